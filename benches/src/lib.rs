@@ -1,0 +1,1 @@
+//! Cake Arena's benchmarks, each beside its baseline.

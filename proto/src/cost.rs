@@ -1,0 +1,59 @@
+//! What playing cost, by seat and by worker.
+
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The CPU time of one seat over the games in which it was measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timed {
+    pub games: u64,
+    pub cpu_nanos: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatCost {
+    /// By the name of the engine. A bot's time is under `plain`.
+    pub engines: BTreeMap<String, Timed>,
+    /// The most memory held at once in any game timed on the plain engine.
+    pub peak_bytes: u64,
+    /// Positions visited, summed over the games timed on the plain engine.
+    pub positions: u64,
+}
+
+impl SeatCost {
+    pub fn charge(&mut self, engine: &str, timed: Timed) {
+        let total = self.engines.entry(engine.to_owned()).or_default();
+        total.games = total.games.saturating_add(timed.games);
+        total.cpu_nanos = total.cpu_nanos.saturating_add(timed.cpu_nanos);
+    }
+
+    pub fn merge(&mut self, other: &SeatCost) {
+        for (engine, timed) in &other.engines {
+            self.charge(engine, *timed);
+        }
+        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
+        self.positions = self.positions.saturating_add(other.positions);
+    }
+
+    /// The figures that compare algorithms, if any game was timed on the plain engine.
+    pub fn plain(&self) -> Option<Timed> {
+        self.engines
+            .get("plain")
+            .copied()
+            .filter(|timed| timed.games > 0)
+    }
+}
+
+/// Who played a batch, and what it took.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResourceSample {
+    pub worker: String,
+    pub host: String,
+    pub version: String,
+    pub threads: u32,
+    pub wall_nanos: u64,
+    /// Of the playing thread and its bots. Divided by `wall_nanos`, it is the CPU occupation.
+    pub cpu_nanos: u64,
+    /// The worker process's peak so far.
+    pub resident_bytes: u64,
+}

@@ -1,0 +1,16 @@
+//! Cake Arena's messages, their encoding, and the way they travel over RabbitMQ.
+//!
+//! Strategies, shapes, distributions and engines travel by name, so that a new one needs no new
+//! message version. The order of fields and variants is the wire format: see `codec`.
+
+mod cost;
+mod histogram;
+mod job;
+mod reply;
+mod tally;
+
+pub use cost::{ResourceSample, SeatCost, Timed};
+pub use histogram::MarginHistogram;
+pub use job::{BotLimits, Cakes, Job, Player, Ticket};
+pub use reply::{Outcome, Played, Reply, Side};
+pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};

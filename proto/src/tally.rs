@@ -1,0 +1,232 @@
+//! The results of a set of games, in whole numbers that merge in any order.
+
+use crate::MarginHistogram;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Scores are also kept by game index modulo this, for jackknife intervals across cells.
+pub const FOLDS: usize = 32;
+
+/// Wins, losses and margins are the first player's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub games: u64,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    /// The wrapping sum of a hash of each game's index and totals.
+    pub checksum: u64,
+    /// Forfeited games have no margin.
+    pub margin_sum: i128,
+    pub margins: MarginHistogram,
+    /// The game with the lowest margin; `points` is that margin.
+    pub lowest: Option<NotableGame>,
+    pub fold_games: [u64; FOLDS],
+    /// A win is 2 and a draw 1.
+    pub fold_half_points: [u64; FOLDS],
+    pub forfeits: [Forfeits; 2],
+    pub regret: Option<Regret>,
+}
+
+/// Among games of equal points, the one with the lowest index is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NotableGame {
+    pub game: u64,
+    pub points: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Forfeits {
+    pub by_reason: BTreeMap<String, u64>,
+    pub first: Option<FirstForfeit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FirstForfeit {
+    pub game: u64,
+    pub reason: String,
+    pub detail: String,
+    pub stderr_tail: String,
+}
+
+/// Points of margin lost against perfect play, over the games that nobody forfeited.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Regret {
+    pub games: u64,
+    pub seats: [SeatRegret; 2],
+    /// The game in which both seats together lost most; `points` is that loss.
+    pub worst: Option<NotableGame>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatRegret {
+    pub lost: u128,
+    /// The part of `lost` that fell on the game's first move; always 0 for the second seat.
+    pub lost_in_opening: u128,
+    pub moves: u128,
+    pub optimal_moves: u128,
+}
+
+fn game_hash(game: u64, first: u64, second: u64) -> u64 {
+    let mut hash = (game + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ first;
+    hash = (hash ^ hash >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9) ^ second;
+    hash = (hash ^ hash >> 29).wrapping_mul(0x94d0_49bb_1331_11eb);
+    hash ^ hash >> 32
+}
+
+impl Tally {
+    pub fn add_game(&mut self, game: u64, [first, second]: [i64; 2]) {
+        let margin = first - second;
+        self.add_score(game, (margin.signum() + 1) as u64);
+        self.checksum = self
+            .checksum
+            .wrapping_add(game_hash(game, first as u64, second as u64));
+        self.margin_sum += i128::from(margin);
+        self.margins.add_all(&[margin]);
+        self.lowest = NotableGame::lower(
+            self.lowest,
+            Some(NotableGame {
+                game,
+                points: margin,
+            }),
+        );
+    }
+
+    /// `seat` is 0 for the first player.
+    pub fn add_forfeit(&mut self, seat: usize, forfeit: FirstForfeit) {
+        self.add_score(forfeit.game, 2 * seat as u64);
+        // No total can be i64::MIN, so a forfeit never hashes as a finished game does.
+        self.checksum =
+            self.checksum
+                .wrapping_add(game_hash(forfeit.game, i64::MIN as u64, seat as u64));
+        let by_reason = BTreeMap::from([(forfeit.reason.clone(), 1)]);
+        self.forfeits[seat].merge(&Forfeits {
+            by_reason,
+            first: Some(forfeit),
+        });
+    }
+
+    fn add_score(&mut self, game: u64, half_points: u64) {
+        self.games += 1;
+        self.wins += u64::from(half_points == 2);
+        self.draws += u64::from(half_points == 1);
+        self.losses += u64::from(half_points == 0);
+        let fold = game as usize % FOLDS;
+        self.fold_games[fold] += 1;
+        self.fold_half_points[fold] += half_points;
+    }
+
+    /// Adds games that this tally does not hold yet. Check a stranger's tally with [`Tally::fits`].
+    pub fn merge(&mut self, other: &Tally) {
+        self.games += other.games;
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
+        self.checksum = self.checksum.wrapping_add(other.checksum);
+        self.margin_sum = self.margin_sum.saturating_add(other.margin_sum);
+        self.margins.merge(&other.margins);
+        self.lowest = NotableGame::lower(self.lowest, other.lowest);
+        for fold in 0..FOLDS {
+            self.fold_games[fold] += other.fold_games[fold];
+            self.fold_half_points[fold] += other.fold_half_points[fold];
+        }
+        for (ours, theirs) in self.forfeits.iter_mut().zip(&other.forfeits) {
+            ours.merge(theirs);
+        }
+        if let Some(regret) = &other.regret {
+            self.regret.get_or_insert_default().merge(regret);
+        }
+    }
+
+    /// Games that were played to the end, and so have a margin.
+    pub fn finished_games(&self) -> u64 {
+        self.forfeits
+            .iter()
+            .fold(self.games, |games, seat| games.saturating_sub(seat.count()))
+    }
+
+    /// Whether these counts could be those of exactly the games in `range`.
+    pub fn fits(&self, range: Range<u64>) -> bool {
+        let [wins, draws, losses] = [self.wins, self.draws, self.losses].map(u128::from);
+        let below = |end: u64, fold: usize| {
+            end / FOLDS as u64 + u64::from(end % FOLDS as u64 > fold as u64)
+        };
+        let fold_fits = |fold: usize| {
+            self.fold_games[fold] == below(range.end, fold) - below(range.start, fold)
+                && self.fold_half_points[fold].div_ceil(2) <= self.fold_games[fold]
+        };
+        let worst = self.regret.as_ref().and_then(|regret| regret.worst);
+        range.end.checked_sub(range.start) == Some(self.games)
+            && wins + draws + losses == u128::from(self.games)
+            && (0..FOLDS).all(fold_fits)
+            && self
+                .fold_half_points
+                .iter()
+                .map(|&half| u128::from(half))
+                .sum::<u128>()
+                == 2 * wins + draws
+            && self.forfeits[0].count() <= self.losses
+            && self.forfeits[1].count() <= self.wins
+            && self.margins.is_well_formed()
+            && self.margins.total() == u128::from(self.finished_games())
+            && self
+                .regret
+                .as_ref()
+                .is_none_or(|regret| regret.games == self.finished_games())
+            && self
+                .lowest
+                .iter()
+                .chain(&worst)
+                .all(|notable| range.contains(&notable.game))
+    }
+}
+
+impl NotableGame {
+    pub fn lower(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter()
+            .chain(b)
+            .min_by_key(|notable| (notable.points, notable.game))
+    }
+
+    pub fn higher(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter()
+            .chain(b)
+            .min_by_key(|notable| (std::cmp::Reverse(notable.points), notable.game))
+    }
+}
+
+impl Forfeits {
+    pub fn count(&self) -> u64 {
+        self.by_reason
+            .values()
+            .fold(0, |sum, &count| sum.saturating_add(count))
+    }
+
+    pub fn merge(&mut self, other: &Forfeits) {
+        for (reason, count) in &other.by_reason {
+            *self.by_reason.entry(reason.clone()).or_default() += count;
+        }
+        if let Some(theirs) = &other.first
+            && self
+                .first
+                .as_ref()
+                .is_none_or(|ours| theirs.game < ours.game)
+        {
+            self.first = Some(theirs.clone());
+        }
+    }
+}
+
+impl Regret {
+    pub fn merge(&mut self, other: &Regret) {
+        self.games += other.games;
+        self.worst = NotableGame::higher(self.worst, other.worst);
+        for (ours, theirs) in self.seats.iter_mut().zip(&other.seats) {
+            ours.lost = ours.lost.saturating_add(theirs.lost);
+            ours.lost_in_opening = ours.lost_in_opening.saturating_add(theirs.lost_in_opening);
+            ours.moves = ours.moves.saturating_add(theirs.moves);
+            ours.optimal_moves = ours.optimal_moves.saturating_add(theirs.optimal_moves);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Tests of Cake Arena with real processes and real services.

@@ -1,0 +1,3 @@
+//! Cake Arena's worker: plays batches of games and measures what they cost.
+
+pub mod fixture;
