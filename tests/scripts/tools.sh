@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Installs what the tests and checks need, where it is missing. Sourced from the repository's root.
+
+export CAKE_TOOLS=${CAKE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/cake-arena}
+mkdir -p "$CAKE_TOOLS"
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Debian starts and enables a server when it is installed. The tests run private ones instead.
+install_without_services() {
+    local policy=/usr/sbin/policy-rc.d
+    (
+        if [ ! -e "$policy" ]; then
+            trap 'as_root rm -f "$policy"' EXIT
+            printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin "$policy"
+        fi
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq --no-install-recommends "$@" >/dev/null
+    )
+}
+
+enabled_services() {
+    if command -v systemctl >/dev/null; then
+        systemctl --root=/ list-unit-files --state=enabled --no-legend \
+            'rabbitmq-server.*' 'epmd.*' 'prometheus.*' | cut -d ' ' -f 1 | sort || true
+    fi
+}
+
+# Takes pairs of PROGRAM:PACKAGE, where PROGRAM is a command or an absolute path.
+need_packages() {
+    local pair missing=() enabled
+    for pair in "$@"; do
+        if ! command -v "${pair%:*}" >/dev/null && [ ! -e "${pair%:*}" ]; then
+            missing+=("${pair#*:}")
+        fi
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "Install what Debian calls ${missing[*]}, then run this again." >&2
+        return 1
+    fi
+    echo "Installing ${missing[*]}"
+    enabled=$(enabled_services)
+    # One unreachable source must not stop an install from the others.
+    as_root apt-get update -qq 2>/dev/null || true
+    install_without_services "${missing[@]}"
+    for unit in $(comm -13 <(echo "$enabled") <(enabled_services)); do
+        as_root systemctl --root=/ disable --quiet "$unit"
+    done
+}
+
+need_python_tools() {
+    local venv=$CAKE_TOOLS/venv wanted=tests/scripts/requirements.txt
+    if cmp -s "$wanted" "$venv/requirements.txt"; then return; fi
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages ensurepip:python3-venv
+    echo "Installing Python tools in $venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --requirement "$wanted"
+    cp "$wanted" "$venv/requirements.txt"
+}
+
+# Installs conda-forge's package SPEC in $CAKE_TOOLS/NAME.
+need_conda() {
+    local prefix=$CAKE_TOOLS/$1 spec=$2 conda
+    [ ! -e "$prefix/installed" ] || return 0
+    if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        echo "$spec comes from conda-forge: install micromamba, mamba or conda." >&2
+        return 1
+    fi
+    echo "Installing $spec in $prefix"
+    rm -rf "$prefix"
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$spec" \
+        >/dev/null && touch "$prefix/installed"
+}
+
+need_test_tools() {
+    need_packages /usr/lib/rabbitmq/bin/rabbitmq-server:rabbitmq-server \
+        prometheus:prometheus promtool:prometheus chromium:chromium \
+        /usr/share/fonts/truetype/dejavu:fonts-dejavu-core python3:python3 openssl:openssl \
+        clang:clang wasm-ld:lld g++:g++ curl:curl git:git
+    need_python_tools
+}

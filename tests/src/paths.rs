@@ -1,0 +1,39 @@
+//! Where the sources, the built binaries and the installed tools are.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+pub fn repo_root() -> PathBuf {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.parent().expect("a workspace").to_owned()
+}
+
+/// One of the workspace's binaries, built in the same profile as the caller.
+pub fn binary(name: &str) -> PathBuf {
+    let mut folder = env::current_exe().expect("the path of this program");
+    folder.pop();
+    if folder.ends_with("deps") {
+        folder.pop();
+    }
+    let path = folder.join(name);
+    assert!(
+        path.exists(),
+        "{} is not built: use tests/run, or `cargo build --workspace` in this profile",
+        path.display()
+    );
+    path
+}
+
+/// A file that `tests/run` keeps in its tools folder, such as `venv/bin/python`.
+pub fn tool(relative: &str) -> PathBuf {
+    let variable = |name| env::var_os(name).map(PathBuf::from);
+    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let folder = variable("CAKE_TOOLS").or_else(|| Some(cache?.join("cake-arena")));
+    let path = folder.expect("HOME or CAKE_TOOLS").join(relative);
+    assert!(
+        path.exists(),
+        "{} is missing: tests/run installs it",
+        path.display()
+    );
+    path
+}
