@@ -1,0 +1,35 @@
+//! Prometheus metrics: a worker's own, and the HTTP endpoint that both binaries serve.
+
+mod http;
+mod labels;
+mod work;
+
+pub use http::serve;
+pub use labels::StrategyLabels;
+pub use work::WorkerMetrics;
+
+use prometheus::core::Collector;
+use prometheus::process_collector::ProcessCollector;
+use prometheus::{IntGauge, Registry, opts};
+
+/// A registry with what every process exports: the `process_*` series and `cake_build_info`.
+pub fn process_registry() -> Registry {
+    let registry = Registry::new();
+    let added = registry.register(Box::new(ProcessCollector::for_self()));
+    added.expect("an empty registry");
+    let build = opts!("cake_build_info", "Always 1; the label gives the version.")
+        .const_label("version", env!("CARGO_PKG_VERSION"));
+    register(&registry, IntGauge::with_opts(build)).set(1);
+    registry
+}
+
+/// Names and labels are constants, so an error here is a mistake that every test would meet.
+pub fn register<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<C>,
+) -> C {
+    let metric = metric.expect("a well-formed metric");
+    let added = registry.register(Box::new(metric.clone()));
+    added.expect("a metric with a name of its own");
+    metric
+}
