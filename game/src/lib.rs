@@ -1,1 +1,40 @@
 //! The cake game: rules, seeded cakes, strategies, plain and vector engines, and an exact solver.
+//!
+//! Two players take turns at a ring of numbered slices. The first takes any slice; from then on
+//! each takes one of the two beside the gap. The larger sum wins.
+//!
+//! ```
+//! use cake_game::{Shape, Spec, play, solve};
+//!
+//! let cake = [2, 8, 1, 10, 9];
+//! let mut first = "minimax".parse::<Spec>()?.build();
+//! let mut second = "greedy".parse::<Spec>()?.build();
+//! let game = play(&cake, Shape::Ring, [first.as_mut(), second.as_mut()], [0, 0])?;
+//! assert!(game.totals[0] >= solve(&cake, Shape::Ring).totals[0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod cakes;
+mod engine;
+mod error;
+pub mod limits;
+mod position;
+mod referee;
+mod seeds;
+mod solver;
+mod spec;
+mod strategies;
+mod vector;
+
+pub use cakes::{CakeKind, Values, check_cake};
+pub use engine::Engine;
+pub use error::InputError;
+pub use position::{Position, Seat, Shape};
+pub use referee::{Game, IllegalMove, Referee, play};
+pub use seeds::seat_seed;
+pub use solver::{Solution, best_move, move_losses, solve};
+pub use spec::Spec;
+pub use strategies::{Family, Strategy, registry};
+pub use vector::has_vector_form;

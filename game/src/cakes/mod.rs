@@ -1,0 +1,89 @@
+//! Cakes: their limits, and the function from a seed and a game's index to its cake.
+
+mod draw;
+mod values;
+
+pub use values::Values;
+
+use crate::Shape;
+use crate::error::{InputError, grouped};
+use crate::limits::{MAX_SLICES, MAX_VALUE};
+use crate::seeds::{CAKE_DOMAIN, Stream, derive, word};
+
+/// A family of cakes, one for each seed and game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CakeKind {
+    shape: Shape,
+    slices: usize,
+    values: Values,
+}
+
+impl CakeKind {
+    pub fn new(shape: Shape, slices: usize, values: Values) -> Result<CakeKind, InputError> {
+        check_slices(slices)?;
+        Ok(CakeKind {
+            shape,
+            slices,
+            values: values.checked()?,
+        })
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn slices(&self) -> usize {
+        self.slices
+    }
+
+    pub fn values(&self) -> Values {
+        self.values
+    }
+
+    /// The cake of one game. It is the same on every machine and in every version, and the same
+    /// for a ring as for a row.
+    pub fn cake(&self, seed: u64, game: u64) -> Vec<i64> {
+        let mut cake = vec![0; self.slices];
+        self.fill(self.key(seed), game, &mut cake);
+        cake
+    }
+
+    /// The stream whose word `k` begins the stream of game `k`.
+    pub(crate) fn key(&self, seed: u64) -> u64 {
+        let [tag, a, b] = self.values.fingerprint();
+        derive(seed, &[CAKE_DOMAIN, self.slices as u64, tag, a, b])
+    }
+
+    pub(crate) fn fill(&self, key: u64, game: u64, cake: &mut [i64]) {
+        draw::fill(self.values, &mut Stream::new(word(key, game)), cake);
+    }
+}
+
+fn check_slices(slices: usize) -> Result<(), InputError> {
+    if (1..=MAX_SLICES).contains(&slices) {
+        return Ok(());
+    }
+    let (most, given) = (grouped(MAX_SLICES as u64), grouped(slices as u64));
+    Err(InputError(format!(
+        "a cake has from 1 to {most} slices, not {given}"
+    )))
+}
+
+fn past_value_limit(what: std::fmt::Arguments) -> InputError {
+    let limit = grouped(MAX_VALUE as u64);
+    InputError(format!(
+        "{what} is past the limit: a slice's value lies within ±{limit}"
+    ))
+}
+
+/// Checks a cake's size and values against the [`limits`](crate::limits).
+pub fn check_cake(cake: &[i64]) -> Result<(), InputError> {
+    check_slices(cake.len())?;
+    match cake
+        .iter()
+        .find(|value| value.unsigned_abs() > MAX_VALUE as u64)
+    {
+        Some(value) => Err(past_value_limit(format_args!("the value {value}"))),
+        None => Ok(()),
+    }
+}

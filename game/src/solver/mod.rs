@@ -1,0 +1,89 @@
+//! Perfect play without the quadratic table.
+//!
+//! The value of a row is Idziaszek's method. The rule for an optimal end and the values of sliding
+//! windows are tested against the table, not proved.
+
+mod fusion;
+mod ranked_set;
+mod windows;
+
+pub(crate) use fusion::EndGuide;
+pub(crate) use windows::alternating_sums;
+
+use crate::{Position, Shape};
+use fusion::row_margin;
+
+/// A cake under perfect play by both.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Solution {
+    pub totals: [i64; 2],
+    /// The first slice, in the order of options, that reaches `totals`.
+    pub best_opening: usize,
+    /// The first player's margin after each legal opening: of a ring by slice; of a row left, right.
+    pub openings: Vec<i64>,
+}
+
+/// Takes O(n log n) for a ring and O(n) for a row. The cake must pass [`check_cake`](crate::check_cake).
+pub fn solve(cake: &[i64], shape: Shape) -> Solution {
+    let position = Position::initial(cake, shape);
+    let openings = option_margins(&position);
+    let (best_opening, margin) = first_best(&position, &openings);
+    let sum: i64 = cake.iter().sum();
+    Solution {
+        totals: [(sum + margin) / 2, (sum - margin) / 2],
+        best_opening,
+        openings,
+    }
+}
+
+/// The first optimal move in the order of options, which is the one that `minimax` makes.
+pub fn best_move(position: &Position) -> usize {
+    first_best(position, &option_margins(position)).0
+}
+
+/// The points of margin that each move lost against perfect play, in O(n log n).
+/// The game may be unfinished; the list ends before an illegal move.
+pub fn move_losses(cake: &[i64], shape: Shape, moves: &[usize]) -> Vec<i64> {
+    let mut position = Position::initial(cake, shape);
+    let mut losses = Vec::with_capacity(moves.len());
+    let mut moves = moves.iter().copied();
+    if position.is_free_opening() {
+        let Some(opening) = moves.next().filter(|&slice| position.is_legal(slice)) else {
+            return losses;
+        };
+        let margins = option_margins(&position);
+        losses.push(first_best(&position, &margins).1 - margins[opening]);
+        position = position.after(opening);
+    }
+    let row: Vec<i64> = position.values().collect();
+    let (mut took_left, mut taken) = (Vec::new(), Vec::new());
+    for slice in moves {
+        if !position.is_legal(slice) {
+            break;
+        }
+        took_left.push(slice == position.left());
+        taken.push(cake[slice]);
+        position = position.after(slice);
+    }
+    took_left.resize(row.len(), true);
+    let margins = windows::margins_along(&row, &took_left);
+    let steps = margins.windows(2).zip(taken);
+    losses.extend(steps.map(|(margins, value)| margins[0] - (value - margins[1])));
+    losses
+}
+
+/// The mover's margin on what is left, after each legal move.
+fn option_margins(position: &Position) -> Vec<i64> {
+    if position.is_free_opening() && position.len > 1 {
+        return windows::ring_openings(position.cake);
+    }
+    let margin = |slice| position.cake[slice] - row_margin(position.after(slice).values());
+    position.legal().map(margin).collect()
+}
+
+fn first_best(position: &Position, margins: &[i64]) -> (usize, i64) {
+    let options = position.legal().zip(margins.iter().copied());
+    options
+        .min_by_key(|&(_, margin)| std::cmp::Reverse(margin))
+        .unwrap_or_default()
+}

@@ -1,0 +1,39 @@
+use super::{Arguments, Family, Recipe, Strategy};
+use crate::vector::Form;
+use crate::{InputError, Position, Shape};
+
+pub(super) const FAMILY: Family = Family {
+    name: "greedy",
+    syntax: "greedy",
+    description: "takes the largest slice on offer",
+    example: "greedy",
+    has_vector_form: true,
+    recipe,
+};
+
+fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
+    Ok(Recipe {
+        form: Some(Form::Greedy),
+        ..Recipe::new(Greedy::default, |n| 10.0 + 4.0 * n)
+    })
+}
+
+#[derive(Default)]
+struct Greedy {
+    positions: u64,
+}
+
+impl Strategy for Greedy {
+    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+        self.positions = 0;
+    }
+
+    fn choose(&mut self, position: &Position) -> usize {
+        self.positions += position.legal().len() as u64;
+        position.best_by(|slice| position.cake[slice])
+    }
+
+    fn positions(&self) -> u64 {
+        self.positions
+    }
+}

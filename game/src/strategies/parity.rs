@@ -1,0 +1,66 @@
+use super::{Arguments, Family, Recipe, Strategy};
+use crate::solver::alternating_sums;
+use crate::vector::Form;
+use crate::{InputError, Position, Shape};
+
+pub(super) const FAMILY: Family = Family {
+    name: "parity",
+    syntax: "parity",
+    description: "with an even count left, takes from the heavier alternating class",
+    example: "parity",
+    has_vector_form: true,
+    recipe,
+};
+
+fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
+    Ok(Recipe {
+        looks_up: true,
+        form: Some(Form::Parity),
+        ..Recipe::new(Parity::default, |n| 30.0 + 7.0 * n)
+    })
+}
+
+#[derive(Default)]
+struct Parity {
+    /// Twice round the cake, so that any arc's two classes are weighed in one subtraction.
+    sums: Vec<i64>,
+    positions: u64,
+}
+
+impl Parity {
+    /// How much the slices at even places of the doubled cake outweigh the others in this arc.
+    fn even_lead(&mut self, position: &Position) -> i64 {
+        if self.sums.is_empty() {
+            self.sums = alternating_sums(position.cake.iter().chain(position.cake).copied());
+        }
+        self.sums[position.start + position.len] - self.sums[position.start]
+    }
+}
+
+impl Strategy for Parity {
+    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+        *self = Parity::default();
+    }
+
+    fn choose(&mut self, position: &Position) -> usize {
+        self.positions += position.legal().len() as u64;
+        let lead = if position.len.is_multiple_of(2) {
+            self.even_lead(position)
+        } else {
+            0
+        };
+        position.best_by(|slice| {
+            let place = if slice < position.start {
+                slice + position.cake.len()
+            } else {
+                slice
+            };
+            let class_lead = if place.is_multiple_of(2) { lead } else { -lead };
+            (class_lead, position.cake[slice])
+        })
+    }
+
+    fn positions(&self) -> u64 {
+        self.positions
+    }
+}

@@ -1,0 +1,47 @@
+use super::{Arguments, Family, Recipe, Strategy};
+use crate::solver::{EndGuide, best_move};
+use crate::{InputError, Position, Shape};
+
+pub(super) const FAMILY: Family = Family {
+    name: "perfect",
+    syntax: "perfect",
+    description: "plays optimally, in near-linear time and memory",
+    example: "perfect",
+    has_vector_form: false,
+    recipe,
+};
+
+fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
+    let nanos = |n: f64| 200.0 + n * (100.0 + 30.0 * libm::log2(n.max(1.0)));
+    Ok(Recipe {
+        looks_up: true,
+        ..Recipe::new(Perfect::default, nanos)
+    })
+}
+
+#[derive(Default)]
+struct Perfect {
+    guide: Option<EndGuide>,
+    positions: u64,
+}
+
+impl Strategy for Perfect {
+    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+        *self = Perfect::default();
+    }
+
+    fn choose(&mut self, position: &Position) -> usize {
+        self.positions += position.legal().len() as u64;
+        if position.is_free_opening() {
+            return best_move(position);
+        }
+        let guide = self
+            .guide
+            .get_or_insert_with(|| EndGuide::new(position.cake, position.shape));
+        position.end(guide.takes_left(position.start, position.len))
+    }
+
+    fn positions(&self) -> u64 {
+        self.positions
+    }
+}
