@@ -1,0 +1,85 @@
+//! Statistics on whole-number tallies. `docs/statistics.md` gives the methods.
+//!
+//! Whatever decides when a run stops uses `libm`, whose results are the same on every machine.
+
+mod bradley_terry;
+pub mod elo;
+pub mod ranking;
+pub mod sprt;
+pub mod trend;
+
+/// The normal quantile of a two-sided 95% interval.
+const Z: f64 = 1.959963984540054;
+
+/// A figure with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    /// A share with its Wilson interval; `None` of no games.
+    pub fn share(count: u64, games: u64) -> Option<Self> {
+        (games > 0).then(|| Self::of_rate(count as f64 / games as f64, games))
+    }
+
+    /// A share that was seen in `games` games, of which there must be some.
+    pub fn of_rate(value: f64, games: u64) -> Self {
+        let games = games as f64;
+        let centre = value + Z * Z / (2.0 * games);
+        let reach = Z * libm::sqrt((value * (1.0 - value) + Z * Z / (4.0 * games)) / games);
+        let scale = 1.0 + Z * Z / games;
+        Estimate {
+            value,
+            low: if value > 0.0 {
+                (centre - reach) / scale
+            } else {
+                0.0
+            },
+            high: if value < 1.0 {
+                (centre + reach) / scale
+            } else {
+                1.0
+            },
+        }
+    }
+
+    pub fn interval(self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+
+    /// How far the interval reaches on its longer side.
+    pub fn reach(self) -> f64 {
+        (self.value - self.low).max(self.high - self.value)
+    }
+
+    /// Whether Newcombe's interval for the difference of two independent shares holds zero.
+    pub fn agrees_with(self, other: Estimate) -> bool {
+        let (lower, upper) = if self.value < other.value {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        upper.value - lower.value <= libm::hypot(lower.high - lower.value, upper.value - upper.low)
+    }
+}
+
+/// The 95% Wilson interval of a win rate. Of no games it is all of 0 to 1.
+pub fn wilson(wins: u64, games: u64) -> (f64, f64) {
+    Estimate::share(wins, games).map_or((0.0, 1.0), |rate| (rate.low, rate.high))
+}
+
+/// Whether the win rate's interval reaches no further than `points` percentage points either way.
+pub fn is_precise(wins: u64, games: u64, points: f64) -> bool {
+    Estimate::share(wins, games).is_some_and(|rate| 100.0 * rate.reach() <= points)
+}
+
+/// `None` where a division would give NaN or infinity.
+pub fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,36 @@
+//! How cost grows, and which strategies are worth theirs.
+
+/// The exponent `k` of the least-squares line `cost = c·sizeᵏ` on log axes.
+/// `None` unless there are two sizes with a cost above zero.
+pub fn exponent(points: impl IntoIterator<Item = (f64, f64)>) -> Option<f64> {
+    let logs: Vec<(f64, f64)> = points
+        .into_iter()
+        .filter(|&(size, cost)| size > 0.0 && cost > 0.0)
+        .map(|(size, cost)| (size.ln(), cost.ln()))
+        .collect();
+    let &(x0, y0) = logs.first()?;
+    let mean = logs.iter().map(|(x, _)| x - x0).sum::<f64>() / logs.len() as f64;
+    let spread: f64 = logs.iter().map(|(x, _)| (x - x0 - mean).powi(2)).sum();
+    super::ratio(
+        logs.iter().map(|(x, y)| (x - x0 - mean) * (y - y0)).sum(),
+        spread,
+    )
+}
+
+/// Of `(cost, score)` points, the indexes of those that nothing cheaper matches, cheapest first.
+pub fn pareto_front(points: &[(f64, f64)]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..points.len()).collect();
+    order.sort_by(|&a, &b| {
+        points[a]
+            .0
+            .total_cmp(&points[b].0)
+            .then(points[b].1.total_cmp(&points[a].1))
+    });
+    let mut best = f64::MIN;
+    order.retain(|&index| {
+        let is_better = points[index].1 > best;
+        best = best.max(points[index].1);
+        is_better
+    });
+    order
+}
