@@ -1,0 +1,130 @@
+//! The result of a duel, and the sentence that gives it.
+
+use super::units::{counted, percent, signed};
+use crate::plan::{Duel, EloModel};
+use crate::record::{RunRecord, Status};
+use crate::stats::elo::{self, Match};
+use crate::stats::sprt::{self, Verdict};
+
+pub struct DuelResult {
+    pub test: Duel,
+    pub names: [String; 2],
+    pub pentanomial: [u64; 5],
+    pub verdict: Option<Verdict>,
+    pub llr: f64,
+    /// `None` before the first cake.
+    pub outcome: Option<Match>,
+    status: Status,
+}
+
+pub fn model_name(model: EloModel) -> &'static str {
+    match model {
+        EloModel::Logistic => "logistic",
+        EloModel::Normalized => "normalized",
+    }
+}
+
+impl DuelResult {
+    pub fn new(run: &RunRecord) -> Option<Self> {
+        let test = *run.plan.duel()?;
+        let (pentanomial, status) = (run.pentanomial, run.summary.status);
+        Some(DuelResult {
+            test,
+            names: run
+                .plan
+                .pairs
+                .first()?
+                .map(|player| run.plan.players[player].name().to_owned()),
+            pentanomial,
+            verdict: sprt::verdict(&test, pentanomial).filter(|_| status == Status::Complete),
+            llr: sprt::llr(&test, pentanomial),
+            outcome: Match::new(pentanomial),
+            status,
+        })
+    }
+
+    pub fn cakes(&self) -> u64 {
+        self.pentanomial.iter().sum()
+    }
+
+    pub fn verdict_name(&self) -> &'static str {
+        match self.verdict {
+            Some(Verdict::Stronger) => "stronger",
+            Some(Verdict::NotStronger) => "not-stronger",
+            None => "inconclusive",
+        }
+    }
+
+    /// The difference and the ends of its interval, each `None` where it is not finite.
+    pub fn elo(&self) -> [Option<f64>; 3] {
+        let scores = self
+            .outcome
+            .map(|Match { score, .. }| [score.value, score.low, score.high]);
+        scores.map_or([None; 3], |scores| scores.map(elo::of_score))
+    }
+
+    /// Who is stronger.
+    pub fn headline(&self) -> String {
+        let [a, b] = &self.names;
+        let Duel {
+            elo0, elo1, model, ..
+        } = self.test;
+        let unit = if model == EloModel::Normalized {
+            "normalized Elo"
+        } else {
+            "Elo"
+        };
+        let is_behind = self.outcome.is_some_and(|outcome| outcome.score.high < 0.5);
+        match self.verdict {
+            Some(Verdict::Stronger) if elo0 >= 0.0 => format!("{a} is stronger than {b}."),
+            Some(Verdict::Stronger) => format!(
+                "{a} is stronger than {b}, or less than {} {unit} weaker.",
+                -elo0
+            ),
+            Some(Verdict::NotStronger) if is_behind => {
+                format!("{a} is not stronger: {b} is stronger than {a}.")
+            }
+            Some(Verdict::NotStronger) => {
+                format!("{a} is not stronger than {b} by as much as {elo1} {unit}.")
+            }
+            None if self.status == Status::Complete => {
+                format!(
+                    "The duel of {a} and {b} is inconclusive: the cakes ran out before the test decided."
+                )
+            }
+            None => format!(
+                "The duel of {a} and {b} is inconclusive: it is unfinished ({}).",
+                self.status.name()
+            ),
+        }
+    }
+
+    /// By how much.
+    pub fn margin(&self) -> Option<String> {
+        let [a, b] = &self.names;
+        let score = self.outcome?.score.value;
+        let over = format!(
+            "Over {}, each played from both seats,",
+            counted(self.cakes(), "cake")
+        );
+        let bound = |elo: Option<f64>| elo.map_or("no limit".to_owned(), signed);
+        Some(match self.elo() {
+            _ if self.pentanomial[2] == self.cakes() => {
+                format!("{over} they shared the points of every cake: a difference of 0 Elo.")
+            }
+            [Some(elo), low, high] => format!(
+                "{over} {a} scored {}: a difference of {} Elo (95% interval {} to {}).",
+                percent(score),
+                signed(elo),
+                bound(low),
+                bound(high),
+            ),
+            [None, low, high] => format!(
+                "{over} {} won every game, so the difference has no finite Elo (95% interval for {a}: {} to {}).",
+                if score > 0.5 { a } else { b },
+                bound(low),
+                bound(high),
+            ),
+        })
+    }
+}

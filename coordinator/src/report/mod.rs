@@ -1,0 +1,35 @@
+//! Reports: a stored run in, text out, with no I/O. `docs/reports.md` describes the formats.
+//!
+//! `analysis` works out the figures and `sections` words them once, as a `document` that the
+//! terminal, Markdown and HTML all set. JSON and CSV share the rows of `data`.
+
+pub mod analysis;
+mod commands;
+mod csv;
+mod data;
+pub mod document;
+mod duel;
+mod paper;
+mod runs;
+mod sections;
+pub mod table;
+pub(crate) mod units;
+
+pub use runs::{runs, status};
+
+use crate::output::Format;
+use crate::record::RunRecord;
+use analysis::Analysis;
+
+/// The moves of a game, given its cell and its index.
+pub type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
+
+pub fn render(run: &RunRecord, format: Format, _moves: Moves) -> String {
+    let analysis = Analysis::new(run);
+    match format {
+        Format::Table => document::terminal(&sections::all(&analysis)),
+        Format::Markdown | Format::Html => document::markdown(&sections::all(&analysis)),
+        Format::Json => data::report(&analysis),
+        Format::Csv => csv::cells(&analysis),
+    }
+}

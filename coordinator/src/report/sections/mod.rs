@@ -1,0 +1,151 @@
+//! The words and tables of a report, for every format that people read.
+
+mod bots;
+pub mod conclusion;
+mod cost;
+mod outcomes;
+mod regret;
+pub mod resources;
+mod sweep;
+
+use super::analysis::{Analysis, SettingResult};
+use super::document::Section;
+use super::paper::Comparison;
+use super::table::Table;
+use super::units::{NONE, counted};
+use crate::record::{CellRecord, RunRecord};
+
+/// No table of a report is longer. JSON and CSV have everything.
+const MOST_ROWS: usize = 1000;
+/// Nor has a table by pair more cells.
+pub const MOST_CELLS: usize = 1600;
+/// Up to this many players a seat, a table by pair has room for names and details.
+const FEW_PLAYERS: usize = 8;
+
+pub fn all(analysis: &Analysis) -> Vec<Section> {
+    let mut sections = vec![conclusion::section(analysis)];
+    match (&analysis.duel, &analysis.settings[..]) {
+        (Some(duel), [result]) => {
+            sections.push(outcomes::duel(analysis, result, duel));
+            sections.extend(costs(analysis, result));
+        }
+        (_, [result]) => sections.extend(setting(analysis, result)),
+        _ => sections.extend(sweep::sections(analysis)),
+    }
+    sections.extend(regret::worst_games(analysis));
+    sections.extend(bots::section(analysis));
+    sections.extend(resources::workers(analysis.run));
+    sections.push(resources::provenance(analysis));
+    sections
+}
+
+/// All that is known of one setting.
+pub fn setting(analysis: &Analysis, result: &SettingResult) -> Vec<Section> {
+    let paper = Comparison::new(analysis).map(|paper| outcomes::paper(analysis, &paper));
+    let outcomes = [
+        Some(outcomes::win_rates(analysis, result)),
+        outcomes::ranking(analysis, result),
+        paper,
+    ];
+    outcomes
+        .into_iter()
+        .flatten()
+        .chain(costs(analysis, result))
+        .collect()
+}
+
+fn costs(analysis: &Analysis, result: &SettingResult) -> impl Iterator<Item = Section> {
+    let sections = [
+        Some(cost::time(analysis, result)),
+        cost::memory(analysis, result),
+        regret::by_seat(analysis, result),
+    ];
+    sections.into_iter().flatten()
+}
+
+pub fn title(run: &RunRecord) -> String {
+    let kind = if run.plan.duel().is_some() {
+        "duel"
+    } else {
+        "run"
+    };
+    let label = run
+        .summary
+        .label
+        .as_ref()
+        .map_or(String::new(), |label| format!(": {label}"));
+    format!("Cake Arena {kind} {}{label}", run.summary.id)
+}
+
+/// Adds a table, cut to a length that a reader can use.
+fn add_table(section: &mut Section, mut table: Table, rows: impl IntoIterator<Item = Vec<String>>) {
+    let mut rows = rows.into_iter();
+    rows.by_ref().take(MOST_ROWS).for_each(|row| table.row(row));
+    section.table(table);
+    if rows.next().is_some() {
+        section.text(format!(
+            "These are the first {}; --format csv and json have all.",
+            counted(MOST_ROWS as u64, "row")
+        ));
+    }
+}
+
+/// One line of each row of a table by pair: its name, and the figure for a pair and its cell.
+type Line<'a> = (
+    &'a str,
+    &'a dyn Fn([usize; 2], &CellRecord) -> Option<String>,
+);
+
+/// Adds a table laid out as the paper's are: columns move first. Among many players only the first
+/// of the lines is shown, and columns go by the numbers of the rows.
+fn add_matrix(section: &mut Section, analysis: &Analysis, result: &SettingResult, lines: &[Line]) {
+    let [firsts, seconds] = &analysis.seated;
+    if firsts.len() * seconds.len() > MOST_CELLS {
+        return section.text(format!(
+            "{} are too many for a table; --format csv and json have them.",
+            counted(result.cells.len() as u64, "pair")
+        ));
+    }
+    let is_small = firsts.len().max(seconds.len()) <= FEW_PLAYERS;
+    let is_numbered = !is_small && firsts == seconds;
+    let lines = if is_small { lines } else { &lines[..1] };
+    let has_line_names = lines.len() > 1;
+    let heading = |(number, &player): (usize, &usize)| {
+        if is_numbered {
+            format!("({number})")
+        } else {
+            analysis.name(player).to_owned()
+        }
+    };
+    let table = Table::new().text("second \\ first");
+    let mut table = if has_line_names {
+        table.text("")
+    } else {
+        table
+    }
+    .keyed()
+    .numbers((1..).zip(firsts).map(heading));
+    for (number, &second) in (1..).zip(seconds) {
+        let name = analysis.name(second);
+        let mut name = if is_numbered {
+            format!("({number}) {name}")
+        } else {
+            name.to_owned()
+        };
+        for (line_name, figure) in lines {
+            let keys = [std::mem::take(&mut name)]
+                .into_iter()
+                .chain(has_line_names.then(|| line_name.to_string()));
+            let cell =
+                |&first: &usize| figure([first, second], analysis.cell(result, [first, second])?);
+            table.row(
+                keys.chain(
+                    firsts
+                        .iter()
+                        .map(|first| cell(first).unwrap_or_else(|| NONE.to_owned())),
+                ),
+            );
+        }
+    }
+    section.table(table);
+}

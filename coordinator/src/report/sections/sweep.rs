@@ -1,0 +1,182 @@
+//! A run of several settings: one row for each.
+
+use super::{add_table, cost, regret};
+use crate::report::analysis::{Analysis, SEATS, SettingResult, describe, win_rate};
+use crate::report::document::{Block, Section, Topic};
+use crate::report::table::Table;
+use crate::report::units::{NONE, duration, number, or_none, points, points_interval};
+
+const PLACES: [&str; 4] = ["1st", "2nd", "3rd", "4th"];
+/// With more, a table of settings by strategies is left to CSV and JSON.
+const MOST_COLUMNS: usize = 24;
+
+pub fn sections(analysis: &Analysis) -> Vec<Section> {
+    let sections = [
+        Some(rankings(analysis)),
+        time(analysis),
+        growth(analysis),
+        memory(analysis),
+        regrets(analysis),
+    ];
+    sections.into_iter().flatten().collect()
+}
+
+fn rankings(analysis: &Analysis) -> Section {
+    let mut section = Section::new(Topic::Sweep, "Ranking in each setting");
+    let ranked = analysis
+        .settings
+        .iter()
+        .map(|result| result.ranking.standings.len())
+        .max()
+        .unwrap_or(0);
+    let places = &PLACES[..ranked.min(PLACES.len())];
+    let is_one_pair = analysis.run.plan.pairs.len() == 1;
+    let mut table = Table::new()
+        .text("setting")
+        .numbers(["first wins %"])
+        .numbers(is_one_pair.then_some("95% interval"));
+    table = places.iter().fold(table, |table, &place| table.text(place));
+    let rows = analysis.settings.iter().map(|result| {
+        let mut row = vec![
+            analysis.label(result.setting),
+            or_none(result.first_wins(), points),
+        ];
+        row.extend(is_one_pair.then(|| or_none(win_rate(&result.cells[0].tally), points_interval)));
+        row.extend(
+            result
+                .ranking
+                .standings
+                .iter()
+                .take(places.len())
+                .enumerate()
+                .map(|(place, standing)| {
+                    let mark = if place == 0 && !result.ranking.has_clear_leader {
+                        "?"
+                    } else {
+                        ""
+                    };
+                    format!(
+                        "{} {}{mark}",
+                        analysis.name(standing.player),
+                        points(standing.score.value)
+                    )
+                }),
+        );
+        row
+    });
+    add_table(&mut section, table, rows);
+    if ranked > 0 {
+        section.text(
+            "Beside each name is its score in percent: the mean against the others over both seats, a draw counting half. \
+             A question mark follows a lead that is within sampling error.",
+        );
+    }
+    section
+}
+
+/// A table of settings by strategies; `None` if it would be empty or too wide.
+fn by_strategy(
+    analysis: &Analysis,
+    mut section: Section,
+    text: &str,
+    figure: impl Fn(&SettingResult, usize) -> Option<String>,
+) -> Option<Section> {
+    let has_figures = |result| {
+        analysis
+            .players()
+            .any(|player| figure(result, player).is_some())
+    };
+    if analysis.players().len() > MOST_COLUMNS || !analysis.settings.iter().any(has_figures) {
+        return None;
+    }
+    section.text(text);
+    let table = Table::new()
+        .text("setting")
+        .numbers(analysis.players().map(|player| analysis.name(player)));
+    let rows = analysis.settings.iter().map(|result| {
+        let figures = analysis
+            .players()
+            .map(|player| figure(result, player).unwrap_or_else(|| NONE.to_owned()));
+        [analysis.label(result.setting)]
+            .into_iter()
+            .chain(figures)
+            .collect()
+    });
+    add_table(&mut section, table, rows);
+    Some(section)
+}
+
+fn time(analysis: &Analysis) -> Option<Section> {
+    let text = "CPU time a game on the plain engine, as a mean of the two seats.";
+    by_strategy(
+        analysis,
+        Section::new(Topic::Time, "Running time"),
+        text,
+        |result, player| result.seconds_per_game(player).map(duration),
+    )
+}
+
+fn regrets(analysis: &Analysis) -> Option<Section> {
+    let text =
+        "Regret: the margin given away against perfect play, in points a game, over both seats.";
+    by_strategy(
+        analysis,
+        Section::new(Topic::Regret, regret::TITLE),
+        text,
+        |result, player| result.both_seats(player).regret_per_game().map(number),
+    )
+}
+
+fn memory(analysis: &Analysis) -> Option<Section> {
+    let largest = analysis
+        .settings
+        .iter()
+        .rev()
+        .max_by_key(|result| result.setting.most_slices())?;
+    let mut section = cost::memory(analysis, largest)?;
+    section.blocks.insert(
+        0,
+        Block::Text(format!(
+            "On the largest cake ({}).",
+            describe(largest.setting)
+        )),
+    );
+    Some(section)
+}
+
+fn growth(analysis: &Analysis) -> Option<Section> {
+    let all = analysis.series();
+    let has_kinds = all.len() > 1;
+    let mut rows = all
+        .iter()
+        .flat_map(|series| analysis.players().map(move |player| (series, player)))
+        .filter_map(|(series, player)| {
+            let seats = [0, 1].map(|seat| series.growth(player, seat));
+            seats.iter().flatten().flatten().next()?;
+            let exponents = (0..3)
+                .flat_map(|figure| seats.map(|seat| or_none(seat[figure], |k| format!("{k:.2}"))));
+            let keys = has_kinds
+                .then(|| series.label.clone())
+                .into_iter()
+                .chain([analysis.name(player).to_owned()]);
+            Some(keys.chain(exponents).collect())
+        })
+        .peekable();
+    rows.peek()?;
+    let mut section = Section::new(Topic::Growth, "Growth with the size of the cake");
+    section.text("The exponent k of the best fit of cost = c * slices^k, on the plain engine. A dash stands where nothing was used, or nothing measured.");
+    let headings = ["time", "memory", "positions"]
+        .into_iter()
+        .flat_map(|figure| SEATS.map(|seat| format!("{figure} {seat}")));
+    let table = if has_kinds {
+        Table::new().text("cakes")
+    } else {
+        Table::new()
+    };
+    add_table(
+        &mut section,
+        table.text("strategy").keyed().numbers(headings),
+        rows,
+    );
+    Some(section)
+}
