@@ -6,7 +6,7 @@ use crate::seeds::{below, fraction};
 use rand::Rng;
 
 /// Up to this many equally likely values, 32 bits are enough for a slice.
-const HALF_WORD_RANGE: u64 = 1 << 16;
+pub(crate) const HALF_WORD_RANGE: u64 = 1 << 16;
 
 pub(super) fn fill(values: Values, rng: &mut impl Rng, cake: &mut [i64]) {
     match values {

@@ -3,6 +3,7 @@
 mod draw;
 mod values;
 
+pub(crate) use draw::HALF_WORD_RANGE;
 pub use values::Values;
 
 use crate::Shape;

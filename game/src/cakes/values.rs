@@ -34,7 +34,7 @@ impl Values {
     /// Refuses what cannot be drawn within the limits, and turns -0 into 0.
     pub(super) fn checked(self) -> Result<Values, InputError> {
         let refuse = |why: &str| Err(InputError(format!("{}: {why}", quoted(&self.to_string()))));
-        let (values, reach) = match self {
+        match self {
             Values::Uniform { low, high } if low > high => {
                 return refuse(&format!(
                     "the range is reversed; write uniform:{high}..{low}"
@@ -46,26 +46,31 @@ impl Values {
             Values::Exponential { mean } if mean <= 0.0 => {
                 return refuse("the mean must be above 0");
             }
-            Values::Uniform { low, high } => {
-                (self, low.unsigned_abs().max(high.unsigned_abs()) as f64)
-            }
-            Values::Normal { mean, sd } => (
-                Values::Normal {
+            _ => {}
+        }
+        if self.reach(1) <= MAX_VALUE as f64 {
+            return Ok(match self {
+                Values::Normal { mean, sd } => Values::Normal {
                     mean: mean + 0.0,
                     sd: sd + 0.0,
                 },
-                mean.abs() + NORMAL_REACH * sd,
-            ),
-            Values::Exponential { mean } => (self, EXPONENTIAL_REACH * mean),
-            Values::Permutation => (self, 0.0),
-        };
-        if reach <= MAX_VALUE as f64 {
-            return Ok(values);
+                _ => self,
+            });
         }
         Err(past_value_limit(format_args!(
             "the largest value of {}",
             quoted(&self.to_string())
         )))
+    }
+
+    /// No slice is further from 0 than this, rounded up.
+    pub(crate) fn reach(self, slices: usize) -> f64 {
+        match self {
+            Values::Uniform { low, high } => low.unsigned_abs().max(high.unsigned_abs()) as f64,
+            Values::Normal { mean, sd } => mean.abs() + NORMAL_REACH * sd,
+            Values::Exponential { mean } => EXPONENTIAL_REACH * mean,
+            Values::Permutation => slices as f64,
+        }
     }
 
     /// The distribution's part of the cake function's key.

@@ -23,6 +23,33 @@ pub struct Solution {
     pub openings: Vec<i64>,
 }
 
+/// What the two seats lost against perfect play in one game, in points of margin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GameRegret {
+    pub lost: [u128; 2],
+    /// The part of the first seat's loss that fell on the game's first move.
+    pub lost_in_opening: u64,
+    pub moves: [u32; 2],
+    pub optimal_moves: [u32; 2],
+}
+
+impl GameRegret {
+    pub fn of(cake: &[i64], shape: Shape, moves: &[usize]) -> GameRegret {
+        let losses = move_losses(cake, shape, moves);
+        let lost_in_opening = losses.first().map_or(0, |loss| loss.unsigned_abs());
+        let mut regret = GameRegret {
+            lost_in_opening,
+            ..GameRegret::default()
+        };
+        for (loss, seat) in losses.into_iter().zip([0, 1].into_iter().cycle()) {
+            regret.lost[seat] += u128::from(loss.unsigned_abs());
+            regret.moves[seat] += 1;
+            regret.optimal_moves[seat] += u32::from(loss == 0);
+        }
+        regret
+    }
+}
+
 /// Takes O(n log n) for a ring and O(n) for a row. The cake must pass [`check_cake`](crate::check_cake).
 pub fn solve(cake: &[i64], shape: Shape) -> Solution {
     let position = Position::initial(cake, shape);

@@ -1,27 +1,182 @@
-//! The vector engine: one game in each SIMD lane.
+//! The vector engine: one game in each SIMD lane, and the same games as the plain engine's.
+//!
+//! A *block* is the games of one 64-byte vector: 32, 16 or 8, by the width that their sums need.
+//! After the opening, each lane's ring is turned so that what is left is a row. Each seat then
+//! writes down, as one bit a lane, what it would do in every arc of that row where it is to move.
+//! The referee follows those bits. No step depends on which lane is where, so nothing gathers
+//! or branches.
 
-use crate::Spec;
+mod chunk;
+mod deal;
+mod form;
+mod kernels;
+mod lanes;
+mod regret;
+mod walk;
 
-/// The kernel that plays a strategy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    Greedy,
-    Dfs,
-    Random,
-    Parity,
-    Lookahead(usize),
-    Table(Expects),
+pub(crate) use form::{Expects, Form};
+pub use form::{estimated_vector_nanos, has_vector_form};
+
+use crate::{CakeKind, Engine, GameRegret, InputError, Seat, Shape, Spec};
+use chunk::Chunk;
+use fearless_simd::{Level, Simd, i16x32, i32x16, i64x8};
+use std::ops::Range;
+
+/// Games of one size.
+#[derive(Clone, Debug)]
+pub enum Batch<'a> {
+    Generated(&'a CakeKind, Range<u64>),
+    /// Each game's index and cake. The cakes must pass [`check_cake`](crate::check_cake).
+    Listed(Shape, &'a [(u64, &'a [i64])]),
 }
 
-/// The opponent for whom a table is filled.
+/// Whose work has just ended. This crate has no clock, so the caller times the phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Expects {
-    Helper,
-    Adversary,
-    Greedy,
+pub enum Phase {
+    /// Making the cakes, or applying the moves.
+    Referee,
+    Seat(Seat),
+    /// One table served both seats.
+    BothSeats,
+    Regret,
 }
 
-/// Whether the vector engine plays this pair on cakes of this size.
-pub fn has_vector_form(first: &Spec, second: &Spec, slices: usize) -> bool {
-    first.form().is_some() && second.form().is_some() && slices <= 4096
+/// A batch's games, in its order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcomes {
+    pub totals: Vec<[i64; 2]>,
+    /// Empty unless regret was asked for.
+    pub regrets: Vec<GameRegret>,
+}
+
+/// Plays one pair of strategies, and keeps its buffers from batch to batch.
+pub struct VectorEngine {
+    engine: Engine,
+    chunk: Chunk,
+}
+
+impl VectorEngine {
+    /// `seed` is the run's: cakes and seats' seeds derive from it.
+    pub fn new(
+        engine: Engine,
+        players: [&Spec; 2],
+        seed: u64,
+        regret: bool,
+    ) -> Result<Self, InputError> {
+        let engine = engine.resolve()?;
+        if engine == Engine::Plain {
+            return Err(InputError("the plain engine has no vectors".to_owned()));
+        }
+        let [first, second] = players.map(|spec| {
+            spec.form()
+                .ok_or_else(|| InputError(format!("'{spec}' has no vector form")))
+        });
+        Ok(VectorEngine {
+            engine,
+            chunk: Chunk::new([first?, second?], seed, regret),
+        })
+    }
+
+    /// A size of batch that leaves no lane empty and makes each phase long enough to time.
+    pub fn games_at_once(slices: usize) -> usize {
+        chunk::blocks_at_once(slices) * lanes::MOST_LANES
+    }
+
+    /// Plays a batch, calling `on_phase` as each phase ends.
+    pub fn play(
+        &mut self,
+        batch: &Batch,
+        on_phase: &mut dyn FnMut(Phase),
+    ) -> Result<&Outcomes, InputError> {
+        batch.check()?;
+        let (chunk, level) = (&mut self.chunk, Level::new());
+        #[cfg(target_arch = "x86_64")]
+        match (
+            self.engine,
+            level.as_avx512(),
+            level.as_avx2(),
+            level.as_sse2(),
+        ) {
+            (Engine::Avx512, Some(simd), _, _) => play_in_lanes(simd, chunk, batch, on_phase),
+            (Engine::Avx2, _, Some(simd), _) => play_in_lanes(simd, chunk, batch, on_phase),
+            (_, _, _, Some(simd)) => play_in_lanes(simd, chunk, batch, on_phase),
+            _ => return Err(InputError("this CPU has no vectors".to_owned())),
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        fearless_simd::dispatch!(level, simd => play_in_lanes(simd, chunk, batch, on_phase));
+        Ok(&self.chunk.outcomes)
+    }
+
+    /// The engine in use, which is never `Auto`.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+}
+
+/// Takes the narrowest lanes in which nothing can overflow.
+fn play_in_lanes<S: Simd>(
+    simd: S,
+    chunk: &mut Chunk,
+    batch: &Batch,
+    on_phase: &mut dyn FnMut(Phase),
+) {
+    // A kernel's numbers are sums of distinct slices, with either sign; a loss is the gap between two.
+    let largest = batch.weight() * if chunk.regret { 2 } else { 1 };
+    if i16::try_from(largest).is_ok() {
+        chunk.play::<S, i16x32<S>>(simd, batch, on_phase);
+    } else if i32::try_from(largest).is_ok() {
+        chunk.play::<S, i32x16<S>>(simd, batch, on_phase);
+    } else {
+        chunk.play::<S, i64x8<S>>(simd, batch, on_phase);
+    }
+}
+
+impl Batch<'_> {
+    fn shape(&self) -> Shape {
+        match self {
+            Batch::Generated(kind, _) => kind.shape(),
+            Batch::Listed(shape, _) => *shape,
+        }
+    }
+
+    fn slices(&self) -> usize {
+        match self {
+            Batch::Generated(kind, _) => kind.slices(),
+            Batch::Listed(_, games) => games.first().map_or(1, |(_, cake)| cake.len()),
+        }
+    }
+
+    fn games(&self) -> usize {
+        match self {
+            Batch::Generated(_, games) => games.end.saturating_sub(games.start) as usize,
+            Batch::Listed(_, games) => games.len(),
+        }
+    }
+
+    /// No cake's values, taken as positive, add up to more.
+    fn weight(&self) -> i64 {
+        match self {
+            Batch::Generated(kind, _) => {
+                kind.values().reach(kind.slices()).ceil() as i64 * kind.slices() as i64
+            }
+            Batch::Listed(_, games) => {
+                let weights = games
+                    .iter()
+                    .map(|(_, cake)| cake.iter().map(|value| value.abs()).sum());
+                weights.max().unwrap_or(0)
+            }
+        }
+    }
+
+    fn check(&self) -> Result<(), InputError> {
+        let slices = self.slices();
+        let uneven = matches!(self, Batch::Listed(_, games) if games.iter().any(|(_, cake)| cake.len() != slices));
+        if uneven || !(1..=form::MAX_SLICES).contains(&slices) {
+            let most = form::MAX_SLICES;
+            return Err(InputError(format!(
+                "a vector batch takes cakes of one size, from 1 to {most} slices"
+            )));
+        }
+        Ok(())
+    }
 }

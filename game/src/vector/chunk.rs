@@ -1,0 +1,208 @@
+//! Takes as many blocks as fit the cache through the phases of a game, one phase at a time.
+
+use super::kernels::{self, Player};
+use super::lanes::{LaneBits, Lanes, Line, triangle};
+use super::{Batch, Form, Outcomes, Phase, deal, regret, walk};
+use crate::{Seat, Shape};
+use fearless_simd::Simd;
+use std::ops::Range;
+
+/// Stays in a second-level cache, yet makes a phase far longer than a clock read.
+const CHUNK_BYTES: usize = 512 << 10;
+const MAX_BLOCKS: usize = 256;
+
+fn choices_per_block(slices: usize) -> usize {
+    triangle(slices) + walk::OVERREAD
+}
+
+pub(super) fn blocks_at_once(slices: usize) -> usize {
+    let bytes = slices * size_of::<Line>() + choices_per_block(slices) * size_of::<LaneBits>();
+    (CHUNK_BYTES / bytes).clamp(1, MAX_BLOCKS)
+}
+
+/// One vector of games.
+pub(super) struct Block<'a> {
+    /// Each lane's game. Spare lanes play along, and are dropped at the end.
+    pub games: &'a [u64],
+    /// A line for each slice. Once a ring is turned, its opening comes first.
+    pub cake: &'a mut [Line],
+    /// 1 for a ring and 0 for a row: the slices that go before the row begins.
+    pub opened: usize,
+    pub opening: &'a mut Line,
+    /// A triangle: in each arc of the row, the lanes that take the right end.
+    pub choices: &'a mut [LaneBits],
+    /// Four lines for each slice, and a few more.
+    pub scratch: &'a mut [Line],
+}
+
+#[derive(Default)]
+struct Buffers {
+    slices: usize,
+    opened: usize,
+    games: Vec<u64>,
+    cakes: Vec<Line>,
+    openings: Vec<Line>,
+    choices: Vec<LaneBits>,
+    scratch: Vec<Line>,
+}
+
+impl Buffers {
+    fn prepare(&mut self, batch: &Batch, part: Range<usize>, lanes: usize) {
+        let (blocks, slices) = (part.len().div_ceil(lanes), batch.slices());
+        (self.slices, self.opened) = (slices, usize::from(batch.shape() == Shape::Ring));
+        self.games.clear();
+        match batch {
+            Batch::Generated(_, games) => self.games.extend(part.map(|at| games.start + at as u64)),
+            Batch::Listed(_, games) => self.games.extend(games[part].iter().map(|(game, _)| game)),
+        }
+        self.games.resize(blocks * lanes, 0);
+        self.cakes.resize(blocks * slices, Line::ZERO);
+        self.openings.resize(blocks, Line::ZERO);
+        self.choices.resize(blocks * choices_per_block(slices), 0);
+        self.scratch.resize(4 * slices + 4, Line::ZERO);
+    }
+
+    /// Runs `kernel`, compiled for `simd`, on each block and its index.
+    #[inline(always)]
+    fn each_block<S: Simd>(&mut self, simd: S, mut kernel: impl FnMut(usize, Block)) {
+        let (slices, choices) = (self.slices, choices_per_block(self.slices));
+        let lanes = self.games.len() / self.openings.len();
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (index, opening) in self.openings.iter_mut().enumerate() {
+                    let block = Block {
+                        games: &self.games[index * lanes..][..lanes],
+                        cake: &mut self.cakes[index * slices..][..slices],
+                        opened: self.opened,
+                        opening,
+                        choices: &mut self.choices[index * choices..][..choices],
+                        scratch: &mut self.scratch,
+                    };
+                    kernel(index, block);
+                }
+            },
+        );
+    }
+}
+
+pub(super) struct Chunk {
+    forms: [Form; 2],
+    seed: u64,
+    pub regret: bool,
+    buffers: Buffers,
+    pub outcomes: Outcomes,
+}
+
+impl Chunk {
+    pub fn new(forms: [Form; 2], seed: u64, regret: bool) -> Chunk {
+        Chunk {
+            forms,
+            seed,
+            regret,
+            buffers: Buffers::default(),
+            outcomes: Outcomes::default(),
+        }
+    }
+
+    pub fn play<S: Simd, V: Lanes<S>>(
+        &mut self,
+        simd: S,
+        batch: &Batch,
+        on_phase: &mut dyn FnMut(Phase),
+    ) {
+        let (games, at_once) = (batch.games(), blocks_at_once(batch.slices()) * V::LEN);
+        self.outcomes
+            .totals
+            .resize(games.next_multiple_of(V::LEN), [0; 2]);
+        self.outcomes.regrets.clear();
+        for first in (0..games).step_by(at_once) {
+            self.buffers
+                .prepare(batch, first..games.min(first + at_once), V::LEN);
+            self.deal::<S, V>(simd, batch, first);
+            on_phase(Phase::Referee);
+            self.decide::<S, V>(simd, on_phase);
+            self.score::<S, V>(simd, first, on_phase);
+        }
+        self.outcomes.totals.truncate(games);
+        self.outcomes.regrets.truncate(games);
+    }
+
+    fn deal<S: Simd, V: Lanes<S>>(&mut self, simd: S, batch: &Batch, first: usize) {
+        let mut dealer = deal::Dealer::new(batch, self.seed);
+        self.buffers.each_block(
+            simd,
+            #[inline(always)]
+            |index, block| dealer.deal::<S, V>(simd, first + index * V::LEN, block),
+        );
+    }
+
+    fn decide<S: Simd, V: Lanes<S>>(&mut self, simd: S, on_phase: &mut dyn FnMut(Phase)) {
+        let Chunk {
+            forms,
+            seed,
+            buffers,
+            ..
+        } = self;
+        let forms = forms.map(|form| form.for_size(buffers.slices));
+        let players = Seat::BOTH.map(|seat| Player {
+            form: forms[seat.index()],
+            seat,
+            run_seed: *seed,
+        });
+        if buffers.opened == 1 {
+            buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| players[0].open::<S, V>(simd, block),
+            );
+            on_phase(Phase::Seat(Seat::First));
+            buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| walk::turn_to_opening::<S, V>(simd, block),
+            );
+            on_phase(Phase::Referee);
+        }
+        if forms == [Form::MINIMAX; 2] {
+            buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| kernels::plan_both_minimax::<S, V>(simd, block),
+            );
+            return on_phase(Phase::BothSeats);
+        }
+        for player in players {
+            buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| player.plan::<S, V>(simd, block),
+            );
+            on_phase(Phase::Seat(player.seat));
+        }
+    }
+
+    fn score<S: Simd, V: Lanes<S>>(
+        &mut self,
+        simd: S,
+        first: usize,
+        on_phase: &mut dyn FnMut(Phase),
+    ) {
+        let Outcomes { totals, regrets } = &mut self.outcomes;
+        self.buffers.each_block(
+            simd,
+            #[inline(always)]
+            |index, block| walk::score::<S, V>(simd, block, &mut totals[first + index * V::LEN..]),
+        );
+        on_phase(Phase::Referee);
+        if self.regret {
+            let mut path = regret::Path::default();
+            self.buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| regret::judge::<S, V>(simd, block, &mut path, regrets),
+            );
+            on_phase(Phase::Regret);
+        }
+    }
+}

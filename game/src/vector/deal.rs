@@ -1,0 +1,117 @@
+//! Puts cakes into lanes. Uniform cakes are made there; the others are made whole and copied in.
+
+use super::Batch;
+use super::chunk::Block;
+use super::lanes::{Lanes, Line};
+use crate::Values;
+use crate::cakes::HALF_WORD_RANGE;
+use crate::seeds::{GAMMA, MULTIPLIERS};
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+const LOW_HALF: u64 = 0xffff_ffff;
+
+pub(super) struct Dealer<'a> {
+    batch: &'a Batch<'a>,
+    key: u64,
+    one_cake: Vec<i64>,
+}
+
+impl<'a> Dealer<'a> {
+    pub fn new(batch: &'a Batch<'a>, seed: u64) -> Self {
+        let key = match batch {
+            Batch::Generated(kind, _) => kind.key(seed),
+            Batch::Listed(..) => 0,
+        };
+        Dealer {
+            batch,
+            key,
+            one_cake: vec![0; batch.slices()],
+        }
+    }
+
+    /// `first` is the place in the batch of the block's first game.
+    #[inline(always)]
+    pub fn deal<S: Simd, V: Lanes<S>>(&mut self, simd: S, first: usize, block: Block) {
+        match self.batch {
+            Batch::Generated(kind, _) => {
+                if let Values::Uniform { low, high } = kind.values()
+                    && let Ok(range) = u32::try_from(high - low + 1)
+                {
+                    return uniform::<S, V>(simd, self.key, low, range, block);
+                }
+                for (lane, &game) in block.games.iter().enumerate() {
+                    kind.fill(self.key, game, &mut self.one_cake);
+                    copy_in::<S, V>(&self.one_cake, lane, block.cake);
+                }
+            }
+            Batch::Listed(_, games) => {
+                for lane in 0..V::LEN {
+                    let (_, cake) = games[(first + lane).min(games.len() - 1)];
+                    copy_in::<S, V>(cake, lane, block.cake);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn copy_in<S: Simd, V: Lanes<S>>(cake: &[i64], lane: usize, lines: &mut [Line]) {
+    for (line, &value) in lines.iter_mut().zip(cake) {
+        line.set_lane(lane, V::LEN, value);
+    }
+}
+
+/// SplitMix64's output function, eight at a time.
+#[inline(always)]
+fn mix<S: Simd>(z: u64x8<S>) -> u64x8<S> {
+    let z = (z ^ (z >> 30)) * MULTIPLIERS[0];
+    let z = (z ^ (z >> 27)) * MULTIPLIERS[1];
+    z ^ (z >> 31)
+}
+
+/// The cake function for a uniform distribution, on every lane at once.
+///
+/// Words are 64 bits wide, so a block takes up to four vectors of them. Vector `part` holds every
+/// game whose lane is `part` modulo their count; shifts then pack the values into their lanes.
+#[inline(always)]
+fn uniform<S: Simd, V: Lanes<S>>(simd: S, key: u64, low: i64, range: u32, block: Block) {
+    let parts = V::LEN / 8;
+    let lane_bits = 64 / parts as u32;
+    let zero = u64x8::splat(simd, 0);
+    let mut states = [zero; 4];
+    for (part, state) in states[..parts].iter_mut().enumerate() {
+        let games = u64x8::load_array(
+            simd,
+            std::array::from_fn(|at| block.games[at * parts + part]),
+        );
+        *state = mix((games + 1) * GAMMA + key);
+    }
+    let (range, low) = (u64::from(range), V::all(simd, low));
+    let slices_a_word = if range <= HALF_WORD_RANGE { 2 } else { 1 };
+    for lines in block.cake.chunks_mut(slices_a_word) {
+        let mut packed = [zero; 2];
+        for (part, state) in states[..parts].iter_mut().enumerate() {
+            *state += GAMMA;
+            let word = mix(*state);
+            let (from_low, mut from_high) =
+                (((word & LOW_HALF) * range) >> 32, (word >> 32) * range);
+            if slices_a_word == 1 {
+                from_high += from_low;
+            }
+            packed[0] |= from_low << (lane_bits * part as u32);
+            packed[1] |= (from_high >> 32) << (lane_bits * part as u32);
+        }
+        if let [even, odd] = lines {
+            even.set(packed[0].bitcast::<V>() + low);
+            odd.set(packed[1].bitcast::<V>() + low);
+        } else {
+            let values = if slices_a_word == 1 {
+                packed[1]
+            } else {
+                packed[0]
+            };
+            lines[0].set(values.bitcast::<V>() + low);
+        }
+    }
+}

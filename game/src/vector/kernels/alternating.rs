@@ -1,0 +1,97 @@
+//! `dfs` and `parity`, both of which come down to alternating sums `a₀ − a₁ + a₂ − …` of an arc.
+//!
+//! `dfs`'s walk reaches each leaf by taking some slices from the right and then only from the left.
+//! Against the path that takes all from the right, one that leaves the first `p` slices to be taken
+//! from the left gains nothing for an odd `p`. For an even `p` it gains their alternating sum if the
+//! arc's length is even, and loses it if that is odd. Only the last leaf reached, with `p` the whole
+//! length, lies under the left option. So no tree needs walking.
+
+use super::{Plan, greedy};
+use crate::vector::lanes::{LaneBits, Lanes, Line, step_of, triangle};
+use fearless_simd::prelude::*;
+
+#[inline(always)]
+pub(super) fn plan_dfs<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
+    if plan.faces_even_arcs() {
+        return plan_even_arcs::<S, V, true>(simd, plan);
+    }
+    for step in plan.steps() {
+        step_of(plan.choices, step).fill(LaneBits::MAX);
+    }
+}
+
+#[inline(always)]
+pub(super) fn plan_parity<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
+    if plan.faces_even_arcs() {
+        plan_even_arcs::<S, V, false>(simd, plan);
+    } else {
+        greedy::plan::<S, V>(simd, plan);
+    }
+}
+
+#[inline(always)]
+fn plan_even_arcs<S: Simd, V: Lanes<S>, const DFS: bool>(simd: S, plan: Plan) {
+    let zero = V::all(simd, 0);
+    for (start, left) in plan.row.iter().enumerate() {
+        let left = V::load(simd, left);
+        let (mut sum, mut best_shorter, mut step) = (zero, zero, plan.row.len());
+        for [inner, right] in plan.row[start..].as_chunks().0 {
+            let right = V::load(simd, right);
+            sum += V::load(simd, inner) - right;
+            step -= 2;
+            plan.choices[triangle(step) + start] = if DFS {
+                !sum.beats(best_shorter)
+            } else {
+                // The right end's class is the heavier, or they are equal and the right end is larger.
+                right.simd_gt(left).select(V::all(simd, 1), zero).beats(sum)
+            };
+            best_shorter = best_shorter.max(sum);
+        }
+    }
+}
+
+/// The walk from the last opening reaches every leaf but the last slice. The opening before it
+/// reaches that one, by taking from the right all the way; the others find nothing unvisited.
+#[inline(always)]
+pub(super) fn dfs_opening<S: Simd, V: Lanes<S>>(simd: S, cake: &[Line]) -> V {
+    let (row, last) = (
+        &cake[..cake.len() - 1],
+        V::load(simd, &cake[cake.len() - 1]),
+    );
+    let zero = V::all(simd, 0);
+    let (mut sum, mut least, mut most) = (zero, zero, zero);
+    for [even, odd] in row.as_chunks().0 {
+        sum += V::load(simd, even) - V::load(simd, odd);
+        (least, most) = (least.min(sum), most.max(sum));
+    }
+    // By how much the best leaf of the last opening beats the one leaf of the opening before it.
+    let lead = match row.len() % 2 {
+        0 => sum - least,
+        _ => last - (sum + V::load(simd, &row[row.len() - 1]) - most),
+    };
+    let last_index = row.len() as i64;
+    zero.simd_gt(lead)
+        .select(V::all(simd, last_index - 1), V::all(simd, last_index))
+}
+
+/// The slices' values, with those of a lighter class put out of the running.
+#[inline(always)]
+pub(super) fn parity_worths<'a, S: Simd, V: Lanes<S>>(
+    simd: S,
+    cake: &'a [Line],
+    scratch: &'a mut [Line],
+) -> &'a [Line] {
+    let (pairs, []) = cake.as_chunks() else {
+        return cake;
+    };
+    let (zero, barred) = (V::all(simd, 0), V::all(simd, V::LOWEST));
+    let mut lead = zero;
+    for [even, odd] in pairs {
+        lead += V::load(simd, even) - V::load(simd, odd);
+    }
+    for ([even_worth, odd_worth], [even, odd]) in scratch.as_chunks_mut().0.iter_mut().zip(pairs) {
+        even_worth.set(zero.simd_gt(lead).select(barred, V::load(simd, even)));
+        odd_worth.set(lead.simd_gt(zero).select(barred, V::load(simd, odd)));
+    }
+    &scratch[..cake.len()]
+}

@@ -1,0 +1,126 @@
+//! The strategies' vector forms. Each can `open` a ring, and `plan` its moves in a row.
+
+mod alternating;
+mod greedy;
+mod lookahead;
+mod random;
+mod table;
+
+pub(super) use table::{opening_loss, plan_both_minimax};
+
+use super::chunk::Block;
+use super::lanes::{LaneBits, Lanes, Line};
+use super::{Expects, Form};
+use crate::Seat;
+use fearless_simd::prelude::*;
+
+#[derive(Clone, Copy)]
+pub(super) struct Player {
+    pub form: Form,
+    pub seat: Seat,
+    pub run_seed: u64,
+}
+
+/// A row, and the place for one seat's choices in it.
+struct Plan<'a> {
+    row: &'a [Line],
+    /// The seat moves at this step, 0 or 1, and at every second one after it.
+    first_step: usize,
+    choices: &'a mut [LaneBits],
+    scratch: &'a mut [Line],
+}
+
+impl<'a> Plan<'a> {
+    #[inline(always)]
+    fn new(block: Block<'a>, first_step: usize) -> Plan<'a> {
+        Plan {
+            row: &block.cake[block.opened..],
+            first_step,
+            choices: block.choices,
+            scratch: block.scratch,
+        }
+    }
+
+    /// The seat's steps, but for the game's last, in which either choice takes the same slice.
+    #[inline(always)]
+    fn steps(&self) -> std::iter::StepBy<std::ops::Range<usize>> {
+        (self.first_step..self.row.len().saturating_sub(1)).step_by(2)
+    }
+
+    #[inline(always)]
+    fn faces_even_arcs(&self) -> bool {
+        (self.row.len() + self.first_step).is_multiple_of(2)
+    }
+}
+
+impl Player {
+    #[inline(always)]
+    pub fn open<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
+        let Block { cake, scratch, .. } = block;
+        let worths = match self.form {
+            _ if cake.len() == 1 => cake,
+            Form::Random => {
+                return random::open::<S, V>(self, block.games, cake.len(), block.opening);
+            }
+            Form::Dfs => {
+                return block
+                    .opening
+                    .set(alternating::dfs_opening::<S, V>(simd, cake));
+            }
+            Form::Greedy => cake,
+            Form::Parity => alternating::parity_worths::<S, V>(simd, cake, scratch),
+            Form::Lookahead(horizon) => lookahead::worths::<S, V>(simd, horizon, cake, scratch),
+            Form::Table(Expects::Helper) => {
+                table::worths::<S, V, table::Helper>(simd, cake, scratch)
+            }
+            Form::Table(Expects::Adversary) => {
+                table::worths::<S, V, table::Adversary>(simd, cake, scratch)
+            }
+            Form::Table(Expects::Greedy) => {
+                table::worths::<S, V, table::Greedy>(simd, cake, scratch)
+            }
+        };
+        block.opening.set(first_best::<S, V>(simd, worths).0);
+    }
+
+    #[inline(always)]
+    pub fn plan<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
+        let (games, opened) = (block.games, block.opened);
+        let plan = Plan::new(block, (self.seat.index() + opened) % 2);
+        match self.form {
+            Form::Greedy => greedy::plan::<S, V>(simd, plan),
+            Form::Dfs => alternating::plan_dfs::<S, V>(simd, plan),
+            Form::Parity => alternating::plan_parity::<S, V>(simd, plan),
+            Form::Random => random::plan(simd, self, games, opened, plan),
+            Form::Lookahead(horizon) => lookahead::plan::<S, V>(simd, horizon, plan),
+            Form::Table(Expects::Helper) => table::plan::<S, V, table::Helper, false>(simd, plan),
+            Form::Table(Expects::Adversary) => {
+                table::plan::<S, V, table::Adversary, false>(simd, plan)
+            }
+            Form::Table(Expects::Greedy) => table::plan::<S, V, table::Greedy, false>(simd, plan),
+        }
+    }
+}
+
+/// In each lane, the first index of the greatest worth, and that worth.
+#[inline(always)]
+fn first_best<S: Simd, V: Lanes<S>>(simd: S, worths: &[Line]) -> (V, V) {
+    let (mut index, mut choice, mut best) =
+        (V::all(simd, 0), V::all(simd, 0), V::all(simd, V::LOWEST));
+    for worth in worths {
+        let worth = V::load(simd, worth);
+        choice = worth.simd_gt(best).select(index, choice);
+        best = best.max(worth);
+        index += V::all(simd, 1);
+    }
+    (choice, best)
+}
+
+/// Lays a ring out twice in `scratch`, so that no arc wraps. The rest of `scratch` comes second.
+#[inline(always)]
+fn doubled<'a>(cake: &[Line], scratch: &'a mut [Line]) -> (&'a [Line], &'a mut [Line]) {
+    let (twice, rest) = scratch.split_at_mut(2 * cake.len());
+    twice[..cake.len()].copy_from_slice(cake);
+    twice[cake.len()..].copy_from_slice(cake);
+    (twice, rest)
+}

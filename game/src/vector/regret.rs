@@ -1,0 +1,100 @@
+//! What each lane's moves lost against perfect play.
+
+use super::chunk::Block;
+use super::kernels::opening_loss;
+use super::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of, triangle};
+use crate::GameRegret;
+use fearless_simd::prelude::*;
+
+/// The way that each lane went.
+#[derive(Default)]
+pub(super) struct Path {
+    /// A triangle: the lanes that came to each arc.
+    visitors: Vec<LaneBits>,
+    /// For each step, the lanes that took the right end.
+    went_right: Vec<LaneBits>,
+}
+
+impl Path {
+    #[inline(always)]
+    fn trace(&mut self, choices: &mut [LaneBits], steps: usize) {
+        self.visitors.resize(triangle(steps + 1), 0);
+        self.visitors[0] = LaneBits::MAX;
+        self.went_right.clear();
+        for step in 0..steps {
+            let (earlier, next) = self.visitors.split_at_mut(triangle(step + 1));
+            let arcs = step_of(earlier, step).iter().zip(step_of(choices, step));
+            let (mut left_below, mut went_right) = (0, 0);
+            for ((&here, &mut choice), next) in arcs.zip(next.iter_mut()) {
+                *next = left_below | (here & choice);
+                went_right |= here & choice;
+                left_below = here & !choice;
+            }
+            next[step + 1] = left_below;
+            self.went_right.push(went_right);
+        }
+    }
+}
+
+/// Appends a regret for each lane.
+#[inline(always)]
+pub(super) fn judge<S: Simd, V: Lanes<S>>(
+    simd: S,
+    block: Block,
+    path: &mut Path,
+    regrets: &mut Vec<GameRegret>,
+) {
+    let (zero, one) = (V::all(simd, 0), V::all(simd, 1));
+    let row = &block.cake[block.opened..];
+    path.trace(block.choices, row.len());
+    let (mut lost, mut optimal) = ([[0; MOST_LANES]; 2], [zero; 2]);
+    // From the last move back to the first, whose loss is then the one left in hand.
+    let mut loss = zero;
+    block.scratch[..=row.len()].fill(Line::ZERO);
+    for made in (0..block.cake.len()).rev() {
+        loss = match made.checked_sub(block.opened) {
+            Some(step) => {
+                let lead: V =
+                    left_lead(simd, row, step_of(&mut path.visitors, step), block.scratch);
+                lead.in_lanes(path.went_right[step], zero - lead).max(zero)
+            }
+            None => opening_loss(simd, block.cake, block.scratch),
+        };
+        optimal[made % 2] += loss.simd_eq(zero).select(one, zero);
+        for (lane, lost) in lost[made % 2][..V::LEN].iter_mut().enumerate() {
+            *lost += loss.lane(lane);
+        }
+    }
+    let slices = block.cake.len() as u32;
+    regrets.extend((0..V::LEN).map(|lane| GameRegret {
+        lost: [lost[0][lane] as u128, lost[1][lane] as u128],
+        lost_in_opening: loss.lane(lane) as u64,
+        moves: [slices.div_ceil(2), slices / 2],
+        optimal_moves: [optimal[0].lane(lane) as u32, optimal[1].lane(lane) as u32],
+    }));
+}
+
+/// Takes the perfect `margins` one step back, and returns by how much the left end is the better
+/// in the arc that each lane came to.
+#[inline(always)]
+fn left_lead<S: Simd, V: Lanes<S>>(
+    simd: S,
+    row: &[Line],
+    visitors: &[LaneBits],
+    margins: &mut [Line],
+) -> V {
+    let arcs = visitors.len();
+    let (lefts, rights, margins) = (
+        &row[..arcs],
+        &row[row.len() - arcs..][..arcs],
+        &mut margins[..arcs + 1],
+    );
+    let mut lead = V::all(simd, 0);
+    for arc in 0..arcs {
+        let left = V::load(simd, &lefts[arc]) - V::load(simd, &margins[arc + 1]);
+        let right = V::load(simd, &rights[arc]) - V::load(simd, &margins[arc]);
+        margins[arc].set(left.max(right));
+        lead = (left - right).in_lanes(visitors[arc], lead);
+    }
+    lead
+}

@@ -1,0 +1,224 @@
+//! Every vector engine that the CPU has, against the plain one.
+
+use crate::{SEED, any_shape, plain_game, seeded, spec};
+use cake_game::{
+    Batch, CakeKind, Engine, GameRegret, Shape, VectorEngine, has_vector_form, limits, registry,
+};
+use proptest::prelude::*;
+use std::io::Write;
+
+const VECTOR_FORMS: [&str; 10] = [
+    "greedy",
+    "dfs",
+    "dp",
+    "minimax",
+    "random",
+    "parity",
+    "lookahead:2",
+    "lookahead:5",
+    "lookahead:33",
+    "exploit:greedy",
+];
+
+fn vector_engines() -> impl Iterator<Item = Engine> {
+    Engine::available()
+        .into_iter()
+        .filter(|&engine| engine != Engine::Plain)
+}
+
+fn check(batch: &Batch, names: [&str; 2]) {
+    let (shape, cakes): (Shape, Vec<(u64, Vec<i64>)>) = match batch {
+        Batch::Generated(kind, games) => (
+            kind.shape(),
+            games
+                .clone()
+                .map(|game| (game, kind.cake(SEED, game)))
+                .collect(),
+        ),
+        Batch::Listed(shape, games) => (
+            *shape,
+            games
+                .iter()
+                .map(|(game, cake)| (*game, cake.to_vec()))
+                .collect(),
+        ),
+    };
+    let games: Vec<_> = cakes
+        .iter()
+        .map(|(index, cake)| plain_game(cake, shape, names, *index))
+        .collect();
+    let regret = |((_, cake), game): (&(u64, Vec<i64>), &cake_game::Game)| {
+        GameRegret::of(cake, shape, &game.moves)
+    };
+    let regrets: Vec<_> = cakes.iter().zip(&games).map(regret).collect();
+    let totals: Vec<_> = games.iter().map(|game| game.totals).collect();
+    // Regret needs wider lanes sooner, so the edges differ with and without it.
+    for (engine, regret) in vector_engines().flat_map(|engine| [(engine, false), (engine, true)]) {
+        let mut lanes =
+            VectorEngine::new(engine, names.map(spec).each_ref(), SEED, regret).unwrap();
+        let outcomes = lanes.play(batch, &mut |_| ()).unwrap();
+        assert_eq!(outcomes.totals, totals, "{engine} {names:?} {batch:?}");
+        assert_eq!(
+            outcomes.regrets,
+            regrets[..if regret { regrets.len() } else { 0 }],
+            "{engine} {names:?} {batch:?}"
+        );
+    }
+}
+
+fn generated(shape: Shape, slices: usize, values: &str) -> CakeKind {
+    CakeKind::new(shape, slices, values.parse().unwrap()).unwrap()
+}
+
+fn any_pair() -> impl Strategy<Value = [&'static str; 2]> {
+    prop::array::uniform2(prop::sample::select(&VECTOR_FORMS[..]))
+}
+
+/// Cakes of one size whose values, taken as positive, add up to just about what a lane holds.
+fn cakes_at_a_lane_edge() -> impl Strategy<Value = Vec<Vec<i64>>> {
+    let edges = vec![1 << 14, 1 << 15, 1 << 30, 1 << 31, limits::MAX_VALUE];
+    let signs = prop::sample::select(vec![[1, 1], [-1, -1], [1, -1]]);
+    (prop::sample::select(edges), -1..=0i64, 1..12usize, signs).prop_flat_map(
+        |(edge, past, slices, signs)| {
+            let cake = move |shares: Vec<(i64, bool)>| {
+                let (weight, sum) = (
+                    edge + past,
+                    shares.iter().map(|share| share.0).sum::<i64>().max(1),
+                );
+                let mut cake: Vec<i64> =
+                    shares.iter().map(|share| weight * share.0 / sum).collect();
+                cake[0] += weight - cake.iter().sum::<i64>();
+                cake.iter()
+                    .zip(shares)
+                    .map(|(value, share)| value * signs[usize::from(share.1)])
+                    .collect()
+            };
+            prop::collection::vec(
+                prop::collection::vec((0..3i64, any::<bool>()), slices).prop_map(cake),
+                1..20,
+            )
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn generated_cakes_give_the_same_games(
+        names in any_pair(),
+        shape in any_shape(),
+        slices in 1..70usize,
+        values in prop::sample::select(vec![
+            "uniform:1..100", "uniform:0..1", "uniform:-3..3", "uniform:5..5", "uniform:-500..500",
+            "uniform:1..65536", "uniform:0..65536", "uniform:1..1000000", "uniform:1..4294967295",
+            "uniform:0..4294967295", "uniform:-100000000000..100000000000",
+            "uniform:99999999990..100000000000", "normal:0:20", "exponential:50", "permutation",
+        ]),
+        first in prop_oneof![0..100u64, 0..1_000_000_000_000u64],
+        games in 1..70u64,
+    ) {
+        check(&Batch::Generated(&generated(shape, slices, values), first..first + games), names);
+    }
+
+    #[test]
+    fn sums_at_the_edge_of_a_lane_do_not_overflow(names in any_pair(), shape in any_shape(), cakes in cakes_at_a_lane_edge()) {
+        let games: Vec<_> = (0..).step_by(3).zip(cakes.iter().map(Vec::as_slice)).collect();
+        check(&Batch::Listed(shape, &games), names);
+    }
+}
+
+#[test]
+fn every_pair_agrees_on_small_cakes_and_around_the_papers_size() {
+    for names in VECTOR_FORMS
+        .iter()
+        .flat_map(|&first| VECTOR_FORMS.map(|second| [first, second]))
+    {
+        for slices in [1, 2, 3, 4, 5, 16, 17, 32, 33] {
+            for shape in [Shape::Ring, Shape::Row] {
+                check(
+                    &Batch::Generated(&generated(shape, slices, "uniform:-1..3"), 0..12),
+                    names,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn large_cakes_and_long_batches_agree() {
+    for names in [
+        ["random", "dp"],
+        ["dfs", "random"],
+        ["minimax", "minimax"],
+        ["parity", "lookahead:5"],
+    ] {
+        check(
+            &Batch::Generated(&generated(Shape::Ring, 300, "uniform:1..1000"), 0..3),
+            names,
+        );
+    }
+    let games = VectorEngine::games_at_once(9) as u64 + 5;
+    check(
+        &Batch::Generated(&generated(Shape::Ring, 9, "uniform:1..9000"), 0..games),
+        ["random", "dp"],
+    );
+}
+
+#[test]
+fn the_registry_knows_which_strategies_have_a_vector_form() {
+    for family in registry() {
+        let example = spec(family.example);
+        for slices in [1, 2, 32, 64] {
+            assert_eq!(
+                has_vector_form(&example, &spec("greedy"), slices),
+                family.has_vector_form,
+                "{example}"
+            );
+        }
+        let tested = VECTOR_FORMS
+            .iter()
+            .any(|name| spec(name).family() == family.name);
+        assert_eq!(tested, family.has_vector_form, "{example}");
+    }
+    assert!(
+        !has_vector_form(&spec("greedy"), &spec("greedy"), 2000),
+        "the plain engine is the faster"
+    );
+    assert!(
+        !has_vector_form(&spec("dp"), &spec("dp"), 5000),
+        "past the memory budget"
+    );
+}
+
+#[test]
+fn a_batch_that_lanes_cannot_hold_is_refused() {
+    let mut lanes = VectorEngine::new(Engine::Auto, [&spec("dp"); 2], SEED, false).unwrap();
+    for games in [
+        &[(0, &[1, 2][..]), (1, &[1])][..],
+        &[(0, &[])],
+        &[(0, &[1; 5000])],
+    ] {
+        assert!(
+            lanes
+                .play(&Batch::Listed(Shape::Ring, games), &mut |_| ())
+                .is_err()
+        );
+    }
+}
+
+#[test]
+fn an_engine_runs_if_and_only_if_the_cpu_has_it() {
+    for engine in [Engine::Portable, Engine::Avx2, Engine::Avx512] {
+        let built = VectorEngine::new(engine, [&spec("dp"); 2], SEED, false);
+        assert_eq!(built.is_ok(), engine.is_available());
+        if built.is_err() {
+            // Written past the test harness, which would swallow it.
+            writeln!(
+                std::io::stderr(),
+                "NOT TESTED: this CPU cannot run the {engine} engine"
+            )
+            .unwrap();
+        }
+    }
+}
