@@ -21,15 +21,23 @@ fn shift_for(lowest: i64, highest: i64) -> u32 {
 
 impl MarginHistogram {
     pub fn add_all(&mut self, margins: &[i64]) {
-        let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) else {
-            return;
-        };
+        if let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) {
+            self.add_spanning(lowest, highest, margins.iter().copied());
+        }
+    }
+
+    /// Adds margins whose lowest and highest are known.
+    pub(crate) fn add_spanning(
+        &mut self,
+        lowest: i64,
+        highest: i64,
+        margins: impl Iterator<Item = i64>,
+    ) {
         self.cover(lowest, highest);
         let shift = self.shift();
         let first = self.lowest >> shift;
-        for margin in margins {
-            self.counts[((margin >> shift) - first) as usize] += 1;
-        }
+        let counts = &mut self.counts[..];
+        margins.for_each(|margin| counts[((margin >> shift) - first) as usize] += 1);
     }
 
     pub fn merge(&mut self, other: &MarginHistogram) {
@@ -93,6 +101,46 @@ impl MarginHistogram {
         for (from, count) in other.bins() {
             let bin = &mut self.counts[((from >> shift) - first) as usize];
             *bin = bin.saturating_add(count);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(margins: &[i64]) -> MarginHistogram {
+        let mut histogram = MarginHistogram::default();
+        histogram.add_all(margins);
+        histogram
+    }
+
+    #[test]
+    fn bins_widen_only_when_64_cannot_span_the_margins() {
+        assert_eq!(of(&[0, 63]).bin_width(), 1);
+        assert_eq!(of(&[0, 64]).bin_width(), 2);
+        let filled: Vec<_> = of(&[-3, -4, 100]).bins().filter(|bin| bin.1 > 0).collect();
+        assert_eq!(filled, [(-4, 2), (100, 1)]);
+    }
+
+    #[test]
+    fn merging_in_any_order_equals_adding_at_once() {
+        let margins = [
+            5,
+            -7,
+            0,
+            900,
+            901,
+            -2 * 10i64.pow(18),
+            64,
+            2 * 10i64.pow(18),
+        ];
+        for end in 0..=margins.len() {
+            for cut in 0..=end {
+                let (mut later, earlier) = (of(&margins[cut..end]), of(&margins[..cut]));
+                later.merge(&earlier);
+                assert_eq!(later, of(&margins[..end]));
+            }
         }
     }
 }

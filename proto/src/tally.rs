@@ -76,26 +76,47 @@ fn game_hash(game: u64, first: u64, second: u64) -> u64 {
 }
 
 impl Tally {
-    pub fn add_game(&mut self, game: u64, [first, second]: [i64; 2]) {
-        let margin = first - second;
-        self.add_score(game, (margin.signum() + 1) as u64);
-        self.checksum = self
-            .checksum
-            .wrapping_add(game_hash(game, first as u64, second as u64));
-        self.margin_sum += i128::from(margin);
-        self.margins.add_all(&[margin]);
-        self.lowest = NotableGame::lower(
-            self.lowest,
-            Some(NotableGame {
-                game,
-                points: margin,
-            }),
-        );
+    pub fn add_game(&mut self, game: u64, totals: [i64; 2]) {
+        self.add_games(game, &[totals]);
+    }
+
+    /// Adds the consecutive games from `first_game` on. Long runs cost far less a game than single ones.
+    pub fn add_games(&mut self, first_game: u64, totals: &[[i64; 2]]) {
+        let margins = totals.iter().map(|[first, second]| first - second);
+        let (mut lowest, mut highest, mut sum) = (i64::MAX, i64::MIN, 0);
+        for margin in margins.clone() {
+            (lowest, highest) = (lowest.min(margin), highest.max(margin));
+            sum += i128::from(margin);
+        }
+        let Some(at) = margins.clone().position(|margin| margin == lowest) else {
+            return;
+        };
+        self.margin_sum += sum;
+        self.margins.add_spanning(lowest, highest, margins.clone());
+        let lowest = NotableGame {
+            game: first_game + at as u64,
+            points: lowest,
+        };
+        self.lowest = NotableGame::lower(self.lowest, Some(lowest));
+        for (game, &[first, second]) in (first_game..).zip(totals) {
+            self.checksum =
+                self.checksum
+                    .wrapping_add(game_hash(game, first as u64, second as u64));
+        }
+        for start in 0..totals.len().min(FOLDS) {
+            let mut scores = [0; 3];
+            for [first, second] in totals[start..].iter().step_by(FOLDS) {
+                scores[0] += u64::from(first < second);
+                scores[2] += u64::from(first > second);
+            }
+            scores[1] = (totals.len() - start).div_ceil(FOLDS) as u64 - scores[0] - scores[2];
+            self.add_scores(first_game + start as u64, scores);
+        }
     }
 
     /// `seat` is 0 for the first player.
     pub fn add_forfeit(&mut self, seat: usize, forfeit: FirstForfeit) {
-        self.add_score(forfeit.game, 2 * seat as u64);
+        self.add_scores(forfeit.game, [1 - seat as u64, 0, seat as u64]);
         // No total can be i64::MIN, so a forfeit never hashes as a finished game does.
         self.checksum =
             self.checksum
@@ -107,14 +128,15 @@ impl Tally {
         });
     }
 
-    fn add_score(&mut self, game: u64, half_points: u64) {
-        self.games += 1;
-        self.wins += u64::from(half_points == 2);
-        self.draws += u64::from(half_points == 1);
-        self.losses += u64::from(half_points == 0);
-        let fold = game as usize % FOLDS;
-        self.fold_games[fold] += 1;
-        self.fold_half_points[fold] += half_points;
+    /// Adds results that all belong to `game`'s fold.
+    fn add_scores(&mut self, game: u64, [losses, draws, wins]: [u64; 3]) {
+        let (fold, games) = (game as usize % FOLDS, losses + draws + wins);
+        self.games += games;
+        self.wins += wins;
+        self.draws += draws;
+        self.losses += losses;
+        self.fold_games[fold] += games;
+        self.fold_half_points[fold] += 2 * wins + draws;
     }
 
     /// Adds games that this tally does not hold yet. Check a stranger's tally with [`Tally::fits`].
@@ -227,6 +249,55 @@ impl Regret {
             ours.lost_in_opening = ours.lost_in_opening.saturating_add(theirs.lost_in_opening);
             ours.moves = ours.moves.saturating_add(theirs.moves);
             ours.optimal_moves = ours.optimal_moves.saturating_add(theirs.optimal_moves);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_tally_is_as_counted_by_hand() {
+        let mut tally = Tally::default();
+        tally.add_games(31, &[[5, 3], [4, 4], [1, 7], [0, 6]]);
+        assert_eq!(
+            (tally.wins, tally.draws, tally.losses, tally.margin_sum),
+            (1, 1, 2, -10)
+        );
+        assert_eq!(
+            tally.lowest,
+            Some(NotableGame {
+                game: 33,
+                points: -6
+            })
+        );
+        assert_eq!(
+            (tally.fold_half_points[31], tally.fold_half_points[0]),
+            (2, 1)
+        );
+        assert!(tally.fits(31..35) && !tally.fits(30..34));
+        assert_eq!(
+            tally.checksum, 1995967903782957277,
+            "stored digests depend on this"
+        );
+    }
+
+    #[test]
+    fn any_cut_into_runs_gives_the_same_tally() {
+        let totals: Vec<_> = (0..200)
+            .map(|game| [game * game % 97 - 20, game * 7 % 61])
+            .collect();
+        let mut whole = Tally::default();
+        whole.add_games(5, &totals);
+        for size in [1, 7, 32, 33, 199] {
+            let mut merged = Tally::default();
+            for (index, run) in totals.chunks(size).enumerate().rev() {
+                let mut part = Tally::default();
+                part.add_games(5 + (index * size) as u64, run);
+                merged.merge(&part);
+            }
+            assert_eq!(merged, whole);
         }
     }
 }

@@ -1,0 +1,77 @@
+//! What games will cost, by formula. These are pure, so a plan is the same on every machine.
+
+use cake_game::{Engine, Spec, estimated_vector_nanos};
+
+/// The default cost sample may add the greater of these to a run.
+const SAMPLE_NANOS: f64 = 0.2e9;
+const SAMPLE_SHARE: f64 = 0.02;
+
+const SAMPLE_GAMES: u64 = 500;
+const CLOCK_READ_NANOS: f64 = 250.0;
+
+/// Roughly what one game costs, cake included, without cost sample and regret.
+pub fn estimated_game_nanos(first: &Spec, second: &Spec, slices: usize, engine: Engine) -> f64 {
+    let plain = || {
+        let refereeing = 60.0 + 4.0 * slices as f64;
+        refereeing + first.estimated_nanos(slices) + second.estimated_nanos(slices)
+    };
+    match engine {
+        Engine::Plain => plain(),
+        _ => estimated_vector_nanos(first, second, slices).unwrap_or_else(plain),
+    }
+}
+
+pub(super) fn plain_regret_nanos(slices: usize) -> f64 {
+    500.0 * slices as f64
+}
+
+/// A seat makes half of the moves, and timing one takes two reads.
+fn live_timing_nanos(slices: usize) -> f64 {
+    CLOCK_READ_NANOS * (slices + 2) as f64
+}
+
+/// Whether timing each move as it is made would add no more than 1%.
+pub(super) fn moves_slowly(spec: &Spec, slices: usize) -> bool {
+    spec.estimated_nanos(slices) >= 100.0 * live_timing_nanos(slices)
+}
+
+/// What a game costs more for being in the sample.
+fn sampling_nanos(first: &Spec, second: &Spec, slices: usize) -> f64 {
+    let measuring = |spec: &Spec| match moves_slowly(spec, slices) {
+        true => live_timing_nanos(slices),
+        false => spec.estimated_nanos(slices),
+    };
+    let playing_again = match estimated_vector_nanos(first, second, slices) {
+        Some(_) => estimated_game_nanos(first, second, slices, Engine::Plain),
+        None => 0.0,
+    };
+    playing_again + measuring(first) + measuring(second)
+}
+
+/// The default cost sample of each cell (first, second, slices) in a grid of `games` a cell.
+///
+/// A cell that is slow enough to be measured for nothing is measured whole. The others share the
+/// budget evenly, the cheap ones passing on what they do not need.
+pub fn default_cost_games(cells: &[(Spec, Spec, usize)], games: u64) -> Vec<u64> {
+    let (mut samples, mut paying, mut paying_run_nanos) =
+        (vec![games; cells.len()], Vec::new(), 0.0);
+    for (cell, (first, second, slices)) in cells.iter().enumerate() {
+        let playing = estimated_game_nanos(first, second, *slices, Engine::Auto);
+        let sampling = sampling_nanos(first, second, *slices);
+        if sampling > SAMPLE_SHARE * playing {
+            paying.push((sampling, cell));
+            paying_run_nanos += playing * games as f64;
+        }
+    }
+    paying.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut budget = SAMPLE_NANOS.max(SAMPLE_SHARE * paying_run_nanos);
+    for (served, &(sampling, cell)) in paying.iter().enumerate() {
+        let share = budget / (paying.len() - served) as f64;
+        let at_least = u64::from(sampling <= budget);
+        samples[cell] = ((share / sampling) as u64)
+            .clamp(at_least, SAMPLE_GAMES)
+            .min(games);
+        budget -= samples[cell] as f64 * sampling;
+    }
+    samples
+}

@@ -1,0 +1,10 @@
+//! Measures what strategies cost: thread CPU time, and bytes on the heap.
+
+mod allocator;
+mod clock;
+mod seat;
+
+pub use allocator::{CountingAllocator, peak_bytes};
+pub use clock::{Stopwatch, thread_cpu_nanos};
+pub(crate) use seat::Metered;
+pub use seat::{RecordedGame, replay_seat};
