@@ -1,0 +1,84 @@
+# A broker, workers, the store, Prometheus and Grafana. See docs/deploy.md.
+
+x-cake: &cake
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+    args:
+      RUST_IMAGE: ${RUST_IMAGE:-rust:1.95.0-slim-bookworm}
+      RUNTIME_IMAGE: ${RUNTIME_IMAGE:-debian:12.11-slim}
+  environment:
+    CAKE_BROKER: amqp://${CAKE_BROKER_USER:-cake}:${CAKE_BROKER_PASSWORD:?run deploy/make-env.sh first}@broker:5672/%2f
+  # Reaps the processes that bots leave.
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  # A worker takes up to 10 s to hand back what it holds.
+  stop_grace_period: 15s
+  depends_on:
+    broker:
+      condition: service_healthy
+
+services:
+  broker:
+    image: ${RABBITMQ_IMAGE:-rabbitmq:4.2.5}
+    # RabbitMQ finds its data by the host's name.
+    hostname: broker
+    environment:
+      RABBITMQ_DEFAULT_USER: ${CAKE_BROKER_USER:-cake}
+      RABBITMQ_DEFAULT_PASS: ${CAKE_BROKER_PASSWORD:?run deploy/make-env.sh first}
+    ports: ["127.0.0.1:${BROKER_PORT:-5672}:5672"]
+    volumes:
+      - broker:/var/lib/rabbitmq
+      - ./rabbitmq/enabled_plugins:/etc/rabbitmq/enabled_plugins:ro
+    healthcheck:
+      # The port opens last in a boot. rabbitmq-diagnostics would start an Erlang VM each time.
+      test: [CMD, bash, -c, "exec 3<>/dev/tcp/127.0.0.1/5672"]
+      interval: 3s
+      timeout: 3s
+      start_period: 3m
+    restart: unless-stopped
+    stop_grace_period: 1m
+
+  worker:
+    <<: *cake
+    command: [worker, --metrics-addr, "0.0.0.0:9464", --log-format, json]
+
+  # Stays up to serve the store's metrics; `run --rm coordinator ARGS` runs any other command.
+  coordinator:
+    <<: *cake
+    entrypoint: [coordinator]
+    command: [serve, --metrics-addr, "0.0.0.0:9464"]
+    volumes: ["store:/data"]
+
+  prometheus:
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
+    volumes:
+      - prometheus:/prometheus
+      - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro
+    restart: unless-stopped
+
+  grafana:
+    image: ${GRAFANA_IMAGE:-grafana/grafana:12.1.1}
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?run deploy/make-env.sh first}
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/strategy-runtime.json
+    ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
+    volumes:
+      - grafana:/var/lib/grafana
+      - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+    depends_on: [prometheus]
+    restart: unless-stopped
+
+volumes:
+  broker:
+  store:
+  prometheus:
+  grafana:

@@ -1,0 +1,123 @@
+# promtool test rules deploy/prometheus/alerts.test.yml
+# Each check lists all the alerts that fire at its time.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: a run waits for its first worker
+    interval: 1m
+    input_series:
+      - series: 'cake_runs_without_workers'
+        values: 0 1 1 1 0
+    promql_expr_test:
+      - eval_time: 1m
+        expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples: []
+      - eval_time: 2m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeJobsWithoutWorker"}', value: 1}]
+      - eval_time: 4m
+        expr: *firing
+        exp_samples: []
+
+  - name: one kind of job loses its last worker
+    interval: 1m
+    input_series:
+      - series: 'rabbitmq_queue_messages_ready{vhost="/",queue="cake.jobs.a"}'
+        values: 4x4
+      - series: 'rabbitmq_queue_consumers{vhost="/",queue="cake.jobs.a"}'
+        values: 1 1 0 0 1
+      - series: 'rabbitmq_queue_consumers{vhost="/",queue="cake.jobs.b"}'
+        values: 3x4
+    promql_expr_test:
+      - eval_time: 2m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 3m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeJobsWithoutWorker"}', value: 1}]
+      - eval_time: 4m
+        expr: *firing
+        exp_samples: []
+
+  - name: an empty queue and messages set aside need no worker
+    interval: 1m
+    input_series:
+      - series: 'rabbitmq_queue_messages_ready{vhost="/",queue="cake.jobs.a"}'
+        values: 0x5
+      - series: 'rabbitmq_queue_consumers{vhost="/",queue="cake.jobs.a"}'
+        values: 0x5
+      - series: 'rabbitmq_queue_messages_ready{vhost="/",queue="cake.set-aside"}'
+        values: 9x5
+      - series: 'rabbitmq_queue_consumers{vhost="/",queue="cake.set-aside"}'
+        values: 0x5
+    promql_expr_test:
+      - eval_time: 5m
+        expr: *firing
+        exp_samples: []
+
+  - name: a batch panics
+    interval: 1m
+    input_series:
+      - series: 'cake_batches_total{outcome="failed"}'
+        values: 0 0 0 1x15
+      - series: 'cake_batches_total{outcome="returned"}'
+        values: 0+5x18
+    promql_expr_test:
+      - eval_time: 2m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 3m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeBatchesFailing"}', value: 1}]
+      - eval_time: 15m
+        expr: *firing
+        exp_samples: []
+
+  - name: a batch kills its worker, and its run is then deleted
+    interval: 1m
+    input_series:
+      - series: 'cake_batch_failures'
+        values: 2 2 2 5 5 0 0
+    promql_expr_test:
+      - eval_time: 2m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 4m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeBatchesFailing"}', value: 1}]
+      - eval_time: 6m
+        expr: *firing
+        exp_samples: []
+
+  - name: a run stalls, then goes on
+    interval: 1m
+    input_series:
+      - series: 'cake_run_idle_seconds'
+        values: 0+60x12 0
+    promql_expr_test:
+      - eval_time: 10m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 11m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeRunStalled"}', value: 1}]
+      - eval_time: 13m
+        expr: *firing
+        exp_samples: []
+
+  - name: the store becomes unreadable
+    interval: 1m
+    input_series:
+      - series: 'cake_store_up'
+        values: 1 0 0 1
+    promql_expr_test:
+      - eval_time: 1m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 2m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeStoreUnreadable"}', value: 1}]
+      - eval_time: 3m
+        expr: *firing
+        exp_samples: []
