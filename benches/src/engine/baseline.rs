@@ -1,0 +1,53 @@
+//! Builds and runs the C++ baseline.
+
+use std::process::Command;
+use tempfile::TempDir;
+
+const SOURCE: &str = include_str!("../../baselines/paper_grid.cpp");
+
+pub struct Baseline {
+    folder: TempDir,
+}
+
+fn stdout_of(command: &mut Command) -> Result<String, String> {
+    let output = command
+        .output()
+        .map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!(
+            "{command:?} failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        ));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+impl Baseline {
+    pub fn build() -> Result<Baseline, String> {
+        let folder = TempDir::new().map_err(|error| error.to_string())?;
+        std::fs::write(folder.path().join("baseline.cpp"), SOURCE)
+            .map_err(|error| error.to_string())?;
+        let arguments = ["-O3", "-march=native", "baseline.cpp", "-o", "baseline"];
+        stdout_of(Command::new("c++").args(arguments).current_dir(&folder))?;
+        Ok(Baseline { folder })
+    }
+
+    /// CPU nanoseconds a game.
+    pub fn nanos(&self, players: [&str; 2]) -> Result<f64, String> {
+        let games = if players.contains(&"dfs") {
+            "2000"
+        } else {
+            "50000"
+        };
+        let printed = stdout_of(
+            Command::new(self.folder.path().join("baseline"))
+                .args(players)
+                .arg(games),
+        )?;
+        let nanos = printed
+            .split(' ')
+            .next()
+            .and_then(|figure| figure.parse().ok());
+        nanos.ok_or_else(|| format!("the baseline printed {printed:?}"))
+    }
+}

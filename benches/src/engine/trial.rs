@@ -1,0 +1,82 @@
+//! Times the worker's own path from a job to its tally, on one thread.
+
+use cake_game::{Engine, Spec};
+use cake_proto::{Cakes, Job, Player, Side, Ticket};
+use cake_worker::builtin;
+use cake_worker::fixture::Fixture;
+use cake_worker::measure::Stopwatch;
+
+/// The least of this many times is taken, as other work on the machine only ever adds.
+const REPEATS: usize = 5;
+const TRIAL_NANOS: f64 = 30e6;
+
+pub fn best_of(mut nanos: impl FnMut() -> Result<f64, String>) -> Result<f64, String> {
+    (0..REPEATS).try_fold(f64::MAX, |best, _| Ok(best.min(nanos()?)))
+}
+
+#[derive(Clone, Copy)]
+pub struct Trial {
+    pub players: [&'static str; 2],
+    pub slices: u32,
+    pub values: &'static str,
+    pub engine: Engine,
+    pub regret: bool,
+}
+
+impl Trial {
+    /// A cell of the paper's grid.
+    pub fn paper(players: [&'static str; 2]) -> Trial {
+        Trial {
+            players,
+            slices: 32,
+            values: "uniform:1..100",
+            engine: Engine::Auto,
+            regret: false,
+        }
+    }
+
+    /// The result, and the CPU nanoseconds that it took.
+    pub fn play(&self, games: u64, cost_games: u64) -> Result<(Side, f64), String> {
+        let job = Job {
+            ticket: Ticket {
+                run: String::new(),
+                plan: 0,
+                batch: 0,
+                cell: 0,
+                games: 0..games,
+            },
+            seed: 1,
+            shape: "ring".to_owned(),
+            cakes: Cakes::Generated {
+                slices: self.slices,
+                values: self.values.to_owned(),
+            },
+            players: self.players.map(|name| Player::Builtin(name.to_owned())),
+            mirrored: false,
+            engine: self.engine.to_string(),
+            regret: self.regret,
+            cost_games,
+            alone: false,
+        };
+        let fixture = Fixture {
+            job: &job,
+            players: job.players.each_ref(),
+            games: 0..games,
+            should_stop: &|| false,
+        };
+        let mut stopwatch = Stopwatch::start();
+        let side = builtin::play(&fixture)?.side;
+        Ok((side, stopwatch.lap() as f64))
+    }
+
+    /// CPU nanoseconds a game, cakes and tallies included.
+    pub fn nanos(&self) -> Result<f64, String> {
+        let [first, second] = self
+            .players
+            .map(|name| name.parse::<Spec>().map_err(|error| error.to_string()));
+        let estimate =
+            builtin::estimated_game_nanos(&first?, &second?, self.slices as usize, self.engine);
+        let games = (TRIAL_NANOS / estimate / if self.regret { 4.0 } else { 1.0 }).ceil();
+        best_of(|| Ok(self.play(games as u64, 0)?.1 / games))
+    }
+}

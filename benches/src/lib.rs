@@ -1,1 +1,0 @@
-//! Cake Arena's benchmarks, each beside its baseline.

@@ -1,0 +1,47 @@
+//! Cake Arena's benchmarks, each beside its baseline. They print Markdown tables.
+
+mod engine;
+mod solver;
+mod table;
+
+use cake_worker::measure::CountingAllocator;
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use std::process::ExitCode;
+
+/// As in the product, so that its cost is in the figures.
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+type Area = (&'static str, fn() -> Result<(), String>);
+
+const AREAS: &[Area] = &[
+    // One line an area.
+    ("engine", engine::run),
+    ("solver", solver::run),
+];
+
+/// Measures Cake Arena beside its baselines. Build with --release, and use a quiet machine.
+#[derive(Parser)]
+struct Arguments {
+    /// What to measure [default: everything]
+    #[arg(value_parser = PossibleValuesParser::new(AREAS.iter().map(|area| area.0)))]
+    areas: Vec<String>,
+}
+
+fn main() -> ExitCode {
+    let Arguments { areas } = Arguments::parse();
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build, so its figures mean nothing; add --release");
+    }
+    let mut code = ExitCode::SUCCESS;
+    for (name, run) in AREAS {
+        if (areas.is_empty() || areas.iter().any(|area| area == name))
+            && let Err(error) = run()
+        {
+            eprintln!("error: {name}: {error}");
+            code = ExitCode::FAILURE;
+        }
+    }
+    code
+}
