@@ -6,6 +6,7 @@
 mod cost;
 mod histogram;
 mod job;
+pub mod records;
 mod reply;
 mod tally;
 
