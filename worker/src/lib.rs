@@ -1,5 +1,6 @@
 //! Cake Arena's worker: plays batches of games and measures what they cost.
 
+pub mod bots;
 pub mod builtin;
 pub mod fixture;
 pub mod measure;

@@ -1,0 +1,180 @@
+//! Plays fixtures with bots, and keeps the bots ready from one to the next.
+
+use super::contestant::{Builtin, play_game};
+use super::process::{ProcessBot, Running};
+use super::scorecard::Scorecard;
+use super::seated::{ProcessSeat, Seated, WasmSeat};
+use super::skipping::Role;
+use super::wasm::{Compiled, WasmBot};
+use super::{BotError, Shelf};
+use crate::fixture::{CakeSource, Fixture, FixtureResult};
+use cake_game::Seat;
+use cake_proto::{BotLimits, Player};
+use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
+use std::sync::Arc;
+
+const MAX_IDLE_PROCESSES: usize = 4;
+const MAX_COMPILED_MODULES: usize = 32;
+const MAX_VERDICTS: usize = 10_000;
+
+/// For one playing thread.
+pub struct Arena {
+    shelf: Arc<Shelf>,
+    /// By hash and limits, the longest idle first. Under other limits, its past could cost a bot a game.
+    idle: VecDeque<((String, BotLimits), Running)>,
+    /// By the module's bytes, since a job may claim any hash; the longest unused first.
+    compiled: VecDeque<(Arc<[u8]>, Rc<Compiled>)>,
+    /// Whether a WebAssembly bot is hopeless, by run, bot, seat and kind of cake.
+    verdicts: HashMap<String, bool>,
+}
+
+impl Arena {
+    pub fn new(shelf: Arc<Shelf>) -> Arena {
+        Arena {
+            shelf,
+            idle: VecDeque::new(),
+            compiled: VecDeque::new(),
+            verdicts: HashMap::new(),
+        }
+    }
+
+    /// Plays the fixture's games, or the first of them if it is told to stop or runs out of room.
+    pub fn play(&mut self, fixture: &Fixture) -> Result<FixtureResult, BotError> {
+        let cakes = fixture.cakes().map_err(BotError::Unplayable)?;
+        let mut seats = [
+            self.seat(fixture, &cakes, Seat::First)?,
+            self.seat(fixture, &cakes, Seat::Second)?,
+        ];
+        let specs = seats.each_ref().map(|seated| match seated {
+            Seated::Builtin(builtin) => Some(builtin.spec.clone()),
+            _ => None,
+        });
+        let mut scorecard = Scorecard::new(fixture.job, cakes.shape(), specs);
+        if self.verdicts.len() > MAX_VERDICTS {
+            self.verdicts.clear();
+        }
+        for game in fixture.games.clone() {
+            let cake = cakes.cake(game);
+            for seated in &mut seats {
+                if let Seated::Wasm(wasm) = seated {
+                    wasm.judge(&cakes, cake.len(), &mut self.verdicts)?;
+                }
+            }
+            let (played, forfeit) = play_game(
+                &cake,
+                cakes.shape(),
+                game,
+                seats.each_mut().map(Seated::contestant),
+            )?;
+            scorecard.add(game, cake, played, forfeit)?;
+            if scorecard.is_full() || (fixture.should_stop)() {
+                break;
+            }
+        }
+        for (seated, seat) in seats.into_iter().zip(Seat::BOTH) {
+            self.dismiss(seated, seat, fixture.players[seat.index()], &mut scorecard);
+        }
+        scorecard.finish()
+    }
+
+    /// Stops the bot processes. They start again when they are next needed.
+    pub fn rest(&mut self) {
+        self.idle.clear();
+    }
+
+    fn seat(
+        &mut self,
+        fixture: &Fixture,
+        cakes: &CakeSource,
+        seat: Seat,
+    ) -> Result<Seated, BotError> {
+        let (run, seed) = (&fixture.job.ticket.run, fixture.job.seed);
+        Ok(match fixture.players[seat.index()] {
+            Player::Builtin(name) => {
+                let builtin = Builtin::new(name, seed)?;
+                builtin
+                    .spec
+                    .check_size(cakes.most_slices())
+                    .map_err(BotError::unplayable)?;
+                Seated::Builtin(builtin)
+            }
+            Player::Process {
+                name, hash, limits, ..
+            } => {
+                let place = self
+                    .idle
+                    .iter()
+                    .rposition(|(key, _)| (&key.0, &key.1) == (hash, limits));
+                let idle = place
+                    .and_then(|place| self.idle.remove(place))
+                    .map(|(_, running)| running);
+                let bot = ProcessBot::new(&self.shelf, name, hash, *limits, seed, idle)?;
+                let role = Role {
+                    run: run.clone(),
+                    bot: name.clone(),
+                    seat: seat.index(),
+                    size: 0,
+                };
+                Seated::Process(Box::new(ProcessSeat::new(bot, self.shelf.clone(), role)))
+            }
+            Player::Wasm {
+                name,
+                hash,
+                limits,
+                module,
+            } => {
+                let bot = self
+                    .compile(module)
+                    .and_then(|compiled| WasmBot::new(compiled, *limits, seed));
+                let bot = bot.map_err(|cause| BotError::cannot_start(name, &cause))?;
+                let identity = format!("{run} {hash} {limits:?}");
+                Seated::Wasm(Box::new(WasmSeat::new(
+                    bot,
+                    limits.move_fuel,
+                    seat,
+                    seed,
+                    identity,
+                )))
+            }
+        })
+    }
+
+    fn compile(&mut self, module: &Arc<[u8]>) -> Result<Rc<Compiled>, String> {
+        let place = self.compiled.iter().position(|(bytes, _)| bytes == module);
+        let compiled = match place.and_then(|place| self.compiled.remove(place)) {
+            Some((_, compiled)) => compiled,
+            None => Rc::new(Compiled::new(module)?),
+        };
+        push_within(
+            &mut self.compiled,
+            MAX_COMPILED_MODULES,
+            (module.clone(), compiled.clone()),
+        );
+        Ok(compiled)
+    }
+
+    fn dismiss(&mut self, seated: Seated, seat: Seat, player: &Player, scorecard: &mut Scorecard) {
+        match (seated, player) {
+            (Seated::Process(process), Player::Process { hash, limits, .. }) => {
+                let (spent, running) = process.bot.leave();
+                scorecard.charge_bot(seat, spent);
+                scorecard.charge_children(spent);
+                if let Some(running) = running {
+                    push_within(
+                        &mut self.idle,
+                        MAX_IDLE_PROCESSES,
+                        ((hash.clone(), *limits), running),
+                    );
+                }
+            }
+            (Seated::Wasm(wasm), _) => scorecard.charge_bot(seat, wasm.bot.spent),
+            _ => {}
+        }
+    }
+}
+
+fn push_within<T>(queue: &mut VecDeque<T>, most: usize, newest: T) {
+    queue.push_back(newest);
+    queue.drain(..queue.len().saturating_sub(most));
+}

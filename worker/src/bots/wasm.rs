@@ -1,0 +1,264 @@
+//! A bot that is a WebAssembly module. It can import nothing, so all it does is a function of its game.
+
+use super::contestant::{Spent, legal_move};
+use super::limits::{self, GAME_FUEL, mebibytes};
+use super::{BotError, Contestant, Fault};
+use crate::measure::Stopwatch;
+use cake_game::{Position, Seat, Shape, seat_seed};
+use cake_proto::BotLimits;
+use cake_proto::records::Reason;
+use std::rc::Rc;
+use std::time::Duration;
+use wasmi::{
+    CompilationMode, Config, Engine, Error, Instance, Memory, Module, Store, StoreLimits,
+    StoreLimitsBuilder, TrapCode, TypedFunc,
+};
+
+const MAX_TABLE_ELEMENTS: usize = 100_000;
+const MAX_CALL_DEPTH: usize = 100_000;
+const MAX_STACK_BYTES: usize = 8 << 20;
+
+/// Each module has an engine of its own, as an engine frees no code while it lives.
+pub struct Compiled {
+    engine: Engine,
+    module: Module,
+}
+
+impl Compiled {
+    pub fn new(bytes: &[u8]) -> Result<Compiled, String> {
+        if bytes.len() as u64 > limits::MAX_MODULE_BYTES {
+            return Err(format!(
+                "the module is larger than {}",
+                mebibytes(limits::MAX_MODULE_BYTES)
+            ));
+        }
+        if !bytes.starts_with(b"\0asm") {
+            return Err("the file is not a compiled WebAssembly module".to_owned());
+        }
+        let mut config = Config::default();
+        config
+            .consume_fuel(true)
+            // Lazy translation would charge its fuel to whichever game came first.
+            .compilation_mode(CompilationMode::Eager)
+            .ignore_custom_sections(true)
+            .wasm_memory64(false)
+            .set_max_recursion_depth(MAX_CALL_DEPTH)
+            .set_max_stack_height(MAX_STACK_BYTES);
+        let engine = Engine::new(&config);
+        let module = Module::new(&engine, bytes)
+            .map_err(|error| format!("the module cannot be used: {}", brief(&error.to_string())))?;
+        if let Some(import) = module.imports().next() {
+            let name = brief(&format!("{}.{}", import.module(), import.name()));
+            return Err(format!(
+                "the module imports `{name}`, and a bot may import nothing; build it without WASI"
+            ));
+        }
+        Ok(Compiled { engine, module })
+    }
+}
+
+/// Text that a module can choose, on one short line.
+fn brief(text: &str) -> String {
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .chars()
+        .take(200)
+        .collect()
+}
+
+pub struct WasmBot {
+    compiled: Rc<Compiled>,
+    limits: BotLimits,
+    run_seed: u64,
+    seed: u64,
+    /// Made anew for each game, at its first move.
+    sandbox: Option<Sandbox>,
+    pub spent: Spent,
+}
+
+struct Sandbox {
+    store: Store<StoreLimits>,
+    memory: Memory,
+    begin: TypedFunc<(i32, i32, i64), i32>,
+    choose: TypedFunc<(i32, i32), i32>,
+    game_fuel_left: u64,
+}
+
+impl WasmBot {
+    pub fn new(compiled: Rc<Compiled>, limits: BotLimits, run_seed: u64) -> Result<Self, String> {
+        limits::check_for_wasm(limits)?;
+        Ok(WasmBot {
+            compiled,
+            limits,
+            run_seed,
+            seed: 0,
+            sandbox: None,
+            spent: Spent::default(),
+        })
+    }
+
+    /// The same bot with an account of its own.
+    pub fn twin(&self, move_fuel: u64) -> WasmBot {
+        let limits = BotLimits {
+            move_fuel,
+            ..self.limits
+        };
+        WasmBot {
+            compiled: self.compiled.clone(),
+            limits,
+            sandbox: None,
+            spent: Spent::default(),
+            ..*self
+        }
+    }
+
+    pub fn set_move_fuel(&mut self, fuel: u64) {
+        self.limits.move_fuel = fuel;
+    }
+
+    pub fn try_start(&self) -> Result<(), String> {
+        self.instantiate()
+            .map(drop)
+            .map_err(|fault| fault.summary())
+    }
+
+    /// What is left of `move_fuel` after this is for the game's first move.
+    fn instantiate(&self) -> Result<Sandbox, Fault> {
+        let caps = StoreLimitsBuilder::new()
+            .memory_size(self.limits.memory_bytes as usize)
+            .memories(1)
+            .table_elements(MAX_TABLE_ELEMENTS)
+            .tables(4)
+            .trap_on_grow_failure(true);
+        let mut store = Store::new(&self.compiled.engine, caps.build());
+        store.limiter(|caps| caps);
+        let failed = |error| self.fault(&error);
+        store.set_fuel(self.limits.move_fuel).map_err(failed)?;
+        let instance = Instance::new(&mut store, &self.compiled.module, &[]).map_err(failed)?;
+        // Where toolchains put a library's constructors.
+        if let Ok(initialize) = instance.get_typed_func::<(), ()>(&store, "_initialize") {
+            initialize.call(&mut store, ()).map_err(failed)?;
+        }
+        let lacks = |what: &str| Fault::forfeit(Reason::Crash, format!("does not export {what}"));
+        Ok(Sandbox {
+            memory: instance
+                .get_memory(&store, "memory")
+                .ok_or_else(|| lacks("its memory as `memory`"))?,
+            begin: instance
+                .get_typed_func(&store, "begin")
+                .map_err(|_| lacks("`begin(i32, i32, i64) -> i32`"))?,
+            choose: instance
+                .get_typed_func(&store, "choose")
+                .map_err(|_| lacks("`choose(i32, i32) -> i32`"))?,
+            store,
+            game_fuel_left: GAME_FUEL,
+        })
+    }
+
+    fn hand_over_cake(&self, sandbox: &mut Sandbox, position: &Position) -> Result<(), Fault> {
+        let cake = position.cake();
+        let arguments = (
+            cake.len() as i32,
+            i32::from(position.shape() == Shape::Ring),
+            self.seed as i64,
+        );
+        let address = sandbox
+            .begin
+            .call(&mut sandbox.store, arguments)
+            .map_err(|error| self.fault(&error))? as u32 as usize;
+        let room = sandbox
+            .memory
+            .data_mut(&mut sandbox.store)
+            .get_mut(address..)
+            .and_then(|rest| rest.get_mut(..size_of_val(cake)));
+        let room = room.ok_or_else(|| {
+            let detail = format!("returned address {address} from `begin`, where its memory has no room for {} slices", cake.len());
+            Fault::forfeit(Reason::Nonsense, detail)
+        })?;
+        for (bytes, value) in room.as_chunks_mut().0.iter_mut().zip(cake) {
+            *bytes = value.to_le_bytes();
+        }
+        Ok(())
+    }
+
+    fn ask(&self, sandbox: &mut Sandbox, position: &Position, is_new: bool) -> Result<i32, Fault> {
+        let failed = |error| self.fault(&error);
+        let fuel = self.limits.move_fuel.min(sandbox.game_fuel_left);
+        if is_new {
+            self.hand_over_cake(sandbox, position)?;
+        } else {
+            sandbox.store.set_fuel(fuel).map_err(failed)?;
+        }
+        let arc = (position.left() as i32, position.remaining() as i32);
+        let answer = sandbox
+            .choose
+            .call(&mut sandbox.store, arc)
+            .map_err(|error| match error.as_trap_code() {
+                Some(TrapCode::OutOfFuel) if fuel < self.limits.move_fuel => {
+                    Fault::forfeit(Reason::Timeout, "used up the fuel for a whole game")
+                }
+                _ => self.fault(&error),
+            })?;
+        sandbox.game_fuel_left -= fuel - sandbox.store.get_fuel().map_err(failed)?;
+        Ok(answer)
+    }
+
+    fn fault(&self, error: &Error) -> Fault {
+        use wasmi::errors::{
+            ErrorKind, InstantiationError::FailedToInstantiateMemory, MemoryError,
+        };
+        let too_large = || {
+            Fault::forfeit(
+                Reason::Memory,
+                format!(
+                    "asked for more memory than its limit of {}",
+                    mebibytes(self.limits.memory_bytes)
+                ),
+            )
+        };
+        match (error.as_trap_code(), error.kind()) {
+            (Some(TrapCode::OutOfFuel), _) => Fault::forfeit(
+                Reason::Timeout,
+                format!("used more than {} fuel for one move", self.limits.move_fuel),
+            ),
+            // A forfeit for this would differ from machine to machine.
+            (Some(TrapCode::OutOfSystemMemory), _)
+            | (
+                _,
+                ErrorKind::Instantiation(FailedToInstantiateMemory(MemoryError::OutOfSystemMemory)),
+            ) => BotError::Unplayable(
+                "the machine has no memory left for a WebAssembly bot".to_owned(),
+            )
+            .into(),
+            (Some(TrapCode::GrowthOperationLimited), _)
+            | (_, ErrorKind::Instantiation(FailedToInstantiateMemory(_))) => too_large(),
+            _ => Fault::forfeit(
+                Reason::Crash,
+                format!("trapped: {}", brief(&error.to_string())),
+            ),
+        }
+    }
+}
+
+impl Contestant for WasmBot {
+    fn begin(&mut self, _cake: &[i64], _shape: Shape, game: u64, seat: Seat) {
+        self.seed = seat_seed(self.run_seed, game, seat);
+        self.sandbox = None;
+    }
+
+    fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
+        let is_new = self.sandbox.is_none();
+        let mut sandbox = self.sandbox.take().map_or_else(|| self.instantiate(), Ok)?;
+        let mut stopwatch = Stopwatch::start();
+        let answer = self.ask(&mut sandbox, position, is_new);
+        self.spent.playing += Duration::from_nanos(stopwatch.lap());
+        self.spent.peak_bytes = self
+            .spent
+            .peak_bytes
+            .max(sandbox.memory.data_size(&sandbox.store) as u64);
+        self.sandbox = Some(sandbox);
+        legal_move(position, answer?.into())
+            .map_err(|detail| Fault::forfeit(Reason::Illegal, detail))
+    }
+}
