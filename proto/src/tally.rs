@@ -98,7 +98,7 @@ impl Tally {
             points: lowest,
         };
         self.lowest = NotableGame::lower(self.lowest, Some(lowest));
-        for (game, &[first, second]) in (first_game..).zip(totals) {
+        for (game, &[first, second]) in (first_game..u64::MAX).zip(totals) {
             self.checksum =
                 self.checksum
                     .wrapping_add(game_hash(game, first as u64, second as u64));

@@ -1,8 +1,11 @@
 //! The game crate, through its public interface.
 
+mod cakes;
 mod engines;
+mod names;
 mod recorded;
 mod solver;
+mod strategies;
 
 use cake_game::{Game, Seat, Shape, Spec, limits, play, seat_seed};
 use proptest::prelude::*;

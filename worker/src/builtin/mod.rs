@@ -69,7 +69,7 @@ fn record(result: &mut FixtureResult, first_game: u64, outcomes: &Outcomes, mirr
             .extend(outcomes.totals.iter().map(half_points));
     }
     side.play_nanos += stopwatch.lap();
-    for (game, regret) in (first_game..).zip(&outcomes.regrets) {
+    for (game, regret) in (first_game..u64::MAX).zip(&outcomes.regrets) {
         add_regret(&mut side.tally, game, regret);
     }
 }
