@@ -1,1 +1,13 @@
 //! Cake Arena's coordinator: runs grids of games on threads or RabbitMQ workers, and reports on them.
+//!
+//! The command line is the product. This library is its inside, and promises nothing to other crates.
+#![doc(hidden)]
+
+pub mod failure;
+pub mod output;
+pub mod plan;
+pub mod record;
+pub mod report;
+pub mod roster;
+pub mod stats;
+pub mod store;

@@ -3,9 +3,12 @@
 //! Strategies, shapes, distributions and engines travel by name, so that a new one needs no new
 //! message version. The order of fields and variants is the wire format: see `codec`.
 
+pub mod broker;
+pub mod codec;
 mod cost;
 mod histogram;
 mod job;
+mod presence;
 pub mod records;
 mod reply;
 mod tally;
@@ -13,5 +16,6 @@ mod tally;
 pub use cost::{ResourceSample, SeatCost, Timed};
 pub use histogram::MarginHistogram;
 pub use job::{BotLimits, Cakes, Job, Player, Ticket};
+pub use presence::{PRESENCE_PERIOD, Presence, RollCall};
 pub use reply::{Outcome, Played, Reply, Side};
 pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};

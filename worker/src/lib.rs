@@ -3,5 +3,6 @@
 pub mod bots;
 pub mod builtin;
 pub mod fixture;
+pub mod identity;
 pub mod measure;
 pub mod metrics;

@@ -1,0 +1,37 @@
+//! How coordinators and workers find each other.
+//!
+//! These two messages are JSON and may only gain fields, so that any two versions can at least
+//! tell each other that they do not match.
+
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// How often a worker announces itself.
+pub const PRESENCE_PERIOD: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Presence {
+    pub worker: String,
+    pub version: String,
+    pub protocol: u16,
+    pub threads: u32,
+    /// Where it takes jobs from. Workers share a queue if they can play the same jobs.
+    pub queue: String,
+    pub engines: Vec<String>,
+    /// The hashes of its process bots.
+    pub bots: Vec<String>,
+    /// The batches that it is playing or has waiting, of any run.
+    pub held: Vec<u64>,
+    /// It takes no more jobs.
+    pub leaving: bool,
+}
+
+/// A coordinator's request that all workers announce themselves now.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RollCall {
+    pub run: String,
+    pub version: String,
+    pub protocol: u16,
+}
