@@ -3,7 +3,13 @@
 //! The command line is the product. This library is its inside, and promises nothing to other crates.
 #![doc(hidden)]
 
+pub mod commands;
 pub mod failure;
+#[cfg(test)]
+mod fuzz;
+pub mod games;
+pub mod grid;
+pub mod input;
 pub mod output;
 pub mod plan;
 pub mod record;

@@ -1,0 +1,180 @@
+//! `replay`: one game of a stored run, move by move.
+
+use crate::failure::{Failure, Result};
+use crate::games::{OutputArgs, Replayer};
+use crate::input::{number, quoted};
+use crate::output::grouped;
+use crate::plan::{Cell, Plan, Setting};
+use crate::report::units::listed;
+use crate::store::StoreArgs;
+use cake_game::{Shape, Spec, Values};
+use cake_proto::Player;
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::Write;
+use std::path::Path;
+
+/// Show one game of a run, with what each move lost against perfect play
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  coordinator replay last --first greedy --second minimax --game 7
+  coordinator replay last --first dp --second dfs --game 0 --slices 31")]
+pub struct Args {
+    /// A run's id, or `last`
+    run: String,
+
+    /// The strategy that moved first
+    #[arg(long, value_name = "A")]
+    first: String,
+
+    /// The strategy that moved second
+    #[arg(long, value_name = "B")]
+    second: String,
+
+    /// The game's number, from 0
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = |text: &str| number::count(text, "a game", 0..=u64::MAX))]
+    game: u64,
+
+    /// The size of the cake, if the run has several
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    slices: Option<usize>,
+
+    /// The distribution of values, if the run has several
+    #[arg(long, value_name = "DIST")]
+    values: Option<Values>,
+
+    /// ring or row, if the run has both
+    #[arg(long, value_name = "SHAPE")]
+    shape: Option<Shape>,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: Args, store: &StoreArgs) -> Result<()> {
+    let destination = args.output.destination()?;
+    let store = store.open()?;
+    let run = store.find(&args.run)?;
+    let plan = store.plan(&run)?;
+    let cell = args.cell(&plan)?;
+    if args.game >= cell.games {
+        return Err(Failure::bad_input(format!(
+            "there is no game {}; this run's are 0 to {}",
+            args.game,
+            grouped(cell.games - 1)
+        )));
+    }
+    let batch = store
+        .batch_from(&run, cell.index, args.game)?
+        .filter(|(games, _)| games.contains(&args.game));
+    let (games, records) = batch.ok_or_else(|| {
+        Failure::bad_input(format!(
+            "run {} has not recorded game {} of this pair: it stopped earlier, or is not finished",
+            run.id, args.game
+        ))
+    })?;
+    let replayer = Replayer {
+        seed: plan.seed,
+        cell,
+        first_game: games.start,
+        records: &records,
+    };
+    replayer.each(args.game..args.game + 1, |game| {
+        let mut out = destination.open()?;
+        game.show(args.output.format, true, &mut out)
+            .and_then(|()| out.flush())
+            .map_err(|error| destination.failure(error))
+    })
+}
+
+impl Args {
+    fn cell<'a>(&self, plan: &'a Plan) -> Result<Cell<'a>> {
+        let (first, second) = (
+            seated(plan, 0, &self.first)?,
+            seated(plan, 1, &self.second)?,
+        );
+        let pair = plan.pairs.iter().position(|pair| *pair == [first, second]);
+        let pair = pair.ok_or_else(|| {
+            Failure::bad_input(format!(
+                "{} did not play {} in this run",
+                quoted(&self.first),
+                quoted(&self.second)
+            ))
+        })?;
+        let mut settings: Vec<(usize, &Setting)> = plan.settings.iter().enumerate().collect();
+        narrow(&mut settings, "shape", self.shape, |setting| {
+            Some(setting.shape)
+        })?;
+        narrow(&mut settings, "slices", self.slices, Setting::slices)?;
+        narrow(&mut settings, "values", self.values, |setting| {
+            setting.values().copied()
+        })?;
+        let (setting, _) = settings
+            .first()
+            .ok_or_else(|| Failure::bad_input("this run has no cakes"))?;
+        Ok(plan.cell(setting * plan.pairs.len() + pair))
+    }
+}
+
+/// The index of the player in this seat whom `name` means, however the user spelt it for `submit`.
+fn seated(plan: &Plan, seat: usize, name: &str) -> Result<usize> {
+    let canonical = name.parse::<Spec>().map(|spec| spec.to_string()).ok();
+    let module = name
+        .strip_suffix(".wasm")
+        .and_then(|path| Path::new(path).file_name()?.to_str());
+    let candidates = || plan.pairs.iter().map(|pair| pair[seat]);
+    let called = |name: &str| candidates().find(|&index| plan.players[index].name() == name);
+    [Some(name), canonical.as_deref(), module]
+        .into_iter()
+        .flatten()
+        .find_map(called)
+        .ok_or_else(|| {
+            let names = choices(candidates().map(|index| Player::name(&plan.players[index])));
+            let seat = ["first", "second"][seat];
+            Failure::bad_input(format!(
+                "{} did not move {seat} in this run; --{seat} is one of {names}",
+                quoted(name)
+            ))
+        })
+}
+
+/// Keeps the settings that have the wanted value, which may be left out if they all have the same.
+fn narrow<T: PartialEq + Display>(
+    settings: &mut Vec<(usize, &Setting)>,
+    flag: &str,
+    wanted: Option<T>,
+    value_of: impl Fn(&Setting) -> Option<T>,
+) -> Result<()> {
+    let values: Vec<T> = settings
+        .iter()
+        .filter_map(|(_, setting)| value_of(setting))
+        .collect();
+    let problem = match wanted {
+        None if values.iter().all(|value| *value == values[0]) => return Ok(()),
+        None => format!(
+            "this run has several kinds of cake; add --{flag} with one of {}",
+            choices(values)
+        ),
+        Some(_) if values.is_empty() => {
+            format!("this run was played on a file of cakes; leave out --{flag}")
+        }
+        Some(wanted) if !values.contains(&wanted) => format!(
+            "this run has no --{flag} {wanted}; it has {}",
+            choices(values)
+        ),
+        wanted => {
+            settings.retain(|(_, setting)| value_of(setting) == wanted);
+            return Ok(());
+        }
+    };
+    Err(Failure::bad_input(problem))
+}
+
+fn choices(all: impl IntoIterator<Item = impl Display>) -> String {
+    let mut seen = HashSet::new();
+    listed(
+        all.into_iter()
+            .map(|one| one.to_string())
+            .filter(|name| seen.insert(name.clone())),
+    )
+}

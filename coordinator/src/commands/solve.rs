@@ -1,0 +1,168 @@
+//! `solve`: the value of a cake, and of every opening.
+
+use crate::failure::Result;
+use crate::games::{Format, OutputArgs, cake_line, csv_list, csv_text};
+use crate::input::cakes::CakeArgs;
+use crate::output::SCHEMA;
+use crate::report::document::{Section, Topic};
+use crate::report::table::Table;
+use cake_game::{Shape, Solution, solve};
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+/// Of a larger cake, a table has only the best openings.
+const MOST_OPENINGS: usize = 100;
+const BEST_OPENINGS: usize = 10;
+
+/// Find what perfect play gets from a cake, and from each opening
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  coordinator solve --cake 2,8,1,10,9
+  coordinator solve --cake -3,1,4 --shape row
+  coordinator solve --cakes cakes.csv --format json")]
+pub struct Args {
+    #[command(flatten)]
+    cakes: CakeArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Serialize)]
+struct Solved<'a> {
+    schema: u32,
+    game: u64,
+    name: Option<&'a str>,
+    shape: &'static str,
+    slices: usize,
+    first_total: i64,
+    second_total: i64,
+    best_opening: usize,
+    openings: Vec<i64>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
+    let list = args.cakes.read()?;
+    let mut out = destination.open()?;
+    let written = (0..).zip(&list.cakes).try_for_each(|(game, cake)| {
+        let Solution {
+            totals: [first_total, second_total],
+            best_opening,
+            openings,
+        } = solve(cake, shape);
+        let (name, slices) = (list.name(game), cake.len());
+        let solved = Solved {
+            schema: SCHEMA,
+            game,
+            name,
+            shape: shape.name(),
+            slices,
+            first_total,
+            second_total,
+            best_opening,
+            openings,
+        };
+        match args.output.format {
+            Format::Json => serde_json::to_writer(&mut out, &solved)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out)),
+            Format::Csv => solved.write_csv(&mut out),
+            format => format.write_section(solved.describe(cake, shape), game == 0, &mut out),
+        }
+    });
+    written
+        .and_then(|()| out.flush())
+        .map_err(|error| destination.failure(error))
+}
+
+impl Solved<'_> {
+    fn margin(&self) -> i64 {
+        self.first_total - self.second_total
+    }
+
+    fn write_csv(&self, mut out: impl Write) -> io::Result<()> {
+        if self.game == 0 {
+            writeln!(
+                out,
+                "game,name,shape,slices,first_total,second_total,margin,best_opening,openings"
+            )?;
+        }
+        write!(
+            out,
+            "{},{},{},{},",
+            self.game,
+            csv_text(self.name.unwrap_or_default()),
+            self.shape,
+            self.slices
+        )?;
+        write!(
+            out,
+            "{},{},{},{}",
+            self.first_total,
+            self.second_total,
+            self.margin(),
+            self.best_opening
+        )?;
+        csv_list(&self.openings, &mut out)?;
+        writeln!(out)
+    }
+
+    fn describe(&self, cake: &[i64], shape: Shape) -> Section {
+        let (first, second) = (self.first_total, self.second_total);
+        let outcome = match self.margin() {
+            0 => format!("the game is a draw, {first} each"),
+            1.. => format!("the first player wins, {first} to {second}"),
+            _ => format!("the second player wins, {second} to {first}"),
+        };
+        let name = self
+            .name
+            .map(|name| format!(" ({name})"))
+            .unwrap_or_default();
+        let mut section = Section::new(Topic::Run, format!("Cake {}{name}", self.game));
+        section.text(cake_line(cake, shape, None));
+        section.text(format!(
+            "With perfect play {outcome}. Open at slice {}.",
+            self.best_opening
+        ));
+        section.table(self.openings_table(cake, shape));
+        if self.openings.len() > MOST_OPENINGS {
+            section.text(format!(
+                "These are the best {BEST_OPENINGS} openings; --format json has all."
+            ));
+        }
+        section
+    }
+
+    fn openings_table(&self, cake: &[i64], shape: Shape) -> Table {
+        let mut options: Vec<usize> = (0..self.openings.len()).collect();
+        if options.len() > MOST_OPENINGS {
+            options.sort_by_key(|&option| Reverse(self.openings[option]));
+            options.truncate(BEST_OPENINGS);
+        }
+        let mut table = Table::new()
+            .numbers(["opening", "value", "margin", "lost"])
+            .text("note");
+        for option in options {
+            let slice = if shape == Shape::Row {
+                option * (cake.len() - 1)
+            } else {
+                option
+            };
+            let (margin, lost) = (self.openings[option], self.margin() - self.openings[option]);
+            let [lost, note] = if lost == 0 {
+                [".", "◀ best"]
+            } else {
+                [&lost.to_string(), ""]
+            };
+            table.row([
+                &slice.to_string(),
+                &cake[slice].to_string(),
+                &margin.to_string(),
+                lost,
+                note,
+            ]);
+        }
+        table
+    }
+}
