@@ -3,7 +3,10 @@
 //! The command line is the product. This library is its inside, and promises nothing to other crates.
 #![doc(hidden)]
 
+pub mod cli;
 pub mod commands;
+mod dispatch;
+mod drive;
 pub mod failure;
 #[cfg(test)]
 mod fuzz;
@@ -14,6 +17,7 @@ pub mod output;
 pub mod plan;
 pub mod record;
 pub mod report;
+mod reuse;
 pub mod roster;
 pub mod stats;
 pub mod store;

@@ -1,1 +1,8 @@
-fn main() {}
+use cake_worker::measure::CountingAllocator;
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+fn main() -> std::process::ExitCode {
+    cake_coordinator::cli::main()
+}

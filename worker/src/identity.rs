@@ -1,5 +1,8 @@
 //! Who this process is, as its results and announcements say.
 
+use cake_game::Engine;
+use cake_proto::Presence;
+use cake_proto::codec::PROTOCOL;
 use std::hash::{BuildHasher, RandomState};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -22,6 +25,20 @@ impl Identity {
             id: format!("{host}-{:06x}", random_word() >> 40),
             host,
             threads,
+        }
+    }
+
+    /// Of a worker that holds nothing yet.
+    pub fn presence(&self, queue: String, bots: Vec<String>) -> Presence {
+        Presence {
+            worker: self.id.clone(),
+            version: VERSION.to_owned(),
+            protocol: PROTOCOL,
+            threads: self.threads as u32,
+            queue,
+            engines: Engine::available().iter().map(Engine::to_string).collect(),
+            bots,
+            ..Presence::default()
         }
     }
 }

@@ -1,7 +1,37 @@
-//! One module for each subcommand.
+//! The commands: each has its flags, and a function that carries it out.
 
+pub mod duel;
 pub mod export;
+mod launch;
+pub mod manage;
 pub mod play;
 pub mod replay;
+pub mod report;
+pub mod resume;
 pub mod solve;
 pub mod strategies;
+pub mod submit;
+
+use crate::failure::Result;
+use crate::store::{RunKey, Store, StoreArgs};
+
+/// What the flags common to all commands decide.
+pub struct Context {
+    pub store: StoreArgs,
+    /// Whether stderr may have a progress bar.
+    pub may_draw: bool,
+}
+
+#[derive(clap::Args)]
+pub struct RunArg {
+    /// A run's id, or `last` for your latest
+    run: String,
+}
+
+impl RunArg {
+    pub fn find(&self, context: &Context) -> Result<(Store, RunKey)> {
+        let store = context.store.open()?;
+        let run = store.find(&self.run)?;
+        Ok((store, run))
+    }
+}

@@ -1,7 +1,9 @@
 //! A grid as resolved: everything that decides which games a run plays. The store keeps it as JSON.
 
+mod jobs;
 mod stopping;
 
+pub use jobs::Jobs;
 pub use stopping::{Duel, EloModel, StopRule};
 
 use cake_game::{CakeKind, Engine, Shape, Values};
@@ -102,6 +104,16 @@ impl Plan {
 }
 
 impl Setting {
+    /// Whether both give the same games. The names of a user's file and cakes do not matter.
+    pub fn is_like(&self, other: &Setting) -> bool {
+        match (&self.cakes, &other.cakes) {
+            (CakeSource::Listed(ours), CakeSource::Listed(theirs)) => {
+                self.shape == other.shape && ours.cakes == theirs.cakes
+            }
+            _ => self == other,
+        }
+    }
+
     /// `None` for a user's cakes.
     pub fn slices(&self) -> Option<usize> {
         match &self.cakes {

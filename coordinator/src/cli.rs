@@ -1,0 +1,111 @@
+//! The `coordinator` command line.
+
+use crate::commands::{self, Context, manage};
+use crate::failure::{Exit, Result};
+use crate::output::{Destination, remark};
+use crate::store::StoreArgs;
+use cake_worker::logging::LogArgs;
+use clap::CommandFactory;
+use std::process::ExitCode;
+
+/// Plays strategies of the cake game against each other, and compares their strength and cost.
+#[derive(clap::Parser)]
+#[command(
+    name = "coordinator",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  coordinator submit --grid paper        repeat the paper's experiment
+  coordinator duel minimax greedy        find out which is stronger
+  coordinator report last -o run.html    write the last run as a web page
+  coordinator help submit                show a command's flags"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Play a grid of games, and report on it
+    Submit(Box<commands::submit::Args>),
+    /// Play two strategies until it is clear which is stronger
+    Duel(Box<commands::duel::Args>),
+    /// Go on with an unfinished run
+    Resume(commands::resume::Args),
+    /// List the runs in the store
+    Runs(manage::ListArgs),
+    /// Show a run's progress and its workers
+    Status(manage::StatusArgs),
+    /// Show a run's findings
+    Report(commands::report::Args),
+    /// Stop a run, keeping what it has recorded
+    Cancel(manage::ChangeArgs),
+    /// Remove a run from the store
+    Delete(manage::ChangeArgs),
+    /// Write a run's games, one a row
+    Export(commands::export::Args),
+    /// Show one game of a run, move by move
+    Replay(commands::replay::Args),
+    /// Play one cake, between strategies or against one yourself
+    Play(commands::play::Args),
+    /// Show what perfect play makes of a cake
+    Solve(commands::solve::Args),
+    /// List the built-in strategies
+    Strategies(commands::strategies::Args),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Example:\n  source <(coordinator completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let Cli {
+        command,
+        store,
+        log,
+    } = cake_worker::arguments::parse_or_exit();
+    log.start_terse();
+    let Err(failure) = run(
+        command,
+        &Context {
+            store,
+            may_draw: !log.is_json(),
+        },
+    ) else {
+        return ExitCode::SUCCESS;
+    };
+    match failure.exit {
+        Exit::ClosedPipe => {}
+        _ if log.is_json() => tracing::error!("{failure}"),
+        Exit::Interrupted | Exit::Terminated => remark(&failure),
+        _ => remark(format!("error: {failure}")),
+    }
+    ExitCode::from(failure.exit as u8)
+}
+
+fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Submit(args) => commands::submit::run(*args, context),
+        Command::Duel(args) => commands::duel::run(*args, context),
+        Command::Resume(args) => commands::resume::run(args, context),
+        Command::Runs(args) => manage::runs(args, context),
+        Command::Status(args) => manage::status(args, context),
+        Command::Report(args) => commands::report::run(args, context),
+        Command::Cancel(args) => manage::cancel(args, context),
+        Command::Delete(args) => manage::delete(args, context),
+        Command::Export(args) => commands::export::run(args, &context.store),
+        Command::Replay(args) => commands::replay::run(args, &context.store),
+        Command::Play(args) => commands::play::run(args),
+        Command::Solve(args) => commands::solve::run(args),
+        Command::Strategies(args) => commands::strategies::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "coordinator", &mut script);
+            Destination::stdout().write(&String::from_utf8_lossy(&script))
+        }
+    }
+}

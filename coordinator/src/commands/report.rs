@@ -1,0 +1,89 @@
+//! `report`: a run's findings, from the store alone.
+
+use super::{Context, RunArg};
+use crate::failure::Result;
+use crate::games::{PlayedGame, Replayer};
+use crate::output::{Destination, Format};
+use crate::store::{RunKey, Store};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  coordinator report last
+  coordinator report last --output report.html
+  coordinator report last --format csv > cells.csv")]
+pub struct Args {
+    #[command(flatten)]
+    run: RunArg,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct ReportArgs {
+    /// The form of the report [default: by the ending of --output, else table]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the report to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub struct ReportOutput {
+    pub format: Format,
+    pub destination: Destination,
+}
+
+impl ReportArgs {
+    pub fn checked(&self) -> Result<ReportOutput> {
+        let ending = self
+            .output
+            .as_ref()
+            .and_then(|path| path.extension())
+            .map(|ending| ending.to_string_lossy().to_lowercase());
+        let format = self.format.unwrap_or(match ending.as_deref() {
+            Some("json") => Format::Json,
+            Some("csv") => Format::Csv,
+            Some("md" | "markdown") => Format::Markdown,
+            Some("html" | "htm") => Format::Html,
+            _ => Format::Table,
+        });
+        Ok(ReportOutput {
+            format,
+            destination: Destination::checked(self.output.as_deref())?,
+        })
+    }
+}
+
+impl ReportOutput {
+    pub fn write(&self, store: &Store, run: &RunKey) -> Result<()> {
+        let record = store.record(run)?;
+        let moves = |cell, game| {
+            let (games, records) = store
+                .batch_from(run, cell, game)
+                .ok()?
+                .filter(|(games, _)| games.contains(&game))?;
+            let replayer = Replayer {
+                seed: record.plan.seed,
+                cell: record.plan.cell(cell),
+                first_game: games.start,
+                records: &records,
+            };
+            let mut moves = None;
+            let keep = |played: &PlayedGame| {
+                moves = Some(played.game.moves.clone());
+                Ok(())
+            };
+            replayer.each(game..game + 1, keep).ok().and(moves)
+        };
+        self.destination
+            .write(&crate::report::render(&record, self.format, &moves))
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let output = args.report.checked()?;
+    let (store, run) = args.run.find(context)?;
+    output.write(&store, &run)
+}

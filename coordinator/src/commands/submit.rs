@@ -1,0 +1,91 @@
+//! `submit`: plays a grid.
+
+use super::Context;
+use super::launch::{Launch, VenueArgs};
+use super::report::ReportArgs;
+use crate::drive::Signals;
+use crate::failure::Result;
+use crate::grid::GridArgs;
+use crate::output::grouped;
+use crate::plan::{Plan, StopRule};
+use crate::reuse;
+use crate::roster::{BotArgs, Roster};
+use crate::store::{NewRun, Store};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  coordinator submit --grid paper
+  coordinator submit --slices 31,32 --games 100000 --output report.html
+  coordinator submit --strategies greedy,lookahead:3,mcts:100 --regret
+  coordinator submit --grid paper --broker amqp://user:password@127.0.0.1")]
+pub struct Args {
+    #[command(flatten, next_help_heading = "What to play")]
+    pub grid: GridArgs,
+    #[command(flatten, next_help_heading = "Bots")]
+    pub bots: BotArgs,
+    /// Take over the cells that this run has played already
+    #[arg(long, value_name = "RUN")]
+    reuse: Option<String>,
+    #[command(flatten)]
+    venue: VenueArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+    /// A name for the run, shown by `runs` and in reports
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    start(&args, context, |roster| args.grid.resolve(roster))
+}
+
+/// Nothing is stored until all else has been checked.
+pub fn start(
+    args: &Args,
+    context: &Context,
+    resolve: impl FnOnce(&mut Roster) -> Result<Plan>,
+) -> Result<()> {
+    let output = args.report.checked()?;
+    let mut roster = Roster::open(&args.bots)?;
+    let plan = resolve(&mut roster)?;
+    roster.warn_if_unused();
+    let address = args.venue.address(&plan)?;
+    let store = Store::open(&context.store.path()?)?;
+    let reuse = args
+        .reuse
+        .as_deref()
+        .map(|earlier| reuse::find(&store, earlier, &plan))
+        .transpose()?;
+    let venue = args.venue.open(address, &roster, context)?;
+    let signals = Signals::hold()?;
+    let bots_file = roster
+        .file()
+        .filter(|_| plan.players.iter().any(|player| player.is_bot()))
+        .map(|file| file.to_string_lossy().into_owned());
+    let (run, lock) = store.create(&NewRun {
+        plan: &plan,
+        label: args.label.as_deref(),
+        bots_file,
+        reuse,
+    })?;
+    let games = grouped(plan.cells().map(|cell| cell.games).sum());
+    let at_most = if plan.stop == StopRule::AllGames {
+        ""
+    } else {
+        "at most "
+    };
+    tracing::info!(
+        "run {}: {} cells, {at_most}{games} games",
+        run.id,
+        grouped(plan.cell_count() as u64)
+    );
+    Launch {
+        store,
+        run,
+        lock,
+        plan,
+        venue,
+        signals,
+    }
+    .play(&args.venue, &output, context)
+}

@@ -1,0 +1,55 @@
+//! How many games go into a batch.
+
+use std::time::Duration;
+
+/// Long enough to dwarf a message's cost, short enough for runs to take turns and to stop at once.
+const BATCH_NANOS: f64 = 200e6;
+/// While the cost is only a guess, and at the end of a run, so that workers finish together.
+const SHORT_BATCH_NANOS: f64 = 20e6;
+/// Whole vectors of games waste no lanes.
+const LANES: u64 = 64;
+
+/// The time that a game of one cell takes.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    game_nanos: f64,
+    is_measured: bool,
+}
+
+impl Pace {
+    pub fn guessed(game_nanos: f64) -> Self {
+        Pace {
+            game_nanos: game_nanos.max(1.0),
+            is_measured: false,
+        }
+    }
+
+    pub fn measure(&mut self, games: u64, wall_nanos: u64) {
+        let game_nanos = (wall_nanos as f64 / games as f64).max(1.0);
+        self.game_nanos = if self.is_measured {
+            (self.game_nanos * game_nanos).sqrt()
+        } else {
+            game_nanos
+        };
+        self.is_measured = true;
+    }
+
+    /// `fair_share` is the most that one batch can take and still leave work for every thread.
+    pub fn batch_games(&self, fair_share: u64) -> u64 {
+        let games_in = |nanos: f64| (nanos / self.game_nanos) as u64;
+        let longest = games_in(if self.is_measured {
+            BATCH_NANOS
+        } else {
+            SHORT_BATCH_NANOS
+        });
+        match longest.min(fair_share.max(games_in(SHORT_BATCH_NANOS))) {
+            games if games > LANES => games / LANES * LANES,
+            games => games.max(1),
+        }
+    }
+
+    pub fn time_of(&self, games: u64) -> Duration {
+        // Capped, so that a sum of them cannot overflow.
+        Duration::from_nanos((self.game_nanos * games as f64).min(1e15) as u64)
+    }
+}

@@ -1,0 +1,69 @@
+//! The coordinator's own threads, as a worker that needs no broker.
+
+use super::Event;
+use crate::failure::{Failure, Result};
+use cake_proto::{Job, Presence};
+use cake_worker::bots::Shelf;
+use cake_worker::identity::Identity;
+use cake_worker::metrics::WorkerMetrics;
+use cake_worker::pool::{Pool, Work};
+use cake_worker::runner::Runner;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+
+pub struct Threads {
+    identity: Identity,
+    shelf: Arc<Shelf>,
+    pool: Pool,
+    closing: Arc<AtomicBool>,
+}
+
+impl Threads {
+    pub fn start(
+        threads: usize,
+        shelf: Arc<Shelf>,
+        metrics: Option<Arc<WorkerMetrics>>,
+    ) -> Result<Self> {
+        let identity = Identity::new(threads);
+        let (own_identity, own_shelf) = (identity.clone(), shelf.clone());
+        let pool = Pool::start(&identity, metrics, move || {
+            Runner::new(own_identity.clone(), own_shelf.clone())
+        })
+        .map_err(|cause| Failure::bad_input(format!("cannot start {threads} threads: {cause}")))?;
+        Ok(Threads {
+            identity,
+            shelf,
+            pool,
+            closing: Arc::default(),
+        })
+    }
+
+    pub(super) fn presence(&self) -> Presence {
+        self.identity.presence(String::new(), self.shelf.hashes())
+    }
+
+    pub(super) fn play(&self, job: Job, events: mpsc::Sender<Event>) {
+        let on_reply = Box::new(move |reply| drop(events.send(Event::Played(reply))));
+        self.pool.submit(Work {
+            job: Arc::new(job),
+            whole: false,
+            stop: self.closing.clone(),
+            on_reply,
+        });
+    }
+
+    pub(super) fn audit(&self, job: Job, events: mpsc::Sender<Event>) {
+        let on_reply = Box::new(move |reply| drop(events.send(Event::Audited(reply))));
+        self.pool.submit(Work {
+            job: Arc::new(job),
+            whole: true,
+            stop: self.closing.clone(),
+            on_reply,
+        });
+    }
+
+    pub(super) fn close(self) {
+        self.closing.store(true, Ordering::Relaxed);
+        self.pool.close();
+    }
+}

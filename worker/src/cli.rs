@@ -1,0 +1,100 @@
+//! The `worker` command.
+
+use crate::bots::Shelf;
+use crate::identity::{Identity, default_threads, parse_threads};
+use crate::logging::LogArgs;
+use crate::metrics::{self, WorkerMetrics};
+use crate::pool::Pool;
+use crate::runner::{Play, Runner};
+use crate::serve::Worker;
+use cake_proto::broker::Address;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const REFUSED: u8 = 3;
+
+/// Plays batches of Cake Arena games from a RabbitMQ broker, until it is told to stop.
+#[derive(clap::Parser)]
+#[command(
+    name = "worker",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  worker --broker amqp://user:password@127.0.0.1:5672
+  CAKE_BROKER=amqps://user:password@broker.example worker --broker-ca ca.pem --bots class/bots.toml"
+)]
+struct Args {
+    /// The broker; the variable keeps its password out of the process list
+    #[arg(long, env = "CAKE_BROKER", hide_env_values = true, value_name = "URL")]
+    broker: String,
+    /// A private CA's certificate (PEM), for amqps://
+    #[arg(long, env = "CAKE_BROKER_CA", value_name = "FILE")]
+    broker_ca: Option<OsString>,
+    /// Batches played at once [default: the CPUs that it may use]
+    #[arg(long, value_parser = parse_threads, value_name = "N")]
+    threads: Option<usize>,
+    /// The process bots that it may run; changes are noticed
+    #[arg(long, env = "CAKE_BOTS", value_name = "FILE")]
+    bots: Option<OsString>,
+    /// Serve /metrics, /healthz and /readyz here, such as 127.0.0.1:9100
+    #[arg(long, value_name = "ADDR")]
+    metrics_addr: Option<String>,
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+/// The whole program. `adapt` is given each thread's runner, and returns what plays there.
+pub fn main<P: Play>(adapt: impl Fn(Runner) -> P + Clone + Send + 'static) -> ExitCode {
+    let args: Args = crate::arguments::parse_or_exit();
+    args.log.start_with_times();
+    match run(&args, adapt) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err((code, cause)) => {
+            tracing::error!("{cause}");
+            ExitCode::from(code)
+        }
+    }
+}
+
+fn run<P: Play>(
+    args: &Args,
+    adapt: impl Fn(Runner) -> P + Clone + Send + 'static,
+) -> Result<(), (u8, String)> {
+    let address = Address::parse(&args.broker, args.broker_ca.as_ref().map(Path::new))
+        .map_err(|cause| (BAD_INPUT, cause))?;
+    let shelf = Arc::new(match args.bots.as_ref().filter(|name| !name.is_empty()) {
+        Some(file) => {
+            Shelf::open(Path::new(file)).map_err(|cause| (BAD_INPUT, cause.to_string()))?
+        }
+        None => Shelf::empty(),
+    });
+    let metrics = WorkerMetrics::new();
+    if let Some(addr) = &args.metrics_addr {
+        let (gathered, ready) = (metrics.clone(), metrics.clone());
+        let bound = metrics::serve(addr, move || gathered.gather(), move || ready.is_ready())
+            .map_err(|cause| {
+                (
+                    BAD_INPUT,
+                    format!("cannot serve metrics on {addr}: {cause}"),
+                )
+            })?;
+        tracing::info!("serving metrics on {bound}");
+    }
+    let identity = Identity::new(args.threads.unwrap_or_else(default_threads));
+    let no_threads = |cause| (FAILED, format!("cannot start threads: {cause}"));
+    let (own_identity, own_shelf) = (identity.clone(), shelf.clone());
+    let new_player = move || adapt(Runner::new(own_identity.clone(), own_shelf.clone()));
+    let pool = Pool::start(&identity, Some(metrics.clone()), new_player).map_err(no_threads)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(no_threads)?;
+    let outcome = runtime.block_on(Worker::new(identity, &pool, shelf, metrics).serve(&address));
+    pool.close();
+    runtime.shutdown_background();
+    outcome.map_err(|cause| (REFUSED, format!("cannot use the broker {address}: {cause}")))
+}

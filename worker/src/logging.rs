@@ -1,0 +1,106 @@
+//! Log lines on stderr, as text or JSON.
+
+use std::io::{self, IsTerminal, Write};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum LogLevel {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct LogArgs {
+    /// The form of log lines
+    #[arg(
+        long,
+        global = true,
+        env = "CAKE_LOG_FORMAT",
+        default_value = "text",
+        value_name = "FORM",
+        display_order = 901
+    )]
+    log_format: LogFormat,
+    /// How much to log
+    #[arg(
+        long,
+        global = true,
+        env = "CAKE_LOG_LEVEL",
+        default_value = "info",
+        value_name = "LEVEL",
+        display_order = 902
+    )]
+    log_level: LogLevel,
+}
+
+impl LogArgs {
+    /// For a service, whose log is read later.
+    pub fn start_with_times(&self) {
+        self.start(true);
+    }
+
+    /// For a command that someone is watching.
+    pub fn start_terse(&self) {
+        self.start(false);
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.log_format == LogFormat::Json
+    }
+
+    fn start(&self, with_times: bool) {
+        let level = match self.log_level {
+            LogLevel::Error => LevelFilter::ERROR,
+            LogLevel::Warn => LevelFilter::WARN,
+            LogLevel::Info => LevelFilter::INFO,
+            LogLevel::Debug => LevelFilter::DEBUG,
+        };
+        let layer = tracing_subscriber::fmt::layer()
+            .with_writer(|| Stderr)
+            .with_ansi(false)
+            .with_target(false)
+            .log_internal_errors(false);
+        let layer = match self.log_format {
+            LogFormat::Json => layer
+                .json()
+                .flatten_event(true)
+                .with_span_list(false)
+                .boxed(),
+            LogFormat::Text if with_times => layer.boxed(),
+            LogFormat::Text => layer.without_time().boxed(),
+        };
+        // Only our own crates: what a library logs might hold a password.
+        let ours = Targets::new().with_target("cake_", level);
+        let _ = tracing_subscriber::registry()
+            .with(layer)
+            .with(ours)
+            .try_init();
+    }
+}
+
+struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let mut stderr = io::stderr().lock();
+        if stderr.is_terminal() {
+            // Takes the place of a progress bar, which draws itself again below.
+            stderr.write_all(b"\r\x1b[2K")?;
+        }
+        stderr.write_all(line).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! Job in, reply out: the same code behind local threads and behind the broker.
+
+use crate::bots::{Arena, Shelf};
+use crate::fixture::{Fixture, FixtureResult};
+use crate::identity::{Identity, VERSION};
+use crate::{builtin, measure};
+use cake_proto::{Job, Outcome, Played, Player, Reply, ResourceSample};
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Whatever a pool's thread plays jobs with.
+pub trait Play {
+    /// Once `should_stop` says so, the reply holds the games played so far, at least one.
+    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply;
+
+    /// Called when there has been no job for a while.
+    fn rest(&mut self) {}
+}
+
+/// Belongs to one thread.
+pub struct Runner {
+    identity: Identity,
+    arena: Arena,
+    child_cpu_nanos: u64,
+}
+
+impl Play for Runner {
+    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
+        let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
+        self.child_cpu_nanos = 0;
+        let outcome = self
+            .play_sides(job, should_stop)
+            .map_or_else(Outcome::Failed, Outcome::Played);
+        let mut reply = reply(&self.identity, job, outcome);
+        reply.sample.cpu_nanos =
+            measure::thread_cpu_nanos().saturating_sub(cpu_before) + self.child_cpu_nanos;
+        reply.sample.wall_nanos = began.elapsed().as_nanos() as u64;
+        reply.sample.resident_bytes = peak_resident_bytes();
+        reply
+    }
+
+    fn rest(&mut self) {
+        self.arena.rest();
+    }
+}
+
+impl Runner {
+    pub fn new(identity: Identity, shelf: Arc<Shelf>) -> Self {
+        Runner {
+            identity,
+            arena: Arena::new(shelf),
+            child_cpu_nanos: 0,
+        }
+    }
+
+    fn play_sides(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Result<Played, String> {
+        let [first, second] = &job.players;
+        let mut games = job.ticket.games.clone();
+        if games.is_empty() {
+            return Err("the batch has no games".to_owned());
+        }
+        loop {
+            let began = Instant::now();
+            let forward = self.play_side(job, [first, second], games.clone(), should_stop)?;
+            if !job.mirrored {
+                return Ok(Played {
+                    sides: vec![forward.side],
+                    pentanomial: [0; 5],
+                });
+            }
+            // The mirror must cover the same cakes, so it only gives up if it is far slower.
+            games.end = games.start + forward.side.tally.games;
+            let allowance = began.elapsed() * 3;
+            let back = self.play_side(job, [second, first], games.clone(), &|| {
+                began.elapsed() > allowance && should_stop()
+            })?;
+            if back.side.tally.games == forward.side.tally.games {
+                let mut pentanomial = [0; 5];
+                for (as_first, against) in forward.half_points.iter().zip(&back.half_points) {
+                    pentanomial[usize::from(as_first + 2 - against)] += 1;
+                }
+                return Ok(Played {
+                    sides: vec![forward.side, back.side],
+                    pentanomial,
+                });
+            }
+            games.end = games.start + back.side.tally.games;
+        }
+    }
+
+    fn play_side(
+        &mut self,
+        job: &Job,
+        players: [&Player; 2],
+        games: Range<u64>,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<FixtureResult, String> {
+        let fixture = Fixture {
+            job,
+            players,
+            games,
+            should_stop,
+        };
+        let result = if players.iter().any(|player| player.is_bot()) {
+            self.arena
+                .play(&fixture)
+                .map_err(|error| error.to_string())?
+        } else {
+            builtin::play(&fixture)?
+        };
+        self.child_cpu_nanos += result.child_cpu_nanos;
+        Ok(result)
+    }
+}
+
+/// A reply that took no time.
+pub fn reply(identity: &Identity, job: &Job, outcome: Outcome) -> Reply {
+    let sample = ResourceSample {
+        worker: identity.id.clone(),
+        host: identity.host.clone(),
+        version: VERSION.to_owned(),
+        threads: identity.threads as u32,
+        ..ResourceSample::default()
+    };
+    Reply {
+        ticket: job.ticket.clone(),
+        sample,
+        outcome,
+    }
+}
+
+/// 0 where the system does not say. `getrusage` would count the parent's memory before `exec` too.
+fn peak_resident_bytes() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kibibytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?
+            .split_whitespace()
+            .next()?
+            .parse::<u64>()
+            .ok()
+    });
+    kibibytes.unwrap_or(0) * 1024
+}

@@ -1,0 +1,143 @@
+//! The queue loop: connects, serves, and connects again, until it is told to stop.
+
+mod desk;
+mod intake;
+mod outbox;
+mod session;
+
+use crate::bots::Shelf;
+use crate::identity::{Identity, VERSION};
+use crate::metrics::WorkerMetrics;
+use crate::pool::Pool;
+use cake_proto::PRESENCE_PERIOD;
+use cake_proto::broker::{Address, BrokerError, Link, reconnect_pause};
+use session::Session;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Semaphore, watch};
+
+/// Docker kills a container ten seconds after it asked it to stop.
+const LONGEST_GOODBYE: Duration = Duration::from_secs(8);
+
+pub struct Worker<'a> {
+    identity: Identity,
+    pool: &'a Pool,
+    shelf: Arc<Shelf>,
+    metrics: Arc<WorkerMetrics>,
+    /// Outlives a connection, as a game may.
+    free_threads: Arc<Semaphore>,
+}
+
+/// Whether the process has been asked to stop.
+#[derive(Clone)]
+struct StopRequest(watch::Receiver<bool>);
+
+impl StopRequest {
+    fn on_signals() -> Self {
+        let (request, requested) = watch::channel(false);
+        for mut signal in [SignalKind::terminate(), SignalKind::interrupt()]
+            .into_iter()
+            .flat_map(signal)
+        {
+            let request = request.clone();
+            tokio::spawn(async move {
+                signal.recv().await;
+                request.send_replace(true);
+            });
+        }
+        StopRequest(requested)
+    }
+
+    async fn arrives(&mut self) {
+        if self.0.wait_for(|requested| *requested).await.is_err() {
+            std::future::pending().await
+        }
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(
+        identity: Identity,
+        pool: &'a Pool,
+        shelf: Arc<Shelf>,
+        metrics: Arc<WorkerMetrics>,
+    ) -> Self {
+        let free_threads = Arc::new(Semaphore::new(identity.threads));
+        Worker {
+            identity,
+            pool,
+            shelf,
+            metrics,
+            free_threads,
+        }
+    }
+
+    /// Fails only if the broker refuses us.
+    pub async fn serve(&self, address: &Address) -> Result<(), BrokerError> {
+        let mut stop = StopRequest::on_signals();
+        tokio::spawn(keep_fresh(self.shelf.clone()));
+        tracing::info!(
+            worker = self.identity.id,
+            threads = self.identity.threads,
+            version = VERSION,
+            "starting"
+        );
+        tokio::select! {
+            outcome = self.stay_connected(address, stop.clone()) => outcome?,
+            () = async { stop.arrives().await; tokio::time::sleep(LONGEST_GOODBYE).await } => {
+                tracing::warn!("the broker does not answer; it will take back what we hold");
+            }
+        }
+        tracing::info!("stopped");
+        Ok(())
+    }
+
+    async fn stay_connected(
+        &self,
+        address: &Address,
+        mut stop: StopRequest,
+    ) -> Result<(), BrokerError> {
+        let (mut failures, mut has_connected) = (0, false);
+        loop {
+            let opened = tokio::select! {
+                biased;
+                () = stop.arrives() => return Ok(()),
+                opened = self.open(address) => opened,
+            };
+            let outcome = match opened {
+                Ok(session) => {
+                    tracing::info!("connected to {address}; ready for jobs");
+                    if std::mem::replace(&mut has_connected, true) {
+                        self.metrics.reconnected();
+                    }
+                    failures = 0;
+                    session.run(&mut stop).await
+                }
+                Err(cause) => Err(cause),
+            };
+            let Err(BrokerError::Lost(cause)) = outcome else {
+                return outcome;
+            };
+            tracing::warn!("cannot reach the broker {address}: {cause}; trying again");
+            let _ = tokio::time::timeout(reconnect_pause(failures), stop.arrives()).await;
+            failures += 1;
+        }
+    }
+
+    async fn open(&self, address: &Address) -> Result<Session<'_>, BrokerError> {
+        Session::open(
+            self,
+            Link::connect(address, &format!("cake worker {}", self.identity.id)).await?,
+        )
+        .await
+    }
+}
+
+async fn keep_fresh(shelf: Arc<Shelf>) {
+    loop {
+        tokio::time::sleep(PRESENCE_PERIOD).await;
+        let shelf = shelf.clone();
+        let _ = tokio::task::spawn_blocking(move || shelf.refresh()).await;
+    }
+}
