@@ -13,6 +13,7 @@ mod fuzz;
 pub mod games;
 pub mod grid;
 pub mod input;
+pub mod metrics;
 pub mod output;
 pub mod plan;
 pub mod record;

@@ -1,11 +1,13 @@
 //! The SQLite store: the only truth about runs.
 
+mod gauges;
 mod ledger;
 mod lock;
 mod open;
 mod results;
 mod runs;
 
+pub use gauges::{CellGauges, RunGauges};
 pub use ledger::{Ending, Entry, Pulse};
 pub use lock::RunLock;
 pub use open::StoreArgs;

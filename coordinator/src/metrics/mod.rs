@@ -1,0 +1,88 @@
+//! The coordinator's metrics. They come from the store, so `serve` and `submit` give the same.
+
+mod series;
+mod watch;
+
+use crate::failure::{Failure, Result};
+use crate::output::remark;
+use crate::store::StoreArgs;
+use cake_worker::metrics::{WorkerMetrics, process_registry, serve};
+use prometheus::Registry;
+use prometheus::proto::MetricFamily;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use watch::Watch;
+
+/// Serves metrics until the process ends, and says where. `local` are those of this process's own
+/// playing threads. `/readyz` holds while `ready` does and the store can be read.
+pub fn start(
+    addr: &str,
+    store: &StoreArgs,
+    local: Option<Arc<WorkerMetrics>>,
+    ready: Arc<AtomicBool>,
+) -> Result<()> {
+    let scraper = Mutex::new(Scraper {
+        store: store.clone(),
+        watch: Watch::default(),
+        trouble: None,
+    });
+    let process = process_registry();
+    let gather = move || {
+        let mut families = scraper
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .scrape();
+        families.extend(
+            local
+                .as_ref()
+                .map_or_else(|| process.gather(), |local| local.gather()),
+        );
+        families
+    };
+    let store = store.clone();
+    let is_ready = move || ready.load(Ordering::Relaxed) && store.open().is_ok();
+    let bound = serve(addr, gather, is_ready).map_err(|cause| {
+        Failure::bad_input(format!(
+            "cannot serve metrics on `{addr}`: {cause}; --metrics-addr takes a free address such as 127.0.0.1:9464"
+        ))
+    })?;
+    remark(format_args!("metrics are at http://{bound}/metrics"));
+    Ok(())
+}
+
+struct Scraper {
+    store: StoreArgs,
+    watch: Watch,
+    /// Why the last scrape failed, so that it is said once.
+    trouble: Option<String>,
+}
+
+impl Scraper {
+    fn scrape(&mut self) -> Vec<MetricFamily> {
+        let registry = Registry::new();
+        let trouble = self
+            .read_into(&registry)
+            .err()
+            .map(|failure| failure.message);
+        if let Some(cause) = trouble.as_ref().filter(|_| trouble != self.trouble) {
+            remark(cause);
+        }
+        let up = f64::from(trouble.is_none());
+        series::set(
+            &registry,
+            "cake_store_up",
+            "1 if the store could be read, else 0.",
+            up,
+        );
+        self.trouble = trouble;
+        registry.gather()
+    }
+
+    /// Opens the store anew each time, as it may have been made or replaced since.
+    fn read_into(&mut self, registry: &Registry) -> Result<()> {
+        let store = self.store.open()?;
+        let runs: Vec<_> = self.watch.refresh(&store)?.collect();
+        series::register_runs(registry, &runs);
+        Ok(())
+    }
+}
