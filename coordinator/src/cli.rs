@@ -57,6 +57,8 @@ enum Command {
     Solve(commands::solve::Args),
     /// List the built-in strategies
     Strategies(commands::strategies::Args),
+    /// Stay up, and serve the store's runs as Prometheus metrics
+    Serve(commands::serve::Args),
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  source <(coordinator completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -102,6 +104,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Play(args) => commands::play::run(args),
         Command::Solve(args) => commands::solve::run(args),
         Command::Strategies(args) => commands::strategies::run(args),
+        Command::Serve(args) => commands::serve::run(args, &context.store),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "coordinator", &mut script);

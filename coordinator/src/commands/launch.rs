@@ -77,7 +77,7 @@ impl VenueArgs {
         let own_metrics =
             (self.metrics_addr.is_some() && address.is_none()).then(WorkerMetrics::new);
         if let Some(addr) = &self.metrics_addr {
-            let _ = (addr, context); // METRICS
+            crate::metrics::start(addr, &context.store, own_metrics.clone(), is_ready.clone())?;
         }
         let cluster = address
             .map(|address| Cluster::connect(address, is_ready))

@@ -8,6 +8,7 @@ pub mod play;
 pub mod replay;
 pub mod report;
 pub mod resume;
+pub mod serve;
 pub mod solve;
 pub mod strategies;
 pub mod submit;

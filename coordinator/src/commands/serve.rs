@@ -14,7 +14,7 @@ pub struct Args {
     metrics_addr: String,
 }
 
-pub fn run(args: &Args, store: &StoreArgs) -> Result<()> {
+pub fn run(args: Args, store: &StoreArgs) -> Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])
         .map_err(|cause| Failure::failed(format!("cannot listen for signals: {cause}")))?;
     // A file that is not a store is an error now, not at the first scrape.

@@ -4,7 +4,6 @@ mod series;
 mod watch;
 
 use crate::failure::{Failure, Result};
-use crate::output::remark;
 use crate::store::StoreArgs;
 use cake_worker::metrics::{WorkerMetrics, process_registry, serve};
 use prometheus::Registry;
@@ -46,7 +45,7 @@ pub fn start(
             "cannot serve metrics on `{addr}`: {cause}; --metrics-addr takes a free address such as 127.0.0.1:9464"
         ))
     })?;
-    remark(format_args!("metrics are at http://{bound}/metrics"));
+    tracing::info!("serving metrics on {bound}");
     Ok(())
 }
 
@@ -65,7 +64,7 @@ impl Scraper {
             .err()
             .map(|failure| failure.message);
         if let Some(cause) = trouble.as_ref().filter(|_| trouble != self.trouble) {
-            remark(cause);
+            tracing::warn!("{cause}");
         }
         let up = f64::from(trouble.is_none());
         series::set(

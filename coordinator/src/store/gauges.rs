@@ -32,7 +32,9 @@ impl Store {
     pub fn run_gauges(&self) -> Result<Vec<RunGauges>> {
         self.read(|db| {
             let mut query = db.prepare(
-                "SELECT *, on_broker AND workers = 0 AS lacks_workers FROM runs ORDER BY seq DESC",
+                // Workers that lack a run's bots are counted, but are sent nothing.
+                "SELECT *, on_broker AND (workers = 0 OR in_flight = 0) AS lacks_workers
+                 FROM runs ORDER BY seq DESC",
             )?;
             let rows = query.query_map([], |row| {
                 let key = RunKey {
