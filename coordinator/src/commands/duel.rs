@@ -6,6 +6,7 @@ use crate::plan::{Duel, EloModel};
 use crate::stats::sprt;
 
 #[derive(clap::Args)]
+#[group(skip)]
 #[command(after_help = "Examples:
   coordinator duel minimax greedy
   coordinator duel lookahead:4 lookahead:3 --slices 31 --elo1 2
