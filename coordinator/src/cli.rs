@@ -59,6 +59,8 @@ enum Command {
     Strategies(commands::strategies::Args),
     /// Stay up, and serve the store's runs as Prometheus metrics
     Serve(commands::serve::Args),
+    /// Try a bot on small and odd cakes, and explain what is wrong
+    CheckBot(commands::check_bot::Args),
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  source <(coordinator completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -105,6 +107,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Solve(args) => commands::solve::run(args),
         Command::Strategies(args) => commands::strategies::run(args),
         Command::Serve(args) => commands::serve::run(args, &context.store),
+        Command::CheckBot(args) => commands::check_bot::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "coordinator", &mut script);

@@ -1,5 +1,6 @@
 //! The commands: each has its flags, and a function that carries it out.
 
+pub mod check_bot;
 pub mod duel;
 pub mod export;
 mod launch;
