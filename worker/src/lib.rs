@@ -12,3 +12,5 @@ pub mod metrics;
 pub mod pool;
 pub mod runner;
 mod serve;
+#[doc(hidden)]
+pub mod text;

@@ -39,9 +39,8 @@ type Value<'a> = Spanned<DeValue<'a>>;
 type Mistake = (Range<usize>, String);
 
 /// The bots by name. An error names its line.
-pub fn parse(bytes: &[u8]) -> Result<BTreeMap<String, Declaration>, String> {
-    let text = decode(bytes);
-    DeTable::parse(&text)
+pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, String> {
+    DeTable::parse(text)
         .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))
         .and_then(|document| declarations(document.get_ref()))
         .map_err(|(span, message)| {
@@ -52,24 +51,6 @@ pub fn parse(bytes: &[u8]) -> Result<BTreeMap<String, Declaration>, String> {
                 .count();
             format!("line {}: {message}", line + 1)
         })
-}
-
-/// Reads what editors save: UTF-8 or UTF-16, with any line ends.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        // An older encoding: its accents stand mostly in comments.
-        _ => String::from_utf8(bytes.to_vec())
-            .unwrap_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect()),
-    };
-    text.trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
 }
 
 fn declarations(document: &DeTable) -> Result<BTreeMap<String, Declaration>, Mistake> {
@@ -250,12 +231,12 @@ fn mistake(value: &Value, message: &str) -> Mistake {
 mod tests {
     use super::*;
 
-    const FILE: &str = "# Zoë's class\n[limits]\nmove_cpu_seconds = 0.25\nmove_fuel = 1_000\n\
+    const FILE: &str = "[limits]\nmove_cpu_seconds = 0.25\nmove_fuel = 1_000\n\
         [bots.a]\ncommand = [\"python3\", \"a.py\"]\nmove_cpu_seconds = 2\n[bots.b]\nwasm = \"b.wasm\"\n";
 
     #[test]
     fn a_bot_overrides_the_files_limits_which_override_the_defaults() {
-        let bots = parse(FILE.as_bytes()).unwrap();
+        let bots = parse(FILE).unwrap();
         assert_eq!(
             bots["a"].limits,
             BotLimits {
@@ -272,20 +253,6 @@ mod tests {
                 ..WASM_DEFAULTS
             }
         );
-    }
-
-    #[test]
-    fn a_file_reads_the_same_however_it_was_saved() {
-        let marked = format!("\u{feff}{}", FILE.replace('\n', "\r\n"));
-        for saved in [
-            marked.clone().into_bytes(),
-            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            FILE.replace('\n', "\r").into_bytes(),
-            FILE.chars().map(|latin1| latin1 as u8).collect(),
-        ] {
-            assert_eq!(parse(&saved), Ok(parse(FILE.as_bytes()).unwrap()));
-        }
     }
 
     #[test]
@@ -334,7 +301,7 @@ mod tests {
                 "line 3: duplicate key",
             ),
         ] {
-            let error = parse(text.as_bytes()).unwrap_err();
+            let error = parse(text).unwrap_err();
             assert!(error.starts_with(expected), "{text:?} gave {error:?}");
         }
     }

@@ -100,7 +100,8 @@ fn named_files(folder: &Path, command: &[String]) -> Vec<String> {
     }
     // An interpreter such as /usr/bin/python3 differs between machines, and is not the bot.
     let program = &command[0];
-    let is_interpreter = program.starts_with('/') && !names.is_empty();
+    let is_interpreter =
+        program.starts_with('/') && !names.is_empty() && !Path::new(program).starts_with(folder);
     if program.contains('/') && !is_interpreter && is_file(program) {
         names.push(program.clone());
     }

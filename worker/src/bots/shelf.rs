@@ -222,8 +222,9 @@ fn module_player(name: String, path: &Path, limits: BotLimits) -> Result<Player,
 }
 
 fn read_declarations(path: &Path) -> Result<BTreeMap<String, Declaration>, String> {
-    file::parse(&read_at_most(path, file::MAX_BYTES, "a bots file")?)
-        .map_err(|error| format!("{}, {error}", path.display()))
+    let text = crate::text::decode(read_at_most(path, file::MAX_BYTES, "a bots file")?)
+        .map_err(|problem| format!("{} {problem}", path.display()))?;
+    file::parse(&text).map_err(|error| format!("{}, {error}", path.display()))
 }
 
 fn read_at_most(path: &Path, most: u64, what: &str) -> Result<Vec<u8>, String> {

@@ -148,9 +148,10 @@ fn bind_to_keeper(command: &mut Command) -> io::Result<()> {
     Ok(())
 }
 
-/// Each child that dies leaves its own children to the keeper, until none is left.
+/// Each child that dies leaves its own children to the keeper, until none is left. One that
+/// cannot be killed, such as another user's, is given up after some seconds.
 fn end_descendants() {
-    loop {
+    for _ in 0..5_000 {
         for child in children_of(getpid()) {
             let _ = kill_process(child, Signal::KILL);
         }
