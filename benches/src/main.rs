@@ -1,5 +1,6 @@
 //! Cake Arena's benchmarks, each beside its baseline. They print Markdown tables.
 
+mod bots;
 mod engine;
 mod solver;
 mod table;
@@ -17,6 +18,7 @@ type Area = (&'static str, fn() -> Result<(), String>);
 
 const AREAS: &[Area] = &[
     // One line an area.
+    ("bots", bots::run),
     ("engine", engine::run),
     ("solver", solver::run),
 ];

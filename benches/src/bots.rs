@@ -1,0 +1,212 @@
+//! What a bot's move costs beyond the pipe, and what a second worker gives a slow bot.
+
+use crate::table;
+use cake_game::{CakeKind, Referee, Seat, Shape, seat_seed};
+use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_tests::{Broker, Output, PATIENCE, Sandbox, repo_root};
+use cake_worker::bots::{Arena, Shelf};
+use cake_worker::fixture::Fixture;
+use serde_json::json;
+use std::error::Error;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Instant;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const SLICES: usize = 32;
+const VALUES: &str = "uniform:1..100";
+const GAMES_A_ROUND: u64 = 500;
+const ROUNDS: usize = 15;
+
+/// As quick as a bot can be, so that nothing hides the overhead: it takes the first legal slice.
+const QUICKEST_BOT: &str = r#"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int main(void) {
+    static char line[4096];
+    puts("ready");
+    while (fflush(stdout) == 0 && fgets(line, sizeof line, stdin))
+        printf("%d\n", atoi(strstr(line, "\"legal\":[") + 9));
+}
+"#;
+
+const BOTS: [(&str, &[&str]); 3] = [
+    ("c", &["./quickest"]),
+    ("python", &["python3", "greedy.py"]),
+    ("slow", &["python3", "minimax.py"]),
+];
+
+pub fn run() -> std::result::Result<(), String> {
+    let measure = || -> Result<()> {
+        let sandbox = with_bots()?;
+        overhead(&sandbox)?;
+        scaling(&sandbox);
+        Ok(())
+    };
+    measure().map_err(|error| error.to_string())
+}
+
+fn with_bots() -> Result<Sandbox> {
+    let sandbox = Sandbox::new();
+    for script in ["greedy.py", "minimax.py"] {
+        sandbox.write(
+            script,
+            std::fs::read(repo_root().join("examples/bots").join(script))?,
+        );
+    }
+    sandbox.write("quickest.c", QUICKEST_BOT);
+    Output::of(
+        sandbox
+            .command("cc")
+            .args(["-O2", "-o", "quickest", "quickest.c"]),
+    )
+    .success();
+    sandbox.write(
+        "bots.toml",
+        BOTS.map(|(name, command)| format!("[bots.{name}]\ncommand = {command:?}\n"))
+            .concat(),
+    );
+    Ok(sandbox)
+}
+
+fn overhead(sandbox: &Sandbox) -> Result<()> {
+    table::heading(
+        "A bot's move, against `greedy` on 32 slices (median of alternating rounds)",
+        &["bot", "bare pipe round trip", "in a run", "ratio"],
+    );
+    let shelf = Arc::new(Shelf::open(sandbox.path().join("bots.toml"))?);
+    let mut arena = Arena::new(shelf.clone());
+    let requests = requests()?;
+    for (name, command) in &BOTS[..2] {
+        let job = job(shelf.player(name).ok_or("no such bot")??);
+        let fixture = Fixture {
+            job: &job,
+            players: job.players.each_ref(),
+            games: 0..GAMES_A_ROUND,
+            should_stop: &|| false,
+        };
+        let mut child = sandbox
+            .command(command[0])
+            .args(&command[1..])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (mut stdin, stdout) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or("no pipes")?;
+        let (mut stdout, mut answer) = (BufReader::new(stdout), String::new());
+        stdout.read_line(&mut answer)?;
+        let mut rounds = [Vec::new(), Vec::new()];
+        for _ in 0..ROUNDS {
+            let start = Instant::now();
+            for request in &requests {
+                stdin.write_all(request.as_bytes())?;
+                answer.clear();
+                stdout.read_line(&mut answer)?;
+            }
+            rounds[0].push(start.elapsed());
+            let start = Instant::now();
+            let finished = arena.play(&fixture)?.side.tally.finished_games();
+            rounds[1].push(start.elapsed());
+            if finished < GAMES_A_ROUND {
+                return Err(format!("bot {name} forfeited a game").into());
+            }
+        }
+        drop(stdin);
+        child.wait()?;
+        let [bare, ours] = rounds.map(|mut times| {
+            times.sort();
+            times[ROUNDS / 2].as_secs_f64() * 1e6 / requests.len() as f64
+        });
+        table::row(&[
+            name.to_string(),
+            format!("{bare:.1} µs"),
+            format!("{ours:.1} µs"),
+            format!("{:.2}×", ours / bare),
+        ]);
+    }
+    Ok(())
+}
+
+/// As many lines as a first player reads in a round, made beforehand so that they cost the baseline nothing.
+fn requests() -> Result<Vec<String>> {
+    let kind = CakeKind::new(Shape::Ring, SLICES, VALUES.parse()?)?;
+    let mut lines = Vec::new();
+    for game in 0..GAMES_A_ROUND {
+        let cake = kind.cake(1, game);
+        let mut referee = Referee::new(&cake, Shape::Ring);
+        while !referee.is_over() {
+            let position = referee.position();
+            let legal: Vec<usize> = position.legal().collect();
+            if position.turn() == Seat::First {
+                let seed = seat_seed(1, game, Seat::First);
+                let request = json!({"cake": cake, "shape": "ring", "moves": position.moves(), "legal": legal, "game": game, "seed": seed});
+                lines.push(format!("{request}\n"));
+            }
+            referee.take(legal[0])?;
+        }
+    }
+    Ok(lines)
+}
+
+fn job(bot: Player) -> Job {
+    Job {
+        ticket: Ticket {
+            run: "bench".into(),
+            plan: 0,
+            batch: 0,
+            cell: 0,
+            games: 0..GAMES_A_ROUND,
+        },
+        seed: 1,
+        shape: "ring".into(),
+        cakes: Cakes::Generated {
+            slices: SLICES as u32,
+            values: VALUES.into(),
+        },
+        players: [bot, Player::Builtin("greedy".into())],
+        mirrored: false,
+        engine: "auto".into(),
+        regret: false,
+        cost_games: 0,
+        alone: false,
+    }
+}
+
+fn scaling(sandbox: &Sandbox) {
+    const GAMES: u32 = 1_500;
+    table::heading(
+        "Python's minimax against `greedy` on 200 slices, over RabbitMQ",
+        &["one-thread workers", "games a second", "ratio"],
+    );
+    let broker = Broker::start();
+    let seconds_for = |games: u32| {
+        let command = format!(
+            "submit --bots bots.toml --first slow --second greedy --slices 200 --games {games} --broker {}",
+            broker.url()
+        );
+        let start = Instant::now();
+        sandbox
+            .spawn(sandbox.coordinator(&command.split(' ').collect::<Vec<_>>()))
+            .finish(10 * PATIENCE)
+            .success();
+        start.elapsed().as_secs_f64()
+    };
+    let (mut workers, mut alone) = (Vec::new(), None);
+    for count in 1..=2 {
+        workers.push(sandbox.worker(&broker.url(), &["--threads", "1", "--bots", "bots.toml"]));
+        // Lets the new worker connect, which is not what is measured.
+        seconds_for(GAMES / 20);
+        let rate = f64::from(GAMES) / seconds_for(GAMES);
+        table::row(&[
+            count.to_string(),
+            format!("{rate:.0}"),
+            format!("{:.2}×", rate / *alone.get_or_insert(rate)),
+        ]);
+    }
+}

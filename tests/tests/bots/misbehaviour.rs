@@ -1,0 +1,306 @@
+//! What a process bot can do wrong, and what it costs the bot.
+
+use crate::support::*;
+use cake_proto::records::{self, Reason};
+use cake_proto::{Cakes, Player};
+use cake_worker::bots::{Arena, BotError};
+use cake_worker::fixture::Fixture;
+
+/// The act forfeits game 1 and no other, in either seat.
+fn check(act: &str, limits: &str, reason: Reason, detail: &str) {
+    let sandbox = classroom(&misfit(act, limits));
+    let shelf = shelf_of(&sandbox);
+    let mut arena = Arena::new(shelf.clone());
+    for (seat, players) in [["misfit", "greedy"], ["greedy", "misfit"]]
+        .into_iter()
+        .enumerate()
+    {
+        let side = play(&mut arena, &job(&shelf, players, 0..3)).unwrap().side;
+        let forfeits = &side.tally.forfeits[seat];
+        assert_eq!(
+            forfeits.by_reason,
+            counts([(reason.name(), 1)]),
+            "{forfeits:?}"
+        );
+        let first = forfeits.first.as_ref().unwrap();
+        assert!(
+            first.game == 1
+                && first.detail.contains(detail)
+                && first.stderr_tail.contains("last words"),
+            "{first:?}"
+        );
+        assert!(side.tally.fits(0..3));
+        let recorded: Vec<_> = records::read(&side.records)
+            .map(Result::unwrap)
+            .map(|game| (game.moves.len(), game.forfeit_by()))
+            .collect();
+        assert_eq!(
+            recorded,
+            [(8, None), (2 + seat, Some((seat, reason))), (8, None)]
+        );
+    }
+    assert_eq!(
+        sandbox.read("starts").lines().count(),
+        3,
+        "once, and again after each forfeit"
+    );
+}
+
+#[test]
+fn an_illegal_move_forfeits() {
+    check("illegal", "", Reason::Illegal, "were legal");
+    check("negative", "", Reason::Illegal, "answered -1");
+    check("value", "", Reason::Illegal, "the value of a legal slice");
+}
+
+#[test]
+fn nonsense_forfeits() {
+    check("nonsense", "", Reason::Nonsense, "the big one");
+    check("debug", "", Reason::Nonsense, "belongs on stderr");
+}
+
+#[test]
+fn a_crash_forfeits() {
+    check("crash", "", Reason::Crash, "exited with code 1");
+    check("exit", "", Reason::Crash, "exited with code 0");
+    check("segfault", "", Reason::Crash, "signal 11");
+}
+
+#[test]
+fn too_much_cpu_time_forfeits_even_in_a_child() {
+    check(
+        "spin",
+        "move_cpu_seconds = 0.1",
+        Reason::Timeout,
+        "100ms of CPU time",
+    );
+    check(
+        "spin-in-child",
+        "move_cpu_seconds = 0.1",
+        Reason::Timeout,
+        "100ms of CPU time",
+    );
+}
+
+#[test]
+fn sleeping_forfeits() {
+    check(
+        "sleep",
+        "move_wall_seconds = 0.3",
+        Reason::Timeout,
+        "idle for 300ms",
+    );
+    check(
+        "unflushed",
+        "move_wall_seconds = 0.3",
+        Reason::Timeout,
+        "flush",
+    );
+}
+
+#[test]
+fn a_flood_forfeits() {
+    check("flood", "", Reason::Flood, "stdout");
+    check("flood-lines", "", Reason::Flood, "stdout");
+    check("flood-stderr", "", Reason::Flood, "stderr");
+}
+
+#[test]
+fn too_much_memory_forfeits() {
+    check(
+        "hoard",
+        "memory_mib = 100\nmove_cpu_seconds = 20",
+        Reason::Memory,
+        "its limit is 100 MiB",
+    );
+}
+
+#[test]
+fn waiting_for_a_cpu_costs_no_game() {
+    // The bot needs 50 ms of a CPU that it shares with a rival of higher priority, and so takes far longer.
+    let sandbox = classroom(&misfit("starved", "move_wall_seconds = 0.2"));
+    let allowed = rustix::thread::sched_getaffinity(None).unwrap();
+    let mut one_cpu = rustix::thread::CpuSet::new();
+    one_cpu.set((0..).find(|&cpu| allowed.is_set(cpu)).unwrap());
+    let shelf = shelf_of(&sandbox);
+    let mut arena = Arena::new(shelf.clone());
+    play(&mut arena, &job(&shelf, ["misfit", "greedy"], 0..1)).unwrap();
+    let pid = |pid: i32| rustix::process::Pid::from_raw(pid);
+    let rival = sandbox.spawn(sandbox.command("sh").args(["-c", "while :; do :; done"]));
+    for process in [
+        pid(sandbox.read("starts").trim().parse().unwrap()),
+        pid(rival.pid() as i32),
+    ] {
+        rustix::thread::sched_setaffinity(process, &one_cpu).unwrap();
+    }
+    let tally = play(&mut arena, &job(&shelf, ["misfit", "greedy"], 1..2))
+        .unwrap()
+        .side
+        .tally;
+    assert_eq!(tally.finished_games(), 1, "{:?}", tally.forfeits);
+}
+
+#[test]
+fn a_bot_that_never_reads_cannot_block_a_large_request() {
+    let sandbox = classroom(
+        "[bots.deaf]\ncommand = ['sh', '-c', 'echo ready; sleep 1000']\nmove_wall_seconds = 0.2",
+    );
+    let shelf = shelf_of(&sandbox);
+    let mut job = job(&shelf, ["deaf", "greedy"], 0..1);
+    job.cakes = Cakes::Listed(vec![vec![1; 100_000]]);
+    let tally = play(&mut Arena::new(shelf), &job).unwrap().side.tally;
+    assert_eq!(tally.forfeits[0].by_reason, counts([("timeout", 1)]));
+}
+
+#[test]
+fn timeouts_in_a_row_skip_games_on_every_thread_but_not_in_another_run() {
+    let sandbox = classroom(&misfit("sleep always", "move_wall_seconds = 0.05"));
+    let shelf = shelf_of(&sandbox);
+    let forfeits = |run: &str, games| {
+        let mut job = job(&shelf, ["greedy", "misfit"], games);
+        job.ticket.run = run.into();
+        let [_, second] = play(&mut Arena::new(shelf.clone()), &job)
+            .unwrap()
+            .side
+            .tally
+            .forfeits;
+        second.by_reason
+    };
+    assert_eq!(
+        forfeits("one", 0..100),
+        counts([("timeout", 6), ("skipped", 94)])
+    );
+    assert_eq!(forfeits("one", 100..200), counts([("skipped", 100)]));
+    assert_eq!(forfeits("two", 0..1), counts([("timeout", 1)]));
+}
+
+#[test]
+fn a_forfeit_ends_all_that_the_bot_started() {
+    let sandbox = classroom(&misfit("family", "move_wall_seconds = 1"));
+    let shelf = shelf_of(&sandbox);
+    let mut arena = Arena::new(shelf.clone());
+    play(&mut arena, &job(&shelf, ["misfit", "greedy"], 1..2)).unwrap();
+    assert!(!family(&sandbox).iter().any(|pid| is_alive(pid)));
+}
+
+#[test]
+fn a_bot_lives_across_batches_until_the_arena_rests() {
+    let sandbox = classroom(&misfit("nothing", ""));
+    let shelf = shelf_of(&sandbox);
+    let mut arena = Arena::new(shelf.clone());
+    for players in [
+        ["misfit", "greedy"],
+        ["greedy", "misfit"],
+        ["misfit", "misfit"],
+    ] {
+        play(&mut arena, &job(&shelf, players, 0..3)).unwrap();
+    }
+    let living = || {
+        sandbox
+            .read("starts")
+            .lines()
+            .map(is_alive)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(living(), [true, true]);
+    arena.rest();
+    assert_eq!(living(), [false, false]);
+}
+
+#[test]
+fn cpu_time_and_memory_are_measured_for_each_seat() {
+    let sandbox = classroom(&misfit("work", "move_cpu_seconds = 20"));
+    let shelf = shelf_of(&sandbox);
+    let mut job = job(&shelf, ["misfit", "minimax"], 0..4);
+    job.cost_games = 3;
+    let result = play(&mut Arena::new(shelf), &job).unwrap();
+    let [bot, builtin] = result
+        .side
+        .seats
+        .each_ref()
+        .map(|seat| seat.plain().unwrap());
+    assert_eq!((bot.games, builtin.games), (4, 3));
+    assert!(
+        (190_000_000..result.child_cpu_nanos).contains(&bot.cpu_nanos),
+        "{bot:?}"
+    );
+    assert!((40 << 20..100 << 20).contains(&result.side.seats[0].peak_bytes));
+    assert!(result.side.seats[1].positions > 0);
+}
+
+#[test]
+fn a_batch_stops_when_told_after_one_game() {
+    let sandbox = classroom("");
+    let shelf = shelf_of(&sandbox);
+    let job = job(&shelf, ["py-greedy", "greedy"], 5..1_000);
+    let result = Arena::new(shelf).play(&Fixture {
+        should_stop: &|| true,
+        ..fixture(&job)
+    });
+    assert!(result.unwrap().side.tally.fits(5..6));
+}
+
+#[test]
+fn a_changed_or_unknown_bot_is_never_started() {
+    let sandbox = classroom(&misfit("nothing", ""));
+    let shelf = shelf_of(&sandbox);
+    let job = job(&shelf, ["misfit", "greedy"], 0..1);
+    let hash = job.players[0].bot_hash().unwrap().to_owned();
+    assert!(shelf.hashes().contains(&hash));
+    append(&sandbox, "misfit.py", "# version 2");
+    for shelf in [shelf.clone(), Default::default()] {
+        assert!(matches!(
+            play(&mut Arena::new(shelf), &job),
+            Err(BotError::Missing(_))
+        ));
+    }
+    assert!(!shelf.hashes().contains(&hash));
+    assert!(!sandbox.path().join("starts").exists());
+}
+
+#[test]
+fn a_bot_that_does_not_start_on_this_worker_is_left_to_others() {
+    let sandbox = classroom("[bots.lost]\ncommand = ['no-such-interpreter', 'greedy.py']");
+    let shelf = shelf_of(&sandbox);
+    let offered = shelf.hashes().len();
+    let outcome = play(
+        &mut Arena::new(shelf.clone()),
+        &job(&shelf, ["lost", "greedy"], 0..1),
+    );
+    assert!(
+        matches!(outcome, Err(BotError::Missing(cause)) if cause.contains("no-such-interpreter"))
+    );
+    assert_eq!(shelf.hashes().len(), offered - 1);
+}
+
+#[test]
+fn a_broken_bots_file_leaves_the_shelf_as_it_was() {
+    let sandbox = classroom("");
+    let shelf = shelf_of(&sandbox);
+    let before = shelf.hashes();
+    sandbox.write("bots.toml", "[bots.half");
+    shelf.refresh();
+    assert_eq!(shelf.hashes(), before);
+    sandbox.write("bots.toml", misfit("nothing", ""));
+    shelf.refresh();
+    assert_eq!(
+        (shelf.names(), shelf.hashes().len()),
+        (vec!["misfit".to_owned()], 1)
+    );
+}
+
+#[test]
+fn absurd_limits_in_a_job_are_refused() {
+    let sandbox = classroom("");
+    let shelf = shelf_of(&sandbox);
+    for bot in ["py-greedy", "wasm-minimax"] {
+        let mut job = job(&shelf, [bot, "greedy"], 0..1);
+        if let Player::Process { limits, .. } | Player::Wasm { limits, .. } = &mut job.players[0] {
+            limits.memory_bytes = u64::MAX;
+        }
+        let outcome = play(&mut Arena::new(shelf.clone()), &job);
+        assert!(
+            matches!(outcome, Err(BotError::Unplayable(cause)) if cause.contains("memory_mib"))
+        );
+    }
+}

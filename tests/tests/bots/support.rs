@@ -1,0 +1,123 @@
+use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_tests::{PATIENCE, Sandbox, repo_root, wait_for, wait_until};
+use cake_worker::bots::{Arena, BotError, Shelf};
+use cake_worker::fixture::{Fixture, FixtureResult};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A folder with the example bots and `misfit.py`, whose `bots.toml` is the examples' and `more`.
+pub fn classroom(more: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for entry in repo_root()
+        .join("examples/bots")
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
+        std::fs::copy(entry.path(), sandbox.path().join(entry.file_name())).unwrap();
+    }
+    sandbox.write("misfit.py", include_str!("misfit.py"));
+    append(&sandbox, "bots.toml", more);
+    sandbox
+}
+
+pub fn append(sandbox: &Sandbox, file: &str, text: &str) {
+    sandbox.write(file, format!("{}\n{text}\n", sandbox.read(file)));
+}
+
+/// Declares the bot `misfit`. `arguments` are its script's, and `keys` further lines of TOML.
+pub fn misfit(arguments: &str, keys: &str) -> String {
+    let command: Vec<&str> = ["python3", "misfit.py"]
+        .into_iter()
+        .chain(words(arguments))
+        .collect();
+    format!("[bots.misfit]\ncommand = {command:?}\n{keys}\n")
+}
+
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+pub fn shelf_of(sandbox: &Sandbox) -> Arc<Shelf> {
+    Arc::new(Shelf::open(sandbox.path().join("bots.toml")).unwrap())
+}
+
+/// Rings of 8 slices, none of whose values is an index. A name that is no bot's is a built-in's.
+pub fn job(shelf: &Shelf, players: [&str; 2], games: Range<u64>) -> Job {
+    Job {
+        ticket: Ticket {
+            run: "run".into(),
+            plan: 0,
+            batch: 0,
+            cell: 0,
+            games,
+        },
+        seed: 1,
+        shape: "ring".into(),
+        cakes: Cakes::Generated {
+            slices: 8,
+            values: "uniform:100..200".into(),
+        },
+        players: players.map(|name| {
+            shelf
+                .player(name)
+                .map_or(Player::Builtin(name.into()), Result::unwrap)
+        }),
+        mirrored: false,
+        engine: "auto".into(),
+        regret: false,
+        cost_games: 0,
+        alone: false,
+    }
+}
+
+pub fn fixture(job: &Job) -> Fixture<'_> {
+    Fixture {
+        job,
+        players: job.players.each_ref(),
+        games: job.ticket.games.clone(),
+        should_stop: &|| false,
+    }
+}
+
+pub fn play(arena: &mut Arena, job: &Job) -> Result<FixtureResult, BotError> {
+    arena.play(&fixture(job))
+}
+
+pub fn counts<const N: usize>(by_reason: [(&str, u64); N]) -> BTreeMap<String, u64> {
+    by_reason
+        .map(|(reason, count)| (reason.to_owned(), count))
+        .into()
+}
+
+/// Each cell's digest, in the report's order.
+pub fn digests(report: &Value) -> Vec<&str> {
+    let cells = report["cells"].as_array().unwrap();
+    cells
+        .iter()
+        .map(|cell| cell["digest"].as_str().unwrap())
+        .collect()
+}
+
+/// The processes of a `misfit` that acts `family`, once they are all there.
+pub fn family(sandbox: &Sandbox) -> Vec<String> {
+    let pids = wait_for("the bot's family", PATIENCE, || {
+        std::fs::read_to_string(sandbox.path().join("pids")).ok()
+    });
+    let pids: Vec<String> = pids.split_whitespace().map(str::to_owned).collect();
+    assert_eq!(pids.len(), 4);
+    pids
+}
+
+pub fn is_alive(pid: &str) -> bool {
+    std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+pub fn wait_for_deaths(pids: &[String]) {
+    wait_until("the bot's family to end", PATIENCE, || {
+        !pids.iter().any(|pid| is_alive(pid))
+    });
+}

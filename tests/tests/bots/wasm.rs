@@ -1,0 +1,176 @@
+//! WebAssembly bots: the sandbox, and results that are the same everywhere.
+
+use crate::support::*;
+use cake_proto::{Cakes, Tally};
+use cake_tests::{Output, Sandbox};
+use cake_worker::bots::{Arena, try_start};
+use cake_worker::builtin;
+use std::ops::Range;
+
+const BEGIN: &str = r#"(func (export "begin") (param i32 i32 i64) (result i32) i32.const 0)"#;
+
+/// A bot that runs `body` and then takes the left end.
+fn left_after(body: &str) -> String {
+    format!(
+        r#"(memory (export "memory") 1) (global $moves (mut i32) (i32.const 0)) {BEGIN}
+        (func $choose (export "choose") (param $start i32) (param $len i32) (result i32) {body} local.get $start)"#
+    )
+}
+
+fn with_module(fields: &str, limits: &str) -> Sandbox {
+    let sandbox = classroom(&format!("[bots.module]\nwasm = 'module.wasm'\n{limits}"));
+    sandbox.write(
+        "module.wasm",
+        wat::parse_str(format!("(module {fields})")).unwrap(),
+    );
+    sandbox
+}
+
+fn tally(sandbox: &Sandbox, games: Range<u64>) -> Tally {
+    let shelf = shelf_of(sandbox);
+    let job = job(&shelf, ["module", "greedy"], games);
+    play(&mut Arena::new(shelf), &job).unwrap().side.tally
+}
+
+#[test]
+fn each_fault_forfeits_with_its_reason() {
+    for (body, reason) in [
+        ("(loop br 0)", "timeout"),
+        ("unreachable", "crash"),
+        ("(drop (i32.load (i32.const 70000)))", "crash"),
+        ("(drop (call $choose (i32.const 0) (i32.const 0)))", "crash"),
+        ("(drop (memory.grow (i32.const 16)))", "memory"),
+        ("(return (i32.const -1))", "illegal"),
+    ] {
+        let sandbox = with_module(&left_after(body), "move_fuel = 5_000_000\nmemory_mib = 1");
+        let tally = tally(&sandbox, 0..1);
+        assert_eq!(
+            (tally.losses, &tally.forfeits[0].by_reason),
+            (1, &counts([(reason, 1)])),
+            "{body}"
+        );
+    }
+    let no_room = with_module(
+        &left_after("").replace("i32.const 0)\n", "i32.const 65500)\n"),
+        "",
+    );
+    assert_eq!(
+        tally(&no_room, 0..1).forfeits[0].by_reason,
+        counts([("nonsense", 1)])
+    );
+}
+
+#[test]
+fn state_lasts_for_a_game_and_no_longer() {
+    let traps_at_move = |count: u32| {
+        let body = format!(
+            "(global.set $moves (i32.add (global.get $moves) (i32.const 1)))
+             (if (i32.eq (global.get $moves) (i32.const {count})) (then unreachable))"
+        );
+        tally(&with_module(&left_after(&body), ""), 0..10).forfeits[0].count()
+    };
+    assert_eq!([traps_at_move(4), traps_at_move(5)], [10, 0]);
+}
+
+#[test]
+fn a_module_that_cannot_play_says_why_before_any_game() {
+    for (fields, expected) in [
+        (
+            format!(
+                r#"(import "wasi_snapshot_preview1" "fd_write" (func)) {}"#,
+                left_after("")
+            ),
+            "may import nothing",
+        ),
+        (
+            format!(r#"(memory (export "memory") 1) {BEGIN}"#),
+            "does not export `choose",
+        ),
+        (
+            left_after("").replace(r#""memory") 1"#, r#""memory") 2000"#),
+            "more memory than its limit of 64 MiB",
+        ),
+        (
+            format!("{} (func $spin (loop br 0)) (start $spin)", left_after("")),
+            "more than 1000 fuel",
+        ),
+    ] {
+        let sandbox = with_module(&fields, "move_fuel = 1000");
+        let shelf = shelf_of(&sandbox);
+        let error = try_start(&shelf.player("module").unwrap().unwrap(), &shelf).unwrap_err();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn skipped_games_do_not_depend_on_the_batches() {
+    // Spins if the first slice's value is below a bound: always, or in about half of the games.
+    for (bound, is_hopeless) in [(1_000, true), (150, false)] {
+        let body = format!(
+            "(if (i64.lt_s (i64.load (i32.const 0)) (i64.const {bound})) (then (loop br 0)))"
+        );
+        let sandbox = with_module(&left_after(&body), "move_fuel = 100_000");
+        let whole = tally(&sandbox, 0..40);
+        let mut pieces = Tally::default();
+        [20..40, 3..20, 0..3]
+            .into_iter()
+            .for_each(|games| pieces.merge(&tally(&sandbox, games)));
+        assert_eq!(whole, pieces);
+        let forfeits = &whole.forfeits[0];
+        let expected = if is_hopeless {
+            counts([("timeout", 1), ("skipped", 39)])
+        } else {
+            counts([("timeout", forfeits.count())])
+        };
+        assert_eq!(forfeits.by_reason, expected);
+    }
+}
+
+/// Another version of the runtime may count otherwise, and so change which games are forfeited.
+#[test]
+fn the_price_of_work_in_fuel_is_pinned() {
+    let body = "(loop (br_if 0 (local.tee $len (i32.sub (local.get $len) (i32.const 1)))))";
+    let finishes = |fuel: u64| {
+        tally(
+            &with_module(&left_after(body), &format!("move_fuel = {fuel}")),
+            0..1,
+        )
+        .finished_games()
+            == 1
+    };
+    assert_eq!([51, 52].map(finishes), [false, true]);
+}
+
+#[test]
+fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
+    let sandbox = classroom("");
+    std::fs::remove_file(sandbox.path().join("minimax.wasm")).unwrap();
+    let source = sandbox.read("minimax.c");
+    let command = words(source.lines().find(|line| line.contains("clang")).unwrap());
+    Output::of(sandbox.command(command[1]).args(&command[2..])).success();
+    let shelf = shelf_of(&sandbox);
+    let mut arena = Arena::new(shelf.clone());
+    for (shape, slices, values) in [
+        ("ring", 1, "uniform:1..9"),
+        ("ring", 33, "uniform:-2..2"),
+        ("row", 12, "uniform:-100000000000..100000000000"),
+    ] {
+        let [twin, bots] =
+            [["minimax", "minimax"], ["wasm-minimax", "py-minimax"]].map(|players| {
+                let mut job = job(&shelf, players, 0..20);
+                (job.shape, job.cakes, job.regret) = (
+                    shape.into(),
+                    Cakes::Generated {
+                        slices,
+                        values: values.into(),
+                    },
+                    true,
+                );
+                job
+            });
+        assert_eq!(
+            play(&mut arena, &bots).unwrap().side.tally,
+            builtin::play(&fixture(&twin)).unwrap().side.tally
+        );
+    }
+}
