@@ -5,6 +5,7 @@ use crate::output::remark;
 use cake_game::{Spec, registry};
 use cake_proto::Player;
 use cake_worker::bots::{self, Contestant, Shelf};
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,11 +17,16 @@ const STARTED_AT_ONCE: usize = 32;
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct BotArgs {
     /// A TOML file that declares your bots; their names, or @bots for all, then work as strategies
-    #[arg(long, env = "CAKE_BOTS", value_name = "FILE", help_heading = "Bots")]
+    #[arg(long, env = "CAKE_BOTS", value_name = "FILE", value_parser = path_or_nothing(), help_heading = "Bots")]
     pub bots: Option<PathBuf>,
     /// Go on without the bots that cannot start
     #[arg(long, help_heading = "Bots")]
     pub skip_broken: bool,
+}
+
+/// Unlike clap's own parser, this takes the empty value that a compose file gives an unset variable.
+pub fn path_or_nothing() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
 }
 
 pub struct Roster {

@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::output::{Destination, SCHEMA, printable};
-use crate::roster::{BotArgs, Roster};
+use crate::roster::{BotArgs, Roster, path_or_nothing};
 use cake_game::limits::MAX_VALUE;
 use cake_game::{Game, Referee, Seat, Shape};
 use cake_proto::Player;
@@ -19,7 +19,7 @@ pub struct Args {
     /// A bot of the bots file, or the path of a .wasm file
     name: String,
     /// The TOML file that declares the bot
-    #[arg(long, env = "CAKE_BOTS", value_name = "FILE")]
+    #[arg(long, env = "CAKE_BOTS", value_name = "FILE", value_parser = path_or_nothing())]
     bots: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "table")]
     format: Format,

@@ -232,3 +232,14 @@ fn reuse_plays_only_the_cells_of_a_new_or_changed_bot() {
     append(&sandbox, "misfit.py", "# version 2");
     assert_ne!(digests(&reusing(&grown))[0], digests(&before)[0]);
 }
+
+#[test]
+fn an_empty_variable_means_no_bots_file() {
+    let sandbox = Sandbox::new();
+    Output::of(
+        sandbox
+            .coordinator(&words("submit --games 1"))
+            .env("CAKE_BOTS", ""),
+    )
+    .success();
+}
