@@ -1,0 +1,167 @@
+//! The real Dockerfile and compose files, through scaling and faults.
+
+use crate::stack::{Stack, docker, inspect};
+use crate::web::Endpoint;
+use cake_tests::{Output, PATIENCE, Process, wait_until};
+use std::fs;
+
+/// Dawdles while a file exists. So the run outlasts the faults on any machine, and then ends soon.
+const DAWDLER: &str = r#"
+import json, os, sys, time
+print("ready", flush=True)
+for line in sys.stdin:
+    if os.path.exists("dawdle"):
+        time.sleep(0.05)
+    print(json.loads(line)["legal"][0], flush=True)
+"#;
+const BOTS: &str = r#"
+[bots.dawdler]
+command = ["python3", "dawdler.py"]
+deterministic = true
+"#;
+const LONG_RUN: [&str; 5] = [
+    "submit",
+    "--strategies",
+    "greedy,minimax,dawdler",
+    "--games",
+    "600",
+];
+
+#[test]
+#[ignore = "needs a Docker engine and some minutes: tests/run --containers"]
+fn the_compose_stack_gives_the_local_digest_through_scaling_and_faults() {
+    let mut stack = Stack::prepare();
+    stack.build();
+    let worker = stack.up(1).remove(0);
+    the_papers_grid_runs_and_its_metrics_outlive_it(&stack);
+    a_worker_outside_joins_over_tls(&stack);
+    containers_are_healthy_and_confined(&stack, &worker);
+    docker(&["stop", &worker]);
+    assert_eq!(inspect(&worker, "{{.State.ExitCode}}"), "0");
+
+    stack.sandbox.write("bots/dawdler.py", DAWDLER);
+    stack.sandbox.write("bots/bots.toml", BOTS);
+    stack.add_file("compose.bots.yaml");
+    stack.build();
+    stack.up(1);
+    let local = stack
+        .sandbox
+        .json(&[&LONG_RUN[..], &["--bots", "bots/bots.toml"]].concat());
+    let dawdle = stack.sandbox.write("bots/dawdle", "");
+    let submit = Process::spawn(stack.coordinator(&LONG_RUN));
+    scale_and_break_things(&stack);
+    fs::remove_file(dawdle).unwrap();
+    let report = submit.finish(PATIENCE * 2).json();
+    assert_eq!(report["digest"], local["digest"]);
+    assert_eq!(report["games"], 5400);
+    // The first run is still there, though the coordinator's container was replaced.
+    stack
+        .prometheus
+        .wait_for(r#"cake_games_done{status="complete"} == 8000 + 5400"#);
+}
+
+fn the_papers_grid_runs_and_its_metrics_outlive_it(stack: &Stack) {
+    let paper = ["submit", "--grid", "paper"];
+    let report = Process::spawn(stack.coordinator(&paper))
+        .finish(PATIENCE)
+        .json();
+    assert_eq!(report["digest"], stack.sandbox.json(&paper)["digest"]);
+    stack.prometheus.wait_for("sum(cake_games_total) == 8000");
+    stack
+        .prometheus
+        .wait_for(r#"cake_games_done{status="complete"} == 8000"#);
+    stack
+        .prometheus
+        .wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.jobs.*"} > 0"#);
+}
+
+fn a_worker_outside_joins_over_tls(stack: &Stack) {
+    let url = |login: &str| format!("amqps://{login}@localhost:{}/%2f", stack.tls_port);
+    let (ours, endpoint) = (
+        url(&format!("cake:{}", stack.broker_password())),
+        Endpoint::free(),
+    );
+    let ca = ["--broker-ca", "tls/ca.pem"];
+    let _worker = stack.sandbox.worker(&ours, &[ca, endpoint.flag()].concat());
+    endpoint.wait_for_status("/readyz", 200);
+    assert_eq!(
+        stack
+            .sandbox
+            .worker(&url("guest:guest"), &ca)
+            .wait(PATIENCE),
+        3
+    );
+}
+
+fn containers_are_healthy_and_confined(stack: &Stack, worker: &str) {
+    for container in [worker, &stack.containers("coordinator")[0]] {
+        assert_eq!(docker(&["exec", container, "id", "-u"]), "10001");
+        wait_until("a healthy container", PATIENCE, || {
+            inspect(container, "{{.State.Health.Status}}") == "healthy"
+        });
+    }
+    let unserved = [
+        "run",
+        "--rm",
+        "--network",
+        "none",
+        &inspect(worker, "{{.Image}}"),
+        "bash",
+        "-c",
+        "healthcheck || echo sick",
+        "--metrics-addr=0.0.0.0:9464",
+    ];
+    assert_eq!(docker(&unserved), "sick");
+    for service in ["broker", "worker", "coordinator", "prometheus"] {
+        let published = docker(&["port", &stack.containers(service)[0]]);
+        assert!(
+            published.lines().all(|port| port.contains("-> 127.0.0.1:")),
+            "{published}"
+        );
+    }
+}
+
+fn scale_and_break_things(stack: &Stack) {
+    let prometheus = &stack.prometheus;
+    let wait_for_progress = || {
+        // The latest scrape may be older than the fault.
+        let done = r#"cake_games_done{status="running"}"#;
+        let now = prometheus.wait_for("vector(time())");
+        let games = prometheus.wait_for(&format!("{done} and timestamp({done}) > {now}"));
+        prometheus.wait_for(&format!("{done} > {games}"));
+    };
+    wait_for_progress();
+
+    let four = stack.up(4);
+    for worker in &four {
+        let ip = inspect(
+            worker,
+            "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}",
+        );
+        prometheus.wait_for(&format!(
+            r#"sum(cake_games_total{{instance="{ip}:9464"}}) > 0"#
+        ));
+    }
+    prometheus.wait_for("sum(cake_worker_ready) == 4");
+    let two = stack.up(2);
+    docker(&["kill", &two[0]]);
+    prometheus.wait_for("sum(cake_worker_ready) == 1");
+    wait_for_progress();
+
+    docker(&["network", "disconnect", &stack.network(), &two[1]]);
+    prometheus.wait_for("cake_runs_without_workers == 1");
+    docker(&[
+        "network",
+        "connect",
+        "--alias",
+        "worker",
+        &stack.network(),
+        &two[1],
+    ]);
+    prometheus.wait_for("cake_runs_without_workers == 0");
+    wait_for_progress();
+
+    Output::of(stack.compose(&["restart", "broker"])).success();
+    wait_for_progress();
+    prometheus.wait_for("cake_reconnects_total >= 1 and cake_worker_ready == 1");
+}

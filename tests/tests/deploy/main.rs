@@ -1,0 +1,9 @@
+//! Metrics, dashboards, alerts and containers, on real services.
+
+mod configuration;
+mod containers;
+mod dashboards;
+mod endpoints;
+mod prometheus;
+mod stack;
+mod web;

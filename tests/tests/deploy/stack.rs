@@ -1,0 +1,182 @@
+//! The real compose file, on the stand-in images of `tests/scripts/stand-ins.sh`.
+
+use crate::prometheus::Prometheus;
+use cake_tests::{Output, Sandbox, free_port, repo_root};
+use std::fs;
+use std::process::Command;
+
+/// Fixed, so that the images' layers are reused, and what a killed test left is removed.
+const PROJECT: &str = "cake-arena-test";
+
+/// Docker would ask the host's resolver for the name of a service that is down.
+const NO_OUTSIDE_DNS: &str = "
+services:
+  broker: &isolated
+    dns: [127.0.0.1]
+  worker: *isolated
+  coordinator: *isolated
+  prometheus: *isolated
+";
+
+pub fn docker(args: &[&str]) -> String {
+    Output::of(Command::new("docker").args(args))
+        .success()
+        .trim()
+        .to_owned()
+}
+
+pub fn inspect(container: &str, template: &str) -> String {
+    docker(&["inspect", "--format", template, container])
+}
+
+pub struct Stack {
+    pub sandbox: Sandbox,
+    pub prometheus: Prometheus,
+    pub tls_port: u16,
+    /// `docker compose`, or else `docker-compose`.
+    program: &'static [&'static str],
+    files: Vec<&'static str>,
+}
+
+impl Stack {
+    /// Makes secrets and certificates as the docs say, and starts nothing.
+    pub fn prepare() -> Stack {
+        let sandbox = Sandbox::new();
+        let deploy = repo_root().join("deploy");
+        let make_env = sandbox.write("make-env.sh", fs::read(deploy.join("make-env.sh")).unwrap());
+        Output::of(sandbox.command("bash").arg(make_env)).success();
+        let tls = sandbox.path().join("tls");
+        Output::of(
+            sandbox
+                .command(deploy.join("make-certs.sh"))
+                .args(["localhost", "127.0.0.1"])
+                .env("TLS_DIR", &tls),
+        )
+        .success();
+        let [broker_port, prometheus_port, tls_port] = [(); 3].map(|()| free_port());
+        let settings = format!(
+            "RUST_IMAGE=cake-stand-in/rust\nRUNTIME_IMAGE=cake-stand-in/debian\nBOTS_IMAGE=cake-stand-in/python\n\
+             RABBITMQ_IMAGE=cake-stand-in/rabbitmq\nPROMETHEUS_IMAGE=cake-stand-in/prometheus\n\
+             BROKER_PORT={broker_port}\nPROMETHEUS_PORT={prometheus_port}\n\
+             TLS_ADDRESS=127.0.0.1\nTLS_PORT={tls_port}\nTLS_DIR={}\nCAKE_BOTS_DIR={}\n",
+            tls.display(),
+            sandbox.path().join("bots").display(),
+        );
+        sandbox.write(".env", sandbox.read(".env") + &settings);
+        sandbox.write("isolated.yaml", NO_OUTSIDE_DNS);
+        let has_plugin = Output::of(Command::new("docker").args(["compose", "version"])).code == 0;
+        let stack = Stack {
+            sandbox,
+            prometheus: Prometheus {
+                addr: format!("127.0.0.1:{prometheus_port}"),
+            },
+            tls_port,
+            program: if has_plugin {
+                &["docker", "compose"]
+            } else {
+                &["docker-compose"]
+            },
+            files: vec!["compose.yaml", "compose.tls.yaml"],
+        };
+        stack.down().success();
+        stack
+    }
+
+    pub fn add_file(&mut self, file: &'static str) {
+        self.files.push(file);
+    }
+
+    pub fn broker_password(&self) -> String {
+        let settings = self.sandbox.read(".env");
+        let password = settings
+            .lines()
+            .find_map(|line| line.strip_prefix("CAKE_BROKER_PASSWORD="));
+        password.unwrap().to_owned()
+    }
+
+    pub fn compose(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(self.program[0]);
+        command
+            .args(&self.program[1..])
+            .args(["--project-name", PROJECT]);
+        command
+            .arg("--env-file")
+            .arg(self.sandbox.path().join(".env"));
+        for file in &self.files {
+            command
+                .arg("--file")
+                .arg(repo_root().join("deploy").join(file));
+        }
+        command
+            .arg("--file")
+            .arg(self.sandbox.path().join("isolated.yaml"));
+        // The classic builder needs no plugin, and sees the stand-ins whatever buildx is set to.
+        command
+            .args(args)
+            .env("DOCKER_BUILDKIT", "0")
+            .stdin(std::process::Stdio::null());
+        command
+    }
+
+    pub fn build(&self) {
+        // In turn, so that the second finds the layers of the first.
+        for service in ["worker", "coordinator"] {
+            Output::of(self.compose(&["build", service])).success();
+        }
+    }
+
+    /// Every service but Grafana, of which there is no stand-in. Gives the workers' containers.
+    pub fn up(&self, workers: usize) -> Vec<String> {
+        let scale = format!("worker={workers}");
+        Output::of(self.compose(&[
+            "up",
+            "-d",
+            "--scale",
+            &scale,
+            "broker",
+            "worker",
+            "coordinator",
+            "prometheus",
+        ]))
+        .success();
+        let containers = self.containers("worker");
+        assert_eq!(containers.len(), workers);
+        containers
+    }
+
+    pub fn containers(&self, service: &str) -> Vec<String> {
+        let printed = Output::of(self.compose(&["ps", "-q", service])).success();
+        printed.lines().map(str::to_owned).collect()
+    }
+
+    pub fn network(&self) -> String {
+        format!("{PROJECT}_default")
+    }
+
+    pub fn coordinator(&self, args: &[&str]) -> Command {
+        self.compose(
+            &[
+                &["run", "--rm", "-T", "coordinator"],
+                args,
+                &["--format", "json"],
+            ]
+            .concat(),
+        )
+    }
+
+    fn down(&self) -> Output {
+        Output::of(self.compose(&["down", "--volumes", "--remove-orphans", "--timeout", "1"]))
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!(
+                "{}",
+                Output::of(self.compose(&["logs", "--no-color", "--tail", "25"])).stdout
+            );
+        }
+        self.down();
+    }
+}
