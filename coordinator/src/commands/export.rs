@@ -1,11 +1,12 @@
 //! `export`: every recorded game of a run, one a row.
 
+use super::{Context, RunArg};
 use crate::failure::{Failure, Result};
-use crate::games::{PlayedGame, Replayer};
+use crate::games::{PlayedGame, Replayer, format_by_ending};
 use crate::output::{Destination, remark};
 use crate::plan::{Cell, Plan};
 use crate::record::Status;
-use crate::store::{RunKey, Store, StoreArgs};
+use crate::store::{RunKey, Store};
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -19,21 +20,20 @@ const CHUNK_NANOS: f64 = 20e6;
 /// More would only wait for the one that writes.
 const MOST_THREADS: usize = 16;
 
-/// Write one row for each recorded game of a run, for pandas, DuckDB or a spreadsheet
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator export last --output games.csv
   coordinator export last --format json | head -1")]
 pub struct Args {
-    /// A run's id, or `last`
-    run: String,
+    #[command(flatten)]
+    run: RunArg,
 
     /// json is one object a line [default: json for a .json or .jsonl file, else csv]
     #[arg(long, value_enum)]
     format: Option<Format>,
 
     /// Write the games to this file instead of stdout
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
@@ -52,18 +52,13 @@ struct Chunk {
     records: Arc<[u8]>,
 }
 
-pub fn run(args: Args, store: &StoreArgs) -> Result<()> {
+pub fn run(args: Args, context: &Context) -> Result<()> {
     let destination = Destination::checked(args.output.as_deref())?;
-    let is_json = args
-        .output
-        .as_ref()
-        .and_then(|path| path.extension())
-        .is_some_and(|end| end == "json" || end == "jsonl" || end == "ndjson");
     let format = args
         .format
-        .unwrap_or(if is_json { Format::Json } else { Format::Csv });
-    let store = store.open()?;
-    let run = store.find(&args.run)?;
+        .or(format_by_ending(args.output.as_deref()))
+        .unwrap_or(Format::Csv);
+    let (store, run) = args.run.find(context)?;
     let (plan, status) = (store.plan(&run)?, store.summary(&run)?.status);
     if status != Status::Complete {
         remark(format!(

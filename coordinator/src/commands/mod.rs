@@ -1,6 +1,7 @@
 //! The commands: each has its flags, and a function that carries it out.
 
 pub mod check_bot;
+mod dry_run;
 pub mod duel;
 pub mod export;
 mod launch;

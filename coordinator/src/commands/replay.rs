@@ -1,12 +1,13 @@
 //! `replay`: one game of a stored run, move by move.
 
+use super::{Context, RunArg};
 use crate::failure::{Failure, Result};
 use crate::games::{OutputArgs, Replayer};
 use crate::input::{number, quoted};
 use crate::output::grouped;
 use crate::plan::{Cell, Plan, Setting};
 use crate::report::units::listed;
-use crate::store::StoreArgs;
+
 use cake_game::{Shape, Spec, Values};
 use cake_proto::Player;
 use std::collections::HashSet;
@@ -14,14 +15,13 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 
-/// Show one game of a run, with what each move lost against perfect play
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator replay last --first greedy --second minimax --game 7
   coordinator replay last --first dp --second dfs --game 0 --slices 31")]
 pub struct Args {
-    /// A run's id, or `last`
-    run: String,
+    #[command(flatten)]
+    run: RunArg,
 
     /// The strategy that moved first
     #[arg(long, value_name = "A")]
@@ -51,10 +51,9 @@ pub struct Args {
     output: OutputArgs,
 }
 
-pub fn run(args: Args, store: &StoreArgs) -> Result<()> {
+pub fn run(args: Args, context: &Context) -> Result<()> {
     let destination = args.output.destination()?;
-    let store = store.open()?;
-    let run = store.find(&args.run)?;
+    let (store, run) = args.run.find(context)?;
     let plan = store.plan(&run)?;
     let cell = args.cell(&plan)?;
     if args.game >= cell.games {
@@ -81,7 +80,7 @@ pub fn run(args: Args, store: &StoreArgs) -> Result<()> {
     };
     replayer.each(args.game..args.game + 1, |game| {
         let mut out = destination.open()?;
-        game.show(args.output.format, true, &mut out)
+        game.show(args.output.format(), true, &mut out)
             .and_then(|()| out.flush())
             .map_err(|error| destination.failure(error))
     })

@@ -15,8 +15,7 @@ use std::io::{self, Write};
 const MOST_OPENINGS: usize = 100;
 const BEST_OPENINGS: usize = 10;
 
-/// Find what perfect play gets from a cake, and from each opening
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator solve --cake 2,8,1,10,9
   coordinator solve --cake -3,1,4 --shape row
@@ -63,7 +62,7 @@ pub fn run(args: Args) -> Result<()> {
             best_opening,
             openings,
         };
-        match args.output.format {
+        match args.output.format() {
             Format::Json => serde_json::to_writer(&mut out, &solved)
                 .map_err(io::Error::from)
                 .and_then(|()| writeln!(out)),

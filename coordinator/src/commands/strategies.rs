@@ -11,8 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 use std::io::{self, Write};
 
-/// List the built-in strategies, and the bots of a bots file
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator strategies
   coordinator strategies --bots bots.toml --format json")]
@@ -75,7 +74,7 @@ pub fn run(args: Args) -> Result<()> {
         .chain(bots.iter().map(|name| Entry::bot(name)))
         .collect();
     let mut out = destination.open()?;
-    let written = match args.output.format {
+    let written = match args.output.format() {
         Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "strategies": entries})),
         Format::Csv => write_csv(&entries, &mut out),
         format => format.write_section(describe(&entries), true, &mut out),

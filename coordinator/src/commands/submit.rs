@@ -33,6 +33,9 @@ pub struct Args {
     /// A name for the run, shown by `runs` and in reports
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
+    /// Only check the grid, list its cells, and estimate its time from a short sample
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
@@ -50,6 +53,15 @@ pub fn start(
     let plan = resolve(&mut roster)?;
     roster.warn_if_unused();
     let address = args.venue.address(&plan)?;
+    if args.dry_run {
+        return super::dry_run::run(
+            &plan,
+            &roster,
+            args.venue.threads(),
+            output.format,
+            &output.destination,
+        );
+    }
     let store = Store::open(&context.store.path()?)?;
     let reuse = args
         .reuse

@@ -14,7 +14,7 @@ use crate::report::document::{self, Section};
 use cake_game::{Game, Seat, Shape, Values};
 use cake_proto::records::Reason;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct PlayedGame<'a> {
     pub players: [&'a str; 2],
@@ -41,6 +41,7 @@ pub enum Format {
     #[value(alias = "jsonl")]
     Json,
     Csv,
+    #[value(alias = "md")]
     Markdown,
 }
 
@@ -68,16 +69,27 @@ impl Format {
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct OutputArgs {
-    /// The form of the result; json is one object a line
-    #[arg(long, value_enum, default_value_t = Format::Table)]
-    pub format: Format,
+    /// The form of the result; json is one object a line [default: by the ending of --output, else table]
+    #[arg(long)]
+    format: Option<Format>,
 
     /// Write the result to this file instead of stdout
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
+/// The format that a file's ending names.
+pub fn format_by_ending<F: clap::ValueEnum>(path: Option<&Path>) -> Option<F> {
+    F::from_str(path?.extension()?.to_str()?, true).ok()
+}
+
 impl OutputArgs {
+    pub fn format(&self) -> Format {
+        self.format
+            .or(format_by_ending(self.output.as_deref()))
+            .unwrap_or(Format::Table)
+    }
+
     pub fn destination(&self) -> Result<Destination> {
         Destination::checked(self.output.as_deref())
     }

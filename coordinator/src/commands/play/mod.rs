@@ -15,8 +15,7 @@ use std::io::Write;
 
 const HUMAN: &str = "human";
 
-/// Play a cake, and show what each move lost against perfect play
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator play --cake 2,8,1,10,9 --first greedy --second minimax
   coordinator play --cake 2,8,1,10,9 --first human --second noisy:0.2:minimax
@@ -91,7 +90,7 @@ pub fn run(args: Args) -> Result<()> {
             game,
             forfeit,
         };
-        let shown = played.show(args.output.format, index == 0, &mut out);
+        let shown = played.show(args.output.format(), index == 0, &mut out);
         // A person wants to see each result before the next game.
         shown
             .and_then(|()| if has_human { out.flush() } else { Ok(()) })

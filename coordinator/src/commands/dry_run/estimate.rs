@@ -1,0 +1,153 @@
+//! The time of a game in each cell: measured in some, and scaled by formula in the others.
+
+use crate::failure::{Failure, Result};
+use crate::plan::{Cell, Jobs, Plan};
+use crate::roster::Roster;
+use cake_game::Spec;
+use cake_proto::Outcome;
+use cake_worker::bots::Shelf;
+use cake_worker::builtin::estimated_game_nanos;
+use cake_worker::identity::Identity;
+use cake_worker::runner::{Play, Runner};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+use std::time::{Duration, Instant};
+
+const SAMPLED_CELLS: usize = 64;
+/// Shared among the sampled cells. A slow game may overrun it, and is waited for until the deadline.
+const BUDGET: Duration = Duration::from_millis(500);
+const DEADLINE: Duration = Duration::from_secs(2);
+/// A guess, which counts only until some bot has been measured.
+const BOT_NANOS_A_SLICE: f64 = 50e3;
+/// A prime above any count of cells, so that its multiples visit cells all over the grid.
+const STRIDE: usize = 1_000_003;
+
+pub struct Estimate {
+    pub seconds_a_game: Vec<f64>,
+    pub sampled_games: u64,
+}
+
+struct Timing {
+    cell: usize,
+    games: u64,
+    nanos: u64,
+}
+
+pub fn of(plan: &Plan, roster: &Roster) -> Result<Estimate> {
+    let formulas = formulas(plan);
+    let mut chosen: Vec<usize> = (0..SAMPLED_CELLS.min(formulas.len()))
+        .map(|turn| turn * STRIDE % formulas.len())
+        .collect();
+    chosen.sort_by(|&a, &b| formulas[a].total_cmp(&formulas[b]));
+    let timings = sample(plan, roster.shelf(), chosen)?;
+    // A cell's last batch is its largest, and replaces the others.
+    let measured: HashMap<usize, f64> = timings
+        .iter()
+        .map(|timing| (timing.cell, timing.nanos as f64 / timing.games as f64))
+        .collect();
+    let scale = |with_bot: bool| {
+        let alike = measured
+            .iter()
+            .filter(|&(&cell, _)| has_bot(&plan.cell(cell)) == with_bot);
+        let (real, expected) = alike.fold((0.0, 0.0), |(real, expected), (&cell, nanos)| {
+            (real + nanos, expected + formulas[cell])
+        });
+        if expected > 0.0 { real / expected } else { 1.0 }
+    };
+    let scales = [scale(false), scale(true)];
+    let nanos = |cell: Cell| {
+        measured
+            .get(&cell.index)
+            .copied()
+            .unwrap_or(formulas[cell.index] * scales[usize::from(has_bot(&cell))])
+    };
+    Ok(Estimate {
+        seconds_a_game: plan.cells().map(|cell| nanos(cell) / 1e9).collect(),
+        sampled_games: timings.iter().map(|timing| timing.games).sum(),
+    })
+}
+
+fn has_bot(cell: &Cell) -> bool {
+    cell.players.iter().any(|player| player.is_bot())
+}
+
+/// Nanoseconds a game, in the order of the cells.
+fn formulas(plan: &Plan) -> Vec<f64> {
+    let specs: Vec<Option<Spec>> = plan
+        .players
+        .iter()
+        .map(|player| player.name().parse().ok())
+        .collect();
+    let of_pair = |pair: &[usize; 2], slices: usize| match pair.map(|player| &specs[player]) {
+        [Some(first), Some(second)] => estimated_game_nanos(first, second, slices, plan.engine),
+        _ => BOT_NANOS_A_SLICE * slices as f64,
+    };
+    let sizes = plan.settings.iter().map(|setting| setting.most_slices());
+    sizes
+        .flat_map(|slices| plan.pairs.iter().map(move |pair| of_pair(pair, slices)))
+        .collect()
+}
+
+/// A game cannot be interrupted, so the sample is played on a thread that nobody waits for.
+fn sample(plan: &Plan, shelf: Arc<Shelf>, cells: Vec<usize>) -> Result<Vec<Timing>> {
+    // The engine may be one that only the cluster has.
+    let engine = plan.engine.resolve().unwrap_or_default();
+    let (plan, (report, reports)) = (
+        Plan {
+            engine,
+            cost_games: Some(0),
+            ..plan.clone()
+        },
+        channel(),
+    );
+    std::thread::Builder::new()
+        .spawn(move || play(plan, shelf, &cells, &report))
+        .map_err(Failure::failed)?;
+    let deadline = Instant::now() + DEADLINE;
+    std::iter::from_fn(|| {
+        reports
+            .recv_timeout(deadline.checked_duration_since(Instant::now())?)
+            .ok()
+    })
+    .collect()
+}
+
+/// Plays ever larger batches of each cell, until its share of the budget is spent or nobody listens.
+fn play(plan: Plan, shelf: Arc<Shelf>, cells: &[usize], report: &Sender<Result<Timing>>) {
+    let jobs = Jobs::new(plan, "dry-run");
+    let mut runner = Runner::new(Identity::new(1), shelf);
+    for &cell in cells {
+        let (planned, began) = (jobs.plan().cell(cell), Instant::now());
+        let is_spent = || began.elapsed() > BUDGET / cells.len() as u32;
+        // The first game comes twice, as the first time it also starts a bot and fills caches.
+        let sizes = (0..u64::BITS).step_by(2).map(|power| 1 << power);
+        for (round, size) in [1].into_iter().chain(sizes).enumerate() {
+            let games = jobs.fitting(cell, 0..planned.games.min(size));
+            let reply = runner.play(&jobs.job(0, cell, games.clone()), &is_spent);
+            let timing = match reply.outcome {
+                Outcome::Played(played) => Ok(Timing {
+                    cell,
+                    games: played.games() * played.sides.len() as u64,
+                    // A bot may wait, which takes no CPU.
+                    nanos: if has_bot(&planned) {
+                        reply.sample.wall_nanos
+                    } else {
+                        reply.sample.cpu_nanos
+                    },
+                }),
+                Outcome::Failed(cause) => Err(Failure::failed(format!(
+                    "the sample could not be played: {cause}"
+                ))),
+                _ => break,
+            };
+            if report.send(timing).is_err() {
+                return;
+            }
+            let is_warm = round > 0 || !has_bot(&planned);
+            if (is_warm && is_spent()) || games.end < size {
+                break;
+            }
+        }
+    }
+}
