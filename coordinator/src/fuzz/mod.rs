@@ -3,6 +3,7 @@
 
 mod cakes;
 mod grids;
+mod messages;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
