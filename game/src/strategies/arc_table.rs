@@ -36,7 +36,7 @@ pub(super) fn recipe<O: Opponent + 'static>(
 }
 
 pub(super) fn nanos(slices: f64) -> f64 {
-    50.0 + slices * (20.0 + slices)
+    50.0 + slices * (18.0 + 0.6 * slices)
 }
 
 /// The position's values from its left end on; twice round a whole ring, so that no arc wraps.

@@ -9,8 +9,6 @@ use crate::seeds::{GAMMA, MULTIPLIERS};
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-const LOW_HALF: u64 = 0xffff_ffff;
-
 pub(super) struct Dealer<'a> {
     batch: &'a Batch<'a>,
     key: u64,
@@ -70,6 +68,17 @@ fn mix<S: Simd>(z: u64x8<S>) -> u64x8<S> {
     z ^ (z >> 31)
 }
 
+/// The low half of each word times `range`. Written by the element, it compiles to one multiplication
+/// where the vector type's own takes three.
+#[inline(always)]
+fn scaled<S: Simd>(words: u64x8<S>, range: u32) -> u64x8<S> {
+    let mut products = words.to_array();
+    for product in &mut products {
+        *product = u64::from(*product as u32) * u64::from(range);
+    }
+    u64x8::load_array(words.token(), products)
+}
+
 /// The cake function for a uniform distribution, on every lane at once.
 ///
 /// Words are 64 bits wide, so a block takes up to four vectors of them. Vector `part` holds every
@@ -78,40 +87,37 @@ fn mix<S: Simd>(z: u64x8<S>) -> u64x8<S> {
 fn uniform<S: Simd, V: Lanes<S>>(simd: S, key: u64, low: i64, range: u32, block: Block) {
     let parts = V::LEN / 8;
     let lane_bits = 64 / parts as u32;
-    let zero = u64x8::splat(simd, 0);
+    let (zero, low) = (u64x8::splat(simd, 0), V::all(simd, low));
     let mut states = [zero; 4];
-    for (part, state) in states[..parts].iter_mut().enumerate() {
-        let games = u64x8::load_array(
-            simd,
-            std::array::from_fn(|at| block.games[at * parts + part]),
-        );
-        *state = mix((games + 1) * GAMMA + key);
+    let states = &mut states[..parts];
+    for (part, state) in states.iter_mut().enumerate() {
+        let games = std::array::from_fn(|at| block.games[at * parts + part]);
+        *state = mix((u64x8::load_array(simd, games) + 1) * GAMMA + key);
     }
-    let (range, low) = (u64::from(range), V::all(simd, low));
-    let slices_a_word = if range <= HALF_WORD_RANGE { 2 } else { 1 };
-    for lines in block.cake.chunks_mut(slices_a_word) {
+    if u64::from(range) > HALF_WORD_RANGE {
+        for line in block.cake {
+            let mut packed = zero;
+            for (part, state) in (0..).zip(states.iter_mut()) {
+                *state += GAMMA;
+                let word = mix(*state);
+                let product = scaled(word >> 32, range) + (scaled(word, range) >> 32);
+                packed |= (product >> 32) << (lane_bits * part);
+            }
+            line.set(packed.bitcast::<V>() + low);
+        }
+        return;
+    }
+    for lines in block.cake.chunks_mut(2) {
         let mut packed = [zero; 2];
-        for (part, state) in states[..parts].iter_mut().enumerate() {
+        for (part, state) in (0..).zip(states.iter_mut()) {
             *state += GAMMA;
             let word = mix(*state);
-            let (from_low, mut from_high) =
-                (((word & LOW_HALF) * range) >> 32, (word >> 32) * range);
-            if slices_a_word == 1 {
-                from_high += from_low;
-            }
-            packed[0] |= from_low << (lane_bits * part as u32);
-            packed[1] |= (from_high >> 32) << (lane_bits * part as u32);
+            packed[0] |= (scaled(word, range) >> 32) << (lane_bits * part);
+            packed[1] |= (scaled(word >> 32, range) >> 32) << (lane_bits * part);
         }
-        if let [even, odd] = lines {
-            even.set(packed[0].bitcast::<V>() + low);
+        lines[0].set(packed[0].bitcast::<V>() + low);
+        if let [_, odd] = lines {
             odd.set(packed[1].bitcast::<V>() + low);
-        } else {
-            let values = if slices_a_word == 1 {
-                packed[1]
-            } else {
-                packed[0]
-            };
-            lines[0].set(values.bitcast::<V>() + low);
         }
     }
 }

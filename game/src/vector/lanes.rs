@@ -4,7 +4,7 @@
 //! being inlined into [`Simd::vectorize`].
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16, i64x8, u8x64};
+use fearless_simd::{i16x32, i32x16, i64x8, mask8x32, mask16x32, u8x64};
 
 /// One bit for each lane of a block.
 pub(super) type LaneBits = u32;
@@ -43,6 +43,7 @@ pub(super) trait Lanes<S: Simd>: SimdInt<S, ByteVector = u8x64<S>> {
 
     fn narrowed(value: i64) -> Self::Element;
     fn widened(element: Self::Element) -> i64;
+    fn bits(mask: Self::Mask) -> LaneBits;
 
     #[inline(always)]
     fn all(simd: S, value: i64) -> Self {
@@ -62,7 +63,7 @@ pub(super) trait Lanes<S: Simd>: SimdInt<S, ByteVector = u8x64<S>> {
     /// The lanes in which this is the greater.
     #[inline(always)]
     fn beats(self, other: Self) -> LaneBits {
-        self.simd_gt(other).to_bitmask() as LaneBits
+        Self::bits(self.simd_gt(other))
     }
 
     /// This in the given lanes, and `other` in the rest.
@@ -73,7 +74,7 @@ pub(super) trait Lanes<S: Simd>: SimdInt<S, ByteVector = u8x64<S>> {
 }
 
 macro_rules! lanes {
-    ($($vector:ident of $element:ty),*) => {$(
+    ($($vector:ident of $element:ty, $bits:ident);*) => {$(
         impl<S: Simd> Lanes<S> for $vector<S> {
             const LOWEST: i64 = <$element>::MIN as i64;
 
@@ -86,11 +87,31 @@ macro_rules! lanes {
             fn widened(element: $element) -> i64 {
                 element.into()
             }
+
+            #[inline(always)]
+            fn bits(mask: Self::Mask) -> LaneBits {
+                $bits(mask)
+            }
         }
     )*};
 }
 
-lanes!(i16x32 of i16, i32x16 of i32, i64x8 of i64);
+lanes!(i16x32 of i16, packed_bits; i32x16 of i32, plain_bits; i64x8 of i64, plain_bits);
+
+#[inline(always)]
+fn plain_bits<S: Simd>(mask: impl SimdMask<S>) -> LaneBits {
+    mask.to_bitmask() as LaneBits
+}
+
+/// AVX2 gathers a bit from each byte, so packing the lanes into bytes first halves its work.
+#[inline(always)]
+fn packed_bits<S: Simd>(mask: mask16x32<S>) -> LaneBits {
+    if S::u8s::LEN != 32 {
+        return plain_bits(mask);
+    }
+    let (low, high) = mask.to_vector().split();
+    plain_bits(mask8x32::from_vector(low.saturating_narrow(high)))
+}
 
 /// Where step `step` begins in a triangle that has an entry for each arc of a row: after `step`
 /// moves, the arc is known by how many of them took the left end.

@@ -42,10 +42,7 @@ pub(super) fn turn_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
 #[inline(always)]
 pub(super) fn score<S: Simd, V: Lanes<S>>(simd: S, block: Block, totals: &mut [[i64; 2]]) {
     let (opening, row) = block.cake.split_at(block.opened);
-    let (tracks, _) = block.scratch.as_chunks_mut();
-    let tracks = &mut tracks[..row.len() / ARCS + 1];
-    follow(simd, block.choices, row.len(), block.opened, tracks);
-
+    let carries = &mut block.scratch.as_chunks_mut().0[..row.len()];
     let zero = V::all(simd, 0);
     let mut first = if let [opening] = opening {
         V::load(simd, opening)
@@ -53,56 +50,81 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(simd: S, block: Block, totals: &mut [[
         zero
     };
     let mut sum = first;
+    let mut strip = follow(simd, block.choices, block.opened, 0, carries);
     for (index, slices) in row.chunks(ARCS).enumerate() {
-        let [_, from_left, from_right] = &tracks[index];
-        let [.., further] = &tracks[(index + 1).min(tracks.len() - 1)];
-        let from_right = from_right
-            .get::<S, u32x16<S>>(simd)
-            .slide::<1>(further.get::<S, u32x16<S>>(simd));
-        let owned = (from_left.get::<S, u32x16<S>>(simd) | from_right).to_array();
-        for (slice, lanes) in slices.iter().zip(owned) {
+        let next = follow(
+            simd,
+            block.choices,
+            block.opened,
+            (index + 1) * ARCS,
+            carries,
+        );
+        let owned = strip.from_left | strip.from_right.slide::<1>(next.from_right);
+        for (slice, lanes) in slices.iter().zip(owned.to_array()) {
             let value = V::load(simd, slice);
             first += value.in_lanes(lanes, zero);
             sum += value;
         }
+        strip = next;
     }
-    let second = sum - first;
-    for (lane, totals) in totals[..V::LEN].iter_mut().enumerate() {
-        *totals = [first.lane(lane), second.lane(lane)];
+    let [first, second] = [first.to_array(), (sum - first).to_array()];
+    for ((totals, first), second) in totals[..V::LEN]
+        .iter_mut()
+        .zip(first.as_ref())
+        .zip(second.as_ref())
+    {
+        *totals = [V::widened(*first), V::widened(*second)];
     }
 }
 
-/// Moves every lane through the triangle. Here a vector's elements are arcs, and their bits lanes.
-///
-/// A track has three such vectors: the lanes that are at each arc; those in which the first player
-/// took each slice from the left; and from the right. The last is kept by the arc that ends in the
-/// slice, so it moves up with each step, and ends one place above the slice's own.
+/// For 16 neighbouring slices, the lanes in which the first player took each.
+struct Strip<S: Simd> {
+    from_left: u32x16<S>,
+    /// This goes by the arc that ends in the slice, so it moves up with each step, and ends one
+    /// place above the slice's own.
+    from_right: u32x16<S>,
+}
+
+/// Moves every lane through one strip of the triangle: the 16 arcs from `start` on, in every step.
+/// Here a vector's elements are arcs, and their bits lanes. What moves up out of the strip at each
+/// step is left in `carries` for the next.
 #[inline(always)]
 fn follow<S: Simd>(
     simd: S,
     choices: &[LaneBits],
-    steps: usize,
     opened: usize,
-    tracks: &mut [[Line; 3]],
-) {
-    let none = u32x16::splat(simd, 0);
-    tracks.fill([Line::ZERO; 3]);
-    tracks[0][0].set(u32x16::splat(simd, LaneBits::MAX).slide::<15>(none));
-    for step in 0..steps {
-        let first_moves = u32x16::splat(simd, if step % 2 == opened { LaneBits::MAX } else { 0 });
-        let (choices, _) = choices[triangle(step)..].as_chunks::<ARCS>();
-        let (mut left_below, mut owned_below) = (none, none);
-        for ([at, from_left, from_right], choices) in
-            tracks[..=(step + 1) / ARCS].iter_mut().zip(choices)
-        {
-            let here: u32x16<S> = at.get(simd);
-            let right = here & u32x16::load_array_ref(simd, choices);
-            let left = here ^ right;
-            let owned = from_right.get::<S, u32x16<S>>(simd) | (right & first_moves);
-            at.set(right | left_below.slide::<15>(left));
-            from_left.set(from_left.get::<S, u32x16<S>>(simd) | (left & first_moves));
-            from_right.set(owned_below.slide::<15>(owned));
-            (left_below, owned_below) = (left, owned);
-        }
+    start: usize,
+    carries: &mut [[Line; 2]],
+) -> Strip<S> {
+    let (none, all) = (u32x16::splat(simd, 0), u32x16::splat(simd, LaneBits::MAX));
+    let (mut from_left, mut from_right) = (none, none);
+    let mut here = if start == 0 {
+        all.slide::<15>(none)
+    } else {
+        none
+    };
+    let first_step = start.saturating_sub(1);
+    let mut first_moves = if first_step % 2 == opened { all } else { none };
+    let mut entry = triangle(first_step) + start;
+    for (step, [left_below, owned_below]) in carries.iter_mut().enumerate().skip(first_step) {
+        let right = here & u32x16::from_slice(simd, &choices[entry..entry + ARCS]);
+        let left = here ^ right;
+        let owned = from_right | (right & first_moves);
+        let below = if start == 0 {
+            [none; 2]
+        } else {
+            [left_below.get(simd), owned_below.get(simd)]
+        };
+        here = right | below[0].slide::<15>(left);
+        from_left |= left & first_moves;
+        from_right = below[1].slide::<15>(owned);
+        left_below.set(left);
+        owned_below.set(owned);
+        first_moves = !first_moves;
+        entry += step + 1;
+    }
+    Strip {
+        from_left,
+        from_right,
     }
 }

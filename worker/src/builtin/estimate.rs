@@ -21,6 +21,16 @@ pub fn estimated_game_nanos(first: &Spec, second: &Spec, slices: usize, engine: 
     }
 }
 
+/// A vector costs the same however few of its lanes are filled. That matters only where one vector
+/// is slow, as batches of such games may never grow enough to fill it.
+pub(super) fn too_few_for_lanes(first: &Spec, second: &Spec, slices: usize, games: u64) -> bool {
+    const LANES: f64 = 32.0;
+    const SLOW_NANOS: f64 = 50e6;
+    let one_vector = LANES * estimated_vector_nanos(first, second, slices).unwrap_or(0.0);
+    let one_by_one = games as f64 * estimated_game_nanos(first, second, slices, Engine::Plain);
+    one_vector > one_by_one.max(SLOW_NANOS)
+}
+
 pub(super) fn plain_regret_nanos(slices: usize) -> f64 {
     500.0 * slices as f64
 }
@@ -74,4 +84,17 @@ pub fn default_cost_games(cells: &[(Spec, Spec, usize)], games: u64) -> Vec<u64>
         budget -= samples[cell] as f64 * sampling;
     }
     samples
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_slow_and_nearly_empty_vector_is_passed_over() {
+        let deep: Spec = "lookahead:60".parse().unwrap();
+        assert!(too_few_for_lanes(&deep, &deep, 2_000, 1));
+        assert!(!too_few_for_lanes(&deep, &deep, 2_000, 32));
+        assert!(!too_few_for_lanes(&deep, &deep, 100, 1));
+    }
 }

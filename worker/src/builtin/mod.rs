@@ -28,7 +28,7 @@ struct Pairing<'a> {
 pub fn play(fixture: &Fixture) -> Result<FixtureResult, String> {
     let pairing = Pairing::of(fixture)?;
     let mut lanes = pairing
-        .vector_engine(&fixture.job.engine)
+        .vector_engine(&fixture.job.engine, fixture.games.end - fixture.games.start)
         .map_err(|error| error.to_string())?;
     let engine = lanes.as_ref().map_or(Engine::Plain, VectorEngine::engine);
     let mut result = FixtureResult {
@@ -98,10 +98,13 @@ impl<'a> Pairing<'a> {
         })
     }
 
-    fn vector_engine(&self, name: &str) -> Result<Option<VectorEngine>, InputError> {
-        let engine = name.parse::<Engine>()?.resolve()?;
+    fn vector_engine(&self, name: &str, games: u64) -> Result<Option<VectorEngine>, InputError> {
+        let asked: Engine = name.parse()?;
+        let engine = asked.resolve()?;
         let [first, second] = &self.players;
-        (engine != Engine::Plain && has_vector_form(first, second, self.most_slices))
+        let wasteful = asked == Engine::Auto
+            && estimate::too_few_for_lanes(first, second, self.most_slices, games);
+        (engine != Engine::Plain && !wasteful && has_vector_form(first, second, self.most_slices))
             .then(|| VectorEngine::new(engine, [first, second], self.seed, self.regret))
             .transpose()
     }
