@@ -32,7 +32,6 @@ pub struct Varies {
 
 pub struct SettingResult<'a> {
     pub setting: &'a Setting,
-    pub first_cell: usize,
     /// In the order of the plan's pairs.
     pub cells: &'a [CellRecord],
     pub ranking: Ranking,
@@ -183,7 +182,6 @@ impl<'a> SettingResult<'a> {
         );
         SettingResult {
             setting: &run.plan.settings[index],
-            first_cell,
             cells,
             ranking,
             usage,
@@ -236,7 +234,7 @@ impl<'a> SettingResult<'a> {
 
 impl Series<'_> {
     /// A figure against the size of the cake, where it was measured.
-    pub fn points(&self, figure: impl Fn(&SettingResult) -> Option<f64>) -> Vec<(f64, f64)> {
+    pub fn points<T>(&self, figure: impl Fn(&SettingResult) -> Option<T>) -> Vec<(f64, T)> {
         let point =
             |result: &&SettingResult| Some((result.setting.slices()? as f64, figure(result)?));
         self.settings.iter().filter_map(point).collect()
@@ -244,8 +242,7 @@ impl Series<'_> {
 
     /// The exponents of time, memory and positions.
     pub fn growth(&self, player: usize, seat: usize) -> [Option<f64>; 3] {
-        let peak: fn(&Usage) -> Option<f64> = |usage| usage.peak_bytes().map(|bytes| bytes as f64);
-        [Usage::seconds_per_game, peak, Usage::positions_per_game].map(|figure| {
+        [Usage::seconds_per_game, Usage::peak, Usage::positions_per_game].map(|figure| {
             trend::exponent(self.points(|result| figure(&result.usage[player][seat])))
         })
     }
@@ -278,9 +275,9 @@ impl Usage {
         per_game(self.cost.plain()?)
     }
 
-    pub fn peak_bytes(&self) -> Option<u64> {
-        self.cost.plain().map(|_| self.cost.peak_bytes)
-    }
+    pub fn peak(&self) -> Option<f64> {
+ self.cost.plain().map(|_| self.cost.peak_bytes as f64)
+ }
 
     pub fn positions_per_game(&self) -> Option<f64> {
         ratio(self.cost.positions as f64, self.cost.plain()?.games as f64)

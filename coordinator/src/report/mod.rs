@@ -3,12 +3,13 @@
 //! `analysis` works out the figures and `sections` words them once, as a `document` that the
 //! terminal, Markdown and HTML all set. JSON and CSV share the rows of `data`.
 
-pub mod analysis;
+mod analysis;
 mod commands;
 mod csv;
 mod data;
 pub mod document;
 mod duel;
+mod html;
 mod paper;
 mod runs;
 mod sections;
@@ -24,11 +25,12 @@ use analysis::Analysis;
 /// The moves of a game, given its cell and its index.
 pub type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
 
-pub fn render(run: &RunRecord, format: Format, _moves: Moves) -> String {
+pub fn render(run: &RunRecord, format: Format, moves: Moves) -> String {
     let analysis = Analysis::new(run);
     match format {
         Format::Table => document::terminal(&sections::all(&analysis)),
-        Format::Markdown | Format::Html => document::markdown(&sections::all(&analysis)),
+        Format::Markdown => document::markdown(&sections::all(&analysis)),
+        Format::Html => html::page(&analysis, moves),
         Format::Json => data::report(&analysis),
         Format::Csv => csv::cells(&analysis),
     }

@@ -74,14 +74,16 @@ pub fn seconds(nanos: u64) -> f64 {
     nanos as f64 / 1e9
 }
 
-pub fn bytes(count: u64) -> String {
-    let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
-        .into_iter()
-        .find(|(shift, _)| count >> shift > 0);
-    match unit {
-        Some((shift, unit)) => format!("{} {unit}", number(count as f64 / f64::from(1 << shift))),
-        None => format!("{count} B"),
+pub fn size(bytes: f64) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].map(|(shift, unit)| (bytes / f64::from(1 << shift), unit));
+    match units.into_iter().find(|&(count, _)| count >= 1.0) {
+        Some((count, unit)) => format!("{} {unit}", number(count)),
+        None => format!("{bytes:.0} B"),
     }
+}
+
+pub fn whole(count: f64) -> String {
+    grouped(count.round() as u64)
 }
 
 /// `1 game`, `1,000 games`.

@@ -123,7 +123,7 @@ pub fn cells<'a>(
 }
 
 impl Margins {
-    fn new(histogram: &MarginHistogram) -> Option<Self> {
+    pub fn new(histogram: &MarginHistogram) -> Option<Self> {
         let (lowest, highest) = histogram.span()?;
         let (from, _) = histogram.bins().next()?;
         let counts = histogram.bins().map(|(_, count)| count).collect();

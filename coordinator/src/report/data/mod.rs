@@ -2,7 +2,7 @@
 
 mod cell;
 
-pub use cell::{CellData, SeatData, cells};
+pub use cell::{CellData, Margins, SeatData, cells};
 
 use super::analysis::{Analysis, SEATS, SettingResult, distinct};
 use super::commands::Command;

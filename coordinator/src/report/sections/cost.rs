@@ -6,7 +6,7 @@ use crate::report::analysis::{
 };
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
-use crate::report::units::{bytes, duration, listed, number, or_none, seconds};
+use crate::report::units::{size, duration, listed, number, or_none, seconds};
 use crate::stats::ratio;
 
 fn has_sample(result: &SettingResult) -> bool {
@@ -129,7 +129,7 @@ pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     let rows = analysis.players().map(|player| {
         let seats = result.usage[player].each_ref();
         let is_counted = !analysis.run.plan.players[player].is_bot();
-        let peaks = seats.map(|usage| or_none(usage.peak_bytes(), bytes));
+        let peaks = seats.map(|usage| or_none(usage.peak(), size));
         let positions =
             seats.map(|usage| or_none(usage.positions_per_game().filter(|_| is_counted), number));
         [analysis.name(player).to_owned()]

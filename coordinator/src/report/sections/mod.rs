@@ -23,20 +23,28 @@ pub const MOST_CELLS: usize = 1600;
 const FEW_PLAYERS: usize = 8;
 
 pub fn all(analysis: &Analysis) -> Vec<Section> {
-    let mut sections = vec![conclusion::section(analysis)];
+    let conclusion = [conclusion::section(analysis)];
+    conclusion.into_iter().chain(findings(analysis)).chain(background(analysis)).collect()
+}
+
+pub fn findings(analysis: &Analysis) -> Vec<Section> {
     match (&analysis.duel, &analysis.settings[..]) {
         (Some(duel), [result]) => {
-            sections.push(outcomes::duel(analysis, result, duel));
-            sections.extend(costs(analysis, result));
+            [outcomes::duel(analysis, result, duel)].into_iter().chain(costs(analysis, result)).collect()
         }
-        (_, [result]) => sections.extend(setting(analysis, result)),
-        _ => sections.extend(sweep::sections(analysis)),
+        (_, [result]) => setting(analysis, result),
+        _ => sweep::sections(analysis),
     }
-    sections.extend(regret::worst_games(analysis));
-    sections.extend(bots::section(analysis));
-    sections.extend(resources::workers(analysis.run));
-    sections.push(resources::provenance(analysis));
-    sections
+}
+
+pub fn background(analysis: &Analysis) -> Vec<Section> {
+    let sections = [
+        regret::worst_games(analysis),
+        bots::section(analysis),
+        resources::workers(analysis.run),
+        Some(resources::provenance(analysis)),
+    ];
+    sections.into_iter().flatten().collect()
 }
 
 /// All that is known of one setting.

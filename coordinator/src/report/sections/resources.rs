@@ -7,7 +7,7 @@ use crate::report::commands::Command;
 use crate::report::data::{occupation, total};
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
-use crate::report::units::{bytes, counted, duration, listed, or_none, percent, seconds};
+use crate::report::units::{size, counted, duration, listed, or_none, percent, seconds};
 use crate::stats::ratio;
 
 /// The rest share one row.
@@ -47,7 +47,7 @@ pub fn workers(run: &RunRecord) -> Option<Section> {
         duration(seconds(everyone.cpu_nanos)),
         duration(run.summary.wall_seconds),
         or_none(occupation(&everyone), percent),
-        bytes(everyone.peak_resident_bytes),
+        size(everyone.peak_resident_bytes as f64),
     ));
     let mut table = Table::new().text("worker").text("engines").numbers([
         "threads",
@@ -76,7 +76,7 @@ pub fn workers(run: &RunRecord) -> Option<Section> {
             grouped(worker.games),
             duration(seconds(worker.cpu_nanos)),
             or_none(occupation(worker), percent),
-            bytes(worker.peak_resident_bytes),
+            size(worker.peak_resident_bytes as f64),
         ]);
     }
     section.table(table);

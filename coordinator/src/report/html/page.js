@@ -1,0 +1,235 @@
+"use strict";
+
+const SVG = "http://www.w3.org/2000/svg";
+const WIDTH = 460;
+const SEAT_FILLS = ["high", "low"];
+const byId = (id) => document.getElementById(id);
+const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+const shown = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 1 });
+const brief = (number) => number.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const clipped = (name) => ([...name].length > 20 ? [...name].slice(0, 19).join("") + "…" : name);
+
+// Text only ever enters the page as text nodes, so a name cannot become markup.
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+const element = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const shape = (tag, attributes = {}, ...children) => filled(document.createElementNS(SVG, tag), attributes, children);
+const label = (x, y, classes, text) => shape("text", { x, y, class: classes }, text);
+const chart = (height, title, parts) =>
+  shape("svg", { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": title }, ...parts);
+
+// A file has no style sheet, so the copy carries the styles that the page gave it.
+function standalone(svg) {
+  const copy = svg.cloneNode(true);
+  const copies = [copy, ...copy.querySelectorAll("*")];
+  const kept = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "text-anchor", "font-size", "font-weight"];
+  [svg, ...svg.querySelectorAll("*")].forEach((node, index) => {
+    const style = getComputedStyle(node);
+    for (const name of kept) copies[index].setAttribute(name, style.getPropertyValue(name));
+    copies[index].removeAttribute("class");
+  });
+  const { width, height } = svg.viewBox.baseVal;
+  copy.prepend(shape("rect", { width, height, fill: getComputedStyle(svg.closest("section")).backgroundColor }));
+  filled(copy, { width, height, "font-family": getComputedStyle(svg).fontFamily }, []);
+  return new XMLSerializer().serializeToString(copy);
+}
+
+function offerToSave(figure) {
+  const button = element("button", { type: "button", class: "save" }, "Save SVG");
+  button.onclick = () => {
+    const name = figure.querySelector("b").textContent.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+    const href = "data:image/svg+xml;charset=utf-8," + encodeURIComponent(standalone(figure.querySelector("svg")));
+    element("a", { href, download: `${name}.svg` }).click();
+  };
+  figure.querySelector("figcaption").prepend(button);
+  return figure;
+}
+
+function offerThemes() {
+  const root = document.documentElement;
+  let isDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  byId("theme").hidden = false;
+  byId("theme").onclick = () => {
+    isDark = !isDark;
+    root.style.colorScheme = isDark ? "dark" : "light";
+  };
+}
+
+// One menu for each key. Each offers only what the menus before it leave, and `show` gets what all leave.
+function choose(place, cells, keys, start, show) {
+  const menus = keys.map((key) => element("select", { name: key }));
+  const update = (wanted) => {
+    let left = cells;
+    keys.forEach((key, index) => {
+      const options = [...new Set(left.map((cell) => cell[key]))];
+      const choice = options.includes(wanted[index]) ? wanted[index] : options[0];
+      menus[index].replaceChildren(...options.map((option) => new Option(option, option, false, option === choice)));
+      menus[index].parentNode.hidden = key === "setting" && options.length === 1;
+      left = left.filter((cell) => cell[key] === choice);
+    });
+    show(left);
+  };
+  place.append(...menus.map((menu, index) => element("label", {}, `${keys[index]} `, menu)));
+  place.onchange = () => update(menus.map((menu) => menu.value));
+  update(keys.map((key) => start[key]));
+}
+
+function histogram(cell, top, x) {
+  const { from, bin_width: width, counts } = cell.margins;
+  const [base, tallest] = [top + 36, Math.max(...counts)];
+  const bars = counts.map((count, bin) => {
+    const low = from + bin * width;
+    const height = count && Math.max(1, (32 * count) / tallest);
+    const fill = low + width <= 0 ? "low" : low === 0 && width === 1 ? "muted" : "high";
+    const box = { x: x(low), y: base - height, width: Math.max(1, x(low + width) - x(low) - 0.4), height };
+    return shape("rect", { ...box, class: fill }, shape("title", {}, `${shown(low)} to ${shown(low + width - 1)}: ${shown(count)}`));
+  });
+  return [
+    shape("line", { x1: 0, x2: WIDTH, y1: base, y2: base, class: "grid" }),
+    ...bars,
+    label(0, base - 18, "", clipped(cell.second)),
+    label(0, base - 4, "small muted", `mean ${brief(cell.mean)}`),
+  ];
+}
+
+function showMargins(cells) {
+  const low = Math.min(0, ...cells.map(({ margins }) => margins.from));
+  const high = Math.max(1, ...cells.map(({ margins }) => margins.from + margins.bin_width * margins.counts.length));
+  const x = (margin) => 120 + ((WIDTH - 140) * (margin - low)) / (high - low);
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, (high - low) / 5)));
+  const step = power * [1, 2, 5, 10].find((times) => (high - low) / (power * times) <= 6);
+  const ticks = [0, 1, 2, 3, 4, 5, 6].map((index) => (Math.ceil(low / step) + index) * step).filter((tick) => tick <= high);
+  const figure = (first) => {
+    const rows = cells.filter((cell) => cell.first === first);
+    const bottom = 40 * rows.length;
+    const title = `${first} moving first`;
+    const parts = [
+      ...rows.flatMap((cell, row) => histogram(cell, 40 * row, x)),
+      shape("line", { x1: x(0), x2: x(0), y1: 0, y2: bottom, class: "rule" }),
+      ...ticks.map((tick) => label(x(tick), bottom + 13, "small muted middle", brief(tick))),
+      label(x((low + high) / 2), bottom + 30, "muted middle", "first player's sum minus second's"),
+    ];
+    const caption = element("figcaption", {}, element("b", {}, title), " ", element("span", {}, "against each opponent."));
+    return offerToSave(element("figure", {}, caption, chart(bottom + 38, title, parts)));
+  };
+  byId("margins").replaceChildren(...[...new Set(cells.map((cell) => cell.first))].map(figure));
+}
+
+// Where each slice goes: its outline, the place of its value and the place of its index.
+function ringLayout(count) {
+  const at = (turn, radius) => {
+    const angle = (2 * Math.PI * turn) / count;
+    return [WIDTH / 2 + radius * Math.sin(angle), 220 - radius * Math.cos(angle)];
+  };
+  const arc = (radius, sweep, ...turns) => turns.map((turn) => `A${radius} ${radius} 0 0 ${sweep} ${at(turn, radius)}`).join("");
+  const place = (i) => ({
+    outline: `M${at(i, 198)}${arc(198, 1, i + 0.5, i + 1)}L${at(i + 1, 112)}${arc(112, 0, i + 0.5, i)}Z`,
+    value: at(i + 0.5, 172),
+    index: at(i + 0.5, 210),
+  });
+  return { place, room: Math.min(50, 1080 / count), totals: 190, height: 440 };
+}
+
+function rowLayout(count) {
+  const across = Math.min(count, count > 120 ? 20 : 12);
+  const side = (WIDTH - 4) / across;
+  const place = (i) => {
+    const [x, y] = [2 + side * (i % across), 20 + 60 * Math.floor(i / across)];
+    return { outline: `M${x} ${y}h${side}v38h${-side}Z`, value: [x + side / 2, y + 19], index: [x + side / 2, y - 9] };
+  };
+  const bottom = 60 * Math.ceil(count / across);
+  return { place, room: side, totals: bottom + 36, height: bottom + 110 };
+}
+
+function drawCake({ shape: form, cake, moves }, names, made) {
+  const layout = (form === "ring" ? ringLayout : rowLayout)(cake.length);
+  const taken = moves.slice(0, made);
+  const parts = cake.flatMap((value, index) => {
+    const { outline, ...at } = layout.place(index);
+    const turn = taken.indexOf(index);
+    const fill = turn < 0 ? "well" : SEAT_FILLS[turn % 2];
+    const slice = shape("path", { d: outline, class: `slice ${fill}` }, shape("title", {}, `slice ${index}: ${shown(value)}`));
+    const text = Math.abs(value) < 1e4 ? String(value) : brief(value);
+    if (layout.room < 16) return [slice];
+    return [
+      slice,
+      label(at.value[0], at.value[1] + 4, 8 * text.length > layout.room ? "middle small" : "middle", text),
+      label(at.index[0], at.index[1] + 4, "small muted middle", String(index)),
+    ];
+  });
+  if (made) parts.push(shape("path", { d: layout.place(moves[made - 1]).outline, class: "latest" }));
+  names.forEach((name, seat) => {
+    const total = sum(taken.filter((_, turn) => turn % 2 === seat).map((index) => cake[index]));
+    const y = layout.totals + 50 * seat;
+    parts.push(
+      label(WIDTH / 2, y, "big middle total", shown(total)),
+      shape("text", { x: WIDTH / 2, y: y + 17, class: "middle" }, shape("tspan", { class: SEAT_FILLS[seat] }, "■ "), `${["1st", "2nd"][seat]}: ${clipped(name)}`),
+    );
+  });
+  return chart(layout.height, `The cake after ${made} moves`, parts);
+}
+
+function drawLosses({ losses }, made) {
+  const [most, width] = [Math.max(...losses), (WIDTH - 4) / losses.length];
+  const bars = losses.map((loss, turn) => {
+    const height = Math.max(2, (90 * loss) / Math.max(1, most));
+    const box = { x: 2 + turn * width, y: 112 - height, width: width * 0.85, height };
+    return [SEAT_FILLS[turn % 2], ...(turn === made - 1 ? ["latest"] : [])].map((style) => shape("rect", { ...box, class: style }));
+  });
+  return chart(132, "Points given away by each move", [
+    ...bars.flat(),
+    label(2, 13, "small muted", most ? `at most ${shown(most)}` : "every move was perfect"),
+    label(2, 128, "small muted", "move 1"),
+    label(WIDTH - 2, 128, "small muted end", `move ${losses.length}`),
+  ]);
+}
+
+function story({ cake, moves, losses }, names, made) {
+  if (!made) return `${names[0]} is to move. Step with the buttons, or with the slider and the arrow keys.`;
+  const [index, loss] = [moves[made - 1], losses[made - 1]];
+  const judgement = loss ? `That gives away ${shown(loss)} against perfect play.` : "No move was better.";
+  const move = `Move ${made}: ${names[(made - 1) % 2]} takes slice ${index}, worth ${shown(cake[index])}. ${judgement}`;
+  if (made < moves.length) return move;
+  const margin = sum(moves.map((slice, turn) => (turn % 2 ? -cake[slice] : cake[slice])));
+  return `${move} ${margin ? `The ${margin > 0 ? "first" : "second"} player wins by ${shown(Math.abs(margin))}.` : "It is a draw."}`;
+}
+
+function showGame([cell]) {
+  const { played, first, second } = cell;
+  byId("replay").textContent = cell.replay;
+  byId("game").hidden = !played;
+  byId("undrawn").hidden = !!played;
+  if (!played) return;
+  const [slider, last] = [byId("step"), played.moves.length];
+  const go = (made) => {
+    slider.value = made;
+    byId("cake").replaceChildren(drawCake(played, [first, second], made));
+    byId("losses").replaceChildren(drawLosses(played, made));
+    byId("story").textContent = story(played, [first, second], made);
+    byId("to-start").disabled = byId("back").disabled = made === 0;
+    byId("to-end").disabled = byId("next").disabled = made === last;
+  };
+  byId("game-caption").textContent = `of game ${cell.game}.`;
+  byId("to-start").onclick = () => go(0);
+  byId("back").onclick = () => go(slider.valueAsNumber - 1);
+  byId("next").onclick = () => go(slider.valueAsNumber + 1);
+  byId("to-end").onclick = () => go(last);
+  byId("to-costliest").onclick = () => go(1 + played.losses.indexOf(Math.max(...played.losses)));
+  slider.oninput = () => go(slider.valueAsNumber);
+  slider.max = last;
+  go(0);
+}
+
+offerThemes();
+document.querySelectorAll("figure").forEach(offerToSave);
+if (byId("cells")) {
+  const cells = JSON.parse(byId("cells").textContent);
+  const givenAway = (cell) => (cell.played ? sum(cell.played.losses) : -1);
+  const worst = cells.reduce((a, b) => (givenAway(b) > givenAway(a) ? b : a));
+  const isCrowded = cells.filter((cell) => cell.setting === worst.setting).length > 64;
+  choose(byId("margin-choice"), cells, isCrowded ? ["setting", "first"] : ["setting"], worst, showMargins);
+  choose(byId("game-choice"), cells, ["setting", "first", "second"], worst, showGame);
+}
