@@ -135,6 +135,14 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// The first of the settings with the most slices.
+    pub fn largest(&self) -> Option<&SettingResult<'a>> {
+        self.settings
+            .iter()
+            .rev()
+            .max_by_key(|result| result.setting.most_slices())
+    }
+
     /// Empty unless the run sweeps sizes.
     pub fn series(&self) -> Vec<Series<'_>> {
         let mut numbers = BTreeMap::new();
@@ -143,8 +151,13 @@ impl<'a> Analysis<'a> {
             let Some(values) = result.setting.values() else {
                 continue;
             };
+            let shape = if self.varies.shape {
+                format!("{}, ", result.setting.shape)
+            } else {
+                String::new()
+            };
             let number = *numbers
-                .entry(format!("{}, {values}", result.setting.shape))
+                .entry(format!("{shape}{values}"))
                 .or_insert_with_key(|label| {
                     all.push(Series {
                         label: label.clone(),
@@ -198,6 +211,15 @@ impl<'a> SettingResult<'a> {
         ratio(rates.iter().sum(), rates.len() as f64)
     }
 
+    pub fn score(&self, player: usize) -> Option<Estimate> {
+        let standing = self
+            .ranking
+            .standings
+            .iter()
+            .find(|standing| standing.player == player);
+        standing.map(|standing| standing.score)
+    }
+
     pub fn both_seats(&self, player: usize) -> Usage {
         let [mut usage, second] = self.usage[player].clone();
         usage.add(&second);
@@ -242,9 +264,12 @@ impl Series<'_> {
 
     /// The exponents of time, memory and positions.
     pub fn growth(&self, player: usize, seat: usize) -> [Option<f64>; 3] {
-        [Usage::seconds_per_game, Usage::peak, Usage::positions_per_game].map(|figure| {
-            trend::exponent(self.points(|result| figure(&result.usage[player][seat])))
-        })
+        [
+            Usage::seconds_per_game,
+            Usage::peak,
+            Usage::positions_per_game,
+        ]
+        .map(|figure| trend::exponent(self.points(|result| figure(&result.usage[player][seat]))))
     }
 }
 
@@ -276,8 +301,8 @@ impl Usage {
     }
 
     pub fn peak(&self) -> Option<f64> {
- self.cost.plain().map(|_| self.cost.peak_bytes as f64)
- }
+        self.cost.plain().map(|_| self.cost.peak_bytes as f64)
+    }
 
     pub fn positions_per_game(&self) -> Option<f64> {
         ratio(self.cost.positions as f64, self.cost.plain()?.games as f64)

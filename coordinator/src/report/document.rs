@@ -159,7 +159,7 @@ pub fn printable_lines(text: &str) -> String {
 }
 
 /// One command a line.
-pub fn script(commands: &[Command]) -> String {
+fn script(commands: &[Command]) -> String {
     commands
         .iter()
         .map(|command| format!("{command}\n"))

@@ -35,3 +35,6 @@ pub fn render(run: &RunRecord, format: Format, moves: Moves) -> String {
         Format::Csv => csv::cells(&analysis),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -7,8 +7,8 @@ pub const WIDTH: usize = 80;
 const GAP: usize = 2;
 /// Text is not wrapped into columns narrower than this.
 const NARROWEST: usize = 18;
-/// Any two columns of this width fit side by side.
-const HALF: usize = (WIDTH - GAP) / 2;
+/// Two keys and another column of this width fit side by side.
+const THIRD: usize = (WIDTH - 2 * GAP) / 3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Column {
@@ -96,6 +96,17 @@ impl Table {
             .join("\n")
     }
 
+    /// Whether each row can be set on one line.
+    pub(super) fn fits(&self) -> bool {
+        let widths = self.widths();
+        let is_whole = |row: &Vec<String>| {
+            row.iter()
+                .zip(&widths)
+                .all(|(cell, &width)| cell.width() <= width)
+        };
+        span(&widths) <= WIDTH && self.rows.iter().all(is_whole)
+    }
+
     fn key_count(&self) -> usize {
         self.keys.max(1).min(self.columns.len())
     }
@@ -117,7 +128,7 @@ impl Table {
                     Some(longest_word) if wrap_headings => longest_word,
                     _ => column.heading.width(),
                 };
-                let body = body.min(if column.is_number { HALF } else { widest_text });
+                let body = body.min(if column.is_number { THIRD } else { widest_text });
                 body.max(heading.min(widest_text)).max(2)
             };
             self.columns.iter().zip(&bodies).map(width).collect()
@@ -127,7 +138,7 @@ impl Table {
             .into_iter()
             .chain(narrower)
             .find(|widths| span(widths) <= WIDTH)
-            .unwrap_or_else(|| with(true, NARROWEST))
+            .unwrap_or_else(|| with(true, THIRD))
     }
 
     fn panels(&self, widths: &[usize]) -> Vec<Vec<usize>> {

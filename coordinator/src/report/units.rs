@@ -75,7 +75,8 @@ pub fn seconds(nanos: u64) -> f64 {
 }
 
 pub fn size(bytes: f64) -> String {
-    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].map(|(shift, unit)| (bytes / f64::from(1 << shift), unit));
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
+        .map(|(shift, unit)| (bytes / f64::from(1 << shift), unit));
     match units.into_iter().find(|&(count, _)| count >= 1.0) {
         Some((count, unit)) => format!("{} {unit}", number(count)),
         None => format!("{bytes:.0} B"),

@@ -19,17 +19,22 @@ pub fn cards(analysis: &Analysis, detailed: &[SettingResult], moves: Moves) -> V
     let mut cells = Vec::new();
     let count = detailed.iter().map(|result| result.cells.len()).sum();
     for (cell, record) in analysis.cells().take(count) {
-        let Some(worst) = worst_game(&record.tally) else { continue };
-        cells.push(json!({
-            "setting": analysis.label(cell.setting),
-            "first": cell.players[0].name(),
-            "second": cell.players[1].name(),
-            "margins": Margins::new(&record.tally.margins),
-            "mean": mean_margin(&record.tally),
-            "game": worst.game,
-            "replay": Command::replay(analysis, cell, worst.game).to_string(),
-            "played": played(analysis, cell, worst.game, moves, &mut budget),
-        }).to_string());
+        let Some(worst) = worst_game(&record.tally) else {
+            continue;
+        };
+        cells.push(
+            json!({
+                "setting": analysis.label(cell.setting),
+                "first": cell.players[0].name(),
+                "second": cell.players[1].name(),
+                "margins": Margins::new(&record.tally.margins),
+                "mean": mean_margin(&record.tally),
+                "game": worst.game,
+                "replay": Command::replay(analysis, cell, worst.game).to_string(),
+                "played": played(analysis, cell, worst.game, moves, &mut budget),
+            })
+            .to_string(),
+        );
     }
     if cells.is_empty() {
         return Vec::new();
@@ -46,17 +51,32 @@ pub fn cards(analysis: &Analysis, detailed: &[SettingResult], moves: Moves) -> V
         include_str!("games.html"),
     );
     vec![
-        Card { title: "Margins".to_owned(), body: include_str!("margins.html").to_owned() },
-        Card { title: "Step through a game".to_owned(), body: stepper },
+        Card {
+            title: "Margins".to_owned(),
+            body: include_str!("margins.html").to_owned(),
+        },
+        Card {
+            title: "Step through a game".to_owned(),
+            body: stepper,
+        },
     ]
 }
 
-fn played(analysis: &Analysis, cell: Cell, game: u64, moves: Moves, budget: &mut usize) -> Option<Value> {
+fn played(
+    analysis: &Analysis,
+    cell: Cell,
+    game: u64,
+    moves: Moves,
+    budget: &mut usize,
+) -> Option<Value> {
     let room = MOST_SLICES.min(*budget);
     if cell.setting.slices().is_some_and(|slices| slices > room) {
         return None;
     }
-    let cake = cell.setting.cake(analysis.run.plan.seed, game).filter(|cake| cake.len() <= room)?;
+    let cake = cell
+        .setting
+        .cake(analysis.run.plan.seed, game)
+        .filter(|cake| cake.len() <= room)?;
     let moves = moves(cell.index, game)?;
     let losses = move_losses(&cake, cell.setting.shape, &moves);
     *budget -= cake.len();

@@ -6,7 +6,8 @@ mod games;
 
 use super::Moves;
 use super::analysis::{Analysis, SettingResult, describe};
-use super::document::{Block, Section, Topic, printable_lines, script};
+use super::commands::Command;
+use super::document::{Block, Section, Topic, printable_lines};
 use super::sections::{self, conclusion, resources};
 use super::table::Table;
 use super::units::counted;
@@ -16,13 +17,15 @@ use figures::Figure;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
 /// A page goes into detail for as many settings as stay within both of these.
 const MOST_SETTINGS: usize = 100;
 const MOST_CELLS: usize = 20_000;
-/// A table with more rows than this is folded away if a chart shows the same.
+/// Tables of more rows are folded away: these if charts show the same, and the next in any case.
 const SHORT_TABLE: usize = 8;
+const LONG_TABLE: usize = 36;
 
 /// A titled part of the page.
 struct Card {
@@ -34,7 +37,12 @@ pub fn page(analysis: &Analysis, moves: Moves) -> String {
     let cards = cards(analysis, moves);
     let link = |card: &Card| format!("<a href=\"#{}\">{}</a>", card.anchor(), escape(&card.title));
     let section = |card: &Card| {
-        format!("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", card.anchor(), escape(&card.title), card.body)
+        format!(
+            "<section id=\"{}\"><h2>{}</h2>\n{}</section>\n",
+            card.anchor(),
+            escape(&card.title),
+            card.body
+        )
     };
     format!(
         include_str!("page.html"),
@@ -82,48 +90,99 @@ fn cards(analysis: &Analysis, moves: Moves) -> Vec<Card> {
 }
 
 /// Sections about one setting, or about the whole run, with their charts.
-fn illustrated(analysis: &Analysis, result: Option<&SettingResult>, sections: Vec<Section>) -> Vec<Card> {
+fn illustrated(
+    analysis: &Analysis,
+    result: Option<&SettingResult>,
+    sections: Vec<Section>,
+) -> Vec<Card> {
     let mut cards = Vec::new();
-    for Section { topic, title, blocks: parts } in sections {
-        let figures = figures::of(analysis, result, topic);
-        let rows = |block: &Block| if let Block::Table(table) = block { table.rows.len() } else { 0 };
-        let body = if !figures.is_empty() && parts.iter().map(rows).sum::<usize>() > SHORT_TABLE {
-            format!("{}<details><summary>The figures</summary>{}</details>", gallery(&figures), blocks(&parts))
-        } else {
-            gallery(&figures) + &blocks(&parts)
-        };
+    for Section {
+        topic,
+        title,
+        blocks: parts,
+    } in sections
+    {
+        let body = arrange(&figures::of(analysis, result, topic), &parts);
         cards.push(Card { title, body });
     }
     cards
 }
 
+/// The text goes beside a lone chart, and below several. Long tables are folded away.
+fn arrange(figures: &[Figure], parts: &[Block]) -> String {
+    let rows = parts.iter().map(|block| {
+        if let Block::Table(table) = block {
+            table.rows.len()
+        } else {
+            0
+        }
+    });
+    let is_long = rows.sum::<usize>()
+        > if figures.len() > 1 {
+            SHORT_TABLE
+        } else {
+            LONG_TABLE
+        };
+    let text = if is_long {
+        format!(
+            "<details><summary>The figures</summary>{}</details>",
+            blocks(parts)
+        )
+    } else {
+        blocks(parts)
+    };
+    let charts: String = figures.iter().map(figure).collect();
+    match figures {
+        [] => text,
+        [only] if !only.chart.is_wide() && !is_long => {
+            format!("<div class=\"gallery\">{charts}<div>{text}</div></div>")
+        }
+        _ => format!("<div class=\"gallery\">{charts}</div>{text}"),
+    }
+}
+
 fn each_setting(analysis: &Analysis, detailed: &[SettingResult]) -> Card {
     let mut body = String::new();
     for result in detailed {
-        body += &format!("<details class=\"setting\"><summary>{}</summary>", escape(&describe(result.setting)));
+        body += &format!(
+            "<details class=\"setting\"><summary>{}</summary>",
+            escape(&describe(result.setting))
+        );
         for card in illustrated(analysis, Some(result), sections::setting(analysis, result)) {
             body += &format!("<h3>{}</h3>{}", escape(&card.title), card.body);
         }
         body += "</details>\n";
     }
     if detailed.len() < analysis.settings.len() {
-        body += &format!("<p>These are the first {}; --format csv and json have all.</p>", counted(detailed.len() as u64, "setting"));
+        body += &format!(
+            "<p>These are the first {}; --format csv and json have all.</p>",
+            counted(detailed.len() as u64, "setting")
+        );
     }
-    Card { title: "Each setting".to_owned(), body: format!("<div class=\"settings\">{body}</div>") }
+    Card {
+        title: "Each setting".to_owned(),
+        body: format!("<div class=\"settings\">{body}</div>"),
+    }
 }
 
-fn gallery(figures: &[Figure]) -> String {
-    let figure = |Figure { title, caption, chart }: &Figure| {
-        format!(
-            "<figure{}><figcaption><b>{}</b> <span>{}</span></figcaption><div class=\"scroll\">{}</div></figure>\n",
-            if chart.is_wide() { " class=\"wide\"" } else { "" },
-            escape(title),
-            escape(caption),
-            chart.finish(title),
-        )
-    };
-    let figures: String = figures.iter().map(figure).collect();
-    if figures.is_empty() { figures } else { format!("<div class=\"gallery\">{figures}</div>") }
+fn figure(
+    Figure {
+        title,
+        caption,
+        chart,
+    }: &Figure,
+) -> String {
+    format!(
+        "<figure{}><figcaption><b>{}</b> <span>{}</span></figcaption><div class=\"scroll\">{}</div></figure>\n",
+        if chart.is_wide() {
+            " class=\"wide\""
+        } else {
+            ""
+        },
+        escape(title),
+        escape(caption),
+        chart.finish(title),
+    )
 }
 
 fn blocks(blocks: &[Block]) -> String {
@@ -134,7 +193,9 @@ fn blocks(blocks: &[Block]) -> String {
     let block = |block: &Block| match block {
         Block::Text(text) => format!("<p>{}</p>\n", escape(text)),
         Block::Table(rows) => table(rows),
-        Block::Commands(commands) => verbatim(&script(commands)),
+        Block::Commands(commands) => {
+            verbatim(&commands.iter().map(Command::wrapped).collect::<String>())
+        }
         Block::Verbatim(text) => verbatim(text),
     };
     blocks.iter().map(block).collect()
@@ -143,18 +204,37 @@ fn blocks(blocks: &[Block]) -> String {
 fn table(table: &Table) -> String {
     let row = |tag: &str, cells: &mut dyn Iterator<Item = &String>| {
         let cells = cells.zip(&table.columns).map(|(cell, column)| {
-            format!("<{tag}{}>{}</{tag}>", if column.is_number { "" } else { " class=\"text\"" }, escape(cell))
+            format!(
+                "<{tag}{}>{}</{tag}>",
+                if column.is_number {
+                    ""
+                } else {
+                    " class=\"text\""
+                },
+                escape(cell)
+            )
         });
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };
     format!(
         "<div class=\"scroll\"><table><thead>{}</thead><tbody>{}</tbody></table></div>\n",
-        row("th", &mut table.columns.iter().map(|column| &column.heading)),
-        table.rows.iter().map(|cells| row("td", &mut cells.iter())).collect::<String>(),
+        row(
+            "th",
+            &mut table.columns.iter().map(|column| &column.heading)
+        ),
+        table
+            .rows
+            .iter()
+            .map(|cells| row("td", &mut cells.iter()))
+            .collect::<String>(),
     )
 }
 
 /// Safe as an element's text and as a quoted attribute.
 fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

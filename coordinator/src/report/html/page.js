@@ -25,7 +25,7 @@ const chart = (height, title, parts) =>
 function standalone(svg) {
   const copy = svg.cloneNode(true);
   const copies = [copy, ...copy.querySelectorAll("*")];
-  const kept = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "text-anchor", "font-size", "font-weight"];
+  const kept = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "paint-order", "text-anchor", "font-size", "font-weight"];
   [svg, ...svg.querySelectorAll("*")].forEach((node, index) => {
     const style = getComputedStyle(node);
     for (const name of kept) copies[index].setAttribute(name, style.getPropertyValue(name));
@@ -115,7 +115,7 @@ function showMargins(cells) {
     const caption = element("figcaption", {}, element("b", {}, title), " ", element("span", {}, "against each opponent."));
     return offerToSave(element("figure", {}, caption, chart(bottom + 38, title, parts)));
   };
-  byId("margins").replaceChildren(...[...new Set(cells.map((cell) => cell.first))].map(figure));
+  byId("histograms").replaceChildren(...[...new Set(cells.map((cell) => cell.first))].map(figure));
 }
 
 // Where each slice goes: its outline, the place of its value and the place of its index.

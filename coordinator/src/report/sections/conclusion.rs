@@ -31,7 +31,11 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
             value_for_cost(analysis, result),
             Comparison::new(analysis).map(|paper| paper.summary()),
         ],
-        (None, _) => vec![sweep_leaders(analysis), sweep_first_move(analysis)],
+        (None, _) => vec![
+            sweep_leaders(analysis),
+            sweep_first_move(analysis),
+            sweep_cost(analysis),
+        ],
     };
     findings
         .into_iter()
@@ -169,6 +173,15 @@ fn sweep_first_move(analysis: &Analysis) -> Option<String> {
     Some(format!(
         "Over {}, whoever moves first wins between {least} and {most}.",
         counted(analysis.games(), "game")
+    ))
+}
+
+fn sweep_cost(analysis: &Analysis) -> Option<String> {
+    let largest = analysis.largest()?;
+    Some(format!(
+        "On the largest cake ({}), {}",
+        analysis.label(largest.setting),
+        value_for_cost(analysis, largest)?
     ))
 }
 

@@ -6,7 +6,7 @@ use crate::report::analysis::{
 };
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
-use crate::report::units::{size, duration, listed, number, or_none, seconds};
+use crate::report::units::{duration, listed, number, or_none, seconds, size};
 use crate::stats::ratio;
 
 fn has_sample(result: &SettingResult) -> bool {

@@ -20,18 +20,23 @@ const MOST_ROWS: usize = 1000;
 /// Nor has a table by pair more cells.
 pub const MOST_CELLS: usize = 1600;
 /// Up to this many players a seat, a table by pair has room for names and details.
-const FEW_PLAYERS: usize = 8;
+pub const FEW_PLAYERS: usize = 8;
 
 pub fn all(analysis: &Analysis) -> Vec<Section> {
     let conclusion = [conclusion::section(analysis)];
-    conclusion.into_iter().chain(findings(analysis)).chain(background(analysis)).collect()
+    conclusion
+        .into_iter()
+        .chain(findings(analysis))
+        .chain(background(analysis))
+        .collect()
 }
 
 pub fn findings(analysis: &Analysis) -> Vec<Section> {
     match (&analysis.duel, &analysis.settings[..]) {
-        (Some(duel), [result]) => {
-            [outcomes::duel(analysis, result, duel)].into_iter().chain(costs(analysis, result)).collect()
-        }
+        (Some(duel), [result]) => [outcomes::duel(analysis, result, duel)]
+            .into_iter()
+            .chain(costs(analysis, result))
+            .collect(),
         (_, [result]) => setting(analysis, result),
         _ => sweep::sections(analysis),
     }

@@ -7,7 +7,7 @@ use crate::report::commands::Command;
 use crate::report::data::{occupation, total};
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
-use crate::report::units::{size, counted, duration, listed, or_none, percent, seconds};
+use crate::report::units::{counted, duration, listed, or_none, percent, seconds, size};
 use crate::stats::ratio;
 
 /// The rest share one row.

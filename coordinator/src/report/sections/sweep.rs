@@ -1,6 +1,6 @@
 //! A run of several settings: one row for each.
 
-use super::{add_table, cost, regret};
+use super::{FEW_PLAYERS, MOST_ROWS, add_table, cost, regret};
 use crate::report::analysis::{Analysis, SEATS, SettingResult, describe, win_rate};
 use crate::report::document::{Block, Section, Topic};
 use crate::report::table::Table;
@@ -29,49 +29,95 @@ fn rankings(analysis: &Analysis) -> Section {
         .map(|result| result.ranking.standings.len())
         .max()
         .unwrap_or(0);
-    let places = &PLACES[..ranked.min(PLACES.len())];
+    let fitting = |layout: &Layout| {
+        let (mut table, rows) = ranking_table(analysis, *layout);
+        rows.take(MOST_ROWS).for_each(|row| table.row(row));
+        table.fits()
+    };
+    let every_score =
+        (ranked > 0 && analysis.players().len() <= FEW_PLAYERS).then_some(Layout::EveryScore);
+    let mut layouts = every_score
+        .into_iter()
+        .chain((2..=ranked.min(PLACES.len())).rev().map(Layout::Places));
+    let (table, rows) = ranking_table(
+        analysis,
+        layouts
+            .find(fitting)
+            .unwrap_or(Layout::Places(ranked.min(2))),
+    );
+    add_table(&mut section, table, rows);
+    if ranked > 0 {
+        section.text(
+            "A strategy's figure is its score in percent: the mean against the others over both seats, a draw counting half. \
+             A question mark follows a lead that is within sampling error.",
+        );
+    }
+    section
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    /// The leader, and a column for each strategy.
+    EveryScore,
+    /// A column for each of so many of the best.
+    Places(usize),
+}
+
+fn ranking_table(
+    analysis: &Analysis,
+    layout: Layout,
+) -> (Table, impl Iterator<Item = Vec<String>>) {
     let is_one_pair = analysis.run.plan.pairs.len() == 1;
-    let mut table = Table::new()
+    let table = Table::new()
         .text("setting")
         .numbers(["first wins %"])
         .numbers(is_one_pair.then_some("95% interval"));
-    table = places.iter().fold(table, |table, &place| table.text(place));
-    let rows = analysis.settings.iter().map(|result| {
+    let table = match layout {
+        Layout::EveryScore => table
+            .text("best")
+            .numbers(analysis.players().map(|player| analysis.name(player))),
+        Layout::Places(count) => PLACES[..count]
+            .iter()
+            .fold(table, |table, &place| table.text(place)),
+    };
+    let rows = analysis.settings.iter().map(move |result| {
         let mut row = vec![
             analysis.label(result.setting),
             or_none(result.first_wins(), points),
         ];
         row.extend(is_one_pair.then(|| or_none(win_rate(&result.cells[0].tally), points_interval)));
-        row.extend(
-            result
-                .ranking
-                .standings
-                .iter()
-                .take(places.len())
-                .enumerate()
-                .map(|(place, standing)| {
-                    let mark = if place == 0 && !result.ranking.has_clear_leader {
-                        "?"
-                    } else {
-                        ""
-                    };
-                    format!(
-                        "{} {}{mark}",
-                        analysis.name(standing.player),
-                        points(standing.score.value)
-                    )
-                }),
-        );
+        let doubt = |place: usize| {
+            if place == 0 && !result.ranking.has_clear_leader {
+                "?"
+            } else {
+                ""
+            }
+        };
+        let mut best = result
+            .ranking
+            .standings
+            .iter()
+            .map(|standing| (analysis.name(standing.player), standing.score.value));
+        match layout {
+            Layout::EveryScore => {
+                row.push(or_none(best.next(), |(name, _)| {
+                    format!("{name}{}", doubt(0))
+                }));
+                row.extend(
+                    analysis
+                        .players()
+                        .map(|player| or_none(result.score(player), |score| points(score.value))),
+                );
+            }
+            Layout::Places(count) => {
+                row.extend((0..count).zip(best).map(|(place, (name, score))| {
+                    format!("{name}{} {}", doubt(place), points(score))
+                }));
+            }
+        }
         row
     });
-    add_table(&mut section, table, rows);
-    if ranked > 0 {
-        section.text(
-            "Beside each name is its score in percent: the mean against the others over both seats, a draw counting half. \
-             A question mark follows a lead that is within sampling error.",
-        );
-    }
-    section
+    (table, rows)
 }
 
 /// A table of settings by strategies; `None` if it would be empty or too wide.
@@ -128,11 +174,7 @@ fn regrets(analysis: &Analysis) -> Option<Section> {
 }
 
 fn memory(analysis: &Analysis) -> Option<Section> {
-    let largest = analysis
-        .settings
-        .iter()
-        .rev()
-        .max_by_key(|result| result.setting.most_slices())?;
+    let largest = analysis.largest()?;
     let mut section = cost::memory(analysis, largest)?;
     section.blocks.insert(
         0,

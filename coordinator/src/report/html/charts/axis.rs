@@ -13,26 +13,65 @@ pub struct Axis {
 
 impl Axis {
     /// From a round number below the values to one above them.
-    pub fn linear(title: &str, show: fn(f64) -> String, values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn linear(
+        title: &str,
+        show: fn(f64) -> String,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Self {
         let (low, high) = extent(values).unwrap_or((0.0, 1.0));
-        let span = if high > low { high - low } else { low.abs().max(1.0) };
+        let span = if high > low {
+            high - low
+        } else {
+            low.abs().max(1.0)
+        };
         let power = 10f64.powf((span / 5.0).log10().floor());
-        let step = power * [1.0, 2.0, 5.0].into_iter().find(|times| span / (power * times) <= 5.0).unwrap_or(10.0);
+        let step = power
+            * [1.0, 2.0, 5.0]
+                .into_iter()
+                .find(|times| span / (power * times) <= 5.0)
+                .unwrap_or(10.0);
         let first = (low / step + 1e-9).floor();
         let count = ((high / step - 1e-9).ceil() - first).max(1.0);
-        let ticks = (0..=count as u32).map(|tick| (first + f64::from(tick)) * step).collect();
-        Axis { title: title.to_owned(), show, base: None, low: first * step, high: (first + count) * step, ticks }
+        let ticks = (0..=count as u32)
+            .map(|tick| (first + f64::from(tick)) * step)
+            .collect();
+        Axis {
+            title: title.to_owned(),
+            show,
+            base: None,
+            low: first * step,
+            high: (first + count) * step,
+            ticks,
+        }
     }
 
     /// Ticks fall on powers of `base`. Values of zero have no place on it.
-    pub fn log(title: &str, show: fn(f64) -> String, base: f64, values: impl IntoIterator<Item = f64>) -> Self {
-        let logs = values.into_iter().filter(|&value| value > 0.0).map(|value| value.log(base));
+    pub fn log(
+        title: &str,
+        show: fn(f64) -> String,
+        base: f64,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Self {
+        let logs = values
+            .into_iter()
+            .filter(|&value| value > 0.0)
+            .map(|value| value.log(base));
         let (low, high) = extent(logs).unwrap_or((0.0, 1.0));
         let low = (low + 1e-9).floor();
         let high = (high - 1e-9).ceil().max(low + 1.0);
         let stride = ((high - low) / 5.0).ceil() as usize;
-        let ticks = (low as i32..=high as i32).step_by(stride).map(|power| base.powi(power)).collect();
-        Axis { title: title.to_owned(), show, base: Some(base), low, high, ticks }
+        let ticks = (low as i32..=high as i32)
+            .step_by(stride)
+            .map(|power| base.powi(power))
+            .collect();
+        Axis {
+            title: title.to_owned(),
+            show,
+            base: Some(base),
+            low,
+            high,
+            ticks,
+        }
     }
 
     /// Where a value falls between two coordinates.
@@ -54,12 +93,19 @@ impl Axis {
         self.ticks.iter().map(|&tick| {
             let label = self.show(tick);
             let (number, unit) = label.split_at(label.find([' ', '%']).unwrap_or(label.len()));
-            let number = if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number };
+            let number = if number.contains('.') {
+                number.trim_end_matches('0').trim_end_matches('.')
+            } else {
+                number
+            };
             (tick, format!("{number}{unit}"))
         })
     }
 }
 
 fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    values.into_iter().map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    values
+        .into_iter()
+        .map(|value| (value, value))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

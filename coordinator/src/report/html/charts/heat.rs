@@ -29,15 +29,33 @@ impl Heat<'_> {
         let left = widest(&self.rows).max(text_width(self.headings[1])) + 10.0;
         let (count, names) = (self.columns.len() as f64, widest(&self.columns));
         let is_turned = names > (WIDTH - left) / count - 4.0;
-        let (overhang, top) = if is_turned { (0.55 * names, 30.0 + 0.8 * names) } else { (0.0, 42.0) };
-        let width = ((WIDTH - left - overhang) / count).floor().max(NARROWEST_TILE);
-        let height = if width >= ROOMY_TILE && self.rows.len() <= 12 { 52.0 } else { 24.0 };
+        let (overhang, top) = if is_turned {
+            (0.6 * names, 30.0 + 0.8 * names)
+        } else {
+            (0.0, 42.0)
+        };
+        let width = ((WIDTH - left - overhang) / count)
+            .floor()
+            .max(NARROWEST_TILE);
+        let height = if width >= ROOMY_TILE && self.rows.len() <= 12 {
+            52.0
+        } else {
+            24.0
+        };
         let mut chart = Chart::new(WIDTH.max(left + width * count + overhang));
-        chart.text((left + width * count / 2.0, 13.0), "muted middle", self.headings[0]);
+        chart.text(
+            (left + width * count / 2.0, 13.0),
+            "muted middle",
+            self.headings[0],
+        );
         chart.text((left - 8.0, top - 8.0), "muted end", self.headings[1]);
         for (column, name) in self.columns.iter().enumerate() {
             let at = (left + width * (column as f64 + 0.5), top - 8.0);
-            if is_turned { chart.turned_text(at, 55.0, "", name) } else { chart.text(at, "middle", name) }
+            if is_turned {
+                chart.turned_text(at, 55.0, "", name)
+            } else {
+                chart.text(at, "middle", name)
+            }
         }
         for (row, name) in self.rows.iter().enumerate() {
             let y = top + height * row as f64;
@@ -45,7 +63,9 @@ impl Heat<'_> {
             for column in 0..self.columns.len() {
                 let corner = (left + width * column as f64, y);
                 if let Some(tile) = (self.tile)(column, row) {
-                    chart.with_tip(&tile.tip, |chart| draw_tile(chart, tile.share, corner, (width - 2.0, height - 2.0)));
+                    chart.with_tip(&tile.tip, |chart| {
+                        draw_tile(chart, tile.share, corner, (width - 2.0, height - 2.0))
+                    });
                 }
             }
         }
@@ -67,7 +87,12 @@ impl Heat<'_> {
 
 fn shade(chart: &mut Chart, share: f64, corner: Point, size: Point) {
     chart.rectangle(corner, size, "well", 1.0);
-    chart.rectangle(corner, size, if share > 0.5 { "high" } else { "low" }, 2.0 * (share - 0.5).abs());
+    chart.rectangle(
+        corner,
+        size,
+        if share > 0.5 { "high" } else { "low" },
+        2.0 * (share - 0.5).abs(),
+    );
 }
 
 fn draw_tile(chart: &mut Chart, share: Estimate, corner: Point, size: Point) {

@@ -40,7 +40,11 @@ pub struct Chart {
 
 impl Chart {
     fn new(width: f64) -> Self {
-        Chart { width, height: 0.0, body: String::new() }
+        Chart {
+            width,
+            height: 0.0,
+            body: String::new(),
+        }
     }
 
     /// Too wide to be scaled down, so it scrolls instead.
@@ -49,13 +53,27 @@ impl Chart {
     }
 
     pub fn finish(&self, title: &str) -> String {
-        let Chart { width, height, body } = self;
-        let size = if self.is_wide() { format!(" style=\"width:{width:.0}px\"") } else { String::new() };
-        format!("<svg viewBox=\"0 0 {width:.0} {height:.0}\"{size} role=\"img\" aria-label=\"{}\">{body}</svg>", escape(title))
+        let Chart {
+            width,
+            height,
+            body,
+        } = self;
+        let size = if self.is_wide() {
+            format!(" style=\"width:{width:.0}px\"")
+        } else {
+            String::new()
+        };
+        format!(
+            "<svg viewBox=\"0 0 {width:.0} {height:.0}\"{size} role=\"img\" aria-label=\"{}\">{body}</svg>",
+            escape(title)
+        )
     }
 
     fn text(&mut self, (x, y): Point, class: &str, text: &str) {
-        self.body += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" class=\"{class}\">{}</text>", escape(text));
+        self.body += &format!(
+            "<text x=\"{x:.1}\" y=\"{y:.1}\" class=\"{class}\">{}</text>",
+            escape(text)
+        );
     }
 
     /// Text that rises from its start at an angle in degrees.
@@ -66,14 +84,21 @@ impl Chart {
     }
 
     fn path(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {
-        let steps: Vec<String> = points.into_iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
+        let steps: Vec<String> = points
+            .into_iter()
+            .map(|(x, y)| format!("{x:.1} {y:.1}"))
+            .collect();
         if !steps.is_empty() {
             self.body += &format!("<path d=\"M{}\" class=\"{class}\"/>", steps.join("L"));
         }
     }
 
     fn rectangle(&mut self, (x, y): Point, (width, height): Point, class: &str, opacity: f64) {
-        let opacity = if opacity < 1.0 { format!(" fill-opacity=\"{opacity:.2}\"") } else { String::new() };
+        let opacity = if opacity < 1.0 {
+            format!(" fill-opacity=\"{opacity:.2}\"")
+        } else {
+            String::new()
+        };
         self.body += &format!(
             "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" class=\"{class}\"{opacity}/>"
         );
@@ -94,7 +119,11 @@ impl Chart {
     /// Goes below what is there. One series needs none.
     fn legend(&mut self, names: &[String]) {
         let mut x = self.width;
-        for (series, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        for (series, name) in names
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| !name.is_empty())
+        {
             let width = text_width(name) + 30.0;
             if x + width > self.width {
                 x = 0.0;
@@ -109,11 +138,18 @@ impl Chart {
 
 /// An estimate, since the font is the reader's.
 fn text_width(text: &str) -> f64 {
-    7.2 * text.width() as f64
+    let broad = text
+        .chars()
+        .filter(|c| c.is_uppercase() || "mw%…✓".contains(*c))
+        .count();
+    7.2 * text.width() as f64 + 3.5 * broad as f64
 }
 
 fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64 {
-    texts.into_iter().map(|text| text_width(text)).fold(0.0, f64::max)
+    texts
+        .into_iter()
+        .map(|text| text_width(text))
+        .fold(0.0, f64::max)
 }
 
 /// A long name keeps both ends, since names of a family differ at the last.
@@ -122,6 +158,9 @@ pub fn clipped(name: &str) -> String {
         return name.to_owned();
     }
     let backwards: String = name.chars().rev().collect();
-    let end: String = pieces(&backwards, LONGEST_NAME / 2)[0].chars().rev().collect();
+    let end: String = pieces(&backwards, LONGEST_NAME / 2)[0]
+        .chars()
+        .rev()
+        .collect();
     format!("{}…{end}", pieces(name, LONGEST_NAME / 2 - 1)[0])
 }

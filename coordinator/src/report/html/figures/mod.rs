@@ -20,11 +20,23 @@ pub struct Figure {
 /// For a section about one setting, or about the whole run.
 pub fn of(analysis: &Analysis, result: Option<&SettingResult>, topic: Topic) -> Vec<Figure> {
     let figures = match (result, topic) {
-        (Some(result), Topic::WinRates) => vec![setting::heat_map(analysis, result), setting::seats(analysis, result)],
-        (Some(result), Topic::Ranking) => vec![setting::tradeoff(analysis, result), setting::ratings(analysis, result)],
+        (Some(result), Topic::WinRates) => vec![
+            setting::heat_map(analysis, result),
+            setting::seats(analysis, result),
+        ],
+        (Some(result), Topic::Ranking) => vec![
+            setting::tradeoff(analysis, result),
+            setting::ratings(analysis, result),
+        ],
         (Some(result), Topic::Time) => vec![setting::time(analysis, result)],
-        (Some(result), Topic::Memory) => vec![setting::memory(analysis, result), setting::positions(analysis, result)],
-        (Some(result), Topic::Regret) => vec![setting::regret(analysis, result), setting::optimal_moves(analysis, result)],
+        (Some(result), Topic::Memory) => vec![
+            setting::memory(analysis, result),
+            setting::positions(analysis, result),
+        ],
+        (Some(result), Topic::Regret) => vec![
+            setting::regret(analysis, result),
+            setting::optimal_moves(analysis, result),
+        ],
         (Some(_), Topic::Paper) => return setting::paper(analysis),
         (Some(_), Topic::Duel) => return analysis.duel.iter().flat_map(setting::duel).collect(),
         (None, Topic::Sweep) => return sweep::scores(analysis),
@@ -36,7 +48,11 @@ pub fn of(analysis: &Analysis, result: Option<&SettingResult>, topic: Topic) -> 
 
 impl Figure {
     fn new(title: impl Into<String>, caption: impl Into<String>, chart: Chart) -> Self {
-        Figure { title: title.into(), caption: caption.into(), chart }
+        Figure {
+            title: title.into(),
+            caption: caption.into(),
+            chart,
+        }
     }
 
     fn out_of(mut self, rows: usize) -> Self {
@@ -53,5 +69,9 @@ fn name(analysis: &Analysis, player: usize) -> String {
 
 /// A figure that has no interval.
 fn exact(value: f64) -> Estimate {
-    Estimate { value, low: value, high: value }
+    Estimate {
+        value,
+        low: value,
+        high: value,
+    }
 }

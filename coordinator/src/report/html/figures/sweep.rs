@@ -5,76 +5,155 @@ use super::{Figure, MOST_ROWS, exact, name};
 use crate::report::analysis::{Analysis, Series, SettingResult, win_rate};
 use crate::report::html::charts::{Axis, Curve, Heat, MOST_SERIES, Plane, Row, Tile};
 use crate::report::units::{duration, percent, points_interval, size, whole};
-use crate::stats::{Estimate, trend};
+use crate::stats::trend;
 
 /// Of each kind. The tables have what is left out.
 const MOST_CHARTS: usize = 24;
 const MOST_COLUMNS: usize = 40;
 
-fn score(result: &SettingResult, player: usize) -> Option<Estimate> {
-    let standing = result.ranking.standings.iter().find(|standing| standing.player == player);
-    standing.map(|standing| standing.score)
-}
-
 /// As many strategies as a chart can tell apart, in groups of about one size.
 fn groups(analysis: &Analysis) -> Vec<Vec<usize>> {
     let players: Vec<usize> = analysis.players().collect();
     let charts = players.len().div_ceil(MOST_SERIES);
-    players.chunks(players.len().div_ceil(charts)).map(<[usize]>::to_vec).take(MOST_CHARTS).collect()
+    players
+        .chunks(players.len().div_ceil(charts))
+        .map(<[usize]>::to_vec)
+        .take(MOST_CHARTS)
+        .collect()
+}
+
+/// Odd and even cakes are different games, and one curve through both would only zigzag.
+fn by_parity(series: Series) -> Vec<Series> {
+    let halves = [("even", 0), ("odd", 1)].map(|(name, parity)| Series {
+        label: format!("{}; {name} sizes", series.label),
+        settings: series
+            .settings
+            .iter()
+            .copied()
+            .filter(|result| result.setting.most_slices() % 2 == parity)
+            .collect(),
+    });
+    if halves.iter().all(|half| half.settings.len() > 1) {
+        halves.into()
+    } else {
+        vec![series]
+    }
 }
 
 pub fn scores(analysis: &Analysis) -> Vec<Figure> {
-    let series = analysis.series();
+    let series: Vec<Series> = analysis.series().into_iter().flat_map(by_parity).collect();
     let is_one_pair = analysis.run.plan.pairs.len() == 1;
     // One pair has no ranking to speak of, so its win rate stands in for the score.
-    let figure = |result: &SettingResult, player| if is_one_pair { win_rate(&result.cells[0].tally) } else { score(result, player) };
-    let (what, groups) = if is_one_pair { ("Win rate", vec![analysis.seated[0].clone()]) } else { ("Score", groups(analysis)) };
-    let by_size = series.iter().flat_map(|series| groups.iter().map(move |group| (series, group))).filter_map(|(series, group)| {
-        let curve = |&player: &usize| Curve { name: name(analysis, player), points: series.points(|result| figure(result, player)) };
-        let curves: Vec<Curve> = group.iter().map(curve).collect();
-        curves.iter().find(|curve| !curve.points.is_empty())?;
-        let plane = Plane { x: sizes(series, false), y: shares(&what.to_lowercase()) };
-        Some(Figure::new(format!("{what} by size"), format!("({}), with 95% intervals.", series.label), plane.curves(&curves)))
-    });
-    let by_setting = groups.iter().filter(|_| series.is_empty()).filter_map(|group| {
-        let names: Vec<String> = group.iter().map(|&player| name(analysis, player)).collect();
-        let row = |result: &SettingResult| Row {
-            name: analysis.label(result.setting),
-            dots: group.iter().map(|&player| figure(result, player)).collect(),
-        };
-        let rows = analysis.settings.iter().take(MOST_ROWS).map(row).collect();
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let dots = dots(&names, rows, &[0.5], &|values| Axis::linear(&what.to_lowercase(), percent, values))?;
-        Some(Figure::new(format!("{what} by setting"), "with 95% intervals.", dots.draw()).out_of(analysis.settings.len()))
-    });
+    let figure = |result: &SettingResult, player| {
+        if is_one_pair {
+            win_rate(&result.cells[0].tally)
+        } else {
+            result.score(player)
+        }
+    };
+    let (what, groups) = if is_one_pair {
+        ("Win rate", vec![analysis.seated[0].clone()])
+    } else {
+        ("Score", groups(analysis))
+    };
+    let by_size = series
+        .iter()
+        .flat_map(|series| groups.iter().map(move |group| (series, group)))
+        .filter_map(|(series, group)| {
+            let curve = |&player: &usize| Curve {
+                name: name(analysis, player),
+                points: series.points(|result| figure(result, player)),
+            };
+            let curves: Vec<Curve> = group.iter().map(curve).collect();
+            curves.iter().find(|curve| !curve.points.is_empty())?;
+            let plane = Plane {
+                x: sizes(series, false),
+                y: shares(&what.to_lowercase()),
+            };
+            Some(Figure::new(
+                format!("{what} by size"),
+                format!("({}), with 95% intervals.", series.label),
+                plane.curves(&curves),
+            ))
+        });
+    let by_setting = groups
+        .iter()
+        .filter(|_| series.is_empty())
+        .filter_map(|group| {
+            let names: Vec<String> = group.iter().map(|&player| name(analysis, player)).collect();
+            let row = |result: &SettingResult| Row {
+                name: analysis.label(result.setting),
+                dots: group.iter().map(|&player| figure(result, player)).collect(),
+            };
+            let rows = analysis.settings.iter().take(MOST_ROWS).map(row).collect();
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            let dots = dots(&names, rows, &[0.5], &|values| {
+                Axis::linear(&what.to_lowercase(), percent, values)
+            })?;
+            Some(
+                Figure::new(
+                    format!("{what} by setting"),
+                    "with 95% intervals.",
+                    dots.draw(),
+                )
+                .out_of(analysis.settings.len()),
+            )
+        });
     let overview = (!is_one_pair).then(|| overview(analysis)).flatten();
-    by_size.chain(by_setting).take(MOST_CHARTS).chain(overview).collect()
+    by_size
+        .chain(by_setting)
+        .take(MOST_CHARTS)
+        .chain(overview)
+        .collect()
 }
 
 fn overview(analysis: &Analysis) -> Option<Figure> {
     let tile = |player: usize, row: usize| {
-        let share = score(&analysis.settings[row], player)?;
-        Some(Tile { share, tip: format!("{}: {}%", analysis.name(player), points_interval(share)) })
+        let share = analysis.settings[row].score(player)?;
+        Some(Tile {
+            share,
+            tip: format!("{}: {}%", analysis.name(player), points_interval(share)),
+        })
     };
     let heat = Heat {
-        columns: analysis.players().map(|player| name(analysis, player)).collect(),
-        rows: analysis.settings.iter().take(MOST_ROWS).map(|result| analysis.label(result.setting)).collect(),
+        columns: analysis
+            .players()
+            .map(|player| name(analysis, player))
+            .collect(),
+        rows: analysis
+            .settings
+            .iter()
+            .take(MOST_ROWS)
+            .map(|result| analysis.label(result.setting))
+            .collect(),
         headings: ["strategy", "setting"],
         ends: ["loses all", "wins all"],
         tile: &tile,
     };
     let is_drawn = (2..=MOST_COLUMNS).contains(&heat.columns.len());
-    is_drawn.then(|| Figure::new("Every score", "in percent.", heat.draw()).out_of(analysis.settings.len()))
+    is_drawn.then(|| {
+        Figure::new("Every score", "in percent.", heat.draw()).out_of(analysis.settings.len())
+    })
 }
 
 /// The axis is logarithmic if it must be, or if the sizes span a wide range.
 fn sizes(series: &Series, is_log: bool) -> Axis {
-    let sizes: Vec<f64> = series.points(|_| Some(())).into_iter().map(|(size, ())| size).collect();
+    let sizes: Vec<f64> = series
+        .points(|_| Some(()))
+        .into_iter()
+        .map(|(size, ())| size)
+        .collect();
     match sizes[..] {
         [smallest, .., largest] if is_log || largest > 4.0 * sizes.len() as f64 * smallest => {
             Axis::log("slices (log scale)", whole, 2.0, sizes)
         }
-        _ => Axis::linear("slices", whole, sizes.iter().flat_map(|&size| [size, size.max(sizes[0] + 3.0)])),
+        _ => Axis::linear(
+            "slices",
+            whole,
+            sizes
+                .iter()
+                .flat_map(|&size| [size, size.max(sizes[0] + 3.0)]),
+        ),
     }
 }
 
@@ -82,21 +161,49 @@ pub fn growth(analysis: &Analysis) -> Vec<Figure> {
     type Cost = fn(&SettingResult, usize) -> Option<f64>;
     let time: Cost = |result, player| result.seconds_per_game(player);
     let memory: Cost = |result, player| result.both_seats(player).peak();
-    let kinds = [("CPU time a game", time, duration as fn(f64) -> String, 10.0), ("Peak memory", memory, size, 4.0)];
+    let kinds = [
+        ("CPU time a game", time, duration as fn(f64) -> String, 10.0),
+        ("Peak memory", memory, size, 4.0),
+    ];
     let (series, groups) = (analysis.series(), groups(analysis));
-    let charts = series.iter().flat_map(|series| groups.iter().flat_map(move |group| kinds.map(|kind| (series, group, kind))));
+    let charts = series.iter().flat_map(|series| {
+        groups
+            .iter()
+            .flat_map(move |group| kinds.map(|kind| (series, group, kind)))
+    });
     let figures = charts.filter_map(|(series, group, (what, cost, show, base))| {
         let curve = |&player: &usize| {
             let points = series.points(|result| cost(result, player).filter(|&cost| cost > 0.0));
-            let exponent = trend::exponent(points.iter().copied()).map_or("no fit".to_owned(), |k| format!("k = {k:.2}"));
-            let points = points.into_iter().map(|(size, cost)| (size, exact(cost))).collect();
-            Curve { name: format!("{} ({exponent})", name(analysis, player)), points }
+            let exponent = trend::exponent(points.iter().copied())
+                .map_or("no fit".to_owned(), |k| format!("k = {k:.2}"));
+            let points = points
+                .into_iter()
+                .map(|(size, cost)| (size, exact(cost)))
+                .collect();
+            Curve {
+                name: format!("{} ({exponent})", name(analysis, player)),
+                points,
+            }
         };
         let curves: Vec<Curve> = group.iter().map(curve).collect();
-        let costs: Vec<f64> = curves.iter().flat_map(|curve| &curve.points).map(|(_, cost)| cost.value).collect();
+        let costs: Vec<f64> = curves
+            .iter()
+            .flat_map(|curve| &curve.points)
+            .map(|(_, cost)| cost.value)
+            .collect();
         costs.first()?;
-        let plane = Plane { x: sizes(series, true), y: Axis::log(&format!("{what} (log scale)"), show, base, costs) };
-        Some(Figure::new(what, format!("grows as slices to the power k ({}; both seats).", series.label), plane.curves(&curves)))
+        let plane = Plane {
+            x: sizes(series, true),
+            y: Axis::log(&format!("{what} (log scale)"), show, base, costs),
+        };
+        Some(Figure::new(
+            what,
+            format!(
+                "grows as slices to the power k ({}; both seats).",
+                series.label
+            ),
+            plane.curves(&curves),
+        ))
     });
     figures.take(MOST_CHARTS).collect()
 }
