@@ -66,7 +66,8 @@ fn a_grid_of_the_most_cells_gives_a_short_report() {
     let wide = record(&numbered("bot", 316), &[8], 1);
     let deep = record(&["greedy", "dp"], &(1..=25_000).collect::<Vec<_>>(), 1);
     for run in [wide, deep] {
-        assert!(report(&run, Format::Table).lines().count() < 4000);
+        let lines = report(&run, Format::Table).lines().count();
+        assert!(lines < run.cells.len() / 10, "{lines} lines");
     }
 }
 
