@@ -3,10 +3,10 @@
 use crate::failure::{Failure, Result};
 use crate::plan::{Cell, Jobs, Plan};
 use crate::roster::Roster;
-use cake_game::Spec;
+
 use cake_proto::Outcome;
 use cake_worker::bots::Shelf;
-use cake_worker::builtin::estimated_game_nanos;
+
 use cake_worker::identity::Identity;
 use cake_worker::runner::{Play, Runner};
 use std::collections::HashMap;
@@ -18,10 +18,9 @@ const SAMPLED_CELLS: usize = 64;
 /// Shared among the sampled cells. A slow game may overrun it, and is waited for until the deadline.
 const BUDGET: Duration = Duration::from_millis(500);
 const DEADLINE: Duration = Duration::from_secs(2);
-/// A guess, which counts only until some bot has been measured.
-const BOT_NANOS_A_SLICE: f64 = 50e3;
-/// A prime above any count of cells, so that its multiples visit cells all over the grid.
-const STRIDE: usize = 1_000_003;
+/// A quicker batch is mostly set-up, and says little of a game.
+const TELLING_NANOS: u64 = 1_000_000;
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 pub struct Estimate {
     pub seconds_a_game: Vec<f64>,
@@ -35,12 +34,20 @@ struct Timing {
 }
 
 pub fn of(plan: &Plan, roster: &Roster) -> Result<Estimate> {
-    let formulas = formulas(plan);
-    let mut chosen: Vec<usize> = (0..SAMPLED_CELLS.min(formulas.len()))
-        .map(|turn| turn * STRIDE % formulas.len())
+    // The engine may be one that only the cluster has.
+    let engine = plan.engine.resolve().unwrap_or_default();
+    let jobs = Jobs::new(
+        Plan {
+            engine,
+            cost_games: Some(0),
+            ..plan.clone()
+        },
+        "dry-run",
+    );
+    let formulas: Vec<f64> = (0..plan.cell_count())
+        .map(|cell| jobs.estimated_nanos(cell))
         .collect();
-    chosen.sort_by(|&a, &b| formulas[a].total_cmp(&formulas[b]));
-    let timings = sample(plan, roster.shelf(), chosen)?;
+    let timings = sample(jobs, roster.shelf(), chosen_cells(&formulas))?;
     // A cell's last batch is its largest, and replaces the others.
     let measured: HashMap<usize, f64> = timings
         .iter()
@@ -72,37 +79,24 @@ fn has_bot(cell: &Cell) -> bool {
     cell.players.iter().any(|player| player.is_bot())
 }
 
-/// Nanoseconds a game, in the order of the cells.
-fn formulas(plan: &Plan) -> Vec<f64> {
-    let specs: Vec<Option<Spec>> = plan
-        .players
-        .iter()
-        .map(|player| player.name().parse().ok())
-        .collect();
-    let of_pair = |pair: &[usize; 2], slices: usize| match pair.map(|player| &specs[player]) {
-        [Some(first), Some(second)] => estimated_game_nanos(first, second, slices, plan.engine),
-        _ => BOT_NANOS_A_SLICE * slices as f64,
+/// The cheapest first, so that a slow game holds up no others.
+fn chosen_cells(formulas: &[f64]) -> Vec<usize> {
+    // These steps spread evenly over the grid, and keep time with no pattern in it.
+    let spread =
+        |turn: usize| ((turn as f64 * GOLDEN_RATIO).fract() * formulas.len() as f64) as usize;
+    let mut cells: Vec<usize> = match formulas.len() {
+        few @ ..=SAMPLED_CELLS => (0..few).collect(),
+        _ => (0..SAMPLED_CELLS).map(spread).collect(),
     };
-    let sizes = plan.settings.iter().map(|setting| setting.most_slices());
-    sizes
-        .flat_map(|slices| plan.pairs.iter().map(move |pair| of_pair(pair, slices)))
-        .collect()
+    cells.sort_by(|&a, &b| formulas[a].total_cmp(&formulas[b]));
+    cells
 }
 
 /// A game cannot be interrupted, so the sample is played on a thread that nobody waits for.
-fn sample(plan: &Plan, shelf: Arc<Shelf>, cells: Vec<usize>) -> Result<Vec<Timing>> {
-    // The engine may be one that only the cluster has.
-    let engine = plan.engine.resolve().unwrap_or_default();
-    let (plan, (report, reports)) = (
-        Plan {
-            engine,
-            cost_games: Some(0),
-            ..plan.clone()
-        },
-        channel(),
-    );
+fn sample(jobs: Jobs, shelf: Arc<Shelf>, cells: Vec<usize>) -> Result<Vec<Timing>> {
+    let (report, reports) = channel();
     std::thread::Builder::new()
-        .spawn(move || play(plan, shelf, &cells, &report))
+        .spawn(move || play(&jobs, shelf, &cells, &report))
         .map_err(Failure::failed)?;
     let deadline = Instant::now() + DEADLINE;
     std::iter::from_fn(|| {
@@ -114,8 +108,7 @@ fn sample(plan: &Plan, shelf: Arc<Shelf>, cells: Vec<usize>) -> Result<Vec<Timin
 }
 
 /// Plays ever larger batches of each cell, until its share of the budget is spent or nobody listens.
-fn play(plan: Plan, shelf: Arc<Shelf>, cells: &[usize], report: &Sender<Result<Timing>>) {
-    let jobs = Jobs::new(plan, "dry-run");
+fn play(jobs: &Jobs, shelf: Arc<Shelf>, cells: &[usize], report: &Sender<Result<Timing>>) {
     let mut runner = Runner::new(Identity::new(1), shelf);
     for &cell in cells {
         let (planned, began) = (jobs.plan().cell(cell), Instant::now());
@@ -125,16 +118,17 @@ fn play(plan: Plan, shelf: Arc<Shelf>, cells: &[usize], report: &Sender<Result<T
         for (round, size) in [1].into_iter().chain(sizes).enumerate() {
             let games = jobs.fitting(cell, 0..planned.games.min(size));
             let reply = runner.play(&jobs.job(0, cell, games.clone()), &is_spent);
+            // A bot may wait, which takes no CPU.
+            let nanos = if has_bot(&planned) {
+                reply.sample.wall_nanos
+            } else {
+                reply.sample.cpu_nanos
+            };
             let timing = match reply.outcome {
                 Outcome::Played(played) => Ok(Timing {
                     cell,
                     games: played.games() * played.sides.len() as u64,
-                    // A bot may wait, which takes no CPU.
-                    nanos: if has_bot(&planned) {
-                        reply.sample.wall_nanos
-                    } else {
-                        reply.sample.cpu_nanos
-                    },
+                    nanos,
                 }),
                 Outcome::Failed(cause) => Err(Failure::failed(format!(
                     "the sample could not be played: {cause}"
@@ -144,8 +138,8 @@ fn play(plan: Plan, shelf: Arc<Shelf>, cells: &[usize], report: &Sender<Result<T
             if report.send(timing).is_err() {
                 return;
             }
-            let is_warm = round > 0 || !has_bot(&planned);
-            if (is_warm && is_spent()) || games.end < size {
+            let is_telling = round > 0 && nanos >= TELLING_NANOS;
+            if (is_telling && is_spent()) || games.end < size {
                 break;
             }
         }
