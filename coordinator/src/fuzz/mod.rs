@@ -53,5 +53,5 @@ fn mutated_text(samples: &[&str], words: &str) -> impl Strategy<Value = String> 
     let blanks = [" ", "\t", "\n", "\r", "\u{a0}", "\u{2003}", "é", "𝟛", "İ"];
     let words = words.split(' ').chain(blanks).map(Vec::from).collect();
     let bytes = mutated(samples.iter().copied().map(Vec::from).collect(), words);
-    bytes.prop_map(|bytes| crate::input::text::decode(bytes).unwrap_or_default())
+    bytes.prop_map(|bytes| cake_worker::text::decode(bytes).unwrap_or_default())
 }

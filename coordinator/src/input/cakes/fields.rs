@@ -5,6 +5,7 @@ use crate::input::number::{self, Marks, NotWhole};
 /// In order of precedence: a comma may also be a decimal mark, and a space may be part of a name.
 pub const SEPARATORS: [char; 5] = [';', '|', '\t', ',', ' '];
 
+const SURVEYED_BYTES: usize = 8192;
 const MOST_LINES_IN_CELL: usize = 20;
 
 /// What spreadsheets and data frames write in place of a number.
@@ -124,9 +125,21 @@ impl<'a> Row<'a> {
         }
     }
 
+    fn start(&self) -> Self {
+        Row {
+            text: &self.text[..self.text.floor_char_boundary(SURVEYED_BYTES)],
+            ..*self
+        }
+    }
+
     /// Enough of the row to tell what kind of row it is.
     pub fn first_fields(&self, separator: char) -> Vec<Field<'a>> {
-        let mut fields: Vec<Field> = self.fields(separator).take(1000).collect();
+        let start = self.start();
+        let mut fields: Vec<Field> = start.fields(separator).collect();
+        if start.text.len() < self.text.len() && fields.len() > 1 {
+            // It was cut in two.
+            fields.pop();
+        }
         let filled = fields.iter().rposition(|field| !field.text.is_empty());
         fields.truncate(filled.map_or(0, |last| last + 1));
         fields
@@ -137,6 +150,7 @@ impl<'a> Row<'a> {
         let judged = SEPARATORS.into_iter().filter_map(|separator| {
             let fields = self.first_fields(separator);
             let is_cut = self
+                .start()
                 .fields(separator)
                 .filter(|field| !field.is_label)
                 .nth(1)

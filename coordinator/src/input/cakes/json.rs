@@ -8,7 +8,9 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Seq
 use std::fmt;
 
 /// In an object, these hold the slices; any other array is a cake that its key names.
-const SLICE_KEYS: [&str; 3] = ["cake", "slices", "values"];
+const SLICE_KEYS: [&str; 5] = ["cake", "cakes", "slices", "values", "data"];
+/// A data frame's lists of labels.
+const LABEL_KEYS: [&str; 2] = ["columns", "index"];
 const NAME_KEYS: [&str; 3] = ["name", "label", "id"];
 
 pub fn is_json(text: &str) -> bool {
@@ -222,11 +224,15 @@ impl<'de> Visitor<'de> for Value<'_> {
         let (mut name, mut has_slices) = (None, false);
         while let Some(key) = entries.next_key::<String>()? {
             let lower = key.trim().to_lowercase();
+            if lower == "shape" && found.doubts.is_empty() {
+                found.doubts.push(Problem::anywhere(
+                    "its `shape` is not read; --shape decides, and is ring by default",
+                ));
+            }
             // What follows the slices is about them, as the `moves` of an exported game are.
-            if has_slices
-                && !NAME_KEYS.contains(&lower.as_str())
-                && !SLICE_KEYS.contains(&lower.as_str())
-            {
+            let may_be_cake = lower.starts_with("cake") || SLICE_KEYS.contains(&lower.as_str());
+            let is_remark = has_slices && !may_be_cake && !NAME_KEYS.contains(&lower.as_str());
+            if is_remark || LABEL_KEYS.contains(&lower.as_str()) {
                 entries.next_value::<IgnoredAny>()?;
                 continue;
             }
@@ -243,15 +249,13 @@ impl<'de> Visitor<'de> for Value<'_> {
                 }
                 Item::Cakes if SLICE_KEYS.contains(&lower.as_str()) && so_far > before => {
                     return Err(A::Error::custom(format!(
-                        "{} is a second list in one cake's object; keep only one",
+                        "{} holds slices, and so may a list before it; keep only one",
                         quoted(&key)
                     )));
                 }
                 Item::Cakes if SLICE_KEYS.contains(&lower.as_str()) => has_slices = true,
                 Item::Cakes
-                    if lower != "cakes"
-                        && found.cakes.len() == so_far + 1
-                        && found.names[so_far].is_empty() =>
+                    if found.cakes.len() == so_far + 1 && found.names[so_far].is_empty() =>
                 {
                     found.name_last_cake(&key).map_err(A::Error::custom)?;
                 }
@@ -271,7 +275,7 @@ impl<'de> Visitor<'de> for Value<'_> {
                 "this object has no cake; give it one, as in {\"cake\": [3, 1, 4]}",
             ));
         }
-        if let Some(name) = name.filter(|_| has_slices && found.cakes.len() == before + 1) {
+        if let Some(name) = name.filter(|_| found.cakes.len() == before + 1) {
             found.name_last_cake(&name).map_err(A::Error::custom)?;
         }
         Ok(Item::Cakes)

@@ -133,7 +133,10 @@ fn split_thousands(row: Row) -> Option<usize> {
         && later().all(|(_, cell)| cell.starts_with(' ') || is_group(cell));
     // Right-aligned and zero-padded columns have one width throughout.
     let is_aligned = later().all(|(_, cell)| cell.len() == 3)
-        && (is_spaced || cells().next().is_some_and(|first| first.len() >= 3));
+        && (is_spaced
+            || cells()
+                .next()
+                .is_some_and(|first| first.len() == 3 && first.starts_with('0')));
     let may_be_thousands = |cell: &str| is_group(cell) && (is_spaced || cell.starts_with('0'));
     later()
         .find(|(_, cell)| !is_aligned && may_be_thousands(cell))

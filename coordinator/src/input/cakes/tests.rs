@@ -18,6 +18,9 @@ fn files_as_people_save_them_give_the_same_cakes() {
         "\"3\",\"-1\", \"4\" \n'15',=\"9\"\n",
         "```csv\n3,-1,4\n15,9\n```",
         "name,slices\n,3,-1,4\n,15,9",
+        "003,-01,004\n015,009",
+        "{\"columns\":[0,1,2],\"index\":[0,1],\"data\":[[3,-1,4],[15,9]]}",
+        "{\"cakes\":[[3,-1,4],[15,9]],\"sizes\":[3,2]}",
         "sep=;\n3;-1;4\n15;9\n",
         "My cakes,,\n,,\nslice 1,slice 2,slice 3\n3,-1,4\n,,\n15,9,\n",
         "Cake test data\n3 -1 4\n15 9\n",
@@ -102,6 +105,7 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_place() {
         ("1.000;2", (1, 1), "two ways"),
         ("1 234;2", (1, 1), "two ways"),
         ("1,000,2,050", (1, 2), "thousands"),
+        ("100,000", (1, 2), "thousands"),
         ("1,200, 3,400", (1, 2), "thousands"),
         ("3,100000000001", (1, 2), "100,000,000,000"),
         ("s1,s2,total\n3,1,4", (1, 3), "`total`"),
@@ -134,6 +138,7 @@ fn a_guess_is_never_silent() {
         ("My 3 cakes\n3 1 4\n5 9", 2, "title"),
         ("Cakes, 2024\n3,1,4\n5,9", 2, "title"),
         ("0,1,2\n3,1,4", 2, "numbers the columns"),
+        ("{\"cake\": [1], \"shape\": \"row\"}", 1, "--shape"),
         ("3\n1\n4", 3, "one slice"),
     ] {
         let found = read_clean(text);
