@@ -164,10 +164,10 @@ impl Roster {
                 "unknown strategy '{}'; did you mean '{bot}'?",
                 typed.escape_debug()
             ),
-            (Err(error), None) if to_beat <= 0.7 => {
-                format!("{error}, or declare a bot with --bots FILE")
-            }
-            (Err(error), _) => error.to_string(),
+            (Err(error), _) => match self.file() {
+                Some(file) => format!("{error} ({} has no such bot)", file.display()),
+                None => format!("{error} (a bot of your own needs --bots FILE)"),
+            },
         })
     }
 

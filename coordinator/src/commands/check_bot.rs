@@ -13,6 +13,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 const SEED: u64 = 1;
+/// Each costs a restart, and more would mostly say the same.
+const MAX_FORFEITS: usize = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -153,8 +155,10 @@ fn examine(roster: &Roster, bot: &Player) -> Result<(usize, Vec<Problem>)> {
     let mut opponent = roster.contestant(&Player::Builtin("random".to_owned()), SEED)?;
     let mut contestant = roster.contestant(bot, SEED)?;
     let (mut played, mut problems) = (Vec::new(), Vec::<Problem>::new());
+    let mut forfeits = 0;
     for trial in trials() {
         let (game, forfeit) = trial.play(contestant.as_mut(), opponent.as_mut())?;
+        forfeits += usize::from(forfeit.is_some());
         let has_timed_out = forfeit
             .as_ref()
             .is_some_and(|forfeit| forfeit.reason == Reason::Timeout);
@@ -173,8 +177,7 @@ fn examine(roster: &Roster, bot: &Player) -> Result<(usize, Vec<Problem>)> {
             });
         }
         played.push((trial, game));
-        // Every further game might be as long a wait.
-        if has_timed_out {
+        if has_timed_out || forfeits == MAX_FORFEITS {
             break;
         }
     }

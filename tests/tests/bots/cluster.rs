@@ -139,3 +139,21 @@ fn kill_9_of_a_worker_ends_its_bot_and_all_that_it_started() {
     worker.signal(Signal::KILL);
     wait_for_deaths(&pids);
 }
+
+#[test]
+fn a_worker_on_which_a_bot_does_not_start_leaves_it_to_another() {
+    // The same bot on both, but it needs a file that is not among its own.
+    let picky = "[bots.picky]\ncommand = ['sh', '-c', 'test -e library && exec python3 greedy.py']";
+    let (vhost, equipped, bare) = (Broker::shared_vhost(), classroom(picky), classroom(picky));
+    equipped.write("library", "");
+    let unable = bare.worker(&vhost.url(), WITH_BOTS);
+    let run = submit(
+        &equipped,
+        &vhost,
+        "--first picky --second greedy --games 10",
+    );
+    unable.wait_for_log("does not start here");
+    run.wait_for_log("picky");
+    let _able = equipped.worker(&vhost.url(), WITH_BOTS);
+    assert_eq!(report(run)["games"], 10);
+}

@@ -304,3 +304,12 @@ fn absurd_limits_in_a_job_are_refused() {
         );
     }
 }
+
+#[test]
+fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
+    let sandbox = classroom(&misfit("sleep always", "move_wall_seconds = 0.05"));
+    let shelf = shelf_of(&sandbox);
+    let job = job(&shelf, ["wasm-minimax", "misfit"], 0..20);
+    let seats = play(&mut Arena::new(shelf), &job).unwrap().side.seats;
+    assert_eq!(seats.map(|seat| seat.plain().unwrap().games), [20, 5]);
+}

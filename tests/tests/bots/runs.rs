@@ -18,6 +18,14 @@ fn refusal(output: Output) -> String {
     output.stderr
 }
 
+fn wait_for_run(sandbox: &Sandbox) {
+    // The first start is the trial before the run.
+    wait_until("the run to begin", PATIENCE, || {
+        std::fs::read_to_string(sandbox.path().join("starts"))
+            .is_ok_and(|starts| starts.lines().count() > 1)
+    });
+}
+
 fn json_lines(sandbox: &Sandbox, command: &str) -> Vec<Value> {
     let text = sandbox
         .run(&words(&format!("{command} --format json")))
@@ -186,11 +194,7 @@ fn resume_refuses_a_changed_bot_and_goes_on_with_the_original() {
     let run = sandbox.spawn(sandbox.coordinator(&words(&format!(
         "submit --bots bots.toml --first misfit {grid} --threads 1"
     ))));
-    // The first start is the trial before the run.
-    wait_until("the run to begin", PATIENCE, || {
-        std::fs::read_to_string(sandbox.path().join("starts"))
-            .is_ok_and(|starts| starts.lines().count() > 1)
-    });
+    wait_for_run(&sandbox);
     run.signal(Signal::KILL);
     run.wait(PATIENCE);
     let original = sandbox.read("misfit.py");
@@ -242,4 +246,19 @@ fn an_empty_variable_means_no_bots_file() {
             .env("CAKE_BOTS", ""),
     )
     .success();
+}
+
+#[test]
+fn a_bot_changed_in_a_run_is_not_started_again() {
+    let sandbox = classroom(&misfit("crash always", ""));
+    let run = sandbox.spawn(sandbox.coordinator(&words(
+        "submit --bots bots.toml --first misfit --second greedy --games 1000000",
+    )));
+    wait_for_run(&sandbox);
+    append(&sandbox, "misfit.py", "# version 2");
+    let output = run.finish(PATIENCE);
+    assert!(
+        output.code == 1 && output.stderr.contains("`misfit` has changed"),
+        "{output:?}"
+    );
 }

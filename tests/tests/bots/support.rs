@@ -1,11 +1,17 @@
 use cake_proto::{Cakes, Job, Player, Ticket};
-use cake_tests::{PATIENCE, Sandbox, repo_root, wait_for, wait_until};
+use cake_tests::{Output, PATIENCE, Sandbox, repo_root, wait_for, wait_until};
 use cake_worker::bots::{Arena, BotError, Shelf};
 use cake_worker::fixture::{Fixture, FixtureResult};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::process::Command;
+use std::sync::{Arc, LazyLock};
+
+/// The interpreter itself: a version manager's `python3` takes many times as long to start.
+static PYTHON: LazyLock<String> = LazyLock::new(|| {
+    Output::of(Command::new("python3").args(["-c", "import sys; print(sys.executable)"])).success()
+});
 
 /// A folder with the example bots and `misfit.py`, whose `bots.toml` is the examples' and `more`.
 pub fn classroom(more: &str) -> Sandbox {
@@ -30,7 +36,7 @@ pub fn append(sandbox: &Sandbox, file: &str, text: &str) {
 
 /// Declares the bot `misfit`. `arguments` are its script's, and `keys` further lines of TOML.
 pub fn misfit(arguments: &str, keys: &str) -> String {
-    let command: Vec<&str> = ["python3", "misfit.py"]
+    let command: Vec<&str> = [PYTHON.trim(), "misfit.py"]
         .into_iter()
         .chain(words(arguments))
         .collect();

@@ -82,7 +82,7 @@ impl Limit {
 
     fn out_of_range(&self) -> String {
         format!(
-            "`{}` must be a number above 0 and at most {}",
+            "`{}` must be a number above 0 and at most {}, without quotes",
             self.key, self.most
         )
     }

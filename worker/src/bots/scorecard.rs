@@ -22,8 +22,8 @@ pub struct Scorecard<'a> {
     stopwatch: Stopwatch,
     sample: Vec<RecordedGame>,
     sample_slices: usize,
-    /// Games in which a seat was not asked, and which would make it look cheap.
-    skipped: u64,
+    /// The games in which each seat was asked for a move. Others would make it look cheap.
+    asked: [u64; 2],
 }
 
 impl<'a> Scorecard<'a> {
@@ -45,7 +45,7 @@ impl<'a> Scorecard<'a> {
             stopwatch: Stopwatch::start(),
             sample: Vec::new(),
             sample_slices: 0,
-            skipped: 0,
+            asked: [0; 2],
         }
     }
 
@@ -64,6 +64,16 @@ impl<'a> Scorecard<'a> {
             forfeit: forfeit.as_ref().map(|forfeit| forfeit.reason),
         };
         record.write(&mut side.records);
+        let turns = record.moves.len()
+            + usize::from(
+                record
+                    .forfeit
+                    .is_some_and(|reason| reason != Reason::Skipped),
+            );
+        self.asked
+            .iter_mut()
+            .take(turns)
+            .for_each(|games| *games += 1);
         let before = 2 * side.tally.wins + side.tally.draws;
         match forfeit {
             Some(Forfeit {
@@ -71,7 +81,6 @@ impl<'a> Scorecard<'a> {
                 detail,
                 stderr_tail,
             }) => {
-                self.skipped += u64::from(reason == Reason::Skipped);
                 side.tally.add_forfeit(
                     record.moves.len() % 2,
                     FirstForfeit {
@@ -142,12 +151,11 @@ impl<'a> Scorecard<'a> {
 
     /// A bot is measured in every game, as that costs nothing beside its moves.
     pub fn charge_bot(&mut self, seat: Seat, spent: Spent) {
-        let side = &mut self.result.side;
         let timed = Timed {
-            games: side.tally.games - self.skipped,
+            games: self.asked[seat.index()],
             cpu_nanos: spent.playing.as_nanos() as u64,
         };
-        let cost = &mut side.seats[seat.index()];
+        let cost = &mut self.result.side.seats[seat.index()];
         cost.charge(Engine::Plain.name(), timed);
         cost.peak_bytes = spent.peak_bytes;
     }

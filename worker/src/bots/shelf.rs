@@ -30,6 +30,8 @@ struct Contents {
     declared: BTreeMap<String, Declaration>,
     /// The process bots by name: the hash, or why there is none.
     hashes: BTreeMap<String, Result<String, String>>,
+    /// `hashes` as last logged.
+    announced: BTreeMap<String, Result<String, String>>,
     /// By hash.
     benched: HashMap<String, Instant>,
     /// What was last logged about the file.
@@ -73,6 +75,19 @@ impl Shelf {
             );
         }
         self.stock(read.ok());
+        self.announce();
+    }
+
+    fn announce(&self) {
+        let contents = &mut *lock(&self.contents);
+        for (bot, hash) in &contents.hashes {
+            match hash {
+                _ if contents.announced.get(bot) == Some(hash) => {}
+                Ok(hash) => tracing::info!(bot, hash, "offering a bot"),
+                Err(error) => tracing::warn!(bot, error, "cannot offer a bot"),
+            }
+        }
+        contents.announced.clone_from(&contents.hashes);
     }
 
     /// Hashes the bots anew: those given, or else those known.
@@ -86,15 +101,6 @@ impl Shelf {
             }
         }
         let mut contents = lock(&self.contents);
-        for (bot, hash) in hashes
-            .iter()
-            .filter(|(bot, hash)| contents.hashes.get(*bot) != Some(hash))
-        {
-            match hash {
-                Ok(hash) => tracing::info!(bot, hash, "found a bot"),
-                Err(error) => tracing::info!(bot, error, "cannot offer a bot"),
-            }
-        }
         contents
             .benched
             .retain(|_, since| since.elapsed() < BENCHED);
