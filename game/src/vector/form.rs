@@ -53,7 +53,7 @@ pub fn estimated_vector_nanos(first: &Spec, second: &Spec, slices: usize) -> Opt
     // Kernels visit every arc, so on a large cake they lose to a strategy that only follows the game.
     // The factor allows for wide lanes.
     let plain = first.estimated_nanos(slices) + second.estimated_nanos(slices) + 5.0 * n;
-    (slices <= MAX_SLICES && 2.0 * vector < plain).then_some(vector)
+    (slices <= MAX_SLICES && 3.0 * vector < plain).then_some(vector)
 }
 
 /// Whether the vector engine plays this pair on cakes of this size.

@@ -92,9 +92,9 @@ mod tests {
 
     #[test]
     fn only_a_slow_and_nearly_empty_vector_is_passed_over() {
-        let deep: Spec = "lookahead:60".parse().unwrap();
-        assert!(too_few_for_lanes(&deep, &deep, 2_000, 1));
-        assert!(!too_few_for_lanes(&deep, &deep, 2_000, 32));
+        let deep: Spec = "lookahead:200".parse().unwrap();
+        assert!(too_few_for_lanes(&deep, &deep, 1_000, 1));
+        assert!(!too_few_for_lanes(&deep, &deep, 1_000, 32));
         assert!(!too_few_for_lanes(&deep, &deep, 100, 1));
     }
 }
