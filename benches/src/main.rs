@@ -1,9 +1,12 @@
 //! Cake Arena's benchmarks, each beside its baseline. They print Markdown tables.
 
 mod bots;
+mod cluster;
 mod engine;
+mod local;
 mod solver;
 mod table;
+mod timed_run;
 
 use cake_worker::measure::CountingAllocator;
 use clap::Parser;
@@ -21,6 +24,8 @@ const AREAS: &[Area] = &[
     ("bots", bots::run),
     ("engine", engine::run),
     ("solver", solver::run),
+    ("local", local::run),
+    ("cluster", cluster::run),
 ];
 
 /// Measures Cake Arena beside its baselines. Build with --release, and use a quiet machine.

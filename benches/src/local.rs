@@ -1,0 +1,67 @@
+//! The whole command on local threads: how soon it answers, and how it scales.
+
+use crate::table::{heading, row};
+use crate::timed_run::{TimedRun, best_rates};
+use cake_tests::Sandbox;
+use std::time::Instant;
+
+pub fn run() -> Result<(), String> {
+    heading(
+        "`submit --grid paper`, start to exit, with a new store",
+        &["flags", "median of 21"],
+    );
+    for flags in [&[][..], &["--cost-games", "0"]] {
+        let mut seconds: Vec<f64> = (0..21).map(|_| start_to_exit(flags)).collect();
+        seconds.sort_by(f64::total_cmp);
+        row(&[flags.join(" "), format!("{:.3} s", seconds[10])]);
+    }
+
+    heading(
+        "Two threads against one",
+        &["games a second, one thread", "two threads", "ratio"],
+    );
+    let on = |threads| ["--games", "4000000", "--threads", threads];
+    let [one, two] = best_rates(3, [&on("1"), &on("2")])?;
+    row(&[
+        format!("{one:.3e}"),
+        format!("{two:.3e}"),
+        format!("{:.2}×", two / one),
+    ]);
+
+    heading(
+        "Ten times the games, and ten times the cells",
+        &["cells", "games a cell", "time", "peak memory", "store"],
+    );
+    for (settings, games) in [
+        (1, 1_000_000),
+        (1, 10_000_000),
+        (62, 500),
+        (620, 500),
+        (6200, 500),
+    ] {
+        let values =
+            (0..settings).map(|low| format!("--values=uniform:{}..{}", low % 100, 100 + low / 100));
+        let flags: Vec<String> = values
+            .chain([format!("--games={games}"), "--cost-games=0".to_owned()])
+            .collect();
+        let run = TimedRun::of(&flags.iter().map(String::as_str).collect::<Vec<_>>())?;
+        row(&[
+            (16 * settings).to_string(),
+            games.to_string(),
+            format!("{:.2} s", run.seconds),
+            format!("{:.0} MB", run.peak_megabytes),
+            format!("{:.2} MB", run.store_megabytes),
+        ]);
+    }
+    Ok(())
+}
+
+fn start_to_exit(flags: &[&str]) -> f64 {
+    let (sandbox, args) = (
+        Sandbox::new(),
+        [&["submit", "--grid", "paper"], flags].concat(),
+    );
+    let began = Instant::now();
+    sandbox.run(&args).success();
+    began.elapsed().as_secs_f64()
+}

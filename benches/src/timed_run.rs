@@ -1,0 +1,87 @@
+//! One `coordinator submit`, watched from outside.
+
+use cake_tests::Sandbox;
+use std::time::{Duration, Instant};
+
+/// Linux counts CPU time in these.
+const TICKS_A_SECOND: f64 = 100.0;
+
+pub struct TimedRun {
+    /// From the start of the process to its exit, to within `POLL`.
+    pub seconds: f64,
+    pub games: f64,
+    pub cpu_seconds: f64,
+    pub peak_megabytes: f64,
+    pub store_megabytes: f64,
+}
+
+const POLL: Duration = Duration::from_millis(5);
+
+impl TimedRun {
+    pub fn of(args: &[&str]) -> Result<Self, String> {
+        let sandbox = Sandbox::new();
+        let began = Instant::now();
+        let submit = sandbox.spawn(
+            sandbox
+                .coordinator(&["submit", "--format", "json"])
+                .args(args),
+        );
+        let (mut peak_megabytes, mut cpu) = (0.0, 0.0);
+        while submit.is_running() {
+            peak_megabytes = peak_megabytes_of(submit.pid()).unwrap_or(peak_megabytes);
+            cpu = cpu_seconds_of(submit.pid()).unwrap_or(cpu);
+            std::thread::sleep(POLL);
+        }
+        let seconds = began.elapsed().as_secs_f64();
+        let games = submit.finish(POLL).json()["games"]
+            .as_f64()
+            .ok_or("the report has no games")?;
+        let store_bytes = sandbox
+            .db()
+            .metadata()
+            .map_err(|error| error.to_string())?
+            .len();
+        Ok(TimedRun {
+            seconds,
+            games,
+            cpu_seconds: cpu,
+            peak_megabytes,
+            store_megabytes: store_bytes as f64 / 1e6,
+        })
+    }
+
+    pub fn games_a_second(&self) -> f64 {
+        self.games / self.seconds
+    }
+}
+
+/// The best rate of each of two runs, which take turns so that both meet the same machine.
+pub fn best_rates(rounds: usize, runs: [&[&str]; 2]) -> Result<[f64; 2], String> {
+    let mut best = [0.0f64; 2];
+    for _ in 0..rounds {
+        for (best, args) in best.iter_mut().zip(runs) {
+            *best = best.max(TimedRun::of(args)?.games_a_second());
+        }
+    }
+    Ok(best)
+}
+
+fn peak_megabytes_of(pid: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kibibytes: f64 = status
+        .split_once("VmHWM:")?
+        .1
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()?;
+    Some(kibibytes * 1024.0 / 1e6)
+}
+
+pub fn cpu_seconds_of(pid: u32) -> Option<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let user_and_system = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    user_and_system
+        .map(|ticks| Some(ticks.parse::<f64>().ok()? / TICKS_A_SECOND))
+        .sum()
+}
