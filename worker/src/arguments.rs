@@ -1,32 +1,36 @@
 //! Reading the command line of either program.
 
+use clap::error::ErrorKind;
 use std::io::Write;
 
-/// Like clap's own `parse`, but a URL that is quoted in an error loses its password.
+/// Like clap's own `parse`, but a bad value gets one line, and a quoted URL loses its password.
 pub fn parse_or_exit<T: clap::Parser>() -> T {
     T::try_parse().unwrap_or_else(|error| {
         if !error.use_stderr() {
             error.exit();
         }
-        let message =
-            std::env::args_os().fold(error.to_string(), |message, word| {
-                match password_in(&word.to_string_lossy()) {
-                    Some(password) => message.replace(&format!(":{password}@"), ":***@"),
-                    None => message,
-                }
-            });
+        let mut message = error.to_string();
+        if matches!(
+            error.kind(),
+            ErrorKind::ValueValidation | ErrorKind::InvalidValue
+        ) {
+            let lines = message
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with("For more information"));
+            message = lines.collect::<Vec<_>>().join(" ") + "\n";
+        }
+        for word in std::env::args_os() {
+            if let Some(password) = password_in(&word.to_string_lossy()) {
+                message = message.replace(&format!(":{password}@"), ":***@");
+            }
+        }
         let _ = std::io::stderr().write_all(message.as_bytes());
         std::process::exit(error.exit_code())
     })
 }
 
 fn password_in(word: &str) -> Option<&str> {
-    Some(
-        word.split_once("://")?
-            .1
-            .rsplit_once('@')?
-            .0
-            .split_once(':')?
-            .1,
-    )
+    let (credentials, _) = word.split_once("://")?.1.rsplit_once('@')?;
+    Some(credentials.split_once(':')?.1)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -49,7 +49,7 @@ impl LogArgs {
         self.start(true);
     }
 
-    /// For a command that someone is watching.
+    /// For a command that someone is watching, and who knows which run it is about.
     pub fn start_terse(&self) {
         self.start(false);
     }
@@ -77,7 +77,10 @@ impl LogArgs {
                 .with_span_list(false)
                 .boxed(),
             LogFormat::Text if with_times => layer.boxed(),
-            LogFormat::Text => layer.without_time().boxed(),
+            LogFormat::Text => layer
+                .without_time()
+                .with_filter(filter_fn(|entry| entry.is_event()))
+                .boxed(),
         };
         // Only our own crates: what a library logs might hold a password.
         let ours = Targets::new().with_target("cake_", level);

@@ -1,7 +1,7 @@
 //! `report`: a run's findings, from the store alone.
 
 use super::{Context, RunArg};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::games::{PlayedGame, Replayer};
 use crate::output::{Destination, Format};
 use crate::store::{RunKey, Store};
@@ -36,7 +36,16 @@ pub struct ReportOutput {
 }
 
 impl ReportArgs {
-    pub fn checked(&self) -> Result<ReportOutput> {
+    pub fn checked(&self, context: &Context) -> Result<ReportOutput> {
+        // A store that exists is recognised by its contents; this one may be about to be made.
+        if let Some(path) = &self.output
+            && std::path::absolute(path).ok() == std::path::absolute(context.store.path()?).ok()
+        {
+            return Err(Failure::bad_input(format!(
+                "cannot write to {}: it is the store; choose another name",
+                path.display()
+            )));
+        }
         let ending = self
             .output
             .as_ref()
@@ -83,7 +92,7 @@ impl ReportOutput {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let output = args.report.checked()?;
+    let output = args.report.checked(context)?;
     let (store, run) = args.run.find(context)?;
     output.write(&store, &run)
 }

@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let output = args.report.checked()?;
+    let output = args.report.checked(context)?;
     let (store, run) = args.run.find(context)?;
     let lock = store.lock(&run)?;
     let summary = store.summary(&run)?;

@@ -48,7 +48,7 @@ pub fn start(
     context: &Context,
     resolve: impl FnOnce(&mut Roster) -> Result<Plan>,
 ) -> Result<()> {
-    let output = args.report.checked()?;
+    let output = args.report.checked(context)?;
     let mut roster = Roster::open(&args.bots)?;
     let plan = resolve(&mut roster)?;
     roster.warn_if_unused();

@@ -170,7 +170,8 @@ impl Carrier {
                         let bytes = codec::encode(&Message::Job(Box::new(job))).map_err(|cause| BrokerError::Lost(cause.to_string()))?;
                         let (link, reply_to) = (link.clone(), reply_to.clone());
                         unconfirmed_bytes += bytes.len();
-                        unconfirmed.spawn(async move { (link.send(&queue, &bytes, Some(&reply_to)).await, bytes.len()) });
+                        let sending = async move { (link.send(&queue, &bytes, Some(&reply_to)).await, bytes.len()) };
+                        spawn_in_order(&mut unconfirmed, sending).await;
                     }
                 },
                 Some(Ok((sent, bytes))) = unconfirmed.join_next() => {
@@ -183,6 +184,19 @@ impl Carrier {
             }
         }
     }
+}
+
+/// Tasks start in no set order, but dispatch relies on jobs entering a queue in the order of their
+/// ids. A publication takes its place on the channel when it is first polled, so that is done here.
+async fn spawn_in_order<T: Send + 'static>(
+    tasks: &mut JoinSet<T>,
+    sending: impl Future<Output = T> + Send + 'static,
+) {
+    let mut sending = Box::pin(sending);
+    match futures_lite::future::poll_once(&mut sending).await {
+        Some(sent) => tasks.spawn(std::future::ready(sent)),
+        None => tasks.spawn(sending),
+    };
 }
 
 async fn settle(receipts: Vec<(Receipt, bool)>) {

@@ -1,0 +1,6 @@
+//! The coordinator as users run it, on local threads.
+
+mod interruptions;
+mod refusals;
+mod released_store;
+mod runs;

@@ -1,0 +1,90 @@
+use crate::rig::{GRID, Rig, assert_clean};
+use cake_tests::{Broker, PATIENCE, Signal, Vhost, wait_until};
+
+const ENDLESS: &[&str] = &["--games", "1000000000000", "--batch-games", "50"];
+
+fn wait_until_tidy(vhost: &Vhost) {
+    wait_until("no job and no results queue is left", PATIENCE, || {
+        vhost
+            .queues()
+            .iter()
+            .all(|queue| queue.messages == 0 && !queue.name.starts_with("cake.results."))
+    });
+}
+
+#[test]
+fn the_cluster_gives_the_local_report_and_leaves_nothing_behind() {
+    let vhost = Broker::shared_vhost();
+    let rig = Rig::new(vhost.url());
+    let worker = rig
+        .sandbox
+        .worker(&rig.url, &["--log-format", "json", "--log-level", "debug"]);
+    let report = assert_clean(rig.submit(&["--grid", "paper"]).finish(PATIENCE).json());
+    let local = rig.sandbox.json(&["submit"]);
+    assert_eq!(report["ranking"][0]["score"], local["ranking"][0]["score"]);
+    assert!(
+        report["cells"][0]["seats"][0]["plain"]["cpu_seconds_per_game"]
+            .as_f64()
+            .unwrap()
+            > 0.0
+    );
+    let lines: Vec<serde_json::Value> = worker
+        .stderr()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert!(
+        lines
+            .iter()
+            .any(|line| line["run"] == report["run"] && line["batch"].is_u64())
+    );
+    wait_until_tidy(&vhost);
+}
+
+#[test]
+fn a_duel_ends_at_the_same_cake_as_it_does_locally() {
+    let rig = Rig::new(Broker::shared_vhost().url());
+    let _workers = [rig.worker(), rig.faulty("slow")];
+    let duel = ["duel", "greedy", "dp"];
+    let (remote, local) = (
+        rig.on_broker(&duel).finish(PATIENCE).json(),
+        rig.sandbox.json(&duel),
+    );
+    for key in ["verdict", "cakes", "pentanomial", "digest"] {
+        assert!(!local[key].is_null() && remote[key] == local[key], "{key}");
+    }
+}
+
+#[test]
+fn a_small_run_gets_its_turn_beside_an_endless_one_which_is_then_cancelled() {
+    let vhost = Broker::shared_vhost();
+    let rig = Rig::new(vhost.url());
+    let (_worker, endless) = (rig.faulty("slow"), rig.submit(ENDLESS));
+    rig.wait_for_progress();
+    let run = rig.status()["run"].as_str().unwrap().to_owned();
+    assert_clean(rig.submit(&["--grid", "paper"]).finish(PATIENCE).json());
+    assert_eq!(rig.sandbox.json(&["cancel", &run])["status"], "cancelled");
+    assert_eq!(endless.wait(PATIENCE), 1);
+    wait_until_tidy(&vhost);
+}
+
+#[test]
+fn an_abandoned_run_leaves_nothing_behind() {
+    let vhost = Broker::shared_vhost();
+    let rig = Rig::new(vhost.url());
+    let (worker, submit) = (rig.faulty("slow"), rig.submit(ENDLESS));
+    rig.wait_for_progress();
+    submit.signal(Signal::KILL);
+    worker.wait_for_log("nobody waits for these results");
+    wait_until_tidy(&vhost);
+}
+
+#[test]
+fn without_a_worker_submit_says_so_and_queues_nothing() {
+    let vhost = Broker::shared_vhost();
+    let rig = Rig::new(vhost.url());
+    let submit = rig.submit(GRID);
+    submit.wait_for_log("no worker is attached");
+    assert!(vhost.queues().iter().all(|queue| queue.messages == 0));
+    rig.finish(&submit);
+}

@@ -1,0 +1,119 @@
+use cake_tests::{PATIENCE, Process, Sandbox, binary, wait_for, wait_until};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+/// 800 batches: over a minute for a slow worker, so that a fault strikes in mid-run, and a moment for a real one.
+pub const GRID: &[&str] = &["--games", "500", "--batch-games", "10", "--cost-games", "0"];
+pub const GAMES: u64 = 8000;
+
+static CLEAN_DIGEST: LazyLock<Value> =
+    LazyLock::new(|| Sandbox::new().json(&["submit", "--grid", "paper"])["digest"].clone());
+
+pub struct Rig {
+    pub sandbox: Sandbox,
+    pub url: String,
+}
+
+impl Rig {
+    pub fn new(url: String) -> Rig {
+        Rig {
+            sandbox: Sandbox::new(),
+            url,
+        }
+    }
+
+    pub fn on_broker(&self, args: &[&str]) -> Process {
+        self.sandbox.spawn(
+            self.sandbox
+                .coordinator(&[args, &["--broker", &self.url, "--format", "json"]].concat()),
+        )
+    }
+
+    /// Returns once the run is in the store.
+    pub fn submit(&self, grid: &[&str]) -> Process {
+        let submit = self.on_broker(&[&["submit"], grid].concat());
+        submit.wait_for_log(" cells, ");
+        submit
+    }
+
+    pub fn worker(&self) -> Process {
+        connected(self.sandbox.worker(&self.url, &["--threads", "1"]))
+    }
+
+    pub fn start_faulty(&self, fault: &str, threads: &str) -> Process {
+        let mut command = self.sandbox.command(binary("faulty-worker"));
+        command
+            .env("FAULT", fault)
+            .args(["--broker", &self.url, "--threads", threads]);
+        self.sandbox.spawn(command)
+    }
+
+    pub fn faulty(&self, fault: &str) -> Process {
+        connected(self.start_faulty(fault, "1"))
+    }
+
+    pub fn status(&self) -> Value {
+        self.sandbox.json(&["status", "last"])
+    }
+
+    pub fn count(&self, key: &str) -> u64 {
+        self.status()[key].as_u64().unwrap()
+    }
+
+    pub fn wait_for_progress(&self) {
+        let before = self.count("games");
+        wait_until("more games are recorded", PATIENCE, || {
+            self.count("games") > before
+        });
+    }
+
+    /// Lets a real worker finish the run, which must then equal a clean local one.
+    pub fn finish(&self, coordinator: &Process) -> Value {
+        let _worker = self.worker();
+        assert_clean(coordinator.finish(PATIENCE).json())
+    }
+}
+
+fn connected(worker: Process) -> Process {
+    worker.wait_for_log("ready for jobs");
+    worker
+}
+
+pub fn assert_clean(report: Value) -> Value {
+    assert_eq!(
+        (&report["status"], &report["digest"]),
+        (&"complete".into(), &*CLEAN_DIGEST)
+    );
+    assert_eq!(report["games"], GAMES);
+    let by_workers: u64 = report["workers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|worker| worker["games"].as_u64().unwrap())
+        .sum();
+    assert_eq!(by_workers, GAMES);
+    report
+}
+
+pub fn worker_id(worker: &Process) -> String {
+    wait_for("the worker's id", PATIENCE, || {
+        Some(
+            worker
+                .stderr()
+                .split_once("worker=\"")?
+                .1
+                .split_once('"')?
+                .0
+                .to_owned(),
+        )
+    })
+}
+
+pub fn games_by(report: &Value, worker: &str) -> u64 {
+    let row = report["workers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["id"] == worker);
+    row.map_or(0, |row| row["games"].as_u64().unwrap())
+}
