@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 /// Of a longer game, only the moves that matter most are shown.
 const MOST_MOVES: usize = 1000;
 const COSTLIEST_MOVES: usize = 30;
+const SHORT_TOTAL: i64 = 10_000_000;
 const MOST_VALUES: usize = 100;
 
 pub fn seat_name(seat: Seat) -> &'static str {
@@ -133,12 +134,18 @@ impl<'a> Analysis<'a> {
     fn table(&self, played: &PlayedGame) -> Table {
         let mistakes = self.mistakes();
         let mut referee = Referee::new(played.cake, played.shape);
-        let mut table = Table::new()
+        // Long totals would push the losses off the line.
+        let is_small = played.cake.iter().map(|value| value.abs()).sum::<i64>() < SHORT_TOTAL;
+        let totals = if is_small { 2 } else { 0 };
+        let table = Table::new()
             .numbers(["move"])
             .text("by")
             .numbers(["slice"])
             .text("end")
-            .numbers(["value", "first", "second", "lost"])
+            .numbers(["value"]);
+        let mut table = table
+            .numbers(Seat::BOTH.map(seat_name).into_iter().take(totals))
+            .numbers(["lost"])
             .text("note");
         for (turn, (&slice, &loss)) in played.game.moves.iter().zip(self.losses).enumerate() {
             let (seat, side) = (
@@ -158,20 +165,30 @@ impl<'a> Analysis<'a> {
                 || !note.is_empty()
                 || mistakes.contains(&turn)
             {
-                let [first, second] = referee.totals();
-                let lost = if loss == 0 { "." } else { &loss.to_string() };
-                let cells: [&dyn ToString; 9] = [
+                let lost = if loss == 0 {
+                    ".".to_owned()
+                } else {
+                    loss.to_string()
+                };
+                let taken: [&dyn ToString; 5] = [
                     &(turn + 1),
                     &seat_name(seat),
                     &slice,
                     &side,
                     &played.cake[slice],
-                    &first,
-                    &second,
-                    &lost,
-                    &note,
                 ];
-                table.row(cells.map(ToString::to_string));
+                let sums = referee
+                    .totals()
+                    .map(|total| total.to_string())
+                    .into_iter()
+                    .take(totals);
+                table.row(
+                    taken
+                        .map(ToString::to_string)
+                        .into_iter()
+                        .chain(sums)
+                        .chain([lost, note.to_owned()]),
+                );
             }
         }
         table

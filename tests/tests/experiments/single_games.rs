@@ -130,7 +130,7 @@ fn tables_fit_a_terminal_whatever_the_cake() {
     ] {
         let table = run(&sandbox, command).success();
         assert_fits_a_terminal(&table);
-        assert!(table.lines().count() < 150, "{table}");
+        assert!(table.lines().count() < 100, "{table}");
     }
 }
 
