@@ -121,7 +121,7 @@ impl<'a> Row<'a> {
         Fields {
             rest: Some(self.text),
             separator,
-            is_first: true,
+            place: Place::First,
         }
     }
 
@@ -177,7 +177,14 @@ impl<'a> Row<'a> {
 pub struct Fields<'a> {
     rest: Option<&'a str>,
     separator: char,
-    is_first: bool,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    First,
+    AfterName,
+    Later,
 }
 
 impl<'a> Iterator for Fields<'a> {
@@ -192,10 +199,15 @@ impl<'a> Iterator for Fields<'a> {
         if rest.is_empty() && separator == ' ' {
             return None;
         }
-        if std::mem::take(&mut self.is_first)
+        let place = std::mem::replace(&mut self.place, Place::Later);
+        if let Some((list, separator)) = self.list_in_one_cell(rest, place) {
+            (self.rest, self.separator) = (Some(list), separator);
+            return self.next();
+        }
+        if place == Place::First
             && let Some((label, after)) = self.label(rest)
         {
-            self.rest = Some(after);
+            (self.rest, self.place) = (Some(after), Place::AfterName);
             return Some(Field {
                 text: label.trim(),
                 is_quoted: false,
@@ -209,11 +221,15 @@ impl<'a> Iterator for Fields<'a> {
                 None => (rest, None),
             });
         self.rest = after;
-        Some(Field {
+        let field = Field {
             text: text.trim(),
             is_quoted: inside_quotes.is_some(),
             is_label: false,
-        })
+        };
+        if place == Place::First && !field.is_number() {
+            self.place = Place::AfterName;
+        }
+        Some(field)
     }
 }
 
@@ -222,13 +238,45 @@ impl<'a> Fields<'a> {
         c == self.separator || (self.separator == ' ' && c.is_whitespace())
     }
 
+    /// A whole cake in the row's last cell, as in `plum,"3,1,4"` or `[3 1 4]`, and its own separator.
+    fn list_in_one_cell(&self, rest: &'a str, place: Place) -> Option<(&'a str, char)> {
+        let cell = Some(rest.trim_end_matches(SEPARATORS)).filter(|_| place != Place::Later)?;
+        let within =
+            |text: &'a str, [open, close]: [char; 2]| text.strip_prefix(open)?.strip_suffix(close);
+        let unquoted = within(cell, ['"', '"']).unwrap_or(cell);
+        let bracketed = within(unquoted, ['[', ']']).or(within(unquoted, ['(', ')']));
+        let list = bracketed.unwrap_or(unquoted).trim();
+        let is_one_cell = list.len() < cell.len()
+            || (place == Place::AfterName && !list.contains(self.separator));
+        if !is_one_cell
+            || (bracketed.is_none() && number::whole(list, Marks::Unknown) != Err(NotWhole::Text))
+        {
+            return None;
+        }
+        let separator = SEPARATORS
+            .into_iter()
+            .find(|&separator| list.contains(separator))?;
+        let is_plain =
+            |item: &str| item.parse::<i64>().is_ok() && (item == "0" || !item.starts_with('0'));
+        let mut items = list
+            .split(separator)
+            .map(str::trim)
+            .filter(|item| separator != ' ' || !item.is_empty());
+        items.all(is_plain).then_some((list, separator))
+    }
+
     fn label(&self, text: &'a str) -> Option<(&'a str, &'a str)> {
         let (label, after) = text.split_once(": ")?;
         let is_one_field =
             !label.contains('"') && (self.separator == ' ' || !label.contains(self.separator));
-        let next = after.trim_start().split(|c| self.separates(c)).next()?;
-        (is_one_field && number::whole(next.trim(), Marks::Unknown) != Err(NotWhole::Text))
-            .then_some((label, after))
+        let next = after
+            .trim_start_matches([' ', '[', '('])
+            .split(|c| self.separates(c))
+            .next()?;
+        (is_one_field
+            && number::whole(next.trim().trim_end_matches(','), Marks::Unknown)
+                != Err(NotWhole::Text))
+        .then_some((label, after))
     }
 
     /// The text within quotes, and what follows the next separator. `="12"` is a spreadsheet's `"12"`.

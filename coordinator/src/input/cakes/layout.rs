@@ -221,6 +221,13 @@ fn begins_like_a_value(field: &Field) -> bool {
         .starts_with(|c: char| c.is_ascii_digit())
 }
 
+/// `2024-01-31`, `31.1.2024` or `1/31/2024`, perhaps with a time.
+fn is_date(field: &Field) -> bool {
+    let parts = || field.text.split(['-', '.', '/', ' ']).take(3);
+    parts().filter(|part| part.parse::<u16>().is_ok()).count() == 3
+        && parts().any(|part| part.len() == 4)
+}
+
 pub fn is_total(field: &Field) -> bool {
     ["total", "totals", "sum", "average", "mean"]
         .iter()
@@ -278,14 +285,20 @@ impl Surveyed<'_> {
         let looks_like_values = has(|c| c.is_ascii_digit()) && !has(char::is_alphabetic);
         let line = self.row.line;
         match self.fields.as_slice() {
-            [first, _, ..] if looks_like_values && self.numbers() == 0 => Err(Problem::at(
-                line,
-                1,
-                format!(
-                    "{} is not a number; write whole numbers only",
-                    quoted(first.text)
-                ),
-            )),
+            [first, rest @ ..]
+                if looks_like_values
+                    && self.numbers() == 0
+                    && !(rest.is_empty() && is_date(first)) =>
+            {
+                Err(Problem::at(
+                    line,
+                    1,
+                    format!(
+                        "{} is not a number; write whole numbers only",
+                        quoted(first.text)
+                    ),
+                ))
+            }
             [_, rest @ ..] if rest.len() > 1 && (counts_from(rest, 0) || counts_from(rest, 1)) => {
                 Ok(None)
             }

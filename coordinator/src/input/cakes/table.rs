@@ -49,9 +49,12 @@ fn read_row(row: Row, layout: &Layout, found: &mut Found) -> Result<(), Problem>
     if let Some((column, name)) = &name {
         check_name(name, layout.names).map_err(at(*column))?;
     }
-    // `"1,234"` among other cells of a comma-separated file is English; alone, it may be a whole cake.
-    let is_english = separator == ',' && row.fields(',').filter(Field::is_number).nth(1).is_some();
-    let marks = if is_english {
+    let is_alone = row
+        .fields(separator)
+        .filter(Field::is_number)
+        .nth(1)
+        .is_none();
+    let marks = if separator == ',' && !is_alone {
         Marks::English
     } else {
         Marks::Unknown
@@ -66,6 +69,13 @@ fn read_row(row: Row, layout: &Layout, found: &mut Found) -> Result<(), Problem>
                 gap,
                 "there is a gap in the row; write 0 for an empty slice, or close the gap",
             ));
+        } else if is_alone
+            && field.is_number()
+            && field.text.contains(',')
+            && !field.text.trim_end_matches('0').ends_with(',')
+        {
+            let message = "may be one slice or several; write a whole number in plain digits, or each slice in a cell of its own";
+            return Err(at(column)(format!("{} {message}", quoted(field.text))));
         } else {
             found
                 .add_slice(field.text, marks)
