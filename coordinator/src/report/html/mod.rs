@@ -26,6 +26,8 @@ const MOST_CELLS: usize = 20_000;
 /// Tables of more rows are folded away: these if charts show the same, and the next in any case.
 const SHORT_TABLE: usize = 8;
 const LONG_TABLE: usize = 36;
+/// So many columns fit beside a chart.
+const NARROW_TABLE: usize = 6;
 
 /// A titled part of the page.
 struct Card {
@@ -110,14 +112,17 @@ fn illustrated(
 
 /// The text goes beside a lone chart, and below several. Long tables are folded away.
 fn arrange(figures: &[Figure], parts: &[Block]) -> String {
-    let rows = parts.iter().map(|block| {
-        if let Block::Table(table) = block {
-            table.rows.len()
-        } else {
-            0
-        }
-    });
-    let is_long = rows.sum::<usize>()
+    let tables = || {
+        parts.iter().filter_map(|block| {
+            if let Block::Table(table) = block {
+                Some(table)
+            } else {
+                None
+            }
+        })
+    };
+    let is_narrow = tables().all(|table| table.columns.len() <= NARROW_TABLE);
+    let is_long = tables().map(|table| table.rows.len()).sum::<usize>()
         > if figures.len() > 1 {
             SHORT_TABLE
         } else {
@@ -134,7 +139,7 @@ fn arrange(figures: &[Figure], parts: &[Block]) -> String {
     let charts: String = figures.iter().map(figure).collect();
     match figures {
         [] => text,
-        [only] if !only.chart.is_wide() && !is_long => {
+        [only] if !only.chart.is_wide() && is_narrow && !is_long => {
             format!("<div class=\"gallery\">{charts}<div>{text}</div></div>")
         }
         _ => format!("<div class=\"gallery\">{charts}</div>{text}"),

@@ -9,6 +9,9 @@ use crate::report::paper::Comparison;
 use crate::report::units::{counted, duration, listed, number, percent, points};
 use crate::stats::{Estimate, is_precise};
 
+const UNSWAPPED: &str =
+    "; but the seats were not swapped, so this mixes strength with the worth of moving first";
+
 pub fn section(analysis: &Analysis) -> Section {
     let mut section = Section::new(Topic::Conclusion, title(analysis.run));
     if analysis.run.summary.status != Status::Complete {
@@ -31,6 +34,7 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
             value_for_cost(analysis, result),
             Comparison::new(analysis).map(|paper| paper.summary()),
         ],
+        (None, _) if analysis.run.plan.pairs.len() == 1 => vec![sweep_first_move(analysis)],
         (None, _) => vec![
             sweep_leaders(analysis),
             sweep_first_move(analysis),
@@ -60,9 +64,7 @@ fn strongest(analysis: &Analysis, result: &SettingResult) -> Option<String> {
     let [leader, runner_up] = [best, next].map(|standing| analysis.name(standing.player));
     let [score, next_score] = [with_interval(best.score), percent(next.score.value)];
     Some(if result.ranking.first_move.is_none() {
-        format!(
-            "{leader} has the best score, {score}, but the seats were not swapped, so this mixes strength with the worth of moving first."
-        )
+        format!("{leader} has the best score, {score}{UNSWAPPED}.")
     } else if result.ranking.has_clear_leader {
         format!(
             "{leader} is the strongest: it scores {score}, ahead of {runner_up} at {next_score}."
@@ -101,7 +103,7 @@ fn value_for_cost(analysis: &Analysis, result: &SettingResult) -> Option<String>
     let (&(cheapest, least), &(strongest, most)) = (front.first()?, front.last()?);
     if front.len() == 1 {
         return Some(format!(
-            "{cheapest} is also the cheapest, at {} of CPU a game on the plain engine.",
+            "{cheapest} is the cheapest, at {} of CPU a game on the plain engine, and nothing scores better.",
             duration(least)
         ));
     }
@@ -151,8 +153,13 @@ fn sweep_leaders(analysis: &Analysis) -> Option<String> {
     } else {
         String::new()
     };
+    let is_fair = analysis
+        .settings
+        .iter()
+        .any(|result| result.ranking.first_move.is_some());
+    let caveat = if is_fair { "" } else { UNSWAPPED };
     Some(format!(
-        "{}{rest}.",
+        "{}{rest}{caveat}.",
         listed([first].into_iter().chain(others))
     ))
 }
@@ -170,8 +177,16 @@ fn sweep_first_move(analysis: &Analysis) -> Option<String> {
     ];
     let [least, most] =
         ends.map(|(rate, setting)| format!("{} ({})", percent(rate), analysis.label(setting)));
+    let who = match analysis.run.plan.pairs[..] {
+        [[first, second]] => format!(
+            "{}, moving first against {},",
+            analysis.name(first),
+            analysis.name(second)
+        ),
+        _ => "whoever moves first".to_owned(),
+    };
     Some(format!(
-        "Over {}, whoever moves first wins between {least} and {most}.",
+        "Over {}, {who} wins between {least} and {most}.",
         counted(analysis.games(), "game")
     ))
 }
@@ -179,8 +194,8 @@ fn sweep_first_move(analysis: &Analysis) -> Option<String> {
 fn sweep_cost(analysis: &Analysis) -> Option<String> {
     let largest = analysis.largest()?;
     Some(format!(
-        "On the largest cake ({}), {}",
-        analysis.label(largest.setting),
+        "On a {}, {}",
+        describe(largest.setting),
         value_for_cost(analysis, largest)?
     ))
 }

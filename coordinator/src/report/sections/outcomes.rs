@@ -112,7 +112,7 @@ pub fn ranking(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
         None => "These pairs cannot tell strength from the worth of moving first, so both figures mix the two.".to_owned(),
     };
     section.text(format!(
-        "A score is the mean against the others over both seats, a draw counting half. Ratings are Bradley-Terry, in Elo points about a mean of 0. {first_move}"
+        "A score is the mean against the others, in either seat, a draw counting half. Ratings are Bradley-Terry, in Elo points about a mean of 0. {first_move}"
     ));
     Some(section)
 }

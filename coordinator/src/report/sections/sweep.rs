@@ -23,9 +23,12 @@ pub fn sections(analysis: &Analysis) -> Vec<Section> {
 
 fn rankings(analysis: &Analysis) -> Section {
     let mut section = Section::new(Topic::Sweep, "Ranking in each setting");
-    let ranked = analysis
+    // The win rate of a single pair says all that a ranking would.
+    let results = analysis
         .settings
         .iter()
+        .filter(|_| analysis.run.plan.pairs.len() > 1);
+    let ranked = results
         .map(|result| result.ranking.standings.len())
         .max()
         .unwrap_or(0);
@@ -48,7 +51,7 @@ fn rankings(analysis: &Analysis) -> Section {
     add_table(&mut section, table, rows);
     if ranked > 0 {
         section.text(
-            "A strategy's figure is its score in percent: the mean against the others over both seats, a draw counting half. \
+            "A strategy's figure is its score in percent: the mean against the others, a draw counting half. \
              A question mark follows a lead that is within sampling error.",
         );
     }
@@ -179,7 +182,7 @@ fn memory(analysis: &Analysis) -> Option<Section> {
     section.blocks.insert(
         0,
         Block::Text(format!(
-            "On the largest cake ({}).",
+            "On a {}; no cake of the run is larger.",
             describe(largest.setting)
         )),
     );

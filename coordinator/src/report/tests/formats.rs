@@ -204,3 +204,17 @@ fn a_page_asks_for_no_game_that_it_cannot_draw() {
     );
     assert_eq!(asked.into_inner(), [(0, 2)]);
 }
+
+#[test]
+fn scores_from_one_seat_are_not_called_strength() {
+    for sizes in [&[8][..], &[8, 9]] {
+        let mut run = record(&["greedy", "dp", "dfs"], sizes, 64);
+        run.plan.pairs = vec![[0, 1], [0, 2]];
+        run.cells = vec![cell([0, 1], 8, 64); 2 * sizes.len()];
+        let headline = json(&run)["conclusion"][0].to_string();
+        assert!(
+            headline.contains("the seats were not swapped"),
+            "{headline}"
+        );
+    }
+}
