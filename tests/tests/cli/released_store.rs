@@ -1,1 +1,70 @@
+//! A store that a release wrote must open, whole, in every later one.
 
+use cake_tests::{Sandbox, repo_root};
+use serde_json::Value;
+
+fn released(name: &str) -> Vec<u8> {
+    std::fs::read(repo_root().join("tests/tests/cli/released").join(name)).unwrap()
+}
+
+fn with_store() -> Sandbox {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.db(), released("format-1.db")).unwrap();
+    sandbox
+}
+
+/// Each run's label, id and what was reported of it.
+fn expected_runs() -> Vec<Value> {
+    serde_json::from_slice(&released("format-1.json")).unwrap()
+}
+
+fn assert_holds(report: &Value, expected: &Value) {
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(&report[key], value, "{key} of {expected}");
+    }
+}
+
+#[test]
+fn every_run_reports_and_exports_what_it_did() {
+    let sandbox = with_store();
+    assert_eq!(
+        sandbox.json(&["runs"])["runs"].as_array().unwrap().len(),
+        expected_runs().len()
+    );
+    for expected in expected_runs() {
+        let run = expected["report"]["run"].as_str().unwrap();
+        assert_holds(&sandbox.json(&["report", run]), &expected["report"]);
+        let games = sandbox.run(&["export", run, "--format", "json"]).success();
+        assert_eq!(games.lines().count(), expected["report"]["games"]);
+        assert_holds(
+            &serde_json::from_str(games.lines().last().unwrap()).unwrap(),
+            &expected["last_game"],
+        );
+    }
+}
+
+#[test]
+fn its_unfinished_run_resumes_and_its_duel_still_stops_where_it_did() {
+    let sandbox = with_store();
+    let runs = expected_runs();
+    let report_of = |label: &str| {
+        &runs
+            .iter()
+            .find(|run| run["report"]["label"] == label)
+            .unwrap()["report"]
+    };
+    let resumed = sandbox.json(&[
+        "resume",
+        report_of("unfinished")["run"].as_str().unwrap(),
+        "--engine",
+        "auto",
+    ]);
+    assert_eq!(
+        resumed["digest"],
+        sandbox.json(&["submit", "--strategies", "dfs", "--games", "5000"])["digest"]
+    );
+    assert_eq!(
+        sandbox.json(&["duel", "greedy", "dp"])["digest"],
+        report_of("duel")["digest"]
+    );
+}

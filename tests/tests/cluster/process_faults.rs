@@ -124,7 +124,7 @@ fn a_run_moves_from_local_threads_to_the_cluster() {
         "1",
     ];
     let submit = rig.sandbox.spawn(rig.sandbox.coordinator(&grid));
-    submit.wait_for_log(" cells, ");
+    submit.wait_for_log("INFO run ");
     wait_until("games are recorded", PATIENCE, || rig.count("games") > 0);
     submit.signal(Signal::KILL);
     submit.wait(PATIENCE);

@@ -32,7 +32,7 @@ impl Rig {
     /// Returns once the run is in the store.
     pub fn submit(&self, grid: &[&str]) -> Process {
         let submit = self.on_broker(&[&["submit"], grid].concat());
-        submit.wait_for_log(" cells, ");
+        submit.wait_for_log("INFO run ");
         submit
     }
 
