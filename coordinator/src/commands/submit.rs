@@ -6,8 +6,8 @@ use super::report::ReportArgs;
 use crate::drive::Signals;
 use crate::failure::Result;
 use crate::grid::GridArgs;
-use crate::output::grouped;
 use crate::plan::{Plan, StopRule};
+use crate::report::units::counted;
 use crate::reuse;
 use crate::roster::{BotArgs, Roster};
 use crate::store::{NewRun, Store};
@@ -24,7 +24,7 @@ pub struct Args {
     #[command(flatten, next_help_heading = "Bots")]
     pub bots: BotArgs,
     /// Take over the cells that this run has played already
-    #[arg(long, value_name = "RUN")]
+    #[arg(long, value_name = "RUN", help_heading = "What to play")]
     reuse: Option<String>,
     #[command(flatten)]
     venue: VenueArgs,
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
     /// Only check the grid, list its cells, and estimate its time from a short sample
-    #[arg(long)]
+    #[arg(long, help_heading = "What to play")]
     dry_run: bool,
 }
 
@@ -80,16 +80,20 @@ pub fn start(
         bots_file,
         reuse,
     })?;
-    let games = grouped(plan.cells().map(|cell| cell.games).sum());
+    let (cells, games) = (
+        plan.cell_count() as u64,
+        plan.cells().map(|cell| cell.games).sum(),
+    );
     let at_most = if plan.stop == StopRule::AllGames {
         ""
     } else {
         "at most "
     };
     tracing::info!(
-        "run {}: {} cells, {at_most}{games} games",
+        "run {}: {}, {at_most}{}",
         run.id,
-        grouped(plan.cell_count() as u64)
+        counted(cells, "cell"),
+        counted(games, "game")
     );
     Launch {
         store,

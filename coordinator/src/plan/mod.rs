@@ -66,7 +66,7 @@ pub struct Cell<'a> {
     pub index: usize,
     pub setting: &'a Setting,
     pub players: [&'a Player; 2],
-    /// Under a stopping rule, the cap.
+    /// Under a stopping rule, the most that it may take.
     pub games: u64,
 }
 
@@ -87,7 +87,7 @@ impl Plan {
             index,
             setting,
             players,
-            games,
+            games: games.min(self.stop.most_games()),
         }
     }
 

@@ -29,6 +29,17 @@ pub enum EloModel {
 }
 
 impl StopRule {
+    /// A count of games at which the rule stops a cell whatever its results.
+    pub fn most_games(&self) -> u64 {
+        match self {
+            // A Wilson interval never reaches further than 98 / √games points.
+            StopRule::Precision(points) => {
+                self.next_checkpoint((98.0 / points).powi(2).min(1e18) as u64)
+            }
+            _ => u64::MAX,
+        }
+    }
+
     /// The first count of games above `games` at which the rule is asked. The counts are fixed, so
     /// that no way of cutting batches moves a verdict; and they must never change, or a seed would
     /// stop elsewhere. Steps grow to keep batches large, and stay within about 3% of the count.
@@ -40,5 +51,30 @@ impl StopRule {
         };
         let step = ((games + 1).next_power_of_two() / 64).max(least_step);
         (games / step + 1) * step
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::StopRule;
+
+    #[test]
+    fn every_win_rate_is_precise_at_the_most_games() {
+        for points in [50.0, 17.3, 10.0, 3.0625, 1.0, 0.3] {
+            let games = StopRule::Precision(points).most_games();
+            assert!(
+                (0..=games).all(|wins| crate::stats::is_precise(wins, games, points)),
+                "{points}"
+            );
+        }
+    }
+
+    #[test]
+    fn checkpoints_are_those_that_were_released() {
+        let after = |games| StopRule::Precision(1.0).next_checkpoint(games);
+        assert_eq!(
+            [0, 31, 32, 2047, 2048, 1_000_000].map(after),
+            [32, 32, 64, 2048, 2112, 1_015_808]
+        );
     }
 }

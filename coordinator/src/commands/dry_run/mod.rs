@@ -56,7 +56,7 @@ pub fn run(
     let cells: Vec<PlannedCell> = plan
         .cells()
         .zip(&seconds_a_game)
-        .map(|(cell, &seconds)| PlannedCell::new(plan, cell, seconds))
+        .map(|(cell, &seconds)| PlannedCell::new(cell, seconds))
         .collect();
     let longest_game = seconds_a_game.into_iter().fold(0.0, f64::max);
     let all_seconds: f64 = cells.iter().map(|cell| cell.estimated_seconds).sum();
@@ -88,15 +88,8 @@ pub fn run(
 }
 
 impl<'a> PlannedCell<'a> {
-    fn new(plan: &Plan, cell: Cell<'a>, seconds_a_game: f64) -> Self {
-        let games = match plan.stop {
-            // The interval is widest at a win rate of 50%, where it reaches 98 / √games points.
-            StopRule::Precision(points) => plan
-                .stop
-                .next_checkpoint((98.0 / points).powi(2) as u64)
-                .min(cell.games),
-            _ => cell.games,
-        };
+    fn new(cell: Cell<'a>, seconds_a_game: f64) -> Self {
+        let games = cell.games;
         let [first, second] = cell.players.map(|player| player.name());
         let (setting, estimated_seconds) = (cell.setting, games as f64 * seconds_a_game);
         let values = setting.values().map(ToString::to_string);
