@@ -4,6 +4,7 @@ mod args;
 mod fields;
 mod json;
 mod layout;
+mod survey;
 mod table;
 #[cfg(test)]
 mod tests;

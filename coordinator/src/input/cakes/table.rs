@@ -1,7 +1,8 @@
 //! Reads the rows of a CSV or text file strictly, once its layout is known.
 
 use super::fields::{Field, Row, rows};
-use super::layout::{Layout, Names, is_total};
+use super::layout::{Layout, Names};
+use super::survey::is_total;
 use super::{Found, Problem};
 use crate::input::number::Marks;
 use crate::input::quoted;
