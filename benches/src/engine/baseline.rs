@@ -35,9 +35,9 @@ impl Baseline {
     /// CPU nanoseconds a game.
     pub fn nanos(&self, players: [&str; 2]) -> Result<f64, String> {
         let games = if players.contains(&"dfs") {
-            "2000"
+            "1000"
         } else {
-            "50000"
+            "20000"
         };
         let printed = stdout_of(
             Command::new(self.folder.path().join("baseline"))

@@ -7,7 +7,7 @@ mod trial;
 use crate::table::{heading, row};
 use baseline::Baseline;
 use cake_game::Engine;
-use trial::{Trial, best_of};
+use trial::{Trial, best_of_each};
 
 const PAPER: [&str; 4] = ["greedy", "dfs", "dp", "minimax"];
 
@@ -26,17 +26,6 @@ fn paper_grid() -> Vec<[&'static str; 2]> {
         .collect()
 }
 
-fn mean(
-    cells: &[[&'static str; 2]],
-    nanos: impl Fn([&'static str; 2]) -> Result<f64, String>,
-) -> Result<f64, String> {
-    Ok(cells
-        .iter()
-        .map(|&cell| nanos(cell))
-        .sum::<Result<f64, _>>()?
-        / cells.len() as f64)
-}
-
 fn against_the_baseline() -> Result<(), String> {
     let baseline = Baseline::build()?;
     let engines: Vec<_> = Engine::available().into_iter().rev().collect();
@@ -53,18 +42,27 @@ fn against_the_baseline() -> Result<(), String> {
         ("the paper's grid", paper_grid()),
         ("the grid without dfs", without_dfs),
     ] {
-        let theirs = mean(&cells, |players| best_of(|| baseline.nanos(players)))?;
-        let mut figures = vec![name.to_owned(), format!("{theirs:.0}")];
-        for &engine in &engines {
-            let ours = mean(&cells, |players| {
-                Trial {
-                    engine,
+        let mut means = vec![0.0; 1 + engines.len()];
+        for &players in &cells {
+            let best = best_of_each(means.len(), |column| match column.checked_sub(1) {
+                Some(index) => Trial {
+                    engine: engines[index],
                     ..Trial::paper(players)
                 }
-                .nanos()
+                .nanos(),
+                None => baseline.nanos(players),
             })?;
-            figures.push(format!("{ours:.1} ({:.1}×)", theirs / ours));
+            means
+                .iter_mut()
+                .zip(best)
+                .for_each(|(mean, best)| *mean += best / cells.len() as f64);
         }
+        let mut figures = vec![name.to_owned(), format!("{:.0}", means[0])];
+        figures.extend(
+            means[1..]
+                .iter()
+                .map(|ours| format!("{ours:.1} ({:.1}×)", means[0] / ours)),
+        );
         row(&figures);
     }
     Ok(())
@@ -77,25 +75,28 @@ fn across_sizes() -> Result<(), String> {
         "Self-play: ns a game, and its time / n² against the first row's",
         &columns,
     );
-    let mut usual = [None; PAPER.len()];
-    for values in ["uniform:1..100", "uniform:1..1000000"] {
-        for slices in [32, 31, 33, 64] {
-            let mut figures = vec![slices.to_string(), values.to_owned()];
-            for (name, usual) in PAPER.into_iter().zip(&mut usual) {
-                let nanos = Trial {
-                    slices,
-                    values,
-                    ..Trial::paper([name; 2])
-                }
-                .nanos()?;
-                let scaled = nanos / f64::from(slices * slices);
-                figures.push(format!(
-                    "{nanos:.1} ({:.2}×)",
-                    scaled / *usual.get_or_insert(scaled)
-                ));
-            }
-            row(&figures);
+    let settings = ["uniform:1..100", "uniform:1..1000000"]
+        .map(|values| [32, 31, 33, 64].map(|slices| (slices, values)));
+    let settings = settings.as_flattened();
+    let best = best_of_each(settings.len() * PAPER.len(), |index| {
+        let (slices, values) = settings[index / PAPER.len()];
+        Trial {
+            slices,
+            values,
+            ..Trial::paper([PAPER[index % PAPER.len()]; 2])
         }
+        .nanos()
+    })?;
+    for (&(slices, values), nanos) in settings.iter().zip(best.chunks(PAPER.len())) {
+        let squares = (f64::from(slices) / f64::from(settings[0].0)).powi(2);
+        let mut figures = vec![slices.to_string(), values.to_owned()];
+        figures.extend(
+            nanos
+                .iter()
+                .zip(&best)
+                .map(|(nanos, usual)| format!("{nanos:.1} ({:.2}×)", nanos / squares / usual)),
+        );
+        row(&figures);
     }
     Ok(())
 }
@@ -121,14 +122,15 @@ fn against_the_plain_engine() -> Result<(), String> {
         regret: true,
         ..Trial::paper(["greedy", "dp"])
     }]) {
-        let (plain, vector) = (
+        let engines = [Engine::Plain, Engine::Auto];
+        let best = best_of_each(2, |index| {
             Trial {
-                engine: Engine::Plain,
+                engine: engines[index],
                 ..trial
             }
-            .nanos()?,
-            trial.nanos()?,
-        );
+            .nanos()
+        })?;
+        let (plain, vector) = (best[0], best[1]);
         row(&[
             trial.players.join(" against ") + if trial.regret { ", with regret" } else { "" },
             format!("{plain:.0}"),
@@ -146,12 +148,12 @@ fn cost_sample() -> Result<(), String> {
     );
     let grid = paper_grid();
     for cost_games in [0, 500] {
-        let cell = mean(&grid, |players| {
-            best_of(|| Ok(Trial::paper(players).play(500, cost_games)?.1))
+        let cells = best_of_each(grid.len(), |cell| {
+            Ok(Trial::paper(grid[cell]).play(500, cost_games)?.1)
         })?;
         row(&[
             cost_games.to_string(),
-            format!("{:.1}", cell * grid.len() as f64 / 1e6),
+            format!("{:.1}", cells.iter().sum::<f64>() / 1e6),
         ]);
     }
     Ok(())

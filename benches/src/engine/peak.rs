@@ -1,6 +1,6 @@
 //! How near the minimax kernels come to what the CPU's vector units can do.
 
-use super::trial::{Trial, best_of};
+use super::trial::{Trial, best_of_each};
 use crate::table::{heading, row};
 use cake_worker::measure::Stopwatch;
 use fearless_simd::prelude::*;
@@ -37,14 +37,17 @@ fn nanos_at_peak<S: Simd>(simd: S) -> f64 {
 }
 
 pub fn run() -> Result<(), String> {
-    const GAMES: u64 = 500_000;
+    const GAMES: u64 = 200_000;
     let trial = Trial::paper(["minimax"; 2]);
-    let kernels = best_of(|| {
+    let best = best_of_each(2, |index| {
+        if index == 0 {
+            return Ok(dispatch!(Level::new(), simd => nanos_at_peak(simd)));
+        }
         let (side, _) = trial.play(GAMES, 0)?;
         let seats = side.seats.iter().flat_map(|seat| seat.engines.values());
         Ok(seats.map(|timed| timed.cpu_nanos as f64).sum::<f64>() / GAMES as f64)
     })?;
-    let at_peak = best_of(|| Ok(dispatch!(Level::new(), simd => nanos_at_peak(simd))))?;
+    let (at_peak, kernels) = (best[0], best[1]);
     let operations = operations(trial.slices as usize) as f64 / LANES;
     heading(
         "The minimax kernels against the CPU's measured peak",

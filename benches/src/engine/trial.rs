@@ -6,12 +6,22 @@ use cake_worker::builtin;
 use cake_worker::fixture::Fixture;
 use cake_worker::measure::Stopwatch;
 
-/// The least of this many times is taken, as other work on the machine only ever adds.
-const REPEATS: usize = 5;
-const TRIAL_NANOS: f64 = 30e6;
+const ROUNDS: usize = 15;
+const TRIAL_NANOS: f64 = 10e6;
 
-pub fn best_of(mut nanos: impl FnMut() -> Result<f64, String>) -> Result<f64, String> {
-    (0..REPEATS).try_fold(f64::MAX, |best, _| Ok(best.min(nanos()?)))
+/// The least of several times for each of `count` measurements, as other work only ever adds.
+/// They take turns, so that a slow spell of the machine does not fall on one of them alone.
+pub fn best_of_each(
+    count: usize,
+    mut nanos: impl FnMut(usize) -> Result<f64, String>,
+) -> Result<Vec<f64>, String> {
+    let mut best = vec![f64::MAX; count];
+    for _ in 0..ROUNDS {
+        for (index, best) in best.iter_mut().enumerate() {
+            *best = best.min(nanos(index)?);
+        }
+    }
+    Ok(best)
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +87,6 @@ impl Trial {
         let estimate =
             builtin::estimated_game_nanos(&first?, &second?, self.slices as usize, self.engine);
         let games = (TRIAL_NANOS / estimate / if self.regret { 4.0 } else { 1.0 }).ceil();
-        best_of(|| Ok(self.play(games as u64, 0)?.1 / games))
+        Ok(self.play(games as u64, 0)?.1 / games)
     }
 }
