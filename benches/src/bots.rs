@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SLICES: usize = 32;
 const VALUES: &str = "uniform:1..100";
-const GAMES_A_ROUND: u64 = 500;
+const GAMES_A_ROUND: u64 = 200;
 const ROUNDS: usize = 15;
 
 /// As quick as a bot can be, so that nothing hides the overhead: it takes the first legal slice.
@@ -179,7 +179,7 @@ fn job(bot: Player) -> Job {
 }
 
 fn scaling(sandbox: &Sandbox) {
-    const GAMES: u32 = 1_500;
+    const GAMES: u32 = if cfg!(debug_assertions) { 60 } else { 1_500 };
     table::heading(
         "Python's minimax against `greedy` on 200 slices, over RabbitMQ",
         &["one-thread workers", "games a second", "ratio"],

@@ -313,3 +313,20 @@ fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
     let seats = play(&mut Arena::new(shelf), &job).unwrap().side.seats;
     assert_eq!(seats.map(|seat| seat.plain().unwrap().games), [20, 5]);
 }
+
+#[test]
+fn a_bot_stopped_along_with_its_worker_forfeits_nothing() {
+    // As a service manager stops a worker: with SIGTERM to each of its processes.
+    let sandbox = classroom(&misfit("family", "move_wall_seconds = 120"));
+    let shelf = shelf_of(&sandbox);
+    let job = job(&shelf, ["misfit", "greedy"], 1..2);
+    let playing = std::thread::spawn(move || play(&mut Arena::new(shelf), &job).map(drop));
+    let pids = family(&sandbox);
+    for pid in &pids {
+        let pid = rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap();
+        // The bot may have gone with its keeper already.
+        let _ = rustix::process::kill_process(pid, cake_tests::Signal::TERM);
+    }
+    assert!(matches!(playing.join().unwrap(), Err(BotError::Missing(_))));
+    wait_for_deaths(&pids);
+}
