@@ -87,7 +87,8 @@ fn run<P: Play>(
     let identity = Identity::new(args.threads.unwrap_or_else(default_threads));
     let no_threads = |cause| (FAILED, format!("cannot start threads: {cause}"));
     let (own_identity, own_shelf) = (identity.clone(), shelf.clone());
-    let new_player = move || adapt(Runner::new(own_identity.clone(), own_shelf.clone()));
+    let new_player =
+        move || adapt(Runner::new(own_identity.clone(), own_shelf.clone()).in_cluster());
     let pool = Pool::start(&identity, Some(metrics.clone()), new_player).map_err(no_threads)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()

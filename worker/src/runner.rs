@@ -1,6 +1,6 @@
 //! Job in, reply out: the same code behind local threads and behind the broker.
 
-use crate::bots::{Arena, Shelf};
+use crate::bots::{Arena, BotError, Shelf};
 use crate::fixture::{Fixture, FixtureResult};
 use crate::identity::{Identity, VERSION};
 use crate::{builtin, measure};
@@ -23,15 +23,21 @@ pub struct Runner {
     identity: Identity,
     arena: Arena,
     child_cpu_nanos: u64,
+    has_colleagues: bool,
 }
 
 impl Play for Runner {
     fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
         let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
         self.child_cpu_nanos = 0;
-        let outcome = self
-            .play_sides(job, should_stop)
-            .map_or_else(Outcome::Failed, Outcome::Played);
+        let outcome = match self.play_sides(job, should_stop) {
+            Ok(played) => Outcome::Played(played),
+            Err(BotError::Missing(why)) if self.has_colleagues => {
+                tracing::info!("giving the batch back: {why}");
+                Outcome::Returned
+            }
+            Err(cause) => Outcome::Failed(cause.to_string()),
+        };
         let mut reply = reply(&self.identity, job, outcome);
         reply.sample.cpu_nanos =
             measure::thread_cpu_nanos().saturating_sub(cpu_before) + self.child_cpu_nanos;
@@ -51,17 +57,29 @@ impl Runner {
             identity,
             arena: Arena::new(shelf),
             child_cpu_nanos: 0,
+            has_colleagues: false,
         }
     }
 
-    fn play_sides(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Result<Played, String> {
+    /// In a cluster, a job whose bot is not to be had here is for another worker, and no failure.
+    pub(crate) fn in_cluster(self) -> Self {
+        Runner {
+            has_colleagues: true,
+            ..self
+        }
+    }
+
+    fn play_sides(
+        &mut self,
+        job: &Job,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Played, BotError> {
         let [first, second] = &job.players;
         let mut games = job.ticket.games.clone();
         if games.is_empty() {
-            return Err("the batch has no games".to_owned());
+            return Err(BotError::Unplayable("the batch has no games".to_owned()));
         }
         loop {
-            let began = Instant::now();
             let forward = self.play_side(job, [first, second], games.clone(), should_stop)?;
             if !job.mirrored {
                 return Ok(Played {
@@ -69,12 +87,10 @@ impl Runner {
                     pentanomial: [0; 5],
                 });
             }
-            // The mirror must cover the same cakes, so it only gives up if it is far slower.
+            // The mirror must cover the same cakes. It is not cut short for time, as playing
+            // again would give a bot that timed out a second chance; only for want of room.
             games.end = games.start + forward.side.tally.games;
-            let allowance = began.elapsed() * 3;
-            let back = self.play_side(job, [second, first], games.clone(), &|| {
-                began.elapsed() > allowance && should_stop()
-            })?;
+            let back = self.play_side(job, [second, first], games.clone(), &|| false)?;
             if back.side.tally.games == forward.side.tally.games {
                 let mut pentanomial = [0; 5];
                 for (as_first, against) in forward.half_points.iter().zip(&back.half_points) {
@@ -95,7 +111,7 @@ impl Runner {
         players: [&Player; 2],
         games: Range<u64>,
         should_stop: &dyn Fn() -> bool,
-    ) -> Result<FixtureResult, String> {
+    ) -> Result<FixtureResult, BotError> {
         let fixture = Fixture {
             job,
             players,
@@ -103,11 +119,9 @@ impl Runner {
             should_stop,
         };
         let result = if players.iter().any(|player| player.is_bot()) {
-            self.arena
-                .play(&fixture)
-                .map_err(|error| error.to_string())?
+            self.arena.play(&fixture)?
         } else {
-            builtin::play(&fixture)?
+            builtin::play(&fixture).map_err(BotError::Unplayable)?
         };
         self.child_cpu_nanos += result.child_cpu_nanos;
         Ok(result)

@@ -39,8 +39,7 @@ impl Intake {
 
     /// Moves to the queue of the workers that have these bots, unless it is there already, or closed.
     pub async fn follow(&mut self, bots: Vec<String>, threads: usize) -> Result<(), BrokerError> {
-        let is_closed = self.steady.is_none() && !self.queue.is_empty();
-        if is_closed || (self.steady.is_some() && bots == self.bots) {
+        if self.is_closed() || (self.steady.is_some() && bots == self.bots) {
             return Ok(());
         }
         self.close().await?;
@@ -65,6 +64,10 @@ impl Intake {
         let too_many = self.express.take_if(|_| batch_time > SLOW_BATCH);
         let was_express = too_many.is_some();
         self.cancel(too_many).await.map(|()| was_express)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.steady.is_none() && !self.queue.is_empty()
     }
 
     pub async fn close(&mut self) -> Result<(), BrokerError> {

@@ -9,7 +9,7 @@ use crate::pool::Work;
 use crate::runner;
 use cake_proto::broker::{BrokerError, Delivery, Inbox, Link, Receipt, Sent};
 use cake_proto::codec::{Message, PROTOCOL};
-use cake_proto::{Outcome, PRESENCE_PERIOD, Player, Presence, Reply, RollCall};
+use cake_proto::{Outcome, PRESENCE_PERIOD, Presence, Reply, RollCall};
 use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::time::{Instant, MissedTickBehavior, timeout_at};
@@ -73,10 +73,7 @@ impl<'a> Session<'a> {
             tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
-                _ = announcements.tick() => {
-                    self.intake.follow(self.worker.shelf.hashes(), self.worker.identity.threads).await?;
-                    self.announce(false).await?;
-                }
+                _ = announcements.tick() => self.follow_bots_and_announce().await?,
                 Some(sent) = self.outbox.next_confirm() => self.on_confirm(sent?).await,
                 Ok(thread) = self.worker.free_threads.clone().acquire_owned(), if self.desk.may_begin() => self.begin(thread).await?,
                 Some((token, reply)) = self.finished.recv() => self.on_finished(token, reply).await?,
@@ -93,7 +90,7 @@ impl<'a> Session<'a> {
         );
         let deadline = Instant::now() + TIME_TO_FINISH;
         self.intake.close().await?;
-        self.announce(true).await?;
+        self.announce().await?;
         while let Some(delivery) = self.intake.next_straggler().await? {
             self.on_delivery(delivery).await;
         }
@@ -110,14 +107,14 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    async fn announce(&self, leaving: bool) -> Step {
+    async fn announce(&self) -> Step {
         let idle = self
             .worker
             .identity
             .presence(self.intake.queue.clone(), self.intake.bots.clone());
         let presence = Presence {
             held: self.desk.batches(),
-            leaving,
+            leaving: self.intake.is_closed(),
             ..idle
         };
         self.link.broadcast(&Message::Presence(presence)).await
@@ -138,7 +135,7 @@ impl<'a> Session<'a> {
                  version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
             );
         }
-        self.announce(false).await
+        self.announce().await
     }
 
     async fn on_delivery(&mut self, delivery: Delivery) {
@@ -225,13 +222,7 @@ impl<'a> Session<'a> {
             Duration::from_nanos(reply.sample.wall_nanos),
         );
         match &reply.outcome {
-            Outcome::Failed(_) if self.has_lost_a_bot_of(&held).await => {
-                self.give_back([held]);
-                self.intake
-                    .follow(self.worker.shelf.hashes(), self.worker.identity.threads)
-                    .await?;
-                return self.announce(false).await;
-            }
+            Outcome::Returned => self.look_at_bots_again().await?,
             Outcome::Failed(cause) => tracing::warn!(run, batch, "a batch failed: {cause}"),
             _ => tracing::debug!(run, batch, seconds = time.as_secs_f64(), "played a batch"),
         }
@@ -243,15 +234,18 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// The bots file may have changed since the job was sent; then it is for another worker.
-    async fn has_lost_a_bot_of(&self, held: &Held<Receipt>) -> bool {
+    /// Tells coordinators at once that a bot is gone, or they would send its jobs straight back.
+    async fn look_at_bots_again(&mut self) -> Step {
         let shelf = self.worker.shelf.clone();
         let _ = tokio::task::spawn_blocking(move || shelf.refresh()).await;
-        let hashes = self.worker.shelf.hashes();
-        held.job
-            .players
-            .iter()
-            .any(|player| matches!(player, Player::Process { hash, .. } if !hashes.contains(hash)))
+        self.follow_bots_and_announce().await
+    }
+
+    async fn follow_bots_and_announce(&mut self) -> Step {
+        self.intake
+            .follow(self.worker.shelf.hashes(), self.worker.identity.threads)
+            .await?;
+        self.announce().await
     }
 
     async fn on_confirm(&mut self, sent: Sent) {
