@@ -86,6 +86,9 @@ fn growth_and_the_pareto_front_come_from_the_costs() {
         assert!((growth["memory_exponent"].as_f64().unwrap() - 1.0).abs() < 1e-9);
     }
     assert_eq!(found["growth"].as_array().unwrap().len(), 4);
+    let narrow = record(&["greedy", "dp"], &[30, 31, 33], 4);
+    assert_eq!(json(&narrow)["growth"], json!([]));
+    assert!(!report(&narrow, Format::Html).contains("Growth"));
     let front: Vec<_> = (0..2)
         .map(|place| &found["ranking"][place]["pareto"])
         .collect();

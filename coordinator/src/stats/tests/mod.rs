@@ -114,7 +114,12 @@ fn matches_without_variance_have_no_false_figures() {
 fn the_exponent_of_a_power_law_is_found() {
     let cubic = [8.0, 20.0, 64.0].map(|size: f64| (size, 5.0 * size.powi(3)));
     assert_near(trend::exponent(cubic).unwrap(), 3.0, 1e-12);
-    assert_eq!(trend::exponent([(7.0, 1.0), (7.0, 2.0), (7.0, 5.0)]), None);
+    assert_eq!(trend::exponent([(30.0, 1.0), (59.0, 2.0)]), None);
+    assert_near(
+        trend::exponent([(30.0, 1.0), (60.0, 2.0)]).unwrap(),
+        1.0,
+        1e-12,
+    );
     assert_eq!(trend::exponent([(8.0, 0.0), (16.0, 0.0)]), None);
 }
 
