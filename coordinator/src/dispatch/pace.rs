@@ -6,6 +6,8 @@ use std::time::Duration;
 const BATCH_NANOS: f64 = 200e6;
 /// While the cost is only a guess, and at the end of a run, so that workers finish together.
 const SHORT_BATCH_NANOS: f64 = 20e6;
+/// Keeps a guess that is far too low from filling the queue.
+const LEAST_GUESS_NANOS: f64 = 3e6;
 /// Whole vectors of games waste no lanes.
 const LANES: u64 = 64;
 
@@ -49,7 +51,12 @@ impl Pace {
     }
 
     pub fn time_of(&self, games: u64) -> Duration {
+        let least = if self.is_measured {
+            0.0
+        } else {
+            LEAST_GUESS_NANOS
+        };
         // Capped, so that a sum of them cannot overflow.
-        Duration::from_nanos((self.game_nanos * games as f64).min(1e15) as u64)
+        Duration::from_nanos((self.game_nanos * games as f64).clamp(least, 1e15) as u64)
     }
 }

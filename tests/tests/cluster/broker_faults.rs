@@ -44,3 +44,29 @@ fn the_broker_is_killed_then_frozen_then_comes_back_empty() {
     assert_eq!(refused.wait(PATIENCE), 3);
     broker.thaw();
 }
+
+#[test]
+fn a_worker_moves_to_a_spare_queue_if_its_own_cannot_be_used() {
+    let vhost = Broker::shared_vhost();
+    let rig = Rig::new(vhost.url());
+    let engine = cake_game::Engine::available().pop().unwrap();
+    let queue = cake_proto::broker::topology::jobs_queue(&engine.to_string());
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let connection = lapin::Connection::connect(&rig.url, Default::default())
+            .await
+            .unwrap();
+        let durable = lapin::options::QueueDeclareOptions::durable();
+        let channel = connection.create_channel().await.unwrap();
+        channel
+            .queue_declare(queue.as_str().into(), durable, Default::default())
+            .await
+            .unwrap();
+    });
+    rig.finish(&rig.submit(GRID));
+    assert!(
+        vhost
+            .queues()
+            .iter()
+            .any(|made| made.name == format!("{queue}.spare-1"))
+    );
+}

@@ -68,8 +68,7 @@ fn the_run_does_not_wait_for_a_stopped_worker_and_its_late_result_changes_nothin
     sleeper.signal(Signal::STOP);
     let _other = rig.faulty("slow");
     submit.wait_for_log("no worker has it any more");
-    // One is sent again, and played, before the sleeper's copy arrives.
-    (0..6).for_each(|_| rig.wait_for_progress());
+    wait_until("it is sent again", PATIENCE, || rig.count("resent") > 0);
     sleeper.signal(Signal::CONT);
     wait_until("the late result is counted", PATIENCE, || {
         rig.count("duplicates") > 0

@@ -3,6 +3,7 @@
 use cake_game::Engine;
 use cake_proto::broker::{BrokerError, Delivery, Inbox, Link, topology};
 use sha2::{Digest, Sha256};
+use std::cell::Cell;
 use std::time::Duration;
 
 /// Fetched ahead while batches take less time than a round trip to the broker.
@@ -11,7 +12,36 @@ const QUICK_BATCH: Duration = Duration::from_millis(2);
 const SLOW_BATCH: Duration = Duration::from_millis(25);
 const QUICK_STREAK: u32 = 16;
 
-pub struct Intake {
+/// Which of a few equal queues to use. A broker that is killed just after a quorum queue was made
+/// can come back with that queue unable to answer, for good. Coordinators follow the announcements.
+#[derive(Default)]
+pub struct QueueChoice {
+    failures: Cell<u32>,
+}
+
+impl QueueChoice {
+    const FAILURES_TO_MOVE: u32 = 2;
+    const QUEUES: u32 = 4;
+
+    fn suffix(&self) -> String {
+        match self.failures.get() / Self::FAILURES_TO_MOVE % Self::QUEUES {
+            0 => String::new(),
+            spare => format!(".spare-{spare}"),
+        }
+    }
+
+    fn note(&self, has_answered: bool) {
+        let failures = self.failures.get();
+        self.failures.set(if has_answered {
+            failures - failures % Self::FAILURES_TO_MOVE
+        } else {
+            failures.wrapping_add(1)
+        });
+    }
+}
+
+pub struct Intake<'a> {
+    choice: &'a QueueChoice,
     pub queue: String,
     pub bots: Vec<String>,
     link: Link,
@@ -24,9 +54,10 @@ pub struct Intake {
     quick_batches: u32,
 }
 
-impl Intake {
-    pub fn new(link: Link) -> Self {
+impl<'a> Intake<'a> {
+    pub fn new(link: Link, choice: &'a QueueChoice) -> Self {
         Intake {
+            choice,
             queue: String::new(),
             bots: Vec::new(),
             link,
@@ -43,10 +74,13 @@ impl Intake {
             return Ok(());
         }
         self.close().await?;
-        self.queue = queue_for(&bots);
+        self.queue = queue_for(&bots) + &self.choice.suffix();
         self.bots = bots;
         let prefetch = threads + threads.div_ceil(4);
-        self.steady = Some(self.link.take_jobs(&self.queue, prefetch as u16).await?);
+        let taken = self.link.take_jobs(&self.queue, prefetch as u16).await;
+        self.choice.note(taken.is_ok());
+        self.steady =
+            Some(taken.inspect_err(|_| tracing::warn!(queue = self.queue, "cannot take jobs"))?);
         tracing::info!(queue = self.queue, bots = self.bots.len(), "taking jobs");
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::metrics::WorkerMetrics;
 use crate::pool::Pool;
 use cake_proto::PRESENCE_PERIOD;
 use cake_proto::broker::{Address, BrokerError, Link, reconnect_pause};
+use intake::QueueChoice;
 use session::Session;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +28,7 @@ pub struct Worker<'a> {
     metrics: Arc<WorkerMetrics>,
     /// Outlives a connection, as a game may.
     free_threads: Arc<Semaphore>,
+    queue_choice: QueueChoice,
 }
 
 /// Whether the process has been asked to stop.
@@ -70,6 +72,7 @@ impl<'a> Worker<'a> {
             shelf,
             metrics,
             free_threads,
+            queue_choice: QueueChoice::default(),
         }
     }
 
@@ -126,11 +129,12 @@ impl<'a> Worker<'a> {
     }
 
     async fn open(&self, address: &Address) -> Result<Session<'_>, BrokerError> {
-        Session::open(
-            self,
-            Link::connect(address, &format!("cake worker {}", self.identity.id)).await?,
-        )
-        .await
+        let link = Link::connect(address, &format!("cake worker {}", self.identity.id)).await?;
+        let session = Session::open(self, link.clone()).await;
+        if session.is_err() {
+            link.close().await;
+        }
+        session
     }
 }
 

@@ -22,7 +22,7 @@ type Step = Result<(), BrokerError>;
 pub struct Session<'a> {
     worker: &'a Worker<'a>,
     link: Link,
-    intake: Intake,
+    intake: Intake<'a>,
     outbox: Outbox,
     roll_calls: Inbox,
     desk: Desk<Receipt>,
@@ -33,7 +33,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub async fn open(worker: &'a Worker<'a>, link: Link) -> Result<Self, BrokerError> {
         let roll_calls = link.take_roll_calls(random_word()).await?;
-        let mut intake = Intake::new(link.clone());
+        let mut intake = Intake::new(link.clone(), &worker.queue_choice);
         intake
             .follow(worker.shelf.hashes(), worker.identity.threads)
             .await?;
