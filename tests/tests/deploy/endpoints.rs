@@ -196,9 +196,9 @@ fn readiness_follows_the_broker_and_health_does_not() {
     submit.wait_for_sum("cake_games_done", &[], |games| games > 0.0);
     submit.wait_for_sum("cake_batches_in_flight", &[], |batches| batches > 0.0);
     assert_eq!(worker.scrape().values("cake_reconnects_total", &[]), [0.0]);
-    broker.kill();
+    broker.ctl(&["stop_app"]);
     wait_for_both(503);
-    broker.restart();
+    broker.ctl(&["start_app"]);
     wait_for_both(200);
     worker.wait_for_sum("cake_reconnects_total", &[], |reconnects| reconnects >= 1.0);
 }
