@@ -5,10 +5,11 @@ use cake_proto::{ResourceSample, SeatCost, Side, Tally};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Status {
     Running,
     /// Unfinished, and no process drives it.
+    #[default]
     Interrupted,
     Complete,
     Cancelled,
@@ -16,7 +17,7 @@ pub enum Status {
 }
 
 /// A run without its plan and results: cheap to read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RunSummary {
     pub id: String,
     pub label: Option<String>,
@@ -39,8 +40,8 @@ pub struct RunSummary {
     pub counters: Counters,
 }
 
-/// What happened to a run's batches on their way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What happened to a run's batches on their way. The fields' names are keys of `status`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Counters {
     /// Results dropped because their games were recorded already.
     pub duplicates: u64,

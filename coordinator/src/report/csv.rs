@@ -25,6 +25,11 @@ pub fn table(rows: impl IntoIterator<Item = Map<String, Value>>) -> String {
         .unwrap_or_default()
 }
 
+/// For a table of no rows.
+pub fn header(like: &Map<String, Value>) -> String {
+    like.keys().cloned().collect::<Vec<_>>().join(",") + "\n"
+}
+
 fn field(value: &Value) -> String {
     match value {
         Value::Null => String::new(),

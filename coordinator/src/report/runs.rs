@@ -6,16 +6,14 @@ use super::table::Table;
 use super::units::{counted, duration, percent};
 use super::{csv, data};
 use crate::output::{Format, SCHEMA, grouped};
-use crate::record::{Counters, RunRecord, RunSummary, Status};
+use crate::record::{RunRecord, RunSummary, Status};
 use crate::stats::ratio;
 use serde_json::{Value, json};
 
 /// There is no page of this or of [`status`]; HTML is answered with the table.
 pub fn runs(runs: &[RunSummary], format: Format) -> String {
-    let rows = || {
-        runs.iter()
-            .map(|run| data::merged([data::summary(run), json!({"cells": run.cells})]))
-    };
+    let row = |run: &RunSummary| data::merged([data::summary(run), json!({"cells": run.cells})]);
+    let rows = || runs.iter().map(row);
     let mut table = Table::new()
         .text("run")
         .text("created (UTC)")
@@ -44,6 +42,7 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
     }
     match format {
         Format::Json => data::json(&json!({"schema": SCHEMA, "runs": rows().collect::<Vec<_>>()})),
+        Format::Csv if runs.is_empty() => csv::header(&row(&RunSummary::default())),
         Format::Csv => csv::table(rows()),
         _ if runs.is_empty() => {
             "No runs yet. `coordinator submit` plays the paper's grid.\n".to_owned()
@@ -54,22 +53,8 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
 }
 
 pub fn status(run: &RunRecord, format: Format) -> String {
-    let Counters {
-        duplicates,
-        refused,
-        failures,
-        resent,
-        audited,
-    } = run.summary.counters;
-    let figures = json!({
-        "digest": run.digest(),
-        "cells": run.summary.cells,
-        "duplicates": duplicates,
-        "refused": refused,
-        "failures": failures,
-        "resent": resent,
-        "audited": audited,
-    });
+    let identity = json!({"digest": run.digest(), "cells": run.summary.cells});
+    let figures = Value::Object(data::merged([identity, json!(run.summary.counters)]));
     let sections = || {
         [progress(run)]
             .into_iter()
@@ -111,19 +96,13 @@ fn progress(run: &RunRecord) -> Section {
         ));
     }
     let mut facts = resources::facts(run);
-    let Counters {
-        duplicates,
-        refused,
-        failures,
-        resent,
-        audited,
-    } = summary.counters;
+    let counters = summary.counters;
     for (what, count) in [
-        ("batches sent again", resent),
-        ("batches audited", audited),
-        ("batch failures", failures),
-        ("duplicate results", duplicates),
-        ("refused messages", refused),
+        ("batches sent again", counters.resent),
+        ("batches audited", counters.audited),
+        ("batch failures", counters.failures),
+        ("duplicate results", counters.duplicates),
+        ("refused messages", counters.refused),
     ] {
         facts.row([what, &grouped(count)]);
     }

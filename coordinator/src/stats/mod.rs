@@ -66,11 +66,6 @@ impl Estimate {
     }
 }
 
-/// The 95% Wilson interval of a win rate. Of no games it is all of 0 to 1.
-pub fn wilson(wins: u64, games: u64) -> (f64, f64) {
-    Estimate::share(wins, games).map_or((0.0, 1.0), |rate| (rate.low, rate.high))
-}
-
 /// Whether the win rate's interval reaches no further than `points` percentage points either way.
 pub fn is_precise(wins: u64, games: u64, points: f64) -> bool {
     Estimate::share(wins, games).is_some_and(|rate| 100.0 * rate.reach() <= points)

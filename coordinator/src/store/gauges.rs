@@ -1,5 +1,6 @@
 //! What a scrape reads: a row for each run, and the cells of those that have changed.
 
+use super::runs::counters_of;
 use super::{RunKey, Store};
 use crate::failure::Result;
 use crate::record::{Counters, Status};
@@ -41,24 +42,11 @@ impl Store {
                     seq: row.get("seq")?,
                     id: row.get("id")?,
                 };
-                let stored = row.get::<_, String>("status")?;
-                let endings = [Status::Complete, Status::Cancelled, Status::Failed];
-                let status = match endings.into_iter().find(|ending| ending.name() == stored) {
-                    Some(ending) => ending,
-                    None if self.is_driven(&key.id) => Status::Running,
-                    None => Status::Interrupted,
-                };
                 Ok(RunGauges {
                     key,
-                    status,
+                    status: self.status_of(row)?,
                     wall_seconds: row.get("wall_seconds")?,
-                    counters: Counters {
-                        duplicates: row.get("duplicates")?,
-                        refused: row.get("refused")?,
-                        failures: row.get("failures")?,
-                        resent: row.get("resent")?,
-                        audited: row.get("audited")?,
-                    },
+                    counters: counters_of(row)?,
                     in_flight: row.get("in_flight")?,
                     lacks_workers: row.get("lacks_workers")?,
                 })

@@ -7,7 +7,7 @@ mod open;
 mod results;
 mod runs;
 
-pub use gauges::{CellGauges, RunGauges};
+pub use gauges::RunGauges;
 pub use ledger::{Ending, Entry, Pulse};
 pub use lock::RunLock;
 pub use open::StoreArgs;

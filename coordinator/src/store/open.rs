@@ -92,10 +92,6 @@ impl Store {
         connect().map_err(|cause| unusable(path, cause))?.ready()
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     fn ready(self) -> Result<Store> {
         self.connection
             .busy_timeout(BUSY_TIMEOUT)

@@ -137,36 +137,42 @@ impl Store {
     }
 
     fn summary_of(&self, row: &Row) -> rusqlite::Result<RunSummary> {
-        let id: String = row.get("id")?;
-        let status = match row.get::<_, String>("status")?.as_str() {
-            "complete" => Status::Complete,
-            "cancelled" => Status::Cancelled,
-            "failed" => Status::Failed,
-            _ if self.is_driven(&id) => Status::Running,
-            _ => Status::Interrupted,
-        };
         Ok(RunSummary {
-            id,
+            id: row.get("id")?,
             label: row.get("label")?,
             owner: row.get("owner")?,
             created: row.get("created")?,
             version: row.get("version")?,
-            status,
+            status: self.status_of(row)?,
             cause: row.get("cause")?,
             cells: row.get("cells")?,
             games_planned: row.get("planned")?,
             games_done: row.get("done")?,
             wall_seconds: row.get("wall_seconds")?,
             bots_file: row.get("bots_file")?,
-            counters: Counters {
-                duplicates: row.get("duplicates")?,
-                refused: row.get("refused")?,
-                failures: row.get("failures")?,
-                resent: row.get("resent")?,
-                audited: row.get("audited")?,
-            },
+            counters: counters_of(row)?,
         })
     }
+
+    pub(super) fn status_of(&self, run: &Row) -> rusqlite::Result<Status> {
+        Ok(match run.get::<_, String>("status")?.as_str() {
+            "complete" => Status::Complete,
+            "cancelled" => Status::Cancelled,
+            "failed" => Status::Failed,
+            _ if self.is_driven(&run.get::<_, String>("id")?) => Status::Running,
+            _ => Status::Interrupted,
+        })
+    }
+}
+
+pub(super) fn counters_of(run: &Row) -> rusqlite::Result<Counters> {
+    Ok(Counters {
+        duplicates: run.get("duplicates")?,
+        refused: run.get("refused")?,
+        failures: run.get("failures")?,
+        resent: run.get("resent")?,
+        audited: run.get("audited")?,
+    })
 }
 
 pub(super) fn plan_in(db: &Connection, run: &RunKey) -> Queried<Plan> {
@@ -212,8 +218,19 @@ fn new_id() -> String {
 }
 
 fn caller() -> String {
+    let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
+    let uid = rustix::process::getuid().as_raw().to_string();
+    // Cron and containers often set neither variable.
+    let listed = || {
+        let users = std::fs::read_to_string("/etc/passwd").ok()?;
+        let entry = users
+            .lines()
+            .find(|entry| entry.split(':').nth(2) == Some(&uid))?;
+        entry.split(':').next().map(str::to_owned)
+    };
     ["CAKE_OWNER", "USER", "LOGNAME"]
-        .iter()
-        .find_map(|variable| std::env::var(variable).ok().filter(|name| !name.is_empty()))
-        .unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw()))
+        .into_iter()
+        .find_map(named)
+        .or_else(listed)
+        .unwrap_or_else(|| format!("uid {uid}"))
 }

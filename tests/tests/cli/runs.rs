@@ -56,6 +56,12 @@ fn strategies_use_no_more_cpu_than_their_worker() {
 fn runs_are_listed_reported_and_deleted() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json(&["runs"])["runs"], serde_json::json!([]));
+    assert!(
+        sandbox
+            .run(&["runs", "--format", "csv"])
+            .success()
+            .starts_with("run,status,")
+    );
     assert!(!sandbox.db().exists());
     let first = sandbox.json(&[
         "submit",

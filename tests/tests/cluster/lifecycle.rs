@@ -42,14 +42,22 @@ fn the_cluster_gives_the_local_report_and_leaves_nothing_behind() {
 }
 
 #[test]
-fn a_duel_ends_at_the_same_cake_as_it_does_locally() {
+fn a_duel_ends_at_the_same_cake_as_it_does_locally_even_if_cancelled_and_resumed() {
     let rig = Rig::new(Broker::shared_vhost().url());
-    let _workers = [rig.worker(), rig.faulty("slow")];
     let duel = ["duel", "greedy", "dp"];
-    let (remote, local) = (
-        rig.on_broker(&duel).finish(PATIENCE).json(),
-        rig.sandbox.json(&duel),
+    let (_slow, begun) = (rig.faulty("slow"), rig.on_broker(&duel));
+    begun.wait_for_log("INFO run ");
+    rig.wait_for_progress();
+    rig.sandbox.run(&["cancel", "last"]).success();
+    let cancelled = begun.finish(PATIENCE);
+    assert!(
+        cancelled.code == 1 && cancelled.stdout.contains("inconclusive"),
+        "{}",
+        cancelled.stdout
     );
+    let _quick = rig.worker();
+    let remote = rig.on_broker(&["resume", "last"]).finish(PATIENCE).json();
+    let local = rig.sandbox.json(&duel);
     for key in ["verdict", "cakes", "pentanomial", "digest"] {
         assert!(!local[key].is_null() && remote[key] == local[key], "{key}");
     }

@@ -2,7 +2,7 @@ mod ranking;
 mod sequential;
 
 use super::elo::{Match, of_score};
-use super::{Estimate, is_precise, trend, wilson};
+use super::{Estimate, is_precise, trend};
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64, tolerance: f64) {
@@ -20,6 +20,11 @@ fn uniform(mut state: u64) -> impl FnMut() -> f64 {
         word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         ((word ^ word >> 31) >> 11) as f64 / (1u64 << 53) as f64
     }
+}
+
+fn wilson(wins: u64, games: u64) -> (f64, f64) {
+    let rate = Estimate::share(wins, games).unwrap();
+    (rate.low, rate.high)
 }
 
 #[test]
