@@ -22,11 +22,6 @@ fn uniform(mut state: u64) -> impl FnMut() -> f64 {
     }
 }
 
-fn wilson(wins: u64, games: u64) -> (f64, f64) {
-    let rate = Estimate::share(wins, games).unwrap();
-    (rate.low, rate.high)
-}
-
 #[test]
 fn wilson_intervals_are_scipys() {
     for (wins, games, low, high) in [
@@ -39,12 +34,12 @@ fn wilson_intervals_are_scipys() {
         (250, 500, 0.456341, 0.543659),
         (275, 500, 0.506177, 0.593060),
         (500, 500, 0.992376, 1.0),
-        (0, 0, 0.0, 1.0),
     ] {
-        let found = wilson(wins, games);
-        assert_near(found.0, low, 1e-6);
-        assert_near(found.1, high, 1e-6);
+        let found = Estimate::share(wins, games).unwrap();
+        assert_near(found.low, low, 1e-6);
+        assert_near(found.high, high, 1e-6);
     }
+    assert_eq!(Estimate::share(0, 0), None);
 }
 
 #[test]
