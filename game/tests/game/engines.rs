@@ -146,6 +146,21 @@ fn every_pair_agrees_on_small_cakes_and_around_the_papers_size() {
 }
 
 #[test]
+fn greedy_tells_slices_apart_at_the_edges_of_a_byte() {
+    for values in [
+        "125..127",
+        "126..129",
+        "254..257",
+        "-128..-126",
+        "-130..-127",
+        "-128..127",
+    ] {
+        let kind = generated(Shape::Ring, 12, &format!("uniform:{values}"));
+        check(&Batch::Generated(&kind, 0..40), ["greedy"; 2]);
+    }
+}
+
+#[test]
 fn large_cakes_and_long_batches_agree() {
     for names in [
         ["random", "dp"],
