@@ -1,5 +1,8 @@
 //! Decodes a user's text file in any encoding and with any line ends that editors and spreadsheets write.
 
+use std::borrow::Cow;
+use toml::de::DeTable;
+
 /// The characters of Windows-1252's bytes 0x80 to 0x9f. Its other bytes are their own code points.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
@@ -34,6 +37,16 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
             .replace('\r', "\n");
     }
     Ok(text)
+}
+
+/// Text copied from a web page has no-break spaces, which TOML takes for letters. Those in a file
+/// that parses are left, as they may be part of a path.
+pub fn mend_toml(text: &str) -> Cow<'_, str> {
+    if text.contains('\u{a0}') && DeTable::parse(text).is_err() {
+        text.replace('\u{a0}', " ").into()
+    } else {
+        text.into()
+    }
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, &'static str> {

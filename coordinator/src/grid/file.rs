@@ -34,8 +34,7 @@ pub fn read(path: &Path) -> Result<Layer> {
 }
 
 pub fn parse(text: &str, file: &str) -> Result<Layer> {
-    // Text copied from a web page has no-break spaces, which TOML takes for letters.
-    let text = &text.replace('\u{a0}', " ");
+    let text = &cake_worker::text::mend_toml(text);
     let source = Source {
         file: file.into(),
         line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),

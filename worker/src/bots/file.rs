@@ -40,6 +40,7 @@ type Mistake = (Range<usize>, String);
 
 /// The bots by name. An error names its line.
 pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, String> {
+    let text = &crate::text::mend_toml(text);
     DeTable::parse(text)
         .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))
         .and_then(|document| declarations(document.get_ref()))
@@ -253,6 +254,16 @@ mod tests {
                 ..WASM_DEFAULTS
             }
         );
+    }
+
+    #[test]
+    fn no_break_spaces_are_spaces_except_in_a_path() {
+        assert_eq!(
+            parse(&FILE.replace(' ', "\u{a0}")),
+            Ok(parse(FILE).unwrap())
+        );
+        let bots = parse("[bots.b]\nwasm = 'my\u{a0}bot.wasm'").unwrap();
+        assert_eq!(bots["b"].source, Source::Wasm("my\u{a0}bot.wasm".into()));
     }
 
     #[test]
