@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// A batch that was cut too large ends here, and the coordinator sends the rest again.
-const LONGEST_BATCH: Duration = Duration::from_secs(1);
+pub const LONGEST_BATCH: Duration = Duration::from_secs(2);
 const IDLE_BEFORE_REST: Duration = Duration::from_secs(5);
 
 pub struct Work {

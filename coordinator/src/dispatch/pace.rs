@@ -1,9 +1,14 @@
 //! How many games go into a batch.
 
+use cake_worker::pool::LONGEST_BATCH;
 use std::time::Duration;
 
 /// Long enough to dwarf a message's cost, short enough for runs to take turns and to stop at once.
 const BATCH_NANOS: f64 = 200e6;
+/// A broker carries a few thousand batches a second, so a large cluster gets longer ones.
+const BATCHES_A_SECOND: f64 = 250.0;
+/// Leaves room under the time at which a worker cuts a batch short.
+const LONG_BATCH_NANOS: f64 = 0.75 * LONGEST_BATCH.as_nanos() as f64;
 /// While the cost is only a guess, and at the end of a run, so that workers finish together.
 const SHORT_BATCH_NANOS: f64 = 20e6;
 /// Keeps a guess that is far too low from filling the queue.
@@ -37,10 +42,10 @@ impl Pace {
     }
 
     /// `fair_share` is the most that one batch can take and still leave work for every thread.
-    pub fn batch_games(&self, fair_share: u64) -> u64 {
+    pub fn batch_games(&self, fair_share: u64, threads: u64) -> u64 {
         let games_in = |nanos: f64| (nanos / self.game_nanos) as u64;
         let longest = games_in(if self.is_measured {
-            BATCH_NANOS
+            (threads as f64 * 1e9 / BATCHES_A_SECOND).clamp(BATCH_NANOS, LONG_BATCH_NANOS)
         } else {
             SHORT_BATCH_NANOS
         });
@@ -58,5 +63,24 @@ impl Pace {
         };
         // Capped, so that a sum of them cannot overflow.
         Duration::from_nanos((self.game_nanos * games as f64).clamp(least, 1e15) as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn batches_lengthen_with_the_cluster_but_are_never_cut_short() {
+        let mut pace = Pace::guessed(1.0);
+        pace.measure(1, 1_000);
+        let seconds = |threads| {
+            pace.time_of(pace.batch_games(u64::MAX, threads))
+                .as_secs_f64()
+        };
+        for (threads, expected) in [(1, 0.2), (50, 0.2), (200, 0.8), (100_000, 1.5)] {
+            assert!((seconds(threads) - expected).abs() < 1e-3, "{threads}");
+        }
+        assert!(seconds(u64::MAX) < LONGEST_BATCH.as_secs_f64());
     }
 }

@@ -79,7 +79,7 @@ impl Dispatch {
             / (4 * threads);
         let size = plan
             .batch_games
-            .unwrap_or_else(|| self.paces[cell].batch_games(fair_share));
+            .unwrap_or_else(|| self.paces[cell].batch_games(fair_share, threads));
         let end = unsent
             .end
             .min(unsent.start.saturating_add(size.max(1)))

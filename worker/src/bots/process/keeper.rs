@@ -7,7 +7,10 @@
 use super::usage::children_of;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait};
+use rustix::process::{
+    Pid, Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, kill_process,
+    kill_process_group, setrlimit, wait,
+};
 use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
@@ -20,6 +23,7 @@ const COMMAND_VARIABLE: &str = "CAKE_BOT_KEEPER";
 /// Starts a keeper, and in it the bot. The child's three pipes are the bot's. It exits as a shell
 /// would: with the bot's code, 128 and the bot's signal, or 127 if the bot could not be run.
 pub fn spawn(folder: &Path, command: &[String]) -> io::Result<Child> {
+    allow_open_files();
     // Unlike its path, this link holds when the program is upgraded while it runs.
     let ourselves = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
     Command::new(ourselves.map_or_else(std::env::current_exe, Ok)?)
@@ -36,6 +40,18 @@ pub fn spawn(folder: &Path, command: &[String]) -> io::Result<Child> {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
+}
+
+/// A bot takes six files and a thread keeps six bots, so a large machine passes the usual 1,024.
+fn allow_open_files() {
+    const ENOUGH: u64 = 1 << 16;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(ENOUGH, |most| most.min(ENOUGH));
+    if current.is_some_and(|allowed| allowed < wanted) {
+        let current = Some(wanted);
+        // If this fails, a bot that then cannot start says why.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+    }
 }
 
 fn is_inherited(name: &OsStr, value: &OsStr) -> bool {

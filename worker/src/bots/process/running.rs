@@ -2,7 +2,7 @@
 
 use super::keeper;
 use super::reply::{self, MAX_STDOUT, Said, quoted};
-use super::usage::Usage;
+use super::usage::{Meter, Usage};
 use crate::bots::limits::mebibytes;
 use crate::bots::{BotError, Fault, Forfeit};
 use cake_proto::records::Reason;
@@ -44,6 +44,7 @@ pub struct Running {
     stderr_bytes: usize,
     stderr_tail: Vec<u8>,
     scratch: Box<[u8; 8192]>,
+    meter: Meter,
     usage: Usage,
     looked: Instant,
 }
@@ -68,6 +69,7 @@ impl Running {
         // A bot that does not read must not block its worker.
         rustix::io::ioctl_fionbio(&stdin, true)?;
         Ok(Running {
+            meter: Meter::new(Pid::from_child(&keeper)),
             keeper,
             stdin: Some(stdin),
             stdout,
@@ -313,7 +315,7 @@ impl Running {
     /// The totals since the bot was started. They never fall, though processes come and go.
     pub fn look(&mut self) -> Usage {
         if self.stdin.is_some() {
-            let now = Usage::below(Pid::from_child(&self.keeper));
+            let now = self.meter.read();
             self.usage = Usage {
                 cpu: now.cpu.max(self.usage.cpu),
                 peak_bytes: now.peak_bytes.max(self.usage.peak_bytes),
