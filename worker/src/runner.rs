@@ -24,6 +24,7 @@ pub struct Runner {
     arena: Arena,
     child_cpu_nanos: u64,
     has_colleagues: bool,
+    resident: measure::Resident,
 }
 
 impl Play for Runner {
@@ -42,7 +43,7 @@ impl Play for Runner {
         reply.sample.cpu_nanos =
             measure::thread_cpu_nanos().saturating_sub(cpu_before) + self.child_cpu_nanos;
         reply.sample.wall_nanos = began.elapsed().as_nanos() as u64;
-        reply.sample.resident_bytes = peak_resident_bytes();
+        reply.sample.resident_bytes = self.resident.peak_bytes();
         reply
     }
 
@@ -58,6 +59,7 @@ impl Runner {
             arena: Arena::new(shelf),
             child_cpu_nanos: 0,
             has_colleagues: false,
+            resident: measure::Resident::default(),
         }
     }
 
@@ -142,17 +144,4 @@ pub fn reply(identity: &Identity, job: &Job, outcome: Outcome) -> Reply {
         sample,
         outcome,
     }
-}
-
-/// 0 where the system does not say. `getrusage` would count the parent's memory before `exec` too.
-fn peak_resident_bytes() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes = status.lines().find_map(|line| {
-        line.strip_prefix("VmHWM:")?
-            .split_whitespace()
-            .next()?
-            .parse::<u64>()
-            .ok()
-    });
-    kibibytes.unwrap_or(0) * 1024
 }

@@ -1,4 +1,4 @@
-use crate::rig::{GRID, Rig, assert_clean, games_by, worker_id};
+use crate::rig::{GAMES, GRID, Rig, assert_clean, games_by, worker_id};
 use cake_tests::{Broker, PATIENCE, Signal, wait_until};
 use std::time::Duration;
 
@@ -25,6 +25,22 @@ fn all_workers_are_killed_and_others_come_later() {
         .iter()
         .for_each(|worker| worker.signal(Signal::KILL));
     submit.wait_for_log("no worker is attached");
+    rig.finish(&submit);
+    assert_eq!(rig.count("failures"), 0);
+}
+
+#[test]
+fn workers_end_while_they_hold_many_tiny_batches() {
+    let rig = Rig::new(Broker::shared_vhost().url());
+    let submit = rig.submit(&["--games", "500", "--batch-games", "1"]);
+    for (signal, code) in [(Signal::TERM, 0), (Signal::KILL, 128 + 9)] {
+        let (before, worker) = (rig.count("games"), rig.worker());
+        wait_until("the worker fetches ahead", PATIENCE, || {
+            rig.count("games") >= GAMES.min(before + 200)
+        });
+        worker.signal(signal);
+        assert_eq!(worker.wait(TIME_TO_STOP), code);
+    }
     rig.finish(&submit);
     assert_eq!(rig.count("failures"), 0);
 }

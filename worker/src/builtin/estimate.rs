@@ -1,6 +1,7 @@
 //! What games will cost, by formula. These are pure, so a plan is the same on every machine.
 
 use cake_game::{Engine, Spec, estimated_vector_nanos};
+use cake_proto::{Cakes, Job, Player};
 
 /// The default cost sample may add the greater of these to a run.
 const SAMPLE_NANOS: f64 = 0.2e9;
@@ -19,6 +20,25 @@ pub fn estimated_game_nanos(first: &Spec, second: &Spec, slices: usize, engine: 
         Engine::Plain => plain(),
         _ => estimated_vector_nanos(first, second, slices).unwrap_or_else(plain),
     }
+}
+
+/// Whether a job takes under a millisecond on any engine.
+pub fn is_trifle(job: &Job) -> bool {
+    let [Player::Builtin(first), Player::Builtin(second)] = &job.players else {
+        return false;
+    };
+    let (Ok(first), Ok(second)) = (first.parse(), second.parse()) else {
+        return false;
+    };
+    let slices = match &job.cakes {
+        Cakes::Generated { slices, .. } => *slices as usize,
+        Cakes::Listed(cakes) => cakes.iter().map(Vec::len).max().unwrap_or(0),
+    };
+    let game_nanos =
+        estimated_game_nanos(&first, &second, slices, Engine::Plain) + plain_regret_nanos(slices);
+    let games = job.ticket.games.end.saturating_sub(job.ticket.games.start);
+    // Twice for a duel's mirror, and twice for the cost sample.
+    4.0 * games as f64 * game_nanos < 1e6
 }
 
 /// A vector costs the same however few of its lanes are filled. That matters only where one vector

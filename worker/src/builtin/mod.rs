@@ -4,7 +4,7 @@ mod estimate;
 mod plain;
 mod vector;
 
-pub use estimate::{default_cost_games, estimated_game_nanos};
+pub use estimate::{default_cost_games, estimated_game_nanos, is_trifle};
 
 use crate::fixture::{CakeSource, Fixture, FixtureResult, add_regret};
 use crate::measure::Stopwatch;

@@ -2,9 +2,11 @@
 
 mod allocator;
 mod clock;
+mod resident;
 mod seat;
 
 pub use allocator::{CountingAllocator, peak_bytes};
 pub use clock::{Stopwatch, thread_cpu_nanos};
+pub(crate) use resident::Resident;
 pub(crate) use seat::Metered;
 pub use seat::{RecordedGame, replay_seat};

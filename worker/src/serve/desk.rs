@@ -43,15 +43,15 @@ impl<R> Desk<R> {
         self.waiting.push_back(held);
     }
 
-    /// A suspect waits for all others to end, and all others for it: a crash is then its own.
-    pub fn may_begin(&self) -> bool {
-        let Some(next) = self.waiting.front() else {
-            return false;
-        };
+    /// The job that may begin now. A suspect waits for all others to end, and all others for it: a
+    /// crash is then its own.
+    pub fn next(&self) -> Option<&Job> {
+        let next = &*self.waiting.front()?.job;
         self.playing
             .values()
             .next()
-            .is_none_or(|other| !other.job.alone && !next.job.alone)
+            .is_none_or(|other| !other.job.alone && !next.alone)
+            .then_some(next)
     }
 
     pub fn begin(&mut self) -> Option<(u64, &Held<R>)> {
@@ -133,7 +133,7 @@ mod tests {
         }
         for expected in [&[1, 2][..], &[3], &[4, 5]] {
             let mut begun = Vec::new();
-            while desk.may_begin() {
+            while desk.next().is_some() {
                 begun.push(desk.begin().unwrap().1.job.ticket.batch);
             }
             assert_eq!(begun, expected);

@@ -100,6 +100,10 @@ impl<'a> Intake<'a> {
         self.cancel(too_many).await.map(|()| was_express)
     }
 
+    pub fn is_express(&self) -> bool {
+        self.express.is_some()
+    }
+
     pub fn is_closed(&self) -> bool {
         self.steady.is_none() && !self.queue.is_empty()
     }

@@ -4,6 +4,7 @@ use super::desk::{Desk, Held};
 use super::intake::Intake;
 use super::outbox::{self, Outbox};
 use super::{StopRequest, Worker};
+use crate::builtin::is_trifle;
 use crate::identity::{VERSION, random_word};
 use crate::pool::Work;
 use crate::runner;
@@ -70,12 +71,16 @@ impl<'a> Session<'a> {
         let mut announcements = tokio::time::interval(PRESENCE_PERIOD);
         announcements.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
+            // Waiting for a free thread would take longer than these do, and send replies one by one.
+            while self.intake.is_express() && self.desk.next().is_some_and(is_trifle) {
+                self.begin(None).await?;
+            }
             tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
                 _ = announcements.tick() => self.follow_bots_and_announce().await?,
                 Some(sent) = self.outbox.next_confirm() => self.on_confirm(sent?).await,
-                Ok(thread) = self.worker.free_threads.clone().acquire_owned(), if self.desk.may_begin() => self.begin(thread).await?,
+                Ok(thread) = self.worker.free_threads.clone().acquire_owned(), if self.desk.next().is_some() => self.begin(Some(thread)).await?,
                 Some((token, reply)) = self.finished.recv() => self.on_finished(token, reply).await?,
                 call = self.roll_calls.expect_next() => self.on_roll_call(call?).await?,
                 delivery = self.intake.next() => self.on_delivery(delivery?).await,
@@ -171,7 +176,7 @@ impl<'a> Session<'a> {
         receipt.set_aside().await;
     }
 
-    async fn begin(&mut self, thread: OwnedSemaphorePermit) -> Step {
+    async fn begin(&mut self, thread: Option<OwnedSemaphorePermit>) -> Step {
         let Some((token, held)) = self.desk.begin() else {
             return Ok(());
         };

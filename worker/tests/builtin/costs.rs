@@ -1,7 +1,7 @@
 use crate::{PAPER, job, play, uniform};
 use cake_game::{Game, Seat, Shape, Spec};
 use cake_proto::{Job, SeatCost};
-use cake_worker::builtin::default_cost_games;
+use cake_worker::builtin::{default_cost_games, is_trifle};
 use cake_worker::measure::{RecordedGame, peak_bytes, replay_seat, thread_cpu_nanos};
 use std::hint::black_box;
 
@@ -176,4 +176,19 @@ fn the_default_sample_covers_the_papers_grid_and_shrinks_for_costly_cells() {
     );
     let crowd = default_cost_games(&vec![cell("dfs", "dfs", 32); 100_000], 500);
     assert!((1_000..10_000).contains(&crowd.iter().sum::<u64>()));
+}
+
+#[test]
+fn only_a_few_cheap_games_are_a_trifle() {
+    assert!(is_trifle(&job(["dfs", "minimax"], 0..1)));
+    assert!(!is_trifle(&job(["greedy", "greedy"], 0..u64::MAX)));
+    assert!(!is_trifle(&job(["mcts:1000", "greedy"], 0..1)));
+    assert!(!is_trifle(&job(["nobody", "greedy"], 0..1)));
+    for slices in [100_000, u32::MAX] {
+        let cakes = uniform(slices);
+        assert!(!is_trifle(&Job {
+            cakes,
+            ..job(["dfs", "greedy"], 0..1)
+        }));
+    }
 }
