@@ -1,9 +1,9 @@
 //! What a bot's move costs beyond the pipe, and what a second worker gives a slow bot.
 
-use crate::table;
+use crate::{c_bot, table};
 use cake_game::{CakeKind, Referee, Seat, Shape, seat_seed};
 use cake_proto::{Cakes, Job, Player, Ticket};
-use cake_tests::{Broker, Output, PATIENCE, Sandbox, repo_root};
+use cake_tests::{Broker, PATIENCE, Sandbox, repo_root};
 use cake_worker::bots::{Arena, Shelf};
 use cake_worker::fixture::Fixture;
 use serde_json::json;
@@ -11,7 +11,7 @@ use std::error::Error;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -19,19 +19,6 @@ const SLICES: usize = 32;
 const VALUES: &str = "uniform:1..100";
 const GAMES_A_ROUND: u64 = 200;
 const ROUNDS: usize = 15;
-
-/// As quick as a bot can be, so that nothing hides the overhead: it takes the first legal slice.
-const QUICKEST_BOT: &str = r#"
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-int main(void) {
-    static char line[4096];
-    puts("ready");
-    while (fflush(stdout) == 0 && fgets(line, sizeof line, stdin))
-        printf("%d\n", atoi(strstr(line, "\"legal\":[") + 9));
-}
-"#;
 
 const BOTS: [(&str, &[&str]); 3] = [
     ("c", &["./quickest"]),
@@ -57,13 +44,7 @@ fn with_bots() -> Result<Sandbox> {
             std::fs::read(repo_root().join("examples/bots").join(script))?,
         );
     }
-    sandbox.write("quickest.c", QUICKEST_BOT);
-    Output::of(
-        sandbox
-            .command("cc")
-            .args(["-O2", "-o", "quickest", "quickest.c"]),
-    )
-    .success();
+    c_bot::compile(&sandbox, "quickest", Duration::ZERO);
     sandbox.write(
         "bots.toml",
         BOTS.map(|(name, command)| format!("[bots.{name}]\ncommand = {command:?}\n"))
@@ -179,7 +160,7 @@ fn job(bot: Player) -> Job {
 }
 
 fn scaling(sandbox: &Sandbox) {
-    const GAMES: u32 = if cfg!(debug_assertions) { 60 } else { 1_500 };
+    const GAMES: u32 = if cfg!(debug_assertions) { 60 } else { 400 };
     table::heading(
         "Python's minimax against `greedy` on 200 slices, over RabbitMQ",
         &["one-thread workers", "games a second", "ratio"],
@@ -197,16 +178,26 @@ fn scaling(sandbox: &Sandbox) {
             .success();
         start.elapsed().as_secs_f64()
     };
-    let (mut workers, mut alone) = (Vec::new(), None);
-    for count in 1..=2 {
-        workers.push(sandbox.worker(&broker.url(), &["--threads", "1", "--bots", "bots.toml"]));
-        // Lets the new worker connect, which is not what is measured.
-        seconds_for(GAMES / 20);
-        let rate = f64::from(GAMES) / seconds_for(GAMES);
+    let worker = || {
+        let flags = ["--threads", "1", "--bots", "bots.toml"];
+        let worker = sandbox.worker(&broker.url(), &flags);
+        worker.wait_for_log("ready for jobs");
+        worker
+    };
+    // One and two workers take turns, so that both meet the same machine.
+    let mut best = [0.0f64; 2];
+    for _ in 0..3 {
+        let mut workers = Vec::new();
+        for best in &mut best {
+            workers.push(worker());
+            *best = best.max(f64::from(GAMES) / seconds_for(GAMES));
+        }
+    }
+    for (count, rate) in (1..).zip(best) {
         table::row(&[
-            count.to_string(),
+            format!("{count}"),
             format!("{rate:.0}"),
-            format!("{:.2}×", rate / *alone.get_or_insert(rate)),
+            format!("{:.2}×", rate / best[0]),
         ]);
     }
 }

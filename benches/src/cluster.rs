@@ -1,18 +1,15 @@
 //! Coordinator, workers and a real broker, all on this machine.
 
+use crate::c_bot;
 use crate::table::{heading, row};
 use crate::timed_run::{TimedRun, best_rates, cpu_seconds_of};
 use cake_tests::{Broker, Output, Process, Sandbox, repo_root, tool};
+use std::time::Duration;
 
 const CROWD: usize = 200;
-/// Four moves a game, on eight slices.
-const SLEEP_SECONDS_A_GAME: f64 = 0.2;
-const SLEEPER: &str = r#"import json, sys, time
-print("ready", flush=True)
-for line in sys.stdin:
-    time.sleep(0.05)
-    print(json.loads(line)["legal"][0], flush=True)
-"#;
+const SLEEP_A_MOVE: Duration = Duration::from_millis(50);
+/// On eight slices.
+const MOVES_A_GAME: f64 = 4.0;
 
 pub fn run() -> Result<(), String> {
     let (broker, sandbox) = (Broker::start(), Sandbox::new());
@@ -122,14 +119,8 @@ fn against_celery(broker: &Broker, workers: &[Process]) -> Result<(), String> {
 }
 
 fn crowd(sandbox: &Sandbox, url: &str) -> Result<(), String> {
-    sandbox.write("sleeper.py", SLEEPER);
-    let python = tool("celery/bin/python");
-    let bots = sandbox.write(
-        "bots.toml",
-        format!(
-            "[bots.sleeper]\ncommand = [{python:?}, \"sleeper.py\"]\nfiles = [\"sleeper.py\"]\n"
-        ),
-    );
+    c_bot::compile(sandbox, "sleeper", SLEEP_A_MOVE);
+    let bots = sandbox.write("bots.toml", "[bots.sleeper]\ncommand = [\"./sleeper\"]\n");
     let bots = format!("--bots={}", bots.display());
     let _crowd = workers(sandbox, url, CROWD, &[&bots]);
     let run = TimedRun::of(&[
@@ -137,11 +128,11 @@ fn crowd(sandbox: &Sandbox, url: &str) -> Result<(), String> {
         "--first=sleeper",
         "--second=greedy",
         "--slices=8",
-        "--games=40000",
+        "--games=60000",
         "--broker",
         url,
     ])?;
-    let ideal = CROWD as f64 / SLEEP_SECONDS_A_GAME;
+    let ideal = CROWD as f64 / (MOVES_A_GAME * SLEEP_A_MOVE.as_secs_f64());
     heading(
         "200 one-thread workers and a bot that sleeps",
         &["games a second, ideal", "reached", "share"],

@@ -13,7 +13,10 @@ pub fn run() -> Result<(), String> {
     for flags in [&[][..], &["--cost-games", "0"]] {
         let mut seconds: Vec<f64> = (0..21).map(|_| start_to_exit(flags)).collect();
         seconds.sort_by(f64::total_cmp);
-        row(&[flags.join(" "), format!("{:.3} s", seconds[10])]);
+        row(&[
+            format!("`{}`", [&["--grid", "paper"], flags].concat().join(" ")),
+            format!("{:.3} s", seconds[10]),
+        ]);
     }
 
     heading(

@@ -1,6 +1,7 @@
 //! Cake Arena's benchmarks, each beside its baseline. They print Markdown tables.
 
 mod bots;
+mod c_bot;
 mod cluster;
 mod engine;
 mod local;

@@ -4,7 +4,7 @@ use super::trial::{Trial, best_of_each};
 use crate::table::{heading, row};
 use cake_worker::measure::Stopwatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i16x32};
+use fearless_simd::{Level, dispatch};
 use std::hint::black_box;
 
 const LANES: f64 = 32.0;
@@ -22,18 +22,21 @@ fn operations(slices: usize) -> usize {
 }
 
 /// Nanoseconds for one such operation, when nothing waits for memory or for another's result.
+/// The vectors are of the CPU's own width, as wider ones would not all stay in registers.
 #[inline(always)]
 fn nanos_at_peak<S: Simd>(simd: S) -> f64 {
     const ROUNDS: usize = 2_000_000;
-    let mut pairs = black_box([[i16x32::splat(simd, 1); 2]; 4]);
+    let mut pairs = black_box([[S::i16s::splat(simd, 1); 2]; 6]);
     let mut stopwatch = Stopwatch::start();
     for _ in 0..ROUNDS {
         for [a, b] in &mut pairs {
-            (*a, *b) = (*a + *b, a.max(*b));
+            *a += *b;
+            *b = b.max(*a);
         }
     }
     black_box(pairs);
-    stopwatch.lap() as f64 / (ROUNDS * pairs.as_flattened().len()) as f64
+    let lanes = ROUNDS * pairs.as_flattened().len() * S::i16s::LEN;
+    stopwatch.lap() as f64 * LANES / lanes as f64
 }
 
 pub fn run() -> Result<(), String> {
