@@ -52,6 +52,9 @@ pub struct ResourceSample {
     pub version: String,
     pub threads: u32,
     pub wall_nanos: u64,
+    /// The part of `wall_nanos` spent starting bots for the first game. More games would not add to it.
+    #[serde(default)]
+    pub warm_up_nanos: u64,
     /// Of the playing thread and its bots. Divided by `wall_nanos`, it is the CPU occupation.
     pub cpu_nanos: u64,
     /// The worker process's peak so far.

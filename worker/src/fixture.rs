@@ -15,12 +15,15 @@ pub struct Fixture<'a> {
     pub should_stop: &'a dyn Fn() -> bool,
 }
 
+#[derive(Default)]
 pub struct FixtureResult {
     pub side: Side,
     /// For a mirrored job, the first seat's half points in each game; else empty.
     pub half_points: Vec<u8>,
     /// CPU time of bot processes, which the thread's own clock does not see.
     pub child_cpu_nanos: u64,
+    /// Wall time of starting bot processes for the first game.
+    pub warm_up_nanos: u64,
 }
 
 /// The cakes of a job, checked.

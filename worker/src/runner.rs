@@ -23,6 +23,7 @@ pub struct Runner {
     identity: Identity,
     arena: Arena,
     child_cpu_nanos: u64,
+    warm_up_nanos: u64,
     has_colleagues: bool,
     resident: measure::Resident,
 }
@@ -30,7 +31,7 @@ pub struct Runner {
 impl Play for Runner {
     fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
         let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
-        self.child_cpu_nanos = 0;
+        (self.child_cpu_nanos, self.warm_up_nanos) = (0, 0);
         let outcome = match self.play_sides(job, should_stop) {
             Ok(played) => Outcome::Played(played),
             Err(BotError::Missing(why)) if self.has_colleagues => {
@@ -43,6 +44,7 @@ impl Play for Runner {
         reply.sample.cpu_nanos =
             measure::thread_cpu_nanos().saturating_sub(cpu_before) + self.child_cpu_nanos;
         reply.sample.wall_nanos = began.elapsed().as_nanos() as u64;
+        reply.sample.warm_up_nanos = self.warm_up_nanos;
         reply.sample.resident_bytes = self.resident.peak_bytes();
         reply
     }
@@ -58,6 +60,7 @@ impl Runner {
             identity,
             arena: Arena::new(shelf),
             child_cpu_nanos: 0,
+            warm_up_nanos: 0,
             has_colleagues: false,
             resident: measure::Resident::default(),
         }
@@ -126,6 +129,7 @@ impl Runner {
             builtin::play(&fixture).map_err(BotError::Unplayable)?
         };
         self.child_cpu_nanos += result.child_cpu_nanos;
+        self.warm_up_nanos += result.warm_up_nanos;
         Ok(result)
     }
 }

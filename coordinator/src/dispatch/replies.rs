@@ -103,7 +103,9 @@ impl Dispatch {
     }
 
     fn accept(&mut self, cell: usize, games: Range<u64>, played: Played, sample: ResourceSample) {
-        self.paces[cell].measure(played.games(), sample.wall_nanos);
+        // Counting a slow start would keep a cell's batches at one game, each with its own start.
+        let playing_nanos = sample.wall_nanos.saturating_sub(sample.warm_up_nanos);
+        self.paces[cell].measure(played.games(), playing_nanos);
         let is_reproducible = self
             .jobs
             .plan()

@@ -101,6 +101,7 @@ fn reply(outcome: Outcome) -> Message {
         version,
         threads: 2,
         wall_nanos: 2000,
+        warm_up_nanos: 100,
         cpu_nanos: 1800,
         resident_bytes: 1 << 23,
     };

@@ -208,6 +208,19 @@ fn a_bot_lives_across_batches_until_the_arena_rests() {
 }
 
 #[test]
+fn only_a_start_for_the_first_game_counts_as_warming_up() {
+    let sandbox = classroom(&misfit("crash", ""));
+    let shelf = shelf_of(&sandbox);
+    let (mut arena, job) = (
+        Arena::new(shelf.clone()),
+        job(&shelf, ["misfit", "greedy"], 0..3),
+    );
+    assert!(play(&mut arena, &job).unwrap().warm_up_nanos > 0);
+    assert_eq!(play(&mut arena, &job).unwrap().warm_up_nanos, 0);
+    assert_eq!(sandbox.read("starts").lines().count(), 3);
+}
+
+#[test]
 fn cpu_time_and_memory_are_measured_for_each_seat() {
     let sandbox = classroom(&misfit("work", "move_cpu_seconds = 20"));
     let shelf = shelf_of(&sandbox);

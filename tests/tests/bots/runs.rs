@@ -36,6 +36,20 @@ fn json_lines(sandbox: &Sandbox, command: &str) -> Vec<Value> {
 }
 
 #[test]
+fn a_class_of_bots_is_not_started_again_for_every_cell() {
+    let entry =
+        |n| misfit(&format!("nothing {n}"), "").replace("bots.misfit", &format!("bots.b{n}"));
+    let sandbox = classroom(&(0..7).map(entry).collect::<String>());
+    let class = "--strategies b0,b1,b2,b3,b4,b5,b6";
+    submit(
+        &sandbox,
+        &format!("{class} --games 3 --slices 4 --threads 1"),
+    );
+    // The trial before the run, and a copy for each seat.
+    assert_eq!(sandbox.read("starts").lines().count(), 3 * 7);
+}
+
+#[test]
 fn the_examples_give_their_twins_digests_and_regret() {
     let sandbox = classroom("");
     let grid = "--games 30 --slices 9,16 --regret";

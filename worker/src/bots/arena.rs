@@ -11,11 +11,14 @@ use crate::fixture::{CakeSource, Fixture, FixtureResult};
 use cake_game::Seat;
 use cake_proto::{BotLimits, Player};
 use std::collections::{HashMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
-const MAX_IDLE_PROCESSES: usize = 4;
-const MAX_COMPILED_MODULES: usize = 32;
+/// A grid's cells take turns, so a whole class is kept alive, as far as memory allows.
+const IDLE_PROCESSES: RangeInclusive<usize> = 4..=64;
+const IDLE_BYTES: u64 = 512 << 20;
+const MAX_COMPILED_MODULES: usize = 64;
 const MAX_VERDICTS: usize = 10_000;
 
 /// For one playing thread.
@@ -146,11 +149,10 @@ impl Arena {
             Some((_, compiled)) => compiled,
             None => Rc::new(Compiled::new(module)?),
         };
-        push_within(
-            &mut self.compiled,
-            MAX_COMPILED_MODULES,
-            (module.clone(), compiled.clone()),
-        );
+        self.compiled.push_back((module.clone(), compiled.clone()));
+        if self.compiled.len() > MAX_COMPILED_MODULES {
+            self.compiled.pop_front();
+        }
         Ok(compiled)
     }
 
@@ -161,20 +163,24 @@ impl Arena {
                 scorecard.charge_bot(seat, spent);
                 scorecard.charge_children(spent);
                 if let Some(running) = running {
-                    push_within(
-                        &mut self.idle,
-                        MAX_IDLE_PROCESSES,
-                        ((hash.clone(), *limits), running),
-                    );
+                    self.idle.push_back(((hash.clone(), *limits), running));
+                    self.shed_idle();
                 }
             }
             (Seated::Wasm(wasm), _) => scorecard.charge_bot(seat, wasm.bot.spent),
             _ => {}
         }
     }
-}
 
-fn push_within<T>(queue: &mut VecDeque<T>, most: usize, newest: T) {
-    queue.push_back(newest);
-    queue.drain(..queue.len().saturating_sub(most));
+    fn shed_idle(&mut self) {
+        let mut bytes = 0;
+        let affordable = self.idle.iter().rev().take_while(|(_, running)| {
+            bytes += running.peak_bytes();
+            bytes <= IDLE_BYTES
+        });
+        let kept = affordable
+            .count()
+            .clamp(*IDLE_PROCESSES.start(), *IDLE_PROCESSES.end());
+        self.idle.drain(..self.idle.len().saturating_sub(kept));
+    }
 }

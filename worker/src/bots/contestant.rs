@@ -50,6 +50,8 @@ pub enum BotError {
 pub struct Spent {
     pub playing: Duration,
     pub starting: Duration,
+    /// The wall time of the first start, if the bot was not alive when it was seated.
+    pub warm_up: Duration,
     pub peak_bytes: u64,
 }
 

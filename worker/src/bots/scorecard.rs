@@ -34,8 +34,7 @@ impl<'a> Scorecard<'a> {
         };
         let result = FixtureResult {
             side,
-            half_points: Vec::new(),
-            child_cpu_nanos: 0,
+            ..FixtureResult::default()
         };
         Scorecard {
             job,
@@ -162,6 +161,7 @@ impl<'a> Scorecard<'a> {
 
     pub fn charge_children(&mut self, spent: Spent) {
         self.result.child_cpu_nanos += (spent.playing + spent.starting).as_nanos() as u64;
+        self.result.warm_up_nanos += spent.warm_up.as_nanos() as u64;
     }
 
     pub fn finish(mut self) -> Result<FixtureResult, BotError> {

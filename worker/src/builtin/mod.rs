@@ -36,8 +36,7 @@ pub fn play(fixture: &Fixture) -> Result<FixtureResult, String> {
             engine: engine.to_string(),
             ..Side::default()
         },
-        half_points: Vec::new(),
-        child_cpu_nanos: 0,
+        ..FixtureResult::default()
     };
     let mut next = fixture.games.start;
     loop {

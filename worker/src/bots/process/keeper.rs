@@ -42,7 +42,7 @@ pub fn spawn(folder: &Path, command: &[String]) -> io::Result<Child> {
         .spawn()
 }
 
-/// A bot takes six files and a thread keeps six bots, so a large machine passes the usual 1,024.
+/// A bot takes six files and each thread keeps dozens of bots, which passes the usual 1,024.
 fn allow_open_files() {
     const ENOUGH: u64 = 1 << 16;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);

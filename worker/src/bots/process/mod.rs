@@ -29,6 +29,8 @@ pub struct ProcessBot {
     run_seed: u64,
     /// With its CPU time when it became ours, or ready. `None` until the next move needs it.
     running: Option<(Running, Duration)>,
+    /// It has not been alive since it was seated.
+    is_cold: bool,
     request: Request,
     game_time_left: Duration,
     spent: Spent,
@@ -53,6 +55,7 @@ impl ProcessBot {
             hash: hash.to_owned(),
             limits,
             run_seed,
+            is_cold: idle.is_none(),
             running: idle.map(|mut running| {
                 let cpu = running.look().cpu;
                 (running, cpu)
@@ -142,11 +145,15 @@ impl Contestant for ProcessBot {
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
-        let deadline = Instant::now() + self.game_time_left;
+        let asked = Instant::now();
+        let deadline = asked + self.game_time_left;
         let (running, _) = match &mut self.running {
             Some(running) => running,
             None => {
                 let started = self.start()?;
+                if std::mem::take(&mut self.is_cold) {
+                    self.spent.warm_up = asked.elapsed();
+                }
                 self.running.insert(started)
             }
         };

@@ -326,6 +326,11 @@ impl Running {
         self.usage
     }
 
+    /// As of the last look.
+    pub fn peak_bytes(&self) -> u64 {
+        self.usage.peak_bytes
+    }
+
     pub fn has_ended(&mut self) -> bool {
         !matches!(self.keeper.try_wait(), Ok(None))
     }
