@@ -1,12 +1,13 @@
 //! The figures that every format reports, worked out once.
 
 use super::duel::DuelResult;
-use super::units::{counted, seconds};
+use super::units::counted;
+use super::usage::Usage;
 use crate::plan::{CakeSource, Cell, Setting};
 use crate::record::{CellRecord, RunRecord};
 use crate::stats::ranking::{Ranking, Standing};
 use crate::stats::{Estimate, ratio, trend};
-use cake_proto::{NotableGame, SeatCost, SeatRegret, Tally, Timed};
+use cake_proto::{NotableGame, Tally};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
@@ -37,15 +38,6 @@ pub struct SettingResult<'a> {
     pub ranking: Ranking,
     /// For each player of the plan, as first and as second.
     pub usage: Vec<[Usage; 2]>,
-}
-
-/// What a strategy spent and lost, in one seat of one cell or added up over several.
-#[derive(Clone, Debug, Default)]
-pub struct Usage {
-    pub games: u64,
-    pub cost: SeatCost,
-    pub regret: SeatRegret,
-    pub regret_games: u64,
 }
 
 /// Settings that differ in size alone, smallest first.
@@ -235,10 +227,16 @@ impl<'a> SettingResult<'a> {
         ratio(seats.iter().sum(), seats.len() as f64)
     }
 
+    /// Whether it forfeited most of its games, which then ended too early to show what it costs.
+    pub fn mostly_forfeits(&self, player: usize) -> bool {
+        let [first, second] = &self.usage[player];
+        2 * (first.forfeits + second.forfeits) > first.games + second.games
+    }
+
     pub fn tradeoff(&self) -> Tradeoff<'_> {
         let priced = |standing: &Standing| {
             self.seconds_per_game(standing.player)
-                .filter(|&cost| cost > 0.0)
+                .filter(|&cost| cost > 0.0 && !self.mostly_forfeits(standing.player))
         };
         let points: Vec<_> = (self.ranking.standings.iter())
             .filter_map(|standing| Some((standing, priced(standing)?)))
@@ -271,70 +269,6 @@ impl Series<'_> {
         ]
         .map(|figure| trend::exponent(self.points(|result| figure(&result.usage[player][seat]))))
     }
-}
-
-impl Usage {
-    pub fn new(cell: &CellRecord, seat: usize) -> Self {
-        let regret = cell.tally.regret.as_ref();
-        Usage {
-            games: cell.tally.games,
-            cost: cell.seats[seat].clone(),
-            regret: regret.map(|regret| regret.seats[seat]).unwrap_or_default(),
-            regret_games: regret.map_or(0, |regret| regret.games),
-        }
-    }
-
-    fn add(&mut self, other: &Usage) {
-        self.games += other.games;
-        self.cost.merge(&other.cost);
-        self.regret_games += other.regret_games;
-        let (ours, theirs) = (&mut self.regret, other.regret);
-        ours.lost = ours.lost.saturating_add(theirs.lost);
-        ours.lost_in_opening = ours.lost_in_opening.saturating_add(theirs.lost_in_opening);
-        ours.moves = ours.moves.saturating_add(theirs.moves);
-        ours.optimal_moves = ours.optimal_moves.saturating_add(theirs.optimal_moves);
-    }
-
-    /// On the plain engine, like the next two.
-    pub fn seconds_per_game(&self) -> Option<f64> {
-        per_game(self.cost.plain()?)
-    }
-
-    pub fn peak(&self) -> Option<f64> {
-        self.cost.plain().map(|_| self.cost.peak_bytes as f64)
-    }
-
-    pub fn positions_per_game(&self) -> Option<f64> {
-        ratio(self.cost.positions as f64, self.cost.plain()?.games as f64)
-    }
-
-    pub fn regret_per_game(&self) -> Option<f64> {
-        ratio(self.regret.lost as f64, self.regret_games as f64)
-    }
-
-    /// The regret a game that fell on the opening, and on the rest.
-    pub fn regret_split(&self) -> [Option<f64>; 2] {
-        let SeatRegret {
-            lost,
-            lost_in_opening,
-            ..
-        } = self.regret;
-        [lost_in_opening, lost.saturating_sub(lost_in_opening)]
-            .map(|lost| ratio(lost as f64, self.regret_games as f64))
-    }
-
-    pub fn optimal_share(&self) -> Option<f64> {
-        ratio(self.regret.optimal_moves as f64, self.regret.moves as f64)
-    }
-}
-
-pub fn per_game(timed: Timed) -> Option<f64> {
-    ratio(seconds(timed.cpu_nanos), timed.games as f64)
-}
-
-/// Both seats' CPU seconds a game on the plain engine.
-pub fn pair_seconds(cell: &CellRecord) -> Option<f64> {
-    cell.seats.iter().map(|seat| per_game(seat.plain()?)).sum()
 }
 
 pub fn win_rate(tally: &Tally) -> Option<Estimate> {

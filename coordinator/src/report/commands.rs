@@ -28,6 +28,22 @@ impl Command {
         });
     }
 
+    /// Repeats the flag as often as it takes to keep each of its lists within a line.
+    fn list(&mut self, name: &str, items: impl IntoIterator<Item: AsRef<str>>) {
+        let mut lists: Vec<String> = Vec::new();
+        for item in items {
+            let item = item.as_ref();
+            let fits = |list: &str| {
+                format!("    --{name} {} \\", quoted([format!("{list},{item}")])).width() <= WIDTH
+            };
+            match lists.last_mut() {
+                Some(list) if fits(list) => *list += &format!(",{item}"),
+                _ => lists.push(item.to_owned()),
+            }
+        }
+        lists.into_iter().for_each(|list| self.flag(name, list));
+    }
+
     /// Shows one game of a cell, move by move.
     pub fn replay(analysis: &Analysis, cell: Cell, game: u64) -> Self {
         let mut command = Command::new(&["replay", &analysis.run.summary.id]);
@@ -54,7 +70,6 @@ impl Command {
                 .iter()
                 .map(|&player| analysis.name(player))
         };
-        let list = |seat: usize| names(seat).collect::<Vec<_>>().join(",");
         let mut command = match plan.duel() {
             Some(_) => Command::new(
                 &["duel"]
@@ -64,11 +79,11 @@ impl Command {
             ),
             None => Command::new(&["submit"]),
         };
-        if plan.duel().is_none() && list(0) == list(1) {
-            command.flag("strategies", list(0));
+        if plan.duel().is_none() && analysis.seated[0] == analysis.seated[1] {
+            command.list("strategies", names(0));
         } else if plan.duel().is_none() {
-            command.flag("first", list(0));
-            command.flag("second", list(1));
+            command.list("first", names(0));
+            command.list("second", names(1));
         }
         command.add_settings(&plan.settings, plan.games);
         command.flag("seed", plan.seed);
@@ -106,7 +121,7 @@ impl Command {
                 .filter_map(Setting::slices)
                 .map(|size| size.to_string()),
         );
-        self.flag("slices", sizes.join(","));
+        self.list("slices", sizes);
         for values in distinct(
             settings
                 .iter()

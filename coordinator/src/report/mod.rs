@@ -15,6 +15,7 @@ mod runs;
 mod sections;
 pub mod table;
 pub(crate) mod units;
+mod usage;
 
 pub use runs::{runs, status};
 

@@ -1,6 +1,7 @@
 //! The figures of Ma and Liu, "Performance Comparison of Algorithms in Cake Cutting Game".
 
-use super::analysis::{Analysis, pair_seconds, win_rate};
+use super::analysis::{Analysis, win_rate};
+use super::usage::pair_seconds;
 use crate::stats::Estimate;
 use serde::Serialize;
 

@@ -2,10 +2,11 @@
 
 use crate::plan::Cell;
 use crate::record::CellRecord;
-use crate::report::analysis::{Analysis, Usage, mean_margin, per_game, win_rate, worst_game};
+use crate::report::analysis::{Analysis, mean_margin, win_rate, worst_game};
 use crate::report::commands::Command;
 use crate::report::paper::{ComparedCell, Comparison};
 use crate::report::units::seconds;
+use crate::report::usage::{Usage, per_game};
 use crate::stats::Estimate;
 use cake_proto::{FirstForfeit, MarginHistogram};
 use serde::Serialize;

@@ -65,13 +65,12 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
             .iter()
             .map(|(reason, &count)| format!("{reason} ({})", grouped(count)));
         section.text(format!(
-            "{} forfeited for {}. The first time was game {}, moving {} against {}: {}: {}",
+            "Forfeits of {}: {}. In game {}, moving {} against {}, it {}.",
             cell.players[seat].name(),
             listed(reasons),
             forfeit.game,
             SEATS[seat],
             cell.players[1 - seat].name(),
-            forfeit.reason,
             forfeit.detail,
         ));
         section.commands([Command::replay(analysis, cell, forfeit.game)]);

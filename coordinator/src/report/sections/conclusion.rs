@@ -207,9 +207,25 @@ fn forfeits(analysis: &Analysis) -> Option<String> {
         .iter()
         .map(|cell| cell.tally.games - cell.tally.finished_games())
         .sum();
+    let is_failing = |&player: &usize| {
+        analysis
+            .settings
+            .iter()
+            .all(|result| result.mostly_forfeits(player))
+    };
+    let failing = listed(
+        analysis
+            .players()
+            .filter(is_failing)
+            .map(|player| analysis.name(player)),
+    );
+    let note = match failing.as_str() {
+        "" => String::new(),
+        _ => format!(" Costs are compared without {failing}, which forfeited most games."),
+    };
     (forfeited > 0).then(|| {
         format!(
-            "Bots forfeited {}; a forfeit counts as a loss.",
+            "Bots forfeited {}; a forfeit counts as a loss.{note}",
             counted(forfeited, "game")
         )
     })

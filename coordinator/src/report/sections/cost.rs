@@ -1,12 +1,11 @@
 //! What the strategies cost in time and memory.
 
 use super::{Line, add_matrix, add_table};
-use crate::report::analysis::{
-    Analysis, SEATS, SettingResult, Usage, distinct, pair_seconds, per_game,
-};
+use crate::report::analysis::{Analysis, SEATS, SettingResult, distinct};
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::{duration, listed, number, or_none, seconds, size};
+use crate::report::usage::{Usage, pair_seconds, per_game};
 use crate::stats::ratio;
 
 fn has_sample(result: &SettingResult) -> bool {

@@ -2,11 +2,12 @@
 
 use super::{Line, add_matrix, add_table};
 use crate::record::CellRecord;
-use crate::report::analysis::{Analysis, SEATS, SettingResult, Usage};
+use crate::report::analysis::{Analysis, SEATS, SettingResult};
 use crate::report::commands::Command;
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::{counted, number, or_none, points};
+use crate::report::usage::Usage;
 
 pub const TITLE: &str = "Distance from perfect play";
 /// A run with more cells lists only this many of their worst games.

@@ -221,3 +221,30 @@ fn scores_from_one_seat_are_not_called_strength() {
         );
     }
 }
+
+#[test]
+fn a_bot_that_forfeits_most_games_is_no_bargain() {
+    // The cheapest is listed first.
+    let mut run = record(&["broken", "greedy", "dp"], &[8], 2);
+    for (cell, seat) in [(1, 0), (2, 0), (3, 1), (6, 1)] {
+        for game in 2..9 {
+            let (reason, detail, stderr_tail) = Default::default();
+            let forfeit = cake_proto::FirstForfeit {
+                game,
+                reason,
+                detail,
+                stderr_tail,
+            };
+            run.cells[cell].tally.add_forfeit(seat, forfeit);
+        }
+    }
+    let conclusion = json(&run)["conclusion"].to_string();
+    assert!(
+        conclusion.contains("greedy is the cheapest"),
+        "{conclusion}"
+    );
+    assert!(
+        conclusion.contains("compared without broken,"),
+        "{conclusion}"
+    );
+}

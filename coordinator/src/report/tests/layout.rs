@@ -85,6 +85,19 @@ fn a_wide_table_is_dealt_into_panels_and_loses_nothing() {
 }
 
 #[test]
+fn a_long_list_in_a_command_breaks_only_between_its_items() {
+    let names = numbered("student-", 20);
+    let text = report(&record(&names, &[8], 1), Format::Table);
+    let command = &text[text.rfind("coordinator submit").unwrap()..];
+    let words: Vec<&str> = command.split_whitespace().collect();
+    let lists = words.windows(2).filter(|two| two[0] == "--strategies");
+    assert_eq!(
+        lists.flat_map(|two| two[1].split(',')).collect::<Vec<_>>(),
+        names
+    );
+}
+
+#[test]
 fn a_wrapped_command_is_the_same_words_to_a_shell() {
     let words = [
         "it's a $name; ".repeat(12),

@@ -1,7 +1,7 @@
 //! The charts of one setting.
 
 use super::{Figure, MOST_ROWS, exact, name};
-use crate::report::analysis::{Analysis, SEATS, SettingResult, Usage, distinct, win_rate};
+use crate::report::analysis::{Analysis, SEATS, SettingResult, distinct, win_rate};
 use crate::report::duel::{DuelResult, model_name};
 use crate::report::html::charts::{Axis, Dots, Heat, Plane, Row, Spot, Tile, clipped};
 use crate::report::paper::{self, ComparedCell, Comparison};
@@ -9,6 +9,7 @@ use crate::report::sections::{FEW_PLAYERS, MOST_CELLS};
 use crate::report::units::{
     counted, duration, number, percent, points_interval, signed, size, whole,
 };
+use crate::report::usage::Usage;
 use crate::stats::{Estimate, ratio, sprt};
 use std::collections::HashMap;
 
