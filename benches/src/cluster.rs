@@ -11,126 +11,164 @@ const SLEEP_A_MOVE: Duration = Duration::from_millis(50);
 /// On eight slices.
 const MOVES_A_GAME: f64 = 4.0;
 
+struct Cluster {
+    broker: Broker,
+    broker_pid: u32,
+    sandbox: Sandbox,
+}
+
+/// A run, with the CPU seconds that the broker spent meanwhile.
+struct Load {
+    run: TimedRun,
+    broker_seconds: f64,
+}
+
 pub fn run() -> Result<(), String> {
-    let (broker, sandbox) = (Broker::start(), Sandbox::new());
-    let url = broker.url();
-    let pair = workers(&sandbox, &url, 2, &[]);
-    against_celery(&broker, &pair)?;
-
-    heading(
-        "Two one-thread workers against `--threads 2`",
-        &["games a second, threads", "workers", "share"],
-    );
-    let grid = "--games=16000000";
-    let [local, remote] = best_rates(2, [&[grid, "--threads", "2"], &[grid, "--broker", &url]])?;
-    row(&[
-        format!("{local:.3e}"),
-        format!("{remote:.3e}"),
-        format!("{:.1}%", 100.0 * remote / local),
-    ]);
-
-    heading(
-        "A run of 10¹⁰ games (greedy, 4 slices)",
-        &["time", "coordinator's peak memory", "store"],
-    );
-    let long = TimedRun::of(&[
-        "--strategies",
-        "greedy",
-        "--slices",
-        "4",
-        "--games",
-        "10000000000",
-        "--broker",
-        &url,
-    ])?;
-    row(&[
-        format!("{:.0} s", long.seconds),
-        format!("{:.0} MB", long.peak_megabytes),
-        format!("{:.2} MB", long.store_megabytes),
-    ]);
+    let cluster = Cluster::start()?;
+    let pair = cluster.workers(2, &[]);
+    let bursts = against_celery(&cluster)?;
+    against_threads(&cluster)?;
+    long_run(&cluster)?;
     drop(pair);
-    crowd(&sandbox, &url)
-}
-
-fn workers(sandbox: &Sandbox, url: &str, count: usize, flags: &[&str]) -> Vec<Process> {
-    let workers: Vec<Process> = (0..count)
-        .map(|_| sandbox.worker(url, &[&["--threads", "1"], flags].concat()))
-        .collect();
-    workers
-        .iter()
-        .for_each(|worker| worker.wait_for_log("ready for jobs"));
-    workers
-}
-
-fn against_celery(broker: &Broker, workers: &[Process]) -> Result<(), String> {
-    let broker_pid: u32 = broker
-        .ctl(&["eval", "list_to_integer(os:getpid())."])
-        .trim()
-        .parse()
-        .map_err(|_| "the broker gave no pid")?;
-    let cpu_now = || {
-        [vec![broker_pid], workers.iter().map(Process::pid).collect()]
-            .map(|pids| pids.into_iter().filter_map(cpu_seconds_of).sum::<f64>())
-    };
+    let crowd = crowd(&cluster)?;
     heading(
-        "One-game batches against Celery",
+        "What a batch costs",
         &[
-            "Celery, jobs a second",
-            "ours",
-            "ratio",
-            "CPU a batch: coordinator",
-            "broker",
-            "worker",
+            "load",
+            "batches a second",
+            "coordinator's CPU",
+            "broker's CPU",
+            "store",
         ],
     );
-    for _ in 0..3 {
-        let mut baseline = std::process::Command::new(tool("celery/bin/python"));
-        baseline
-            .arg(repo_root().join("benches/celery_baseline.py"))
-            .env("BASELINE_BROKER", broker.url());
-        let celery: f64 = Output::of(baseline)
-            .success()
-            .trim()
-            .parse()
-            .map_err(|_| "the Celery baseline gave no rate")?;
-        let before = cpu_now();
-        let ours = TimedRun::of(&[
-            "--games",
-            "4000",
-            "--batch-games",
-            "1",
-            "--cost-games",
-            "0",
-            "--broker",
-            &broker.url(),
-        ])?;
-        let after = cpu_now();
-        let a_batch = |seconds: f64| format!("{:.0} µs", 1e6 * seconds / ours.games);
+    for (
+        name,
+        Load {
+            run,
+            broker_seconds,
+        },
+    ) in [("one-game batches", bursts), ("200 workers", crowd)]
+    {
+        let micros = |seconds: f64| format!("{:.0} µs", 1e6 * seconds / run.batches);
         row(&[
-            format!("{celery:.0}"),
-            format!("{:.0}", ours.games_a_second()),
-            format!("{:.1}×", ours.games_a_second() / celery),
-            a_batch(ours.cpu_seconds),
-            a_batch(after[0] - before[0]),
-            a_batch(after[1] - before[1]),
+            name.to_owned(),
+            format!("{:.0}", run.batches / run.seconds),
+            micros(run.cpu_seconds),
+            micros(broker_seconds),
+            format!("{:.1} kB", 1e3 * run.store_megabytes / run.batches),
         ]);
     }
     Ok(())
 }
 
-fn crowd(sandbox: &Sandbox, url: &str) -> Result<(), String> {
-    c_bot::compile(sandbox, "sleeper", SLEEP_A_MOVE);
-    let bots = sandbox.write("bots.toml", "[bots.sleeper]\ncommand = [\"./sleeper\"]\n");
+impl Cluster {
+    fn start() -> Result<Cluster, String> {
+        let broker = Broker::start();
+        let pid = broker.ctl(&["eval", "list_to_integer(os:getpid())."]);
+        Ok(Cluster {
+            broker_pid: pid.trim().parse().map_err(|_| "the broker gave no pid")?,
+            broker,
+            sandbox: Sandbox::new(),
+        })
+    }
+
+    fn workers(&self, count: usize, flags: &[&str]) -> Vec<Process> {
+        let flags = [&["--threads", "1"], flags].concat();
+        let workers: Vec<Process> = (0..count)
+            .map(|_| self.sandbox.worker(&self.broker.url(), &flags))
+            .collect();
+        for worker in &workers {
+            worker.wait_for_log("ready for jobs");
+        }
+        workers
+    }
+
+    fn submit(&self, flags: &[&str]) -> Result<Load, String> {
+        let broker_cpu = || cpu_seconds_of(self.broker_pid).ok_or("the broker has gone");
+        let before = broker_cpu()?;
+        Ok(Load {
+            run: TimedRun::of(&[flags, &["--broker", &self.broker.url()]].concat())?,
+            broker_seconds: broker_cpu()? - before,
+        })
+    }
+
+    fn celery_jobs_a_second(&self) -> Result<f64, String> {
+        let mut baseline = std::process::Command::new(tool("celery/bin/python"));
+        baseline
+            .arg(repo_root().join("benches/celery_baseline.py"))
+            .env("BASELINE_BROKER", self.broker.url());
+        let rate = Output::of(baseline).success().trim().parse();
+        rate.map_err(|_| "the Celery baseline gave no rate".to_owned())
+    }
+}
+
+/// Returns the round of the median ratio.
+fn against_celery(cluster: &Cluster) -> Result<Load, String> {
+    let mut rounds = Vec::new();
+    for _ in 0..3 {
+        let celery = cluster.celery_jobs_a_second()?;
+        let ours = cluster.submit(&["--games=4000", "--batch-games=1", "--cost-games=0"])?;
+        rounds.push((ours.run.games_a_second() / celery, celery, ours));
+    }
+    rounds.sort_by(|a, b| a.0.total_cmp(&b.0));
+    heading(
+        "One-game batches against Celery, in three rounds",
+        &["Celery, jobs a second", "ours", "ratio"],
+    );
+    for (ratio, celery, ours) in &rounds {
+        row(&[
+            format!("{celery:.0}"),
+            format!("{:.0}", ours.run.games_a_second()),
+            format!("{ratio:.1}×"),
+        ]);
+    }
+    Ok(rounds.swap_remove(1).2)
+}
+
+fn against_threads(cluster: &Cluster) -> Result<(), String> {
+    heading(
+        "Two one-thread workers against `--threads 2`",
+        &["games a second, threads", "workers", "share"],
+    );
+    let (grid, url) = ("--games=16000000", cluster.broker.url());
+    let [local, remote] = best_rates(3, [&[grid, "--threads", "2"], &[grid, "--broker", &url]])?;
+    row(&[
+        format!("{local:.3e}"),
+        format!("{remote:.3e}"),
+        format!("{:.1}%", 100.0 * remote / local),
+    ]);
+    Ok(())
+}
+
+fn long_run(cluster: &Cluster) -> Result<(), String> {
+    heading(
+        "A run of 10¹⁰ games (greedy, 4 slices)",
+        &["time", "coordinator's peak memory", "store"],
+    );
+    let long = cluster
+        .submit(&["--strategies=greedy", "--slices=4", "--games=1e10"])?
+        .run;
+    row(&[
+        format!("{:.0} s", long.seconds),
+        format!("{:.0} MB", long.peak_megabytes),
+        format!("{:.2} MB", long.store_megabytes),
+    ]);
+    Ok(())
+}
+
+fn crowd(cluster: &Cluster) -> Result<Load, String> {
+    c_bot::compile(&cluster.sandbox, "sleeper", SLEEP_A_MOVE);
+    let bots = cluster
+        .sandbox
+        .write("bots.toml", "[bots.sleeper]\ncommand = [\"./sleeper\"]\n");
     let bots = format!("--bots={}", bots.display());
-    let _crowd = workers(sandbox, url, CROWD, &[&bots]);
-    let run = TimedRun::of(&[
+    let _crowd = cluster.workers(CROWD, &[&bots]);
+    let load = cluster.submit(&[
         &bots,
         "--first=sleeper",
         "--second=greedy",
         "--slices=8",
         "--games=60000",
-        "--broker",
-        url,
     ])?;
     let ideal = CROWD as f64 / (MOVES_A_GAME * SLEEP_A_MOVE.as_secs_f64());
     heading(
@@ -139,8 +177,8 @@ fn crowd(sandbox: &Sandbox, url: &str) -> Result<(), String> {
     );
     row(&[
         format!("{ideal:.0}"),
-        format!("{:.0}", run.games_a_second()),
-        format!("{:.1}%", 100.0 * run.games_a_second() / ideal),
+        format!("{:.0}", load.run.games_a_second()),
+        format!("{:.1}%", 100.0 * load.run.games_a_second() / ideal),
     ]);
-    Ok(())
+    Ok(load)
 }

@@ -10,6 +10,7 @@ pub struct TimedRun {
     /// From the start of the process to its exit, to within `POLL`.
     pub seconds: f64,
     pub games: f64,
+    pub batches: f64,
     pub cpu_seconds: f64,
     pub peak_megabytes: f64,
     pub store_megabytes: f64,
@@ -33,9 +34,10 @@ impl TimedRun {
             std::thread::sleep(POLL);
         }
         let seconds = began.elapsed().as_secs_f64();
-        let games = submit.finish(POLL).json()["games"]
-            .as_f64()
-            .ok_or("the report has no games")?;
+        let report = submit.finish(POLL).json();
+        let games = report["games"].as_f64().ok_or("the report has no games")?;
+        let workers = report["workers"].as_array().into_iter().flatten();
+        let batches = workers.filter_map(|row| row["batches"].as_f64()).sum();
         let store_bytes = sandbox
             .db()
             .metadata()
@@ -44,6 +46,7 @@ impl TimedRun {
         Ok(TimedRun {
             seconds,
             games,
+            batches,
             cpu_seconds: cpu,
             peak_megabytes,
             store_megabytes: store_bytes as f64 / 1e6,

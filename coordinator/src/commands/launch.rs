@@ -122,7 +122,7 @@ impl Launch {
         let unfinished = |exit, how: &str| {
             Err(Failure::new(
                 exit,
-                format!("run {id} {how}. To go on: {resume}"),
+                format!("run {id} {how}. To go on:\n  {resume}"),
             ))
         };
         match stop {
