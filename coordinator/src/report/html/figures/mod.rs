@@ -1,5 +1,7 @@
 //! Which charts go with which section.
 
+mod duel;
+mod paper;
 mod setting;
 mod sweep;
 
@@ -37,8 +39,8 @@ pub fn of(analysis: &Analysis, result: Option<&SettingResult>, topic: Topic) -> 
             setting::regret(analysis, result),
             setting::optimal_moves(analysis, result),
         ],
-        (Some(_), Topic::Paper) => return setting::paper(analysis),
-        (Some(_), Topic::Duel) => return analysis.duel.iter().flat_map(setting::duel).collect(),
+        (Some(_), Topic::Paper) => return paper::figures(analysis),
+        (Some(_), Topic::Duel) => return analysis.duel.iter().flat_map(duel::figures).collect(),
         (None, Topic::Sweep) => return sweep::scores(analysis),
         (None, Topic::Growth) => return sweep::growth(analysis),
         _ => Vec::new(),

@@ -2,19 +2,15 @@
 
 use super::{Figure, MOST_ROWS, exact, name};
 use crate::report::analysis::{Analysis, SEATS, SettingResult, distinct, win_rate};
-use crate::report::duel::{DuelResult, model_name};
-use crate::report::html::charts::{Axis, Dots, Heat, Plane, Row, Spot, Tile, clipped};
-use crate::report::paper::{self, ComparedCell, Comparison};
+use crate::report::html::charts::{Axis, Dots, Heat, Plane, Row, Spot, Tile};
 use crate::report::sections::{FEW_PLAYERS, MOST_CELLS};
-use crate::report::units::{
-    counted, duration, number, percent, points_interval, signed, size, whole,
-};
+use crate::report::units::{counted, duration, number, percent, points_interval, signed, size};
 use crate::report::usage::Usage;
-use crate::stats::{Estimate, ratio, sprt};
+use crate::stats::ratio;
 use std::collections::HashMap;
 
 /// Makes an axis for some values.
-type Scale<'a> = &'a dyn Fn(Vec<f64>) -> Axis;
+pub type Scale<'a> = &'a dyn Fn(Vec<f64>) -> Axis;
 
 pub fn dots(series: &[&str], rows: Vec<Row>, rules: &[f64], scale: Scale) -> Option<Dots> {
     let ends: Vec<f64> = rows
@@ -268,129 +264,4 @@ pub fn tradeoff(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         Figure::new("Strength against cost.", caption, plane.front(&spots))
             .out_of(tradeoff.points.len()),
     )
-}
-
-pub fn paper(analysis: &Analysis) -> Vec<Figure> {
-    let Some(paper) = Comparison::new(analysis) else {
-        return Vec::new();
-    };
-    let draw = |scale: Scale, figures: fn(&ComparedCell) -> [Option<Estimate>; 2], marks: bool| {
-        let row = |cell: &ComparedCell| {
-            let [first, second] = cell.pair.map(|player| analysis.name(player));
-            let mark = if marks && cell.agrees == Some(true) {
-                "✓ "
-            } else {
-                ""
-            };
-            Row {
-                name: format!("{mark}{first} v {second}"),
-                dots: figures(cell).to_vec(),
-            }
-        };
-        dots(
-            &["this run", "the paper"],
-            paper.cells.iter().map(row).collect(),
-            &[],
-            scale,
-        )
-        .map(|dots| dots.draw())
-    };
-    let wins = draw(
-        &|_| shares("first player's win rate"),
-        |cell| {
-            [
-                cell.ours,
-                Some(Estimate::of_rate(cell.win_rate, paper::GAMES)),
-            ]
-        },
-        true,
-    );
-    let times = draw(
-        &|values| Axis::log("running time (log scale)", duration, 10.0, values),
-        |cell| {
-            [
-                cell.our_seconds
-                    .map(|seconds| exact(seconds * paper::GAMES as f64)),
-                Some(exact(cell.seconds)),
-            ]
-        },
-        false,
-    );
-    let wins = wins.map(|chart| {
-        Figure::new(
-            "Table 1.",
-            "A tick marks agreement within sampling error.",
-            chart,
-        )
-    });
-    let times = times.map(|chart| {
-        Figure::new(
-            "Table 2.",
-            "Ours are for 500 games on the plain engine.",
-            chart,
-        )
-    });
-    wins.into_iter().chain(times).collect()
-}
-
-pub fn duel(duel: &DuelResult) -> Vec<Figure> {
-    let a = clipped(&duel.names[0]);
-    let row = |name: &str, dot| Row {
-        name: name.to_owned(),
-        dots: vec![dot],
-    };
-    let stem = |value: f64| {
-        Some(Estimate {
-            value,
-            low: value.min(0.0),
-            high: value.max(0.0),
-        })
-    };
-    let outcomes = [
-        "lost both",
-        "a loss and a draw",
-        "level",
-        "a win and a draw",
-        "won both",
-    ];
-    let cakes = outcomes
-        .iter()
-        .zip(duel.pentanomial)
-        .rev()
-        .map(|(name, cakes)| row(name, stem(cakes as f64)));
-    let score = row(&a, duel.outcome.map(|outcome| outcome.score));
-    let [elo0, elo1] = [duel.test.elo0, duel.test.elo1];
-    let test = format!(
-        "of {elo1} against {elo0} Elo, {} model. The test ends at either dashed line.",
-        model_name(duel.test.model)
-    );
-    [
-        (
-            "Score",
-            "with its 95% interval. The dashed line is an even match.",
-            dots(&[], vec![score], &[0.5], &|values| {
-                Axis::linear("score", percent, values)
-            }),
-        ),
-        (
-            "Log-likelihood ratio",
-            &test,
-            dots(
-                &[],
-                vec![row("LLR", stem(duel.llr))],
-                &sprt::thresholds(&duel.test),
-                &|values| Axis::linear("towards “not stronger” or “stronger”", number, values),
-            ),
-        ),
-        (
-            "Cakes by outcome",
-            &format!("for {a}, over both seats."),
-            dots(&[], cakes.collect(), &[], &|values| {
-                Axis::linear("cakes", whole, values.into_iter().chain([5.0]))
-            }),
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(title, caption, dots)| Some(Figure::new(title, caption, dots?.draw())))
-    .collect()
 }
