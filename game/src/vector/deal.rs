@@ -68,13 +68,13 @@ fn mix<S: Simd>(z: u64x8<S>) -> u64x8<S> {
     z ^ (z >> 31)
 }
 
-/// The low half of each word times `range`. Written by the element, it compiles to one multiplication
+/// The products of the words' low halves. Written by the element, it compiles to one multiplication
 /// where the vector type's own takes three.
 #[inline(always)]
-fn scaled<S: Simd>(words: u64x8<S>, range: u32) -> u64x8<S> {
+fn scaled<S: Simd>(words: u64x8<S>, ranges: u64x8<S>) -> u64x8<S> {
     let mut products = words.to_array();
-    for product in &mut products {
-        *product = u64::from(*product as u32) * u64::from(range);
+    for (product, range) in products.iter_mut().zip(ranges.to_array()) {
+        *product = u64::from(*product as u32) * u64::from(range as u32);
     }
     u64x8::load_array(words.token(), products)
 }
@@ -86,7 +86,7 @@ fn scaled<S: Simd>(words: u64x8<S>, range: u32) -> u64x8<S> {
 #[inline(always)]
 fn uniform<S: Simd, V: Lanes<S>>(simd: S, key: u64, low: i64, range: u32, block: Block) {
     let parts = V::LEN / 8;
-    let lane_bits = 64 / parts as u32;
+    let lane_shift = (64 / parts as u32) % 64;
     let (zero, low) = (u64x8::splat(simd, 0), V::all(simd, low));
     let mut states = [zero; 4];
     let states = &mut states[..parts];
@@ -94,14 +94,16 @@ fn uniform<S: Simd, V: Lanes<S>>(simd: S, key: u64, low: i64, range: u32, block:
         let games = std::array::from_fn(|at| block.games[at * parts + part]);
         *state = mix((u64x8::load_array(simd, games) + 1) * GAMMA + key);
     }
+    // Hidden, so that `scaled` masks it within the loops, where the choice of instruction sees that.
+    let ranges = std::hint::black_box(u64x8::splat(simd, u64::from(range)));
     if u64::from(range) > HALF_WORD_RANGE {
         for line in block.cake {
             let mut packed = zero;
-            for (part, state) in (0..).zip(states.iter_mut()) {
+            for state in states.iter_mut().rev() {
                 *state += GAMMA;
                 let word = mix(*state);
-                let product = scaled(word >> 32, range) + (scaled(word, range) >> 32);
-                packed |= (product >> 32) << (lane_bits * part);
+                let product = scaled(word >> 32, ranges) + (scaled(word, ranges) >> 32);
+                packed = packed << lane_shift | product >> 32;
             }
             line.set(packed.bitcast::<V>() + low);
         }
@@ -109,11 +111,11 @@ fn uniform<S: Simd, V: Lanes<S>>(simd: S, key: u64, low: i64, range: u32, block:
     }
     for lines in block.cake.chunks_mut(2) {
         let mut packed = [zero; 2];
-        for (part, state) in (0..).zip(states.iter_mut()) {
+        for state in states.iter_mut().rev() {
             *state += GAMMA;
             let word = mix(*state);
-            packed[0] |= (scaled(word, range) >> 32) << (lane_bits * part);
-            packed[1] |= (scaled(word >> 32, range) >> 32) << (lane_bits * part);
+            packed[0] = packed[0] << lane_shift | scaled(word, ranges) >> 32;
+            packed[1] = packed[1] << lane_shift | scaled(word >> 32, ranges) >> 32;
         }
         lines[0].set(packed[0].bitcast::<V>() + low);
         if let [_, odd] = lines {

@@ -49,7 +49,11 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(simd: S, block: Block, totals: &mut [[
     } else {
         zero
     };
+    // In a loop of its own, as the one below has no register left for it.
     let mut sum = first;
+    for slice in row {
+        sum += V::load(simd, slice);
+    }
     let mut strip = follow(simd, block.choices, block.opened, 0, carries);
     for (index, slices) in row.chunks(ARCS).enumerate() {
         let next = follow(
@@ -61,9 +65,7 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(simd: S, block: Block, totals: &mut [[
         );
         let owned = strip.from_left | strip.from_right.slide::<1>(next.from_right);
         for (slice, lanes) in slices.iter().zip(owned.to_array()) {
-            let value = V::load(simd, slice);
-            first += value.in_lanes(lanes, zero);
-            sum += value;
+            first += V::load(simd, slice).in_lanes(lanes, zero);
         }
         strip = next;
     }
