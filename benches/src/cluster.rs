@@ -130,8 +130,8 @@ fn against_threads(cluster: &Cluster) -> Result<(), String> {
         "Two one-thread workers against `--threads 2`",
         &["games a second, threads", "workers", "share"],
     );
-    let (grid, url) = ("--games=16000000", cluster.broker.url());
-    let [local, remote] = best_rates(3, [&[grid, "--threads", "2"], &[grid, "--broker", &url]])?;
+    let (grid, url) = ("--games=8000000", cluster.broker.url());
+    let [local, remote] = best_rates(7, [&[grid, "--threads", "2"], &[grid, "--broker", &url]])?;
     row(&[
         format!("{local:.3e}"),
         format!("{remote:.3e}"),

@@ -23,8 +23,8 @@ pub fn run() -> Result<(), String> {
         "Two threads against one",
         &["games a second, one thread", "two threads", "ratio"],
     );
-    let on = |threads| ["--games", "4000000", "--threads", threads];
-    let [one, two] = best_rates(3, [&on("1"), &on("2")])?;
+    let on = |threads| ["--games", "2000000", "--threads", threads];
+    let [one, two] = best_rates(7, [&on("1"), &on("2")])?;
     row(&[
         format!("{one:.3e}"),
         format!("{two:.3e}"),

@@ -32,36 +32,40 @@ fn against_the_baseline() -> Result<(), String> {
     let mut columns = vec!["games", "C++ baseline"];
     columns.extend(engines.iter().map(|engine| engine.name()));
     heading("CPU ns a game, and times the baseline's speed", &columns);
-    let without_dfs = paper_grid()
-        .into_iter()
-        .filter(|cell| !cell.contains(&"dfs"))
-        .collect();
-    for (name, cells) in [
-        ("minimax against minimax", vec![["minimax"; 2]]),
-        ("greedy against greedy", vec![["greedy"; 2]]),
-        ("the paper's grid", paper_grid()),
-        ("the grid without dfs", without_dfs),
-    ] {
-        let mut means = vec![0.0; 1 + engines.len()];
-        for &players in &cells {
-            let best = best_of_each(means.len(), |column| match column.checked_sub(1) {
-                Some(index) => Trial {
-                    engine: engines[index],
-                    ..Trial::paper(players)
-                }
-                .nanos(),
-                None => baseline.nanos(players),
-            })?;
-            means
-                .iter_mut()
-                .zip(best)
-                .for_each(|(mean, best)| *mean += best / cells.len() as f64);
+    let grid = paper_grid();
+    let width = 1 + engines.len();
+    let best = best_of_each(grid.len() * width, |index| {
+        let players = grid[index / width];
+        match (index % width).checked_sub(1) {
+            Some(engine) => Trial {
+                engine: engines[engine],
+                ..Trial::paper(players)
+            }
+            .nanos(),
+            None => baseline.nanos(players),
         }
-        let mut figures = vec![name.to_owned(), format!("{:.0}", means[0])];
+    })?;
+    type Choice = fn(&[&str; 2]) -> bool;
+    let rows: [(&str, Choice); 4] = [
+        ("minimax against minimax", |cell| *cell == ["minimax"; 2]),
+        ("greedy against greedy", |cell| *cell == ["greedy"; 2]),
+        ("the paper's grid", |_| true),
+        ("the grid without dfs", |cell| !cell.contains(&"dfs")),
+    ];
+    for (name, is_chosen) in rows {
+        let cells: Vec<_> = grid
+            .iter()
+            .zip(best.chunks(width))
+            .filter(|(cell, _)| is_chosen(cell))
+            .collect();
+        let mean = |column: usize| {
+            cells.iter().map(|(_, nanos)| nanos[column]).sum::<f64>() / cells.len() as f64
+        };
+        let mut figures = vec![name.to_owned(), format!("{:.0}", mean(0))];
         figures.extend(
-            means[1..]
-                .iter()
-                .map(|ours| format!("{ours:.1} ({:.1}×)", means[0] / ours)),
+            (1..width)
+                .map(mean)
+                .map(|ours| format!("{ours:.1} ({:.1}×)", mean(0) / ours)),
         );
         row(&figures);
     }

@@ -6,7 +6,7 @@ use cake_worker::builtin;
 use cake_worker::fixture::Fixture;
 use cake_worker::measure::Stopwatch;
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 30;
 const TRIAL_NANOS: f64 = 10e6;
 
 /// The least of several times for each of `count` measurements, as other work only ever adds.
