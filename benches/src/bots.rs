@@ -1,5 +1,6 @@
 //! What a bot's move costs beyond the pipe, and what a second worker gives a slow bot.
 
+use crate::timed_run::median_round;
 use crate::{c_bot, table};
 use cake_game::{CakeKind, Referee, Seat, Shape, seat_seed};
 use cake_proto::{Cakes, Job, Player, Ticket};
@@ -160,7 +161,7 @@ fn job(bot: Player) -> Job {
 }
 
 fn scaling(sandbox: &Sandbox) {
-    const GAMES: u32 = if cfg!(debug_assertions) { 60 } else { 400 };
+    const GAMES: u32 = if cfg!(debug_assertions) { 60 } else { 300 };
     table::heading(
         "Python's minimax against `greedy` on 200 slices, over RabbitMQ",
         &["one-thread workers", "games a second", "ratio"],
@@ -184,20 +185,19 @@ fn scaling(sandbox: &Sandbox) {
         worker.wait_for_log("ready for jobs");
         worker
     };
-    // One and two workers take turns, so that both meet the same machine.
-    let mut best = [0.0f64; 2];
-    for _ in 0..3 {
+    let round = |_| {
         let mut workers = Vec::new();
-        for best in &mut best {
+        [(); 2].map(|()| {
             workers.push(worker());
-            *best = best.max(f64::from(GAMES) / seconds_for(GAMES));
-        }
-    }
-    for (count, rate) in (1..).zip(best) {
+            f64::from(GAMES) / seconds_for(GAMES)
+        })
+    };
+    let rates = median_round((0..5).map(round).collect());
+    for (count, rate) in (1..).zip(rates) {
         table::row(&[
             format!("{count}"),
             format!("{rate:.0}"),
-            format!("{:.2}×", rate / best[0]),
+            format!("{:.2}×", rate / rates[0]),
         ]);
     }
 }

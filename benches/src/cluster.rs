@@ -2,7 +2,7 @@
 
 use crate::c_bot;
 use crate::table::{heading, row};
-use crate::timed_run::{TimedRun, best_rates, cpu_seconds_of};
+use crate::timed_run::{TimedRun, cpu_seconds_of, paired_rates};
 use cake_tests::{Broker, Output, Process, Sandbox, repo_root, tool};
 use std::time::Duration;
 
@@ -130,8 +130,8 @@ fn against_threads(cluster: &Cluster) -> Result<(), String> {
         "Two one-thread workers against `--threads 2`",
         &["games a second, threads", "workers", "share"],
     );
-    let (grid, url) = ("--games=8000000", cluster.broker.url());
-    let [local, remote] = best_rates(7, [&[grid, "--threads", "2"], &[grid, "--broker", &url]])?;
+    let (grid, url) = ("--games=4000000", cluster.broker.url());
+    let [local, remote] = paired_rates([&[grid, "--threads", "2"], &[grid, "--broker", &url]])?;
     row(&[
         format!("{local:.3e}"),
         format!("{remote:.3e}"),

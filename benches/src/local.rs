@@ -1,7 +1,7 @@
 //! The whole command on local threads: how soon it answers, and how it scales.
 
 use crate::table::{heading, row};
-use crate::timed_run::{TimedRun, best_rates};
+use crate::timed_run::{TimedRun, paired_rates};
 use cake_tests::Sandbox;
 use std::time::Instant;
 
@@ -24,7 +24,7 @@ pub fn run() -> Result<(), String> {
         &["games a second, one thread", "two threads", "ratio"],
     );
     let on = |threads| ["--games", "2000000", "--threads", threads];
-    let [one, two] = best_rates(7, [&on("1"), &on("2")])?;
+    let [one, two] = paired_rates([&on("1"), &on("2")])?;
     row(&[
         format!("{one:.3e}"),
         format!("{two:.3e}"),

@@ -58,15 +58,18 @@ impl TimedRun {
     }
 }
 
-/// The best rate of each of two runs, which take turns so that both meet the same machine.
-pub fn best_rates(rounds: usize, runs: [&[&str]; 2]) -> Result<[f64; 2], String> {
-    let mut best = [0.0f64; 2];
-    for _ in 0..rounds {
-        for (best, args) in best.iter_mut().zip(runs) {
-            *best = best.max(TimedRun::of(args)?.games_a_second());
-        }
-    }
-    Ok(best)
+/// The games a second of two runs, in the round of the median ratio.
+pub fn paired_rates([first, second]: [&[&str]; 2]) -> Result<[f64; 2], String> {
+    let rate = |args| TimedRun::of(args).map(|run| run.games_a_second());
+    let rounds: Result<Vec<_>, String> =
+        (0..9).map(|_| Ok([rate(first)?, rate(second)?])).collect();
+    Ok(median_round(rounds?))
+}
+
+/// Figures are compared only within a round, as a shared machine changes speed between rounds.
+pub fn median_round(mut rounds: Vec<[f64; 2]>) -> [f64; 2] {
+    rounds.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+    rounds[rounds.len() / 2]
 }
 
 fn peak_megabytes_of(pid: u32) -> Option<f64> {

@@ -35,9 +35,9 @@ impl Baseline {
     /// CPU nanoseconds a game.
     pub fn nanos(&self, players: [&str; 2]) -> Result<f64, String> {
         let games = if players.contains(&"dfs") {
-            "1000"
+            "300"
         } else {
-            "20000"
+            "8000"
         };
         let printed = stdout_of(
             Command::new(self.folder.path().join("baseline"))

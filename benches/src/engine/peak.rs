@@ -40,7 +40,7 @@ fn nanos_at_peak<S: Simd>(simd: S) -> f64 {
 }
 
 pub fn run() -> Result<(), String> {
-    const GAMES: u64 = 200_000;
+    const GAMES: u64 = 100_000;
     let trial = Trial::paper(["minimax"; 2]);
     let best = best_of_each(2, |index| {
         if index == 0 {

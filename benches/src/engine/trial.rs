@@ -6,8 +6,8 @@ use cake_worker::builtin;
 use cake_worker::fixture::Fixture;
 use cake_worker::measure::Stopwatch;
 
-const ROUNDS: usize = 30;
-const TRIAL_NANOS: f64 = 10e6;
+const ROUNDS: usize = 100;
+const TRIAL_NANOS: f64 = 4e6;
 
 /// The least of several times for each of `count` measurements, as other work only ever adds.
 /// They take turns, so that a slow spell of the machine does not fall on one of them alone.
