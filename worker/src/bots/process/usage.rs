@@ -249,7 +249,8 @@ mod tests {
         assert!(spun.cpu - start.cpu > Duration::from_millis(80));
         let (swollen, _) = after("len(b'x' * (50 << 20))");
         assert!(swollen.peak_bytes > 50 << 20);
-        let (family, is_lone) = after("child = subprocess.Popen('cat', stdin=subprocess.PIPE)");
+        after("child = subprocess.Popen('cat', 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)");
+        let (family, is_lone) = after("child.stdin.write(b'x'); child.stdout.read(1)");
         assert!(family.peak_bytes > swollen.peak_bytes && !is_lone);
         drop(stdin);
         keeper.wait().unwrap();
