@@ -1,6 +1,7 @@
 //! One `coordinator submit`, watched from outside.
 
 use cake_tests::Sandbox;
+use cake_worker::measure::peak_resident_bytes;
 use std::time::{Duration, Instant};
 
 /// Linux counts CPU time in these.
@@ -73,15 +74,8 @@ pub fn median_round(mut rounds: Vec<[f64; 2]>) -> [f64; 2] {
 }
 
 fn peak_megabytes_of(pid: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let kibibytes: f64 = status
-        .split_once("VmHWM:")?
-        .1
-        .split_whitespace()
-        .next()?
-        .parse()
-        .ok()?;
-    Some(kibibytes * 1024.0 / 1e6)
+    let bytes = peak_resident_bytes(format!("/proc/{pid}").as_ref());
+    (bytes > 0).then(|| bytes as f64 / 1e6)
 }
 
 pub fn cpu_seconds_of(pid: u32) -> Option<f64> {

@@ -22,8 +22,6 @@ pub trait Play {
 pub struct Runner {
     identity: Identity,
     arena: Arena,
-    child_cpu_nanos: u64,
-    warm_up_nanos: u64,
     has_colleagues: bool,
     resident: measure::Resident,
 }
@@ -31,8 +29,8 @@ pub struct Runner {
 impl Play for Runner {
     fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
         let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
-        (self.child_cpu_nanos, self.warm_up_nanos) = (0, 0);
-        let outcome = match self.play_sides(job, should_stop) {
+        let mut sample = blank_sample(&self.identity);
+        let outcome = match self.play_sides(job, should_stop, &mut sample) {
             Ok(played) => Outcome::Played(played),
             Err(BotError::Missing(why)) if self.has_colleagues => {
                 tracing::info!("giving the batch back: {why}");
@@ -40,13 +38,14 @@ impl Play for Runner {
             }
             Err(cause) => Outcome::Failed(cause.to_string()),
         };
-        let mut reply = reply(&self.identity, job, outcome);
-        reply.sample.cpu_nanos =
-            measure::thread_cpu_nanos().saturating_sub(cpu_before) + self.child_cpu_nanos;
-        reply.sample.wall_nanos = began.elapsed().as_nanos() as u64;
-        reply.sample.warm_up_nanos = self.warm_up_nanos;
-        reply.sample.resident_bytes = self.resident.peak_bytes();
-        reply
+        sample.cpu_nanos += measure::thread_cpu_nanos().saturating_sub(cpu_before);
+        sample.wall_nanos = began.elapsed().as_nanos() as u64;
+        sample.resident_bytes = self.resident.peak_bytes();
+        Reply {
+            ticket: job.ticket.clone(),
+            sample,
+            outcome,
+        }
     }
 
     fn rest(&mut self) {
@@ -59,8 +58,6 @@ impl Runner {
         Runner {
             identity,
             arena: Arena::new(shelf),
-            child_cpu_nanos: 0,
-            warm_up_nanos: 0,
             has_colleagues: false,
             resident: measure::Resident::default(),
         }
@@ -78,6 +75,7 @@ impl Runner {
         &mut self,
         job: &Job,
         should_stop: &dyn Fn() -> bool,
+        sample: &mut ResourceSample,
     ) -> Result<Played, BotError> {
         let [first, second] = &job.players;
         let mut games = job.ticket.games.clone();
@@ -85,7 +83,8 @@ impl Runner {
             return Err(BotError::Unplayable("the batch has no games".to_owned()));
         }
         loop {
-            let forward = self.play_side(job, [first, second], games.clone(), should_stop)?;
+            let forward =
+                self.play_side(job, [first, second], games.clone(), should_stop, sample)?;
             if !job.mirrored {
                 return Ok(Played {
                     sides: vec![forward.side],
@@ -95,7 +94,7 @@ impl Runner {
             // The mirror must cover the same cakes. It is not cut short for time, as playing
             // again would give a bot that timed out a second chance; only for want of room.
             games.end = games.start + forward.side.tally.games;
-            let back = self.play_side(job, [second, first], games.clone(), &|| false)?;
+            let back = self.play_side(job, [second, first], games.clone(), &|| false, sample)?;
             if back.side.tally.games == forward.side.tally.games {
                 let mut pentanomial = [0; 5];
                 for (as_first, against) in forward.half_points.iter().zip(&back.half_points) {
@@ -110,12 +109,14 @@ impl Runner {
         }
     }
 
+    /// Adds to `sample` what bots' processes took.
     fn play_side(
         &mut self,
         job: &Job,
         players: [&Player; 2],
         games: Range<u64>,
         should_stop: &dyn Fn() -> bool,
+        sample: &mut ResourceSample,
     ) -> Result<FixtureResult, BotError> {
         let fixture = Fixture {
             job,
@@ -128,24 +129,27 @@ impl Runner {
         } else {
             builtin::play(&fixture).map_err(BotError::Unplayable)?
         };
-        self.child_cpu_nanos += result.child_cpu_nanos;
-        self.warm_up_nanos += result.warm_up_nanos;
+        sample.cpu_nanos += result.child_cpu_nanos;
+        sample.warm_up_nanos += result.warm_up_nanos;
         Ok(result)
     }
 }
 
 /// A reply that took no time.
 pub fn reply(identity: &Identity, job: &Job, outcome: Outcome) -> Reply {
-    let sample = ResourceSample {
+    Reply {
+        ticket: job.ticket.clone(),
+        sample: blank_sample(identity),
+        outcome,
+    }
+}
+
+fn blank_sample(identity: &Identity) -> ResourceSample {
+    ResourceSample {
         worker: identity.id.clone(),
         host: identity.host.clone(),
         version: VERSION.to_owned(),
         threads: identity.threads as u32,
         ..ResourceSample::default()
-    };
-    Reply {
-        ticket: job.ticket.clone(),
-        sample,
-        outcome,
     }
 }

@@ -19,7 +19,7 @@ mod tests;
 
 pub use sending::Order;
 
-use crate::plan::Jobs;
+use crate::plan::{Jobs, Plan};
 use crate::record::Counters;
 use crate::store::{Ending, Entry, RecordedBatch};
 use attempt::{Attempt, Flight};
@@ -64,7 +64,7 @@ pub struct Start {
 impl Dispatch {
     pub fn new(jobs: Jobs, start: Start) -> Self {
         let plan = jobs.plan();
-        let sides = if plan.duel().is_some() { 2 } else { 1 };
+        let sides = sides_of(plan);
         let cells: Vec<Coverage> = plan
             .cells()
             .take(plan.cell_count() / sides)
@@ -135,11 +135,7 @@ impl Dispatch {
     }
 
     fn sides(&self) -> usize {
-        if self.jobs.plan().duel().is_some() {
-            2
-        } else {
-            1
-        }
+        sides_of(self.jobs.plan())
     }
 
     fn count(&mut self, batch: &RecordedBatch) {
@@ -170,4 +166,9 @@ impl Dispatch {
             games.end - 1
         )
     }
+}
+
+/// The cells that one batch plays: in a duel, a cell and its mirror.
+fn sides_of(plan: &Plan) -> usize {
+    if plan.duel().is_some() { 2 } else { 1 }
 }

@@ -8,5 +8,6 @@ mod seat;
 pub use allocator::{CountingAllocator, peak_bytes};
 pub use clock::{Stopwatch, thread_cpu_nanos};
 pub(crate) use resident::Resident;
+pub use resident::peak_resident_bytes;
 pub(crate) use seat::Metered;
 pub use seat::{RecordedGame, replay_seat};

@@ -1,5 +1,6 @@
-//! The process's peak resident memory.
+//! A process's peak resident memory.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// Asking the system costs more than a small batch does, so an answer is kept this long.
@@ -11,17 +12,21 @@ pub struct Resident {
 }
 
 impl Resident {
-    /// 0 where the system does not say.
+    /// Of this process.
     pub fn peak_bytes(&mut self) -> u64 {
         self.last.take_if(|(read, _)| read.elapsed() > FRESH);
-        self.last.get_or_insert_with(|| (Instant::now(), read())).1
+        self.last
+            .get_or_insert_with(|| (Instant::now(), peak_resident_bytes(Path::new("/proc/self"))))
+            .1
     }
 }
 
-/// `getrusage` would count the parent's memory before `exec` too.
-fn read() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes = status.lines().find_map(|line| {
+/// Of the process with this folder in /proc; 0 where the system does not say. `getrusage` would count
+/// the parent's memory before `exec` too.
+pub fn peak_resident_bytes(process: &Path) -> u64 {
+    // Lossily, as the process's name in it may be any bytes.
+    let status = std::fs::read(process.join("status")).unwrap_or_default();
+    let kibibytes = String::from_utf8_lossy(&status).lines().find_map(|line| {
         line.strip_prefix("VmHWM:")?
             .split_whitespace()
             .next()?

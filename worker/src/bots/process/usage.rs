@@ -1,5 +1,6 @@
 //! What a bot and all that it started have used, as Linux's /proc tells it.
 
+use crate::measure::peak_resident_bytes;
 use rustix::process::Pid;
 use std::fs::{File, read_dir, read_to_string};
 use std::os::unix::fs::FileExt;
@@ -84,7 +85,7 @@ impl Lone {
         if stat.footprint != self.footprint || !read_again(&self.children)?.is_empty() {
             return None;
         }
-        let thread_cpu = Duration::from_nanos(number_after(&read_again(&self.schedstat)?, ""));
+        let thread_cpu = time_on_cpu(&read_again(&self.schedstat)?);
         Some(Usage {
             cpu: self.usage.cpu + stat.cpu(thread_cpu).saturating_sub(self.cpu),
             is_busy: stat.is_busy,
@@ -100,12 +101,11 @@ impl Usage {
         let stat = Stat::read(&folder)?;
         let mut threads_cpu = Duration::ZERO;
         for thread in threads_of(process) {
-            let schedstat = read_text(&thread.join("schedstat"));
-            threads_cpu += Duration::from_nanos(number_after(&schedstat, ""));
+            threads_cpu += time_on_cpu(&read_text(&thread.join("schedstat")));
             self.is_busy = self.is_busy || Stat::read(&thread).is_some_and(|stat| stat.is_busy);
         }
         self.cpu += stat.cpu(threads_cpu) + stat.reaped_cpu;
-        self.peak_bytes += 1024 * number_after(&read_text(&folder.join("status")), "\nVmHWM:");
+        self.peak_bytes += peak_resident_bytes(&folder);
         Some((stat, stat.cpu(threads_cpu)))
     }
 }
@@ -212,11 +212,9 @@ fn read_again(file: &File) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes[..count]).into_owned())
 }
 
-fn number_after(text: &str, label: &str) -> u64 {
-    let word = text
-        .split_once(label)
-        .and_then(|(_, rest)| rest.split_whitespace().next());
-    word.and_then(|word| word.parse().ok()).unwrap_or(0)
+fn time_on_cpu(schedstat: &str) -> Duration {
+    let nanos = schedstat.split_whitespace().next();
+    Duration::from_nanos(nanos.and_then(|word| word.parse().ok()).unwrap_or(0))
 }
 
 #[cfg(test)]
