@@ -4,9 +4,9 @@ use crate::timed_run::median_round;
 use crate::{c_bot, table};
 use cake_game::{CakeKind, Referee, Seat, Shape, seat_seed};
 use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_runner::bots::{Arena, BotRegistry};
+use cake_runner::matchup::Matchup;
 use cake_tests::{Broker, PATIENCE, Sandbox, repo_root};
-use cake_worker::bots::{Arena, Shelf};
-use cake_worker::fixture::Fixture;
 use serde_json::json;
 use std::error::Error;
 use std::io::{BufRead, BufReader, Write};
@@ -59,12 +59,12 @@ fn overhead(sandbox: &Sandbox) -> Result<()> {
         "A bot's move, against `greedy` on 32 slices (median of alternating rounds)",
         &["bot", "bare pipe round trip", "in a run", "ratio"],
     );
-    let shelf = Arc::new(Shelf::open(sandbox.path().join("bots.toml"))?);
-    let mut arena = Arena::new(shelf.clone());
+    let registry = Arc::new(BotRegistry::open(sandbox.path().join("bots.toml"))?);
+    let mut arena = Arena::new(registry.clone());
     let requests = requests()?;
     for (name, command) in &BOTS[..2] {
-        let job = job(shelf.player(name).ok_or("no such bot")??);
-        let fixture = Fixture {
+        let job = job(registry.player(name).ok_or("no such bot")??);
+        let matchup = Matchup {
             job: &job,
             players: job.players.each_ref(),
             games: 0..GAMES_A_ROUND,
@@ -93,7 +93,7 @@ fn overhead(sandbox: &Sandbox) -> Result<()> {
             }
             rounds[0].push(start.elapsed());
             let start = Instant::now();
-            let finished = arena.play(&fixture)?.side.tally.finished_games();
+            let finished = arena.play(&matchup)?.side.tally.finished_games();
             rounds[1].push(start.elapsed());
             if finished < GAMES_A_ROUND {
                 return Err(format!("bot {name} forfeited a game").into());

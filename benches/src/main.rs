@@ -9,7 +9,7 @@ mod solver;
 mod table;
 mod timed_run;
 
-use cake_worker::measure::CountingAllocator;
+use cake_runner::measure::CountingAllocator;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use std::process::ExitCode;

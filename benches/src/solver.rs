@@ -2,7 +2,7 @@
 
 use crate::table::{heading, row};
 use cake_game::{CakeKind, Shape, Values, solve};
-use cake_worker::measure::{Stopwatch, peak_bytes};
+use cake_runner::measure::{Stopwatch, peak_bytes};
 use std::hint::black_box;
 
 /// Nearly every value is distinct, which is the solver's worst case.

@@ -1,7 +1,7 @@
 //! One `coordinator submit`, watched from outside.
 
+use cake_runner::measure::peak_resident_bytes;
 use cake_tests::Sandbox;
-use cake_worker::measure::peak_resident_bytes;
 use std::time::{Duration, Instant};
 
 /// Linux counts CPU time in these.

@@ -1,9 +1,9 @@
 //! The `coordinator` command line.
 
+use crate::args::store::StoreArgs;
 use crate::commands::{self, Context, manage};
 use crate::failure::{Exit, Result};
 use crate::output::{Destination, remark};
-use crate::store::StoreArgs;
 use cake_worker::logging::LogArgs;
 use clap::CommandFactory;
 use std::process::ExitCode;

@@ -1,21 +1,10 @@
 //! Where words go: results to stdout or a file, remarks to stderr.
 
 use crate::failure::{Exit, Failure, Result};
+use cake_experiment::report::escape::printable;
 use std::fs::OpenOptions;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-
-/// The version of every JSON object printed.
-pub const SCHEMA: u32 = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Table,
-    Json,
-    Csv,
-    Markdown,
-    Html,
-}
 
 /// The place for a result, checked before the work that makes the result begins.
 pub struct Destination(Option<PathBuf>);
@@ -91,43 +80,4 @@ fn is_database(path: &Path) -> bool {
 pub fn remark(text: impl std::fmt::Display) {
     let lines: Vec<String> = text.to_string().lines().map(printable).collect();
     let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
-}
-
-/// Users' text for a terminal: control characters are shown instead of obeyed.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
-}
-
-/// Users' text for a CSV field: a spreadsheet must not take it for a formula.
-pub fn spreadsheet_text(text: &str) -> String {
-    let is_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula {
-        format!("'{text}")
-    } else {
-        text.to_owned()
-    }
-}
-
-/// Users' text as one word of a command that they will paste into a shell.
-pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/@%+=".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
-}
-
-/// `1234567` as `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
 }

@@ -27,6 +27,8 @@ mod solver;
 mod spec;
 mod strategies;
 mod vector;
+#[doc(hidden)]
+pub mod wording;
 
 pub use cakes::{CakeKind, Values, check_cake};
 pub use engine::Engine;

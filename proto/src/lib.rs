@@ -3,6 +3,7 @@
 //! Strategies, shapes, distributions and engines travel by name, so that a new one needs no new
 //! message version. The order of fields and variants is the wire format: see `codec`.
 
+#[cfg(feature = "broker")]
 pub mod broker;
 pub mod codec;
 mod cost;

@@ -1,13 +1,13 @@
 //! The `worker` command.
 
-use crate::bots::Shelf;
-use crate::identity::{Identity, default_threads, parse_threads};
 use crate::logging::LogArgs;
 use crate::metrics::{self, WorkerMetrics};
-use crate::pool::Pool;
-use crate::runner::{Play, Runner};
 use crate::serve::Worker;
 use cake_proto::broker::Address;
+use cake_runner::bots::BotRegistry;
+use cake_runner::identity::{Identity, default_threads, parse_threads};
+use cake_runner::pool::Pool;
+use cake_runner::runner::{Play, Runner};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
@@ -66,11 +66,11 @@ fn run<P: Play>(
 ) -> Result<(), (u8, String)> {
     let address = Address::parse(&args.broker, args.broker_ca.as_ref().map(Path::new))
         .map_err(|cause| (BAD_INPUT, cause))?;
-    let shelf = Arc::new(match args.bots.as_ref().filter(|name| !name.is_empty()) {
+    let registry = Arc::new(match args.bots.as_ref().filter(|name| !name.is_empty()) {
         Some(file) => {
-            Shelf::open(Path::new(file)).map_err(|cause| (BAD_INPUT, cause.to_string()))?
+            BotRegistry::open(Path::new(file)).map_err(|cause| (BAD_INPUT, cause.to_string()))?
         }
-        None => Shelf::empty(),
+        None => BotRegistry::empty(),
     });
     let metrics = WorkerMetrics::new();
     if let Some(addr) = &args.metrics_addr {
@@ -86,15 +86,15 @@ fn run<P: Play>(
     }
     let identity = Identity::new(args.threads.unwrap_or_else(default_threads));
     let no_threads = |cause| (FAILED, format!("cannot start threads: {cause}"));
-    let (own_identity, own_shelf) = (identity.clone(), shelf.clone());
+    let (own_identity, own_registry) = (identity.clone(), registry.clone());
     let new_player =
-        move || adapt(Runner::new(own_identity.clone(), own_shelf.clone()).in_cluster());
+        move || adapt(Runner::new(own_identity.clone(), own_registry.clone()).in_cluster());
     let pool = Pool::start(&identity, Some(metrics.clone()), new_player).map_err(no_threads)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .map_err(no_threads)?;
-    let outcome = runtime.block_on(Worker::new(identity, &pool, shelf, metrics).serve(&address));
+    let outcome = runtime.block_on(Worker::new(identity, &pool, registry, metrics).serve(&address));
     pool.close();
     runtime.shutdown_background();
     outcome.map_err(|cause| (REFUSED, format!("cannot use the broker {address}: {cause}")))

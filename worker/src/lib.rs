@@ -1,16 +1,13 @@
-//! Cake Arena's worker: plays batches of games and measures what they cost.
+//! Cake Arena's worker: the queue loop and its metrics, and what both programs share of their
+//! command lines. The playing itself is in [`cake_runner`].
 
 pub mod arguments;
-pub mod bots;
-pub mod builtin;
+#[cfg(feature = "cluster")]
 pub mod cli;
-pub mod fixture;
-pub mod identity;
 pub mod logging;
-pub mod measure;
 pub mod metrics;
-pub mod pool;
-pub mod runner;
+mod reexports;
+#[cfg(feature = "cluster")]
 mod serve;
-#[doc(hidden)]
-pub mod text;
+
+pub use reexports::*;

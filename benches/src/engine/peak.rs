@@ -2,7 +2,7 @@
 
 use super::trial::{Trial, best_of_each};
 use crate::table::{heading, row};
-use cake_worker::measure::Stopwatch;
+use cake_runner::measure::Stopwatch;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use std::hint::black_box;

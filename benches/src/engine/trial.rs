@@ -2,9 +2,9 @@
 
 use cake_game::{Engine, Spec};
 use cake_proto::{Cakes, Job, Player, Side, Ticket};
-use cake_worker::builtin;
-use cake_worker::fixture::Fixture;
-use cake_worker::measure::Stopwatch;
+use cake_runner::builtin;
+use cake_runner::matchup::Matchup;
+use cake_runner::measure::Stopwatch;
 
 const ROUNDS: usize = 100;
 const TRIAL_NANOS: f64 = 4e6;
@@ -68,14 +68,14 @@ impl Trial {
             cost_games,
             alone: false,
         };
-        let fixture = Fixture {
+        let matchup = Matchup {
             job: &job,
             players: job.players.each_ref(),
             games: 0..games,
             should_stop: &|| false,
         };
         let mut stopwatch = Stopwatch::start();
-        let side = builtin::play(&fixture)?.side;
+        let side = builtin::play(&matchup)?.side;
         Ok((side, stopwatch.lap() as f64))
     }
 

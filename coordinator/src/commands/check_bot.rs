@@ -1,13 +1,18 @@
 //! `check-bot`: tries a bot on small and odd cakes, and says what is wrong with it.
 
+use crate::args::bots::{BotArgs, path_or_nothing};
+use crate::args::output::format_among;
 use crate::failure::{Failure, Result};
-use crate::output::{Destination, SCHEMA, printable};
-use crate::roster::{BotArgs, Roster, path_or_nothing};
+use crate::output::Destination;
+use cake_experiment::players::PlayerResolver;
+use cake_experiment::report::Format;
+use cake_experiment::report::SCHEMA;
+use cake_experiment::report::escape::printable;
 use cake_game::limits::MAX_VALUE;
 use cake_game::{Game, Referee, Seat, Shape};
 use cake_proto::Player;
 use cake_proto::records::Reason;
-use cake_worker::bots::{self, Contestant, Forfeit};
+use cake_runner::bots::{self, Contestant, Forfeit};
 use serde::Serialize;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -23,14 +28,8 @@ pub struct Args {
     /// The TOML file that declares the bot
     #[arg(long, env = "CAKE_BOTS", value_name = "FILE", value_parser = path_or_nothing())]
     bots: Option<PathBuf>,
-    #[arg(long, value_enum, default_value = "table")]
+    #[arg(long, default_value = "table", value_parser = format_among(&[Format::Table, Format::Json]))]
     format: Format,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
 }
 
 #[derive(Serialize)]
@@ -70,19 +69,20 @@ struct Trial {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let roster = Roster::open(&BotArgs {
+    let resolver = BotArgs {
         bots: args.bots,
         skip_broken: false,
-    })?;
-    let found = roster.find_bot(&args.name)?;
+    }
+    .resolver()?;
+    let found = resolver.find_bot(&args.name)?;
     let bot_hash = found
         .as_ref()
         .ok()
         .and_then(Player::bot_hash)
         .map(str::to_owned);
     let (games, problems) =
-        match found.and_then(|bot| bots::try_start(&bot, &roster.shelf()).map(|()| bot)) {
-            Ok(bot) => examine(&roster, &bot)?,
+        match found.and_then(|bot| bots::try_start(&bot, &resolver.registry()).map(|()| bot)) {
+            Ok(bot) => examine(&resolver, &bot)?,
             Err(cause) => (
                 0,
                 vec![Problem {
@@ -102,8 +102,8 @@ pub fn run(args: Args) -> Result<()> {
         problems,
     };
     Destination::stdout().write(&match args.format {
-        Format::Table => verdict.text(),
         Format::Json => serde_json::to_string(&verdict).map_err(Failure::failed)? + "\n",
+        _ => verdict.text(),
     })?;
     if verdict.ok {
         Ok(())
@@ -151,9 +151,9 @@ fn trials() -> Vec<Trial> {
 }
 
 /// The number of games played, and what went wrong in them.
-fn examine(roster: &Roster, bot: &Player) -> Result<(usize, Vec<Problem>)> {
-    let mut opponent = roster.contestant(&Player::Builtin("random".to_owned()), SEED)?;
-    let mut contestant = roster.contestant(bot, SEED)?;
+fn examine(resolver: &PlayerResolver, bot: &Player) -> Result<(usize, Vec<Problem>)> {
+    let mut opponent = resolver.contestant(&Player::Builtin("random".to_owned()), SEED)?;
+    let mut contestant = resolver.contestant(bot, SEED)?;
     let (mut played, mut problems) = (Vec::new(), Vec::<Problem>::new());
     let mut forfeits = 0;
     for trial in trials() {
@@ -190,7 +190,7 @@ fn examine(roster: &Roster, bot: &Player) -> Result<(usize, Vec<Problem>)> {
             }
         )
     {
-        let mut afresh = roster.contestant(bot, SEED)?;
+        let mut afresh = resolver.contestant(bot, SEED)?;
         problems.extend(first_difference(
             &played,
             afresh.as_mut(),

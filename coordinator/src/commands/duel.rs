@@ -2,8 +2,9 @@
 
 use super::{Context, submit};
 use crate::failure::{Failure, Result};
-use crate::plan::{Duel, EloModel};
-use crate::stats::sprt;
+use cake_experiment::plan::{Duel, EloModel};
+use cake_experiment::stats::sprt;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -48,8 +49,15 @@ struct TestArgs {
     #[arg(long, default_value_t = 0.05, value_name = "P")]
     beta: f64,
     /// The scale of --elo0 and --elo1
-    #[arg(long, default_value = "logistic")]
+    #[arg(long, default_value = "logistic", value_parser = elo_model())]
     model: EloModel,
+}
+
+fn elo_model() -> impl TypedValueParser<Value = EloModel> {
+    PossibleValuesParser::new(["logistic", "normalized"]).map(|name| match name.as_str() {
+        "logistic" => EloModel::Logistic,
+        _ => EloModel::Normalized,
+    })
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
@@ -68,9 +76,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         model,
     };
     sprt::check(&duel).map_err(Failure::bad_input)?;
-    submit::start(&args.submit, context, |roster| {
+    submit::start(&args.submit, context, |resolver| {
         args.submit
             .grid
-            .resolve_duel(&args.a, &args.b, duel, roster)
+            .resolve_duel(&args.a, &args.b, duel, resolver)
     })
 }

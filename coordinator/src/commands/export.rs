@@ -1,12 +1,15 @@
 //! `export`: every recorded game of a run, one a row.
 
 use super::{Context, RunArg};
+use crate::args::output::format_among;
+use crate::args::output::format_by_ending;
 use crate::failure::{Failure, Result};
-use crate::games::{PlayedGame, Replayer, format_by_ending};
 use crate::output::{Destination, remark};
-use crate::plan::{Cell, Plan};
-use crate::record::Status;
-use crate::store::{RunKey, Store};
+use cake_experiment::games::{PlayedGame, Replayer};
+use cake_experiment::plan::{Cell, Plan};
+use cake_experiment::record::Status;
+use cake_experiment::report::Format;
+use cake_experiment::store::{RunKey, Store};
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -14,6 +17,7 @@ use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
+const FORMATS: &[Format] = &[Format::Csv, Format::Json];
 /// A chunk is cut to hold about this many slices, and to take no longer than this to play.
 const CHUNK_SLICES: usize = 1 << 15;
 const CHUNK_NANOS: f64 = 20e6;
@@ -29,19 +33,12 @@ pub struct Args {
     run: RunArg,
 
     /// json is one object a line [default: json for a .json or .jsonl file, else csv]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = format_among(FORMATS))]
     format: Option<Format>,
 
     /// Write the games to this file instead of stdout
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Csv,
-    #[value(alias = "jsonl")]
-    Json,
 }
 
 /// Some games of one batch.
@@ -56,7 +53,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let destination = Destination::checked(args.output.as_deref())?;
     let format = args
         .format
-        .or(format_by_ending(args.output.as_deref()))
+        .or(format_by_ending(args.output.as_deref(), FORMATS))
         .unwrap_or(Format::Csv);
     let (store, run) = args.run.find(context)?;
     let (plan, status) = (store.plan(&run)?, store.summary(&run)?.status);
@@ -168,7 +165,7 @@ impl Chunk {
         replayer.each(self.games.clone(), |game| {
             match format {
                 Format::Csv => game.write_csv(None, &mut rows),
-                Format::Json => game.write_json(None, &mut rows),
+                _ => game.write_json(None, &mut rows),
             }
             .map_err(Failure::failed)
         })?;

@@ -4,12 +4,12 @@ use super::Context;
 use super::report::ReportOutput;
 use crate::drive::{self, Cluster, Signals, Stop, Threads, Venue};
 use crate::failure::{Exit, Failure, Result};
-use crate::output::shell_word;
-use crate::plan::Plan;
-use crate::roster::Roster;
-use crate::store::{Ending, RunKey, RunLock, Store};
+use cake_experiment::plan::Plan;
+use cake_experiment::players::PlayerResolver;
+use cake_experiment::report::escape::shell_word;
+use cake_experiment::store::{Ending, RunKey, RunLock, Store};
 use cake_proto::broker::Address;
-use cake_worker::identity::{default_threads, parse_threads};
+use cake_runner::identity::{default_threads, parse_threads};
 use cake_worker::metrics::WorkerMetrics;
 use std::ffi::OsString;
 use std::path::Path;
@@ -70,7 +70,7 @@ impl VenueArgs {
     pub fn open(
         &self,
         address: Option<Address>,
-        roster: &Roster,
+        resolver: &PlayerResolver,
         context: &Context,
     ) -> Result<Venue> {
         let is_ready = Arc::new(AtomicBool::new(address.is_none()));
@@ -83,7 +83,7 @@ impl VenueArgs {
             .map(|address| Cluster::connect(address, is_ready))
             .transpose()?;
         Ok(Venue {
-            threads: Threads::start(self.threads(), roster.shelf(), own_metrics)?,
+            threads: Threads::start(self.threads(), resolver.registry(), own_metrics)?,
             cluster,
         })
     }

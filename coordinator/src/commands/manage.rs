@@ -1,22 +1,19 @@
 //! `runs`, `status`, `cancel` and `delete`: looking after the runs in a store.
 
 use super::{Context, RunArg};
+use crate::args::output::{TEXT_FORMATS, format_among};
 use crate::failure::{Failure, Result};
-use crate::output::{Destination, Format, SCHEMA};
-use crate::report;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crate::output::Destination;
+use cake_experiment::report;
+use cake_experiment::report::{Format, SCHEMA};
 use std::time::{Duration, Instant};
 
 const TIME_TO_STOP: Duration = Duration::from_secs(5);
 
-fn among(names: &'static [&'static str]) -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(names).try_map(|name| clap::ValueEnum::from_str(&name, false))
-}
-
 #[derive(clap::Args)]
 pub struct ListArgs {
     /// The form of the result
-    #[arg(long, default_value = "table", value_parser = among(&["table", "json", "csv", "markdown"]))]
+    #[arg(long, default_value = "table", value_parser = format_among(TEXT_FORMATS))]
     format: Format,
 }
 
@@ -33,7 +30,7 @@ pub struct ChangeArgs {
     #[command(flatten)]
     run: RunArg,
     /// The form of the result
-    #[arg(long, default_value = "table", value_parser = among(&["table", "json"]))]
+    #[arg(long, default_value = "table", value_parser = format_among(&[Format::Table, Format::Json]))]
     format: Format,
 }
 
@@ -47,7 +44,7 @@ pub fn status(args: StatusArgs, context: &Context) -> Result<()> {
 }
 
 pub fn cancel(args: ChangeArgs, context: &Context) -> Result<()> {
-    let (store, run) = args.run.find(context)?;
+    let (store, run) = args.run.find_to_change(context)?;
     store.cancel(&run)?;
     let began = Instant::now();
     while store.is_driven(&run.id) && began.elapsed() < TIME_TO_STOP {
@@ -63,7 +60,7 @@ pub fn cancel(args: ChangeArgs, context: &Context) -> Result<()> {
 }
 
 pub fn delete(args: ChangeArgs, context: &Context) -> Result<()> {
-    let (store, run) = args.run.find(context)?;
+    let (store, run) = args.run.find_to_change(context)?;
     store.delete(&run)?;
     confirm(&run.id, "deleted", args.format)
 }

@@ -15,8 +15,9 @@ pub mod solve;
 pub mod strategies;
 pub mod submit;
 
+use crate::args::store::StoreArgs;
 use crate::failure::Result;
-use crate::store::{RunKey, Store, StoreArgs};
+use cake_experiment::store::{RunKey, Store};
 
 /// What the flags common to all commands decide.
 pub struct Context {
@@ -34,6 +35,12 @@ pub struct RunArg {
 impl RunArg {
     pub fn find(&self, context: &Context) -> Result<(Store, RunKey)> {
         let store = context.store.open()?;
+        let run = store.find(&self.run)?;
+        Ok((store, run))
+    }
+
+    pub fn find_to_change(&self, context: &Context) -> Result<(Store, RunKey)> {
+        let store = context.store.open_to_change()?;
         let run = store.find(&self.run)?;
         Ok((store, run))
     }

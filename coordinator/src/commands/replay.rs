@@ -1,12 +1,14 @@
 //! `replay`: one game of a stored run, move by move.
 
 use super::{Context, RunArg};
+use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
-use crate::games::{OutputArgs, Replayer};
-use crate::input::{number, quoted};
-use crate::output::grouped;
-use crate::plan::{Cell, Plan, Setting};
-use crate::report::units::listed;
+use cake_experiment::games::Replayer;
+use cake_experiment::input::number;
+use cake_experiment::plan::{Cell, Plan, Setting};
+use cake_experiment::report::units::listed;
+use cake_game::wording::grouped;
+use cake_game::wording::quoted;
 
 use cake_game::{Shape, Spec, Values};
 use cake_proto::Player;

@@ -1,10 +1,12 @@
 //! `report`: a run's findings, from the store alone.
 
 use super::{Context, RunArg};
+use crate::args::output::{ALL_FORMATS, format_among, format_by_ending};
 use crate::failure::{Failure, Result};
-use crate::games::{PlayedGame, Replayer};
-use crate::output::{Destination, Format};
-use crate::store::{RunKey, Store};
+use crate::output::Destination;
+use cake_experiment::games::{PlayedGame, Replayer};
+use cake_experiment::report::Format;
+use cake_experiment::store::{RunKey, Store};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct Args {
 #[command(next_help_heading = "Output")]
 pub struct ReportArgs {
     /// The form of the report [default: by the ending of --output, else table]
-    #[arg(long)]
+    #[arg(long, value_parser = format_among(ALL_FORMATS))]
     format: Option<Format>,
     /// Write the report to this file instead of stdout
     #[arg(long, short, value_name = "FILE")]
@@ -46,18 +48,8 @@ impl ReportArgs {
                 path.display()
             )));
         }
-        let ending = self
-            .output
-            .as_ref()
-            .and_then(|path| path.extension())
-            .map(|ending| ending.to_string_lossy().to_lowercase());
-        let format = self.format.unwrap_or(match ending.as_deref() {
-            Some("json") => Format::Json,
-            Some("csv") => Format::Csv,
-            Some("md" | "markdown") => Format::Markdown,
-            Some("html" | "htm") => Format::Html,
-            _ => Format::Table,
-        });
+        let by_ending = format_by_ending(self.output.as_deref(), ALL_FORMATS);
+        let format = self.format.or(by_ending).unwrap_or(Format::Table);
         Ok(ReportOutput {
             format,
             destination: Destination::checked(self.output.as_deref())?,
@@ -82,12 +74,15 @@ impl ReportOutput {
             let mut moves = None;
             let keep = |played: &PlayedGame| {
                 moves = Some(played.game.moves.clone());
-                Ok(())
+                Ok::<_, Failure>(())
             };
             replayer.each(game..game + 1, keep).ok().and(moves)
         };
-        self.destination
-            .write(&crate::report::render(&record, self.format, &moves))
+        self.destination.write(&cake_experiment::report::render(
+            &record,
+            self.format,
+            &moves,
+        ))
     }
 }
 

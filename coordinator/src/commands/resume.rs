@@ -3,10 +3,10 @@
 use super::launch::{Launch, VenueArgs};
 use super::report::ReportArgs;
 use super::{Context, RunArg};
+use crate::args::bots::BotArgs;
 use crate::drive::Signals;
 use crate::failure::Result;
-use crate::record::Status;
-use crate::roster::{BotArgs, Roster};
+use cake_experiment::record::Status;
 use cake_game::Engine;
 use cake_proto::Player;
 
@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let output = args.report.checked(context)?;
-    let (store, run) = args.run.find(context)?;
+    let (store, run) = args.run.find_to_change(context)?;
     let lock = store.lock(&run)?;
     let summary = store.summary(&run)?;
     if summary.status == Status::Complete {
@@ -54,20 +54,21 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         .or_else(from_environment)
         .or(summary.bots_file.map(Into::into))
         .filter(|_| needs_bots);
-    let roster = Roster::open(&BotArgs {
+    let resolver = BotArgs {
         bots,
         skip_broken: false,
-    })?;
-    roster.check_unchanged(&plan.players)?;
+    }
+    .resolver()?;
+    resolver.check_unchanged(&plan.players)?;
     let venue = args
         .venue
-        .open(args.venue.address(&plan)?, &roster, context)?;
+        .open(args.venue.address(&plan)?, &resolver, context)?;
     let signals = Signals::hold()?;
     store.reopen(&run)?;
     tracing::info!(
         "run {}: going on from {} recorded games",
         run.id,
-        crate::output::grouped(summary.games_done)
+        cake_game::wording::grouped(summary.games_done)
     );
     Launch {
         store,

@@ -1,8 +1,8 @@
 //! `serve`: stays up and gives the store's runs as metrics, as a `submit` may end before a scrape.
 
+use crate::args::store::StoreArgs;
 use crate::failure::{Failure, Result};
 use crate::metrics;
-use crate::store::StoreArgs;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use std::sync::Arc;

@@ -1,11 +1,13 @@
 //! `solve`: the value of a cake, and of every opening.
 
+use crate::args::cakes::CakeArgs;
+use crate::args::output::OutputArgs;
 use crate::failure::Result;
-use crate::games::{Format, OutputArgs, cake_line, csv_list, csv_text};
-use crate::input::cakes::CakeArgs;
-use crate::output::SCHEMA;
-use crate::report::document::{Section, Topic};
-use crate::report::table::Table;
+use cake_experiment::games::{cake_line, csv_list, csv_text};
+use cake_experiment::report::Format;
+use cake_experiment::report::SCHEMA;
+use cake_experiment::report::document::{Section, Topic};
+use cake_experiment::report::table::Table;
 use cake_game::{Shape, Solution, solve};
 use serde::Serialize;
 use std::cmp::Reverse;

@@ -1,11 +1,13 @@
 //! `strategies`: the names that `--strategies` takes.
 
+use crate::args::bots::BotArgs;
+use crate::args::output::OutputArgs;
 use crate::failure::Result;
-use crate::games::{Format, OutputArgs, csv_text};
-use crate::output::SCHEMA;
-use crate::report::document::{Section, Topic};
-use crate::report::table::Table;
-use crate::roster::{BotArgs, Roster};
+use cake_experiment::games::csv_text;
+use cake_experiment::report::Format;
+use cake_experiment::report::SCHEMA;
+use cake_experiment::report::document::{Section, Topic};
+use cake_experiment::report::table::Table;
 use cake_game::{Family, registry};
 use serde::Serialize;
 use serde_json::json;
@@ -67,7 +69,7 @@ impl<'a> Entry<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let destination = args.output.destination()?;
-    let bots = Roster::open(&args.bots)?.bot_names();
+    let bots = args.bots.resolver()?.bot_names();
     let entries: Vec<Entry> = registry()
         .iter()
         .map(Entry::built_in)

@@ -3,14 +3,15 @@
 use super::Context;
 use super::launch::{Launch, VenueArgs};
 use super::report::ReportArgs;
+use crate::args::bots::BotArgs;
+use crate::args::grid::GridArgs;
 use crate::drive::Signals;
-use crate::failure::Result;
-use crate::grid::GridArgs;
-use crate::plan::{Plan, StopRule};
-use crate::report::units::counted;
-use crate::reuse;
-use crate::roster::{BotArgs, Roster};
-use crate::store::{NewRun, Store};
+use crate::failure::{Failure, Result};
+use cake_experiment::plan::{Plan, StopRule};
+use cake_experiment::players::PlayerResolver;
+use cake_experiment::report::units::counted;
+use cake_experiment::reuse;
+use cake_experiment::store::NewRun;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -39,38 +40,43 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    start(&args, context, |roster| args.grid.resolve(roster))
+    start(&args, context, |resolver| args.grid.resolve(resolver))
 }
 
 /// Nothing is stored until all else has been checked.
 pub fn start(
     args: &Args,
     context: &Context,
-    resolve: impl FnOnce(&mut Roster) -> Result<Plan>,
+    resolve: impl FnOnce(&mut PlayerResolver) -> Result<Plan>,
 ) -> Result<()> {
     let output = args.report.checked(context)?;
-    let mut roster = Roster::open(&args.bots)?;
-    let plan = resolve(&mut roster)?;
-    roster.warn_if_unused();
+    let mut resolver = args.bots.resolver()?;
+    let plan = resolve(&mut resolver)?;
+    crate::advice::players::warn_of_unplayed(&resolver);
     let address = args.venue.address(&plan)?;
     if args.dry_run {
         return super::dry_run::run(
             &plan,
-            &roster,
+            &resolver,
             args.venue.threads(),
             output.format,
             &output.destination,
         );
     }
-    let store = Store::open(&context.store.path()?)?;
+    if plan.duel().is_some() && args.reuse.is_some() {
+        return Err(Failure::bad_input(
+            "a duel plays its cakes from both seats at once, so it cannot take --reuse",
+        ));
+    }
+    let store = context.store.create()?;
     let reuse = args
         .reuse
         .as_deref()
         .map(|earlier| reuse::find(&store, earlier, &plan))
         .transpose()?;
-    let venue = args.venue.open(address, &roster, context)?;
+    let venue = args.venue.open(address, &resolver, context)?;
     let signals = Signals::hold()?;
-    let bots_file = roster
+    let bots_file = resolver
         .file()
         .filter(|_| plan.players.iter().any(|player| player.is_bot()))
         .map(|file| file.to_string_lossy().into_owned());

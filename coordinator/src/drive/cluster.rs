@@ -1,12 +1,12 @@
 //! The coordinator's connection to the broker, kept up for as long as it takes.
 
 use super::Event;
-use crate::dispatch::Order;
 use crate::failure::{Failure, Result};
+use cake_experiment::dispatch::Order;
 use cake_proto::RollCall;
 use cake_proto::broker::{Address, BrokerError, Link, Receipt, Sent, reconnect_pause, topology};
 use cake_proto::codec::{self, Message, PROTOCOL};
-use cake_worker::identity::{VERSION, random_word};
+use cake_runner::identity::{VERSION, random_word};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc::Sender};
 use std::time::Duration;

@@ -9,14 +9,14 @@ pub use cluster::Cluster;
 pub use signals::Signals;
 pub use threads::Threads;
 
-use crate::dispatch::{Dispatch, Start};
 use crate::failure::{Exit, Result};
-use crate::plan::{Jobs, Plan};
-use crate::store::{Ending, Pulse, RunKey, Store};
+use cake_experiment::dispatch::{Dispatch, Start};
+use cake_experiment::plan::{Jobs, Plan};
+use cake_experiment::store::{Ending, RunKey, RunState, Store};
 use cake_proto::Reply;
 use cake_proto::broker::{Delivery, Receipt};
 use cake_proto::codec::Message;
-use cake_worker::identity::random_word;
+use cake_runner::identity::random_word;
 use progress::Progress;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -205,7 +205,7 @@ impl Driver<'_> {
 
     /// Returns whether the run has been cancelled.
     fn commit(&mut self) -> Result<bool> {
-        let pulse = Pulse {
+        let pulse = RunState {
             counters: self.dispatch.counters(),
             wall_seconds: self.earlier_seconds + self.began.elapsed().as_secs_f64(),
             on_broker: self.venue.cluster.is_some(),

@@ -1,6 +1,6 @@
 //! How far a run is: a bar on a terminal, an occasional line elsewhere.
 
-use crate::output::grouped;
+use cake_game::wording::grouped;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};

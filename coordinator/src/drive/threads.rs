@@ -3,17 +3,17 @@
 use super::Event;
 use crate::failure::{Failure, Result};
 use cake_proto::{Job, Presence};
-use cake_worker::bots::Shelf;
-use cake_worker::identity::Identity;
+use cake_runner::bots::BotRegistry;
+use cake_runner::identity::Identity;
+use cake_runner::runner::Runner;
 use cake_worker::metrics::WorkerMetrics;
 use cake_worker::pool::{Pool, Work};
-use cake_worker::runner::Runner;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
 pub struct Threads {
     identity: Identity,
-    shelf: Arc<Shelf>,
+    registry: Arc<BotRegistry>,
     pool: Pool,
     closing: Arc<AtomicBool>,
 }
@@ -21,25 +21,26 @@ pub struct Threads {
 impl Threads {
     pub fn start(
         threads: usize,
-        shelf: Arc<Shelf>,
+        registry: Arc<BotRegistry>,
         metrics: Option<Arc<WorkerMetrics>>,
     ) -> Result<Self> {
         let identity = Identity::new(threads);
-        let (own_identity, own_shelf) = (identity.clone(), shelf.clone());
+        let (own_identity, own_registry) = (identity.clone(), registry.clone());
         let pool = Pool::start(&identity, metrics, move || {
-            Runner::new(own_identity.clone(), own_shelf.clone())
+            Runner::new(own_identity.clone(), own_registry.clone())
         })
         .map_err(|cause| Failure::bad_input(format!("cannot start {threads} threads: {cause}")))?;
         Ok(Threads {
             identity,
-            shelf,
+            registry,
             pool,
             closing: Arc::default(),
         })
     }
 
     pub(super) fn presence(&self) -> Presence {
-        self.identity.presence(String::new(), self.shelf.hashes())
+        self.identity
+            .presence(String::new(), self.registry.hashes())
     }
 
     pub(super) fn play(&self, job: Job, events: mpsc::Sender<Event>) {

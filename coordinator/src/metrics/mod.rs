@@ -3,8 +3,8 @@
 mod series;
 mod watch;
 
+use crate::args::store::StoreArgs;
 use crate::failure::{Failure, Result};
-use crate::store::StoreArgs;
 use cake_worker::metrics::{WorkerMetrics, process_registry, serve};
 use prometheus::Registry;
 use prometheus::proto::MetricFamily;

@@ -1,7 +1,7 @@
 //! The store's runs as series. All are gauges: deleting a run, or distrusting a worker, lowers them.
 
 use super::watch::WatchedRun;
-use crate::record::{Counters, Status};
+use cake_experiment::record::{Counters, Status};
 use cake_worker::metrics::register;
 use prometheus::{Gauge, GaugeVec, Registry, opts};
 

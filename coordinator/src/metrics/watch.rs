@@ -1,8 +1,8 @@
 //! Follows the store from scrape to scrape, reading a run's cells only when they may have changed.
 
 use crate::failure::Result;
-use crate::record::Status;
-use crate::store::{RunGauges, Store};
+use cake_experiment::record::Status;
+use cake_experiment::store::{RunGauges, Store};
 use cake_worker::metrics::StrategyLabels;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;

@@ -7,9 +7,10 @@ pub(crate) use draw::HALF_WORD_RANGE;
 pub use values::Values;
 
 use crate::Shape;
-use crate::error::{InputError, grouped};
+use crate::error::InputError;
 use crate::limits::{MAX_SLICES, MAX_VALUE};
 use crate::seeds::{CAKE_DOMAIN, Stream, derive, word};
+use crate::wording::grouped;
 
 /// A family of cakes, one for each seed and game.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,8 +1,9 @@
 //! The distributions of slices' values, and their names.
 
 use super::past_value_limit;
-use crate::error::{InputError, find_name, quoted};
+use crate::error::{InputError, find_name};
 use crate::limits::MAX_VALUE;
+use crate::wording::quoted;
 use std::fmt;
 use std::str::FromStr;
 

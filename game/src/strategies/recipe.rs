@@ -2,9 +2,10 @@
 
 use super::{Family, Strategy};
 use crate::Spec;
-use crate::error::{InputError, grouped, quoted};
+use crate::error::InputError;
 use crate::limits::MAX_SLICES;
 use crate::vector::Form;
+use crate::wording::{grouped, quoted};
 use std::fmt::Display;
 
 pub(crate) struct Recipe {

@@ -3,19 +3,21 @@
 use crate::support::*;
 use cake_proto::records::{self, Reason};
 use cake_proto::{Cakes, Player};
-use cake_worker::bots::{Arena, BotError};
-use cake_worker::fixture::Fixture;
+use cake_runner::bots::{Arena, BotError};
+use cake_runner::matchup::Matchup;
 
 /// The act forfeits game 1 and no other, in either seat.
 fn check(act: &str, limits: &str, reason: Reason, detail: &str) {
     let sandbox = classroom(&misfit(act, limits));
-    let shelf = shelf_of(&sandbox);
-    let mut arena = Arena::new(shelf.clone());
+    let registry = shelf_of(&sandbox);
+    let mut arena = Arena::new(registry.clone());
     for (seat, players) in [["misfit", "greedy"], ["greedy", "misfit"]]
         .into_iter()
         .enumerate()
     {
-        let side = play(&mut arena, &job(&shelf, players, 0..3)).unwrap().side;
+        let side = play(&mut arena, &job(&registry, players, 0..3))
+            .unwrap()
+            .side;
         let forfeits = &side.tally.forfeits[seat];
         assert_eq!(
             forfeits.by_reason,
@@ -122,9 +124,9 @@ fn waiting_for_a_cpu_costs_no_game() {
     let allowed = rustix::thread::sched_getaffinity(None).unwrap();
     let mut one_cpu = rustix::thread::CpuSet::new();
     one_cpu.set((0..).find(|&cpu| allowed.is_set(cpu)).unwrap());
-    let shelf = shelf_of(&sandbox);
-    let mut arena = Arena::new(shelf.clone());
-    play(&mut arena, &job(&shelf, ["misfit", "greedy"], 0..1)).unwrap();
+    let registry = shelf_of(&sandbox);
+    let mut arena = Arena::new(registry.clone());
+    play(&mut arena, &job(&registry, ["misfit", "greedy"], 0..1)).unwrap();
     let pid = |pid: i32| rustix::process::Pid::from_raw(pid);
     let rival = sandbox.spawn(sandbox.command("sh").args(["-c", "while :; do :; done"]));
     for process in [
@@ -133,7 +135,7 @@ fn waiting_for_a_cpu_costs_no_game() {
     ] {
         rustix::thread::sched_setaffinity(process, &one_cpu).unwrap();
     }
-    let tally = play(&mut arena, &job(&shelf, ["misfit", "greedy"], 1..2))
+    let tally = play(&mut arena, &job(&registry, ["misfit", "greedy"], 1..2))
         .unwrap()
         .side
         .tally;
@@ -145,21 +147,21 @@ fn a_bot_that_never_reads_cannot_block_a_large_request() {
     let sandbox = classroom(
         "[bots.deaf]\ncommand = ['sh', '-c', 'echo ready; sleep 1000']\nmove_wall_seconds = 0.2",
     );
-    let shelf = shelf_of(&sandbox);
-    let mut job = job(&shelf, ["deaf", "greedy"], 0..1);
+    let registry = shelf_of(&sandbox);
+    let mut job = job(&registry, ["deaf", "greedy"], 0..1);
     job.cakes = Cakes::Listed(vec![vec![1; 100_000]]);
-    let tally = play(&mut Arena::new(shelf), &job).unwrap().side.tally;
+    let tally = play(&mut Arena::new(registry), &job).unwrap().side.tally;
     assert_eq!(tally.forfeits[0].by_reason, counts([("timeout", 1)]));
 }
 
 #[test]
 fn timeouts_in_a_row_skip_games_on_every_thread_but_not_in_another_run() {
     let sandbox = classroom(&misfit("sleep always", "move_wall_seconds = 0.05"));
-    let shelf = shelf_of(&sandbox);
+    let registry = shelf_of(&sandbox);
     let forfeits = |run: &str, games| {
-        let mut job = job(&shelf, ["greedy", "misfit"], games);
+        let mut job = job(&registry, ["greedy", "misfit"], games);
         job.ticket.run = run.into();
-        let [_, second] = play(&mut Arena::new(shelf.clone()), &job)
+        let [_, second] = play(&mut Arena::new(registry.clone()), &job)
             .unwrap()
             .side
             .tally
@@ -177,23 +179,23 @@ fn timeouts_in_a_row_skip_games_on_every_thread_but_not_in_another_run() {
 #[test]
 fn a_forfeit_ends_all_that_the_bot_started() {
     let sandbox = classroom(&misfit("family", "move_wall_seconds = 1"));
-    let shelf = shelf_of(&sandbox);
-    let mut arena = Arena::new(shelf.clone());
-    play(&mut arena, &job(&shelf, ["misfit", "greedy"], 1..2)).unwrap();
+    let registry = shelf_of(&sandbox);
+    let mut arena = Arena::new(registry.clone());
+    play(&mut arena, &job(&registry, ["misfit", "greedy"], 1..2)).unwrap();
     assert!(!family(&sandbox).iter().any(|pid| is_alive(pid)));
 }
 
 #[test]
 fn a_bot_lives_across_batches_until_the_arena_rests() {
     let sandbox = classroom(&misfit("nothing", ""));
-    let shelf = shelf_of(&sandbox);
-    let mut arena = Arena::new(shelf.clone());
+    let registry = shelf_of(&sandbox);
+    let mut arena = Arena::new(registry.clone());
     for players in [
         ["misfit", "greedy"],
         ["greedy", "misfit"],
         ["misfit", "misfit"],
     ] {
-        play(&mut arena, &job(&shelf, players, 0..3)).unwrap();
+        play(&mut arena, &job(&registry, players, 0..3)).unwrap();
     }
     let living = || {
         sandbox
@@ -210,10 +212,10 @@ fn a_bot_lives_across_batches_until_the_arena_rests() {
 #[test]
 fn only_a_start_for_the_first_game_counts_as_warming_up() {
     let sandbox = classroom(&misfit("crash", ""));
-    let shelf = shelf_of(&sandbox);
+    let registry = shelf_of(&sandbox);
     let (mut arena, job) = (
-        Arena::new(shelf.clone()),
-        job(&shelf, ["misfit", "greedy"], 0..3),
+        Arena::new(registry.clone()),
+        job(&registry, ["misfit", "greedy"], 0..3),
     );
     assert!(play(&mut arena, &job).unwrap().warm_up_nanos > 0);
     assert_eq!(play(&mut arena, &job).unwrap().warm_up_nanos, 0);
@@ -223,10 +225,10 @@ fn only_a_start_for_the_first_game_counts_as_warming_up() {
 #[test]
 fn cpu_time_and_memory_are_measured_for_each_seat() {
     let sandbox = classroom(&misfit("work", "move_cpu_seconds = 20"));
-    let shelf = shelf_of(&sandbox);
-    let mut job = job(&shelf, ["misfit", "minimax"], 0..4);
+    let registry = shelf_of(&sandbox);
+    let mut job = job(&registry, ["misfit", "minimax"], 0..4);
     job.cost_games = 3;
-    let result = play(&mut Arena::new(shelf), &job).unwrap();
+    let result = play(&mut Arena::new(registry), &job).unwrap();
     let [bot, builtin] = result
         .side
         .seats
@@ -244,11 +246,11 @@ fn cpu_time_and_memory_are_measured_for_each_seat() {
 #[test]
 fn a_batch_stops_when_told_after_one_game() {
     let sandbox = classroom("");
-    let shelf = shelf_of(&sandbox);
-    let job = job(&shelf, ["py-greedy", "greedy"], 5..1_000);
-    let result = Arena::new(shelf).play(&Fixture {
+    let registry = shelf_of(&sandbox);
+    let job = job(&registry, ["py-greedy", "greedy"], 5..1_000);
+    let result = Arena::new(registry).play(&Matchup {
         should_stop: &|| true,
-        ..fixture(&job)
+        ..matchup(&job)
     });
     assert!(result.unwrap().side.tally.fits(5..6));
 }
@@ -256,48 +258,48 @@ fn a_batch_stops_when_told_after_one_game() {
 #[test]
 fn a_changed_or_unknown_bot_is_never_started() {
     let sandbox = classroom(&misfit("nothing", ""));
-    let shelf = shelf_of(&sandbox);
-    let job = job(&shelf, ["misfit", "greedy"], 0..1);
+    let registry = shelf_of(&sandbox);
+    let job = job(&registry, ["misfit", "greedy"], 0..1);
     let hash = job.players[0].bot_hash().unwrap().to_owned();
-    assert!(shelf.hashes().contains(&hash));
+    assert!(registry.hashes().contains(&hash));
     append(&sandbox, "misfit.py", "# version 2");
-    for shelf in [shelf.clone(), Default::default()] {
+    for registry in [registry.clone(), Default::default()] {
         assert!(matches!(
-            play(&mut Arena::new(shelf), &job),
+            play(&mut Arena::new(registry), &job),
             Err(BotError::Missing(_))
         ));
     }
-    assert!(!shelf.hashes().contains(&hash));
+    assert!(!registry.hashes().contains(&hash));
     assert!(!sandbox.path().join("starts").exists());
 }
 
 #[test]
 fn a_bot_that_does_not_start_on_this_worker_is_left_to_others() {
     let sandbox = classroom("[bots.lost]\ncommand = ['no-such-interpreter', 'greedy.py']");
-    let shelf = shelf_of(&sandbox);
-    let offered = shelf.hashes().len();
+    let registry = shelf_of(&sandbox);
+    let offered = registry.hashes().len();
     let outcome = play(
-        &mut Arena::new(shelf.clone()),
-        &job(&shelf, ["lost", "greedy"], 0..1),
+        &mut Arena::new(registry.clone()),
+        &job(&registry, ["lost", "greedy"], 0..1),
     );
     assert!(
         matches!(outcome, Err(BotError::Missing(cause)) if cause.contains("no-such-interpreter"))
     );
-    assert_eq!(shelf.hashes().len(), offered - 1);
+    assert_eq!(registry.hashes().len(), offered - 1);
 }
 
 #[test]
 fn a_broken_bots_file_leaves_the_shelf_as_it_was() {
     let sandbox = classroom("");
-    let shelf = shelf_of(&sandbox);
-    let before = shelf.hashes();
+    let registry = shelf_of(&sandbox);
+    let before = registry.hashes();
     sandbox.write("bots.toml", "[bots.half");
-    shelf.refresh();
-    assert_eq!(shelf.hashes(), before);
+    registry.refresh();
+    assert_eq!(registry.hashes(), before);
     sandbox.write("bots.toml", misfit("nothing", ""));
-    shelf.refresh();
+    registry.refresh();
     assert_eq!(
-        (shelf.names(), shelf.hashes().len()),
+        (registry.names(), registry.hashes().len()),
         (vec!["misfit".to_owned()], 1)
     );
 }
@@ -305,13 +307,13 @@ fn a_broken_bots_file_leaves_the_shelf_as_it_was() {
 #[test]
 fn absurd_limits_in_a_job_are_refused() {
     let sandbox = classroom("");
-    let shelf = shelf_of(&sandbox);
+    let registry = shelf_of(&sandbox);
     for bot in ["py-greedy", "wasm-minimax"] {
-        let mut job = job(&shelf, [bot, "greedy"], 0..1);
+        let mut job = job(&registry, [bot, "greedy"], 0..1);
         if let Player::Process { limits, .. } | Player::Wasm { limits, .. } = &mut job.players[0] {
             limits.memory_bytes = u64::MAX;
         }
-        let outcome = play(&mut Arena::new(shelf.clone()), &job);
+        let outcome = play(&mut Arena::new(registry.clone()), &job);
         assert!(
             matches!(outcome, Err(BotError::Unplayable(cause)) if cause.contains("memory_mib"))
         );
@@ -321,9 +323,9 @@ fn absurd_limits_in_a_job_are_refused() {
 #[test]
 fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
     let sandbox = classroom(&misfit("sleep always", "move_wall_seconds = 0.05"));
-    let shelf = shelf_of(&sandbox);
-    let job = job(&shelf, ["wasm-minimax", "misfit"], 0..20);
-    let seats = play(&mut Arena::new(shelf), &job).unwrap().side.seats;
+    let registry = shelf_of(&sandbox);
+    let job = job(&registry, ["wasm-minimax", "misfit"], 0..20);
+    let seats = play(&mut Arena::new(registry), &job).unwrap().side.seats;
     assert_eq!(seats.map(|seat| seat.plain().unwrap().games), [20, 5]);
 }
 
@@ -331,9 +333,9 @@ fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
 fn a_bot_stopped_along_with_its_worker_forfeits_nothing() {
     // As a service manager stops a worker: with SIGTERM to each of its processes.
     let sandbox = classroom(&misfit("family", "move_wall_seconds = 120"));
-    let shelf = shelf_of(&sandbox);
-    let job = job(&shelf, ["misfit", "greedy"], 1..2);
-    let playing = std::thread::spawn(move || play(&mut Arena::new(shelf), &job).map(drop));
+    let registry = shelf_of(&sandbox);
+    let job = job(&registry, ["misfit", "greedy"], 1..2);
+    let playing = std::thread::spawn(move || play(&mut Arena::new(registry), &job).map(drop));
     let pids = family(&sandbox);
     for pid in &pids {
         let pid = rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap();

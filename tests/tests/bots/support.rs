@@ -1,7 +1,7 @@
 use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_runner::bots::{Arena, BotError, BotRegistry};
+use cake_runner::matchup::{Matchup, MatchupResult};
 use cake_tests::{Output, PATIENCE, Sandbox, repo_root, wait_for, wait_until};
-use cake_worker::bots::{Arena, BotError, Shelf};
-use cake_worker::fixture::{Fixture, FixtureResult};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -47,12 +47,12 @@ pub fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
 }
 
-pub fn shelf_of(sandbox: &Sandbox) -> Arc<Shelf> {
-    Arc::new(Shelf::open(sandbox.path().join("bots.toml")).unwrap())
+pub fn shelf_of(sandbox: &Sandbox) -> Arc<BotRegistry> {
+    Arc::new(BotRegistry::open(sandbox.path().join("bots.toml")).unwrap())
 }
 
 /// Rings of 8 slices, none of whose values is an index. A name that is no bot's is a built-in's.
-pub fn job(shelf: &Shelf, players: [&str; 2], games: Range<u64>) -> Job {
+pub fn job(registry: &BotRegistry, players: [&str; 2], games: Range<u64>) -> Job {
     Job {
         ticket: Ticket {
             run: "run".into(),
@@ -68,7 +68,7 @@ pub fn job(shelf: &Shelf, players: [&str; 2], games: Range<u64>) -> Job {
             values: "uniform:100..200".into(),
         },
         players: players.map(|name| {
-            shelf
+            registry
                 .player(name)
                 .map_or(Player::Builtin(name.into()), Result::unwrap)
         }),
@@ -80,8 +80,8 @@ pub fn job(shelf: &Shelf, players: [&str; 2], games: Range<u64>) -> Job {
     }
 }
 
-pub fn fixture(job: &Job) -> Fixture<'_> {
-    Fixture {
+pub fn matchup(job: &Job) -> Matchup<'_> {
+    Matchup {
         job,
         players: job.players.each_ref(),
         games: job.ticket.games.clone(),
@@ -89,8 +89,8 @@ pub fn fixture(job: &Job) -> Fixture<'_> {
     }
 }
 
-pub fn play(arena: &mut Arena, job: &Job) -> Result<FixtureResult, BotError> {
-    arena.play(&fixture(job))
+pub fn play(arena: &mut Arena, job: &Job) -> Result<MatchupResult, BotError> {
+    arena.play(&matchup(job))
 }
 
 pub fn counts<const N: usize>(by_reason: [(&str, u64); N]) -> BTreeMap<String, u64> {

@@ -2,9 +2,9 @@
 
 use crate::support::*;
 use cake_proto::{Cakes, Tally};
+use cake_runner::bots::{Arena, try_start};
+use cake_runner::builtin;
 use cake_tests::{Output, Sandbox};
-use cake_worker::bots::{Arena, try_start};
-use cake_worker::builtin;
 use std::ops::Range;
 
 const BEGIN: &str = r#"(func (export "begin") (param i32 i32 i64) (result i32) i32.const 0)"#;
@@ -27,9 +27,9 @@ fn with_module(fields: &str, limits: &str) -> Sandbox {
 }
 
 fn tally(sandbox: &Sandbox, games: Range<u64>) -> Tally {
-    let shelf = shelf_of(sandbox);
-    let job = job(&shelf, ["module", "greedy"], games);
-    play(&mut Arena::new(shelf), &job).unwrap().side.tally
+    let registry = shelf_of(sandbox);
+    let job = job(&registry, ["module", "greedy"], games);
+    play(&mut Arena::new(registry), &job).unwrap().side.tally
 }
 
 #[test]
@@ -96,8 +96,8 @@ fn a_module_that_cannot_play_says_why_before_any_game() {
         ),
     ] {
         let sandbox = with_module(&fields, "move_fuel = 1000");
-        let shelf = shelf_of(&sandbox);
-        let error = try_start(&shelf.player("module").unwrap().unwrap(), &shelf).unwrap_err();
+        let registry = shelf_of(&sandbox);
+        let error = try_start(&registry.player("module").unwrap().unwrap(), &registry).unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
 }
@@ -148,8 +148,8 @@ fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
     let source = sandbox.read("minimax.c");
     let command = words(source.lines().find(|line| line.contains("clang")).unwrap());
     Output::of(sandbox.command(command[1]).args(&command[2..])).success();
-    let shelf = shelf_of(&sandbox);
-    let mut arena = Arena::new(shelf.clone());
+    let registry = shelf_of(&sandbox);
+    let mut arena = Arena::new(registry.clone());
     for (shape, slices, values) in [
         ("ring", 1, "uniform:1..9"),
         ("ring", 33, "uniform:-2..2"),
@@ -157,7 +157,7 @@ fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
     ] {
         let [twin, bots] =
             [["minimax", "minimax"], ["wasm-minimax", "py-minimax"]].map(|players| {
-                let mut job = job(&shelf, players, 0..20);
+                let mut job = job(&registry, players, 0..20);
                 (job.shape, job.cakes, job.regret) = (
                     shape.into(),
                     Cakes::Generated {
@@ -170,7 +170,7 @@ fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
             });
         assert_eq!(
             play(&mut arena, &bots).unwrap().side.tally,
-            builtin::play(&fixture(&twin)).unwrap().side.tally
+            builtin::play(&matchup(&twin)).unwrap().side.tally
         );
     }
 }

@@ -2,10 +2,10 @@ use crate::rig::{GRID, Rig};
 use cake_proto::broker::{Address, Link, Sent};
 use cake_proto::codec::{self, MAX_MESSAGE_BYTES, Message};
 use cake_proto::{Outcome, Presence, Reply, RollCall};
+use cake_runner::bots::BotRegistry;
+use cake_runner::identity::Identity;
+use cake_runner::runner::{Play, Runner};
 use cake_tests::{Broker, PATIENCE, wait_until};
-use cake_worker::bots::Shelf;
-use cake_worker::identity::Identity;
-use cake_worker::runner::{Play, Runner};
 use tokio::runtime::Runtime;
 
 /// The test's own connection to the broker.
@@ -56,7 +56,7 @@ fn repeated_foreign_and_misfitting_results_are_counted_and_change_nothing() {
     tap.broadcast(Message::Presence(
         identity.presence("by-hand".into(), Vec::new()),
     ));
-    let mut runner = Runner::new(identity.clone(), Shelf::empty().into());
+    let mut runner = Runner::new(identity.clone(), BotRegistry::empty().into());
     let [(reply, results), (mut misfit, _)] = [(); 2].map(|()| {
         let delivery = tap.runtime.block_on(jobs.expect_next()).unwrap();
         let Ok(Message::Job(job)) = delivery.message else {

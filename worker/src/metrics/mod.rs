@@ -9,14 +9,17 @@ pub use labels::StrategyLabels;
 pub use work::WorkerMetrics;
 
 use prometheus::core::Collector;
-use prometheus::process_collector::ProcessCollector;
 use prometheus::{IntGauge, Registry, opts};
 
-/// A registry with what every process exports: the `process_*` series and `cake_build_info`.
+/// A registry with what every process exports: `cake_build_info`, and on Linux the `process_*` series.
 pub fn process_registry() -> Registry {
     let registry = Registry::new();
-    let added = registry.register(Box::new(ProcessCollector::for_self()));
-    added.expect("an empty registry");
+    #[cfg(target_os = "linux")]
+    {
+        let process = prometheus::process_collector::ProcessCollector::for_self();
+        let added = registry.register(Box::new(process));
+        added.expect("an empty registry");
+    }
     let build = opts!("cake_build_info", "Always 1; the label gives the version.")
         .const_label("version", env!("CARGO_PKG_VERSION"));
     register(&registry, IntGauge::with_opts(build)).set(1);

@@ -2,6 +2,7 @@
 
 use super::{StrategyLabels, process_registry, register};
 use cake_proto::{Job, Outcome, Player, Reply, Side};
+use cake_runner::pool::Observer;
 use prometheus::proto::MetricFamily;
 use prometheus::{
     CounterVec, Histogram, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry,
@@ -27,6 +28,20 @@ pub struct WorkerMetrics {
     threads: IntGauge,
     busy_threads: IntGauge,
     ready: IntGauge,
+}
+
+impl Observer for WorkerMetrics {
+    fn pool_started(&self, threads: usize) {
+        self.set_threads(threads);
+    }
+
+    fn batch_began(&self) {
+        WorkerMetrics::batch_began(self);
+    }
+
+    fn batch_ended(&self, job: &Job, reply: &Reply) {
+        WorkerMetrics::batch_ended(self, job, reply);
+    }
 }
 
 impl WorkerMetrics {

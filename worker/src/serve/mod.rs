@@ -5,12 +5,12 @@ mod intake;
 mod outbox;
 mod session;
 
-use crate::bots::Shelf;
-use crate::identity::{Identity, VERSION};
 use crate::metrics::WorkerMetrics;
-use crate::pool::Pool;
 use cake_proto::PRESENCE_PERIOD;
 use cake_proto::broker::{Address, BrokerError, Link, reconnect_pause};
+use cake_runner::bots::BotRegistry;
+use cake_runner::identity::{Identity, VERSION};
+use cake_runner::pool::Pool;
 use intake::QueueChoice;
 use session::Session;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ const LONGEST_GOODBYE: Duration = Duration::from_secs(8);
 pub struct Worker<'a> {
     identity: Identity,
     pool: &'a Pool,
-    shelf: Arc<Shelf>,
+    registry: Arc<BotRegistry>,
     metrics: Arc<WorkerMetrics>,
     /// Outlives a connection, as a game may.
     free_threads: Arc<Semaphore>,
@@ -62,14 +62,14 @@ impl<'a> Worker<'a> {
     pub fn new(
         identity: Identity,
         pool: &'a Pool,
-        shelf: Arc<Shelf>,
+        registry: Arc<BotRegistry>,
         metrics: Arc<WorkerMetrics>,
     ) -> Self {
         let free_threads = Arc::new(Semaphore::new(identity.threads));
         Worker {
             identity,
             pool,
-            shelf,
+            registry,
             metrics,
             free_threads,
             queue_choice: QueueChoice::default(),
@@ -79,7 +79,7 @@ impl<'a> Worker<'a> {
     /// Fails only if the broker refuses us.
     pub async fn serve(&self, address: &Address) -> Result<(), BrokerError> {
         let mut stop = StopRequest::on_signals();
-        tokio::spawn(keep_fresh(self.shelf.clone()));
+        tokio::spawn(keep_fresh(self.registry.clone()));
         tracing::info!(
             worker = self.identity.id,
             threads = self.identity.threads,
@@ -138,10 +138,10 @@ impl<'a> Worker<'a> {
     }
 }
 
-async fn keep_fresh(shelf: Arc<Shelf>) {
+async fn keep_fresh(registry: Arc<BotRegistry>) {
     loop {
         tokio::time::sleep(PRESENCE_PERIOD).await;
-        let shelf = shelf.clone();
-        let _ = tokio::task::spawn_blocking(move || shelf.refresh()).await;
+        let registry = registry.clone();
+        let _ = tokio::task::spawn_blocking(move || registry.refresh()).await;
     }
 }

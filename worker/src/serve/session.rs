@@ -4,13 +4,13 @@ use super::desk::{Desk, Held};
 use super::intake::Intake;
 use super::outbox::{self, Outbox};
 use super::{StopRequest, Worker};
-use crate::builtin::is_trifle;
-use crate::identity::{VERSION, random_word};
-use crate::pool::Work;
-use crate::runner;
 use cake_proto::broker::{BrokerError, Delivery, Inbox, Link, Receipt, Sent};
 use cake_proto::codec::{Message, PROTOCOL};
 use cake_proto::{Outcome, PRESENCE_PERIOD, Presence, Reply, RollCall};
+use cake_runner::builtin::is_tiny_batch;
+use cake_runner::identity::{VERSION, random_word};
+use cake_runner::pool::Task;
+use cake_runner::runner;
 use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::time::{Instant, MissedTickBehavior, timeout_at};
@@ -36,7 +36,7 @@ impl<'a> Session<'a> {
         let roll_calls = link.take_roll_calls(random_word()).await?;
         let mut intake = Intake::new(link.clone(), &worker.queue_choice);
         intake
-            .follow(worker.shelf.hashes(), worker.identity.threads)
+            .follow(worker.registry.hashes(), worker.identity.threads)
             .await?;
         let (finish, finished) = mpsc::unbounded_channel();
         Ok(Session {
@@ -72,7 +72,7 @@ impl<'a> Session<'a> {
         announcements.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             // Waiting for a free thread would take longer than these do, and send replies one by one.
-            while self.intake.is_express() && self.desk.next().is_some_and(is_trifle) {
+            while self.intake.is_express() && self.desk.next().is_some_and(is_tiny_batch) {
                 self.begin(None).await?;
             }
             tokio::select! {
@@ -208,12 +208,9 @@ impl<'a> Session<'a> {
             // Nobody listens if the connection was lost meanwhile.
             let _ = finish.send((token, reply));
         });
-        self.worker.pool.submit(Work {
-            job,
-            whole: false,
-            stop,
-            on_reply,
-        });
+        let mut task = Task::new(job, on_reply);
+        task.stop = stop;
+        self.worker.pool.submit(task);
         Ok(())
     }
 
@@ -241,14 +238,14 @@ impl<'a> Session<'a> {
 
     /// Tells coordinators at once that a bot is gone, or they would send its jobs straight back.
     async fn look_at_bots_again(&mut self) -> Step {
-        let shelf = self.worker.shelf.clone();
-        let _ = tokio::task::spawn_blocking(move || shelf.refresh()).await;
+        let registry = self.worker.registry.clone();
+        let _ = tokio::task::spawn_blocking(move || registry.refresh()).await;
         self.follow_bots_and_announce().await
     }
 
     async fn follow_bots_and_announce(&mut self) -> Step {
         self.intake
-            .follow(self.worker.shelf.hashes(), self.worker.identity.threads)
+            .follow(self.worker.registry.hashes(), self.worker.identity.threads)
             .await?;
         self.announce().await
     }

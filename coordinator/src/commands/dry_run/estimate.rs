@@ -1,14 +1,14 @@
 //! The time of a game in each cell: measured in some, and scaled by formula in the others.
 
 use crate::failure::{Failure, Result};
-use crate::plan::{Cell, Jobs, Plan};
-use crate::roster::Roster;
+use cake_experiment::plan::{Cell, Jobs, Plan};
+use cake_experiment::players::PlayerResolver;
 
 use cake_proto::Outcome;
-use cake_worker::bots::Shelf;
+use cake_runner::bots::BotRegistry;
 
-use cake_worker::identity::Identity;
-use cake_worker::runner::{Play, Runner};
+use cake_runner::identity::Identity;
+use cake_runner::runner::{Play, Runner};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
@@ -33,7 +33,7 @@ struct Timing {
     nanos: u64,
 }
 
-pub fn of(plan: &Plan, roster: &Roster) -> Result<Estimate> {
+pub fn of(plan: &Plan, resolver: &PlayerResolver) -> Result<Estimate> {
     // The engine may be one that only the cluster has.
     let engine = plan.engine.resolve().unwrap_or_default();
     let jobs = Jobs::new(
@@ -47,7 +47,7 @@ pub fn of(plan: &Plan, roster: &Roster) -> Result<Estimate> {
     let formulas: Vec<f64> = (0..plan.cell_count())
         .map(|cell| jobs.estimated_nanos(cell))
         .collect();
-    let timings = sample(jobs, roster.shelf(), chosen_cells(&formulas))?;
+    let timings = sample(jobs, resolver.registry(), chosen_cells(&formulas))?;
     // A cell's last batch is its largest, and replaces the others.
     let measured: HashMap<usize, f64> = timings
         .iter()
@@ -93,10 +93,10 @@ fn chosen_cells(formulas: &[f64]) -> Vec<usize> {
 }
 
 /// A game cannot be interrupted, so the sample is played on a thread that nobody waits for.
-fn sample(jobs: Jobs, shelf: Arc<Shelf>, cells: Vec<usize>) -> Result<Vec<Timing>> {
+fn sample(jobs: Jobs, registry: Arc<BotRegistry>, cells: Vec<usize>) -> Result<Vec<Timing>> {
     let (report, reports) = channel();
     std::thread::Builder::new()
-        .spawn(move || play(&jobs, shelf, &cells, &report))
+        .spawn(move || play(&jobs, registry, &cells, &report))
         .map_err(Failure::failed)?;
     let deadline = Instant::now() + DEADLINE;
     std::iter::from_fn(|| {
@@ -108,8 +108,8 @@ fn sample(jobs: Jobs, shelf: Arc<Shelf>, cells: Vec<usize>) -> Result<Vec<Timing
 }
 
 /// Plays ever larger batches of each cell, until its share of the budget is spent or nobody listens.
-fn play(jobs: &Jobs, shelf: Arc<Shelf>, cells: &[usize], report: &Sender<Result<Timing>>) {
-    let mut runner = Runner::new(Identity::new(1), shelf);
+fn play(jobs: &Jobs, registry: Arc<BotRegistry>, cells: &[usize], report: &Sender<Result<Timing>>) {
+    let mut runner = Runner::new(Identity::new(1), registry);
     for &cell in cells {
         let (planned, began) = (jobs.plan().cell(cell), Instant::now());
         let is_spent = || began.elapsed() > BUDGET / cells.len() as u32;

@@ -3,13 +3,15 @@
 mod estimate;
 
 use crate::failure::Result;
-use crate::games::{self, csv_text};
-use crate::output::{Destination, Format, SCHEMA, grouped};
-use crate::plan::{Cell, Plan, StopRule};
-use crate::report::document::{Section, Topic};
-use crate::report::table::Table;
-use crate::report::units::{counted, duration, listed};
-use crate::roster::Roster;
+use crate::output::Destination;
+use cake_experiment::games::csv_text;
+use cake_experiment::plan::{Cell, Plan, StopRule};
+use cake_experiment::players::PlayerResolver;
+use cake_experiment::report::document::{Section, Topic};
+use cake_experiment::report::table::Table;
+use cake_experiment::report::units::{counted, duration, listed};
+use cake_experiment::report::{Format, SCHEMA};
+use cake_game::wording::grouped;
 use estimate::Estimate;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -44,7 +46,7 @@ struct PlannedCell<'a> {
 
 pub fn run(
     plan: &Plan,
-    roster: &Roster,
+    resolver: &PlayerResolver,
     threads: usize,
     format: Format,
     destination: &Destination,
@@ -52,7 +54,7 @@ pub fn run(
     let Estimate {
         seconds_a_game,
         sampled_games,
-    } = estimate::of(plan, roster)?;
+    } = estimate::of(plan, resolver)?;
     let cells: Vec<PlannedCell> = plan
         .cells()
         .zip(&seconds_a_game)
@@ -75,12 +77,7 @@ pub fn run(
             .map_err(io::Error::from)
             .and_then(|()| writeln!(out)),
         Format::Csv => dry_run.write_csv(&mut out),
-        Format::Markdown => {
-            games::Format::Markdown.write_section(dry_run.describe(plan), true, &mut out)
-        }
-        Format::Table | Format::Html => {
-            games::Format::Table.write_section(dry_run.describe(plan), true, &mut out)
-        }
+        _ => format.write_section(dry_run.describe(plan), true, &mut out),
     };
     written
         .and_then(|()| out.flush())

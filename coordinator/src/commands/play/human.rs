@@ -1,10 +1,10 @@
 //! A person at the terminal. Prompts go to stderr, which leaves stdout to the result.
 
 use crate::failure::{Failure, Result};
-use crate::games::{seat_name, side_of};
-use crate::input::quoted;
 use crate::output::remark;
-use crate::report::table::{WIDTH, wrap};
+use cake_experiment::games::{seat_name, side_of};
+use cake_experiment::report::table::{WIDTH, wrap};
+use cake_game::wording::quoted;
 
 use cake_game::{Position, best_move};
 use std::io::{self, BufRead, Read, Write};

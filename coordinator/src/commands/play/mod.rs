@@ -2,15 +2,16 @@
 
 mod human;
 
+use crate::args::bots::BotArgs;
+use crate::args::cakes::CakeArgs;
+use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
-use crate::games::{Forfeit, OutputArgs, PlayedGame};
-use crate::grid::check_size;
-use crate::input::cakes::CakeArgs;
-use crate::input::number;
 use crate::output::remark;
-use crate::roster::{BotArgs, Roster};
+use cake_experiment::games::{Forfeit, PlayedGame};
+use cake_experiment::grid::check_size;
+use cake_experiment::input::number;
 use cake_game::{Game, Referee, Seat, Shape};
-use cake_worker::bots::{Contestant, Fault};
+use cake_runner::bots::{Contestant, Fault};
 use std::io::Write;
 
 const HUMAN: &str = "human";
@@ -48,10 +49,10 @@ type Seated = Option<Box<dyn Contestant>>;
 
 pub fn run(args: Args) -> Result<()> {
     let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
-    let mut roster = Roster::open(&args.bots)?;
+    let mut resolver = args.bots.resolver()?;
     let mut find = |name: &str| {
         (!name.trim().eq_ignore_ascii_case(HUMAN))
-            .then(|| roster.player(name))
+            .then(|| resolver.player(name))
             .transpose()
     };
     let players = [find(&args.first)?, find(&args.second)?];
@@ -70,7 +71,7 @@ pub fn run(args: Args) -> Result<()> {
     let [first, second] = players.each_ref().map(|player| {
         player
             .as_ref()
-            .map(|player| roster.contestant(player, args.seed))
+            .map(|player| resolver.contestant(player, args.seed))
             .transpose()
     });
     let mut seats = [first?, second?];

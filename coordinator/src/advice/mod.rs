@@ -1,0 +1,5 @@
+//! Turns the library's errors into exit codes, and adds which flag or command helps.
+
+mod input;
+pub mod players;
+mod store;

@@ -1,0 +1,35 @@
+//! The flags that name a bots file.
+
+use crate::failure::Result;
+use cake_experiment::players::PlayerResolver;
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct BotArgs {
+    /// A TOML file that declares your bots; their names, or @bots for all, then work as strategies
+    #[arg(long, env = "CAKE_BOTS", value_name = "FILE", value_parser = path_or_nothing(), help_heading = "Bots")]
+    pub bots: Option<PathBuf>,
+    /// Go on without the bots that cannot start
+    #[arg(long, help_heading = "Bots")]
+    pub skip_broken: bool,
+}
+
+/// Unlike clap's own parser, this takes the empty value that a compose file gives an unset variable.
+pub fn path_or_nothing() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
+}
+
+impl BotArgs {
+    pub fn resolver(&self) -> Result<PlayerResolver> {
+        let file = self
+            .bots
+            .as_ref()
+            .filter(|file| !file.as_os_str().is_empty());
+        let resolver = file.map_or(
+            Ok(PlayerResolver::default()),
+            PlayerResolver::with_bots_file,
+        )?;
+        Ok(resolver.skip_broken(self.skip_broken))
+    }
+}

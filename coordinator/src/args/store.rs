@@ -1,0 +1,49 @@
+//! The flag that names the store.
+
+use crate::failure::Result;
+use cake_experiment::store::Store;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct StoreArgs {
+    /// The store [default: cake-arena/runs.db in your data directory]
+    #[arg(
+        long,
+        global = true,
+        env = "CAKE_DB",
+        value_name = "FILE",
+        display_order = 900
+    )]
+    db: Option<std::ffi::OsString>,
+}
+
+impl StoreArgs {
+    /// The store's file, if the user named one.
+    pub fn named(&self) -> Option<&Path> {
+        self.db
+            .as_ref()
+            .filter(|name| !name.is_empty())
+            .map(Path::new)
+    }
+
+    pub fn path(&self) -> Result<PathBuf> {
+        Ok(self
+            .named()
+            .map_or_else(Store::default_path, |path| Ok(path.to_owned()))?)
+    }
+
+    /// For a command that only reads: a store that does not exist is empty, and is not made.
+    pub fn open(&self) -> Result<Store> {
+        Ok(Store::open_existing(&self.path()?)?)
+    }
+
+    /// For a command that changes a run: a store that does not exist is not made.
+    pub fn open_to_change(&self) -> Result<Store> {
+        Ok(Store::open_existing(&self.path()?)?)
+    }
+
+    /// For a command that adds a run.
+    pub fn create(&self) -> Result<Store> {
+        Ok(Store::open(&self.path()?)?)
+    }
+}

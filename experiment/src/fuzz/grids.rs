@@ -1,0 +1,62 @@
+use super::{config, mutated_text};
+use crate::grid::{file, resolve};
+use crate::plan::Plan;
+use crate::players::PlayerResolver;
+use cake_game::{CakeKind, Shape, Spec, Values, check_cake, play};
+use proptest::prelude::*;
+
+const GRIDS: [&str; 3] = [
+    include_str!("../grid/paper.toml"),
+    "first = ['mcts:9', 'noisy:0.5:dp']\nsecond = 'perfect,random'\nslices = ['3..9:2', 0x10]\nshape = ['row', 'ring']\n",
+    "values = ['normal:0:1', 'permutation']\nprecision = 0.5\ngames = 1e6\nregret = true\nengine = 'plain'\nbatch_games = 3\ncost-games = 0\n",
+];
+const GRID_WORDS: &str = "= [ ] { } \" ' ''' , . .. : # \\ - + _ 0 1e12 9999999999999999999999 nan inf 1979-05-27 true @bots slices [[a]]";
+const NAMES: [&str; 6] = [
+    "greedy",
+    "lookahead:3",
+    "exploit:exploit:parity",
+    "mcts:20",
+    "noisy:0.25:exploit:dfs",
+    "noisy:1:noisy:0:perfect",
+];
+const NAME_WORDS: &str = ": exploit: noisy:0.5: lookahead: mcts: dp minimax random 0 1 -0 . + e9 e-400 nan 18446744073709551616";
+const DISTRIBUTIONS: [&str; 4] = [
+    "uniform:-5..100",
+    "normal:50:1.5",
+    "exponential:7",
+    "permutation",
+];
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn any_grid_gives_a_plan_within_the_limits_or_is_bad_input(text in mutated_text(&GRIDS, GRID_WORDS)) {
+        let mut resolver = PlayerResolver::default();
+        match file::parse(&text, "grid").and_then(|layer| resolve::grid(layer, &mut resolver)) {
+            Ok(plan) => {
+                prop_assert!((1..=100_000).contains(&plan.cell_count()) && (1..=1_000_000_000_000).contains(&plan.games));
+                prop_assert_eq!(serde_json::from_str::<Plan>(&serde_json::to_string(&plan)?)?, plan);
+            }
+            Err(failure) => prop_assert!(!failure.to_string().is_empty()),
+        }
+    }
+
+    #[test]
+    fn a_strategy_that_parses_keeps_its_name_and_plays(text in mutated_text(&NAMES, NAME_WORDS)) {
+        if let Ok(spec) = text.parse::<Spec>() {
+            prop_assert_eq!(spec.to_string().parse(), Ok(spec.clone()));
+            if spec.estimated_nanos(5) < 1e6 {
+                prop_assert!(play(&[3, -1, 4, 1, 5], Shape::Ring, [spec.build().as_mut(), spec.build().as_mut()], [1, 2]).is_ok());
+            }
+        }
+    }
+
+    #[test]
+    fn a_distribution_that_parses_keeps_its_name_and_the_limits(text in mutated_text(&DISTRIBUTIONS, &format!("{NAME_WORDS} .. 99999999999")), seed: u64) {
+        if let Ok(values) = text.parse::<Values>() {
+            prop_assert_eq!(values.to_string().parse(), Ok(values));
+            prop_assert_eq!(check_cake(&CakeKind::new(Shape::Ring, 9, values)?.cake(seed, 0)), Ok(()));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! A run's games, found again. Built-ins play them anew from the seed; a bot's are read from its records.
+
+use super::{Forfeit, PlayedGame};
+use crate::plan::{CakeSource, Cell};
+use cake_game::{Game, Referee, Seat, Spec, Strategy, play, seat_seed};
+use cake_proto::records::{self, GameRecord};
+use std::ops::Range;
+
+/// Finds the games of one recorded batch.
+pub struct Replayer<'a> {
+    pub seed: u64,
+    pub cell: Cell<'a>,
+    /// The game with which `records` begins.
+    pub first_game: u64,
+    pub records: &'a [u8],
+}
+
+enum Source<'a> {
+    Strategies([Box<dyn Strategy>; 2]),
+    Records(Box<dyn Iterator<Item = Result<GameRecord, records::RecordError>> + 'a>),
+}
+
+/// The run's records do not give the game.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot find a game of this run again: {0}")]
+pub struct ReplayError(String);
+
+type Result<T, E = ReplayError> = std::result::Result<T, E>;
+
+fn damaged(cause: impl std::fmt::Display) -> ReplayError {
+    ReplayError(cause.to_string())
+}
+
+impl Replayer<'_> {
+    /// Visits `games`, which lie within the batch, in order.
+    pub fn each<E: From<ReplayError>>(
+        &self,
+        games: Range<u64>,
+        mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let setting = self.cell.setting;
+        let mut source = self.source(games.start)?;
+        for index in games {
+            let cake = setting
+                .cake(self.seed, index)
+                .ok_or_else(|| damaged("its cake is missing"))?;
+            let (game, forfeit) = match &mut source {
+                Source::Strategies([first, second]) => {
+                    let seeds = Seat::BOTH.map(|seat| seat_seed(self.seed, index, seat));
+                    (
+                        play(
+                            &cake,
+                            setting.shape,
+                            [first.as_mut(), second.as_mut()],
+                            seeds,
+                        )
+                        .map_err(damaged)?,
+                        None,
+                    )
+                }
+                Source::Records(records) => self.read(
+                    &cake,
+                    records
+                        .next()
+                        .ok_or_else(|| damaged("its moves are missing"))?
+                        .map_err(damaged)?,
+                )?,
+            };
+            let name = match &setting.cakes {
+                CakeSource::Listed(list) => list.name(index),
+                CakeSource::Generated { .. } => None,
+            };
+            let (players, values) = (
+                self.cell.players.map(|player| player.name()),
+                setting.values().copied(),
+            );
+            visit(&PlayedGame {
+                players,
+                index,
+                shape: setting.shape,
+                values,
+                name,
+                cake: &cake,
+                game,
+                forfeit,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn source(&self, from: u64) -> Result<Source<'_>> {
+        if self.cell.players.iter().any(|player| player.is_bot()) {
+            return Ok(Source::Records(Box::new(
+                records::read(self.records).skip((from - self.first_game) as usize),
+            )));
+        }
+        let [first, second] = self
+            .cell
+            .players
+            .map(|player| player.name().parse::<Spec>().map_err(damaged));
+        Ok(Source::Strategies([first?.build(), second?.build()]))
+    }
+
+    fn read(&self, cake: &[i64], record: GameRecord) -> Result<(Game, Option<Forfeit>)> {
+        if record.slices != cake.len() {
+            return Err(damaged("its moves are those of another cake"));
+        }
+        let mut referee = Referee::new(cake, self.cell.setting.shape);
+        record
+            .moves
+            .iter()
+            .try_for_each(|&slice| referee.take(slice))
+            .map_err(damaged)?;
+        let forfeit = record.forfeit_by().map(|(seat, reason)| Forfeit {
+            seat: Seat::BOTH[seat],
+            reason,
+        });
+        Ok((referee.into_game(), forfeit))
+    }
+}

@@ -1,0 +1,153 @@
+//! Turns a range of a cell's games into the job that a worker plays.
+
+use super::{CakeSource, Plan, StopRule};
+use cake_game::Spec;
+use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_runner::builtin;
+use sha2::{Digest, Sha256};
+use std::ops::Range;
+
+/// Of users' cakes in one job, unless a single cake has more.
+const SLICES_IN_A_JOB: usize = 100_000;
+/// Until a bot has been timed, its batches are single games.
+const UNKNOWN_GAME_NANOS: f64 = 50e6;
+
+pub struct Jobs {
+    plan: Plan,
+    run: String,
+    fingerprint: u64,
+    cost_games: Vec<u64>,
+    estimated_nanos: Vec<f64>,
+}
+
+impl Jobs {
+    pub fn new(plan: Plan, run: &str) -> Self {
+        let specs: Vec<Option<Spec>> = plan.players.iter().map(builtin_spec).collect();
+        let sizes: Vec<usize> = plan
+            .settings
+            .iter()
+            .map(super::Setting::most_slices)
+            .collect();
+        let cells = || {
+            sizes
+                .iter()
+                .flat_map(|&slices| plan.pairs.iter().map(move |pair| (*pair, slices)))
+        };
+        let estimated_nanos = cells()
+            .map(
+                |([first, second], slices)| match (&specs[first], &specs[second]) {
+                    (Some(first), Some(second)) => {
+                        builtin::estimated_game_nanos(first, second, slices, plan.engine)
+                    }
+                    _ => UNKNOWN_GAME_NANOS,
+                },
+            )
+            .collect();
+        let cost_games = match plan.cost_games {
+            Some(games) => vec![games; plan.cell_count()],
+            None => {
+                // A bot is timed as it plays, so only its built-in opponent makes a sample cost anything.
+                let cheapest = "greedy".parse::<Spec>().ok();
+                let priced: Vec<Spec> = specs
+                    .iter()
+                    .filter_map(|spec| spec.clone().or(cheapest.clone()))
+                    .collect();
+                let cells: Vec<_> = cells()
+                    .map(|([a, b], slices)| (priced[a].clone(), priced[b].clone(), slices))
+                    .collect();
+                builtin::default_cost_games(&cells, sure_games(&plan))
+            }
+        };
+        Jobs {
+            fingerprint: fingerprint(&plan),
+            run: run.to_owned(),
+            plan,
+            cost_games,
+            estimated_nanos,
+        }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// A guess at one game's time, good enough to size a first batch.
+    pub fn estimated_nanos(&self, cell: usize) -> f64 {
+        self.estimated_nanos[cell]
+    }
+
+    /// The first of `games` that fit in one message: at least one.
+    pub fn fitting(&self, cell: usize, games: Range<u64>) -> Range<u64> {
+        let CakeSource::Listed(list) = &self.plan.cell(cell).setting.cakes else {
+            return games;
+        };
+        let mut slices = 0;
+        let fits = |game: &u64| {
+            slices += list.cakes[*game as usize].len();
+            slices <= SLICES_IN_A_JOB
+        };
+        games.start..games.start + games.clone().take_while(fits).count().max(1) as u64
+    }
+
+    pub fn job(&self, batch: u64, cell: usize, games: Range<u64>) -> Job {
+        let planned = self.plan.cell(cell);
+        let cakes = match &planned.setting.cakes {
+            CakeSource::Generated { slices, values } => Cakes::Generated {
+                slices: *slices as u32,
+                values: values.to_string(),
+            },
+            CakeSource::Listed(list) => {
+                Cakes::Listed(list.cakes[games.start as usize..games.end as usize].to_vec())
+            }
+        };
+        Job {
+            ticket: Ticket {
+                run: self.run.clone(),
+                plan: self.fingerprint,
+                batch,
+                cell: cell as u32,
+                games,
+            },
+            seed: self.plan.seed,
+            shape: planned.setting.shape.to_string(),
+            cakes,
+            players: planned.players.map(Player::clone),
+            mirrored: self.plan.duel().is_some(),
+            engine: self.plan.engine.to_string(),
+            regret: self.plan.regret,
+            cost_games: self.cost_games[cell],
+            alone: false,
+        }
+    }
+
+    /// Whether a ticket is of this run and this plan.
+    pub fn issued(&self, ticket: &Ticket) -> bool {
+        ticket.run == self.run && ticket.plan == self.fingerprint
+    }
+}
+
+/// As many games as every cell plays, as far as can be known before a stopping rule has its say.
+fn sure_games(plan: &Plan) -> u64 {
+    let games = plan.cells().map(|cell| cell.games).min().unwrap_or(0);
+    if plan.stop == StopRule::AllGames {
+        games
+    } else {
+        games.min(500)
+    }
+}
+
+fn builtin_spec(player: &Player) -> Option<Spec> {
+    match player {
+        Player::Builtin(name) => name.parse().ok(),
+        _ => None,
+    }
+}
+
+fn fingerprint(plan: &Plan) -> u64 {
+    let mut hash = Sha256::new();
+    // A hasher takes all that is written to it, and a plan is always valid JSON.
+    let _ = serde_json::to_writer(&mut hash, plan);
+    hash.finalize()[..8]
+        .iter()
+        .fold(0, |word, &byte| word << 8 | u64::from(byte))
+}

@@ -1,0 +1,176 @@
+//! A grid as resolved: everything that decides which games a run plays. The store keeps it as JSON.
+
+mod jobs;
+mod stopping;
+
+pub use jobs::Jobs;
+pub use stopping::{Duel, EloModel, StopRule};
+
+use crate::players::BrokenBot;
+use cake_game::{CakeKind, Engine, Shape, Values};
+use cake_proto::Player;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub seed: u64,
+    /// Games in a cell of generated cakes; under a stopping rule, the cap.
+    pub games: u64,
+    /// No two have one name.
+    pub players: Vec<Player>,
+    /// Indexes into `players`, first seat then second. A duel has `[a, b]` and `[b, a]`.
+    pub pairs: Vec<[usize; 2]>,
+    pub settings: Vec<Setting>,
+    pub regret: bool,
+    pub stop: StopRule,
+    #[serde(with = "by_name")]
+    pub engine: Engine,
+    pub batch_games: Option<u64>,
+    /// `None` is the default sample.
+    pub cost_games: Option<u64>,
+    /// Bots that were asked for, and left out because they cannot start.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<BrokenBot>,
+}
+
+/// A kind of cake, on which every pair plays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    #[serde(with = "by_name")]
+    pub shape: Shape,
+    pub cakes: CakeSource,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CakeSource {
+    Generated {
+        slices: usize,
+        #[serde(with = "by_name")]
+        values: Values,
+    },
+    /// Game `k` is played on cake `k`.
+    Listed(Arc<CakeList>),
+}
+
+/// A user's own cakes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CakeList {
+    /// The file as the user named it.
+    pub file: String,
+    pub cakes: Vec<Vec<i64>>,
+    /// One for each cake, or none at all.
+    pub names: Vec<String>,
+}
+
+/// An ordered pair of players on a setting.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell<'a> {
+    pub index: usize,
+    pub setting: &'a Setting,
+    pub players: [&'a Player; 2],
+    /// Under a stopping rule, the most that it may take.
+    pub games: u64,
+}
+
+impl Plan {
+    pub fn cell_count(&self) -> usize {
+        self.settings.len() * self.pairs.len()
+    }
+
+    /// Cells are numbered setting by setting, and within one in the order of `pairs`.
+    pub fn cell(&self, index: usize) -> Cell<'_> {
+        let setting = &self.settings[index / self.pairs.len()];
+        let games = match &setting.cakes {
+            CakeSource::Generated { .. } => self.games,
+            CakeSource::Listed(list) => list.cakes.len() as u64,
+        };
+        let players = self.pairs[index % self.pairs.len()].map(|player| &self.players[player]);
+        Cell {
+            index,
+            setting,
+            players,
+            games: games.min(self.stop.most_games()),
+        }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.cell_count()).map(|index| self.cell(index))
+    }
+
+    pub fn duel(&self) -> Option<&Duel> {
+        match &self.stop {
+            StopRule::Duel(duel) => Some(duel),
+            _ => None,
+        }
+    }
+}
+
+impl Setting {
+    /// Whether both give the same games. The names of a user's file and cakes do not matter.
+    pub fn is_like(&self, other: &Setting) -> bool {
+        match (&self.cakes, &other.cakes) {
+            (CakeSource::Listed(ours), CakeSource::Listed(theirs)) => {
+                self.shape == other.shape && ours.cakes == theirs.cakes
+            }
+            _ => self == other,
+        }
+    }
+
+    /// `None` for a user's cakes.
+    pub fn slices(&self) -> Option<usize> {
+        match &self.cakes {
+            CakeSource::Generated { slices, .. } => Some(*slices),
+            CakeSource::Listed(_) => None,
+        }
+    }
+
+    /// `None` for a user's cakes.
+    pub fn values(&self) -> Option<&Values> {
+        match &self.cakes {
+            CakeSource::Generated { values, .. } => Some(values),
+            CakeSource::Listed(_) => None,
+        }
+    }
+
+    pub fn most_slices(&self) -> usize {
+        match &self.cakes {
+            CakeSource::Generated { slices, .. } => *slices,
+            CakeSource::Listed(list) => list.cakes.iter().map(Vec::len).max().unwrap_or(0),
+        }
+    }
+
+    /// `None` if there is no such game.
+    pub fn cake(&self, seed: u64, game: u64) -> Option<Vec<i64>> {
+        match &self.cakes {
+            CakeSource::Generated { slices, values } => Some(
+                CakeKind::new(self.shape, *slices, *values)
+                    .ok()?
+                    .cake(seed, game),
+            ),
+            CakeSource::Listed(list) => list.cakes.get(usize::try_from(game).ok()?).cloned(),
+        }
+    }
+}
+
+/// Stores a value as the name that users type.
+mod by_name {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+    use std::{fmt::Display, str::FromStr};
+
+    pub fn serialize<T: Display, S: Serializer>(
+        value: &T,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(value)
+    }
+
+    pub fn deserialize<'de, T: FromStr<Err: Display>, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(D::Error::custom)
+    }
+}

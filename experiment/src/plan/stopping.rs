@@ -1,0 +1,80 @@
+//! When a cell has been played enough.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopRule {
+    AllGames,
+    /// Until the win rate's 95% interval reaches no further than this many percentage points either way.
+    Precision(f64),
+    Duel(Duel),
+}
+
+/// A sequential test of "a is `elo1` stronger than b" against "`elo0` stronger".
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Duel {
+    pub elo0: f64,
+    pub elo1: f64,
+    pub alpha: f64,
+    pub beta: f64,
+    pub model: EloModel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EloModel {
+    Logistic,
+    Normalized,
+}
+
+impl StopRule {
+    /// A count of games at which the rule stops a cell whatever its results.
+    pub fn most_games(&self) -> u64 {
+        match self {
+            // A Wilson interval never reaches further than 98 / √games points.
+            StopRule::Precision(points) => {
+                self.next_checkpoint((98.0 / points).powi(2).min(1e18) as u64)
+            }
+            _ => u64::MAX,
+        }
+    }
+
+    /// The first count of games above `games` at which the rule is asked. The counts are fixed, so
+    /// that no way of cutting batches moves a verdict; and they must never change, or a seed would
+    /// stop elsewhere. Steps grow to keep batches large, and stay within about 3% of the count.
+    pub fn next_checkpoint(&self, games: u64) -> u64 {
+        let least_step = match self {
+            StopRule::AllGames => return u64::MAX,
+            StopRule::Precision(_) => 32,
+            StopRule::Duel(_) => 4,
+        };
+        let step = ((games + 1).next_power_of_two() / 64).max(least_step);
+        (games / step + 1) * step
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::StopRule;
+
+    #[test]
+    fn every_win_rate_is_precise_at_the_most_games() {
+        for points in [50.0, 17.3, 10.0, 3.0625, 1.0, 0.3] {
+            let games = StopRule::Precision(points).most_games();
+            assert!(
+                (0..=games).all(|wins| crate::stats::is_precise(wins, games, points)),
+                "{points}"
+            );
+        }
+    }
+
+    #[test]
+    fn checkpoints_are_those_that_were_released() {
+        let after = |games| StopRule::Precision(1.0).next_checkpoint(games);
+        assert_eq!(
+            [0, 31, 32, 2047, 2048, 1_000_000].map(after),
+            [32, 32, 64, 2048, 2112, 1_015_808]
+        );
+    }
+}

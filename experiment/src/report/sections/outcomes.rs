@@ -1,0 +1,195 @@
+//! Who won: win rates, the ranking, the paper's figures and a duel's test.
+
+use super::{FEW_PLAYERS, Line, add_matrix, add_table};
+use crate::record::CellRecord;
+use crate::report::analysis::{Analysis, SettingResult, mean_margin, win_rate};
+use crate::report::document::{Section, Topic};
+use crate::report::duel::{DuelResult, model_name};
+use crate::report::paper::{self, Comparison};
+use crate::report::table::Table;
+use crate::report::units::{
+    counted, duration, number, or_none, percent, points, points_interval, signed, signed_interval,
+};
+use crate::stats::{Estimate, ratio, sprt};
+use cake_game::wording::grouped;
+
+pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
+    let mut section = Section::new(Topic::WinRates, "Win rate of the first player");
+    let tallies = || result.cells.iter().map(|cell| &cell.tally);
+    let fewest = tallies().map(|tally| tally.games).min().unwrap_or(0);
+    let most = tallies().map(|tally| tally.games).max().unwrap_or(0);
+    let range = if fewest < most {
+        format!("{} to ", grouped(fewest))
+    } else {
+        String::new()
+    };
+    let mut text = format!(
+        "In percent, of {range}{} a pair. Columns move first.",
+        counted(most, "game")
+    );
+    if analysis
+        .seated
+        .iter()
+        .any(|players| players.len() > FEW_PLAYERS)
+    {
+        let reach = tallies()
+            .filter_map(win_rate)
+            .map(Estimate::reach)
+            .fold(0.0, f64::max);
+        let draws = tallies()
+            .filter_map(|tally| ratio(tally.draws as f64, tally.games as f64))
+            .fold(0.0, f64::max);
+        text += &format!(
+            " Every 95% Wilson interval is within {} points, and no pair draws more than {}.",
+            points(reach),
+            percent(draws)
+        );
+    } else {
+        text += " Intervals are Wilson's.";
+    }
+    section.text(text);
+    let paper = Comparison::new(analysis);
+    let published = |pair, _: &CellRecord| {
+        let cell = paper.as_ref()?.cell(pair)?;
+        Some(format!(
+            "{}{}",
+            if cell.agrees == Some(false) { "*" } else { "" },
+            points(cell.win_rate)
+        ))
+    };
+    let lines: [(bool, Line); 5] = [
+        (
+            true,
+            ("wins", &|_, cell| {
+                Some(points(win_rate(&cell.tally)?.value))
+            }),
+        ),
+        (
+            true,
+            ("95%", &|_, cell| win_rate(&cell.tally).map(points_interval)),
+        ),
+        (
+            true,
+            ("draws", &|_, cell| {
+                ratio(cell.tally.draws as f64, cell.tally.games as f64).map(points)
+            }),
+        ),
+        (
+            fewest < most,
+            ("games", &|_, cell| Some(grouped(cell.tally.games))),
+        ),
+        (paper.is_some(), ("paper", &published)),
+    ];
+    let lines: Vec<Line> = lines
+        .into_iter()
+        .filter_map(|(is_shown, line)| is_shown.then_some(line))
+        .collect();
+    add_matrix(&mut section, analysis, result, &lines);
+    if paper.is_some() && analysis.players().len() <= FEW_PLAYERS {
+        section.text("A star marks a figure of the paper's that differs from ours by more than sampling error.");
+    }
+    section
+}
+
+pub fn ranking(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
+    result.ranking.standings.first()?;
+    let mut section = Section::new(Topic::Ranking, "Ranking");
+    let table = Table::new().numbers(["#"]).text("strategy").keyed();
+    let table = table.numbers(["score %", "95% interval", "rating", "95% interval"]);
+    let rows = result.ranking.standings.iter().map(|standing| {
+        vec![
+            standing.rank.to_string(),
+            analysis.name(standing.player).to_owned(),
+            points(standing.score.value),
+            points_interval(standing.score),
+            signed(standing.rating.value),
+            signed_interval(standing.rating),
+        ]
+    });
+    add_table(&mut section, table, rows);
+    let first_move = match result.ranking.first_move {
+        Some(worth) => format!("Moving first is worth {} ({}).", signed(worth.value), signed_interval(worth)),
+        None => "These pairs cannot tell strength from the worth of moving first, so both figures mix the two.".to_owned(),
+    };
+    section.text(format!(
+        "A score is the mean against the others, in either seat, a draw counting half. Ratings are Bradley-Terry, in Elo points about a mean of 0. {first_move}"
+    ));
+    Some(section)
+}
+
+pub fn paper(analysis: &Analysis, paper: &Comparison) -> Section {
+    let mut section = Section::new(Topic::Paper, "Beside the paper");
+    let mut table = Table::new()
+        .text("first")
+        .text("second")
+        .keyed()
+        .numbers(["our wins %", "paper's wins %"]);
+    table = table.text("agree").numbers(["our time", "paper's time"]);
+    for cell in &paper.cells {
+        table.row([
+            analysis.name(cell.pair[0]),
+            analysis.name(cell.pair[1]),
+            &or_none(cell.ours, |ours| points(ours.value)),
+            &points(cell.win_rate),
+            &or_none(cell.agrees, |agrees| {
+                if agrees { "yes" } else { "no" }.to_owned()
+            }),
+            &or_none(cell.our_seconds, |seconds| {
+                duration(seconds * paper::GAMES as f64)
+            }),
+            &format!("{:.3} s", cell.seconds),
+        ]);
+    }
+    section.table(table);
+    section.text(
+        "Two rates agree if the 95% interval of their difference holds zero. Our times are for 500 games on the plain engine; \
+         the paper's are Python's, on unknown hardware. The paper gives no code and no distribution of values, and describes \
+         DFS and DP loosely, so dfs and dp are our readings of it.",
+    );
+    section
+}
+
+pub fn duel(analysis: &Analysis, result: &SettingResult, duel: &DuelResult) -> Section {
+    let mut section = Section::new(Topic::Duel, "The test");
+    let test = duel.test;
+    let [lower, upper] = sprt::thresholds(&test);
+    section.text(format!(
+        "Verdict: {}. The log-likelihood ratio of {} against {} Elo ({} model) is {:.2}; the test ends at {lower:.2} or {upper:.2} (alpha {}, beta {}).",
+        duel.verdict_name(), test.elo1, test.elo0, model_name(test.model), duel.llr, test.alpha, test.beta,
+    ));
+    let mut cakes = Table::new()
+        .text(format!("points for {}", duel.names[0]))
+        .numbers(["0", "0.5", "1", "1.5", "2"]);
+    cakes.row(
+        ["cakes".to_owned()]
+            .into_iter()
+            .chain(duel.pentanomial.map(grouped)),
+    );
+    section.table(cakes);
+    let mut seats = Table::new().text("first").text("second").keyed();
+    seats = seats.numbers([
+        "wins",
+        "draws",
+        "losses",
+        "wins %",
+        "95% interval",
+        "mean margin",
+    ]);
+    for (pair, CellRecord { tally, .. }) in analysis.run.plan.pairs.iter().zip(result.cells) {
+        let rate = win_rate(tally);
+        let figures = [
+            or_none(rate, |rate| points(rate.value)),
+            or_none(rate, points_interval),
+            or_none(mean_margin(tally), number),
+        ];
+        let names = pair.map(|player| analysis.name(player).to_owned());
+        seats.row(
+            names
+                .into_iter()
+                .chain([tally.wins, tally.draws, tally.losses].map(grouped))
+                .chain(figures),
+        );
+    }
+    section.table(seats);
+    section
+}

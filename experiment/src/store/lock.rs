@@ -1,0 +1,71 @@
+//! One process at a time drives a run. The system frees a file lock however its holder ends.
+
+use super::error::{Result, StoreError};
+use super::{RunKey, Store, unusable};
+use std::fs::{File, TryLockError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub struct RunLock {
+    _file: File,
+    path: PathBuf,
+}
+
+impl Store {
+    pub fn lock(&self, run: &RunKey) -> Result<RunLock> {
+        self.lock_id(&run.id)
+    }
+
+    pub(super) fn lock_id(&self, id: &str) -> Result<RunLock> {
+        let path = self.lock_path(id);
+        // A process that only asks whether the run is driven holds the lock for a moment too.
+        for _ in 0..20 {
+            match try_lock(&path).map_err(|cause| {
+                unusable(
+                    &self.path,
+                    format!("its folder takes no lock file: {cause}"),
+                )
+            })? {
+                Some(file) => return Ok(RunLock { _file: file, path }),
+                None => std::thread::sleep(Duration::from_millis(10)),
+            }
+        }
+        Err(StoreError::Locked { run: id.to_owned() })
+    }
+
+    pub fn is_driven(&self, id: &str) -> bool {
+        File::open(self.lock_path(id))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    fn lock_path(&self, id: &str) -> PathBuf {
+        let mut name = self.path.clone().into_os_string();
+        name.push(format!("-{id}.lock"));
+        name.into()
+    }
+}
+
+fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    // Another user's file can be locked, though not written.
+    let file =
+        File::open(path).or_else(|_| File::options().append(true).create(true).open(path))?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(None),
+        Err(TryLockError::Error(error)) => return Err(error),
+    }
+    // The last holder may have removed the file since we opened it.
+    let ours = file.metadata()?.ino();
+    Ok(path
+        .metadata()
+        .is_ok_and(|named| named.ino() == ours)
+        .then_some(file))
+}
+
+impl Drop for RunLock {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,175 @@
+//! Collects the results, records and costs of a matchup with bots.
+
+use super::contestant::Spent;
+use super::{BotError, Forfeit};
+use crate::matchup::{MatchupResult, add_regret};
+use crate::measure::{RecordedGame, Stopwatch, replay_seat};
+use cake_game::{Engine, Game, GameRegret, Seat, Shape, Spec};
+use cake_proto::records::{GameRecord, Reason};
+use cake_proto::{FirstForfeit, Job, Side, Timed};
+
+/// With the largest game on top of this, records stay under 4 MiB.
+const FULL_RECORDS_BYTES: usize = 5 << 19;
+/// Sampled games are kept until they hold this many slices, and then timed together.
+const SAMPLE_BLOCK_SLICES: usize = 16_384;
+
+pub struct Scorecard<'a> {
+    job: &'a Job,
+    shape: Shape,
+    /// Of the seats that built-ins take.
+    specs: [Option<Spec>; 2],
+    result: MatchupResult,
+    stopwatch: Stopwatch,
+    sample: Vec<RecordedGame>,
+    sample_slices: usize,
+    /// The games in which each seat was asked for a move. Others would make it look cheap.
+    asked: [u64; 2],
+}
+
+impl<'a> Scorecard<'a> {
+    pub fn new(job: &'a Job, shape: Shape, specs: [Option<Spec>; 2]) -> Self {
+        let side = Side {
+            engine: Engine::Plain.to_string(),
+            ..Side::default()
+        };
+        let result = MatchupResult {
+            side,
+            ..MatchupResult::default()
+        };
+        Scorecard {
+            job,
+            shape,
+            specs,
+            result,
+            stopwatch: Stopwatch::start(),
+            sample: Vec::new(),
+            sample_slices: 0,
+            asked: [0; 2],
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        index: u64,
+        cake: Vec<i64>,
+        game: Game,
+        forfeit: Option<Forfeit>,
+    ) -> Result<(), BotError> {
+        let side = &mut self.result.side;
+        let record = GameRecord {
+            ring: self.shape == Shape::Ring,
+            slices: cake.len(),
+            moves: game.moves,
+            forfeit: forfeit.as_ref().map(|forfeit| forfeit.reason),
+        };
+        record.write(&mut side.records);
+        let turns = record.moves.len()
+            + usize::from(
+                record
+                    .forfeit
+                    .is_some_and(|reason| reason != Reason::Skipped),
+            );
+        self.asked
+            .iter_mut()
+            .take(turns)
+            .for_each(|games| *games += 1);
+        let before = 2 * side.tally.wins + side.tally.draws;
+        match forfeit {
+            Some(Forfeit {
+                reason,
+                detail,
+                stderr_tail,
+            }) => {
+                side.tally.add_forfeit(
+                    record.moves.len() % 2,
+                    FirstForfeit {
+                        game: index,
+                        reason: reason.name().to_owned(),
+                        detail,
+                        stderr_tail,
+                    },
+                );
+            }
+            None => side.tally.add_game(index, game.totals),
+        }
+        if self.job.mirrored {
+            self.result
+                .half_points
+                .push((2 * side.tally.wins + side.tally.draws - before) as u8);
+        }
+        side.play_nanos += self.stopwatch.lap();
+        if record.forfeit.is_none() {
+            self.study(RecordedGame {
+                index,
+                cake,
+                game: Game {
+                    moves: record.moves,
+                    ..game
+                },
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Regret and the cost sample, whose time is not the games'.
+    fn study(&mut self, finished: RecordedGame) -> Result<(), BotError> {
+        let is_sampled =
+            finished.index < self.job.cost_games && self.specs.iter().any(Option::is_some);
+        if self.job.regret {
+            let regret = GameRegret::of(&finished.cake, self.shape, &finished.game.moves);
+            add_regret(&mut self.result.side.tally, finished.index, &regret);
+            self.stopwatch.lap();
+        }
+        if is_sampled {
+            self.sample_slices += finished.cake.len();
+            self.sample.push(finished);
+        }
+        if self.sample_slices >= SAMPLE_BLOCK_SLICES {
+            self.time_builtins()?;
+        }
+        Ok(())
+    }
+
+    fn time_builtins(&mut self) -> Result<(), BotError> {
+        let sample = std::mem::take(&mut self.sample);
+        self.sample_slices = 0;
+        for (spec, seat) in self.specs.iter().zip(Seat::BOTH) {
+            if let Some(spec) = spec.as_ref().filter(|_| !sample.is_empty()) {
+                let cost = replay_seat(spec, seat, self.shape, self.job.seed, &sample)
+                    .map_err(BotError::Unplayable)?;
+                self.result.side.seats[seat.index()].merge(&cost);
+            }
+        }
+        self.stopwatch.lap();
+        Ok(())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.result.side.records.len() >= FULL_RECORDS_BYTES
+    }
+
+    /// A bot is measured in every game, as that costs nothing beside its moves.
+    pub fn charge_bot(&mut self, seat: Seat, spent: Spent) {
+        let timed = Timed {
+            games: self.asked[seat.index()],
+            cpu_nanos: spent.playing.as_nanos() as u64,
+        };
+        let cost = &mut self.result.side.seats[seat.index()];
+        cost.charge(Engine::Plain.name(), timed);
+        cost.peak_bytes = spent.peak_bytes;
+    }
+
+    pub fn charge_children(&mut self, spent: Spent) {
+        self.result.child_cpu_nanos += (spent.playing + spent.starting).as_nanos() as u64;
+        self.result.warm_up_nanos += spent.warm_up.as_nanos() as u64;
+    }
+
+    pub fn finish(mut self) -> Result<MatchupResult, BotError> {
+        self.time_builtins()?;
+        if self.job.regret {
+            // Asked for, even if every game was forfeited.
+            self.result.side.tally.regret.get_or_insert_default();
+        }
+        Ok(self.result)
+    }
+}

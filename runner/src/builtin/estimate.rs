@@ -1,0 +1,120 @@
+//! What games will cost, by formula. These are pure, so a plan is the same on every machine.
+
+use cake_game::{Engine, Spec, estimated_vector_nanos};
+use cake_proto::{Cakes, Job, Player};
+
+/// The default cost sample may add the greater of these to a run.
+const SAMPLE_NANOS: f64 = 0.2e9;
+const SAMPLE_SHARE: f64 = 0.02;
+
+const SAMPLE_GAMES: u64 = 500;
+const CLOCK_READ_NANOS: f64 = 250.0;
+
+/// Roughly what one game costs, cake included, without cost sample and regret.
+pub fn estimated_game_nanos(first: &Spec, second: &Spec, slices: usize, engine: Engine) -> f64 {
+    let plain = || {
+        let refereeing = 60.0 + 4.0 * slices as f64;
+        refereeing + first.estimated_nanos(slices) + second.estimated_nanos(slices)
+    };
+    match engine {
+        Engine::Plain => plain(),
+        _ => estimated_vector_nanos(first, second, slices).unwrap_or_else(plain),
+    }
+}
+
+/// Whether a job takes under a millisecond on any engine.
+pub fn is_tiny_batch(job: &Job) -> bool {
+    let [Player::Builtin(first), Player::Builtin(second)] = &job.players else {
+        return false;
+    };
+    let (Ok(first), Ok(second)) = (first.parse(), second.parse()) else {
+        return false;
+    };
+    let slices = match &job.cakes {
+        Cakes::Generated { slices, .. } => *slices as usize,
+        Cakes::Listed(cakes) => cakes.iter().map(Vec::len).max().unwrap_or(0),
+    };
+    let game_nanos =
+        estimated_game_nanos(&first, &second, slices, Engine::Plain) + plain_regret_nanos(slices);
+    let games = job.ticket.games.end.saturating_sub(job.ticket.games.start);
+    // Twice for a duel's mirror, and twice for the cost sample.
+    4.0 * games as f64 * game_nanos < 1e6
+}
+
+/// A vector costs the same however few of its lanes are filled. That matters only where one vector
+/// is slow, as batches of such games may never grow enough to fill it.
+pub(super) fn too_few_for_lanes(first: &Spec, second: &Spec, slices: usize, games: u64) -> bool {
+    const LANES: f64 = 32.0;
+    const SLOW_NANOS: f64 = 50e6;
+    let one_vector = LANES * estimated_vector_nanos(first, second, slices).unwrap_or(0.0);
+    let one_by_one = games as f64 * estimated_game_nanos(first, second, slices, Engine::Plain);
+    one_vector > one_by_one.max(SLOW_NANOS)
+}
+
+pub(super) fn plain_regret_nanos(slices: usize) -> f64 {
+    500.0 * slices as f64
+}
+
+/// A seat makes half of the moves, and timing one takes two reads.
+fn live_timing_nanos(slices: usize) -> f64 {
+    CLOCK_READ_NANOS * (slices + 2) as f64
+}
+
+/// Whether timing each move as it is made would add no more than 1%.
+pub(super) fn moves_slowly(spec: &Spec, slices: usize) -> bool {
+    spec.estimated_nanos(slices) >= 100.0 * live_timing_nanos(slices)
+}
+
+/// What a game costs more for being in the sample.
+fn sampling_nanos(first: &Spec, second: &Spec, slices: usize) -> f64 {
+    let measuring = |spec: &Spec| match moves_slowly(spec, slices) {
+        true => live_timing_nanos(slices),
+        false => spec.estimated_nanos(slices),
+    };
+    let playing_again = match estimated_vector_nanos(first, second, slices) {
+        Some(_) => estimated_game_nanos(first, second, slices, Engine::Plain),
+        None => 0.0,
+    };
+    playing_again + measuring(first) + measuring(second)
+}
+
+/// The default cost sample of each cell (first, second, slices) in a grid of `games` a cell.
+///
+/// A cell that is slow enough to be measured for nothing is measured whole. The others share the
+/// budget evenly, the cheap ones passing on what they do not need.
+pub fn default_cost_games(cells: &[(Spec, Spec, usize)], games: u64) -> Vec<u64> {
+    let (mut samples, mut paying, mut paying_run_nanos) =
+        (vec![games; cells.len()], Vec::new(), 0.0);
+    for (cell, (first, second, slices)) in cells.iter().enumerate() {
+        let playing = estimated_game_nanos(first, second, *slices, Engine::Auto);
+        let sampling = sampling_nanos(first, second, *slices);
+        if sampling > SAMPLE_SHARE * playing {
+            paying.push((sampling, cell));
+            paying_run_nanos += playing * games as f64;
+        }
+    }
+    paying.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut budget = SAMPLE_NANOS.max(SAMPLE_SHARE * paying_run_nanos);
+    for (served, &(sampling, cell)) in paying.iter().enumerate() {
+        let share = budget / (paying.len() - served) as f64;
+        let at_least = u64::from(sampling <= budget);
+        samples[cell] = ((share / sampling) as u64)
+            .clamp(at_least, SAMPLE_GAMES)
+            .min(games);
+        budget -= samples[cell] as f64 * sampling;
+    }
+    samples
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_slow_and_nearly_empty_vector_is_passed_over() {
+        let deep: Spec = "lookahead:200".parse().unwrap();
+        assert!(too_few_for_lanes(&deep, &deep, 1_000, 1));
+        assert!(!too_few_for_lanes(&deep, &deep, 1_000, 32));
+        assert!(!too_few_for_lanes(&deep, &deep, 100, 1));
+    }
+}

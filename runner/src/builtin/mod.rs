@@ -1,0 +1,152 @@
+//! Plays a matchup of two built-in strategies, on the best engine that it allows.
+
+mod estimate;
+mod plain;
+mod vector;
+
+pub use estimate::{default_cost_games, estimated_game_nanos, is_tiny_batch};
+
+use crate::matchup::{CakeSource, Matchup, MatchupResult, add_regret};
+use crate::measure::Stopwatch;
+use cake_game::{Engine, InputError, Outcomes, Spec, VectorEngine, has_vector_form};
+use cake_proto::{Player, Side};
+use std::ops::Range;
+
+/// About this much is played between two looks at `should_stop`.
+const STRETCH_NANOS: f64 = 2e6;
+
+/// A matchup, checked.
+struct Pairing<'a> {
+    players: [Spec; 2],
+    cakes: CakeSource<'a>,
+    most_slices: usize,
+    seed: u64,
+    regret: bool,
+}
+
+/// Plays the matchup's games, or the first of them if it is told to stop.
+pub fn play(matchup: &Matchup) -> Result<MatchupResult, String> {
+    let pairing = Pairing::of(matchup)?;
+    let mut lanes = pairing
+        .vector_engine(&matchup.job.engine, matchup.games.end - matchup.games.start)
+        .map_err(|error| error.to_string())?;
+    let engine = lanes.as_ref().map_or(Engine::Plain, VectorEngine::engine);
+    let mut result = MatchupResult {
+        side: Side {
+            engine: engine.to_string(),
+            ..Side::default()
+        },
+        ..MatchupResult::default()
+    };
+    let mut next = matchup.games.start;
+    loop {
+        let sampled = next < matchup.job.cost_games;
+        let end = matchup.games.end.min(if sampled {
+            matchup.job.cost_games
+        } else {
+            u64::MAX
+        });
+        let most = pairing.stretch(if sampled { Engine::Plain } else { engine });
+        let games = next..end.min(next.saturating_add(most));
+        let outcomes = pairing.play(lanes.as_mut(), games.clone(), sampled, &mut result.side)?;
+        record(&mut result, games.start, &outcomes, matchup.job.mirrored);
+        next = games.end;
+        if next == matchup.games.end || (matchup.should_stop)() {
+            return Ok(result);
+        }
+    }
+}
+
+fn record(result: &mut MatchupResult, first_game: u64, outcomes: &Outcomes, mirrored: bool) {
+    let side = &mut result.side;
+    let mut stopwatch = Stopwatch::start();
+    side.tally.add_games(first_game, &outcomes.totals);
+    if mirrored {
+        let half_points = |[first, second]: &[i64; 2]| (first.cmp(second) as i8 + 1) as u8;
+        result
+            .half_points
+            .extend(outcomes.totals.iter().map(half_points));
+    }
+    side.play_nanos += stopwatch.lap();
+    for (game, regret) in (first_game..u64::MAX).zip(&outcomes.regrets) {
+        add_regret(&mut side.tally, game, regret);
+    }
+}
+
+impl<'a> Pairing<'a> {
+    fn of(matchup: &Matchup<'a>) -> Result<Self, String> {
+        let cakes = matchup.cakes()?;
+        let most_slices = cakes.most_slices();
+        let [first, second] = matchup.players.map(|player| match player {
+            Player::Builtin(name) => name
+                .parse()
+                .and_then(|spec: Spec| spec.check_size(most_slices).map(|()| spec))
+                .map_err(|error| error.to_string()),
+            bot => Err(format!(
+                "{:?} is a bot, not a built-in strategy",
+                bot.name()
+            )),
+        });
+        let (seed, regret) = (matchup.job.seed, matchup.job.regret);
+        Ok(Pairing {
+            players: [first?, second?],
+            cakes,
+            most_slices,
+            seed,
+            regret,
+        })
+    }
+
+    fn vector_engine(&self, name: &str, games: u64) -> Result<Option<VectorEngine>, InputError> {
+        let asked: Engine = name.parse()?;
+        let engine = asked.resolve()?;
+        let [first, second] = &self.players;
+        let wasteful = asked == Engine::Auto
+            && estimate::too_few_for_lanes(first, second, self.most_slices, games);
+        (engine != Engine::Plain && !wasteful && has_vector_form(first, second, self.most_slices))
+            .then(|| VectorEngine::new(engine, [first, second], self.seed, self.regret))
+            .transpose()
+    }
+
+    /// How many games to play in one go.
+    fn stretch(&self, engine: Engine) -> u64 {
+        let [first, second] = &self.players;
+        let mut nanos = estimated_game_nanos(first, second, self.most_slices, engine);
+        if engine != Engine::Plain {
+            let full = VectorEngine::games_at_once(self.most_slices) as u64;
+            // Listed cakes of many sizes fill lanes only if many are sorted at once.
+            let listed = matches!(self.cakes, CakeSource::Listed { .. });
+            return full.max(if listed {
+                (4.0 * STRETCH_NANOS / nanos) as u64
+            } else {
+                0
+            });
+        }
+        if self.regret {
+            nanos += estimate::plain_regret_nanos(self.most_slices);
+        }
+        ((STRETCH_NANOS / nanos) as u64).clamp(1, plain::MAX_RECORDED_GAMES)
+    }
+
+    /// Plays one stretch, and charges its costs to `side`.
+    fn play(
+        &self,
+        lanes: Option<&mut VectorEngine>,
+        games: Range<u64>,
+        sampled: bool,
+        side: &mut Side,
+    ) -> Result<Outcomes, String> {
+        let Some(lanes) = lanes else {
+            let played = plain::play(self, games, sampled.then_some(&mut side.seats))?;
+            side.play_nanos += played.nanos;
+            return Ok(played.outcomes(self));
+        };
+        let outcomes =
+            vector::play(self, lanes, games.clone(), side).map_err(|error| error.to_string())?;
+        if sampled {
+            plain::play(self, games, Some(&mut side.seats))?
+                .confirm(&outcomes.totals, &side.engine)?;
+        }
+        Ok(outcomes)
+    }
+}

@@ -1,0 +1,88 @@
+//! A stretch of games on the vector engine, with its phases timed.
+
+use super::Pairing;
+use crate::matchup::CakeSource;
+use crate::measure::Stopwatch;
+use cake_game::{Batch, GameRegret, InputError, Outcomes, Phase, Shape, VectorEngine};
+use cake_proto::{Side, Timed};
+use std::ops::Range;
+
+pub(super) fn play(
+    pairing: &Pairing,
+    engine: &mut VectorEngine,
+    games: Range<u64>,
+    side: &mut Side,
+) -> Result<Outcomes, InputError> {
+    let (mut seat_nanos, mut all_nanos) = ([0; 2], 0);
+    let mut stopwatch = Stopwatch::start();
+    let mut on_phase = |phase| {
+        let nanos = stopwatch.lap();
+        match phase {
+            Phase::Regret => return,
+            Phase::Referee => {}
+            Phase::Seat(seat) => seat_nanos[seat.index()] += nanos,
+            Phase::BothSeats => seat_nanos = seat_nanos.map(|own| own + nanos / 2),
+        }
+        all_nanos += nanos;
+    };
+    let outcomes = match &pairing.cakes {
+        CakeSource::Generated { kind, .. } => engine
+            .play(&Batch::Generated(kind, games.clone()), &mut on_phase)?
+            .clone(),
+        CakeSource::Listed {
+            shape,
+            first_game,
+            cakes,
+        } => {
+            let listed = games
+                .clone()
+                .map(|game| (game, &cakes[(game - first_game) as usize][..]));
+            play_by_size(
+                engine,
+                *shape,
+                listed.collect(),
+                pairing.regret,
+                &mut on_phase,
+            )?
+        }
+    };
+    side.play_nanos += all_nanos;
+    for (cost, cpu_nanos) in side.seats.iter_mut().zip(seat_nanos) {
+        cost.charge(
+            engine.engine().name(),
+            Timed {
+                games: games.end - games.start,
+                cpu_nanos,
+            },
+        );
+    }
+    Ok(outcomes)
+}
+
+/// Plays consecutive games in groups of one size, and puts their outcomes back in order.
+fn play_by_size(
+    engine: &mut VectorEngine,
+    shape: Shape,
+    mut games: Vec<(u64, &[i64])>,
+    regret: bool,
+    on_phase: &mut dyn FnMut(Phase),
+) -> Result<Outcomes, InputError> {
+    let first_game = games.first().map_or(0, |(game, _)| *game);
+    let mut all = Outcomes {
+        totals: vec![[0; 2]; games.len()],
+        regrets: vec![GameRegret::default(); if regret { games.len() } else { 0 }],
+    };
+    games.sort_by_key(|(_, cake)| cake.len());
+    for group in games.chunk_by(|a, b| a.1.len() == b.1.len()) {
+        let outcomes = engine.play(&Batch::Listed(shape, group), on_phase)?;
+        let places = group.iter().map(|(game, _)| (game - first_game) as usize);
+        places
+            .clone()
+            .zip(&outcomes.totals)
+            .for_each(|(place, totals)| all.totals[place] = *totals);
+        places
+            .zip(&outcomes.regrets)
+            .for_each(|(place, regret)| all.regrets[place] = *regret);
+    }
+    Ok(all)
+}

@@ -1,0 +1,12 @@
+//! Job in, reply out: plays batches of games, with built-in strategies or bots, and measures what
+//! they cost.
+
+pub mod bots;
+pub mod builtin;
+pub mod identity;
+pub mod matchup;
+pub mod measure;
+pub mod pool;
+pub mod runner;
+#[doc(hidden)]
+pub mod text;
