@@ -1,7 +1,7 @@
 //! What the store knows of a run. Reports are made from this and nothing else.
 
 use crate::plan::Plan;
-use cake_proto::{ResourceSample, SeatCost, Side, Tally};
+use cake_proto::{Details, ResourceSample, SeatCost, Side, Tally};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 
@@ -70,6 +70,7 @@ pub struct RunRecord {
 #[derive(Clone, Debug, Default)]
 pub struct CellRecord {
     pub tally: Tally,
+    pub details: Details,
     pub seats: [SeatCost; 2],
     /// The engines that played its games.
     pub engines: BTreeSet<String>,

@@ -7,6 +7,7 @@
 pub mod broker;
 pub mod codec;
 mod cost;
+mod details;
 mod histogram;
 mod job;
 mod presence;
@@ -15,6 +16,7 @@ mod reply;
 mod tally;
 
 pub use cost::{ResourceSample, SeatCost, Timed};
+pub use details::{DetailedReply, Details};
 pub use histogram::MarginHistogram;
 pub use job::{BotLimits, Cakes, Job, Player, Ticket};
 pub use presence::{PRESENCE_PERIOD, Presence, RollCall};

@@ -2,7 +2,7 @@
 
 use crate::identity::Identity;
 use crate::runner::{self, Play};
-use cake_proto::{Job, Outcome, Reply};
+use cake_proto::{DetailedReply, Job, Outcome, Reply};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -23,11 +23,11 @@ pub struct Task {
     pub stop: Arc<AtomicBool>,
     /// Nobody wants the reply: the job is not started, and a bot's game under way is dropped.
     pub abandon: Arc<AtomicBool>,
-    pub on_reply: Box<dyn FnOnce(Reply) + Send>,
+    pub on_reply: Box<dyn FnOnce(DetailedReply) + Send>,
 }
 
 impl Task {
-    pub fn new(job: Arc<Job>, on_reply: impl FnOnce(Reply) + Send + 'static) -> Task {
+    pub fn new(job: Arc<Job>, on_reply: impl FnOnce(DetailedReply) + Send + 'static) -> Task {
         Task {
             job,
             whole: false,
@@ -111,7 +111,7 @@ fn play_until_closed<P: Play>(
             Err(RecvTimeoutError::Disconnected) => return,
         };
         if task.abandon.load(Ordering::Relaxed) {
-            (task.on_reply)(runner::reply(identity, &task.job, Outcome::Returned));
+            (task.on_reply)(runner::reply(identity, &task.job, Outcome::Returned).into());
             continue;
         }
         let _span = tracing::info_span!(
@@ -139,8 +139,9 @@ fn play_until_closed<P: Play>(
                 &task.job,
                 Outcome::Failed(format!("panic: {}", text.unwrap_or("no message"))),
             )
+            .into()
         });
-        observer.inspect(|observer| observer.batch_ended(&task.job, &reply));
+        observer.inspect(|observer| observer.batch_ended(&task.job, &reply.reply));
         (task.on_reply)(reply);
     }
 }

@@ -4,7 +4,7 @@ use crate::bots::{Arena, BotError, BotRegistry};
 use crate::identity::{Identity, VERSION};
 use crate::matchup::{Matchup, MatchupResult};
 use crate::{builtin, measure};
-use cake_proto::{Job, Outcome, Played, Player, Reply, ResourceSample};
+use cake_proto::{DetailedReply, Job, Outcome, Played, Player, Reply, ResourceSample};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,17 +15,18 @@ pub trait Play {
     /// Once `should_stop` says so, the reply holds the games played so far, at least one.
     fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply;
 
-    /// Like [`Play::play`], but once `is_abandoned` is set nobody wants the reply: a bot's game
-    /// under way is dropped, and the outcome may be [`Outcome::Returned`].
+    /// Like [`Play::play`], with details. Once `is_abandoned` is set nobody wants the reply: a bot's
+    /// game under way is dropped, and the outcome may be [`Outcome::Returned`].
     fn play_until_abandoned(
         &mut self,
         job: &Job,
         should_stop: &dyn Fn() -> bool,
         is_abandoned: &Arc<AtomicBool>,
-    ) -> Reply {
+    ) -> DetailedReply {
         self.play(job, &|| {
             is_abandoned.load(Ordering::Relaxed) || should_stop()
         })
+        .into()
     }
 
     /// Called when there has been no job for a while.

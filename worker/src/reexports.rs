@@ -56,7 +56,7 @@ pub mod pool {
         }
 
         pub fn submit(&self, work: Work) {
-            let mut task = Task::new(work.job, work.on_reply);
+            let mut task = Task::new(work.job, |detailed| (work.on_reply)(detailed.reply));
             (task.whole, task.stop) = (work.whole, work.stop);
             self.0.submit(task);
         }

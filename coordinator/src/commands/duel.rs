@@ -1,6 +1,6 @@
 //! `duel`: which of two strategies is stronger?
 
-use super::{Context, submit};
+use super::{Context, launch, submit};
 use crate::failure::{Failure, Result};
 use cake_experiment::plan::{Duel, EloModel};
 use cake_experiment::stats::sprt;
@@ -76,9 +76,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         model,
     };
     sprt::check(&duel).map_err(Failure::bad_input)?;
-    submit::start(&args.submit, context, |resolver| {
-        args.submit
-            .grid
-            .resolve_duel(&args.a, &args.b, duel, resolver)
-    })
+    let submit::Args { grid, bots, start } = &args.submit;
+    let output = start.checked_output(context)?;
+    let mut resolver = bots.resolver()?;
+    let plan = grid.resolve_duel(&args.a, &args.b, duel, &mut resolver)?;
+    launch::start(plan, &resolver, start, &output, context)
 }

@@ -1,13 +1,14 @@
 //! What `submit`, `duel` and `resume` share: choosing where to play, playing, and saying how it ended.
 
 use super::Context;
-use super::report::ReportOutput;
+use super::report::{ReportArgs, ReportOutput};
 use crate::drive::{self, Cluster, Signals, Stop, Threads, Venue};
 use crate::failure::{Exit, Failure, Result};
 use cake_experiment::plan::Plan;
 use cake_experiment::players::PlayerResolver;
 use cake_experiment::report::escape::shell_word;
 use cake_experiment::store::{Ending, RunKey, RunLock, Store};
+use cake_experiment::{plan::StopRule, report::units::counted, reuse, store::NewRun};
 use cake_proto::broker::Address;
 use cake_runner::identity::{default_threads, parse_threads};
 use cake_worker::metrics::WorkerMetrics;
@@ -31,6 +32,97 @@ pub struct VenueArgs {
     /// Serve /metrics, /healthz and /readyz here while the run lasts
     #[arg(long, value_name = "ADDR")]
     metrics_addr: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct StartArgs {
+    /// Take over the cells that this run has played already
+    #[arg(long, value_name = "RUN", help_heading = "What to play")]
+    reuse: Option<String>,
+    #[command(flatten)]
+    venue: VenueArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+    /// A name for the run, shown by `runs` and in reports
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
+    /// Only check the grid, list its cells, and estimate its time from a short sample
+    #[arg(long, help_heading = "What to play")]
+    dry_run: bool,
+}
+
+impl StartArgs {
+    pub fn checked_output(&self, context: &Context) -> Result<ReportOutput> {
+        self.report.checked(context)
+    }
+}
+
+/// Nothing is stored until all else has been checked.
+pub fn start(
+    plan: Plan,
+    resolver: &PlayerResolver,
+    args: &StartArgs,
+    output: &ReportOutput,
+    context: &Context,
+) -> Result<()> {
+    crate::advice::players::warn_of_unplayed(resolver);
+    let address = args.venue.address(&plan)?;
+    if args.dry_run {
+        return super::dry_run::run(
+            &plan,
+            resolver,
+            args.venue.threads(),
+            output.format,
+            &output.destination,
+        );
+    }
+    if plan.duel().is_some() && args.reuse.is_some() {
+        return Err(Failure::bad_input(
+            "a duel plays its cakes from both seats at once, so it cannot take --reuse",
+        ));
+    }
+    let store = context.store.create()?;
+    let reuse = args
+        .reuse
+        .as_deref()
+        .map(|earlier| reuse::find(&store, earlier, &plan))
+        .transpose()?;
+    let venue = args.venue.open(address, resolver, context)?;
+    let signals = Signals::hold()?;
+    let bots_file = resolver
+        .file()
+        .filter(|_| plan.players.iter().any(|player| player.is_bot()))
+        .map(|file| file.to_string_lossy().into_owned());
+    let (run, lock) = store.create(&NewRun {
+        plan: &plan,
+        label: args.label.as_deref(),
+        bots_file,
+        reuse,
+    })?;
+    let (cells, games) = (
+        plan.cell_count() as u64,
+        plan.cells().map(|cell| cell.games).sum(),
+    );
+    let at_most = if plan.stop == StopRule::AllGames {
+        ""
+    } else {
+        "at most "
+    };
+    tracing::info!(
+        "run {}: {}, {at_most}{}",
+        run.id,
+        counted(cells, "cell"),
+        counted(games, "game")
+    );
+    Launch {
+        store,
+        run,
+        lock,
+        plan,
+        venue,
+        signals,
+    }
+    .play(&args.venue, output, context)
 }
 
 /// A run that is stored and locked, with all that it needs.

@@ -133,6 +133,7 @@ impl Dispatch {
             cell,
             start: batch.games.start,
             played,
+            details: Vec::new(),
             sample,
             audit_due,
         });

@@ -3,7 +3,7 @@
 use super::error::Result;
 use super::{Queried, RunKey, Store};
 use crate::record::Counters;
-use cake_proto::{Played, ResourceSample};
+use cake_proto::{Details, Played, ResourceSample};
 use rusqlite::{Connection, params};
 
 /// In a duel, what is said of a cell holds for its mirror, the next cell, too.
@@ -13,6 +13,8 @@ pub enum Entry {
         cell: usize,
         start: u64,
         played: Played,
+        /// One for each side, or none at all.
+        details: Vec<Details>,
         sample: ResourceSample,
         audit_due: bool,
     },
@@ -128,6 +130,7 @@ fn enter(db: &Connection, run: i64, entry: Entry) -> Queried<()> {
             played,
             sample,
             audit_due,
+            ..
         } => {
             let mut pentanomial = (played.sides.len() == 2)
                 .then(|| serde_json::to_string(&played.pentanomial))

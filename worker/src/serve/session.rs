@@ -203,10 +203,10 @@ impl<'a> Session<'a> {
             }
         }
         let finish = self.finish.clone();
-        let on_reply = Box::new(move |reply| {
+        let on_reply = Box::new(move |detailed: cake_proto::DetailedReply| {
             drop(thread);
             // Nobody listens if the connection was lost meanwhile.
-            let _ = finish.send((token, reply));
+            let _ = finish.send((token, detailed.reply));
         });
         let mut task = Task::new(job, on_reply);
         task.stop = stop;
