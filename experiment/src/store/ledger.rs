@@ -128,10 +128,11 @@ fn enter(db: &Connection, run: i64, entry: Entry) -> Queried<()> {
             cell,
             start,
             played,
+            details,
             sample,
             audit_due,
-            ..
         } => {
+            let mut details = details.into_iter();
             let mut pentanomial = (played.sides.len() == 2)
                 .then(|| serde_json::to_string(&played.pentanomial))
                 .transpose()?;
@@ -154,7 +155,11 @@ fn enter(db: &Connection, run: i64, entry: Entry) -> Queried<()> {
                     audit_due,
                     sample_json.take(),
                     pentanomial.take(),
-                    serde_json::to_string(&side)?,
+                    format!(
+                        "{{\"details\":{},{}",
+                        serde_json::to_string(&details.next().unwrap_or_default())?,
+                        &serde_json::to_string(&side)?[1..]
+                    ),
                     records
                 ])?;
                 db.prepare_cached("UPDATE cells SET games = games + ?, wins = wins + ?, draws = draws + ? WHERE run = ? AND cell = ?")?

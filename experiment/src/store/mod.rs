@@ -22,6 +22,7 @@ use std::path::PathBuf;
 pub struct Store {
     connection: Connection,
     path: PathBuf,
+    stop: std::cell::RefCell<crate::StopToken>,
 }
 
 /// A run that was found in a store.
@@ -35,6 +36,11 @@ pub struct RunKey {
 type Queried<T> = Result<T, Box<dyn std::error::Error>>;
 
 impl Store {
+    /// Once `stop` is stopped, a wait for another process ends with [`StoreError::Stopped`].
+    pub fn set_stop_token(&self, stop: crate::StopToken) {
+        self.stop.replace(stop);
+    }
+
     /// Runs `query` on one snapshot of the store.
     fn read<T>(&self, query: impl FnOnce(&Connection) -> Queried<T>) -> Result<T> {
         self.transaction(TransactionBehavior::Deferred, query)

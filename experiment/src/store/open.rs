@@ -30,6 +30,7 @@ impl Store {
         Store {
             connection,
             path: path.to_owned(),
+            stop: Default::default(),
         }
         .ready()
     }
@@ -58,6 +59,7 @@ impl Store {
             Ok(Store {
                 connection,
                 path: path.canonicalize()?,
+                stop: Default::default(),
             })
         };
         connect().map_err(|cause| unusable(path, cause))?.ready()

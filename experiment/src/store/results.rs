@@ -20,13 +20,19 @@ pub struct RecordedBatch {
 }
 
 /// A recorded batch that the coordinator has yet to play again.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct DueAudit {
     pub worker: String,
     pub cell: usize,
     pub games: Range<u64>,
     /// One for each side.
     pub tallies: Vec<Tally>,
+}
+
+#[derive(serde::Deserialize)]
+struct Beside {
+    #[serde(default)]
+    details: cake_proto::Details,
 }
 
 fn json<T: DeserializeOwned>(row: &Row, column: &str) -> Queried<Option<T>> {
@@ -65,6 +71,9 @@ impl Store {
             while let Some(row) = rows.next()? {
                 let side = side_of(row)?;
                 cells.get_mut(row.get::<_, usize>("cell")?).ok_or("a batch in it has no cell")?.add(&side);
+                if let Some(beside) = json::<Beside>(row, "side")? {
+                    cells[row.get::<_, usize>("cell")?].details.merge(&beside.details);
+                }
                 if let Some(id) = row.get::<_, Option<String>>("worker")? {
                     workers.entry(id).or_default().add(&side, json::<ResourceSample>(row, "sample")?);
                 }

@@ -116,6 +116,10 @@ impl Store {
         })
     }
 
+    pub fn is_cancelled(&self, run: &RunKey) -> Result<bool> {
+        Ok(self.summary(run)?.status == Status::Cancelled)
+    }
+
     pub fn delete(&self, run: &RunKey) -> Result<()> {
         let _lock = self.lock(run)?;
         self.write(|db| {
