@@ -1,6 +1,7 @@
 //! Job in, reply out: plays batches of games, with built-in strategies or bots, and measures what
 //! they cost.
 
+mod abandon;
 pub mod bots;
 pub mod builtin;
 pub mod identity;

@@ -1,7 +1,7 @@
 //! One side of a job: who plays whom, on which cakes, and until when.
 
 use cake_game::{CakeKind, GameRegret, InputError, Shape, check_cake};
-use cake_proto::{Cakes, Job, NotableGame, Player, Side, Tally};
+use cake_proto::{Cakes, Details, Job, NotableGame, Player, Side, Tally};
 use std::ops::Range;
 
 pub struct Matchup<'a> {
@@ -124,5 +124,16 @@ pub fn add_regret(tally: &mut Tally, game: u64, regret: &GameRegret) {
     let points = i64::try_from(regret.lost[0] + regret.lost[1]).unwrap_or(i64::MAX);
     if total.worst.is_none_or(|worst| worst.points <= points) {
         total.worst = NotableGame::higher(total.worst, Some(NotableGame { game, points }));
+    }
+}
+
+/// Keeps each seat's worst game, given one more finished game.
+pub(crate) fn add_seat_regrets(details: &mut Details, game: u64, regret: &GameRegret) {
+    details.regret_games += 1;
+    for (worst, lost) in details.worst_regret.iter_mut().zip(regret.lost) {
+        let points = i64::try_from(lost).unwrap_or(i64::MAX);
+        if worst.is_none_or(|worst| worst.points <= points) {
+            *worst = NotableGame::higher(*worst, Some(NotableGame { game, points }));
+        }
     }
 }

@@ -21,7 +21,7 @@ pub struct Task {
     pub whole: bool,
     /// Ends the batch after the games under way.
     pub stop: Arc<AtomicBool>,
-    /// Nobody wants the reply: the job is not started, and a bot's game under way is dropped.
+    /// Nobody wants the reply: the job is not started, and the game under way is dropped.
     pub abandon: Arc<AtomicBool>,
     pub on_reply: Box<dyn FnOnce(DetailedReply) + Send>,
 }

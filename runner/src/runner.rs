@@ -1,10 +1,11 @@
 //! Job in, reply out: the same code behind local threads and behind the broker.
 
+use crate::abandon::AbandonFlag;
 use crate::bots::{Arena, BotError, BotRegistry};
 use crate::identity::{Identity, VERSION};
 use crate::matchup::{Matchup, MatchupResult};
 use crate::{builtin, measure};
-use cake_proto::{DetailedReply, Job, Outcome, Played, Player, Reply, ResourceSample};
+use cake_proto::{DetailedReply, Details, Job, Outcome, Played, Player, Reply, ResourceSample};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,8 +16,8 @@ pub trait Play {
     /// Once `should_stop` says so, the reply holds the games played so far, at least one.
     fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply;
 
-    /// Like [`Play::play`], with details. Once `is_abandoned` is set nobody wants the reply: a bot's
-    /// game under way is dropped, and the outcome may be [`Outcome::Returned`].
+    /// Like [`Play::play`], with details. Once `is_abandoned` is set nobody wants the reply: the
+    /// game under way may be dropped, with the outcome [`Outcome::Returned`].
     fn play_until_abandoned(
         &mut self,
         job: &Job,
@@ -38,29 +39,29 @@ pub struct Runner {
     identity: Identity,
     arena: Arena,
     is_in_cluster: bool,
-    resident: measure::Resident,
+    peak_memory: measure::PeakMemory,
+}
+
+/// A job under way.
+struct Batch<'a> {
+    job: &'a Job,
+    abandon: AbandonFlag,
+    sample: ResourceSample,
 }
 
 impl Play for Runner {
     fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
-        let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
-        let mut sample = blank_sample(&self.identity);
-        let outcome = match self.play_sides(job, should_stop, &mut sample) {
-            Ok(played) => Outcome::Played(played),
-            Err(BotError::Missing(why)) if self.is_in_cluster => {
-                tracing::info!("giving the batch back: {why}");
-                Outcome::Returned
-            }
-            Err(cause) => Outcome::Failed(cause.to_string()),
-        };
-        sample.cpu_nanos += measure::thread_cpu_nanos().saturating_sub(cpu_before);
-        sample.wall_nanos = began.elapsed().as_nanos() as u64;
-        sample.resident_bytes = self.resident.peak_bytes();
-        Reply {
-            ticket: job.ticket.clone(),
-            sample,
-            outcome,
-        }
+        self.play_job(job, should_stop, AbandonFlag::default())
+            .reply
+    }
+
+    fn play_until_abandoned(
+        &mut self,
+        job: &Job,
+        should_stop: &dyn Fn() -> bool,
+        is_abandoned: &Arc<AtomicBool>,
+    ) -> DetailedReply {
+        self.play_job(job, should_stop, AbandonFlag::new(is_abandoned))
     }
 
     fn rest(&mut self) {
@@ -74,11 +75,11 @@ impl Runner {
             identity,
             arena: Arena::new(registry),
             is_in_cluster: false,
-            resident: measure::Resident::default(),
+            peak_memory: measure::PeakMemory::default(),
         }
     }
 
-    /// In a cluster, a job whose bot is not to be had here is for another worker, and no failure.
+    /// In a cluster, a job whose bot is missing here is returned for another worker, and does not fail.
     pub fn in_cluster(self) -> Self {
         Runner {
             is_in_cluster: true,
@@ -91,67 +92,108 @@ impl Runner {
         self.arena.use_bots(registry);
     }
 
-    fn play_sides(
+    fn play_job(
         &mut self,
         job: &Job,
         should_stop: &dyn Fn() -> bool,
-        sample: &mut ResourceSample,
-    ) -> Result<Played, BotError> {
+        abandon: AbandonFlag,
+    ) -> DetailedReply {
+        let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
+        let mut batch = Batch {
+            job,
+            abandon,
+            sample: blank_sample(&self.identity),
+        };
+        let (outcome, details) = match self.play_sides(&mut batch, should_stop) {
+            _ if batch.abandon.is_set() => (Outcome::Returned, Vec::new()),
+            Ok((played, details)) if job.regret => (Outcome::Played(played), details),
+            Ok((played, _)) => (Outcome::Played(played), Vec::new()),
+            Err(BotError::Missing(why)) if self.is_in_cluster => {
+                tracing::info!("giving the batch back: {why}");
+                (Outcome::Returned, Vec::new())
+            }
+            Err(cause) => (Outcome::Failed(cause.to_string()), Vec::new()),
+        };
+        let mut sample = batch.sample;
+        sample.cpu_nanos += measure::thread_cpu_nanos().saturating_sub(cpu_before);
+        sample.wall_nanos = began.elapsed().as_nanos() as u64;
+        sample.resident_bytes = self.peak_memory.bytes();
+        let reply = Reply {
+            ticket: job.ticket.clone(),
+            sample,
+            outcome,
+        };
+        DetailedReply { reply, details }
+    }
+
+    fn play_sides(
+        &mut self,
+        batch: &mut Batch,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<(Played, Vec<Details>), BotError> {
+        let job = batch.job;
         let [first, second] = &job.players;
         let mut games = job.ticket.games.clone();
         if games.is_empty() {
             return Err(BotError::Unplayable("the batch has no games".to_owned()));
         }
         loop {
-            let forward =
-                self.play_side(job, [first, second], games.clone(), should_stop, sample)?;
+            let (forward, forward_details) =
+                self.play_side(batch, [first, second], games.clone(), should_stop)?;
             if !job.mirrored {
-                return Ok(Played {
+                let played = Played {
                     sides: vec![forward.side],
                     pentanomial: [0; 5],
-                });
+                };
+                return Ok((played, vec![forward_details]));
             }
-            // The mirror must cover the same cakes. It is not cut short for time, as playing
-            // again would give a bot that timed out a second chance; only for want of room.
+            // The mirror must cover the same cakes, so it ignores `should_stop`: playing both sides
+            // again would give a bot that timed out a second chance. That happens only if the
+            // mirror's recorded moves fill the reply first.
             games.end = games.start + forward.side.tally.games;
-            let back = self.play_side(job, [second, first], games.clone(), &|| false, sample)?;
+            let (back, back_details) =
+                self.play_side(batch, [second, first], games.clone(), &|| false)?;
             if back.side.tally.games == forward.side.tally.games {
                 let mut pentanomial = [0; 5];
                 for (as_first, against) in forward.half_points.iter().zip(&back.half_points) {
                     pentanomial[usize::from(as_first + 2 - against)] += 1;
                 }
-                return Ok(Played {
+                let played = Played {
                     sides: vec![forward.side, back.side],
                     pentanomial,
-                });
+                };
+                return Ok((played, vec![forward_details, back_details]));
             }
             games.end = games.start + back.side.tally.games;
         }
     }
 
-    /// Adds to `sample` what bots' processes took.
+    /// Adds the time of bots' processes to the batch's sample.
     fn play_side(
         &mut self,
-        job: &Job,
+        batch: &mut Batch,
         players: [&Player; 2],
         games: Range<u64>,
         should_stop: &dyn Fn() -> bool,
-        sample: &mut ResourceSample,
-    ) -> Result<MatchupResult, BotError> {
+    ) -> Result<(MatchupResult, Details), BotError> {
+        let abandon = &batch.abandon;
+        if abandon.is_set() {
+            return Err(BotError::abandoned());
+        }
         let matchup = Matchup {
-            job,
+            job: batch.job,
             players,
             games,
-            should_stop,
+            should_stop: &|| abandon.is_set() || should_stop(),
         };
-        let result = if players.iter().any(|player| player.is_bot()) {
-            self.arena.play(&matchup)?
+        let (result, details) = if players.iter().any(|player| player.is_bot()) {
+            self.arena.play_until_abandoned(&matchup, abandon)?
         } else {
-            builtin::play(&matchup).map_err(BotError::Unplayable)?
+            builtin::play_until_abandoned(&matchup, abandon).map_err(BotError::Unplayable)?
         };
-        sample.cpu_nanos += result.child_cpu_nanos;
-        sample.warm_up_nanos += result.warm_up_nanos;
-        Ok(result)
+        batch.sample.cpu_nanos += result.child_cpu_nanos;
+        batch.sample.warm_up_nanos += result.warm_up_nanos;
+        Ok((result, details))
     }
 }
 

@@ -1,13 +1,7 @@
 //! A player of any kind, as a referee sees it.
 
-use super::BotRegistry;
-use super::process::ProcessBot;
-use super::wasm::{Compiled, WasmBot};
-use cake_game::{Game, Position, Referee, Seat, Shape, Spec, Strategy, seat_seed};
-use cake_proto::Player;
+use cake_game::{Game, Position, Referee, Seat, Shape};
 use cake_proto::records::Reason;
-use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 pub trait Contestant {
@@ -45,12 +39,12 @@ pub enum BotError {
     Unplayable(String),
 }
 
-/// What a bot has used since it was seated, over all its restarts.
+/// What a bot has used in one matchup, over all its restarts.
 #[derive(Clone, Copy, Default)]
-pub struct Spent {
+pub struct BotCost {
     pub playing: Duration,
     pub starting: Duration,
-    /// The wall time of the first start, if the bot was not alive when it was seated.
+    /// The wall time of the first start, if the bot was not already running.
     pub warm_up: Duration,
     pub peak_bytes: u64,
 }
@@ -74,7 +68,7 @@ impl Fault {
                 stderr_tail,
                 ..
             }) => match stderr_tail.lines().last() {
-                Some(last_words) => format!("{detail} (stderr: {})", last_words.trim()),
+                Some(last_line) => format!("{detail} (stderr: {})", last_line.trim()),
                 None => detail.clone(),
             },
         }
@@ -87,56 +81,17 @@ impl From<BotError> for Fault {
     }
 }
 
-/// A player for single games. A process bot is started at its first move.
-pub fn contestant(
-    player: &Player,
-    registry: &Arc<BotRegistry>,
-    run_seed: u64,
-) -> Result<Box<dyn Contestant>, BotError> {
-    Ok(match player {
-        Player::Builtin(name) => Box::new(Builtin::new(name, run_seed)?),
-        Player::Process {
-            name, hash, limits, ..
-        } => Box::new(ProcessBot::new(
-            registry, name, hash, *limits, run_seed, None,
-        )?),
-        Player::Wasm {
-            name,
-            module,
-            limits,
-            ..
-        } => {
-            let compiled = Compiled::new(module).map(Rc::new);
-            let bot = compiled.and_then(|compiled| WasmBot::new(compiled, *limits, run_seed));
-            Box::new(bot.map_err(|cause| BotError::cannot_start(name, &cause))?)
-        }
-    })
-}
-
 impl BotError {
+    pub(crate) fn abandoned() -> BotError {
+        BotError::Missing("the batch was abandoned".to_owned())
+    }
+
     pub(super) fn unplayable(cause: impl ToString) -> BotError {
         BotError::Unplayable(cause.to_string())
     }
 
     pub(super) fn cannot_start(name: &str, cause: &str) -> BotError {
         BotError::Unplayable(format!("bot `{name}` cannot start: {cause}"))
-    }
-}
-
-/// Starts a bot and stops it again. The error says in one line why it does not start.
-pub fn try_start(player: &Player, registry: &Arc<BotRegistry>) -> Result<(), String> {
-    match player {
-        Player::Builtin(_) => Ok(()),
-        Player::Process {
-            name, hash, limits, ..
-        } => {
-            let mut bot = ProcessBot::new(registry, name, hash, *limits, 0, None)
-                .map_err(|error| error.to_string())?;
-            bot.start_once().map(drop).map_err(|fault| fault.summary())
-        }
-        Player::Wasm { module, limits, .. } => {
-            WasmBot::new(Rc::new(Compiled::new(module)?), *limits, 0)?.try_start()
-        }
     }
 }
 
@@ -164,35 +119,7 @@ pub fn play_game(
     Ok((referee.into_game(), None))
 }
 
-pub(super) struct Builtin {
-    pub spec: Spec,
-    strategy: Box<dyn Strategy>,
-    run_seed: u64,
-}
-
-impl Builtin {
-    pub fn new(name: &str, run_seed: u64) -> Result<Builtin, BotError> {
-        let spec: Spec = name.parse().map_err(BotError::unplayable)?;
-        Ok(Builtin {
-            strategy: spec.build(),
-            spec,
-            run_seed,
-        })
-    }
-}
-
-impl Contestant for Builtin {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
-        self.strategy
-            .begin(cake, shape, seat_seed(self.run_seed, game, seat));
-    }
-
-    fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
-        Ok(self.strategy.choose(position))
-    }
-}
-
-/// The answer as a move, or else what is wrong with it and the likely slip behind it.
+/// The answer as a move, or else what is wrong with it and the likely mistake behind it.
 pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, String> {
     let index = usize::try_from(answer).ok();
     if let Some(slice) = index.filter(|&slice| position.is_legal(slice)) {
@@ -203,7 +130,7 @@ pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, Stri
         [left, right] => format!("only {left} and {right} were"),
         ref all => format!("only 0 to {} were", all.len().saturating_sub(1)),
     };
-    let slip = if position
+    let mistake = if position
         .legal()
         .any(|slice| position.cake()[slice] == answer)
     {
@@ -215,5 +142,5 @@ pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, Stri
     } else {
         ""
     };
-    Err(format!("answered {answer} where {legal} legal{slip}"))
+    Err(format!("answered {answer} where {legal} legal{mistake}"))
 }

@@ -123,7 +123,7 @@ fn collect(
         above.push((found.dev(), found.ino()));
         for entry in path.read_dir().map_err(|error| unreadable(&name, &error))? {
             let entry = entry.map_err(|error| unreadable(&name, &error))?;
-            if !is_litter(&entry.file_name().to_string_lossy()) && entry.path().exists() {
+            if !is_ignored(&entry.file_name().to_string_lossy()) && entry.path().exists() {
                 collect(folder, name.join(entry.file_name()), above, files)?;
             }
         }
@@ -136,7 +136,7 @@ fn collect(
 }
 
 /// What interpreters, editors and file managers leave in a folder.
-fn is_litter(name: &str) -> bool {
+fn is_ignored(name: &str) -> bool {
     name.starts_with(['.', '#'])
         || name.ends_with('~')
         || ["__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name)
@@ -180,11 +180,11 @@ mod tests {
     }
 
     #[test]
-    fn contents_names_and_command_count_but_litter_and_spelling_do_not() {
+    fn contents_names_and_command_count_but_editor_files_and_spelling_do_not() {
         let listed = Some(&["a.py", "lib/"][..]);
         let files = [("a.py", "one"), ("lib/b.py", "two")];
         let original = hash(COMMAND, listed, &files);
-        let litter = [
+        let ignored = [
             ("lib/__pycache__/b.pyc", ""),
             ("lib/.DS_Store", ""),
             ("lib/b.py~", ""),
@@ -195,7 +195,7 @@ mod tests {
             hash(
                 COMMAND,
                 Some(&["./lib", "a.py"]),
-                &[&files[..], &litter].concat()
+                &[&files[..], &ignored].concat()
             )
         );
         assert_ne!(

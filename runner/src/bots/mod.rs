@@ -5,13 +5,15 @@ mod contestant;
 mod file;
 mod identity;
 mod limits;
+mod players;
 mod process;
+mod recorder;
 mod registry;
-mod scorecard;
-mod seated;
 mod skipping;
+mod streaks;
 mod wasm;
 
 pub use arena::Arena;
-pub use contestant::{BotError, Contestant, Fault, Forfeit, contestant, play_game, try_start};
+pub use contestant::{BotError, Contestant, Fault, Forfeit, play_game};
+pub use players::{contestant, try_start};
 pub use registry::{BotRegistry, RegistryError, wasm_player};

@@ -1,10 +1,10 @@
 //! The bots of this process's own bots file: the only programs that it will ever start.
 
-use super::BotError;
+use super::contestant::BotError;
 use super::file::{self, Declaration, Program, Source};
 use super::identity::{self, Hasher};
 use super::limits::{MAX_MODULE_BYTES, WASM_DEFAULTS};
-use super::skipping::Streaks;
+use super::streaks::Streaks;
 use cake_proto::{BotLimits, Player};
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long a bot that would not start here is left to other workers.
-const BENCHED: Duration = Duration::from_secs(60);
+const SUSPENSION: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct BotRegistry {
@@ -31,11 +31,11 @@ struct Contents {
     /// The process bots by name: the hash, or why there is none.
     hashes: BTreeMap<String, Result<String, String>>,
     /// `hashes` as last logged.
-    announced: BTreeMap<String, Result<String, String>>,
-    /// By hash.
-    benched: HashMap<String, Instant>,
-    /// What was last logged about the file.
-    complaint: Option<String>,
+    logged: BTreeMap<String, Result<String, String>>,
+    /// The hashes of bots that did not start here, and since when.
+    suspended: HashMap<String, Instant>,
+    /// Why the file could not be read, as last logged.
+    file_error: Option<String>,
 }
 
 /// Why a bots file cannot be used, with its name and line.
@@ -58,7 +58,7 @@ impl BotRegistry {
             file: Some(file),
             ..BotRegistry::default()
         };
-        registry.stock(Some(declared));
+        registry.rehash(Some(declared));
         Ok(registry)
     }
 
@@ -66,32 +66,32 @@ impl BotRegistry {
     pub fn refresh(&self) {
         let Some(path) = &self.file else { return };
         let read = read_declarations(path);
-        let complaint = read.as_ref().err().cloned();
-        let earlier = std::mem::replace(&mut lock(&self.contents).complaint, complaint.clone());
-        if let Some(error) = complaint.filter(|complaint| earlier.as_ref() != Some(complaint)) {
+        let file_error = read.as_ref().err().cloned();
+        let earlier = std::mem::replace(&mut lock(&self.contents).file_error, file_error.clone());
+        if let Some(error) = file_error.filter(|file_error| earlier.as_ref() != Some(file_error)) {
             tracing::warn!(
                 error,
                 "the bots file is broken; keeping the bots that it had"
             );
         }
-        self.stock(read.ok());
-        self.announce();
+        self.rehash(read.ok());
+        self.log_changes();
     }
 
-    fn announce(&self) {
+    fn log_changes(&self) {
         let contents = &mut *lock(&self.contents);
         for (bot, hash) in &contents.hashes {
             match hash {
-                _ if contents.announced.get(bot) == Some(hash) => {}
+                _ if contents.logged.get(bot) == Some(hash) => {}
                 Ok(hash) => tracing::info!(bot, hash, "offering a bot"),
                 Err(error) => tracing::warn!(bot, error, "cannot offer a bot"),
             }
         }
-        contents.announced.clone_from(&contents.hashes);
+        contents.logged.clone_from(&contents.hashes);
     }
 
     /// Hashes the bots anew: those given, or else those known.
-    fn stock(&self, declared: Option<BTreeMap<String, Declaration>>) {
+    fn rehash(&self, declared: Option<BTreeMap<String, Declaration>>) {
         let mut hasher = lock(&self.hasher);
         let declared = declared.unwrap_or_else(|| lock(&self.contents).declared.clone());
         let mut hashes = BTreeMap::new();
@@ -102,8 +102,8 @@ impl BotRegistry {
         }
         let mut contents = lock(&self.contents);
         contents
-            .benched
-            .retain(|_, since| since.elapsed() < BENCHED);
+            .suspended
+            .retain(|_, since| since.elapsed() < SUSPENSION);
         (contents.declared, contents.hashes) = (declared, hashes);
     }
 
@@ -112,7 +112,7 @@ impl BotRegistry {
         let contents = lock(&self.contents);
         let hashes = contents.hashes.values().flatten();
         let mut hashes: Vec<String> = hashes
-            .filter(|hash| !contents.benched.contains_key(*hash))
+            .filter(|hash| !contents.suspended.contains_key(*hash))
             .cloned()
             .collect();
         hashes.sort();
@@ -155,7 +155,7 @@ impl BotRegistry {
         self.file().and_then(Path::parent).unwrap_or(Path::new("."))
     }
 
-    /// The program with this hash, as of the last look at the disk. `name` is only for the error.
+    /// The program with this hash, as last hashed. `name` is only for the error.
     pub(super) fn program(&self, name: &str, hash: &str) -> Result<Program, BotError> {
         let contents = lock(&self.contents);
         let owner = contents
@@ -171,18 +171,18 @@ impl BotRegistry {
             match (contents.hashes.get(name), &self.file) {
                 (Some(Ok(ours)), _) => format!(
                     "bot `{name}` has changed: the run has version {hash}, and its files or command now give {ours}. \
-                 Restore them, or submit again with --reuse (a file that the bot itself writes must not be among its `files`)"
+                 A file that the bot itself writes must not be among its `files`. Restore them"
                 ),
                 (Some(Err(error)), _) => format!("bot `{name}` has changed: {error}"),
                 (None, Some(file)) => format!("bot `{name}` ({hash}) is not in {}", file.display()),
-                (None, None) => format!(
-                    "bot `{name}` ({hash}) needs the bots file that declares it; give --bots FILE"
-                ),
+                (None, None) => {
+                    format!("bot `{name}` ({hash}) needs the bots file that declares it")
+                }
             },
         ))
     }
 
-    /// As [`Self::program`], after a look at the program's files as they are now.
+    /// As [`Self::program`], after hashing the program's files again.
     pub(super) fn verified_program(&self, name: &str, hash: &str) -> Result<Program, BotError> {
         let program = self.program(name, hash)?;
         if lock(&self.hasher)
@@ -192,7 +192,7 @@ impl BotRegistry {
         {
             return Ok(program);
         }
-        self.stock(None);
+        self.rehash(None);
         self.program(name, hash)
     }
 
@@ -205,9 +205,9 @@ impl BotRegistry {
     }
 
     /// Stops offering a bot for a while.
-    pub(super) fn bench(&self, hash: &str) {
+    pub(super) fn suspend(&self, hash: &str) {
         lock(&self.contents)
-            .benched
+            .suspended
             .insert(hash.to_owned(), Instant::now());
     }
 }

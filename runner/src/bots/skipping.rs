@@ -1,88 +1,172 @@
-//! Keeps a process bot that times out game after game from holding up a run.
+//! Stops waiting for a bot that times out game after game.
 
+use super::contestant::{BotError, Contestant, Fault, Forfeit, play_game};
+use super::players::Builtin;
+use super::process::ProcessBot;
+use super::registry::{BotRegistry, lock};
+use super::streaks::{STREAK, StreakKey};
+use super::wasm::WasmBot;
+use crate::matchup::CakeSource;
+use cake_game::{CakeKind, Position, Seat, Shape};
+use cake_proto::records::Reason;
 use std::collections::HashMap;
+use std::sync::Arc;
 
-/// Timeouts in a row after which games are skipped.
-pub const STREAK: u32 = 5;
-/// Each further timeout skips this many times more games than the one before.
-const GROWTH: u64 = 16;
-const MAX_KNOWN: usize = 100_000;
+/// The fuel of a WebAssembly bot that timed out in all its trial games is divided by this.
+const FUEL_DIVISOR: u64 = 1_000;
 
-/// A bot may be too slow only for openings or for large cakes, so these count apart.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Role {
-    pub run: String,
-    pub bot: String,
-    pub seat: usize,
-    /// The base 2 logarithm of the number of slices.
-    pub size: u32,
+/// Whether a WebAssembly bot timed out in all its trial games, by run, bot, seat and kind of cake.
+pub type TrialResults = HashMap<String, bool>;
+
+fn is_timeout<T>(chosen: &Result<T, Fault>) -> bool {
+    matches!(
+        chosen,
+        Err(Fault::Forfeit(Forfeit {
+            reason: Reason::Timeout,
+            ..
+        }))
+    )
 }
 
-#[derive(Default)]
-pub struct Streaks(HashMap<Role, Streak>);
-
-#[derive(Default)]
-struct Streak {
-    timeouts: u32,
-    to_skip: u64,
+/// Skips games by the bot's streak of timeouts on this worker.
+pub struct SkippingProcess {
+    pub bot: ProcessBot,
+    registry: Arc<BotRegistry>,
+    streak: StreakKey,
 }
 
-impl Streaks {
-    /// Whether to skip the next game, which then counts as skipped.
-    pub fn skips(&mut self, role: &Role) -> bool {
-        let streak = self.0.get_mut(role).filter(|streak| streak.to_skip > 0);
-        streak.map(|streak| streak.to_skip -= 1).is_some()
-    }
-
-    pub fn record(&mut self, role: &Role, timed_out: bool) {
-        if !timed_out {
-            self.0.remove(role);
-            return;
-        }
-        if self.0.len() >= MAX_KNOWN {
-            self.0.clear();
-        }
-        let streak = self.0.entry(role.clone()).or_default();
-        streak.timeouts += 1;
-        if streak.timeouts >= STREAK {
-            streak.to_skip = GROWTH.saturating_pow(streak.timeouts - STREAK + 1);
+impl SkippingProcess {
+    pub fn new(bot: ProcessBot, registry: Arc<BotRegistry>, streak: StreakKey) -> Self {
+        SkippingProcess {
+            bot,
+            registry,
+            streak,
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl Contestant for SkippingProcess {
+    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
+        self.streak.size = cake.len().ilog2();
+        self.bot.begin(cake, shape, game, seat);
+    }
 
-    fn games_played(games: u64, times_out: impl Fn(u64) -> bool) -> Vec<u64> {
-        let role = Role {
-            run: "run".into(),
-            bot: "bot".into(),
-            seat: 0,
-            size: 5,
+    fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
+        if position.moves().len() < 2 && lock(&self.registry.streaks).skips(&self.streak) {
+            return Err(Fault::forfeit(
+                Reason::Skipped,
+                format!("had timed out in {STREAK} games in a row"),
+            ));
+        }
+        let chosen = self.bot.choose(position);
+        let has_ended = match &chosen {
+            Ok(_) => position.remaining() <= 2,
+            Err(Fault::Forfeit(_)) => true,
+            // A game without a result says nothing about the bot.
+            Err(Fault::Error(_)) => false,
         };
-        let mut streaks = Streaks::default();
-        let mut is_played = |game: u64| {
-            let is_played = !streaks.skips(&role);
-            if is_played {
-                streaks.record(&role, times_out(game));
-            }
-            is_played
-        };
-        (0..games).filter(|&game| is_played(game)).collect()
+        if has_ended {
+            lock(&self.registry.streaks).record(&self.streak, is_timeout(&chosen));
+        }
+        chosen
+    }
+}
+
+/// A streak would depend on how games fall into batches. So the bot is tried on trial games that
+/// every worker plays alike: the run's first cakes, against `greedy`. If it runs out of fuel in
+/// all of them, it gets less fuel in each game but the first, and is skipped where that runs out.
+pub struct SkippingWasm {
+    pub bot: WasmBot,
+    move_fuel: u64,
+    seat: Seat,
+    run_seed: u64,
+    identity: String,
+    /// With the number of slices that it holds for.
+    failed_trials: Option<(usize, bool)>,
+    has_reduced_fuel: bool,
+}
+
+impl SkippingWasm {
+    pub fn new(bot: WasmBot, move_fuel: u64, seat: Seat, run_seed: u64, identity: String) -> Self {
+        SkippingWasm {
+            bot,
+            move_fuel,
+            seat,
+            run_seed,
+            identity,
+            failed_trials: None,
+            has_reduced_fuel: false,
+        }
     }
 
-    #[test]
-    fn a_hopeless_bot_is_tried_ever_more_seldom() {
-        assert_eq!(
-            games_played(50_000, |_| true),
-            [0, 1, 2, 3, 4, 21, 278, 4_375]
+    /// Call this before each game.
+    pub fn run_trials(
+        &mut self,
+        cakes: &CakeSource,
+        slices: usize,
+        results: &mut TrialResults,
+    ) -> Result<(), BotError> {
+        if self.failed_trials.is_some_and(|(tried, _)| tried == slices) {
+            return Ok(());
+        }
+        let kind = match cakes {
+            CakeSource::Generated { kind, .. } => *kind,
+            // A job holds only its own part of a user's cakes.
+            CakeSource::Listed { shape, .. } => "uniform:1..100"
+                .parse()
+                .and_then(|values| CakeKind::new(*shape, slices, values))
+                .map_err(BotError::unplayable)?,
+        };
+        let key = format!(
+            "{} {} {:?} {kind:?}",
+            self.identity, self.run_seed, self.seat
         );
+        let has_failed = results
+            .get(&key)
+            .copied()
+            .map_or_else(|| self.fails_all_trials(&kind), Ok)?;
+        results.insert(key, has_failed);
+        self.failed_trials = Some((slices, has_failed));
+        Ok(())
     }
 
-    #[test]
-    fn one_answered_game_ends_a_streak() {
-        assert_eq!(games_played(100, |game| game % 5 > 0).len(), 100);
-        assert_eq!(games_played(100, |game| game < 5).len(), 100 - 16);
+    fn fails_all_trials(&self, kind: &CakeKind) -> Result<bool, BotError> {
+        let (mut bot, mut greedy) = (
+            self.bot.fresh_copy(self.move_fuel),
+            Builtin::named("greedy", self.run_seed)?,
+        );
+        for game in 0..u64::from(STREAK) {
+            let mut players: [&mut dyn Contestant; 2] = [&mut bot, &mut greedy];
+            players.rotate_left(self.seat.index());
+            let (_, forfeit) =
+                play_game(&kind.cake(self.run_seed, game), kind.shape(), game, players)?;
+            if forfeit.is_none_or(|forfeit| forfeit.reason != Reason::Timeout) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Contestant for SkippingWasm {
+    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
+        self.has_reduced_fuel =
+            game > 0 && self.failed_trials.is_some_and(|(_, has_failed)| has_failed);
+        self.bot.set_move_fuel(if self.has_reduced_fuel {
+            self.move_fuel / FUEL_DIVISOR
+        } else {
+            self.move_fuel
+        });
+        self.bot.begin(cake, shape, game, seat);
+    }
+
+    fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
+        match self.bot.choose(position) {
+            chosen if self.has_reduced_fuel && is_timeout(&chosen) => Err(Fault::forfeit(
+                Reason::Skipped,
+                format!("had run out of fuel in all {STREAK} trial games"),
+            )),
+            chosen => chosen,
+        }
     }
 }

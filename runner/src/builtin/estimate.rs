@@ -3,7 +3,7 @@
 use cake_game::{Engine, Spec, estimated_vector_nanos};
 use cake_proto::{Cakes, Job, Player};
 
-/// The default cost sample may add the greater of these to a run.
+/// The default cost sample may take this long, or this share of the run's time if that is more.
 const SAMPLE_NANOS: f64 = 0.2e9;
 const SAMPLE_SHARE: f64 = 0.02;
 
@@ -80,8 +80,8 @@ fn sampling_nanos(first: &Spec, second: &Spec, slices: usize) -> f64 {
 
 /// The default cost sample of each cell (first, second, slices) in a grid of `games` a cell.
 ///
-/// A cell that is slow enough to be measured for nothing is measured whole. The others share the
-/// budget evenly, the cheap ones passing on what they do not need.
+/// A cell so slow that measuring adds next to nothing is measured whole. The others divide the
+/// budget by max-min fairness: equal shares, and what a cheap cell leaves goes to the rest.
 pub fn default_cost_games(cells: &[(Spec, Spec, usize)], games: u64) -> Vec<u64> {
     let (mut samples, mut paying, mut paying_run_nanos) =
         (vec![games; cells.len()], Vec::new(), 0.0);

@@ -6,28 +6,36 @@ mod vector;
 
 pub use estimate::{default_cost_games, estimated_game_nanos, is_tiny_batch};
 
-use crate::matchup::{CakeSource, Matchup, MatchupResult, add_regret};
+use crate::abandon::AbandonFlag;
+use crate::matchup::{CakeSource, Matchup, MatchupResult, add_regret, add_seat_regrets};
 use crate::measure::Stopwatch;
-use cake_game::{Engine, InputError, Outcomes, Spec, VectorEngine, has_vector_form};
-use cake_proto::{Player, Side};
+use cake_game::{Engine, InputError, Outcomes, Spec, Strategy, VectorEngine, has_vector_form};
+use cake_proto::{Details, Player, Side};
 use std::ops::Range;
 
-/// About this much is played between two looks at `should_stop`.
-const STRETCH_NANOS: f64 = 2e6;
+/// A step is the games between two calls of `should_stop`, and takes about this long.
+const STEP_NANOS: f64 = 2e6;
 
-/// A matchup, checked.
-struct Pairing<'a> {
+struct CheckedMatchup<'a> {
     players: [Spec; 2],
     cakes: CakeSource<'a>,
     most_slices: usize,
     seed: u64,
     regret: bool,
+    abandon: &'a AbandonFlag,
 }
 
 /// Plays the matchup's games, or the first of them if it is told to stop.
 pub fn play(matchup: &Matchup) -> Result<MatchupResult, String> {
-    let pairing = Pairing::of(matchup)?;
-    let mut lanes = pairing
+    play_until_abandoned(matchup, &AbandonFlag::default()).map(|(result, _)| result)
+}
+
+pub(crate) fn play_until_abandoned(
+    matchup: &Matchup,
+    abandon: &AbandonFlag,
+) -> Result<(MatchupResult, Details), String> {
+    let checked = CheckedMatchup::of(matchup, abandon)?;
+    let mut lanes = checked
         .vector_engine(&matchup.job.engine, matchup.games.end - matchup.games.start)
         .map_err(|error| error.to_string())?;
     let engine = lanes.as_ref().map_or(Engine::Plain, VectorEngine::engine);
@@ -38,6 +46,7 @@ pub fn play(matchup: &Matchup) -> Result<MatchupResult, String> {
         },
         ..MatchupResult::default()
     };
+    let mut details = Details::default();
     let mut next = matchup.games.start;
     loop {
         let sampled = next < matchup.job.cost_games;
@@ -46,13 +55,17 @@ pub fn play(matchup: &Matchup) -> Result<MatchupResult, String> {
         } else {
             u64::MAX
         });
-        let most = pairing.stretch(if sampled { Engine::Plain } else { engine });
+        let most = checked.games_per_step(if sampled { Engine::Plain } else { engine });
         let games = next..end.min(next.saturating_add(most));
-        let outcomes = pairing.play(lanes.as_mut(), games.clone(), sampled, &mut result.side)?;
+        let outcomes = checked.play(lanes.as_mut(), games.clone(), sampled, &mut result.side)?;
         record(&mut result, games.start, &outcomes, matchup.job.mirrored);
+        for (game, regret) in games.clone().zip(&outcomes.regrets) {
+            add_regret(&mut result.side.tally, game, regret);
+            add_seat_regrets(&mut details, game, regret);
+        }
         next = games.end;
         if next == matchup.games.end || (matchup.should_stop)() {
-            return Ok(result);
+            return Ok((result, details));
         }
     }
 }
@@ -68,13 +81,10 @@ fn record(result: &mut MatchupResult, first_game: u64, outcomes: &Outcomes, mirr
             .extend(outcomes.totals.iter().map(half_points));
     }
     side.play_nanos += stopwatch.lap();
-    for (game, regret) in (first_game..u64::MAX).zip(&outcomes.regrets) {
-        add_regret(&mut side.tally, game, regret);
-    }
 }
 
-impl<'a> Pairing<'a> {
-    fn of(matchup: &Matchup<'a>) -> Result<Self, String> {
+impl<'a> CheckedMatchup<'a> {
+    fn of(matchup: &Matchup<'a>, abandon: &'a AbandonFlag) -> Result<Self, String> {
         let cakes = matchup.cakes()?;
         let most_slices = cakes.most_slices();
         let [first, second] = matchup.players.map(|player| match player {
@@ -88,13 +98,18 @@ impl<'a> Pairing<'a> {
             )),
         });
         let (seed, regret) = (matchup.job.seed, matchup.job.regret);
-        Ok(Pairing {
+        Ok(CheckedMatchup {
             players: [first?, second?],
             cakes,
             most_slices,
             seed,
             regret,
+            abandon,
         })
+    }
+
+    fn build(&self, spec: &Spec) -> Box<dyn Strategy> {
+        self.abandon.build(spec, self.most_slices)
     }
 
     fn vector_engine(&self, name: &str, games: u64) -> Result<Option<VectorEngine>, InputError> {
@@ -108,8 +123,7 @@ impl<'a> Pairing<'a> {
             .transpose()
     }
 
-    /// How many games to play in one go.
-    fn stretch(&self, engine: Engine) -> u64 {
+    fn games_per_step(&self, engine: Engine) -> u64 {
         let [first, second] = &self.players;
         let mut nanos = estimated_game_nanos(first, second, self.most_slices, engine);
         if engine != Engine::Plain {
@@ -117,7 +131,7 @@ impl<'a> Pairing<'a> {
             // Listed cakes of many sizes fill lanes only if many are sorted at once.
             let listed = matches!(self.cakes, CakeSource::Listed { .. });
             return full.max(if listed {
-                (4.0 * STRETCH_NANOS / nanos) as u64
+                (4.0 * STEP_NANOS / nanos) as u64
             } else {
                 0
             });
@@ -125,10 +139,10 @@ impl<'a> Pairing<'a> {
         if self.regret {
             nanos += estimate::plain_regret_nanos(self.most_slices);
         }
-        ((STRETCH_NANOS / nanos) as u64).clamp(1, plain::MAX_RECORDED_GAMES)
+        ((STEP_NANOS / nanos) as u64).clamp(1, plain::MAX_RECORDED_GAMES)
     }
 
-    /// Plays one stretch, and charges its costs to `side`.
+    /// Plays one step, and charges its costs to `side`.
     fn play(
         &self,
         lanes: Option<&mut VectorEngine>,

@@ -1,82 +1,80 @@
-//! A stretch of games on the plain engine, measured if it belongs to the cost sample.
+//! One step of a matchup on the plain engine, measured if it belongs to the cost sample.
 
-use super::Pairing;
+use super::CheckedMatchup;
 use super::estimate::moves_slowly;
-use crate::measure::{Metered, RecordedGame, Stopwatch, replay_seat};
-use cake_game::{GameRegret, Outcomes, Seat, Spec, Strategy, seat_seed};
+use crate::measure::{Metered, RecordedGame, Stopwatch, replay_strategy};
+use cake_game::{GameRegret, Outcomes, Seat, Strategy, seat_seed};
 use cake_proto::SeatCost;
 use std::ops::Range;
 
 /// Enough to dwarf a clock read, and few enough to stay in the cache for a replay.
 pub(super) const MAX_RECORDED_GAMES: u64 = 512;
 
-pub(super) struct Stretch {
+pub(super) struct Step {
     games: Vec<RecordedGame>,
-    /// Of making the cakes and playing them once.
+    /// The CPU time of making the cakes and playing them once.
     pub nanos: u64,
 }
 
 /// With `costs`, also measures each seat: as it plays if its moves are slow, else by a replay.
 pub(super) fn play(
-    pairing: &Pairing,
+    checked: &CheckedMatchup,
     games: Range<u64>,
     costs: Option<&mut [SeatCost; 2]>,
-) -> Result<Stretch, String> {
-    let metered = pairing
+) -> Result<Step, String> {
+    let metered = checked
         .players
         .each_ref()
-        .map(|spec| costs.is_some() && moves_slowly(spec, pairing.most_slices));
-    let (stretch, live_costs) = play_once(pairing, games, metered)?;
+        .map(|spec| costs.is_some() && moves_slowly(spec, checked.most_slices));
+    let (step, live_costs) = play_once(checked, games, metered)?;
     for ((seat, live), total) in Seat::BOTH
         .into_iter()
         .zip(live_costs)
         .zip(costs.into_iter().flatten())
     {
-        let spec = &pairing.players[seat.index()];
+        let spec = &checked.players[seat.index()];
         let replay = || {
-            replay_seat(
+            replay_strategy(
+                checked.build(spec),
                 spec,
                 seat,
-                pairing.cakes.shape(),
-                pairing.seed,
-                &stretch.games,
+                checked.cakes.shape(),
+                checked.seed,
+                &step.games,
             )
         };
         total.merge(&live.map_or_else(replay, Ok)?);
     }
-    Ok(stretch)
+    Ok(step)
 }
 
 fn play_once(
-    pairing: &Pairing,
+    checked: &CheckedMatchup,
     games: Range<u64>,
     metered: [bool; 2],
-) -> Result<(Stretch, [Option<SeatCost>; 2]), String> {
+) -> Result<(Step, [Option<SeatCost>; 2]), String> {
     let mut stopwatch = Stopwatch::start();
-    let mut strategies = pairing.players.each_ref().map(Spec::build);
+    let mut strategies = checked.players.each_ref().map(|spec| checked.build(spec));
     let mut meters = [None, None];
     let ([first, second], [first_meter, second_meter]) = (&mut strategies, &mut meters);
-    let first = seated(first.as_mut(), metered[0].then_some(first_meter));
-    let second = seated(second.as_mut(), metered[1].then_some(second_meter));
+    let first = maybe_metered(first.as_mut(), metered[0].then_some(first_meter));
+    let second = maybe_metered(second.as_mut(), metered[1].then_some(second_meter));
     let mut recorded = Vec::with_capacity((games.end - games.start) as usize);
     for index in games {
-        let cake = pairing.cakes.cake(index);
-        let seeds = Seat::BOTH.map(|seat| seat_seed(pairing.seed, index, seat));
-        let game = cake_game::play(&cake, pairing.cakes.shape(), [first, second], seeds)
+        let cake = checked.cakes.cake(index);
+        let seeds = Seat::BOTH.map(|seat| seat_seed(checked.seed, index, seat));
+        let game = cake_game::play(&cake, checked.cakes.shape(), [first, second], seeds)
             .map_err(|illegal| format!("game {index}: {illegal}"))?;
         recorded.push(RecordedGame { index, cake, game });
     }
-    let stretch = Stretch {
+    let step = Step {
         games: recorded,
         nanos: stopwatch.lap(),
     };
-    Ok((
-        stretch,
-        meters.map(|meter| meter.as_ref().map(Metered::cost)),
-    ))
+    Ok((step, meters.map(|meter| meter.as_ref().map(Metered::cost))))
 }
 
-fn seated<'a: 'b, 'b>(
+fn maybe_metered<'a: 'b, 'b>(
     strategy: &'a mut dyn Strategy,
     meter: Option<&'b mut Option<Metered<'a>>>,
 ) -> &'b mut dyn Strategy {
@@ -86,11 +84,11 @@ fn seated<'a: 'b, 'b>(
     }
 }
 
-impl Stretch {
-    pub fn outcomes(&self, pairing: &Pairing) -> Outcomes {
-        let judged = if pairing.regret { &self.games[..] } else { &[] };
+impl Step {
+    pub fn outcomes(&self, checked: &CheckedMatchup) -> Outcomes {
+        let scored = if checked.regret { &self.games[..] } else { &[] };
         let regret = |game: &RecordedGame| {
-            GameRegret::of(&game.cake, pairing.cakes.shape(), &game.game.moves)
+            GameRegret::of(&game.cake, checked.cakes.shape(), &game.game.moves)
         };
         Outcomes {
             totals: self
@@ -98,11 +96,11 @@ impl Stretch {
                 .iter()
                 .map(|recorded| recorded.game.totals)
                 .collect(),
-            regrets: judged.iter().map(regret).collect(),
+            regrets: scored.iter().map(regret).collect(),
         }
     }
 
-    /// Holds another engine's totals for the same games to these.
+    /// Checks that another engine got the same totals for these games.
     pub fn confirm(&self, totals: &[[i64; 2]], engine: &str) -> Result<(), String> {
         match self
             .games
@@ -111,8 +109,7 @@ impl Stretch {
             .find(|(plain, other)| plain.game.totals != **other)
         {
             Some((plain, other)) => Err(format!(
-                "the engines disagree on game {}: plain gives {:?} and {engine} gives {other:?}; \
-                 --engine plain avoids this fault",
+                "the engines disagree on game {}: plain gives {:?} and {engine} gives {other:?}",
                 plain.index, plain.game.totals
             )),
             None => Ok(()),
@@ -131,7 +128,7 @@ mod tests {
             moves: vec![0],
             totals: [7, 0],
         };
-        let stretch = Stretch {
+        let step = Step {
             games: vec![RecordedGame {
                 index: 12,
                 cake: vec![7],
@@ -139,10 +136,9 @@ mod tests {
             }],
             nanos: 0,
         };
-        assert_eq!(stretch.confirm(&[[7, 0]], "avx2"), Ok(()));
+        assert_eq!(step.confirm(&[[7, 0]], "avx2"), Ok(()));
         assert!(
-            stretch
-                .confirm(&[[0, 7]], "avx2")
+            step.confirm(&[[0, 7]], "avx2")
                 .unwrap_err()
                 .contains("game 12")
         );

@@ -1,6 +1,6 @@
-//! A stretch of games on the vector engine, with its phases timed.
+//! One step of a matchup on the vector engine, with its phases timed.
 
-use super::Pairing;
+use super::CheckedMatchup;
 use crate::matchup::CakeSource;
 use crate::measure::Stopwatch;
 use cake_game::{Batch, GameRegret, InputError, Outcomes, Phase, Shape, VectorEngine};
@@ -8,7 +8,7 @@ use cake_proto::{Side, Timed};
 use std::ops::Range;
 
 pub(super) fn play(
-    pairing: &Pairing,
+    checked: &CheckedMatchup,
     engine: &mut VectorEngine,
     games: Range<u64>,
     side: &mut Side,
@@ -25,7 +25,7 @@ pub(super) fn play(
         }
         all_nanos += nanos;
     };
-    let outcomes = match &pairing.cakes {
+    let outcomes = match &checked.cakes {
         CakeSource::Generated { kind, .. } => engine
             .play(&Batch::Generated(kind, games.clone()), &mut on_phase)?
             .clone(),
@@ -41,7 +41,7 @@ pub(super) fn play(
                 engine,
                 *shape,
                 listed.collect(),
-                pairing.regret,
+                checked.regret,
                 &mut on_phase,
             )?
         }

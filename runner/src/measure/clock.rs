@@ -19,7 +19,7 @@ static READ_NANOS: LazyLock<u64> = LazyLock::new(|| {
         .unwrap_or(0)
 });
 
-/// Times consecutive stretches of one thread's work, less the cost of reading the clock.
+/// Times consecutive intervals of one thread's work, less the cost of reading the clock.
 pub struct Stopwatch {
     read_nanos: u64,
     last: u64,

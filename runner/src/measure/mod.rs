@@ -7,7 +7,7 @@ mod seat;
 
 pub use allocator::{CountingAllocator, peak_bytes};
 pub use clock::{Stopwatch, thread_cpu_nanos};
-pub(crate) use resident::Resident;
+pub(crate) use resident::PeakMemory;
 pub use resident::peak_resident_bytes;
-pub(crate) use seat::Metered;
+pub(crate) use seat::{Metered, replay_strategy};
 pub use seat::{RecordedGame, replay_seat};

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 const FRESH: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
-pub struct Resident {
+pub struct PeakMemory {
     last: Option<(Instant, u64)>,
 }
 
-impl Resident {
+impl PeakMemory {
     /// Of this process.
-    pub fn peak_bytes(&mut self) -> u64 {
+    pub fn bytes(&mut self) -> u64 {
         self.last.take_if(|(read, _)| read.elapsed() > FRESH);
         self.last
             .get_or_insert_with(|| (Instant::now(), peak_resident_bytes(Path::new("/proc/self"))))

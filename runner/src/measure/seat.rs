@@ -31,7 +31,18 @@ pub fn replay_seat(
     run_seed: u64,
     games: &[RecordedGame],
 ) -> Result<SeatCost, String> {
-    let mut strategy = spec.build();
+    replay_strategy(spec.build(), spec, seat, shape, run_seed, games)
+}
+
+/// As [`replay_seat`], with a new `strategy` that was built from `spec`.
+pub(crate) fn replay_strategy(
+    mut strategy: Box<dyn Strategy>,
+    spec: &Spec,
+    seat: Seat,
+    shape: Shape,
+    run_seed: u64,
+    games: &[RecordedGame],
+) -> Result<SeatCost, String> {
     let mut positions = 0;
     let mut stopwatch = Stopwatch::start();
     let (differing, peak) = peak_bytes(|| {

@@ -1,7 +1,9 @@
 //! Users' bots, as real processes and real modules.
 
+mod abandon;
 mod check_bot;
 mod cluster;
+mod details;
 mod misbehaviour;
 mod runs;
 mod support;

@@ -9,7 +9,7 @@ use cake_runner::matchup::Matchup;
 /// The act forfeits game 1 and no other, in either seat.
 fn check(act: &str, limits: &str, reason: Reason, detail: &str) {
     let sandbox = classroom(&misfit(act, limits));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut arena = Arena::new(registry.clone());
     for (seat, players) in [["misfit", "greedy"], ["greedy", "misfit"]]
         .into_iter()
@@ -124,7 +124,7 @@ fn waiting_for_a_cpu_costs_no_game() {
     let allowed = rustix::thread::sched_getaffinity(None).unwrap();
     let mut one_cpu = rustix::thread::CpuSet::new();
     one_cpu.set((0..).find(|&cpu| allowed.is_set(cpu)).unwrap());
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut arena = Arena::new(registry.clone());
     play(&mut arena, &job(&registry, ["misfit", "greedy"], 0..1)).unwrap();
     let pid = |pid: i32| rustix::process::Pid::from_raw(pid);
@@ -147,7 +147,7 @@ fn a_bot_that_never_reads_cannot_block_a_large_request() {
     let sandbox = classroom(
         "[bots.deaf]\ncommand = ['sh', '-c', 'echo ready; sleep 1000']\nmove_wall_seconds = 0.2",
     );
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut job = job(&registry, ["deaf", "greedy"], 0..1);
     job.cakes = Cakes::Listed(vec![vec![1; 100_000]]);
     let tally = play(&mut Arena::new(registry), &job).unwrap().side.tally;
@@ -157,7 +157,7 @@ fn a_bot_that_never_reads_cannot_block_a_large_request() {
 #[test]
 fn timeouts_in_a_row_skip_games_on_every_thread_but_not_in_another_run() {
     let sandbox = classroom(&misfit("sleep always", "move_wall_seconds = 0.05"));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let forfeits = |run: &str, games| {
         let mut job = job(&registry, ["greedy", "misfit"], games);
         job.ticket.run = run.into();
@@ -179,7 +179,7 @@ fn timeouts_in_a_row_skip_games_on_every_thread_but_not_in_another_run() {
 #[test]
 fn a_forfeit_ends_all_that_the_bot_started() {
     let sandbox = classroom(&misfit("family", "move_wall_seconds = 1"));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut arena = Arena::new(registry.clone());
     play(&mut arena, &job(&registry, ["misfit", "greedy"], 1..2)).unwrap();
     assert!(!family(&sandbox).iter().any(|pid| is_alive(pid)));
@@ -188,7 +188,7 @@ fn a_forfeit_ends_all_that_the_bot_started() {
 #[test]
 fn a_bot_lives_across_batches_until_the_arena_rests() {
     let sandbox = classroom(&misfit("nothing", ""));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut arena = Arena::new(registry.clone());
     for players in [
         ["misfit", "greedy"],
@@ -212,7 +212,7 @@ fn a_bot_lives_across_batches_until_the_arena_rests() {
 #[test]
 fn only_a_start_for_the_first_game_counts_as_warming_up() {
     let sandbox = classroom(&misfit("crash", ""));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let (mut arena, job) = (
         Arena::new(registry.clone()),
         job(&registry, ["misfit", "greedy"], 0..3),
@@ -225,7 +225,7 @@ fn only_a_start_for_the_first_game_counts_as_warming_up() {
 #[test]
 fn cpu_time_and_memory_are_measured_for_each_seat() {
     let sandbox = classroom(&misfit("work", "move_cpu_seconds = 20"));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut job = job(&registry, ["misfit", "minimax"], 0..4);
     job.cost_games = 3;
     let result = play(&mut Arena::new(registry), &job).unwrap();
@@ -246,7 +246,7 @@ fn cpu_time_and_memory_are_measured_for_each_seat() {
 #[test]
 fn a_batch_stops_when_told_after_one_game() {
     let sandbox = classroom("");
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let job = job(&registry, ["py-greedy", "greedy"], 5..1_000);
     let result = Arena::new(registry).play(&Matchup {
         should_stop: &|| true,
@@ -258,7 +258,7 @@ fn a_batch_stops_when_told_after_one_game() {
 #[test]
 fn a_changed_or_unknown_bot_is_never_started() {
     let sandbox = classroom(&misfit("nothing", ""));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let job = job(&registry, ["misfit", "greedy"], 0..1);
     let hash = job.players[0].bot_hash().unwrap().to_owned();
     assert!(registry.hashes().contains(&hash));
@@ -276,7 +276,7 @@ fn a_changed_or_unknown_bot_is_never_started() {
 #[test]
 fn a_bot_that_does_not_start_on_this_worker_is_left_to_others() {
     let sandbox = classroom("[bots.lost]\ncommand = ['no-such-interpreter', 'greedy.py']");
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let offered = registry.hashes().len();
     let outcome = play(
         &mut Arena::new(registry.clone()),
@@ -289,9 +289,9 @@ fn a_bot_that_does_not_start_on_this_worker_is_left_to_others() {
 }
 
 #[test]
-fn a_broken_bots_file_leaves_the_shelf_as_it_was() {
+fn a_broken_bots_file_leaves_the_registry_as_it_was() {
     let sandbox = classroom("");
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let before = registry.hashes();
     sandbox.write("bots.toml", "[bots.half");
     registry.refresh();
@@ -307,7 +307,7 @@ fn a_broken_bots_file_leaves_the_shelf_as_it_was() {
 #[test]
 fn absurd_limits_in_a_job_are_refused() {
     let sandbox = classroom("");
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     for bot in ["py-greedy", "wasm-minimax"] {
         let mut job = job(&registry, [bot, "greedy"], 0..1);
         if let Player::Process { limits, .. } | Player::Wasm { limits, .. } = &mut job.players[0] {
@@ -323,7 +323,7 @@ fn absurd_limits_in_a_job_are_refused() {
 #[test]
 fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
     let sandbox = classroom(&misfit("sleep always", "move_wall_seconds = 0.05"));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let job = job(&registry, ["wasm-minimax", "misfit"], 0..20);
     let seats = play(&mut Arena::new(registry), &job).unwrap().side.seats;
     assert_eq!(seats.map(|seat| seat.plain().unwrap().games), [20, 5]);
@@ -333,13 +333,13 @@ fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
 fn a_bot_stopped_along_with_its_worker_forfeits_nothing() {
     // As a service manager stops a worker: with SIGTERM to each of its processes.
     let sandbox = classroom(&misfit("family", "move_wall_seconds = 120"));
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let job = job(&registry, ["misfit", "greedy"], 1..2);
     let playing = std::thread::spawn(move || play(&mut Arena::new(registry), &job).map(drop));
     let pids = family(&sandbox);
     for pid in &pids {
         let pid = rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap();
-        // The bot may have gone with its keeper already.
+        // The bot may have gone with its supervisor already.
         let _ = rustix::process::kill_process(pid, cake_tests::Signal::TERM);
     }
     assert!(matches!(playing.join().unwrap(), Err(BotError::Missing(_))));

@@ -1,6 +1,8 @@
 use cake_proto::{Cakes, Job, Player, Ticket};
 use cake_runner::bots::{Arena, BotError, BotRegistry};
+use cake_runner::identity::Identity;
 use cake_runner::matchup::{Matchup, MatchupResult};
+use cake_runner::runner::Runner;
 use cake_tests::{Output, PATIENCE, Sandbox, repo_root, wait_for, wait_until};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -47,8 +49,12 @@ pub fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
 }
 
-pub fn shelf_of(sandbox: &Sandbox) -> Arc<BotRegistry> {
+pub fn registry_of(sandbox: &Sandbox) -> Arc<BotRegistry> {
     Arc::new(BotRegistry::open(sandbox.path().join("bots.toml")).unwrap())
+}
+
+pub fn runner_of(sandbox: &Sandbox) -> Runner {
+    Runner::new(Identity::new(1), registry_of(sandbox))
 }
 
 /// Rings of 8 slices, none of whose values is an index. A name that is no bot's is a built-in's.
@@ -126,4 +132,24 @@ pub fn wait_for_deaths(pids: &[String]) {
     wait_until("the bot's family to end", PATIENCE, || {
         !pids.iter().any(|pid| is_alive(pid))
     });
+}
+
+pub const BEGIN: &str = r#"(func (export "begin") (param i32 i32 i64) (result i32) i32.const 0)"#;
+
+/// A bot that runs `body` and then takes the left end.
+pub fn left_after(body: &str) -> String {
+    format!(
+        r#"(memory (export "memory") 1) (global $moves (mut i32) (i32.const 0)) {BEGIN}
+        (func $choose (export "choose") (param $start i32) (param $len i32) (result i32) {body} local.get $start)"#
+    )
+}
+
+/// A classroom with the bot `module`, made of these fields of WebAssembly text.
+pub fn with_module(fields: &str, limits: &str) -> Sandbox {
+    let sandbox = classroom(&format!("[bots.module]\nwasm = 'module.wasm'\n{limits}"));
+    sandbox.write(
+        "module.wasm",
+        wat::parse_str(format!("(module {fields})")).unwrap(),
+    );
+    sandbox
 }

@@ -7,27 +7,8 @@ use cake_runner::builtin;
 use cake_tests::{Output, Sandbox};
 use std::ops::Range;
 
-const BEGIN: &str = r#"(func (export "begin") (param i32 i32 i64) (result i32) i32.const 0)"#;
-
-/// A bot that runs `body` and then takes the left end.
-fn left_after(body: &str) -> String {
-    format!(
-        r#"(memory (export "memory") 1) (global $moves (mut i32) (i32.const 0)) {BEGIN}
-        (func $choose (export "choose") (param $start i32) (param $len i32) (result i32) {body} local.get $start)"#
-    )
-}
-
-fn with_module(fields: &str, limits: &str) -> Sandbox {
-    let sandbox = classroom(&format!("[bots.module]\nwasm = 'module.wasm'\n{limits}"));
-    sandbox.write(
-        "module.wasm",
-        wat::parse_str(format!("(module {fields})")).unwrap(),
-    );
-    sandbox
-}
-
 fn tally(sandbox: &Sandbox, games: Range<u64>) -> Tally {
-    let registry = shelf_of(sandbox);
+    let registry = registry_of(sandbox);
     let job = job(&registry, ["module", "greedy"], games);
     play(&mut Arena::new(registry), &job).unwrap().side.tally
 }
@@ -96,7 +77,7 @@ fn a_module_that_cannot_play_says_why_before_any_game() {
         ),
     ] {
         let sandbox = with_module(&fields, "move_fuel = 1000");
-        let registry = shelf_of(&sandbox);
+        let registry = registry_of(&sandbox);
         let error = try_start(&registry.player("module").unwrap().unwrap(), &registry).unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
@@ -148,7 +129,7 @@ fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
     let source = sandbox.read("minimax.c");
     let command = words(source.lines().find(|line| line.contains("clang")).unwrap());
     Output::of(sandbox.command(command[1]).args(&command[2..])).success();
-    let registry = shelf_of(&sandbox);
+    let registry = registry_of(&sandbox);
     let mut arena = Arena::new(registry.clone());
     for (shape, slices, values) in [
         ("ring", 1, "uniform:1..9"),

@@ -8,14 +8,15 @@ mod usage;
 
 pub use running::Running;
 
-use super::contestant::{Spent, legal_move};
+use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
-use super::{BotError, BotRegistry, Contestant, Fault};
+use super::registry::BotRegistry;
+use crate::abandon::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
 use request::Request;
-use running::Allowance;
+use running::AnswerLimits;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -27,43 +28,56 @@ pub struct ProcessBot {
     hash: String,
     limits: BotLimits,
     run_seed: u64,
-    /// With its CPU time when it became ours, or ready. `None` until the next move needs it.
+    /// With its CPU time before these games. `None` until the next move needs a process.
     running: Option<(Running, Duration)>,
-    /// It has not been alive since it was seated.
+    /// No process has played for it yet.
     is_cold: bool,
     request: Request,
     game_time_left: Duration,
-    spent: Spent,
+    cost: BotCost,
+    abandon: AbandonFlag,
 }
 
 impl ProcessBot {
-    /// `idle` is this bot, still alive from earlier games.
     pub fn new(
         registry: &Arc<BotRegistry>,
         name: &str,
         hash: &str,
         limits: BotLimits,
         run_seed: u64,
-        mut idle: Option<Running>,
     ) -> Result<Self, BotError> {
         limits::check(limits).map_err(|cause| BotError::cannot_start(name, &cause))?;
         registry.program(name, hash)?;
-        idle.take_if(|running| running.has_ended());
         Ok(ProcessBot {
             registry: registry.clone(),
             name: name.to_owned(),
             hash: hash.to_owned(),
             limits,
             run_seed,
-            is_cold: idle.is_none(),
-            running: idle.map(|mut running| {
-                let cpu = running.look().cpu;
-                (running, cpu)
-            }),
+            is_cold: true,
+            running: None,
             request: Request::default(),
             game_time_left: GAME_WALL,
-            spent: Spent::default(),
+            cost: BotCost::default(),
+            abandon: AbandonFlag::default(),
         })
+    }
+
+    /// `idle` is this bot, still running from earlier games.
+    pub fn reusing(mut self, mut idle: Option<Running>) -> Self {
+        idle.take_if(|running| running.has_ended());
+        self.is_cold = idle.is_none();
+        self.running = idle.map(|mut running| {
+            let cpu = running.measure().cpu;
+            (running, cpu)
+        });
+        self
+    }
+
+    /// The bot is killed if `abandon` is set while it starts or moves.
+    pub fn until(mut self, abandon: &AbandonFlag) -> Self {
+        self.abandon = abandon.clone();
+        self
     }
 
     /// Gives a bot that has said `ready`, and its CPU time until then.
@@ -77,19 +91,20 @@ impl ProcessBot {
                 )
             })?;
         let startup = Duration::from_millis(self.limits.startup_millis);
-        let allowance = Allowance {
+        let limits = AnswerLimits {
             cpu: startup,
             idle: startup,
             memory_bytes: self.limits.memory_bytes,
             deadline: Instant::now() + GAME_WALL / START_ATTEMPTS,
+            abandon: &self.abandon,
         };
-        let greeting = running.ask(&[], &allowance, "`ready`", |line| {
+        let greeting = running.ask(&[], &limits, "`ready`", |line| {
             line.eq_ignore_ascii_case(b"ready").then_some(())
         });
         // It has read its files by now. Had they changed meanwhile, it might be of either version.
         self.registry.verified_program(&self.name, &self.hash)?;
-        let cpu = running.look().cpu;
-        self.spent.starting += cpu;
+        let cpu = running.measure().cpu;
+        self.cost.starting += cpu;
         greeting.map(|()| (running, cpu)).map_err(|mut fault| {
             if let Fault::Forfeit(forfeit) = &mut fault {
                 forfeit.detail.insert_str(0, "did not say `ready`: it ");
@@ -111,7 +126,7 @@ impl ProcessBot {
                         cause,
                         "a bot does not start here; leaving it to other workers for a minute"
                     );
-                    self.registry.bench(&self.hash);
+                    self.registry.suspend(&self.hash);
                     return Err(BotError::Missing(format!(
                         "bot `{bot}` no longer starts: {cause}"
                     ))
@@ -122,18 +137,18 @@ impl ProcessBot {
         }
     }
 
-    fn settle(&mut self) -> Option<Running> {
+    fn take_and_charge(&mut self) -> Option<Running> {
         let (mut running, cpu_before) = self.running.take()?;
-        let usage = running.look();
-        self.spent.playing += usage.cpu - cpu_before;
-        self.spent.peak_bytes = self.spent.peak_bytes.max(usage.peak_bytes);
+        let usage = running.measure();
+        self.cost.playing += usage.cpu - cpu_before;
+        self.cost.peak_bytes = self.cost.peak_bytes.max(usage.peak_bytes);
         Some(running)
     }
 
-    /// The account of its games, and the process if that is fit for more.
-    pub fn leave(mut self) -> (Spent, Option<Running>) {
-        let running = self.settle();
-        (self.spent, running)
+    /// What its games cost, and the process if that can play more.
+    pub fn finish(mut self) -> (BotCost, Option<Running>) {
+        let running = self.take_and_charge();
+        (self.cost, running)
     }
 }
 
@@ -152,20 +167,21 @@ impl Contestant for ProcessBot {
             None => {
                 let started = self.start()?;
                 if std::mem::take(&mut self.is_cold) {
-                    self.spent.warm_up = asked.elapsed();
+                    self.cost.warm_up = asked.elapsed();
                 }
                 self.running.insert(started)
             }
         };
-        let allowance = Allowance {
+        let limits = AnswerLimits {
             cpu: Duration::from_millis(self.limits.move_cpu_millis),
             idle: Duration::from_millis(self.limits.move_wall_millis),
             memory_bytes: self.limits.memory_bytes,
             deadline,
+            abandon: &self.abandon,
         };
         let answer = running.ask(
             self.request.line(position),
-            &allowance,
+            &limits,
             "one index",
             reply::number,
         );
@@ -174,7 +190,7 @@ impl Contestant for ProcessBot {
         });
         self.game_time_left = deadline.saturating_duration_since(Instant::now());
         if chosen.is_err() {
-            self.settle();
+            self.take_and_charge();
         }
         chosen
     }

@@ -4,7 +4,7 @@
 pub const MAX_STDOUT: usize = 16 << 10;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Said<'a> {
+pub enum Output<'a> {
     /// No whole line yet.
     Nothing,
     Line(&'a [u8]),
@@ -12,18 +12,18 @@ pub enum Said<'a> {
     TooMuch,
 }
 
-/// Blank lines, spaces, CRLF and a byte order mark are forgiven.
-pub fn said(output: &[u8]) -> Said<'_> {
+/// Blank lines, spaces, CRLF and a byte order mark are ignored.
+pub fn classify(output: &[u8]) -> Output<'_> {
     let output = output
         .strip_prefix("\u{feff}".as_bytes())
         .unwrap_or(output)
         .trim_ascii_start();
     match output.iter().position(|&byte| byte == b'\n') {
-        None => Said::Nothing,
+        None => Output::Nothing,
         Some(end) if output[end..].trim_ascii().is_empty() => {
-            Said::Line(output[..end].trim_ascii_end())
+            Output::Line(output[..end].trim_ascii_end())
         }
-        Some(_) => Said::TooMuch,
+        Some(_) => Output::TooMuch,
     }
 }
 
@@ -50,8 +50,8 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     fn answer(output: &[u8]) -> Option<i64> {
-        match said(output) {
-            Said::Line(line) => number(line),
+        match classify(output) {
+            Output::Line(line) => number(line),
             _ => None,
         }
     }
@@ -82,7 +82,7 @@ mod tests {
             let output = format!("{before}{index}{after}\n").into_bytes();
             prop_assert_eq!(answer(&output), Some(index));
             for cut in 0..output.len() {
-                prop_assert_eq!(said(&output[..cut]), Said::Nothing);
+                prop_assert_eq!(classify(&output[..cut]), Output::Nothing);
             }
         }
 

@@ -1,10 +1,11 @@
-//! One living bot: its pipes, and the watch on its time and memory.
+//! A running bot: its pipes, and the checks of its time and memory.
 
 use super::keeper;
-use super::reply::{self, MAX_STDOUT, Said, quoted};
+use super::reply::{self, MAX_STDOUT, Output, quoted};
 use super::usage::{Meter, Usage};
+use crate::abandon::AbandonFlag;
+use crate::bots::contestant::{BotError, Fault, Forfeit};
 use crate::bots::limits::mebibytes;
-use crate::bots::{BotError, Fault, Forfeit};
 use cake_proto::records::Reason;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal};
@@ -14,22 +15,23 @@ use std::path::Path;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus};
 use std::time::{Duration, Instant};
 
-/// A look at /proc costs more than a quick move. So a move is watched only once it has lasted this
-/// long, and the CPU time before that is not held against it.
-const FIRST_LOOK: Duration = Duration::from_millis(5);
-const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+/// Reading /proc costs more than a quick move. So a move is first measured when it has lasted this
+/// long, and its CPU time before that does not count towards the limit.
+const FIRST_CHECK: Duration = Duration::from_millis(5);
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// More than this on stderr in one move is a flood.
 const MAX_STDERR: usize = 1 << 20;
 const STDERR_TAIL: usize = 1_000;
 
 /// What a bot may use for one answer.
-pub struct Allowance {
+pub struct AnswerLimits<'a> {
     pub cpu: Duration,
     /// Time in which no thread of the bot wanted a CPU, which a busy machine does not lengthen.
     pub idle: Duration,
     pub memory_bytes: u64,
     /// Ends the wait, whatever the cause.
     pub deadline: Instant,
+    pub abandon: &'a AbandonFlag,
 }
 
 pub struct Running {
@@ -46,13 +48,13 @@ pub struct Running {
     scratch: Box<[u8; 8192]>,
     meter: Meter,
     usage: Usage,
-    looked: Instant,
+    measured: Instant,
 }
 
-/// The account of one answer.
-struct Watch {
-    next_look: Instant,
-    cpu_at_first_look: Option<Duration>,
+/// What one answer has used so far.
+struct AnswerUsage {
+    next_check: Instant,
+    cpu_at_first_check: Option<Duration>,
     idle: Duration,
 }
 
@@ -80,7 +82,7 @@ impl Running {
             stderr_tail: Vec::new(),
             scratch: Box::new([0; _]),
             usage: Usage::default(),
-            looked: Instant::now(),
+            measured: Instant::now(),
         })
     }
 
@@ -88,33 +90,36 @@ impl Running {
     pub fn ask<T>(
         &mut self,
         mut request: &[u8],
-        allowance: &Allowance,
+        limits: &AnswerLimits,
         due: &str,
         parse: impl Fn(&[u8]) -> Option<T>,
     ) -> Result<T, Fault> {
         let mut now = Instant::now();
-        let mut watch = Watch {
-            next_look: now + FIRST_LOOK,
-            cpu_at_first_look: None,
+        let mut answer_usage = AnswerUsage {
+            next_check: now + FIRST_CHECK,
+            cpu_at_first_check: None,
             idle: Duration::ZERO,
         };
         self.output.clear();
         self.stderr_bytes = 0;
         loop {
+            if limits.abandon.is_set() {
+                return Err(BotError::abandoned().into());
+            }
             self.send(&mut request);
             self.receive(
                 !request.is_empty(),
-                watch.next_look.saturating_duration_since(now),
+                answer_usage.next_check.saturating_duration_since(now),
             );
             now = Instant::now();
-            let answer = match reply::said(&self.output) {
-                Said::Line(line) if request.is_empty() => Some(parse(line)),
-                Said::Nothing if self.output.len() <= MAX_STDOUT => None,
+            let answer = match reply::classify(&self.output) {
+                Output::Line(line) if request.is_empty() => Some(parse(line)),
+                Output::Nothing if self.output.len() <= MAX_STDOUT => None,
                 _ => Some(None),
             };
-            let was_slow = answer.is_some() && watch.cpu_at_first_look.is_some();
-            if was_slow || now >= watch.next_look || now >= self.looked + BETWEEN_LOOKS {
-                self.enforce(allowance, &mut watch, answer.is_none())?;
+            let was_slow = answer.is_some() && answer_usage.cpu_at_first_check.is_some();
+            if was_slow || now >= answer_usage.next_check || now >= self.measured + CHECK_INTERVAL {
+                self.enforce(limits, &mut answer_usage, answer.is_none())?;
             }
             if self.stderr_bytes > MAX_STDERR {
                 return Err(self.forfeit(
@@ -124,7 +129,7 @@ impl Running {
             }
             match answer {
                 Some(Some(answer)) => return Ok(answer),
-                Some(None) => return Err(self.babbled(due)),
+                Some(None) => return Err(self.unexpected_output(due)),
                 None if self.has_closed_stdout => return Err(self.crashed()),
                 None => {}
             }
@@ -144,7 +149,7 @@ impl Running {
     }
 
     /// Waits for output or for room in stdin, and says whether there was output.
-    fn receive(&mut self, has_more_to_send: bool, patience: Duration) -> bool {
+    fn receive(&mut self, has_more_to_send: bool, timeout: Duration) -> bool {
         let unused = || PollFd::new(&self.stdout, PollFlags::empty());
         let mut pipes = [
             PollFd::new(&self.stdout, PollFlags::IN),
@@ -156,7 +161,7 @@ impl Running {
                 .filter(|_| has_more_to_send)
                 .map_or_else(unused, |stdin| PollFd::new(stdin, PollFlags::OUT)),
         ];
-        let _ = poll(&mut pipes, Timespec::try_from(patience).ok().as_ref());
+        let _ = poll(&mut pipes, Timespec::try_from(timeout).ok().as_ref());
         let [on_stdout, on_stderr, _] = pipes.map(|pipe| !pipe.revents().is_empty());
         if on_stdout {
             let count = self.stdout.read(&mut self.scratch[..]).unwrap_or(0);
@@ -184,32 +189,32 @@ impl Running {
 
     fn enforce(
         &mut self,
-        allowance: &Allowance,
-        watch: &mut Watch,
+        limits: &AnswerLimits,
+        answer_usage: &mut AnswerUsage,
         is_awaited: bool,
     ) -> Result<(), Fault> {
-        let before = self.looked;
-        let usage = self.look();
-        if is_awaited && !usage.is_busy && watch.cpu_at_first_look.is_some() {
+        let before = self.measured;
+        let usage = self.measure();
+        if is_awaited && !usage.is_busy && answer_usage.cpu_at_first_check.is_some() {
             // A longer gap means that the worker itself was held up, and perhaps the bot with it.
-            watch.idle += (self.looked - before).min(2 * BETWEEN_LOOKS);
+            answer_usage.idle += (self.measured - before).min(2 * CHECK_INTERVAL);
         }
-        let cpu = usage.cpu - *watch.cpu_at_first_look.get_or_insert(usage.cpu);
-        watch.next_look = self.looked + BETWEEN_LOOKS.min(allowance.cpu.max(FIRST_LOOK));
-        let (reason, detail) = if usage.peak_bytes > allowance.memory_bytes {
-            let [used, most] = [usage.peak_bytes, allowance.memory_bytes].map(mebibytes);
+        let cpu = usage.cpu - *answer_usage.cpu_at_first_check.get_or_insert(usage.cpu);
+        answer_usage.next_check = self.measured + CHECK_INTERVAL.min(limits.cpu.max(FIRST_CHECK));
+        let (reason, detail) = if usage.peak_bytes > limits.memory_bytes {
+            let [used, most] = [usage.peak_bytes, limits.memory_bytes].map(mebibytes);
             (
                 Reason::Memory,
                 format!("used {used} of memory; its limit is {most}"),
             )
-        } else if cpu > allowance.cpu {
+        } else if cpu > limits.cpu {
             (
                 Reason::Timeout,
-                format!("used more than {:?} of CPU time", allowance.cpu),
+                format!("used more than {:?} of CPU time", limits.cpu),
             )
-        } else if watch.idle > allowance.idle {
-            (Reason::Timeout, self.silence(allowance.idle))
-        } else if self.looked > allowance.deadline {
+        } else if answer_usage.idle > limits.idle {
+            (Reason::Timeout, self.idle_detail(limits.idle))
+        } else if self.measured > limits.deadline {
             (
                 Reason::Timeout,
                 "used up the time for a whole game".to_owned(),
@@ -220,7 +225,7 @@ impl Running {
         Err(self.forfeit(reason, detail))
     }
 
-    fn silence(&self, idle: Duration) -> String {
+    fn idle_detail(&self, idle: Duration) -> String {
         if self.output.trim_ascii().is_empty() {
             format!(
                 "sat idle for {idle:?} and printed nothing; it sleeps, waits for input, or forgot to flush stdout"
@@ -233,12 +238,12 @@ impl Running {
         }
     }
 
-    /// Listens a little longer, so that a flood is known as one however its first bytes arrived.
-    fn babbled(&mut self, due: &str) -> Fault {
-        let first_words = quoted(&self.output);
+    /// Reads on for a moment, so that a flood is told from nonsense however its first bytes arrived.
+    fn unexpected_output(&mut self, due: &str) -> Fault {
+        let beginning = quoted(&self.output);
         for _ in 0..20 {
-            while self.is_worth_hearing() && self.receive(false, Duration::ZERO) {}
-            if !self.is_worth_hearing() || !(self.look().is_busy | self.receive(false, FIRST_LOOK))
+            while self.can_read_more() && self.receive(false, Duration::ZERO) {}
+            if !self.can_read_more() || !(self.measure().is_busy | self.receive(false, FIRST_CHECK))
             {
                 break;
             }
@@ -246,7 +251,7 @@ impl Running {
         if self.output.len() > MAX_STDOUT {
             return self.forfeit(
                 Reason::Flood,
-                format!("flooded stdout, beginning with {first_words}"),
+                format!("flooded stdout, beginning with {beginning}"),
             );
         }
         let detail = format!(
@@ -256,20 +261,20 @@ impl Running {
         self.forfeit(Reason::Nonsense, detail)
     }
 
-    fn is_worth_hearing(&self) -> bool {
+    fn can_read_more(&self) -> bool {
         !self.has_closed_stdout
             && self.output.len() <= MAX_STDOUT
             && self.stderr_bytes <= MAX_STDERR
     }
 
     fn crashed(&mut self) -> Fault {
-        // An interpreter may close stdout before it has said why, and exits soon after.
-        let patience = Instant::now() + Duration::from_secs(1);
-        while self.has_stderr_within(patience.saturating_duration_since(Instant::now())) {
+        // An interpreter may close stdout before it has classify why, and exits soon after.
+        let timeout = Instant::now() + Duration::from_secs(1);
+        while self.has_stderr_within(timeout.saturating_duration_since(Instant::now())) {
             self.read_stderr();
         }
         let has_exited = self.stderr.is_none();
-        self.look();
+        self.measure();
         let status = self.stop();
         if status.is_some_and(|status| status.signal() == Some(Signal::TERM.as_raw())) {
             // A service manager that stops a worker signals all its processes. That is no bot's fault.
@@ -287,17 +292,17 @@ impl Running {
         self.forfeit(Reason::Crash, detail)
     }
 
-    fn has_stderr_within(&self, patience: Duration) -> bool {
+    fn has_stderr_within(&self, timeout: Duration) -> bool {
         self.stderr.as_ref().is_some_and(|stderr| {
-            let patience = Timespec::try_from(patience).ok();
+            let timeout = Timespec::try_from(timeout).ok();
             self.stderr_bytes <= MAX_STDERR
-                && poll(&mut [PollFd::new(stderr, PollFlags::IN)], patience.as_ref()) == Ok(1)
+                && poll(&mut [PollFd::new(stderr, PollFlags::IN)], timeout.as_ref()) == Ok(1)
         })
     }
 
-    /// Ends the bot, and gives its last words with the verdict.
+    /// Ends the bot, and adds the end of its stderr to the forfeit.
     pub fn forfeit(&mut self, reason: Reason, detail: String) -> Fault {
-        self.look();
+        self.measure();
         self.stop();
         while self.has_stderr_within(Duration::ZERO) {
             self.read_stderr();
@@ -313,7 +318,7 @@ impl Running {
     }
 
     /// The totals since the bot was started. They never fall, though processes come and go.
-    pub fn look(&mut self) -> Usage {
+    pub fn measure(&mut self) -> Usage {
         if self.stdin.is_some() {
             let now = self.meter.read();
             self.usage = Usage {
@@ -322,11 +327,11 @@ impl Running {
                 ..now
             };
         }
-        self.looked = Instant::now();
+        self.measured = Instant::now();
         self.usage
     }
 
-    /// As of the last look.
+    /// As last measured.
     pub fn peak_bytes(&self) -> u64 {
         self.usage.peak_bytes
     }

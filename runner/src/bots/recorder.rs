@@ -1,33 +1,40 @@
 //! Collects the results, records and costs of a matchup with bots.
 
-use super::contestant::Spent;
-use super::{BotError, Forfeit};
-use crate::matchup::{MatchupResult, add_regret};
-use crate::measure::{RecordedGame, Stopwatch, replay_seat};
+use super::contestant::{BotCost, BotError, Forfeit};
+use crate::abandon::AbandonFlag;
+use crate::matchup::{MatchupResult, add_regret, add_seat_regrets};
+use crate::measure::{RecordedGame, Stopwatch, replay_strategy};
 use cake_game::{Engine, Game, GameRegret, Seat, Shape, Spec};
 use cake_proto::records::{GameRecord, Reason};
-use cake_proto::{FirstForfeit, Job, Side, Timed};
+use cake_proto::{Details, FirstForfeit, Job, Side, Timed};
 
 /// With the largest game on top of this, records stay under 4 MiB.
 const FULL_RECORDS_BYTES: usize = 5 << 19;
 /// Sampled games are kept until they hold this many slices, and then timed together.
 const SAMPLE_BLOCK_SLICES: usize = 16_384;
 
-pub struct Scorecard<'a> {
+pub struct Recorder<'a> {
     job: &'a Job,
     shape: Shape,
     /// Of the seats that built-ins take.
     specs: [Option<Spec>; 2],
+    abandon: &'a AbandonFlag,
     result: MatchupResult,
+    details: Details,
     stopwatch: Stopwatch,
     sample: Vec<RecordedGame>,
     sample_slices: usize,
-    /// The games in which each seat was asked for a move. Others would make it look cheap.
+    /// The games in which each seat was asked for a move: its CPU time is averaged over these.
     asked: [u64; 2],
 }
 
-impl<'a> Scorecard<'a> {
-    pub fn new(job: &'a Job, shape: Shape, specs: [Option<Spec>; 2]) -> Self {
+impl<'a> Recorder<'a> {
+    pub fn new(
+        job: &'a Job,
+        shape: Shape,
+        specs: [Option<Spec>; 2],
+        abandon: &'a AbandonFlag,
+    ) -> Self {
         let side = Side {
             engine: Engine::Plain.to_string(),
             ..Side::default()
@@ -36,11 +43,13 @@ impl<'a> Scorecard<'a> {
             side,
             ..MatchupResult::default()
         };
-        Scorecard {
+        Recorder {
             job,
             shape,
             specs,
+            abandon,
             result,
+            details: Details::default(),
             stopwatch: Stopwatch::start(),
             sample: Vec::new(),
             sample_slices: 0,
@@ -99,7 +108,7 @@ impl<'a> Scorecard<'a> {
         }
         side.play_nanos += self.stopwatch.lap();
         if record.forfeit.is_none() {
-            self.study(RecordedGame {
+            self.analyse(RecordedGame {
                 index,
                 cake,
                 game: Game {
@@ -111,13 +120,14 @@ impl<'a> Scorecard<'a> {
         Ok(())
     }
 
-    /// Regret and the cost sample, whose time is not the games'.
-    fn study(&mut self, finished: RecordedGame) -> Result<(), BotError> {
+    /// Works out regret and the cost sample. Neither counts as playing time.
+    fn analyse(&mut self, finished: RecordedGame) -> Result<(), BotError> {
         let is_sampled =
             finished.index < self.job.cost_games && self.specs.iter().any(Option::is_some);
         if self.job.regret {
             let regret = GameRegret::of(&finished.cake, self.shape, &finished.game.moves);
             add_regret(&mut self.result.side.tally, finished.index, &regret);
+            add_seat_regrets(&mut self.details, finished.index, &regret);
             self.stopwatch.lap();
         }
         if is_sampled {
@@ -133,10 +143,15 @@ impl<'a> Scorecard<'a> {
     fn time_builtins(&mut self) -> Result<(), BotError> {
         let sample = std::mem::take(&mut self.sample);
         self.sample_slices = 0;
+        let most_slices = sample.iter().map(|game| game.cake.len()).max();
         for (spec, seat) in self.specs.iter().zip(Seat::BOTH) {
-            if let Some(spec) = spec.as_ref().filter(|_| !sample.is_empty()) {
-                let cost = replay_seat(spec, seat, self.shape, self.job.seed, &sample)
-                    .map_err(BotError::Unplayable)?;
+            if let Some(spec) = spec
+                && let Some(slices) = most_slices
+            {
+                let strategy = self.abandon.build(spec, slices);
+                let cost =
+                    replay_strategy(strategy, spec, seat, self.shape, self.job.seed, &sample)
+                        .map_err(BotError::Unplayable)?;
                 self.result.side.seats[seat.index()].merge(&cost);
             }
         }
@@ -149,27 +164,27 @@ impl<'a> Scorecard<'a> {
     }
 
     /// A bot is measured in every game, as that costs nothing beside its moves.
-    pub fn charge_bot(&mut self, seat: Seat, spent: Spent) {
+    pub fn charge_bot(&mut self, seat: Seat, used: BotCost) {
         let timed = Timed {
             games: self.asked[seat.index()],
-            cpu_nanos: spent.playing.as_nanos() as u64,
+            cpu_nanos: used.playing.as_nanos() as u64,
         };
         let cost = &mut self.result.side.seats[seat.index()];
         cost.charge(Engine::Plain.name(), timed);
-        cost.peak_bytes = spent.peak_bytes;
+        cost.peak_bytes = used.peak_bytes;
     }
 
-    pub fn charge_children(&mut self, spent: Spent) {
-        self.result.child_cpu_nanos += (spent.playing + spent.starting).as_nanos() as u64;
-        self.result.warm_up_nanos += spent.warm_up.as_nanos() as u64;
+    pub fn charge_children(&mut self, used: BotCost) {
+        self.result.child_cpu_nanos += (used.playing + used.starting).as_nanos() as u64;
+        self.result.warm_up_nanos += used.warm_up.as_nanos() as u64;
     }
 
-    pub fn finish(mut self) -> Result<MatchupResult, BotError> {
+    pub fn finish(mut self) -> Result<(MatchupResult, Details), BotError> {
         self.time_builtins()?;
         if self.job.regret {
-            // Asked for, even if every game was forfeited.
+            // A run with regret reports it even if every game was forfeited.
             self.result.side.tally.regret.get_or_insert_default();
         }
-        Ok(self.result)
+        Ok((self.result, self.details))
     }
 }

@@ -1,71 +1,27 @@
 //! A bot that is a WebAssembly module. It can import nothing, so all it does is a function of its game.
 
-use super::contestant::{Spent, legal_move};
+mod compile;
+mod fuel;
+
+pub use compile::Compiled;
+
+use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_FUEL, mebibytes};
-use super::{BotError, Contestant, Fault};
+use crate::abandon::AbandonFlag;
 use crate::measure::Stopwatch;
 use cake_game::{Position, Seat, Shape, seat_seed};
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
+use compile::brief;
+use fuel::Limiter;
 use std::rc::Rc;
 use std::time::Duration;
 use wasmi::{
-    CompilationMode, Config, Engine, Error, Instance, Memory, Module, Store, StoreLimits,
-    StoreLimitsBuilder, TrapCode, TypedFunc,
+    Error, Instance, Memory, Store, StoreLimitsBuilder, TrapCode, TypedFunc, WasmParams,
+    WasmResults,
 };
 
 const MAX_TABLE_ELEMENTS: usize = 100_000;
-const MAX_CALL_DEPTH: usize = 100_000;
-const MAX_STACK_BYTES: usize = 8 << 20;
-
-/// Each module has an engine of its own, as an engine frees no code while it lives.
-pub struct Compiled {
-    engine: Engine,
-    module: Module,
-}
-
-impl Compiled {
-    pub fn new(bytes: &[u8]) -> Result<Compiled, String> {
-        if bytes.len() as u64 > limits::MAX_MODULE_BYTES {
-            return Err(format!(
-                "the module is larger than {}",
-                mebibytes(limits::MAX_MODULE_BYTES)
-            ));
-        }
-        if !bytes.starts_with(b"\0asm") {
-            return Err("the file is not a compiled WebAssembly module".to_owned());
-        }
-        let mut config = Config::default();
-        config
-            .consume_fuel(true)
-            // Lazy translation would charge its fuel to whichever game came first.
-            .compilation_mode(CompilationMode::Eager)
-            .ignore_custom_sections(true)
-            .wasm_memory64(false)
-            .set_max_recursion_depth(MAX_CALL_DEPTH)
-            .set_max_stack_height(MAX_STACK_BYTES);
-        let engine = Engine::new(&config);
-        let module = Module::new(&engine, bytes)
-            .map_err(|error| format!("the module cannot be used: {}", brief(&error.to_string())))?;
-        if let Some(import) = module.imports().next() {
-            let name = brief(&format!("{}.{}", import.module(), import.name()));
-            return Err(format!(
-                "the module imports `{name}`, and a bot may import nothing; build it without WASI"
-            ));
-        }
-        Ok(Compiled { engine, module })
-    }
-}
-
-/// Text that a module can choose, on one short line.
-fn brief(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .chars()
-        .take(200)
-        .collect()
-}
 
 pub struct WasmBot {
     compiled: Rc<Compiled>,
@@ -74,11 +30,12 @@ pub struct WasmBot {
     seed: u64,
     /// Made anew for each game, at its first move.
     sandbox: Option<Sandbox>,
-    pub spent: Spent,
+    abandon: AbandonFlag,
+    pub cost: BotCost,
 }
 
 struct Sandbox {
-    store: Store<StoreLimits>,
+    store: Store<Limiter>,
     memory: Memory,
     begin: TypedFunc<(i32, i32, i64), i32>,
     choose: TypedFunc<(i32, i32), i32>,
@@ -93,13 +50,20 @@ impl WasmBot {
             limits,
             run_seed,
             seed: 0,
+            abandon: AbandonFlag::default(),
             sandbox: None,
-            spent: Spent::default(),
+            cost: BotCost::default(),
         })
     }
 
-    /// The same bot with an account of its own.
-    pub fn twin(&self, move_fuel: u64) -> WasmBot {
+    /// The bot's move fails once `abandon` is set.
+    pub fn until(mut self, abandon: &AbandonFlag) -> Self {
+        self.abandon = abandon.clone();
+        self
+    }
+
+    /// The same bot, whose costs are counted apart.
+    pub fn fresh_copy(&self, move_fuel: u64) -> WasmBot {
         let limits = BotLimits {
             move_fuel,
             ..self.limits
@@ -108,7 +72,8 @@ impl WasmBot {
             compiled: self.compiled.clone(),
             limits,
             sandbox: None,
-            spent: Spent::default(),
+            cost: BotCost::default(),
+            abandon: self.abandon.clone(),
             ..*self
         }
     }
@@ -131,14 +96,14 @@ impl WasmBot {
             .table_elements(MAX_TABLE_ELEMENTS)
             .tables(4)
             .trap_on_grow_failure(true);
-        let mut store = Store::new(&self.compiled.engine, caps.build());
-        store.limiter(|caps| caps);
+        let mut store = Store::new(&self.compiled.engine, Limiter::new(caps.build()));
+        store.limiter(|limiter| limiter);
         let failed = |error| self.fault(&error);
         store.set_fuel(self.limits.move_fuel).map_err(failed)?;
         let instance = Instance::new(&mut store, &self.compiled.module, &[]).map_err(failed)?;
         // Where toolchains put a library's constructors.
         if let Ok(initialize) = instance.get_typed_func::<(), ()>(&store, "_initialize") {
-            initialize.call(&mut store, ()).map_err(failed)?;
+            self.call(&mut store, &initialize, ()).map_err(failed)?;
         }
         let lacks = |what: &str| Fault::forfeit(Reason::Crash, format!("does not export {what}"));
         Ok(Sandbox {
@@ -156,16 +121,15 @@ impl WasmBot {
         })
     }
 
-    fn hand_over_cake(&self, sandbox: &mut Sandbox, position: &Position) -> Result<(), Fault> {
+    fn write_cake(&self, sandbox: &mut Sandbox, position: &Position) -> Result<(), Fault> {
         let cake = position.cake();
         let arguments = (
             cake.len() as i32,
             i32::from(position.shape() == Shape::Ring),
             self.seed as i64,
         );
-        let address = sandbox
-            .begin
-            .call(&mut sandbox.store, arguments)
+        let address = self
+            .call(&mut sandbox.store, &sandbox.begin, arguments)
             .map_err(|error| self.fault(&error))? as u32 as usize;
         let room = sandbox
             .memory
@@ -186,14 +150,13 @@ impl WasmBot {
         let failed = |error| self.fault(&error);
         let fuel = self.limits.move_fuel.min(sandbox.game_fuel_left);
         if is_new {
-            self.hand_over_cake(sandbox, position)?;
+            self.write_cake(sandbox, position)?;
         } else {
             sandbox.store.set_fuel(fuel).map_err(failed)?;
         }
         let arc = (position.left() as i32, position.remaining() as i32);
-        let answer = sandbox
-            .choose
-            .call(&mut sandbox.store, arc)
+        let answer = self
+            .call(&mut sandbox.store, &sandbox.choose, arc)
             .map_err(|error| match error.as_trap_code() {
                 Some(TrapCode::OutOfFuel) if fuel < self.limits.move_fuel => {
                     Fault::forfeit(Reason::Timeout, "used up the fuel for a whole game")
@@ -202,6 +165,16 @@ impl WasmBot {
             })?;
         sandbox.game_fuel_left -= fuel - sandbox.store.get_fuel().map_err(failed)?;
         Ok(answer)
+    }
+
+    fn call<P: WasmParams, R: WasmResults>(
+        &self,
+        store: &mut Store<Limiter>,
+        function: &TypedFunc<P, R>,
+        arguments: P,
+    ) -> Result<R, Error> {
+        let is_abandoned = || self.abandon.is_set();
+        fuel::call(store, function, arguments, fuel::PORTION, is_abandoned)
     }
 
     fn fault(&self, error: &Error) -> Fault {
@@ -218,6 +191,7 @@ impl WasmBot {
             )
         };
         match (error.as_trap_code(), error.kind()) {
+            _ if self.abandon.is_set() => BotError::abandoned().into(),
             (Some(TrapCode::OutOfFuel), _) => Fault::forfeit(
                 Reason::Timeout,
                 format!("used more than {} fuel for one move", self.limits.move_fuel),
@@ -252,9 +226,9 @@ impl Contestant for WasmBot {
         let mut sandbox = self.sandbox.take().map_or_else(|| self.instantiate(), Ok)?;
         let mut stopwatch = Stopwatch::start();
         let answer = self.ask(&mut sandbox, position, is_new);
-        self.spent.playing += Duration::from_nanos(stopwatch.lap());
-        self.spent.peak_bytes = self
-            .spent
+        self.cost.playing += Duration::from_nanos(stopwatch.lap());
+        self.cost.peak_bytes = self
+            .cost
             .peak_bytes
             .max(sandbox.memory.data_size(&sandbox.store) as u64);
         self.sandbox = Some(sandbox);

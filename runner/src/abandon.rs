@@ -1,0 +1,59 @@
+//! Drops the games of a batch whose reply nobody wants.
+
+use cake_game::{Position, Shape, Spec, Strategy};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A strategy that costs less than this a slice is not worth a check before each move.
+const SLOW_NANOS_PER_SLICE: f64 = 1_000.0;
+
+/// Once it is set, a game may end in any error: the runner discards it. The default is never set.
+#[derive(Clone, Default)]
+pub struct AbandonFlag(Option<Arc<AtomicBool>>);
+
+impl AbandonFlag {
+    pub fn new(flag: &Arc<AtomicBool>) -> Self {
+        AbandonFlag(Some(flag.clone()))
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// Builds a built-in strategy. A slow one ends its game when the flag is set.
+    pub fn build(&self, spec: &Spec, slices: usize) -> Box<dyn Strategy> {
+        let strategy = spec.build();
+        if spec.estimated_nanos(slices) < SLOW_NANOS_PER_SLICE * slices as f64 {
+            return strategy;
+        }
+        Box::new(Interruptible {
+            strategy,
+            abandon: self.clone(),
+        })
+    }
+}
+
+struct Interruptible {
+    strategy: Box<dyn Strategy>,
+    abandon: AbandonFlag,
+}
+
+impl Strategy for Interruptible {
+    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
+        self.strategy.begin(cake, shape, seed);
+    }
+
+    fn choose(&mut self, position: &Position) -> usize {
+        if self.abandon.is_set() {
+            // An illegal move ends a game or a replay, and costs the referee no check of its own.
+            return usize::MAX;
+        }
+        self.strategy.choose(position)
+    }
+
+    fn positions(&self) -> u64 {
+        self.strategy.positions()
+    }
+}

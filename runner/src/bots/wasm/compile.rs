@@ -1,0 +1,56 @@
+//! Checks a module and compiles it.
+
+use crate::bots::limits::{self, mebibytes};
+use wasmi::{CompilationMode, Config, Engine, Module};
+
+const MAX_CALL_DEPTH: usize = 100_000;
+const MAX_STACK_BYTES: usize = 8 << 20;
+
+/// Each module has an engine of its own, as an engine frees no code while it lives.
+pub struct Compiled {
+    pub(super) engine: Engine,
+    pub(super) module: Module,
+}
+
+impl Compiled {
+    pub fn new(bytes: &[u8]) -> Result<Compiled, String> {
+        if bytes.len() as u64 > limits::MAX_MODULE_BYTES {
+            return Err(format!(
+                "the module is larger than {}",
+                mebibytes(limits::MAX_MODULE_BYTES)
+            ));
+        }
+        if !bytes.starts_with(b"\0asm") {
+            return Err("the file is not a compiled WebAssembly module".to_owned());
+        }
+        let mut config = Config::default();
+        config
+            .consume_fuel(true)
+            // Lazy translation would charge its fuel to whichever game came first.
+            .compilation_mode(CompilationMode::Eager)
+            .ignore_custom_sections(true)
+            .wasm_memory64(false)
+            .set_max_recursion_depth(MAX_CALL_DEPTH)
+            .set_max_stack_height(MAX_STACK_BYTES);
+        let engine = Engine::new(&config);
+        let module = Module::new(&engine, bytes)
+            .map_err(|error| format!("the module cannot be used: {}", brief(&error.to_string())))?;
+        if let Some(import) = module.imports().next() {
+            let name = brief(&format!("{}.{}", import.module(), import.name()));
+            return Err(format!(
+                "the module imports `{name}`, and a bot may import nothing; build it without WASI"
+            ));
+        }
+        Ok(Compiled { engine, module })
+    }
+}
+
+/// Text that a module can choose, on one short line.
+pub(super) fn brief(text: &str) -> String {
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .chars()
+        .take(200)
+        .collect()
+}
