@@ -1,4 +1,5 @@
-//! A batch whose reply nobody wants. Left alone, each game here would outlast the test's patience.
+//! A batch whose reply nobody wants. Left alone, each game here would take two minutes, or
+//! tens of seconds of CPU time.
 
 use crate::support::*;
 use cake_proto::{Cakes, Job, Outcome};
@@ -21,8 +22,11 @@ fn abandon<T>(
         std::thread::spawn(move || new_runner().play_until_abandoned(&job, &|| false, &theirs));
     let seen = under_way();
     flag.store(true, Ordering::Relaxed);
-    wait_until("the game to be dropped", PATIENCE, || playing.is_finished());
+    wait_until("the game to be dropped", PATIENCE / 2, || {
+        playing.is_finished()
+    });
     let detailed = playing.join().unwrap();
+    assert!(detailed.reply.sample.cpu_nanos < 10_000_000_000);
     assert_eq!(
         (detailed.reply.outcome, detailed.details),
         (Outcome::Returned, vec![])
