@@ -1,12 +1,15 @@
 //! The flags that say what to play.
 
-use crate::failure::Result;
-use cake_experiment::grid::layer::{Given, Key, Layer, Origin};
-use cake_experiment::grid::{file, resolve};
+use crate::failure::{Failure, Result};
+use cake_experiment::grid::{Grid, GridError, GridFile};
+use cake_experiment::input::{Limits, cakes, text};
 use cake_experiment::plan::{Duel, Plan};
 use cake_experiment::players::PlayerResolver;
-use std::path::PathBuf;
+use serde::Deserialize;
+use serde_json::json;
+use std::path::{Path, PathBuf};
 
+const FILE_LIMIT_MIB: u64 = 1;
 const WHAT: &str = "What to play";
 const HOW: &str = "How to play it";
 
@@ -75,59 +78,116 @@ pub struct GridArgs {
 }
 
 impl GridArgs {
-    /// Every limit is checked here, but not whether this CPU has the engine.
-    pub fn resolve(&self, resolver: &mut PlayerResolver) -> Result<Plan> {
-        Ok(resolve::grid(self.flags()?.over(self.file()?), resolver)?)
+    /// The flags over the grid file, or over `earlier`. Every limit is checked here, but not
+    /// whether this CPU has the engine.
+    pub fn resolve(&self, earlier: Option<Grid>, resolver: &mut PlayerResolver) -> Result<Plan> {
+        self.resolve_by(earlier, |grid| grid.resolve(resolver))
     }
 
-    /// `a` and `b` play each cake from both seats, whichever strategies a grid file names.
+    /// `names` play each cake from both seats, whichever strategies a grid file names.
     pub fn resolve_duel(
         &self,
-        a: &str,
-        b: &str,
-        duel: Duel,
+        earlier: Option<Grid>,
+        names: [&str; 2],
+        test: Duel,
         resolver: &mut PlayerResolver,
     ) -> Result<Plan> {
-        Ok(resolve::duel(
-            self.flags()?.over(self.file()?),
-            [a, b],
-            duel,
-            resolver,
-        )?)
+        let unused = ["strategies", "first", "second", "precision"];
+        if let Some(key) = unused.into_iter().find(|key| self.gives(key)) {
+            return Err(Failure::at_flag(
+                key,
+                "a duel plays its own two strategies until its test decides; leave this out, or use `submit`",
+            ));
+        }
+        self.resolve_by(earlier, |grid| grid.resolve_duel(names, test, resolver))
     }
 
-    fn file(&self) -> Result<Layer> {
-        match &self.grid {
-            Some(path) if path.as_os_str() != "paper" => Ok(file::read(path)?),
-            _ => Ok(Layer::default()),
+    pub fn names_players(&self) -> bool {
+        self.gives("first") || self.gives("second")
+    }
+
+    fn resolve_by(
+        &self,
+        earlier: Option<Grid>,
+        resolve: impl FnOnce(&Grid) -> Result<Plan, GridError>,
+    ) -> Result<Plan> {
+        let flags = self.flags()?;
+        let path = self.grid.as_deref().filter(|path| *path != "paper");
+        let file = path.map(read_file).transpose()?.unwrap_or_default();
+        let locate = |error: GridError| match (path, error.key()) {
+            (Some(path), Some(key)) if !self.gives(key) => {
+                Failure::in_grid_file(path, file.line_of(&error), error)
+            }
+            _ => error.into(),
+        };
+        let mut base = earlier.unwrap_or_else(|| file.grid().clone());
+        if let (Some((cakes, _)), Some(folder)) = (base.unread_cakes(), path.and_then(Path::parent))
+            && !text::is_stdin(cakes)
+        {
+            let cakes = folder.join(cakes);
+            base = base.cakes_file(cakes);
+        }
+        // Alone first, so that a contradiction within the flags is not blamed on the file.
+        let flags = flags.over(Grid::default())?;
+        let in_the_file = |error| {
+            Failure::in_grid_file(path.unwrap_or(Path::new("")), file.line_of(&error), error)
+        };
+        let mut grid = flags.over(base).map_err(in_the_file)?;
+        if let Some((path, _)) = grid.unread_cakes() {
+            let list = cakes::read(path, Limits::RUN)?;
+            grid = grid.cakes(list);
+        }
+        resolve(&grid).map_err(locate)
+    }
+
+    fn texts(&self) -> [(&'static str, &[String]); 13] {
+        [
+            ("games", self.games.as_slice()),
+            ("seed", self.seed.as_slice()),
+            ("strategies", &self.strategies),
+            ("first", &self.first),
+            ("second", &self.second),
+            ("slices", &self.slices),
+            ("values", &self.values),
+            ("shape", &self.shape),
+            ("regret", self.regret.as_slice()),
+            ("precision", self.precision.as_slice()),
+            ("engine", self.engine.as_slice()),
+            ("batch-games", self.batch_games.as_slice()),
+            ("cost-games", self.cost_games.as_slice()),
+        ]
+    }
+
+    /// Whether the flags decide this key of the grid.
+    fn gives(&self, key: &str) -> bool {
+        let is_given = |(name, texts): (&str, &[String])| name == key && !texts.is_empty();
+        match key {
+            "first" | "second" if !self.strategies.is_empty() => true,
+            "cakes" => self.cakes.is_some(),
+            _ => self.texts().into_iter().any(is_given),
         }
     }
 
-    fn flags(&self) -> Result<Layer> {
-        let mut layer = Layer::default();
-        layer.cakes = self.cakes.clone().map(|value| Given {
-            value,
-            origin: Origin::Flag(Key::Cakes),
-        });
-        for (key, texts) in [
-            (Key::Games, self.games.as_slice()),
-            (Key::Seed, self.seed.as_slice()),
-            (Key::Strategies, &self.strategies),
-            (Key::First, &self.first),
-            (Key::Second, &self.second),
-            (Key::Slices, &self.slices),
-            (Key::Values, &self.values),
-            (Key::Shape, &self.shape),
-            (Key::Regret, self.regret.as_slice()),
-            (Key::Precision, self.precision.as_slice()),
-            (Key::Engine, self.engine.as_slice()),
-            (Key::BatchGames, self.batch_games.as_slice()),
-            (Key::CostGames, self.cost_games.as_slice()),
-        ] {
-            for text in texts {
-                layer.set(key, text, &Origin::Flag(key))?;
+    fn flags(&self) -> Result<Grid> {
+        let (mut keys, mut grid) = (json!({}), Grid::default());
+        // One flag more each time, so that an error is that flag's.
+        for (key, texts) in self.texts() {
+            if !texts.is_empty() {
+                keys[key] = json!(texts);
+                grid = Grid::deserialize(&keys).map_err(|error| Failure::at_flag(key, error))?;
             }
         }
-        Ok(layer.checked()?)
+        Ok(self.cakes.iter().fold(grid, Grid::cakes_file))
     }
+}
+
+fn read_file(path: &Path) -> Result<GridFile> {
+    if !text::is_stdin(path) && path.extension().is_none() && !path.exists() {
+        let name = cake_game::wording::quoted(&path.to_string_lossy());
+        return Err(Failure::bad_input(format!(
+            "--grid: {name} is neither a file nor the built-in grid, `paper`"
+        )));
+    }
+    let text = text::read(path, "grid file", FILE_LIMIT_MIB)?;
+    GridFile::parse(&text).map_err(|error| Failure::in_grid_file(path, None, error))
 }

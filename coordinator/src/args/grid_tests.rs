@@ -36,7 +36,7 @@ fn with_files(
 }
 
 fn plan(flags: &str, grid: &str) -> Result<Plan> {
-    with_files(flags, grid, GridArgs::resolve)
+    with_files(flags, grid, |args, resolver| args.resolve(None, resolver))
 }
 
 fn duel(flags: &str, grid: &str, [a, b]: [&str; 2]) -> Result<Plan> {
@@ -48,7 +48,7 @@ fn duel(flags: &str, grid: &str, [a, b]: [&str; 2]) -> Result<Plan> {
         model: EloModel::Logistic,
     };
     with_files(flags, grid, |args, resolver| {
-        args.resolve_duel(a, b, test, resolver)
+        args.resolve_duel(None, [a, b], test, resolver)
     })
 }
 

@@ -5,25 +5,114 @@ use super::launch::{self, StartArgs};
 use crate::args::bots::BotArgs;
 use crate::args::grid::GridArgs;
 use crate::failure::Result;
+use cake_experiment::grid::Grid;
+use cake_experiment::plan::Plan;
+use cake_experiment::players::PlayerResolver;
+use cake_proto::Player;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator submit --grid paper
   coordinator submit --slices 31,32 --games 100000 --output report.html
   coordinator submit --strategies greedy,lookahead:3,mcts:100 --regret
+  coordinator submit --like last --reuse last --games 2000
   coordinator submit --grid paper --broker amqp://user:password@127.0.0.1")]
 pub struct Args {
     #[command(flatten, next_help_heading = "What to play")]
     pub grid: GridArgs,
+    /// Start from this run's seed, grid, stored cakes and bots; other flags override them
+    #[arg(
+        long,
+        value_name = "RUN",
+        conflicts_with = "grid",
+        help_heading = "What to play"
+    )]
+    like: Option<String>,
     #[command(flatten, next_help_heading = "Bots")]
-    pub bots: BotArgs,
+    bots: BotArgs,
     #[command(flatten)]
-    pub start: StartArgs,
+    start: StartArgs,
+}
+
+/// The run that `--like` names.
+pub struct Earlier {
+    id: String,
+    pub plan: Plan,
+    bots_file: Option<String>,
+}
+
+impl Args {
+    pub fn earlier(&self, context: &Context) -> Result<Option<Earlier>> {
+        let Some(name) = &self.like else {
+            return Ok(None);
+        };
+        let store = context.store.open()?;
+        let run = store.find(name)?;
+        Ok(Some(Earlier {
+            plan: store.plan(&run)?,
+            bots_file: store.summary(&run)?.bots_file,
+            id: run.id,
+        }))
+    }
+
+    /// Resolves the plan and plays it. `names_players` tells whether they are named anew.
+    pub fn play(
+        &self,
+        earlier: Option<&Earlier>,
+        names_players: bool,
+        context: &Context,
+        resolve: impl FnOnce(Option<Grid>, &mut PlayerResolver) -> Result<Plan>,
+    ) -> Result<()> {
+        let output = self.start.checked_output(context)?;
+        let mut bots = self.bots.clone();
+        if bots
+            .bots
+            .as_ref()
+            .is_none_or(|file| file.as_os_str().is_empty())
+        {
+            bots.bots = earlier.and_then(|run| run.needed_bots_file(names_players));
+        }
+        let mut resolver = bots.resolver()?;
+        let plan = resolve(earlier.map(|run| Grid::like(&run.plan)), &mut resolver)?;
+        if let Some(earlier) = earlier.filter(|_| !names_players) {
+            earlier.warn_of_changed_bots(&plan);
+        }
+        launch::start(plan, &resolver, &self.start, &output, context)
+    }
+}
+
+impl Earlier {
+    /// Stored modules play without their file, so it may be gone.
+    fn needed_bots_file(&self, names_players: bool) -> Option<PathBuf> {
+        let file = PathBuf::from(self.bots_file.as_ref()?);
+        let is_program = |player| matches!(player, &Player::Process { .. });
+        let is_needed = if names_players {
+            file.exists()
+        } else {
+            self.plan.players.iter().any(is_program)
+        };
+        is_needed.then_some(file)
+    }
+
+    fn warn_of_changed_bots(&self, plan: &Plan) {
+        for bot in plan.players.iter().filter(|player| player.is_bot()) {
+            let was_other = |old: &Player| old.name() == bot.name() && old != bot;
+            if self.plan.players.iter().any(was_other) {
+                let (name, run) = (bot.name(), &self.id);
+                tracing::warn!("bot `{name}` has changed since run {run}, so its games may differ");
+            }
+        }
+    }
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let output = args.start.checked_output(context)?;
-    let mut resolver = args.bots.resolver()?;
-    let plan = args.grid.resolve(&mut resolver)?;
-    launch::start(plan, &resolver, &args.start, &output, context)
+    let earlier = args.earlier(context)?;
+    let resolve = |base, resolver: &mut _| args.grid.resolve(base, resolver);
+    args.play(
+        earlier.as_ref(),
+        args.grid.names_players(),
+        context,
+        resolve,
+    )
 }

@@ -1,12 +1,12 @@
 use super::{config, mutated_text};
-use crate::grid::{file, resolve};
+use crate::grid::{Grid, GridError, GridFile};
 use crate::plan::Plan;
 use crate::players::PlayerResolver;
 use cake_game::{CakeKind, Shape, Spec, Values, check_cake, play};
 use proptest::prelude::*;
 
 const GRIDS: [&str; 3] = [
-    include_str!("../grid/paper.toml"),
+    "# A comment\nstrategies = ['greedy', 'dfs']\nshape = 'ring'\nslices = 32\nvalues = 'uniform:1..100'\ngames = 500\nseed = 1\n",
     "first = ['mcts:9', 'noisy:0.5:dp']\nsecond = 'perfect,random'\nslices = ['3..9:2', 0x10]\nshape = ['row', 'ring']\n",
     "values = ['normal:0:1', 'permutation']\nprecision = 0.5\ngames = 1e6\nregret = true\nengine = 'plain'\nbatch_games = 3\ncost-games = 0\n",
 ];
@@ -33,12 +33,20 @@ proptest! {
     #[test]
     fn any_grid_gives_a_plan_within_the_limits_or_is_bad_input(text in mutated_text(&GRIDS, GRID_WORDS)) {
         let mut resolver = PlayerResolver::default();
-        match file::parse(&text, "grid").and_then(|layer| resolve::grid(layer, &mut resolver)) {
+        match GridFile::parse(&text).and_then(|file| file.grid().resolve(&mut resolver)) {
             Ok(plan) => {
                 prop_assert!((1..=100_000).contains(&plan.cell_count()) && (1..=1_000_000_000_000).contains(&plan.games));
                 prop_assert_eq!(serde_json::from_str::<Plan>(&serde_json::to_string(&plan)?)?, plan);
             }
-            Err(failure) => prop_assert!(!failure.to_string().is_empty()),
+            Err(GridError::File { line, .. }) => prop_assert!((1..=text.lines().count()).contains(&line)),
+            Err(error) => prop_assert!(!error.to_string().is_empty()),
+        }
+    }
+
+    #[test]
+    fn a_grid_comes_back_from_json(text in mutated_text(&GRIDS, GRID_WORDS)) {
+        if let Ok(file) = GridFile::parse(&text) {
+            prop_assert_eq!(&serde_json::from_str::<Grid>(&serde_json::to_string(file.grid())?)?, file.grid());
         }
     }
 

@@ -1,164 +1,165 @@
-//! Grid files: TOML whose keys are the flags' names.
+//! Grid files: a [`Grid`] as TOML, with the line of each value.
 
-use super::layer::{KEYS, Key, Layer, Origin};
-use crate::grid::{GridError, Result};
-use crate::input::text;
-use cake_game::wording::quoted;
-use std::path::Path;
-use std::rc::Rc;
+use super::{Grid, GridError, Result, spelling};
+use cake_game::wording::{nearest, quoted};
+use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-const LIMIT_MIB: u64 = 1;
+const KEYS: [&str; 15] = [
+    "strategies",
+    "first",
+    "second",
+    "slices",
+    "values",
+    "shape",
+    "cakes",
+    "layout",
+    "games",
+    "seed",
+    "regret",
+    "precision",
+    "engine",
+    "batch-games",
+    "cost-games",
+];
+/// How many lines above a syntax error its statement is looked for.
+const LONGEST_STATEMENT: usize = 50;
 
-pub fn paper() -> Result<Layer> {
-    parse(include_str!("paper.toml"), "the paper's grid")
+/// A grid file, which can tell the line of an error that resolving its grid gives.
+#[derive(Clone, Debug, Default)]
+pub struct GridFile {
+    grid: Grid,
+    /// Each key with its line, and then each of its items of text with theirs.
+    lines: Vec<(&'static str, Option<String>, usize)>,
 }
 
-pub fn read(path: &Path) -> Result<Layer> {
-    if !text::is_stdin(path) && path.extension().is_none() && !path.exists() {
-        let name = quoted(&path.to_string_lossy());
-        return Err(GridError::new(format!(
-            "--grid: {name} is neither a file nor the built-in grid, `paper`"
-        )));
-    }
-    let mut layer = parse(
-        &text::read(path, "grid file", LIMIT_MIB)?,
-        &text::name_of(path),
-    )?;
-    if let (Some(cakes), Some(folder)) = (&mut layer.cakes, path.parent())
-        && !text::is_stdin(&cakes.value)
-    {
-        cakes.value = folder.join(&cakes.value);
-    }
-    Ok(layer)
-}
-
-pub fn parse(text: &str, file: &str) -> Result<Layer> {
-    let text = &cake_runner::text::mend_toml(text);
-    let source = Source {
-        file: file.into(),
-        line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
-    };
-    let table = DeTable::parse(text).map_err(|error| {
-        let at = error.span().map_or(0, |span| span.start);
-        let line = text.lines().nth(source.line(at) - 1).unwrap_or_default();
-        source.origin(at).blame(format!(
-            "{} is not TOML: {}",
-            quoted(line.trim()),
-            error.message().trim().replace('\n', "; ")
-        ))
-    })?;
-    let mut entries: Vec<_> = table.get_ref().iter().collect();
-    entries.sort_by_key(|(name, _)| name.span().start);
-    if entries.is_empty() {
-        return Err(GridError::new(format!(
-            "{file} sets nothing; a grid has lines such as slices = [31, 32]"
-        )));
-    }
-    let mut layer = Layer::default();
-    let mut seen = Vec::new();
-    for (name, value) in entries {
-        let origin = source.origin(name.span().start);
-        let key =
-            key_named(name.get_ref(), value.get_ref()).map_err(|message| origin.blame(message))?;
-        if seen.contains(&key) {
-            return Err(origin.blame(format!("`{}` is set twice; remove one", key.name())));
+impl GridFile {
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = &cake_runner::text::mend_toml(text);
+        let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_at = |offset: usize| ends.partition_point(|&end| end < offset) + 1;
+        let error_line = |error: &toml::de::Error| line_at(error.span().unwrap_or(0..0).start);
+        let table = DeTable::parse(text)
+            .map_err(|error| syntax_error(text, error_line(&error), error.message()))?;
+        let mut entries: Vec<_> = table.into_inner().into_iter().collect();
+        entries.sort_by_key(|(name, _)| name.span().start);
+        if entries.is_empty() {
+            return Err(GridError::EmptyFile);
         }
-        seen.push(key);
-        for item in items(key, value).map_err(|message| origin.blame(message))? {
-            let origin = source.origin(item.span().start);
-            layer.set(
-                key,
-                &as_typed(key, item.get_ref()).map_err(|message| origin.blame(message))?,
-                &origin,
-            )?;
+        let (mut table, mut lines) = (DeTable::new(), Vec::new());
+        for (name, mut value) in entries {
+            let line = line_at(name.span().start);
+            let at_line = |message| GridError::File { line, message };
+            let key = key_named(name.get_ref(), value.get_ref()).map_err(at_line)?;
+            lines.push((key, None, line));
+            for item in keep_as_typed(&mut value) {
+                let names = spelling::items(item.get_ref().as_str().unwrap_or_default());
+                let line = line_at(item.span().start);
+                lines.extend(names.map(|name| (key, Some(name.to_owned()), line)));
+            }
+            if let Some(_earlier) = table.insert(Spanned::new(name.span(), key.into()), value) {
+                return Err(at_line(format!("`{key}` is set twice; remove one")));
+            }
+        }
+        let table = toml::de::Deserializer::from(Spanned::new(0..0, table));
+        let grid = Grid::deserialize(table).map_err(|error| GridError::File {
+            line: error_line(&error),
+            message: error.message().to_owned(),
+        })?;
+        Ok(GridFile { grid, lines })
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The line that holds the key or the name that is at fault.
+    pub fn line_of(&self, error: &GridError) -> Option<usize> {
+        let line = |key: &str, item: Option<&str>| {
+            let mut lines = self.lines.iter();
+            let found = lines.find(|found| found.0 == key && found.1.as_deref() == item);
+            found.map(|found| found.2)
+        };
+        let key = error.key()?;
+        match error {
+            GridError::Player { error, .. } => {
+                let key = line(key, None).map_or("strategies", |_| key);
+                line(key, Some(error.name()?))
+            }
+            _ => line(key, None),
         }
     }
-    layer.checked()
 }
 
-struct Source {
-    file: Rc<str>,
-    line_ends: Vec<usize>,
-}
-
-impl Source {
-    fn line(&self, offset: usize) -> usize {
-        self.line_ends.partition_point(|&end| end < offset) + 1
+/// Keys may be in any case, and have `_` for `-`.
+fn key_named(name: &str, value: &DeValue) -> Result<&'static str, String> {
+    let plain = name.to_lowercase().replace('_', "-");
+    if let Some(key) = KEYS.into_iter().find(|key| *key == plain) {
+        return Ok(key);
     }
-
-    fn origin(&self, offset: usize) -> Origin {
-        Origin::Line(self.file.clone(), self.line(offset))
-    }
-}
-
-fn key_named(name: &str, value: &DeValue) -> Result<Key, String> {
-    let plain: String = name
-        .chars()
-        .take(50)
-        .collect::<String>()
-        .to_lowercase()
-        .replace('_', "-");
-    if let Some((key, _)) = KEYS.iter().find(|(_, known)| *known == plain) {
-        return Ok(*key);
-    }
+    let name = quoted(name);
     if value.is_table() {
         return Err(format!(
-            "a grid has no sections; remove the heading {}, and keep its keys",
-            quoted(name)
+            "a grid has no sections; remove the heading {name}, and keep its keys"
         ));
     }
-    let likeness = |known: &str| strsim::jaro_winkler(known, &plain);
-    let names = KEYS.map(|(_, name)| name);
-    let nearest = match plain.as_str() {
+    let meant = match plain.as_str() {
         "size" | "sizes" => Some("slices"),
         "distribution" | "distributions" => Some("values"),
         "players" => Some("strategies"),
-        _ => names
-            .into_iter()
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-            .filter(|name| likeness(name) > 0.75),
+        _ => nearest(&plain, KEYS),
     };
-    Err(match nearest {
-        Some(nearest) => format!("unknown key {}; did you mean `{nearest}`?", quoted(name)),
-        None => format!(
-            "unknown key {}; the keys are {}",
-            quoted(name),
-            names.join(", ")
-        ),
+    Err(match meant {
+        Some(meant) => format!("unknown key {name}; did you mean `{meant}`?"),
+        None => format!("unknown key {name}; the keys are {}", KEYS.join(", ")),
     })
 }
 
-fn items<'a, 'i>(
-    key: Key,
-    value: &'a Spanned<DeValue<'i>>,
-) -> Result<&'a [Spanned<DeValue<'i>>], String> {
-    match value.get_ref() {
-        DeValue::Array(items) if items.is_empty() => Err(format!(
-            "`{}` is empty; give it a value, or leave it out",
-            key.name()
-        )),
-        DeValue::Array(items) if items.len() > 1 && !key.takes_list() => {
-            Err(format!("`{}` takes one value, not a list", key.name()))
-        }
-        DeValue::Array(items) => Ok(items),
-        _ => Ok(std::slice::from_ref(value)),
+/// The value's items, with floats turned back into their text: as an `f64`, a long seed would be
+/// rounded, and `1.000` games would be 1. A list of one text becomes that text.
+fn keep_as_typed<'a, 'i>(value: &'a mut Spanned<DeValue<'i>>) -> &'a [Spanned<DeValue<'i>>] {
+    if let DeValue::Array(items) = value.get_ref()
+        && let [only] = &items[..]
+        && only.get_ref().is_str()
+    {
+        *value = only.clone();
     }
+    let items = if value.get_ref().is_array() {
+        match value.get_mut() {
+            DeValue::Array(items) => items.as_mut(),
+            _ => &mut [],
+        }
+    } else {
+        std::slice::from_mut(value)
+    };
+    for item in items.iter_mut().map(Spanned::get_mut) {
+        if let DeValue::Float(digits) = item {
+            *item = DeValue::String(digits.as_str().to_owned().into());
+        }
+    }
+    items
 }
 
-/// The value as it would be typed after the flag.
-fn as_typed(key: Key, value: &DeValue) -> Result<String, String> {
-    match value {
-        DeValue::String(text) => Ok(text.to_string()),
-        DeValue::Integer(digits) => Ok(i128::from_str_radix(digits.as_str(), digits.radix())
-            .map_or_else(|_| digits.to_string(), |number| number.to_string())),
-        DeValue::Float(digits) => Ok(digits.as_str().to_owned()),
-        DeValue::Boolean(switch) => Ok(switch.to_string()),
-        other => Err(format!(
-            "`{}` cannot hold this {}; write a number, or a name in quotes",
-            key.name(),
-            other.type_str()
-        )),
+/// The parser stops where it notices a fault. If that line is sound, a bracket or a quote was left
+/// open above it, and the line where that statement begins is blamed.
+fn syntax_error(text: &str, noticed: usize, cause: &str) -> GridError {
+    let lines: Vec<&str> = text.split('\n').collect();
+    let is_toml = |lines: &[&str]| DeTable::parse(&lines.join("\n")).is_ok();
+    let mut line = noticed.min(lines.len());
+    if is_toml(&lines[line - 1..line]) {
+        let mut starts = (1..=line).rev().take(LONGEST_STATEMENT);
+        line = (starts.find(|start| is_toml(&lines[..start - 1]))).unwrap_or(line);
     }
+    let message = format!(
+        "{} is not TOML: {}",
+        quoted(lines[line - 1].trim()),
+        cause.trim().replace('\n', "; ")
+    );
+    GridError::File { line, message }
+}
+
+#[cfg(test)]
+pub fn parse(text: &str, _: &str) -> Result<Grid> {
+    GridFile::parse(text).map(|file| file.grid)
 }

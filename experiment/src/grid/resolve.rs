@@ -1,117 +1,213 @@
-//! Turns settings into a plan, checking each limit before anything large is built.
+//! Turns a grid into a plan, checking each limit before anything large is built.
 
-use super::layer::{Given, Layer, Origin};
-use super::{MOST_CELLS, MOST_GAMES, file};
-use crate::grid::{GridError, Result};
-use crate::input::cakes::{self, Limits};
+use super::{Cakes, Grid, GridError, MOST_CELLS, MOST_GAMES, Result, distinct, spelling};
+use crate::input::Limits;
 use crate::plan::{CakeSource, Duel, Plan, Setting, StopRule};
-use crate::players::PlayerResolver;
-use cake_game::wording::grouped;
-use cake_game::{CakeKind, Spec};
+use crate::players::{PlayerError, PlayerResolver};
+use cake_game::{CakeKind, Shape, Spec, Values};
 use cake_proto::Player;
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 const DUEL_CAKES: u64 = 100_000;
+const MAX_BOUND: f64 = 2000.0;
 
-pub fn grid(chosen: Layer, resolver: &mut PlayerResolver) -> Result<Plan> {
-    if chosen.cakes.is_some() {
-        let unused = chosen
-            .games
-            .as_ref()
-            .map(|games| &games.origin)
-            .or(chosen.precision.as_ref().map(|points| &points.origin));
-        if let Some(origin) = unused {
-            return Err(origin.blame(
+fn defaults() -> Grid {
+    Grid::default()
+        .strategies(["greedy", "dfs", "dp", "minimax"])
+        .shape([Shape::Ring])
+        .slices([32])
+        // The paper does not give its distribution.
+        .values([Values::Uniform { low: 1, high: 100 }])
+        .games(500)
+        .seed(1)
+}
+
+impl Grid {
+    /// Checks every limit, and finds the players. It does not check that this CPU has the engine.
+    /// Only `resolver` opens files, those of bots.
+    pub fn resolve(&self, resolver: &mut PlayerResolver) -> Result<Plan> {
+        let counts = [
+            self.games.map(|_| "games"),
+            self.precision.map(|_| "precision"),
+        ];
+        if let (Some(_), Some(key)) = (&self.cakes, counts.into_iter().flatten().next()) {
+            return Err(GridError::conflict(
+                key,
                 "each pair plays each of your own cakes once; leave out `games` and `precision`",
             ));
         }
+        let grid = self.completed()?;
+        let (players, pairs) = grid.pairings(resolver)?;
+        let stop = (grid.precision).map_or(StopRule::AllGames, StopRule::Precision);
+        Ok(Plan {
+            skipped: resolver.broken(),
+            ..grid.plan(players, pairs, stop)?
+        })
     }
-    let layer = chosen.over(file::paper()?);
-    let (players, pairs) = pairings(&layer, resolver)?;
-    let settings = settings(&layer, pairs.len(), None)?;
-    let stop = layer
-        .precision
-        .as_ref()
-        .map_or(StopRule::AllGames, |points| {
-            StopRule::Precision(points.value)
-        });
-    let games = layer.games.as_ref().map_or(MOST_GAMES, |games| games.value);
-    Ok(Plan {
-        skipped: resolver.broken(),
-        ..checked_plan(&layer, games, players, pairs, settings, stop)?
-    })
-}
 
-pub fn duel(
-    chosen: Layer,
-    [a, b]: [&str; 2],
-    duel: Duel,
-    resolver: &mut PlayerResolver,
-) -> Result<Plan> {
-    let seats = chosen
-        .first
-        .iter()
-        .chain(&chosen.second)
-        .map(|name| &name.origin);
-    let mut unused = seats.chain(chosen.precision.as_ref().map(|points| &points.origin));
-    if let Some(flag) = unused.find(|origin| matches!(origin, Origin::Flag(_))) {
-        return Err(flag.blame("a duel plays its own two strategies until its test decides; leave this out, or use `submit`"));
+    /// As [`Self::resolve`], for two players who play each cake from both seats until `test`
+    /// decides. The grid's strategies and precision are not used.
+    pub fn resolve_duel(
+        &self,
+        names: [&str; 2],
+        test: Duel,
+        resolver: &mut PlayerResolver,
+    ) -> Result<Plan> {
+        check_test(test)?;
+        let cap = match self.cakes {
+            Some(Cakes::Stored(_)) => MOST_GAMES,
+            _ => DUEL_CAKES,
+        };
+        let grid = self.completed()?.games(self.games.unwrap_or(cap));
+        let mut find = |name| match grid.module(name) {
+            Some(module) => Ok(module.clone()),
+            None => resolver.player(name),
+        };
+        let mut players = vec![find(names[0])?, find(names[1])?];
+        players.dedup();
+        let last = players.len() - 1;
+        let plan = grid.plan(players, vec![[0, last], [last, 0]], StopRule::Duel(test))?;
+        if plan.settings.len() > 1 {
+            return Err(GridError::DuelOnSeveralKinds);
+        }
+        Ok(plan)
     }
-    let cap = chosen
-        .games
-        .as_ref()
-        .map_or(DUEL_CAKES, |games| games.value);
-    let layer = chosen.over(file::paper()?);
-    let mut players = vec![resolver.player(a)?, resolver.player(b)?];
-    players.dedup();
-    let last = players.len() - 1;
-    let settings = settings(&layer, 2, Some(cap))?;
-    if settings.len() > 1 {
-        return Err(GridError::new(
-            "a duel is played on one kind of cake; give one size, one distribution and one shape",
-        ));
-    }
-    checked_plan(
-        &layer,
-        cap,
-        players,
-        vec![[0, last], [last, 0]],
-        settings,
-        StopRule::Duel(duel),
-    )
-}
 
-fn checked_plan(
-    layer: &Layer,
-    games: u64,
-    players: Vec<Player>,
-    pairs: Vec<[usize; 2]>,
-    settings: Vec<Setting>,
-    stop: StopRule,
-) -> Result<Plan> {
-    let most_slices = settings.iter().map(Setting::most_slices).max().unwrap_or(0);
-    players
-        .iter()
-        .try_for_each(|player| check_size(player, most_slices))?;
-    let games = match settings.first().map(|setting| &setting.cakes) {
-        Some(CakeSource::Listed(list)) => list.cakes.len() as u64,
-        _ => games,
-    };
-    Ok(Plan {
-        seed: layer.seed.unwrap_or_default(),
-        games,
-        players,
-        pairs,
-        settings,
-        regret: layer.regret.unwrap_or(false),
-        stop,
-        engine: layer.engine.unwrap_or_default(),
-        batch_games: layer.batch_games,
-        cost_games: layer.cost_games,
-        skipped: Vec::new(),
-    })
+    /// With its defaults. A grid that was built in Rust has its limits checked here.
+    fn completed(&self) -> Result<Grid> {
+        let at = |key| move |message| GridError::Value { key, message };
+        for (key, games) in [
+            ("games", self.games),
+            ("batch-games", self.batch_games),
+            ("cost-games", self.cost_games),
+        ] {
+            let checked = games.map(|games| spelling::games_of(key, &games.to_string()));
+            checked.transpose().map_err(at(key))?;
+        }
+        if let Some(points) = self.precision {
+            spelling::points(&points.to_string()).map_err(at("precision"))?;
+        }
+        for size in &self.slices {
+            spelling::size(&size.to_string(), "slices").map_err(at("slices"))?;
+        }
+        if self.layout.is_some() && self.unread_cakes().is_none() {
+            return Err(GridError::conflict(
+                "layout",
+                "`layout` says how a file of cakes is read, and `cakes` names none",
+            ));
+        }
+        self.clone().over(defaults())
+    }
+
+    fn module(&self, name: &str) -> Option<&Player> {
+        self.modules.iter().find(|module| module.name() == name)
+    }
+
+    fn pairings(&self, resolver: &mut PlayerResolver) -> Result<(Vec<Player>, Vec<[usize; 2]>)> {
+        let mut names = distinct([&self.first[..], &self.second].concat(), String::clone);
+        names.retain(|name| self.module(name).is_none());
+        // Asked for together, so that all broken bots are listed at once.
+        let found = (resolver.players(&names)).map_err(|error| self.at_seat(error))?;
+        let mut seated = |names: &[String]| -> Result<Vec<Player>> {
+            let mut players = Vec::new();
+            for name in names {
+                match self.module(name) {
+                    // `@bots` in the other seat has read it again.
+                    Some(module) => {
+                        let anew = found.iter().find(|player| player.name() == name);
+                        players.push(anew.unwrap_or(module).clone());
+                    }
+                    None => players.extend(resolver.players(std::slice::from_ref(name))?),
+                }
+            }
+            Ok(distinct(players, |player| player.name().to_owned()))
+        };
+        let (first, second) = (seated(&self.first)?, seated(&self.second)?);
+        if first.is_empty() || second.is_empty() {
+            return Err(GridError::EmptySeat);
+        }
+        check_cells(first.len(), second.len())?;
+        let players = distinct(first.iter().chain(&second), |player| player.name());
+        let index: HashMap<&str, usize> = players.iter().map(|one| one.name()).zip(0..).collect();
+        let pairs = first
+            .iter()
+            .flat_map(|a| second.iter().map(|b| [index[a.name()], index[b.name()]]))
+            .collect();
+        Ok((players.into_iter().cloned().collect(), pairs))
+    }
+
+    fn at_seat(&self, error: PlayerError) -> GridError {
+        let is_at_fault = |name: &String| Some(name.trim()) == error.name();
+        let seats = [("first", &self.first), ("second", &self.second)];
+        let seat = seats.iter().find(|seat| seat.1.iter().any(is_at_fault));
+        let key = seat.map(|seat| seat.0);
+        GridError::Player { key, error }
+    }
+
+    fn plan(&self, players: Vec<Player>, pairs: Vec<[usize; 2]>, stop: StopRule) -> Result<Plan> {
+        let settings = self.settings(pairs.len())?;
+        let most_slices = settings.iter().map(Setting::most_slices).max().unwrap_or(0);
+        for player in &players {
+            check_size(player, most_slices)?;
+        }
+        let games = match settings.first().map(|setting| &setting.cakes) {
+            Some(CakeSource::Listed(list)) => list.cakes.len() as u64,
+            _ => self.games.unwrap_or(MOST_GAMES),
+        };
+        Ok(Plan {
+            seed: self.seed.unwrap_or_default(),
+            games,
+            players,
+            pairs,
+            settings,
+            regret: self.regret.unwrap_or(false),
+            stop,
+            engine: self.engine.unwrap_or_default(),
+            batch_games: self.batch_games,
+            cost_games: self.cost_games,
+            skipped: Vec::new(),
+        })
+    }
+
+    /// Shape by shape, then distribution by distribution, so that a sweep of sizes stays together.
+    fn settings(&self, pairs: usize) -> Result<Vec<Setting>> {
+        let shapes = distinct(self.shape.iter().copied(), |&shape| shape);
+        let sources = match &self.cakes {
+            Some(Cakes::File(path)) => return Err(GridError::UnreadCakes(path.clone())),
+            Some(Cakes::Given(list) | Cakes::Stored(list)) => {
+                check_cells(pairs, shapes.len())?;
+                Limits::RUN.check(list)?;
+                let mut list = list.clone();
+                if let Some(most) = self.games.filter(|&most| most < list.cakes.len() as u64) {
+                    let list = Arc::make_mut(&mut list);
+                    list.cakes.truncate(most as usize);
+                    list.names.truncate(most as usize);
+                }
+                vec![CakeSource::Listed(list)]
+            }
+            None => self.generated(pairs * shapes.len())?,
+        };
+        let of_shape = |shape| (sources.iter().cloned()).map(move |cakes| Setting { shape, cakes });
+        Ok(shapes.into_iter().flat_map(of_shape).collect())
+    }
+
+    fn generated(&self, cells_each: usize) -> Result<Vec<CakeSource>> {
+        let sizes = distinct(self.slices.iter().copied(), |&slices| slices);
+        let distributions = distinct(self.values.iter().copied(), ToString::to_string);
+        check_cells(cells_each, distributions.len().saturating_mul(sizes.len()))?;
+        let mut sources = Vec::new();
+        for values in distributions {
+            for &slices in &sizes {
+                CakeKind::new(Shape::Ring, slices, values).map_err(|error| GridError::Value {
+                    key: "values",
+                    message: error.to_string(),
+                })?;
+                sources.push(CakeSource::Generated { slices, values });
+            }
+        }
+        Ok(sources)
+    }
 }
 
 /// Refuses a built-in strategy that is too costly for cakes of this size.
@@ -120,115 +216,43 @@ pub fn check_size(player: &Player, slices: usize) -> Result<()> {
         Player::Builtin(name) => name
             .parse::<Spec>()
             .and_then(|spec| spec.check_size(slices))
-            .map_err(GridError::new),
+            .map_err(GridError::TooCostly),
         _ => Ok(()),
     }
 }
 
-fn check_cells(pairs: usize, settings: usize) -> Result<()> {
-    let cells = pairs.saturating_mul(settings);
-    if cells <= MOST_CELLS {
-        return Ok(());
-    }
-    let [cells, limit] = [cells, MOST_CELLS].map(|count| grouped(count as u64));
-    Err(GridError::new(format!(
-        "{cells} cells are past the limit of {limit} in a grid; sweep fewer strategies, sizes or values"
-    )))
-}
-
-/// The first of each kind, in order.
-fn folded<T, K: Eq + Hash>(items: impl IntoIterator<Item = T>, kind: impl Fn(&T) -> K) -> Vec<T> {
-    let mut seen = HashSet::new();
-    items
-        .into_iter()
-        .filter(|item| seen.insert(kind(item)))
-        .collect()
-}
-
-fn pairings(
-    layer: &Layer,
-    resolver: &mut PlayerResolver,
-) -> Result<(Vec<Player>, Vec<[usize; 2]>)> {
-    let names =
-        |seat: &[Given<String>]| folded(seat.iter().map(|name| name.value.clone()), String::clone);
-    let both = [layer.first.as_slice(), &layer.second].concat();
-    // Asked for together, so that all broken bots are listed at once.
-    let all = resolver
-        .players(&names(&both))
-        .map_err(|failure| with_line(failure.into(), &both))?;
-    let players = folded(all, |player| player.name().to_owned());
-    let index: HashMap<&str, usize> = players.iter().map(Player::name).zip(0..).collect();
-    let mut seated = |seat: &[Given<String>]| -> Result<Vec<usize>> {
-        let chosen = resolver.players(&names(seat))?;
-        Ok(folded(
-            chosen
-                .iter()
-                .filter_map(|player| index.get(player.name()).copied()),
-            |&index| index,
-        ))
-    };
-    let (first, second) = (seated(&layer.first)?, seated(&layer.second)?);
-    if first.is_empty() || second.is_empty() {
-        return Err(GridError::new("no strategy is left for one of the seats"));
-    }
-    check_cells(first.len().saturating_mul(second.len()), 1)?;
-    let pairs = first
-        .iter()
-        .flat_map(|&first| second.iter().map(move |&second| [first, second]))
-        .collect();
-    Ok((players, pairs))
-}
-
-/// Adds the line of the grid file to the resolver's complaint about a name.
-fn with_line(failure: GridError, names: &[Given<String>]) -> GridError {
-    let is_culprit = |name: &&Given<String>| {
-        name.value.parse::<Spec>().is_err() && failure.0.contains(&name.value)
-    };
-    match names.iter().find(is_culprit).map(|name| &name.origin) {
-        Some(line @ Origin::Line(..)) => line.blame(failure),
-        _ => failure,
-    }
-}
-
-/// Shape by shape, then distribution by distribution, so that a sweep of sizes stays together.
-fn settings(layer: &Layer, pairs: usize, most_cakes: Option<u64>) -> Result<Vec<Setting>> {
-    let shapes = folded(layer.shapes.iter().copied(), ToString::to_string);
-    if let Some(file) = &layer.cakes {
-        check_cells(pairs, shapes.len())?;
-        let mut list = cakes::read(&file.value, Limits::RUN)?;
-        let most = most_cakes.map_or(usize::MAX, |most| most as usize);
-        list.cakes.truncate(most);
-        list.names.truncate(most);
-        let cakes = CakeSource::Listed(Arc::new(list));
-        return Ok(shapes
-            .into_iter()
-            .map(|shape| Setting {
-                shape,
-                cakes: cakes.clone(),
-            })
-            .collect());
-    }
-    let sizes = folded(layer.slices.iter().copied(), |&slices| slices);
-    let distributions = folded(&layer.values, |values| values.value.to_string());
-    check_cells(pairs, shapes.len() * distributions.len() * sizes.len())?;
-    let mut settings = Vec::new();
-    for &shape in &shapes {
-        for Given {
-            value: values,
-            origin,
-        } in &distributions
-        {
-            for &slices in &sizes {
-                CakeKind::new(shape, slices, *values).map_err(|error| origin.blame(error))?;
-                settings.push(Setting {
-                    shape,
-                    cakes: CakeSource::Generated {
-                        slices,
-                        values: *values,
-                    },
-                });
-            }
+fn check_test(test: Duel) -> Result<()> {
+    let wrong = |key, message| Err(GridError::Value { key, message });
+    for (key, bound) in [("elo0", test.elo0), ("elo1", test.elo1)] {
+        if !(-MAX_BOUND..=MAX_BOUND).contains(&bound) {
+            let range = format!("between -{MAX_BOUND} and {MAX_BOUND}");
+            return wrong(key, format!("{key} must be {range}, not {bound}"));
         }
     }
-    Ok(settings)
+    if test.elo0 >= test.elo1 {
+        let Duel { elo0, elo1, .. } = test;
+        return wrong(
+            "elo0",
+            format!("elo0 ({elo0}) must be less than elo1 ({elo1})"),
+        );
+    }
+    for (key, rate) in [("alpha", test.alpha), ("beta", test.beta)] {
+        if !(rate > 0.0 && rate < 0.5) {
+            let range = "above 0 and below 0.5, such as 0.05";
+            return wrong(key, format!("{key} is an error rate {range}, not {rate}"));
+        }
+    }
+    Ok(())
+}
+
+fn check_cells(these: usize, times: usize) -> Result<()> {
+    match these.saturating_mul(times) {
+        ..=MOST_CELLS => Ok(()),
+        cells => Err(GridError::TooManyCells(cells)),
+    }
+}
+
+#[cfg(test)]
+pub fn grid(grid: Grid, resolver: &mut PlayerResolver) -> Result<Plan> {
+    grid.resolve(resolver)
 }

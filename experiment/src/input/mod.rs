@@ -4,6 +4,10 @@ pub mod cakes;
 pub mod number;
 pub mod text;
 
+pub(crate) use cakes::deserialize_cakes;
+pub use cakes::{Layout, Limits};
+pub use number::count;
+
 use cake_game::wording::quoted;
 
 /// Why a file or a value cannot be read.

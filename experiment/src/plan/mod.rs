@@ -64,6 +64,15 @@ pub struct CakeList {
     pub names: Vec<String>,
 }
 
+impl From<Vec<Vec<i64>>> for CakeList {
+    fn from(cakes: Vec<Vec<i64>>) -> Self {
+        CakeList {
+            cakes,
+            ..CakeList::default()
+        }
+    }
+}
+
 /// An ordered pair of players on a setting.
 #[derive(Clone, Copy, Debug)]
 pub struct Cell<'a> {

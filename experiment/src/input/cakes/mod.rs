@@ -227,3 +227,45 @@ impl Found {
         Ok(())
     }
 }
+
+/// How a file holds its cakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    Rows,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("rows")
+    }
+}
+
+impl std::str::FromStr for Layout {
+    type Err = InputError;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let unknown = || InputError::new(format!("unknown layout {}", quoted(text)));
+        (text == "rows").then_some(Layout::Rows).ok_or_else(unknown)
+    }
+}
+
+impl Limits {
+    pub(crate) fn check(self, list: &CakeList) -> Result<()> {
+        let mut found = Found::new(self);
+        for cake in &list.cakes {
+            cake_game::check_cake(cake).map_err(InputError::new)?;
+            let added = cake.iter().try_for_each(|&value| found.add_value(value));
+            added
+                .and_then(|()| found.end_cake())
+                .map_err(InputError::new)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn deserialize_cakes<'de, D: serde::Deserializer<'de>>(
+    from: D,
+) -> Result<CakeList, D::Error> {
+    <Vec<Vec<i64>> as serde::Deserialize>::deserialize(from).map(CakeList::from)
+}
