@@ -17,13 +17,16 @@ COPY --from=skeleton /src /src
 RUN cd /src && cargo build --release --locked
 COPY . /src
 # Cargo goes by file times, and the sources may be older than the empty crates.
-RUN cd /src && touch -- */src/*.rs && cargo build --release --locked
+RUN cd /src && find . -path ./target -prune -o -type f -exec touch {} + \
+    && cargo build --release --locked
 
 FROM ${RUNTIME_IMAGE}
 RUN useradd --uid 10001 --user-group --home-dir /data cake && install -d -o cake -g cake /data
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/target/release/worker /src/target/release/coordinator /usr/local/bin/
 COPY deploy/healthcheck.sh /usr/local/bin/healthcheck
+# COPY keeps the mode that the clone's umask gave it.
+RUN chmod 755 /usr/local/bin/healthcheck
 USER 10001:10001
 WORKDIR /data
 ENV CAKE_DB=/data/cake.db

@@ -6,7 +6,7 @@ x-bots: &bots
       RUNTIME_IMAGE: ${BOTS_IMAGE:-python:3.13.5-slim-bookworm}
   environment:
     CAKE_BOTS: /bots/bots.toml
-  volumes: ["${CAKE_BOTS_DIR:-../examples/bots}:/bots:ro"]
+  volumes: ["${CAKE_BOTS_DIR:-../examples/bots}:/bots:ro,z"]
 
 services:
   worker: *bots

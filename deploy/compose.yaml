@@ -1,4 +1,5 @@
 # A broker, workers, the store, Prometheus and Grafana. See docs/deploy.md.
+# The `z` of each bind mount labels it for SELinux, and is ignored elsewhere.
 
 x-cake: &cake
   build:
@@ -12,7 +13,8 @@ x-cake: &cake
   # Reaps the processes that bots leave.
   init: true
   read_only: true
-  tmpfs: [/tmp]
+  # Docker's default is noexec, and bots compile or unpack programs here.
+  tmpfs: ["/tmp:exec"]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
@@ -33,7 +35,8 @@ services:
     ports: ["127.0.0.1:${BROKER_PORT:-5672}:5672"]
     volumes:
       - broker:/var/lib/rabbitmq
-      - ./rabbitmq/enabled_plugins:/etc/rabbitmq/enabled_plugins:ro
+      - ./rabbitmq/enabled_plugins:/etc/rabbitmq/enabled_plugins:ro,z
+      - ./rabbitmq/limits.conf:/etc/rabbitmq/conf.d/20-limits.conf:ro,z
     healthcheck:
       # The port opens last in a boot. rabbitmq-diagnostics would start an Erlang VM each time.
       test: [CMD, bash, -c, "exec 3<>/dev/tcp/127.0.0.1/5672"]
@@ -59,8 +62,8 @@ services:
     ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
     volumes:
       - prometheus:/prometheus
-      - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
-      - ./prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro,z
+      - ./prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro,z
     restart: unless-stopped
 
   grafana:
@@ -71,9 +74,9 @@ services:
     ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
     volumes:
       - grafana:/var/lib/grafana
-      - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
-      - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
-      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+      - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro,z
+      - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro,z
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro,z
     depends_on: [prometheus]
     restart: unless-stopped
 

@@ -16,13 +16,40 @@ dir=${TLS_DIR:-$(dirname "$0")/tls}
 install -d -m 700 "$dir"
 install -d -m 755 "$dir/broker"
 cd "$dir"
-issue() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "$@"; }
-if [ ! -e ca-key.pem ]; then
-    issue -days 3650 -subj '/CN=Cake Arena CA' -keyout ca-key.pem -out ca.pem
+
+# Only commands that OpenSSL 1.1 has too, and no defaults from the system's openssl.cnf.
+config() {
+    cat <<END
+[req]
+distinguished_name = subject
+[subject]
+[authority]
+basicConstraints = critical, CA:TRUE
+keyUsage = critical, keyCertSign
+subjectKeyIdentifier = hash
+[broker]
+basicConstraints = critical, CA:FALSE
+extendedKeyUsage = serverAuth
+authorityKeyIdentifier = keyid
+subjectAltName = ${names#,}
+END
+}
+new_key() { openssl ecparam -name prime256v1 -genkey -noout -out "$1"; }
+
+umask 077
+config >openssl.cnf
+if [ ! -e ca.pem ]; then
+    new_key ca-key.pem
+    openssl req -config openssl.cnf -new -x509 -extensions authority -sha256 -days 3650 \
+        -subj '/CN=Cake Arena CA' -key ca-key.pem -out ca.pem
 fi
-issue -days 825 -subj '/CN=Cake Arena broker' -keyout broker/key.pem -out broker/cert.pem \
-    -CA ca.pem -CAkey ca-key.pem -addext "subjectAltName=${names#,}" \
-    -addext basicConstraints=critical,CA:FALSE -addext extendedKeyUsage=serverAuth
-cp ca.pem broker/
-chmod 644 ca.pem broker/*.pem
+# The broker's files are replaced only once the new ones are whole.
+new_key key.pem
+openssl req -config openssl.cnf -new -subj '/CN=Cake Arena broker' -key key.pem |
+    openssl x509 -req -extfile openssl.cnf -extensions broker -sha256 -days 825 \
+        -CA ca.pem -CAkey ca-key.pem -set_serial "0x$(openssl rand -hex 16)" -out cert.pem
+chmod 644 ca.pem cert.pem key.pem
+mv cert.pem key.pem broker/
+cp -p ca.pem broker/
+rm openssl.cnf
 echo "Give $dir/ca.pem to each worker as --broker-ca."

@@ -1,7 +1,13 @@
 #!/usr/bin/env bash
-# Writes deploy/.env, which compose reads, with new random passwords.
+# Prepares a clone for compose: makes the mounted files readable, and writes deploy/.env with random
+# passwords unless it exists.
 set -euo pipefail
-file=$(dirname "$0")/.env
+deploy=$(dirname "$0")
+
+# The containers run as other users, whom a umask of 077 would shut out.
+chmod -R a+rX "$deploy"/{grafana,prometheus,rabbitmq,../examples/bots}
+
+file=$deploy/.env
 if [ -e "$file" ]; then
     echo "$file exists already, and the broker's volume may depend on its password: kept." >&2
     exit 0

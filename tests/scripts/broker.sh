@@ -2,6 +2,7 @@
 # A throw-away RabbitMQ node: loopback only, all state under DIR, no system service.
 #
 #   broker.sh create DIR AMQP_PORT DIST_PORT EPMD_PORT [CONF_LINES [PLUGIN,...]]
+#   broker.sh join   DIR FIRST_DIR before its first start, makes it a node of the same cluster
 #   broker.sh start  DIR           returns once the node takes connections; keeps earlier data
 #   broker.sh signal DIR NAME      TERM and KILL return once the node is gone
 #   broker.sh ctl    DIR ARGS...   rabbitmqctl
@@ -29,12 +30,11 @@ end() {
     while live_pid "$1" >/dev/null; do sleep 0.05; done
 }
 
-end_all() {
+end_node() {
     local pid
     end node "$1"
     # A node that is still booting has no pid file yet, but shares its launcher's process group.
     if pid=$(live_pid launcher); then kill -KILL -- "-$pid" 2>/dev/null || true; fi
-    end epmd KILL
 }
 
 create() {
@@ -54,7 +54,7 @@ create() {
     printf 'export %q\n' \
         "PATH=$bin:${prefix:+$prefix/bin:$prefix/lib/erlang/bin:}$PATH" "HOME=$dir" LC_ALL=C.UTF-8 \
         ERL_EPMD_ADDRESS=127.0.0.1 "ERL_EPMD_PORT=$epmd" "ERL_CRASH_DUMP=$dir/erl_crash.dump" \
-        RABBITMQ_NODENAME=throwaway@localhost "AMQP_PORT=$amqp" "RABBITMQ_DIST_PORT=$dist" \
+        "RABBITMQ_NODENAME=node$amqp@localhost" "AMQP_PORT=$amqp" "RABBITMQ_DIST_PORT=$dist" \
         "RABBITMQ_CONF_ENV_FILE=$dir/rabbitmq-env.conf" "RABBITMQ_CONFIG_FILE=$dir/rabbitmq.conf" \
         "RABBITMQ_ADVANCED_CONFIG_FILE=$dir/advanced.config" \
         "RABBITMQ_ENABLED_PLUGINS_FILE=$dir/enabled_plugins" "RABBITMQ_PID_FILE=$dir/node.pid" \
@@ -64,13 +64,27 @@ create() {
         >"$dir/env"
 }
 
+# The nodes of a cluster share a cookie and an epmd, which the first one owns.
+join() {
+    local first=$1 seed epmd
+    # shellcheck source=/dev/null
+    read -r seed epmd < <(. "$first/env" && echo "$RABBITMQ_NODENAME $ERL_EPMD_PORT")
+    cp -p "$first/.erlang.cookie" "$dir"
+    echo "export ERL_EPMD_PORT=$epmd" >>"$dir/env"
+    printf 'cluster_formation.%s\n' "peer_discovery_backend = classic_config" \
+        "classic_config.nodes.1 = $seed" "classic_config.nodes.2 = $RABBITMQ_NODENAME" \
+        >>"$dir/rabbitmq.conf"
+}
+
 start() {
     local deadline=$((SECONDS + 180)) launcher
-    end_all TERM
+    end_node TERM
     cd "$dir"
     # Our own epmd, in the foreground on a private port; otherwise Erlang leaves a daemon behind.
-    THROWAWAY_BROKER=$dir epmd </dev/null >epmd.log 2>&1 &
-    echo $! >epmd.pid
+    if ! listening "$ERL_EPMD_PORT"; then
+        THROWAWAY_BROKER=$dir epmd </dev/null >epmd.log 2>&1 &
+        echo $! >epmd.pid
+    fi
     until listening "$ERL_EPMD_PORT"; do
         [ "$SECONDS" -lt "$deadline" ] || die "epmd did not start: $(cat epmd.log)"
         sleep 0.05
@@ -89,24 +103,25 @@ start() {
 
 signal() {
     case $1 in
-    TERM | KILL) end_all "$1" ;;
+    TERM | KILL) end_node "$1" ;;
     *) kill "-$1" "$(live_pid node)" ;;
     esac
 }
 
-[ $# -ge 2 ] || die "usage: broker.sh create|start|signal|ctl|eval|guard DIR ..."
+[ $# -ge 2 ] || die "usage: broker.sh create|join|start|signal|ctl|eval|guard DIR ..."
 verb=$1 dir=$(realpath "$2")
 shift 2
 # shellcheck source=/dev/null
 if [ -e "$dir/env" ]; then . "$dir/env"; fi
 
 case $verb in
-create | start | signal) "$verb" "$@" ;;
+create | join | start | signal) "$verb" "$@" ;;
 ctl) exec rabbitmqctl "$@" ;;
 eval) erl_call -address "127.0.0.1:$RABBITMQ_DIST_PORT" -R -e <<<"$1" ;;
 guard)
     cat >/dev/null
-    end_all KILL
+    end_node KILL
+    end epmd KILL
     if [ -e "$dir/rabbitmq.conf" ]; then rm -rf "$dir"; fi
     ;;
 *) die "unknown command: $verb" ;;

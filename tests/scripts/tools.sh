@@ -75,6 +75,36 @@ need_conda() {
         >/dev/null && touch "$prefix/installed"
 }
 
+# Where Docker lacks the compose plugin, gives it conda-forge's, in a configuration folder of ours.
+need_compose() {
+    if docker compose version >/dev/null 2>&1; then return; fi
+    need_conda docker-compose 'docker-compose>=5'
+    mkdir -p "$CAKE_TOOLS/docker/cli-plugins"
+    ln -sf "$CAKE_TOOLS/docker-compose/bin/docker-compose" "$CAKE_TOOLS/docker/cli-plugins"
+    DOCKER_HOST=$(docker context inspect --format '{{.Endpoints.docker.Host}}')
+    export DOCKER_HOST DOCKER_CONFIG=$CAKE_TOOLS/docker
+}
+
+# Builds the release's two programs from the git history, and names their folder in CAKE_RELEASED_BIN.
+need_release() {
+    local commit=ecd0903
+    local folder=$CAKE_TOOLS/release-$commit
+    export CAKE_RELEASED_BIN=${CAKE_RELEASED_BIN:-$folder/bin}
+    if [ "$CAKE_RELEASED_BIN" != "$folder/bin" ] || [ -d "$folder/bin" ]; then return; fi
+    if ! git cat-file -e "$commit^{commit}" 2>/dev/null; then
+        echo "The release is commit $commit, which this clone lacks: git fetch --unshallow" >&2
+        return 1
+    fi
+    echo "Building commit $commit in $folder"
+    mkdir -p "$folder/source" "$folder/built"
+    git archive "$commit" | tar -x -C "$folder/source"
+    cargo build --locked --manifest-path "$folder/source/Cargo.toml" \
+        --target-dir "$folder/source/target" --bin coordinator --bin worker
+    cp "$folder"/source/target/debug/{coordinator,worker} "$folder/built"
+    mv "$folder/built" "$folder/bin"
+    rm -rf "$folder/source"
+}
+
 need_test_tools() {
     need_packages /usr/lib/rabbitmq/bin/rabbitmq-server:rabbitmq-server \
         prometheus:prometheus promtool:prometheus chromium:chromium \

@@ -45,6 +45,27 @@ impl Broker {
 
     /// With further lines of `rabbitmq.conf`, which must put plugins' listeners on free ports.
     pub fn start_with(conf: &str, plugins: &[&str]) -> Broker {
+        let broker = Broker::create(conf, plugins);
+        broker.restart();
+        broker
+    }
+
+    /// The three nodes of one cluster.
+    pub fn start_cluster() -> [Broker; 3] {
+        let nodes = [(); 3].map(|()| Broker::create("", &[]));
+        nodes[0].restart();
+        for node in &nodes[1..] {
+            node.call("join", &[&nodes[0].folder.to_string_lossy()]);
+            node.restart();
+        }
+        assert_eq!(
+            nodes[0].eval("length(rabbit_nodes:all_running())."),
+            "{ok, 3}"
+        );
+        nodes
+    }
+
+    fn create(conf: &str, plugins: &[&str]) -> Broker {
         let folder = TempDir::with_prefix("cake-broker-")
             .expect("a temporary folder")
             .keep();
@@ -63,7 +84,6 @@ impl Broker {
         let [amqp, dist, epmd] =
             [broker.port, free_port(), free_port()].map(|port| port.to_string());
         broker.call("create", &[&amqp, &dist, &epmd, conf, &plugins.join(",")]);
-        broker.restart();
         broker
     }
 
@@ -91,6 +111,11 @@ impl Broker {
         self.url_of("%2f")
     }
 
+    /// A clean shutdown.
+    pub fn stop(&self) {
+        self.call("signal", &["TERM"]);
+    }
+
     /// kill -9.
     pub fn kill(&self) {
         self.call("signal", &["KILL"]);
@@ -113,6 +138,27 @@ impl Broker {
 
     pub fn thaw(&self) {
         self.call("signal", &["CONT"]);
+    }
+
+    /// Closes its clients' connections, as an operator may.
+    pub fn close_connections(&self) {
+        self.eval(r#"[catch rabbit_networking:close_connection(C, "by a test") || C <- rabbit_networking:local_connections()]."#);
+    }
+
+    /// Raises or clears the memory alarm, by moving its threshold.
+    pub fn set_memory_alarm(&self, is_raised: bool) {
+        let share = if is_raised { "0.000001" } else { "0.4" };
+        self.eval(&format!(
+            "vm_memory_monitor:set_vm_memory_high_watermark({share})."
+        ));
+    }
+
+    /// Raises or clears the disk alarm, by moving its threshold.
+    pub fn set_disk_alarm(&self, is_raised: bool) {
+        let bytes: u64 = if is_raised { 1 << 60 } else { 50_000_000 };
+        self.eval(&format!(
+            "rabbit_disk_monitor:set_disk_free_limit({bytes})."
+        ));
     }
 
     /// The output of `rabbitmqctl`, which must succeed. It takes about a second.
@@ -153,7 +199,7 @@ impl Broker {
     fn eval(&self, erlang: &str) -> String {
         let printed = self.call("eval", &[erlang]);
         assert!(printed.starts_with("{ok,"), "the node answered {printed}");
-        printed
+        printed.trim_end().to_owned()
     }
 
     fn call(&self, verb: &str, args: &[&str]) -> String {

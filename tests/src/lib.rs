@@ -3,16 +3,22 @@
 //! Everything here panics with an explanation when it cannot do its job, and cleans up on drop.
 
 mod broker;
+mod endpoint;
 mod paths;
 mod ports;
 mod process;
+mod proxy;
 mod sandbox;
+mod slow_bot;
 mod wait;
 
 pub use broker::{Broker, Queue, Vhost};
+pub use endpoint::{Endpoint, Scrape, http_get};
 pub use paths::{binary, repo_root, tool};
 pub use ports::free_port;
 pub use process::{Output, Process};
+pub use proxy::Proxy;
 pub use rustix::process::Signal;
 pub use sandbox::Sandbox;
+pub use slow_bot::SlowBot;
 pub use wait::{PATIENCE, wait_for, wait_until};

@@ -102,14 +102,26 @@ impl Process {
 
     #[track_caller]
     pub fn signal(&self, signal: Signal) {
-        // Once it is reaped, its pid may be another process's.
         assert!(self.is_running(), "{} has ended already", self.name);
-        let pid = Pid::from_child(&self.child.lock().unwrap());
-        kill_process(pid, signal).expect("a signal to our own child");
+        self.signal_if_running(signal);
+    }
+
+    pub fn signal_if_running(&self, signal: Signal) {
+        // Once it is reaped, its pid may be another process's.
+        if self.is_running() {
+            let pid = Pid::from_child(&self.child.lock().unwrap());
+            kill_process(pid, signal).expect("a signal to our own child");
+        }
     }
 
     pub fn is_running(&self) -> bool {
         self.code().is_none()
+    }
+
+    /// Resident memory that no file backs: what a leak would grow.
+    pub fn anonymous_bytes(&self) -> u64 {
+        let status = procfs::process::Process::new(self.pid() as i32).and_then(|it| it.status());
+        status.expect("a running child").rssanon.expect("RssAnon") * 1024
     }
 
     pub fn stdout(&self) -> String {

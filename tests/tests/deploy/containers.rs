@@ -1,28 +1,29 @@
 //! The real Dockerfile and compose files, through scaling and faults.
 
 use crate::stack::{Stack, docker, inspect};
-use crate::web::Endpoint;
-use cake_tests::{Output, PATIENCE, Process, wait_until};
+use cake_tests::{Endpoint, Output, PATIENCE, Process, wait_until};
 use std::fs;
 
-/// Dawdles while a file exists. So the run outlasts the faults on any machine, and then ends soon.
-const DAWDLER: &str = r#"
+/// Slow while a file exists. So the run outlasts the faults on any machine, and then ends soon.
+const SLOW_BOT: &str = r#"
 import json, os, sys, time
 print("ready", flush=True)
 for line in sys.stdin:
-    if os.path.exists("dawdle"):
+    if os.path.exists("be-slow"):
         time.sleep(0.05)
     print(json.loads(line)["legal"][0], flush=True)
 "#;
+const BOTS_FILE: &str = "examples/bots/bots.toml";
 const BOTS: &str = r#"
-[bots.dawdler]
-command = ["python3", "dawdler.py"]
+[bots.slow]
+command = ["python3", "slow.py"]
+files = ["slow.py"]
 deterministic = true
 "#;
 const LONG_RUN: [&str; 5] = [
     "submit",
     "--strategies",
-    "greedy,minimax,dawdler",
+    "greedy,minimax,slow",
     "--games",
     "600",
 ];
@@ -36,21 +37,25 @@ fn the_compose_stack_gives_the_local_digest_through_scaling_and_faults() {
     the_papers_grid_runs_and_its_metrics_outlive_it(&stack);
     a_worker_outside_joins_over_tls(&stack);
     containers_are_healthy_and_confined(&stack, &worker);
+    the_services_can_read_their_files(&stack);
     docker(&["stop", &worker]);
     assert_eq!(inspect(&worker, "{{.State.ExitCode}}"), "0");
 
-    stack.sandbox.write("bots/dawdler.py", DAWDLER);
-    stack.sandbox.write("bots/bots.toml", BOTS);
+    stack.sandbox.write("examples/bots/slow.py", SLOW_BOT);
+    stack
+        .sandbox
+        .write(BOTS_FILE, stack.sandbox.read(BOTS_FILE) + BOTS);
     stack.add_file("compose.bots.yaml");
     stack.build();
     stack.up(1);
+    Output::of(stack.coordinator(&["check-bot", "py-greedy"])).success();
     let local = stack
         .sandbox
-        .json(&[&LONG_RUN[..], &["--bots", "bots/bots.toml"]].concat());
-    let dawdle = stack.sandbox.write("bots/dawdle", "");
+        .json(&[&LONG_RUN[..], &["--bots", BOTS_FILE]].concat());
+    let marker = stack.sandbox.write("examples/bots/be-slow", "");
     let submit = Process::spawn(stack.coordinator(&LONG_RUN));
     scale_and_break_things(&stack);
-    fs::remove_file(dawdle).unwrap();
+    fs::remove_file(marker).unwrap();
     let report = submit.finish(PATIENCE * 2).json();
     assert_eq!(report["digest"], local["digest"]);
     assert_eq!(report["games"], 5400);
@@ -58,6 +63,27 @@ fn the_compose_stack_gives_the_local_digest_through_scaling_and_faults() {
     stack
         .prometheus
         .wait_for(r#"cake_games_done{status="complete"} == 8000 + 5400"#);
+
+    let long_run = ["run", "-d", "coordinator", "submit", "--games", "1e12"];
+    Output::of(stack.compose(&long_run)).success();
+    stack
+        .prometheus
+        .wait_for(r#"cake_games_done{status="running"} > 0"#);
+    stack.down().success();
+    assert_eq!(stack.all_containers(), "");
+}
+
+fn the_services_can_read_their_files(stack: &Stack) {
+    // As the user of Grafana's image.
+    let grafana = "run --rm -T --no-deps --user 472 grafana grep -rh Cake /etc/grafana";
+    let found = Output::of(stack.compose(&grafana.split(' ').collect::<Vec<_>>())).success();
+    assert!(found.contains("folder: Cake Arena"), "{found}");
+    let setting = "application:get_env(rabbit, consumer_timeout).";
+    let broker = &stack.containers("broker")[0];
+    assert_eq!(
+        docker(&["exec", broker, "rabbitmqctl", "eval", setting]),
+        "{ok,86400000}"
+    );
 }
 
 fn the_papers_grid_runs_and_its_metrics_outlive_it(stack: &Stack) {
@@ -81,7 +107,7 @@ fn a_worker_outside_joins_over_tls(stack: &Stack) {
         url(&format!("cake:{}", stack.broker_password())),
         Endpoint::free(),
     );
-    let ca = ["--broker-ca", "tls/ca.pem"];
+    let ca = ["--broker-ca", "deploy/tls/ca.pem"];
     let _worker = stack.sandbox.worker(&ours, &[ca, endpoint.flag()].concat());
     endpoint.wait_for_status("/readyz", 200);
     assert_eq!(
@@ -100,6 +126,13 @@ fn containers_are_healthy_and_confined(stack: &Stack, worker: &str) {
             inspect(container, "{{.State.Health.Status}}") == "healthy"
         });
     }
+    docker(&[
+        "exec",
+        worker,
+        "bash",
+        "-c",
+        "cp /bin/true /tmp && /tmp/true",
+    ]);
     let unserved = [
         "run",
         "--rm",

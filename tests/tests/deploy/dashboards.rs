@@ -1,8 +1,7 @@
 //! Every query of the dashboards and alerts, on a real Prometheus that scrapes a real cluster.
 
 use crate::prometheus::{Prometheus, number};
-use crate::web::Endpoint;
-use cake_tests::{Broker, Process, Sandbox, repo_root};
+use cake_tests::{Broker, Endpoint, Process, Sandbox, repo_root};
 use serde_json::Value;
 use std::fs;
 

@@ -1,7 +1,6 @@
 //! `/metrics`, `/healthz` and `/readyz` of `worker`, `serve` and `submit`.
 
-use crate::web::{Endpoint, Scrape};
-use cake_tests::{Broker, Output, PATIENCE, Process, Sandbox, Signal, repo_root};
+use cake_tests::{Broker, Endpoint, Output, PATIENCE, Process, Sandbox, Scrape, Signal, repo_root};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};

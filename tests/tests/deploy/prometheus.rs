@@ -1,7 +1,6 @@
 //! A client of Prometheus's query API.
 
-use crate::web::get;
-use cake_tests::{PATIENCE, wait_for};
+use cake_tests::{PATIENCE, http_get, wait_for};
 use serde_json::Value;
 
 pub struct Prometheus {
@@ -12,7 +11,7 @@ impl Prometheus {
     #[track_caller]
     pub fn api(&self, path: &str, query: &[(&str, &str)]) -> Value {
         let (status, body) = wait_for("Prometheus to answer", PATIENCE, || {
-            Some(get(&self.addr, &format!("/api/v1/{path}"), query))
+            Some(http_get(&self.addr, &format!("/api/v1/{path}"), query))
                 .filter(|(status, _)| ![0, 503].contains(status))
         });
         assert_eq!(status, 200, "{query:?}: {body}");

@@ -1,8 +1,8 @@
 //! The real compose file, on the stand-in images of `tests/scripts/stand-ins.sh`.
 
+use crate::clone::prepared_clone;
 use crate::prometheus::Prometheus;
-use cake_tests::{Output, Sandbox, free_port, repo_root};
-use std::fs;
+use cake_tests::{Output, Sandbox, free_port};
 use std::process::Command;
 
 /// Fixed, so that the images' layers are reused, and what a killed test left is removed.
@@ -30,53 +30,33 @@ pub fn inspect(container: &str, template: &str) -> String {
 }
 
 pub struct Stack {
+    /// Holds the clone.
     pub sandbox: Sandbox,
     pub prometheus: Prometheus,
     pub tls_port: u16,
-    /// `docker compose`, or else `docker-compose`.
-    program: &'static [&'static str],
     files: Vec<&'static str>,
 }
 
 impl Stack {
-    /// Makes secrets and certificates as the docs say, and starts nothing.
+    /// Starts nothing.
     pub fn prepare() -> Stack {
-        let sandbox = Sandbox::new();
-        let deploy = repo_root().join("deploy");
-        let make_env = sandbox.write("make-env.sh", fs::read(deploy.join("make-env.sh")).unwrap());
-        Output::of(sandbox.command("bash").arg(make_env)).success();
-        let tls = sandbox.path().join("tls");
-        Output::of(
-            sandbox
-                .command(deploy.join("make-certs.sh"))
-                .args(["localhost", "127.0.0.1"])
-                .env("TLS_DIR", &tls),
-        )
-        .success();
+        let sandbox = prepared_clone();
         let [broker_port, prometheus_port, tls_port] = [(); 3].map(|()| free_port());
         let settings = format!(
             "RUST_IMAGE=cake-stand-in/rust\nRUNTIME_IMAGE=cake-stand-in/debian\nBOTS_IMAGE=cake-stand-in/python\n\
              RABBITMQ_IMAGE=cake-stand-in/rabbitmq\nPROMETHEUS_IMAGE=cake-stand-in/prometheus\n\
              BROKER_PORT={broker_port}\nPROMETHEUS_PORT={prometheus_port}\n\
-             TLS_ADDRESS=127.0.0.1\nTLS_PORT={tls_port}\nTLS_DIR={}\nCAKE_BOTS_DIR={}\n",
-            tls.display(),
-            sandbox.path().join("bots").display(),
+             TLS_ADDRESS=127.0.0.1\nTLS_PORT={tls_port}\nGRAFANA_IMAGE=cake-stand-in/debian\n",
         );
-        sandbox.write(".env", sandbox.read(".env") + &settings);
-        sandbox.write("isolated.yaml", NO_OUTSIDE_DNS);
-        let has_plugin = Output::of(Command::new("docker").args(["compose", "version"])).code == 0;
+        sandbox.write("deploy/.env", sandbox.read("deploy/.env") + &settings);
+        sandbox.write("deploy/isolated.yaml", NO_OUTSIDE_DNS);
         let stack = Stack {
             sandbox,
             prometheus: Prometheus {
                 addr: format!("127.0.0.1:{prometheus_port}"),
             },
             tls_port,
-            program: if has_plugin {
-                &["docker", "compose"]
-            } else {
-                &["docker-compose"]
-            },
-            files: vec!["compose.yaml", "compose.tls.yaml"],
+            files: vec!["compose.yaml", "compose.tls.yaml", "isolated.yaml"],
         };
         stack.down().success();
         stack
@@ -87,7 +67,7 @@ impl Stack {
     }
 
     pub fn broker_password(&self) -> String {
-        let settings = self.sandbox.read(".env");
+        let settings = self.sandbox.read("deploy/.env");
         let password = settings
             .lines()
             .find_map(|line| line.strip_prefix("CAKE_BROKER_PASSWORD="));
@@ -95,21 +75,12 @@ impl Stack {
     }
 
     pub fn compose(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(self.program[0]);
-        command
-            .args(&self.program[1..])
-            .args(["--project-name", PROJECT]);
-        command
-            .arg("--env-file")
-            .arg(self.sandbox.path().join(".env"));
+        let mut command = Command::new("docker");
+        command.current_dir(self.sandbox.path());
+        command.args(["compose", "--project-name", PROJECT]);
         for file in &self.files {
-            command
-                .arg("--file")
-                .arg(repo_root().join("deploy").join(file));
+            command.arg(format!("--file=deploy/{file}"));
         }
-        command
-            .arg("--file")
-            .arg(self.sandbox.path().join("isolated.yaml"));
         // The classic builder needs no plugin, and sees the stand-ins whatever buildx is set to.
         command
             .args(args)
@@ -164,7 +135,13 @@ impl Stack {
         )
     }
 
-    fn down(&self) -> Output {
+    /// The ids of all the project's containers, one-off ones too.
+    pub fn all_containers(&self) -> String {
+        let label = format!("label=com.docker.compose.project={PROJECT}");
+        docker(&["ps", "--all", "--quiet", "--filter", &label])
+    }
+
+    pub fn down(&self) -> Output {
         Output::of(self.compose(&["down", "--volumes", "--remove-orphans", "--timeout", "1"]))
     }
 }

@@ -1,10 +1,10 @@
 //! A process's metrics endpoint, as a client sees it.
 
-use cake_tests::{Output, PATIENCE, free_port, wait_until};
+use crate::{Output, PATIENCE, free_port, wait_until};
 use std::process::Command;
 
 /// The status and body; the status is 0 if nothing answers.
-pub fn get(addr: &str, path: &str, query: &[(&str, &str)]) -> (u16, String) {
+pub fn http_get(addr: &str, path: &str, query: &[(&str, &str)]) -> (u16, String) {
     let mut curl = Command::new("curl");
     curl.args(["--silent", "--noproxy", "*", "--max-time", "60", "--get"]);
     curl.args([
@@ -36,7 +36,7 @@ impl Endpoint {
     }
 
     pub fn status(&self, path: &str) -> u16 {
-        get(&self.addr, path, &[]).0
+        http_get(&self.addr, path, &[]).0
     }
 
     #[track_caller]
@@ -48,7 +48,7 @@ impl Endpoint {
 
     #[track_caller]
     pub fn scrape(&self) -> Scrape {
-        let (status, text) = get(&self.addr, "/metrics", &[]);
+        let (status, text) = http_get(&self.addr, "/metrics", &[]);
         assert_eq!(status, 200, "{text}");
         Scrape(text)
     }
