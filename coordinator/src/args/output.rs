@@ -1,8 +1,9 @@
 //! The flags that say in which format a result is written, and where.
 
 use crate::failure::Result;
-use crate::output::Destination;
+use crate::output::{Destination, remark};
 use cake_experiment::report::Format;
+use cake_experiment::report::units::listed;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,9 @@ const NAMES: [(Format, &str, Option<&str>); 5] = [
     (Format::Markdown, "markdown", Some("md")),
     (Format::Html, "html", Some("htm")),
 ];
+
+/// Endings that promise nothing but text.
+const PLAIN_ENDINGS: [&str; 5] = ["txt", "text", "log", "out", "table"];
 
 pub const ALL_FORMATS: &[Format] = &[
     Format::Table,
@@ -39,8 +43,38 @@ pub fn format_among(formats: &[Format]) -> impl TypedValueParser<Value = Format>
 }
 
 /// The format that a file's ending names, if it is one of these.
-pub fn format_by_ending(path: Option<&Path>, formats: &[Format]) -> Option<Format> {
+fn format_by_ending(path: Option<&Path>, formats: &[Format]) -> Option<Format> {
     named(&path?.extension()?.to_str()?.to_lowercase()).filter(|format| formats.contains(format))
+}
+
+/// The format that was asked for, else the one that the file's ending names, else the first of
+/// `formats`. Warns if the ending promises something else.
+pub fn choose_format(asked: Option<Format>, path: Option<&Path>, formats: &[Format]) -> Format {
+    if let Some(format) = asked.or(format_by_ending(path, formats)) {
+        return format;
+    }
+    let ending = path
+        .and_then(Path::extension)
+        .map(|ending| ending.to_string_lossy().to_lowercase());
+    if let Some(ending) = ending.filter(|ending| !PLAIN_ENDINGS.contains(&ending.as_str())) {
+        let offered = NAMES.iter().filter(|(format, ..)| formats.contains(format));
+        let names: Vec<&str> = offered.map(|(_, name, _)| *name).collect();
+        let written = if formats[0] == Format::Csv {
+            "CSV"
+        } else {
+            "plain text"
+        };
+        let hint = match ending.as_str() {
+            "svg" | "png" => "; `coordinator report RUN --figures DIR` writes the charts as SVG",
+            "pdf" if formats.contains(&Format::Html) => "; a browser prints html as PDF",
+            _ => "",
+        };
+        remark(format!(
+            "warning: this command writes no .{ending} files, so the file will hold {written}. The formats are {}{hint}",
+            listed(names)
+        ));
+    }
+    formats[0]
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -61,7 +95,10 @@ impl OutputArgs {
             .unwrap_or(Format::Table)
     }
 
+    /// Also warns of an unknown ending, so call it once.
     pub fn destination(&self) -> Result<Destination> {
-        Destination::checked(self.output.as_deref())
+        let destination = Destination::checked(self.output.as_deref())?;
+        choose_format(self.format, self.output.as_deref(), TEXT_FORMATS);
+        Ok(destination)
     }
 }

@@ -3,18 +3,15 @@
 use super::{Context, RunArg};
 use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
-use cake_experiment::games::Replayer;
+use cake_experiment::games::with_game;
 use cake_experiment::input::number;
 use cake_experiment::plan::{Cell, Plan, Setting};
 use cake_experiment::report::units::listed;
-use cake_game::wording::grouped;
-use cake_game::wording::quoted;
-
+use cake_game::wording::{grouped, quoted};
 use cake_game::{Shape, Spec, Values};
 use cake_proto::Player;
 use std::collections::HashSet;
 use std::fmt::Display;
-use std::io::Write;
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -65,26 +62,17 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             grouped(cell.games - 1)
         )));
     }
-    let batch = store
-        .batch_from(&run, cell.index, args.game)?
-        .filter(|(games, _)| games.contains(&args.game));
-    let (games, records) = batch.ok_or_else(|| {
+    let shown = with_game(&store, &run, &plan, (cell.index, args.game), |game| {
+        destination.stream(|out| {
+            game.show(args.output.format(), true, out)
+                .map_err(|error| destination.failure(error))
+        })
+    })?;
+    shown.ok_or_else(|| {
         Failure::bad_input(format!(
             "run {} has not recorded game {} of this pair: it stopped earlier, or is not finished",
             run.id, args.game
         ))
-    })?;
-    let replayer = Replayer {
-        seed: plan.seed,
-        cell,
-        first_game: games.start,
-        records: &records,
-    };
-    replayer.each(args.game..args.game + 1, |game| {
-        let mut out = destination.open()?;
-        game.show(args.output.format(), true, &mut out)
-            .and_then(|()| out.flush())
-            .map_err(|error| destination.failure(error))
     })
 }
 

@@ -1,11 +1,10 @@
 //! `report`: a run's findings, from the store alone.
 
 use super::{Context, RunArg};
-use crate::args::output::{ALL_FORMATS, format_among, format_by_ending};
+use crate::args::output::{ALL_FORMATS, choose_format, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_experiment::games::{PlayedGame, Replayer};
-use cake_experiment::report::Format;
+use cake_experiment::report::{self, Format};
 use cake_experiment::store::{RunKey, Store};
 use std::path::PathBuf;
 
@@ -48,41 +47,17 @@ impl ReportArgs {
                 path.display()
             )));
         }
-        let by_ending = format_by_ending(self.output.as_deref(), ALL_FORMATS);
-        let format = self.format.or(by_ending).unwrap_or(Format::Table);
         Ok(ReportOutput {
-            format,
             destination: Destination::checked(self.output.as_deref())?,
+            format: choose_format(self.format, self.output.as_deref(), ALL_FORMATS),
         })
     }
 }
 
 impl ReportOutput {
     pub fn write(&self, store: &Store, run: &RunKey) -> Result<()> {
-        let record = store.record(run)?;
-        let moves = |cell, game| {
-            let (games, records) = store
-                .batch_from(run, cell, game)
-                .ok()?
-                .filter(|(games, _)| games.contains(&game))?;
-            let replayer = Replayer {
-                seed: record.plan.seed,
-                cell: record.plan.cell(cell),
-                first_game: games.start,
-                records: &records,
-            };
-            let mut moves = None;
-            let keep = |played: &PlayedGame| {
-                moves = Some(played.game.moves.clone());
-                Ok::<_, Failure>(())
-            };
-            replayer.each(game..game + 1, keep).ok().and(moves)
-        };
-        self.destination.write(&cake_experiment::report::render(
-            &record,
-            self.format,
-            &moves,
-        ))
+        self.destination
+            .write(&report::render(store, run, self.format)?)
     }
 }
 

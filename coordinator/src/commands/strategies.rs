@@ -3,11 +3,10 @@
 use crate::args::bots::BotArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::Result;
-use cake_experiment::games::csv_text;
-use cake_experiment::report::Format;
-use cake_experiment::report::SCHEMA;
 use cake_experiment::report::document::{Section, Topic};
+use cake_experiment::report::escape::{csv_text, json_line};
 use cake_experiment::report::table::Table;
+use cake_experiment::report::{Format, SCHEMA};
 use cake_game::{Family, registry};
 use serde::Serialize;
 use serde_json::json;
@@ -75,15 +74,15 @@ pub fn run(args: Args) -> Result<()> {
         .map(Entry::built_in)
         .chain(bots.iter().map(|name| Entry::bot(name)))
         .collect();
-    let mut out = destination.open()?;
-    let written = match args.output.format() {
-        Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "strategies": entries})),
-        Format::Csv => write_csv(&entries, &mut out),
-        format => format.write_section(describe(&entries), true, &mut out),
-    };
-    written
-        .and_then(|()| out.flush())
-        .map_err(|error| destination.failure(error))
+    destination.stream(|out| {
+        let written = match args.output.format() {
+            Format::Json => out
+                .write_all(json_line(&json!({"schema": SCHEMA, "strategies": entries})).as_bytes()),
+            Format::Csv => write_csv(&entries, out),
+            format => format.write_section(describe(&entries), true, out),
+        };
+        written.map_err(|error| destination.failure(error))
+    })
 }
 
 fn write_csv(entries: &[Entry], mut out: impl Write) -> io::Result<()> {

@@ -1,17 +1,15 @@
-//! Single games: finding a run's again, and showing one.
+//! Single games, and finding a stored run's again. `report::transcripts` shows them.
+#![doc(hidden)]
 
 mod recorded;
-mod rows;
-mod transcript;
 
-pub use recorded::{ReplayError, Replayer};
-pub use rows::{csv_list, csv_text};
-pub use transcript::{cake_line, seat_name, side_of};
+pub use crate::report::escape::csv_text;
+pub use crate::report::transcripts::{cake_line, csv_list, seat_name, side_of};
+pub use recorded::{ReplayError, with_game};
+pub(crate) use recorded::{Replayer, moves};
 
-use crate::report::Format;
 use cake_game::{Game, Seat, Shape, Values};
 use cake_proto::records::Reason;
-use std::io::{self, Write};
 
 pub struct PlayedGame<'a> {
     pub players: [&'a str; 2],
@@ -43,23 +41,6 @@ impl PlayedGame<'_> {
             } else {
                 Seat::Second
             }),
-        }
-    }
-
-    /// Writes the game in full, with what each move lost. `is_first` tells whether it begins the output.
-    pub fn show(&self, format: Format, is_first: bool, out: &mut dyn Write) -> io::Result<()> {
-        let losses = cake_game::move_losses(self.cake, self.shape, &self.game.moves);
-        match format {
-            Format::Json => self.write_json(Some(&losses), out),
-            Format::Csv => {
-                if is_first {
-                    writeln!(out, "{},losses", Self::CSV_HEADER)?;
-                }
-                self.write_csv(Some(&losses), out)
-            }
-            Format::Table | Format::Markdown | Format::Html => {
-                format.write_section(transcript::tell(self, &losses), is_first, out)
-            }
         }
     }
 }

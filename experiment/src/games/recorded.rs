@@ -1,7 +1,8 @@
 //! A run's games, found again. Built-ins play them anew from the seed; a bot's are read from its records.
 
 use super::{Forfeit, PlayedGame};
-use crate::plan::{CakeSource, Cell};
+use crate::plan::{CakeSource, Cell, Plan};
+use crate::store::{RunKey, Store, StoreError};
 use cake_game::{Game, Referee, Seat, Spec, Strategy, play, seat_seed};
 use cake_proto::records::{self, GameRecord};
 use std::ops::Range;
@@ -29,6 +30,43 @@ type Result<T, E = ReplayError> = std::result::Result<T, E>;
 
 fn damaged(cause: impl std::fmt::Display) -> ReplayError {
     ReplayError(cause.to_string())
+}
+
+/// Passes one game of a cell to `visit`. `None` if the run has not recorded it.
+pub fn with_game<T, E: From<ReplayError> + From<StoreError>>(
+    store: &Store,
+    run: &RunKey,
+    plan: &Plan,
+    (cell, game): (usize, u64),
+    mut visit: impl FnMut(&PlayedGame) -> Result<T, E>,
+) -> Result<Option<T>, E> {
+    let batch = store.batch_from(run, cell, game)?;
+    let Some((games, records)) = batch.filter(|(games, _)| games.contains(&game)) else {
+        return Ok(None);
+    };
+    let replayer = Replayer {
+        seed: plan.seed,
+        cell: plan.cell(cell),
+        first_game: games.start,
+        records: &records,
+    };
+    let mut found = None;
+    replayer.each(game..game + 1, |played| {
+        visit(played).map(|value| found = Some(value))
+    })?;
+    Ok(found)
+}
+
+/// `None` if the game cannot be had, for any reason.
+pub fn moves(
+    store: &Store,
+    run: &RunKey,
+    plan: &Plan,
+    cell: usize,
+    game: u64,
+) -> Option<Vec<usize>> {
+    let keep = |played: &PlayedGame| Ok::<_, Box<dyn std::error::Error>>(played.game.moves.clone());
+    with_game(store, run, plan, (cell, game), keep).ok()?
 }
 
 impl Replayer<'_> {

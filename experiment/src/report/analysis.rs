@@ -2,12 +2,14 @@
 
 use super::duel::DuelResult;
 use super::units::counted;
-use super::usage::Usage;
+use super::usage::{Usage, per_game};
 use crate::plan::{CakeSource, Cell, Setting};
 use crate::record::{CellRecord, RunRecord};
+use crate::stats::cost::{self, Candidate};
 use crate::stats::ranking::{Ranking, Standing};
 use crate::stats::{Estimate, ratio, trend};
-use cake_proto::{NotableGame, Tally};
+use cake_game::Values;
+use cake_proto::{NotableGame, Player, Tally};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
@@ -38,6 +40,10 @@ pub struct SettingResult<'a> {
     pub ranking: Ranking,
     /// For each player of the plan, as first and as second.
     pub usage: Vec<[Usage; 2]>,
+    /// For each player, CPU seconds a game on the plain engine. The seats count equally, however
+    /// many games were timed in each.
+    pub costs: Vec<Option<Estimate>>,
+    players: &'a [Player],
 }
 
 /// Settings that differ in size alone, smallest first.
@@ -49,9 +55,18 @@ pub struct Series<'a> {
 /// The strategies that have both a score and a cost, and which of them are worth their cost.
 pub struct Tradeoff<'a> {
     /// With CPU seconds a game on the plain engine.
-    pub points: Vec<(&'a Standing, f64)>,
-    /// Indexes into `points`, cheapest first.
+    pub points: Vec<(&'a Standing, Estimate)>,
+    /// Indexes into `points`, from the weakest and cheapest up.
     pub front: Vec<usize>,
+}
+
+impl Tradeoff<'_> {
+    pub fn players_on_front(&self) -> HashSet<usize> {
+        self.front
+            .iter()
+            .map(|&index| self.points[index].0.player)
+            .collect()
+    }
 }
 
 impl<'a> Analysis<'a> {
@@ -82,6 +97,11 @@ impl<'a> Analysis<'a> {
 
     pub fn players(&self) -> std::ops::Range<usize> {
         0..self.run.plan.players.len()
+    }
+
+    /// Each player with each seat.
+    pub fn players_by_seat(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        self.players().flat_map(|player| [(player, 0), (player, 1)])
     }
 
     pub fn has_bots(&self) -> bool {
@@ -174,11 +194,20 @@ impl<'a> SettingResult<'a> {
         let first_cell = index * pairs.len();
         let cells = &run.cells[first_cell..][..pairs.len()];
         let mut usage = vec![<[Usage; 2]>::default(); run.plan.players.len()];
+        let mut times = vec![<[Vec<f64>; 2]>::default(); usage.len()];
         for (pair, cell) in pairs.iter().zip(cells) {
             for seat in 0..2 {
                 usage[pair[seat]][seat].add(&Usage::new(cell, seat));
+                times[pair[seat]][seat].extend(cell.seats[seat].plain().and_then(per_game));
             }
         }
+        let cost = |(seats, times): (&[Usage; 2], _)| {
+            let seats: Vec<f64> = seats.iter().filter_map(Usage::seconds_per_game).collect();
+            Some(cost::estimate(
+                ratio(seats.iter().sum(), seats.len() as f64)?,
+                times,
+            ))
+        };
         let ranking = Ranking::new(
             pairs
                 .iter()
@@ -189,7 +218,9 @@ impl<'a> SettingResult<'a> {
             setting: &run.plan.settings[index],
             cells,
             ranking,
+            costs: usage.iter().zip(&times).map(cost).collect(),
             usage,
+            players: &run.plan.players,
         }
     }
 
@@ -218,13 +249,20 @@ impl<'a> SettingResult<'a> {
         usage
     }
 
-    /// The seats count equally, however many games were timed in each.
     pub fn seconds_per_game(&self, player: usize) -> Option<f64> {
-        let seats: Vec<f64> = self.usage[player]
-            .iter()
-            .filter_map(Usage::seconds_per_game)
-            .collect();
-        ratio(seats.iter().sum(), seats.len() as f64)
+        self.costs[player].map(|cost| cost.value)
+    }
+
+    /// The most bytes that a player held in a seat.
+    pub fn peak(&self, player: usize, seat: usize) -> Option<f64> {
+        self.usage[player][seat].peak(&self.players[player])
+    }
+
+    /// Positions visited a game, which bots do not count.
+    pub fn positions(&self, player: usize, seat: usize) -> Option<f64> {
+        self.usage[player][seat]
+            .positions_per_game()
+            .filter(|_| !self.players[player].is_bot())
     }
 
     /// Whether it forfeited most of its games, which then ended too early to show what it costs.
@@ -235,18 +273,24 @@ impl<'a> SettingResult<'a> {
 
     pub fn tradeoff(&self) -> Tradeoff<'_> {
         let priced = |standing: &Standing| {
-            self.seconds_per_game(standing.player)
-                .filter(|&cost| cost > 0.0 && !self.mostly_forfeits(standing.player))
+            self.costs[standing.player]
+                .filter(|cost| cost.value > 0.0 && !self.mostly_forfeits(standing.player))
         };
         let points: Vec<_> = (self.ranking.standings.iter())
             .filter_map(|standing| Some((standing, priced(standing)?)))
             .collect();
-        let plane: Vec<_> = points
-            .iter()
-            .map(|(standing, cost)| (*cost, standing.score.value))
-            .collect();
+        let candidate = |&(standing, cost): &(&Standing, Estimate)| {
+            let seats: Vec<f64> = (0..2)
+                .filter_map(|seat| self.positions(standing.player, seat))
+                .collect();
+            Candidate {
+                score: standing.score.value,
+                cost,
+                work: ratio(seats.iter().sum(), seats.len() as f64),
+            }
+        };
         Tradeoff {
-            front: trend::pareto_front(&plane),
+            front: cost::pareto_front(&points.iter().map(candidate).collect::<Vec<_>>()),
             points,
         }
     }
@@ -263,20 +307,16 @@ impl Series<'_> {
     /// The exponents of time, memory and positions.
     pub fn growth(&self, player: usize, seat: usize) -> [Option<f64>; 3] {
         [
-            Usage::seconds_per_game,
-            Usage::peak,
-            Usage::positions_per_game,
+            self.points(|result| result.usage[player][seat].seconds_per_game()),
+            self.points(|result| result.peak(player, seat)),
+            self.points(|result| result.positions(player, seat)),
         ]
-        .map(|figure| trend::exponent(self.points(|result| figure(&result.usage[player][seat]))))
+        .map(trend::exponent)
     }
 }
 
 pub fn win_rate(tally: &Tally) -> Option<Estimate> {
     Estimate::share(tally.wins, tally.games)
-}
-
-pub fn mean_margin(tally: &Tally) -> Option<f64> {
-    ratio(tally.margin_sum as f64, tally.finished_games() as f64)
 }
 
 /// The game of most regret if that was measured, and else the first player's lowest margin.
@@ -287,13 +327,31 @@ pub fn worst_game(tally: &Tally) -> Option<NotableGame> {
         .map_or(tally.lowest, |regret| regret.worst)
 }
 
+/// The game in which a seat gave away most. `None` unless all the cell's games were looked at:
+/// older stores and workers do not keep it.
+pub fn worst_game_of_seat(record: &CellRecord, seat: usize) -> Option<NotableGame> {
+    let games = record.tally.regret.as_ref()?.games;
+    record.details.worst_regret[seat].filter(|_| record.details.regret_games == games)
+}
+
+/// What slices are worth, in words.
+pub fn worth(values: &Values) -> String {
+    match values {
+        Values::Uniform { low, high } => format!("worth {low} to {high}"),
+        Values::Normal { mean, sd } => format!("worth about {mean} ± {sd}"),
+        Values::Exponential { mean } => format!("worth {mean} on average"),
+        Values::Permutation => "with shuffled values".to_owned(),
+    }
+}
+
 pub fn describe(setting: &Setting) -> String {
     match &setting.cakes {
         CakeSource::Generated { slices, values } => {
             format!(
-                "{} of {}, {values}",
+                "{} of {} {}",
                 setting.shape,
-                counted(*slices as u64, "slice")
+                counted(*slices as u64, "slice"),
+                worth(values)
             )
         }
         CakeSource::Listed(list) => {

@@ -1,98 +1,109 @@
-//! The report as one flat table, a row for each cell.
+//! CSV: any flat rows, and the report as a row for each cell.
 
-use super::analysis::{Analysis, SEATS};
-use super::data::{self, CellData, SeatData};
-use super::paper::Comparison;
-use crate::report::escape::spreadsheet_text;
-use crate::stats::ranking::Standing;
+use super::analysis::SEATS;
+use super::data::{Cell, Duel, Report, Seat, Standing};
+use super::escape::csv_text;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
 
-/// The headings are the keys of the first row. Null is an empty field.
-pub fn table(rows: impl IntoIterator<Item = Map<String, Value>>) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for (index, row) in rows.into_iter().enumerate() {
-        // Writing to memory cannot fail.
-        if index == 0 {
-            let _ = writer.write_record(row.keys());
-        }
-        let _ = writer.write_record(row.values().map(field));
+type Row = Map<String, Value>;
+
+fn fields(row: impl Serialize) -> Row {
+    match serde_json::to_value(row) {
+        Ok(Value::Object(fields)) => fields,
+        _ => Row::new(),
     }
-    writer
-        .into_inner()
-        .ok()
-        .and_then(|bytes| String::from_utf8(bytes).ok())
-        .unwrap_or_default()
+}
+
+/// The keys of several objects in one.
+pub fn merged(objects: impl IntoIterator<Item = Value>) -> Row {
+    objects.into_iter().flat_map(fields).collect()
+}
+
+/// The headings are the keys of the first row. Null is an empty field, and a list's items share one.
+pub fn table(rows: impl IntoIterator<Item: Serialize>) -> String {
+    let mut text = String::new();
+    for row in rows.into_iter().map(fields) {
+        if text.is_empty() {
+            text = header(&row);
+        }
+        text += &row.values().map(field).collect::<Vec<_>>().join(",");
+        text.push('\n');
+    }
+    text
 }
 
 /// For a table of no rows.
-pub fn header(like: &Map<String, Value>) -> String {
-    like.keys().cloned().collect::<Vec<_>>().join(",") + "\n"
+pub fn header(like: &impl Serialize) -> String {
+    fields(like).keys().cloned().collect::<Vec<_>>().join(",") + "\n"
 }
 
 fn field(value: &Value) -> String {
+    let word = |item: &Value| {
+        item.as_str()
+            .map_or_else(|| item.to_string(), str::to_owned)
+    };
     match value {
         Value::Null => String::new(),
-        Value::String(text) => spreadsheet_text(text),
-        Value::Array(items) => items.iter().map(field).collect::<Vec<_>>().join(" "),
+        Value::String(text) => csv_text(text),
+        Value::Array(items) => csv_text(&items.iter().map(word).collect::<Vec<_>>().join(" ")),
         other => other.to_string(),
     }
 }
 
-pub fn cells(analysis: &Analysis) -> String {
-    let paper = Comparison::new(analysis);
-    let pairs = &analysis.run.plan.pairs;
-    let standings: HashMap<(usize, usize), &Standing> = (analysis.settings.iter().enumerate())
-        .flat_map(|(setting, result)| {
-            result
-                .ranking
-                .standings
-                .iter()
-                .map(move |standing| ((setting, standing.player), standing))
-        })
-        .collect();
-    let run = json!({"run": analysis.run.summary.id, "status": analysis.run.summary.status.name()});
-    let duel = analysis.duel.as_ref().map_or(Value::Null, |duel| {
-        let [elo, low, high] = duel.elo();
-        json!({
-            "a": duel.names[0], "b": duel.names[1], "verdict": duel.verdict_name(), "cakes": duel.cakes(),
-            "pentanomial": duel.pentanomial, "llr": duel.llr, "model": super::duel::model_name(duel.test.model),
-            "elo": elo, "elo_low": low, "elo_high": high,
-        })
-    });
-    table(
-        data::cells(analysis, paper.as_ref())
-            .enumerate()
-            .map(|(index, cell)| {
-                let (setting, pair) = (index / pairs.len(), pairs[index % pairs.len()]);
-                let [first, second] = [0, 1].map(|seat| {
-                    let standing = standings.get(&(setting, pair[seat])).copied();
-                    let fields = data::merged([seat_fields(&cell.seats[seat], standing)]);
-                    fields
-                        .into_iter()
-                        .map(|(key, value)| (format!("{}_{key}", SEATS[seat]), value))
-                        .collect()
+impl Report {
+    /// A header, and a row for each cell.
+    pub fn to_csv(&self) -> String {
+        let standings: HashMap<_, &Standing> = (self.ranking.iter())
+            .map(|standing| ((&standing.setting, &standing.strategy), standing))
+            .collect();
+        let skipped: Vec<&String> = self.skipped.iter().map(|bot| &bot.name).collect();
+        table(self.cells.iter().map(|cell| {
+            let seats = |columns: fn(&Seat, Option<&Standing>) -> Value| {
+                let prefixed = SEATS.iter().zip(&cell.seats).flat_map(|(name, seat)| {
+                    let standing = standings.get(&(&cell.setting, &seat.strategy)).copied();
+                    let columns = fields(columns(seat, standing)).into_iter();
+                    columns.map(move |(key, value)| (format!("{name}_{key}"), value))
                 });
-                data::merged([cell_fields(&cell), first, second, run.clone(), duel.clone()])
-            }),
-    )
+                Value::Object(prefixed.collect())
+            };
+            let [low, high] = ends(cell.mean_margin_ci);
+            // Programs may count columns, so a new one goes last.
+            let parts = [
+                cell_columns(cell),
+                seats(seat_columns),
+                json!({"run": self.summary.run, "status": self.summary.status.name()}),
+                self.duel.as_ref().map_or(Value::Null, duel_columns),
+                json!({"mean_margin_low": low, "mean_margin_high": high}),
+                seats(last_seat_columns),
+                json!({"skipped": skipped}),
+            ];
+            merged(parts)
+        }))
+    }
 }
 
-fn cell_fields(cell: &CellData) -> Value {
-    let worst = cell.worst_game.as_ref();
+fn ends(interval: Option<[f64; 2]>) -> [Option<f64>; 2] {
+    interval.map_or([None; 2], |ends| ends.map(Some))
+}
+
+fn cell_columns(cell: &Cell) -> Value {
+    let (worst, paper) = (cell.worst_game.as_ref(), cell.paper.as_ref());
+    let [low, high] = ends(cell.win_rate_ci);
     json!({
         "first": cell.first,
         "second": cell.second,
-        "shape": cell.shape,
-        "slices": cell.slices,
-        "values": cell.values,
+        "shape": cell.setting.shape,
+        "slices": cell.setting.slices,
+        "values": cell.setting.values,
         "games": cell.games,
         "wins": cell.wins,
         "draws": cell.draws,
         "losses": cell.losses,
         "win_rate": cell.win_rate,
-        "win_rate_low": cell.win_rate_ci.map(|[low, _]| low),
-        "win_rate_high": cell.win_rate_ci.map(|[_, high]| high),
+        "win_rate_low": low,
+        "win_rate_high": high,
         "mean_margin": cell.mean_margin,
         "digest": cell.digest,
         "engines": cell.engines,
@@ -100,29 +111,30 @@ fn cell_fields(cell: &CellData) -> Value {
         "worst_game": worst.map(|worst| worst.game),
         "worst_game_points": worst.map(|worst| worst.points),
         "replay": worst.map(|worst| &worst.replay),
-        "paper_win_rate": cell.paper.map(|paper| paper.win_rate),
-        "paper_seconds": cell.paper.map(|paper| paper.seconds),
-        "paper_agrees": cell.paper.and_then(|paper| paper.agrees),
+        "paper_win_rate": paper.map(|paper| paper.win_rate),
+        "paper_seconds": paper.map(|paper| paper.seconds),
+        "paper_agrees": paper.and_then(|paper| paper.agrees),
     })
 }
 
-fn seat_fields(seat: &SeatData, standing: Option<&Standing>) -> Value {
+fn seat_columns(seat: &Seat, standing: Option<&Standing>) -> Value {
     let reasons = seat
         .forfeits_by_reason
         .iter()
         .map(|(reason, count)| format!("{reason}={count}"));
+    let plain = seat.plain.as_ref();
     json!({
         "rank": standing.map(|standing| standing.rank),
-        "score": standing.map(|standing| standing.score.value),
-        "score_low": standing.map(|standing| standing.score.low),
-        "score_high": standing.map(|standing| standing.score.high),
-        "rating": standing.map(|standing| standing.rating.value),
-        "rating_low": standing.map(|standing| standing.rating.low),
-        "rating_high": standing.map(|standing| standing.rating.high),
-        "plain_games": seat.plain.map(|plain| plain.games),
-        "cpu_seconds_per_game": seat.plain.and_then(|plain| plain.cpu_seconds_per_game),
-        "peak_bytes": seat.plain.map(|plain| plain.peak_bytes),
-        "positions_per_game": seat.plain.and_then(|plain| plain.positions_per_game),
+        "score": standing.map(|standing| standing.score),
+        "score_low": standing.map(|standing| standing.score_ci[0]),
+        "score_high": standing.map(|standing| standing.score_ci[1]),
+        "rating": standing.map(|standing| standing.rating),
+        "rating_low": standing.map(|standing| standing.rating_ci[0]),
+        "rating_high": standing.map(|standing| standing.rating_ci[1]),
+        "plain_games": plain.map(|plain| plain.games),
+        "cpu_seconds_per_game": plain.and_then(|plain| plain.cpu_seconds_per_game),
+        "peak_bytes": plain.and_then(|plain| plain.peak_bytes),
+        "positions_per_game": plain.and_then(|plain| plain.positions_per_game),
         "regret_per_game": seat.regret_per_game,
         "opening_regret_per_game": seat.opening_regret_per_game,
         "later_regret_per_game": seat.later_regret_per_game,
@@ -130,5 +142,33 @@ fn seat_fields(seat: &SeatData, standing: Option<&Standing>) -> Value {
         "forfeits": seat.forfeits,
         "forfeits_by_reason": reasons.collect::<Vec<_>>(),
         "bot_hash": seat.bot_hash,
+    })
+}
+
+fn last_seat_columns(seat: &Seat, standing: Option<&Standing>) -> Value {
+    let worst = seat.worst_game.as_ref();
+    let [low, high] = ends(standing.and_then(|standing| standing.cpu_seconds_per_game_ci));
+    json!({
+        "worst_game": worst.map(|worst| worst.game),
+        "worst_game_points": worst.map(|worst| worst.points),
+        "replay": worst.map(|worst| &worst.replay),
+        "cost": standing.and_then(|standing| standing.cpu_seconds_per_game),
+        "cost_low": low,
+        "cost_high": high,
+    })
+}
+
+fn duel_columns(duel: &Duel) -> Value {
+    json!({
+        "a": duel.a,
+        "b": duel.b,
+        "verdict": duel.verdict,
+        "cakes": duel.cakes,
+        "pentanomial": duel.pentanomial,
+        "llr": duel.llr,
+        "model": duel.model,
+        "elo": duel.elo,
+        "elo_low": duel.elo_ci[0],
+        "elo_high": duel.elo_ci[1],
     })
 }

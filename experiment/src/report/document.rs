@@ -1,4 +1,4 @@
-//! A report before it is set for a terminal, as Markdown or as a page.
+//! A report before it is laid out for a terminal, as Markdown or as a page.
 
 use super::commands::Command;
 use super::table::{Table, WIDTH, wrap};
@@ -12,7 +12,9 @@ pub enum Topic {
     WinRates,
     Ranking,
     Paper,
+    Margins,
     Sweep,
+    Scores,
     Growth,
     Time,
     Memory,

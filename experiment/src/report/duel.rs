@@ -1,10 +1,11 @@
 //! The result of a duel, and the sentence that gives it.
 
 use super::units::{counted, percent, signed};
-use crate::plan::{Duel, EloModel};
+use crate::plan::{Duel, EloModel, StopRule};
 use crate::record::{RunRecord, Status};
 use crate::stats::elo::{self, Match};
 use crate::stats::sprt::{self, Verdict};
+use crate::store::{RunKey, Store, StoreError};
 
 pub struct DuelResult {
     pub test: Duel,
@@ -12,6 +13,8 @@ pub struct DuelResult {
     pub pentanomial: [u64; 5],
     pub verdict: Option<Verdict>,
     pub llr: f64,
+    /// The count of cakes and the log-likelihood ratio, each time that the test was asked.
+    pub path: Vec<(u64, f64)>,
     /// `None` before the first cake.
     pub outcome: Option<Match>,
     status: Status,
@@ -29,6 +32,7 @@ impl DuelResult {
         let test = *run.plan.duel()?;
         let (pentanomial, status) = (run.pentanomial, run.summary.status);
         Some(DuelResult {
+            path: Vec::new(),
             test,
             names: run
                 .plan
@@ -40,6 +44,23 @@ impl DuelResult {
             llr: sprt::llr(&test, pentanomial),
             outcome: Match::new(pentanomial),
             status,
+        })
+    }
+
+    /// Fills in `path`, from the batches of the first cell.
+    pub fn load_path(&mut self, store: &Store, run: &RunKey) -> Result<(), StoreError> {
+        let (rule, total) = (StopRule::Duel(self.test), self.cakes());
+        let (mut counts, mut cakes) = ([0u64; 5], 0);
+        store.each_batch(run, |batch| {
+            if batch.cell == 0 && batch.games.start == cakes && batch.games.end <= total {
+                counts = std::array::from_fn(|outcome| {
+                    counts[outcome].saturating_add(batch.pentanomial[outcome])
+                });
+                cakes = batch.games.end;
+                if cakes == total || cakes == rule.next_checkpoint(batch.games.start) {
+                    self.path.push((cakes, sprt::llr(&self.test, counts)));
+                }
+            }
         })
     }
 

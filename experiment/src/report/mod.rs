@@ -1,26 +1,40 @@
-//! Reports: a stored run in, text out, with no I/O. `docs/reports.md` describes the formats.
-//!
-//! `analysis` works out the figures and `sections` words them once, as a `document` that the
-//! terminal, Markdown and HTML all set. JSON and CSV share the rows of `data`.
+//! Reports of stored runs: typed for programs, and as text, a page or charts for people.
+//! `docs/reports.md` describes them.
 
+// `analysis` works out the figures. `sections` words them once, as a `document` that the terminal,
+// Markdown and HTML all lay out. JSON and CSV both follow from the types in `data`.
 mod analysis;
 mod commands;
 mod csv;
 mod data;
+#[doc(hidden)]
 pub mod document;
 mod duel;
+#[doc(hidden)]
 pub mod escape;
 mod html;
 mod paper;
 mod runs;
 mod sections;
+#[doc(hidden)]
 pub mod table;
+#[doc(hidden)]
+pub mod transcripts;
+#[doc(hidden)]
 pub mod units;
 mod usage;
+mod workers;
 
+pub use data::{
+    Cell, Duel, FirstForfeit, GridSummary, Growth, Margins, Paper, PaperCell, PlainCost, Report,
+    Seat, SettingKey, SettingSummary, SkippedBot, Standing, Summary, Verdict, Worker, WorstBy,
+    WorstGame,
+};
 pub use runs::{runs, status};
+pub use transcripts::export::{ExportError, export};
 
-use crate::record::RunRecord;
+use crate::games;
+use crate::store::{RunKey, Store, StoreError};
 use analysis::Analysis;
 use document::Section;
 use std::io::{self, Write};
@@ -29,23 +43,27 @@ use std::io::{self, Write};
 pub const SCHEMA: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
+    /// For an 80-column terminal.
     Table,
     Json,
     Csv,
     Markdown,
+    /// One page that needs no network.
     Html,
 }
 
 impl Format {
     /// As Markdown if that is the format, and else for a terminal.
+    #[doc(hidden)]
     pub fn write_section(
         self,
         section: Section,
         is_first: bool,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let set = if self == Format::Markdown {
+        let layout = if self == Format::Markdown {
             document::markdown
         } else {
             document::terminal
@@ -54,22 +72,50 @@ impl Format {
             out,
             "{}{}",
             if is_first { "" } else { "\n" },
-            set(&[section])
+            layout(&[section])
         )
     }
 }
 
-/// The moves of a game, given its cell and its index.
-pub type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
+impl Report {
+    /// The report of a stored run, finished or not.
+    pub fn load(store: &Store, run: &RunKey) -> Result<Self, StoreError> {
+        with_analysis(store, run, Report::new)
+    }
+}
 
-pub fn render(run: &RunRecord, format: Format, moves: Moves) -> String {
-    let analysis = Analysis::new(run);
+/// The report of a stored run, finished or not, in any format.
+pub fn render(store: &Store, run: &RunKey, format: Format) -> Result<String, StoreError> {
+    with_analysis(store, run, |analysis| {
+        // A page says so where it cannot draw a game.
+        let moves = |cell, game| games::moves(store, run, &analysis.run.plan, cell, game);
+        lay_out(analysis, format, &moves)
+    })
+}
+
+fn with_analysis<T>(
+    store: &Store,
+    run: &RunKey,
+    make: impl FnOnce(&Analysis) -> T,
+) -> Result<T, StoreError> {
+    let record = store.record(run)?;
+    let mut analysis = Analysis::new(&record);
+    if let Some(duel) = &mut analysis.duel {
+        duel.load_path(store, run)?;
+    }
+    Ok(make(&analysis))
+}
+
+/// The moves of a game, given its cell and its index.
+type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
+
+fn lay_out(analysis: &Analysis, format: Format, moves: Moves) -> String {
     match format {
-        Format::Table => document::terminal(&sections::all(&analysis)),
-        Format::Markdown => document::markdown(&sections::all(&analysis)),
-        Format::Html => html::page(&analysis, moves),
-        Format::Json => data::report(&analysis),
-        Format::Csv => csv::cells(&analysis),
+        Format::Table => document::terminal(&sections::all(analysis)),
+        Format::Markdown => document::markdown(&sections::all(analysis)),
+        Format::Html => html::page(analysis, moves),
+        Format::Json => Report::new(analysis).to_json(),
+        Format::Csv => Report::new(analysis).to_csv(),
     }
 }
 

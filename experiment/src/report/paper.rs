@@ -3,7 +3,6 @@
 use super::analysis::{Analysis, win_rate};
 use super::usage::pair_seconds;
 use crate::stats::Estimate;
-use serde::Serialize;
 
 const STRATEGIES: [&str; 4] = ["greedy", "dfs", "dp", "minimax"];
 pub const RANKING: [&str; 4] = ["minimax", "greedy", "dp", "dfs"];
@@ -26,19 +25,15 @@ const TIMES: [[f64; 4]; 4] = [
 
 /// The paper beside a run of its grid.
 pub struct Comparison {
-    /// First player by first player.
+    /// Ordered by first player, then by second.
     pub cells: Vec<ComparedCell>,
     /// Whether the strategies come in the paper's order. `None` if others are ranked with them.
     pub same_ranking: Option<bool>,
 }
 
-#[derive(Serialize)]
 pub struct ComparedCell {
-    #[serde(skip)]
     pub pair: [usize; 2],
-    #[serde(skip)]
     pub ours: Option<Estimate>,
-    #[serde(skip)]
     pub our_seconds: Option<f64>,
     pub win_rate: f64,
     pub seconds: f64,
@@ -92,9 +87,9 @@ impl Comparison {
             .ranking
             .standings
             .iter()
-            .map(|standing| analysis.name(standing.player));
+            .map(|standing| (standing.rank, analysis.name(standing.player)));
         Some(Comparison {
-            same_ranking: is_comparable.then(|| order.eq(RANKING)),
+            same_ranking: is_comparable.then(|| order.eq((1..).zip(RANKING))),
             cells,
         })
     }
@@ -108,6 +103,33 @@ impl Comparison {
             .iter()
             .filter(|cell| cell.agrees == Some(agrees))
             .count()
+    }
+
+    pub fn why_rates_differ(&self, analysis: &Analysis) -> String {
+        let is_read = |cell: &&ComparedCell| {
+            cell.pair
+                .iter()
+                .any(|&player| ["dfs", "dp"].contains(&analysis.name(player)))
+        };
+        let differing = self.cells.iter().filter(|cell| cell.agrees == Some(false));
+        let (read, exact): (Vec<_>, Vec<_>) = differing.partition(is_read);
+        let mut text = format!(
+            "Why {} of the 16 rates differ: the paper gives no code, and does not say how its slices' values were drawn.",
+            self.count(false)
+        );
+        if !read.is_empty() {
+            text += &format!(
+                " It describes DFS and DP loosely, so dfs and dp are our readings of it, and one of them plays in {} of the pairings that differ.",
+                read.len()
+            );
+        }
+        if !exact.is_empty() {
+            text += &format!(
+                " Greedy and minimax leave nothing to interpret, so in the {} between these two alone, the likely cause is that the paper's cakes were not like ours.",
+                exact.len()
+            );
+        }
+        text + " Nothing here was tuned towards the paper's figures."
     }
 
     pub fn summary(&self) -> String {

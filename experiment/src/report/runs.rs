@@ -1,10 +1,12 @@
 //! The list of runs, and the status of one.
 
+use super::csv::{self, merged};
+use super::data::{Summary, Worker};
 use super::document::{self, Section, Topic};
+use super::escape::json_line;
 use super::sections::resources;
 use super::table::Table;
 use super::units::{counted, duration, percent};
-use super::{csv, data};
 use crate::record::{RunRecord, RunSummary, Status};
 use crate::report::{Format, SCHEMA};
 use crate::stats::ratio;
@@ -13,7 +15,7 @@ use serde_json::{Value, json};
 
 /// There is no page of this or of [`status`]; HTML is answered with the table.
 pub fn runs(runs: &[RunSummary], format: Format) -> String {
-    let row = |run: &RunSummary| data::merged([data::summary(run), json!({"cells": run.cells})]);
+    let row = |run: &RunSummary| merged([json!(Summary::from(run)), json!({"cells": run.cells})]);
     let rows = || runs.iter().map(row);
     let mut table = Table::new()
         .text("run")
@@ -42,7 +44,7 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
         ]);
     }
     match format {
-        Format::Json => data::json(&json!({"schema": SCHEMA, "runs": rows().collect::<Vec<_>>()})),
+        Format::Json => json_line(&json!({"schema": SCHEMA, "runs": rows().collect::<Vec<_>>()})),
         Format::Csv if runs.is_empty() => csv::header(&row(&RunSummary::default())),
         Format::Csv => csv::table(rows()),
         _ if runs.is_empty() => {
@@ -55,26 +57,26 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
 
 pub fn status(run: &RunRecord, format: Format) -> String {
     let identity = json!({"digest": run.digest(), "cells": run.summary.cells});
-    let figures = Value::Object(data::merged([identity, json!(run.summary.counters)]));
+    let figures = Value::Object(merged([identity, json!(run.summary.counters)]));
     let sections = || {
         [progress(run)]
             .into_iter()
-            .chain(resources::workers(run))
+            .chain(resources::workers(&run.summary, &run.workers))
             .collect::<Vec<_>>()
     };
     match format {
         Format::Json => {
-            let workers: Vec<Value> = run.workers.iter().map(data::worker).collect();
+            let workers: Vec<Worker> = run.workers.iter().map(Worker::from).collect();
             let parts = [
                 json!({"schema": SCHEMA}),
-                data::summary(&run.summary),
+                json!(Summary::from(&run.summary)),
                 figures,
                 json!({"workers": workers}),
             ];
-            data::json(&data::merged(parts))
+            json_line(&merged(parts))
         }
-        Format::Csv => csv::table([data::merged([
-            data::summary(&run.summary),
+        Format::Csv => csv::table([merged([
+            json!(Summary::from(&run.summary)),
             figures,
             json!({"workers": run.workers.len()}),
         ])]),
@@ -85,7 +87,10 @@ pub fn status(run: &RunRecord, format: Format) -> String {
 
 fn progress(run: &RunRecord) -> Section {
     let summary = &run.summary;
-    let mut section = Section::new(Topic::Run, super::sections::title(run));
+    let mut section = Section::new(
+        Topic::Run,
+        super::sections::title(summary, run.plan.duel().is_some()),
+    );
     resources::state(&mut section, summary);
     let rate = ratio(summary.games_done as f64, summary.wall_seconds).filter(|&rate| rate > 0.0);
     if let Some(rate) = rate.filter(|_| summary.status == Status::Running) {

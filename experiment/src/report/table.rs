@@ -1,7 +1,8 @@
 //! Tables of text that fit an 80-column terminal, whatever they hold.
 
 use crate::report::escape::printable;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use textwrap::core::Word;
+use unicode_width::UnicodeWidthStr;
 
 pub const WIDTH: usize = 80;
 const GAP: usize = 2;
@@ -16,7 +17,7 @@ pub(super) struct Column {
     pub is_number: bool,
 }
 
-/// Long text is wrapped within its column. If that is not enough, the columns are dealt into
+/// Long text is wrapped within its column. If that is not enough, the columns are split into
 /// several panels, each of which repeats the key columns.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -89,7 +90,7 @@ impl Table {
                 .map(|row| self.lines(row, panel, &widths, false));
             [heading].into_iter().chain(body).collect()
         };
-        self.panels(&widths)
+        self.panels(&widths, GAP, WIDTH)
             .iter()
             .map(panel)
             .collect::<Vec<_>>()
@@ -141,13 +142,14 @@ impl Table {
             .unwrap_or_else(|| with(true, THIRD))
     }
 
-    fn panels(&self, widths: &[usize]) -> Vec<Vec<usize>> {
+    /// The columns of each panel, given their widths, the gap between two, and a panel's room.
+    pub(super) fn panels(&self, widths: &[usize], gap: usize, room: usize) -> Vec<Vec<usize>> {
         let keys: Vec<usize> = (0..self.key_count()).collect();
         let mut panels = Vec::new();
         let mut panel = keys.clone();
         for column in keys.len()..widths.len() {
-            let used: usize = panel.iter().map(|&column| widths[column] + GAP).sum();
-            if used + widths[column] > WIDTH && panel.len() > keys.len() {
+            let used: usize = panel.iter().map(|&column| widths[column] + gap).sum();
+            if used + widths[column] > room && panel.len() > keys.len() {
                 panels.push(std::mem::replace(&mut panel, keys.clone()));
             }
             panel.push(column);
@@ -156,7 +158,7 @@ impl Table {
         panels
     }
 
-    /// One row of a panel, on as many lines as it needs. Headings sink to the last of them.
+    /// One row of a panel, on as many lines as it needs. `sink` aligns the cells at the bottom.
     fn lines(&self, row: &[String], panel: &[usize], widths: &[usize], sink: bool) -> String {
         let cells: Vec<Vec<String>> = panel
             .iter()
@@ -202,33 +204,20 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     if text.width() <= width {
         return vec![text.to_owned()];
     }
-    let mut lines: Vec<String> = Vec::new();
-    for piece in text.split(' ').flat_map(|word| pieces(word, width)) {
-        match lines.last_mut() {
-            Some(line) if line.width() + 1 + piece.width() <= width => line.extend([" ", piece]),
-            _ => lines.push(piece.to_owned()),
-        }
-    }
-    lines
+    // Flags and names are full of hyphens.
+    let options =
+        textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options)
+        .into_iter()
+        .map(String::from)
+        .collect()
 }
 
-/// Cuts a word into pieces of at most `width` columns.
-pub(super) fn pieces(word: &str, width: usize) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    let (mut start, mut used) = (0, 0);
-    for (at, character) in word.char_indices() {
-        // This selector takes no room itself, but widens the character before it.
-        let room = if character == '\u{fe0f}' {
-            1
-        } else {
-            character.width().unwrap_or(0)
-        };
-        if used + room > width && at > start {
-            pieces.push(&word[start..at]);
-            (start, used) = (at, 0);
-        }
-        used += room;
-    }
-    pieces.push(&word[start..]);
-    pieces
+/// Cuts text into pieces of at most `width` columns.
+pub(super) fn pieces(text: &str, width: usize) -> Vec<&str> {
+    let whole = Word {
+        word: text,
+        ..Word::from("")
+    };
+    whole.break_apart(width).map(|piece| piece.word).collect()
 }

@@ -23,15 +23,24 @@ pub fn points_interval(share: Estimate) -> String {
     format!("{}-{}", points(share.low), points(share.high))
 }
 
+/// `low to high`, in any unit.
+pub fn interval(estimate: Estimate, show: fn(f64) -> String) -> String {
+    format!("{} to {}", show(estimate.low), show(estimate.high))
+}
+
+pub fn percent_with_interval(share: Estimate) -> String {
+    format!(
+        "{} (95% interval {})",
+        percent(share.value),
+        interval(share, points)
+    )
+}
+
 pub fn signed(elo: f64) -> String {
     match elo.round() as i64 {
         0 => "0".to_owned(),
         whole => format!("{whole:+}"),
     }
-}
-
-pub fn signed_interval(elo: Estimate) -> String {
-    format!("{} to {}", signed(elo.low), signed(elo.high))
 }
 
 /// Three significant digits, or the whole number if that has more.

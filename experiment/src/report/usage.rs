@@ -3,7 +3,7 @@
 use super::units::seconds;
 use crate::record::CellRecord;
 use crate::stats::ratio;
-use cake_proto::{SeatCost, SeatRegret, Timed};
+use cake_proto::{Player, SeatCost, SeatRegret, Timed};
 
 /// What a strategy spent and lost, in one seat of one cell or added up over several.
 #[derive(Clone, Debug, Default)]
@@ -44,8 +44,13 @@ impl Usage {
         per_game(self.cost.plain()?)
     }
 
-    pub fn peak(&self) -> Option<f64> {
-        self.cost.plain().map(|_| self.cost.peak_bytes as f64)
+    pub fn peak(&self, player: &Player) -> Option<f64> {
+        // No process fits in nothing: its worker could not measure it.
+        let is_unknown = self.cost.peak_bytes == 0 && matches!(player, Player::Process { .. });
+        self.cost
+            .plain()
+            .filter(|_| !is_unknown)
+            .map(|_| self.cost.peak_bytes as f64)
     }
 
     pub fn positions_per_game(&self) -> Option<f64> {

@@ -50,7 +50,8 @@ impl<'a> Model<'a> {
         fit
     }
 
-    /// Roughly the variance of each parameter, were each pair's score to vary by itself.
+    /// Each parameter's variance by the delta method, given independent variances of the pairs'
+    /// scores. Only the Hessian's diagonal is used.
     pub fn variances(&self, fit: &[f64], of_scores: impl Iterator<Item = f64>) -> Vec<f64> {
         let curvature = self.gather(self.expected(fit).map(weight), 1.0);
         let mut variances = self.gather(of_scores, 1.0);
@@ -90,7 +91,8 @@ impl<'a> Model<'a> {
         sums
     }
 
-    /// Divides `residual` by the Hessian that `weights` define.
+    /// Solves for Newton's step by conjugate gradients, with a Jacobi preconditioner. `weights` are
+    /// the pairs' terms of the Hessian.
     fn solve(&self, weights: &[f64], mut residual: Vec<f64>) -> Vec<f64> {
         let diagonal = self.gather(weights.iter().copied(), 1.0);
         let precondition = |residual: &[f64]| -> Vec<f64> {
@@ -141,8 +143,8 @@ fn add_scaled(sum: &mut [f64], scale: f64, term: &[f64]) {
         .for_each(|(sum, term)| *sum += scale * term);
 }
 
-/// Without such a cycle the players can be put on levels, each first player one above its
-/// opponent, and raising the levels does exactly what an advantage for moving first does.
+/// Whether the advantage of moving first is identifiable: some cycle of pairs must pass more of them
+/// from first seat to second than the other way. Otherwise a shift of the ratings can mimic it.
 fn has_unbalanced_cycle(players: usize, pairs: &[[usize; 2]]) -> bool {
     let mut neighbours = vec![Vec::new(); players];
     for &[first, second] in pairs {

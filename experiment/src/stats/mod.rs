@@ -3,13 +3,31 @@
 //! Whatever decides when a run stops uses `libm`, whose results are the same on every machine.
 
 mod bradley_terry;
+pub mod cost;
 pub mod elo;
+pub mod margin;
 pub mod ranking;
 pub mod sprt;
 pub mod trend;
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959963984540054;
+
+/// Student's t for a two-sided 95% interval, with at least one degree of freedom.
+fn student_t(freedom: u64) -> f64 {
+    const T: [f64; 31] = [
+        12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201, 2.179, 2.160,
+        2.145, 2.131, 2.120, 2.110, 2.101, 2.093, 2.086, 2.080, 2.074, 2.069, 2.064, 2.060, 2.056,
+        2.052, 2.048, 2.045, 2.042, 2.040,
+    ];
+    if freedom <= T.len() as u64 {
+        return T[freedom.max(1) as usize - 1];
+    }
+    // The Cornish-Fisher expansion.
+    let n = freedom as f64;
+    Z + (Z.powi(3) + Z) / (4.0 * n)
+        + (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / (96.0 * n * n)
+}
 
 /// A figure with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,16 +1,9 @@
 //! Scores and ratings on one setting, with intervals that allow for cells sharing their cakes.
 
 use super::bradley_terry::Model;
-use super::{Estimate, Z, elo};
+use super::{Estimate, Z, elo, student_t};
 use cake_proto::{FOLDS, Tally};
 use std::collections::BTreeMap;
-
-/// Student's t for a two-sided 95% interval, from 1 degree of freedom up.
-const T: [f64; FOLDS - 1] = [
-    12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201, 2.179, 2.160,
-    2.145, 2.131, 2.120, 2.110, 2.101, 2.093, 2.086, 2.080, 2.074, 2.069, 2.064, 2.060, 2.056,
-    2.052, 2.048, 2.045, 2.042, 2.040,
-];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
@@ -30,6 +23,49 @@ pub struct Ranking {
     pub first_move: Option<Estimate>,
     /// Whether the best score exceeds the next by more than sampling error.
     pub has_clear_leader: bool,
+    /// Whether the first of the standings met every other strategy from both seats.
+    pub has_leader_met_all: bool,
+    /// The worst first.
+    pub upsets: Vec<Upset>,
+}
+
+/// A strategy of the best score that took under half the points of its games against one rival.
+#[derive(Clone, Copy, Debug)]
+pub struct Upset {
+    pub leader: usize,
+    pub rival: usize,
+    /// The leader's, over both seats.
+    pub score: Estimate,
+}
+
+impl Upset {
+    /// Whether it is more than sampling error.
+    pub fn is_clear(&self) -> bool {
+        self.score.high < 0.5
+    }
+}
+
+/// A mean of fractions, in fixed point. Sums of floats would depend on their order and break ties;
+/// this is so much finer than a float that equal means round to the same one.
+#[derive(Clone, Copy, Default)]
+struct ExactMean {
+    sum: u128,
+    count: u128,
+}
+
+impl ExactMean {
+    /// Half of the bits after the point. The division takes two steps, so as not to overflow.
+    const STEP: u32 = 50;
+
+    fn add(&mut self, part: u64, whole: u64) {
+        let (part, whole) = (u128::from(part) << Self::STEP, u128::from(whole));
+        self.sum += ((part / whole) << Self::STEP) + ((part % whole) << Self::STEP) / whole;
+        self.count += 1;
+    }
+
+    fn value(self) -> f64 {
+        (self.sum / self.count) as f64 / (1u128 << (2 * Self::STEP)) as f64
+    }
 }
 
 /// The cells in which two different players met, with these numbered from 0.
@@ -53,24 +89,72 @@ impl Ranking {
         let Some(cakes) = meetings.tallies.iter().map(|tally| tally.games).max() else {
             return Ranking::default();
         };
-        let scores = meetings.jackknife(meetings.scores(None), |fold, _| meetings.scores(fold));
+        let scores = meetings.scores();
         let (ratings, first_move) = meetings.ratings();
-        // Rounding in the sums must not break a tie.
-        let key = |local: usize| -(scores.whole[local] * 1e13).round() as i64;
+        let score = |local: usize| scores.whole[local];
         let mut order: Vec<usize> = (0..meetings.players.len()).collect();
-        order.sort_by_key(|&local| (key(local), meetings.players[local]));
+        order.sort_by_key(|&local| meetings.players[local]);
+        order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
         let standing = |&local: &usize| Standing {
             player: meetings.players[local],
-            rank: 1 + order.partition_point(|&other| key(other) < key(local)),
+            rank: 1 + order.partition_point(|&other| score(other) > score(local)),
             score: widened(scores.estimate(|all| all[local], 0.0), cakes),
             rating: ratings[local],
         };
+        let standings: Vec<Standing> = order.iter().map(standing).collect();
         let lead = scores.estimate(|all| (1.0 + all[order[0]] - all[order[1]]) / 2.0, 0.0);
-        Ranking {
-            standings: order.iter().map(standing).collect(),
+        let mut ranking = Ranking {
+            standings,
             first_move,
             has_clear_leader: widened(lead, cakes).low > 0.5,
-        }
+            ..Ranking::default()
+        };
+        ranking.compare_head_to_head(&meetings);
+        ranking
+    }
+
+    /// Those who share the best score.
+    pub fn leaders(&self) -> &[Standing] {
+        &self.standings[..self
+            .standings
+            .partition_point(|standing| standing.rank == 1)]
+    }
+
+    fn compare_head_to_head(&mut self, meetings: &Meetings) {
+        let pairs = meetings
+            .pairs
+            .iter()
+            .map(|pair| pair.map(|local| meetings.players[local]));
+        let tallies: BTreeMap<[usize; 2], &Tally> =
+            pairs.zip(meetings.tallies.iter().copied()).collect();
+        let both_seats = |leader: &Standing, rival: &Standing| {
+            let pairs = [[leader.player, rival.player], [rival.player, leader.player]];
+            let [first, second] = pairs.map(|pair| Some((pair, *tallies.get(&pair)?)));
+            Some([first?, second?])
+        };
+        let upset = |leader: &Standing, rival: &Standing| {
+            let cells = both_seats(leader, rival)?;
+            let two = Meetings::new(cells);
+            (two.exact_scores()[0] < 0.5).then(|| Upset {
+                leader: leader.player,
+                rival: rival.player,
+                score: widened(
+                    two.scores().estimate(|both| both[0], 0.0),
+                    cells[0].1.games.max(cells[1].1.games),
+                ),
+            })
+        };
+        let rivals = |leader| {
+            self.standings
+                .iter()
+                .filter_map(move |rival| upset(leader, rival))
+        };
+        let mut upsets: Vec<Upset> = self.leaders().iter().flat_map(rivals).collect();
+        upsets.sort_by(|a, b| a.score.value.total_cmp(&b.score.value));
+        self.has_leader_met_all = self.standings[1..]
+            .iter()
+            .all(|rival| both_seats(&self.standings[0], rival).is_some());
+        self.upsets = upsets;
     }
 }
 
@@ -118,7 +202,21 @@ impl<'a> Meetings<'a> {
         })
     }
 
-    fn scores(&self, without: Option<usize>) -> Vec<f64> {
+    fn scores(&self) -> Jackknife {
+        self.jackknife(self.exact_scores(), |fold, _| self.scores_without(fold))
+    }
+
+    fn exact_scores(&self) -> Vec<f64> {
+        let mut means = vec![ExactMean::default(); self.players.len()];
+        for (pair, tally) in self.pairs.iter().zip(&self.tallies) {
+            for (&player, wins) in pair.iter().zip([tally.wins, tally.losses]) {
+                means[player].add(2 * wins + tally.draws, 2 * tally.games);
+            }
+        }
+        means.into_iter().map(ExactMean::value).collect()
+    }
+
+    fn scores_without(&self, without: Option<usize>) -> Vec<f64> {
         let mut sums = vec![(0.0, 0.0); self.players.len()];
         for (pair, score) in self.pairs.iter().zip(self.cell_scores(without, 0.0)) {
             for (&player, score) in pair.iter().zip([score, 1.0 - score]) {
@@ -171,7 +269,7 @@ impl Jackknife {
         let mean = partial().sum::<f64>() / folds;
         let variance =
             partial().map(|value| (value - mean).powi(2)).sum::<f64>() * (folds - 1.0) / folds;
-        let t = T[self.partial.len().saturating_sub(2)];
+        let t = student_t(self.partial.len() as u64 - 1);
         let reach = (t * t * variance + Z * Z * added_variance).sqrt();
         let value = figure(&self.whole);
         Estimate {

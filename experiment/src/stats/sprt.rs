@@ -7,7 +7,7 @@ use libm::{log, log1p};
 /// Stands in for a count of zero, so that every outcome stays possible.
 const UNSEEN: f64 = 0.001;
 /// Further out, an expected score is too near 0 or 1 to tell two bounds apart.
-const MAX_BOUND: f64 = 2000.0;
+pub const MAX_BOUND: f64 = 2000.0;
 
 /// Said of the duel's first strategy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,10 +84,10 @@ pub fn llr<const N: usize>(duel: &Duel, counts: [u64; N]) -> f64 {
     total * (likelihood(duel.elo1) - likelihood(duel.elo0))
 }
 
-/// The likeliest distribution under which some quantity has a mean of zero.
+/// The maximum-likelihood distribution under which some quantity has a mean of zero.
 struct Fit<const N: usize> {
     shares: [f64; N],
-    /// The log-likelihood an observation, less that of the shares seen.
+    /// The mean log-likelihood of an observation, minus that under the observed shares.
     likelihood: f64,
 }
 
@@ -126,7 +126,7 @@ impl<const N: usize> Fit<N> {
         let tilt = |outcome: usize| (lambda * quantity[outcome]).max(seen[outcome] - 1.0);
         let mut shares: [f64; N] =
             std::array::from_fn(|outcome| seen[outcome] / (1.0 + tilt(outcome)));
-        // Beside a pole the division has lost its digits, but the shares must add up to 1.
+        // Near a pole the division is imprecise, so that share is taken from the others' sum.
         if let Some(steep) = (0..N).find(|&outcome| 1.0 + tilt(outcome) < 1e-6) {
             shares[steep] = (shares[steep] + 1.0 - shares.iter().sum::<f64>()).max(seen[steep]);
         }
@@ -153,7 +153,7 @@ fn normalized<const N: usize>(seen: &[f64; N], t: f64) -> f64 {
         .fold(f64::MIN, f64::max)
 }
 
-/// Replaces the constraint by its tangent at a mean and deviation, until these settle.
+/// Fixed-point iteration: linearises the constraint at a mean and deviation, fits, and repeats.
 /// `None` if no distribution meets the first tangent.
 fn climb<const N: usize>(seen: &[f64; N], t: f64, mut at: (f64, f64)) -> Option<f64> {
     let mut likelihood = None;

@@ -1,4 +1,4 @@
-//! How cost grows, and which strategies are worth theirs.
+//! How cost grows with the size of the cake.
 
 /// The exponent `k` of the least-squares line `cost = c·sizeᵏ` on log axes.
 /// `None` unless the sizes with a cost above zero span a factor of two: less would fit only noise.
@@ -22,22 +22,4 @@ pub fn exponent(points: impl IntoIterator<Item = (f64, f64)>) -> Option<f64> {
         logs.iter().map(|(x, y)| (x - x0 - mean) * (y - y0)).sum(),
         spread,
     )
-}
-
-/// Of `(cost, score)` points, the indexes of those that nothing cheaper matches, cheapest first.
-pub fn pareto_front(points: &[(f64, f64)]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| {
-        points[a]
-            .0
-            .total_cmp(&points[b].0)
-            .then(points[b].1.total_cmp(&points[a].1))
-    });
-    let mut best = f64::MIN;
-    order.retain(|&index| {
-        let is_better = points[index].1 > best;
-        best = best.max(points[index].1);
-        is_better
-    });
-    order
 }

@@ -1,24 +1,26 @@
-//! One cell of the report for programs.
+//! One ordered pair of strategies on one kind of cake.
 
-use crate::plan::Cell;
+use super::setting::SettingKey;
+use crate::plan;
 use crate::record::CellRecord;
-use crate::report::analysis::{Analysis, mean_margin, win_rate, worst_game};
+use crate::report::analysis::{Analysis, win_rate, worst_game, worst_game_of_seat};
 use crate::report::commands::Command;
-use crate::report::paper::{ComparedCell, Comparison};
+use crate::report::paper::Comparison;
 use crate::report::units::seconds;
 use crate::report::usage::{Usage, per_game};
-use crate::stats::Estimate;
-use cake_proto::{FirstForfeit, MarginHistogram};
+use crate::stats::{Estimate, margin};
+use cake_proto::{MarginHistogram, NotableGame};
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-#[derive(Serialize)]
-pub struct CellData<'a> {
-    pub first: &'a str,
-    pub second: &'a str,
-    pub shape: String,
-    pub slices: Option<usize>,
-    pub values: Option<String>,
+/// An ordered pair on a kind of cake. Wins, losses and margins are the first player's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Cell {
+    pub first: String,
+    pub second: String,
+    #[serde(flatten)]
+    pub setting: SettingKey,
     pub games: u64,
     pub wins: u64,
     pub draws: u64,
@@ -27,150 +29,203 @@ pub struct CellData<'a> {
     pub win_rate_ci: Option<[f64; 2]>,
     pub mean_margin: Option<f64>,
     pub digest: String,
-    pub engines: &'a BTreeSet<String>,
+    pub engines: Vec<String>,
+    /// Of the play itself, without the cost sample and regret.
     pub cpu_seconds: f64,
-    pub reused_from: Option<&'a str>,
+    /// The run whose games it took over.
+    pub reused_from: Option<String>,
     pub margins: Option<Margins>,
+    /// The game of most regret, both seats together; without regret, that of the lowest margin.
     pub worst_game: Option<WorstGame>,
-    pub paper: Option<&'a ComparedCell>,
-    pub seats: [SeatData<'a>; 2],
+    pub paper: Option<PaperCell>,
+    /// The first player, then the second.
+    pub seats: [Seat; 2],
+    pub mean_margin_ci: Option<[f64; 2]>,
 }
 
-#[derive(Serialize)]
+/// A histogram of a cell's margins.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Margins {
-    lowest: i64,
-    highest: i64,
+    pub lowest: i64,
+    pub highest: i64,
     /// The lowest margin that the first bin could hold.
-    from: i64,
-    bin_width: u64,
-    counts: Vec<u64>,
+    pub from: i64,
+    pub bin_width: u64,
+    pub counts: Vec<u64>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct WorstGame {
     pub game: u64,
-    by: &'static str,
+    pub by: WorstBy,
+    /// Of regret, or of margin.
     pub points: i64,
+    /// The command that shows it.
     pub replay: String,
 }
 
-#[derive(Serialize)]
-pub struct SeatData<'a> {
-    pub strategy: &'a str,
-    cpu_seconds_by_engine: BTreeMap<&'a str, f64>,
-    games_by_engine: BTreeMap<&'a str, u64>,
-    pub plain: Option<Plain>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum WorstBy {
+    Regret,
+    Margin,
+}
+
+/// What Ma and Liu published for a cell.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PaperCell {
+    pub win_rate: f64,
+    pub seconds: f64,
+    /// Whether our rate is the same, within the sampling error of both.
+    pub agrees: Option<bool>,
+}
+
+/// One of a cell's two players.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Seat {
+    pub strategy: String,
+    pub cpu_seconds_by_engine: BTreeMap<String, f64>,
+    /// The games that were timed.
+    pub games_by_engine: BTreeMap<String, u64>,
+    pub plain: Option<PlainCost>,
     pub forfeits: u64,
-    pub forfeits_by_reason: &'a BTreeMap<String, u64>,
-    first_forfeit: Option<&'a FirstForfeit>,
-    pub bot_hash: Option<&'a str>,
+    pub forfeits_by_reason: BTreeMap<String, u64>,
+    pub first_forfeit: Option<FirstForfeit>,
+    pub bot_hash: Option<String>,
     pub regret_per_game: Option<f64>,
     pub opening_regret_per_game: Option<f64>,
     pub later_regret_per_game: Option<f64>,
     pub optimal_move_share: Option<f64>,
+    /// The game of this seat's most regret, if that is known for all the cell's games.
+    pub worst_game: Option<WorstGame>,
 }
 
-#[derive(Clone, Copy, Serialize)]
-pub struct Plain {
+/// A seat's cost on the plain engine, which is the one that compares algorithms. A bot's is here too.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PlainCost {
     pub games: u64,
     pub cpu_seconds_per_game: Option<f64>,
-    pub peak_bytes: u64,
+    pub peak_bytes: Option<u64>,
     pub positions_per_game: Option<f64>,
 }
 
-/// In the plan's order.
-pub fn cells<'a>(
-    analysis: &'a Analysis,
-    paper: Option<&'a Comparison>,
-) -> impl Iterator<Item = CellData<'a>> {
-    let pairs = analysis.run.plan.pairs.iter().cycle();
-    analysis
-        .cells()
-        .zip(pairs)
-        .map(move |((cell, record), &pair)| {
+/// The earliest game that a bot forfeited in a cell.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FirstForfeit {
+    pub game: u64,
+    pub reason: String,
+    pub detail: String,
+    pub stderr_tail: String,
+}
+
+impl Cell {
+    pub(super) fn all(analysis: &Analysis, paper: Option<&Comparison>) -> Vec<Self> {
+        let pairs = analysis.run.plan.pairs.iter().cycle();
+        let cells = analysis.cells().zip(pairs).map(|((cell, record), &pair)| {
             let tally = &record.tally;
-            CellData {
-                first: cell.players[0].name(),
-                second: cell.players[1].name(),
-                shape: cell.setting.shape.to_string(),
-                slices: cell.setting.slices(),
-                values: cell.setting.values().map(ToString::to_string),
+            let by = if tally.regret.is_some() {
+                WorstBy::Regret
+            } else {
+                WorstBy::Margin
+            };
+            Cell {
+                first: cell.players[0].name().to_owned(),
+                second: cell.players[1].name().to_owned(),
+                setting: SettingKey::new(cell.setting),
                 games: tally.games,
                 wins: tally.wins,
                 draws: tally.draws,
                 losses: tally.losses,
                 win_rate: win_rate(tally).map(|rate| rate.value),
                 win_rate_ci: win_rate(tally).map(Estimate::interval),
-                mean_margin: mean_margin(tally),
+                mean_margin: margin::mean(tally),
                 digest: record.digest(),
-                engines: &record.engines,
+                engines: record.engines.iter().cloned().collect(),
                 cpu_seconds: seconds(record.play_nanos),
-                reused_from: record.reused_from.as_deref(),
+                reused_from: record.reused_from.clone(),
                 margins: Margins::new(&tally.margins),
-                worst_game: worst_game(tally).map(|worst| WorstGame {
-                    game: worst.game,
-                    by: if tally.regret.is_some() {
-                        "regret"
-                    } else {
-                        "margin"
-                    },
-                    points: worst.points,
-                    replay: Command::replay(analysis, cell, worst.game).to_string(),
-                }),
-                paper: paper.and_then(|paper| paper.cell(pair)),
-                seats: [0, 1].map(|seat| SeatData::new(cell, record, seat)),
+                worst_game: worst_game(tally).map(|game| WorstGame::new(analysis, cell, game, by)),
+                paper: paper
+                    .and_then(|paper| paper.cell(pair))
+                    .map(|published| PaperCell {
+                        win_rate: published.win_rate,
+                        seconds: published.seconds,
+                        agrees: published.agrees,
+                    }),
+                seats: [0, 1].map(|seat| Seat::new(analysis, cell, record, seat)),
+                mean_margin_ci: margin::estimate(tally).map(Estimate::interval),
             }
-        })
+        });
+        cells.collect()
+    }
 }
 
 impl Margins {
-    pub fn new(histogram: &MarginHistogram) -> Option<Self> {
+    pub(crate) fn new(histogram: &MarginHistogram) -> Option<Self> {
         let (lowest, highest) = histogram.span()?;
-        let (from, _) = histogram.bins().next()?;
-        let counts = histogram.bins().map(|(_, count)| count).collect();
         Some(Margins {
             lowest,
             highest,
-            from,
+            from: histogram.bins().next()?.0,
             bin_width: histogram.bin_width(),
-            counts,
+            counts: histogram.bins().map(|(_, count)| count).collect(),
         })
     }
 }
 
-impl<'a> SeatData<'a> {
-    fn new(cell: Cell<'a>, record: &'a CellRecord, seat: usize) -> Self {
+impl WorstGame {
+    fn new(analysis: &Analysis, cell: plan::Cell, worst: NotableGame, by: WorstBy) -> Self {
+        WorstGame {
+            game: worst.game,
+            by,
+            points: worst.points,
+            replay: Command::replay(analysis, cell, worst.game).to_string(),
+        }
+    }
+}
+
+impl Seat {
+    fn new(analysis: &Analysis, cell: plan::Cell, record: &CellRecord, seat: usize) -> Self {
         let (player, forfeits) = (cell.players[seat], &record.tally.forfeits[seat]);
         let usage = Usage::new(record, seat);
-        let engines = || {
-            record.seats[seat]
-                .engines
-                .iter()
-                .map(|(engine, timed)| (engine.as_str(), timed))
-        };
+        let engines = || usage.cost.engines.iter();
         let [opening_regret_per_game, later_regret_per_game] = usage.regret_split();
-        SeatData {
-            strategy: player.name(),
+        Seat {
+            strategy: player.name().to_owned(),
             cpu_seconds_by_engine: engines()
-                .map(|(engine, timed)| (engine, seconds(timed.cpu_nanos)))
+                .map(|(engine, timed)| (engine.clone(), seconds(timed.cpu_nanos)))
                 .collect(),
             games_by_engine: engines()
-                .map(|(engine, timed)| (engine, timed.games))
+                .map(|(engine, timed)| (engine.clone(), timed.games))
                 .collect(),
-            plain: usage.cost.plain().map(|timed| Plain {
+            plain: usage.cost.plain().map(|timed| PlainCost {
                 games: timed.games,
                 cpu_seconds_per_game: per_game(timed),
-                peak_bytes: usage.cost.peak_bytes,
+                peak_bytes: usage.peak(player).map(|_| usage.cost.peak_bytes),
                 positions_per_game: usage.positions_per_game().filter(|_| !player.is_bot()),
             }),
             forfeits: forfeits.count(),
-            forfeits_by_reason: &forfeits.by_reason,
-            first_forfeit: forfeits.first.as_ref(),
-            bot_hash: player.bot_hash(),
+            forfeits_by_reason: forfeits.by_reason.clone(),
+            first_forfeit: forfeits.first.clone().map(|first| FirstForfeit {
+                game: first.game,
+                reason: first.reason,
+                detail: first.detail,
+                stderr_tail: first.stderr_tail,
+            }),
+            bot_hash: player.bot_hash().map(str::to_owned),
             regret_per_game: usage.regret_per_game(),
             opening_regret_per_game,
             later_regret_per_game,
             optimal_move_share: usage.optimal_share(),
+            worst_game: worst_game_of_seat(record, seat)
+                .map(|game| WorstGame::new(analysis, cell, game, WorstBy::Regret)),
         }
     }
 }

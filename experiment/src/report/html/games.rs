@@ -3,7 +3,7 @@
 use super::Card;
 use crate::plan::Cell;
 use crate::report::Moves;
-use crate::report::analysis::{Analysis, SettingResult, mean_margin, worst_game};
+use crate::report::analysis::{Analysis, SettingResult, worst_game};
 use crate::report::commands::Command;
 use crate::report::data::Margins;
 use cake_game::move_losses;
@@ -28,7 +28,7 @@ pub fn cards(analysis: &Analysis, detailed: &[SettingResult], moves: Moves) -> V
                 "first": cell.players[0].name(),
                 "second": cell.players[1].name(),
                 "margins": Margins::new(&record.tally.margins),
-                "mean": mean_margin(&record.tally),
+                "mean": crate::stats::margin::mean(&record.tally),
                 "game": worst.game,
                 "replay": Command::replay(analysis, cell, worst.game).to_string(),
                 "played": played(analysis, cell, worst.game, moves, &mut budget),

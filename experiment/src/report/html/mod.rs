@@ -49,7 +49,10 @@ pub fn page(analysis: &Analysis, moves: Moves) -> String {
     format!(
         include_str!("page.html"),
         policy = POLICY,
-        title = escape(&sections::title(analysis.run)),
+        title = escape(&sections::title(
+            &analysis.run.summary,
+            analysis.duel.is_some()
+        )),
         style = STYLE,
         conclusion = conclusion(analysis),
         links = cards.iter().map(link).collect::<String>(),

@@ -1,4 +1,4 @@
-//! Users' bots: which versions played, and the games that they forfeited.
+//! Users' bots: which versions played, the games that they forfeited, and which were left out.
 
 use super::add_table;
 use crate::plan::Cell;
@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 const HASH_DIGITS: usize = 16;
 
 #[derive(Clone, Default)]
-struct Conduct<'a> {
+struct BotRecord<'a> {
     games: u64,
     by_reason: BTreeMap<&'a str, u64>,
     /// With its cell and the bot's seat.
@@ -23,17 +23,26 @@ struct Conduct<'a> {
 }
 
 pub fn section(analysis: &Analysis) -> Option<Section> {
-    let mut section = analysis
-        .has_bots()
-        .then(|| Section::new(Topic::Bots, "Bots"))?;
-    let conduct = conduct(analysis);
+    let mut section = Section::new(Topic::Bots, "Bots");
+    if analysis.has_bots() {
+        add_played(&mut section, analysis);
+    }
+    for bot in &analysis.run.plan.skipped {
+        section.text(format!("{} was left out, as it could not start:", bot.name));
+        section.blocks.push(Block::Verbatim(bot.cause.clone()));
+    }
+    (!section.blocks.is_empty()).then_some(section)
+}
+
+fn add_played(section: &mut Section, analysis: &Analysis) {
+    let records = records(analysis);
     let rows = analysis
         .run
         .plan
         .players
         .iter()
-        .zip(&conduct)
-        .filter_map(|(player, conduct)| {
+        .zip(&records)
+        .filter_map(|(player, bot)| {
             Some(vec![
                 player.name().to_owned(),
                 if matches!(player, Player::Wasm { .. }) {
@@ -43,12 +52,12 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
                 }
                 .to_owned(),
                 player.bot_hash()?.chars().take(HASH_DIGITS).collect(),
-                grouped(conduct.games),
-                grouped(conduct.by_reason.values().sum()),
+                grouped(bot.games),
+                grouped(bot.by_reason.values().sum()),
             ])
         });
     add_table(
-        &mut section,
+        section,
         Table::new()
             .text("bot")
             .text("kind")
@@ -56,11 +65,11 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
             .numbers(["games", "forfeits"]),
         rows,
     );
-    for conduct in &conduct {
-        let Some((forfeit, cell, seat)) = conduct.first else {
+    for bot in &records {
+        let Some((forfeit, cell, seat)) = bot.first else {
             continue;
         };
-        let reasons = conduct
+        let reasons = bot
             .by_reason
             .iter()
             .map(|(reason, &count)| format!("{reason} ({})", grouped(count)));
@@ -81,26 +90,25 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
                 .push(Block::Verbatim(forfeit.stderr_tail.clone()));
         }
     }
-    Some(section)
 }
 
 /// For each player of the plan.
-fn conduct<'a>(analysis: &Analysis<'a>) -> Vec<Conduct<'a>> {
-    let mut all = vec![Conduct::default(); analysis.players().len()];
+fn records<'a>(analysis: &Analysis<'a>) -> Vec<BotRecord<'a>> {
+    let mut all = vec![BotRecord::default(); analysis.players().len()];
     for ((cell, record), pair) in analysis.cells().zip(analysis.run.plan.pairs.iter().cycle()) {
         for (seat, forfeits) in record.tally.forfeits.iter().enumerate() {
-            let conduct = &mut all[pair[seat]];
+            let bot = &mut all[pair[seat]];
             // A game against itself is one game.
-            conduct.games += if seat == 1 && pair[0] == pair[1] {
+            bot.games += if seat == 1 && pair[0] == pair[1] {
                 0
             } else {
                 record.tally.games
             };
             for (reason, count) in &forfeits.by_reason {
-                *conduct.by_reason.entry(reason).or_default() += count;
+                *bot.by_reason.entry(reason).or_default() += count;
             }
             let here = forfeits.first.as_ref().map(|forfeit| (forfeit, cell, seat));
-            conduct.first = conduct
+            bot.first = bot
                 .first
                 .into_iter()
                 .chain(here)

@@ -1,19 +1,19 @@
 //! What a run found, in words.
 
-use super::{resources, title};
+use super::{leader, resources, title};
 use crate::plan::StopRule;
 use crate::record::Status;
 use crate::report::analysis::{Analysis, SettingResult, describe, win_rate};
 use crate::report::document::{Section, Topic};
 use crate::report::paper::Comparison;
-use crate::report::units::{counted, duration, listed, number, percent, points};
-use crate::stats::{Estimate, is_precise};
-
-const UNSWAPPED: &str =
-    "; but the seats were not swapped, so this mixes strength with the worth of moving first";
+use crate::report::units::{counted, duration, listed, number, percent, percent_with_interval};
+use crate::stats::is_precise;
 
 pub fn section(analysis: &Analysis) -> Section {
-    let mut section = Section::new(Topic::Conclusion, title(analysis.run));
+    let mut section = Section::new(
+        Topic::Conclusion,
+        title(&analysis.run.summary, analysis.duel.is_some()),
+    );
     if analysis.run.summary.status != Status::Complete {
         resources::state(&mut section, &analysis.run.summary);
     }
@@ -27,58 +27,30 @@ pub fn section(analysis: &Analysis) -> Section {
 pub fn sentences(analysis: &Analysis) -> Vec<String> {
     let findings = match (&analysis.duel, &analysis.settings[..]) {
         (Some(duel), _) => vec![Some(duel.headline()), duel.margin()],
-        _ if analysis.games() == 0 => return vec!["No game has been recorded yet.".to_owned()],
+        _ if analysis.games() == 0 => vec![Some("No game has been recorded yet.".to_owned())],
         (None, [result]) => vec![
-            strongest(analysis, result),
+            leader::of_setting(analysis, result),
             Some(first_move(analysis, result)),
             value_for_cost(analysis, result),
             Comparison::new(analysis).map(|paper| paper.summary()),
         ],
         (None, _) if analysis.run.plan.pairs.len() == 1 => vec![sweep_first_move(analysis)],
         (None, _) => vec![
-            sweep_leaders(analysis),
+            leader::of_sweep(analysis),
             sweep_first_move(analysis),
             sweep_cost(analysis),
         ],
     };
     findings
         .into_iter()
-        .chain([forfeits(analysis), precision(analysis)])
+        .chain([skipped(analysis), forfeits(analysis), precision(analysis)])
         .flatten()
         .collect()
 }
 
-fn with_interval(share: Estimate) -> String {
-    format!(
-        "{} (95% interval {} to {})",
-        percent(share.value),
-        points(share.low),
-        points(share.high)
-    )
-}
-
-fn strongest(analysis: &Analysis, result: &SettingResult) -> Option<String> {
-    let [best, next, ..] = result.ranking.standings[..] else {
-        return None;
-    };
-    let [leader, runner_up] = [best, next].map(|standing| analysis.name(standing.player));
-    let [score, next_score] = [with_interval(best.score), percent(next.score.value)];
-    Some(if result.ranking.first_move.is_none() {
-        format!("{leader} has the best score, {score}{UNSWAPPED}.")
-    } else if result.ranking.has_clear_leader {
-        format!(
-            "{leader} is the strongest: it scores {score}, ahead of {runner_up} at {next_score}."
-        )
-    } else {
-        format!(
-            "{leader} and {runner_up} are too close to call: they score {score} and {next_score}."
-        )
-    })
-}
-
 fn first_move(analysis: &Analysis, result: &SettingResult) -> String {
     let wins = match result.cells {
-        [only] => win_rate(&only.tally).map(with_interval),
+        [only] => win_rate(&only.tally).map(percent_with_interval),
         _ => result.first_wins().map(percent),
     };
     format!(
@@ -98,69 +70,48 @@ fn value_for_cost(analysis: &Analysis, result: &SettingResult) -> Option<String>
         .front
         .iter()
         .map(|&index| tradeoff.points[index])
-        .map(|(standing, cost)| (analysis.name(standing.player), cost))
         .collect();
-    let (&(cheapest, least), &(strongest, most)) = (front.first()?, front.last()?);
-    if front.len() == 1 {
-        return Some(format!(
-            "{cheapest} is the cheapest, at {} of CPU a game on the plain engine, and nothing scores better.",
-            duration(least)
-        ));
+    let (&(weakest, least), &(best, most)) = (front.first()?, front.last()?);
+    let names = listed(
+        front
+            .iter()
+            .map(|(standing, _)| analysis.name(standing.player)),
+    );
+    let has_others = front.len() < tradeoff.points.len();
+    if weakest.rank == best.rank {
+        let time = duration(least.value);
+        return Some(match front.len() {
+            1 => format!(
+                "{names} is the best for its cost, at {time} of CPU a game: nothing scores better, and nothing is clearly cheaper."
+            ),
+            _ => format!(
+                "{names} score alike and cost about the same, {time} of CPU a game: nothing scores better, and nothing is clearly cheaper."
+            ),
+        });
     }
-    let others = if front.len() < tradeoff.points.len() {
-        "; every other strategy costs more than one of these and scores no better"
+    let [dear, cheap] = [best, weakest].map(|standing| analysis.name(standing.player));
+    let times = format!(
+        "({} a game against {})",
+        duration(most.value),
+        duration(least.value)
+    );
+    let comparison = if least.high < most.low {
+        format!(
+            "{dear} takes {} times the CPU of {cheap} {times}",
+            number(most.value / least.value)
+        )
+    } else {
+        format!(
+            "{dear} visits more positions than {cheap}, though their CPU times are too close to call {times}"
+        )
+    };
+    let others = if has_others {
+        "; every other strategy scores no better than one of these, and is not clearly cheaper"
     } else {
         ""
     };
     Some(format!(
-        "{strongest} takes {} times the CPU of {cheapest} ({} a game against {}, on the plain engine). The best for their cost are {}{others}.",
-        number(most / least),
-        duration(most),
-        duration(least),
-        listed(front.iter().map(|(name, _)| *name)),
-    ))
-}
-
-fn sweep_leaders(analysis: &Analysis) -> Option<String> {
-    let mut leads = vec![0u64; analysis.players().len()];
-    let mut close = 0;
-    for ranking in analysis.settings.iter().map(|result| &result.ranking) {
-        match ranking.standings.first() {
-            Some(best) if ranking.has_clear_leader => leads[best.player] += 1,
-            Some(_) => close += 1,
-            None => {}
-        }
-    }
-    let mut leaders: Vec<usize> = analysis
-        .players()
-        .filter(|&player| leads[player] > 0)
-        .collect();
-    leaders.sort_by_key(|&player| std::cmp::Reverse(leads[player]));
-    let settings = counted(analysis.settings.len() as u64, "setting");
-    let Some((&best, others)) = leaders.split_first() else {
-        return (close > 0).then(|| format!("No strategy leads clearly in any of the {settings}."));
-    };
-    let others = others
-        .iter()
-        .map(|&player| format!("{} in {}", analysis.name(player), leads[player]));
-    let first = format!(
-        "{} has the best score in {} of the {settings}",
-        analysis.name(best),
-        leads[best]
-    );
-    let rest = if close > 0 {
-        format!("; in {close} the lead is too close to call")
-    } else {
-        String::new()
-    };
-    let is_fair = analysis
-        .settings
-        .iter()
-        .any(|result| result.ranking.first_move.is_some());
-    let caveat = if is_fair { "" } else { UNSWAPPED };
-    Some(format!(
-        "{}{rest}{caveat}.",
-        listed([first].into_iter().chain(others))
+        "{comparison}. The best for their cost are {names}{others}."
     ))
 }
 
@@ -198,6 +149,13 @@ fn sweep_cost(analysis: &Analysis) -> Option<String> {
         describe(largest.setting),
         value_for_cost(analysis, largest)?
     ))
+}
+
+fn skipped(analysis: &Analysis) -> Option<String> {
+    let bots = &analysis.run.plan.skipped;
+    let names = listed(bots.iter().map(|bot| &bot.name));
+    let verb = if bots.len() == 1 { "was" } else { "were" };
+    (!bots.is_empty()).then(|| format!("{names} could not start, and {verb} left out."))
 }
 
 fn forfeits(analysis: &Analysis) -> Option<String> {
@@ -244,11 +202,11 @@ fn precision(analysis: &Analysis) -> Option<String> {
         (0, _) => format!("Every win rate is known to within {points} points."),
         (_, Status::Complete) => format!(
             "{} ran out of games before the win rate was known to within {points} points.",
-            counted(short as u64, "cell"),
+            counted(short as u64, "pairing"),
         ),
         _ => format!(
             "In {} the win rate is not yet known to within {points} points.",
-            counted(short as u64, "cell")
+            counted(short as u64, "pairing")
         ),
     })
 }

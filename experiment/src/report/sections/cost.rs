@@ -1,10 +1,10 @@
 //! What the strategies cost in time and memory.
 
-use super::{Line, add_matrix, add_table};
+use super::{Line, add_matrix, add_table, has_few_players};
 use crate::report::analysis::{Analysis, SEATS, SettingResult, distinct};
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
-use crate::report::units::{duration, listed, number, or_none, seconds, size};
+use crate::report::units::{duration, interval, listed, number, or_none, seconds, size};
 use crate::report::usage::{Usage, pair_seconds, per_game};
 use crate::stats::ratio;
 
@@ -18,14 +18,37 @@ fn has_sample(result: &SettingResult) -> bool {
 
 pub fn time(analysis: &Analysis, result: &SettingResult) -> Section {
     let mut section = Section::new(Topic::Time, "Running time");
+    by_strategy(&mut section, analysis, result);
     if analysis.duel.is_none() {
         by_pair(&mut section, analysis, result);
     }
     by_seat(&mut section, analysis, result);
     if !has_sample(result) {
-        section.text("No game was timed on the plain engine, which measures the algorithms' own time and memory; --cost-games N asks for that.");
+        section.text("No game was timed move by move, which is what measures the algorithms' own time and memory; --cost-games N asks for that.");
     }
     section
+}
+
+fn by_strategy(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
+    if !has_sample(result) {
+        return;
+    }
+    section.text("CPU time a game, as a mean of the two seats, with each algorithm played move by move as it is worded.");
+    let rows = analysis.players().filter_map(|player| {
+        let cost = result.costs[player]?;
+        Some(vec![
+            analysis.name(player).to_owned(),
+            duration(cost.value),
+            interval(cost, duration),
+        ])
+    });
+    add_table(
+        section,
+        Table::new()
+            .text("strategy")
+            .numbers(["time", "95% interval"]),
+        rows,
+    );
 }
 
 fn by_pair(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
@@ -45,15 +68,12 @@ fn by_pair(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
     let as_played: Line = (played, &|_, cell| {
         ratio(seconds(cell.play_nanos), cell.tally.games as f64).map(duration)
     });
-    let on_plain = "CPU time a game for both players, on the plain engine, which plays each algorithm as it is worded.";
+    let on_plain = "CPU time a game for both players, played move by move (plain).";
     let on_others = format!(
-        "as played ({}), cakes and tallies included.",
+        "as the run played them ({}), with the making of cakes and the counting of results.",
         listed(engines.iter().copied())
     );
-    let is_small = analysis
-        .seated
-        .iter()
-        .all(|players| players.len() <= super::FEW_PLAYERS);
+    let is_small = has_few_players(analysis);
     let (text, lines) = match has_sample(result) {
         _ if engines.is_empty() => return,
         true if played == "plain" || !is_small => (on_plain.to_owned(), vec![plain]),
@@ -79,7 +99,11 @@ fn by_seat(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
     if engines.is_empty() {
         return;
     }
-    section.text("CPU time a game for each strategy, by engine and seat:");
+    let shortcuts = listed(engines.iter().copied().filter(|&engine| engine != "plain"));
+    section.text(match shortcuts.as_str() {
+        "" => "CPU time a game for each strategy and seat:".to_owned(),
+        _ => format!("CPU time a game for each strategy and seat. Under {shortcuts}, many games are played at once, by shortcuts that give the same moves."),
+    });
     let headings = engines
         .iter()
         .flat_map(|engine| SEATS.map(|seat| format!("{engine}, {seat}")));
@@ -118,7 +142,7 @@ pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     } else {
         ""
     };
-    section.text(format!("The most memory held in any game, and the positions visited a game, measured on the plain engine.{bots}"));
+    section.text(format!("The most memory held in any game, and the positions visited a game, with each algorithm played move by move.{bots}"));
     let headings = [
         "peak, first",
         "peak, second",
@@ -126,11 +150,8 @@ pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
         "positions, second",
     ];
     let rows = analysis.players().map(|player| {
-        let seats = result.usage[player].each_ref();
-        let is_counted = !analysis.run.plan.players[player].is_bot();
-        let peaks = seats.map(|usage| or_none(usage.peak(), size));
-        let positions =
-            seats.map(|usage| or_none(usage.positions_per_game().filter(|_| is_counted), number));
+        let peaks = [0, 1].map(|seat| or_none(result.peak(player, seat), size));
+        let positions = [0, 1].map(|seat| or_none(result.positions(player, seat), number));
         [analysis.name(player).to_owned()]
             .into_iter()
             .chain(peaks)

@@ -3,6 +3,7 @@
 mod bots;
 pub mod conclusion;
 mod cost;
+mod leader;
 mod outcomes;
 mod regret;
 pub mod resources;
@@ -13,11 +14,11 @@ use super::document::Section;
 use super::paper::Comparison;
 use super::table::Table;
 use super::units::{NONE, counted};
-use crate::record::{CellRecord, RunRecord};
+use crate::record::{CellRecord, RunSummary};
 
 /// No table of a report is longer. JSON and CSV have everything.
 const MOST_ROWS: usize = 1000;
-/// Nor has a table by pair more cells.
+/// No table by pair has more cells.
 pub const MOST_CELLS: usize = 1600;
 /// Up to this many players a seat, a table by pair has room for names and details.
 pub const FEW_PLAYERS: usize = 8;
@@ -46,7 +47,7 @@ pub fn background(analysis: &Analysis) -> Vec<Section> {
     let sections = [
         regret::worst_games(analysis),
         bots::section(analysis),
-        resources::workers(analysis.run),
+        resources::workers(&analysis.run.summary, &analysis.run.workers),
         Some(resources::provenance(analysis)),
     ];
     sections.into_iter().flatten().collect()
@@ -59,6 +60,7 @@ pub fn setting(analysis: &Analysis, result: &SettingResult) -> Vec<Section> {
         Some(outcomes::win_rates(analysis, result)),
         outcomes::ranking(analysis, result),
         paper,
+        outcomes::margins(analysis, result),
     ];
     outcomes
         .into_iter()
@@ -76,18 +78,13 @@ fn costs(analysis: &Analysis, result: &SettingResult) -> impl Iterator<Item = Se
     sections.into_iter().flatten()
 }
 
-pub fn title(run: &RunRecord) -> String {
-    let kind = if run.plan.duel().is_some() {
-        "duel"
-    } else {
-        "run"
-    };
+pub fn title(run: &RunSummary, is_duel: bool) -> String {
+    let kind = if is_duel { "duel" } else { "run" };
     let label = run
-        .summary
         .label
         .as_ref()
         .map_or(String::new(), |label| format!(": {label}"));
-    format!("Cake Arena {kind} {}{label}", run.summary.id)
+    format!("Cake Arena {kind} {}{label}", run.id)
 }
 
 /// Adds a table, cut to a length that a reader can use.
@@ -97,10 +94,17 @@ fn add_table(section: &mut Section, mut table: Table, rows: impl IntoIterator<It
     section.table(table);
     if rows.next().is_some() {
         section.text(format!(
-            "These are the first {}; --format csv and json have all.",
+            "These are the first {}; the CSV and JSON reports have all.",
             counted(MOST_ROWS as u64, "row")
         ));
     }
+}
+
+fn has_few_players(analysis: &Analysis) -> bool {
+    analysis
+        .seated
+        .iter()
+        .all(|players| players.len() <= FEW_PLAYERS)
 }
 
 /// One line of each row of a table by pair: its name, and the figure for a pair and its cell.
@@ -115,11 +119,11 @@ fn add_matrix(section: &mut Section, analysis: &Analysis, result: &SettingResult
     let [firsts, seconds] = &analysis.seated;
     if firsts.len() * seconds.len() > MOST_CELLS {
         return section.text(format!(
-            "{} are too many for a table; --format csv and json have them.",
+            "{} are too many for a table; the CSV and JSON reports have them.",
             counted(result.cells.len() as u64, "pair")
         ));
     }
-    let is_small = firsts.len().max(seconds.len()) <= FEW_PLAYERS;
+    let is_small = has_few_players(analysis);
     let is_numbered = !is_small && firsts == seconds;
     let lines = if is_small { lines } else { &lines[..1] };
     let has_line_names = lines.len() > 1;

@@ -1,16 +1,16 @@
 //! Who won: win rates, the ranking, the paper's figures and a duel's test.
 
-use super::{FEW_PLAYERS, Line, add_matrix, add_table};
+use super::{FEW_PLAYERS, Line, add_matrix, add_table, has_few_players};
 use crate::record::CellRecord;
-use crate::report::analysis::{Analysis, SettingResult, mean_margin, win_rate};
+use crate::report::analysis::{Analysis, SettingResult, win_rate};
 use crate::report::document::{Section, Topic};
 use crate::report::duel::{DuelResult, model_name};
 use crate::report::paper::{self, Comparison};
 use crate::report::table::Table;
 use crate::report::units::{
-    counted, duration, number, or_none, percent, points, points_interval, signed, signed_interval,
+    counted, duration, interval, number, or_none, percent, points, points_interval, signed,
 };
-use crate::stats::{Estimate, ratio, sprt};
+use crate::stats::{Estimate, margin, ratio, sprt};
 use cake_game::wording::grouped;
 
 pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
@@ -27,11 +27,7 @@ pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
         "In percent, of {range}{} a pair. Columns move first.",
         counted(most, "game")
     );
-    if analysis
-        .seated
-        .iter()
-        .any(|players| players.len() > FEW_PLAYERS)
-    {
+    if !has_few_players(analysis) {
         let reach = tallies()
             .filter_map(win_rate)
             .map(Estimate::reach)
@@ -96,25 +92,83 @@ pub fn ranking(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     let mut section = Section::new(Topic::Ranking, "Ranking");
     let table = Table::new().numbers(["#"]).text("strategy").keyed();
     let table = table.numbers(["score %", "95% interval", "rating", "95% interval"]);
+    let has_regret = analysis.run.plan.regret;
+    let table = table.numbers(has_regret.then_some("regret"));
     let rows = result.ranking.standings.iter().map(|standing| {
-        vec![
+        let mut row = vec![
             standing.rank.to_string(),
             analysis.name(standing.player).to_owned(),
             points(standing.score.value),
             points_interval(standing.score),
             signed(standing.rating.value),
-            signed_interval(standing.rating),
-        ]
+            interval(standing.rating, signed),
+        ];
+        row.extend(
+            has_regret
+                .then(|| or_none(result.both_seats(standing.player).regret_per_game(), number)),
+        );
+        row
     });
     add_table(&mut section, table, rows);
     let first_move = match result.ranking.first_move {
-        Some(worth) => format!("Moving first is worth {} ({}).", signed(worth.value), signed_interval(worth)),
+        Some(worth) => format!("Moving first is worth {} ({}).", signed(worth.value), interval(worth, signed)),
         None => "These pairs cannot tell strength from the worth of moving first, so both figures mix the two.".to_owned(),
     };
+    let regret = if has_regret {
+        " Regret is the margin given away against perfect play, in points a game."
+    } else {
+        ""
+    };
     section.text(format!(
-        "A score is the mean against the others, in either seat, a draw counting half. Ratings are Bradley-Terry, in Elo points about a mean of 0. {first_move}"
+        "A score is the mean against the others, in either seat, a draw counting half. Ratings are Bradley-Terry, in Elo points about a mean of 0. {first_move}{regret}"
     ));
     Some(section)
+}
+
+pub fn margins(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
+    result
+        .cells
+        .iter()
+        .find_map(|cell| margin::mean(&cell.tally))?;
+    let mut section = Section::new(Topic::Margins, "Margins");
+    let mut text =
+        "The mean of the first player's sum minus the second's, in points. Columns move first."
+            .to_owned();
+    if !has_few_players(analysis) {
+        let estimates = result
+            .cells
+            .iter()
+            .filter_map(|cell| margin::estimate(&cell.tally));
+        let reach = estimates.map(Estimate::reach).reduce(f64::max);
+        text.extend(
+            reach.map(|reach| format!(" Every 95% interval is within {} points.", number(reach))),
+        );
+    }
+    section.text(text);
+    let lines: [Line; 2] = [
+        ("mean", &|_, cell| margin::mean(&cell.tally).map(number)),
+        ("95%", &|_, cell| margin_interval(cell)),
+    ];
+    add_matrix(&mut section, analysis, result, &lines);
+    Some(section)
+}
+
+fn margin_interval(cell: &CellRecord) -> Option<String> {
+    margin::estimate(&cell.tally).map(|mean| interval(mean, number))
+}
+
+/// The headings of [`results`].
+pub const RESULTS: [&str; 4] = ["wins %", "95% interval", "mean margin", "95% interval"];
+
+/// The first player's results in a cell.
+pub fn results(cell: &CellRecord) -> [String; 4] {
+    let rate = win_rate(&cell.tally);
+    [
+        or_none(rate, |rate| points(rate.value)),
+        or_none(rate, points_interval),
+        or_none(margin::mean(&cell.tally), number),
+        or_none(margin_interval(cell), String::from),
+    ]
 }
 
 pub fn paper(analysis: &Analysis, paper: &Comparison) -> Section {
@@ -142,10 +196,10 @@ pub fn paper(analysis: &Analysis, paper: &Comparison) -> Section {
     }
     section.table(table);
     section.text(
-        "Two rates agree if the 95% interval of their difference holds zero. Our times are for 500 games on the plain engine; \
-         the paper's are Python's, on unknown hardware. The paper gives no code and no distribution of values, and describes \
-         DFS and DP loosely, so dfs and dp are our readings of it.",
+        "Two rates agree if the 95% interval of their difference holds zero. Our times are for 500 games played move by move; \
+         the paper's are Python's, on unknown hardware.",
     );
+    section.text(paper.why_rates_differ(analysis));
     section
 }
 
@@ -166,30 +220,22 @@ pub fn duel(analysis: &Analysis, result: &SettingResult, duel: &DuelResult) -> S
             .chain(duel.pentanomial.map(grouped)),
     );
     section.table(cakes);
-    let mut seats = Table::new().text("first").text("second").keyed();
-    seats = seats.numbers([
-        "wins",
-        "draws",
-        "losses",
-        "wins %",
-        "95% interval",
-        "mean margin",
-    ]);
-    for (pair, CellRecord { tally, .. }) in analysis.run.plan.pairs.iter().zip(result.cells) {
-        let rate = win_rate(tally);
-        let figures = [
-            or_none(rate, |rate| points(rate.value)),
-            or_none(rate, points_interval),
-            or_none(mean_margin(tally), number),
-        ];
-        let names = pair.map(|player| analysis.name(player).to_owned());
-        seats.row(
-            names
+    let seats = || Table::new().text("first").text("second").keyed();
+    let (mut counts, mut figures) = (
+        seats().numbers(["wins", "draws", "losses"]),
+        seats().numbers(RESULTS),
+    );
+    for (pair, cell) in analysis.run.plan.pairs.iter().zip(result.cells) {
+        let names = || {
+            pair.map(|player| analysis.name(player).to_owned())
                 .into_iter()
-                .chain([tally.wins, tally.draws, tally.losses].map(grouped))
-                .chain(figures),
-        );
+        };
+        let tally = &cell.tally;
+        counts.row(names().chain([tally.wins, tally.draws, tally.losses].map(grouped)));
+        figures.row(names().chain(results(cell)));
     }
-    section.table(seats);
+    section.text("The results of whoever moves first. A margin is its sum minus the other's.");
+    section.table(counts);
+    section.table(figures);
     section
 }

@@ -1,16 +1,20 @@
 //! Distance from perfect play.
 
 use super::{Line, add_matrix, add_table};
+use crate::plan::Cell;
 use crate::record::CellRecord;
-use crate::report::analysis::{Analysis, SEATS, SettingResult};
+use crate::report::analysis::{Analysis, SEATS, SettingResult, worst_game_of_seat};
 use crate::report::commands::Command;
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
-use crate::report::units::{counted, number, or_none, points};
+use crate::report::units::{counted, number, or_none, points, whole};
 use crate::report::usage::Usage;
+use cake_proto::NotableGame;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 pub const TITLE: &str = "Distance from perfect play";
-/// A run with more cells lists only this many of their worst games.
+/// No list of worst games is longer.
 const MOST_GAMES: usize = 36;
 
 pub fn by_seat(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
@@ -22,10 +26,8 @@ pub fn by_seat(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     section.text("Regret is the margin that a player gives away against perfect play, in points a game. The opening is the game's first move.");
     let table = Table::new().text("strategy").text("seat").keyed();
     let table = table.numbers(["regret", "in the opening", "in the rest", "optimal moves %"]);
-    let seats = analysis
-        .players()
-        .flat_map(|player| [(player, 0), (player, 1)]);
-    let rows = seats
+    let rows = analysis
+        .players_by_seat()
         .filter(|&(player, seat)| result.usage[player][seat].games > 0)
         .map(|(player, seat)| {
             let usage = &result.usage[player][seat];
@@ -70,20 +72,80 @@ pub fn worst_games(analysis: &Analysis) -> Option<Section> {
         .map(|(_, worst)| worst.points.unsigned_abs())
         .max()?;
     let mut section = Section::new(Topic::WorstGames, "Worst games");
-    games.sort_by_key(|(_, worst)| std::cmp::Reverse(worst.points));
+    add_worst_of_each_seat(&mut section, analysis);
+    games.sort_by_key(|(_, worst)| Reverse(worst.points));
     let more = if games.len() > MOST_GAMES {
         format!(
-            " These are the worst {MOST_GAMES} of {}; --format csv and json have all.",
-            counted(games.len() as u64, "cell")
+            " These are the worst {MOST_GAMES} of {}; the CSV and JSON reports have all.",
+            counted(games.len() as u64, "pairing")
         )
     } else {
         String::new()
     };
-    section.text(format!("In each cell, the game in which both players together gave away most, from the worst ({}) down.{more}", counted(most, "point")));
+    section.text(format!("In each pairing, the game in which both players together gave away most, from the worst ({}) down.{more}", counted(most, "point")));
     let commands = games
         .iter()
         .take(MOST_GAMES)
         .map(|&(cell, worst)| Command::replay(analysis, cell, worst.game));
     section.commands(commands);
     Some(section)
+}
+
+/// The worst game of each strategy in each seat, over all its opponents and settings.
+fn add_worst_of_each_seat(section: &mut Section, analysis: &Analysis) {
+    let mut worst: BTreeMap<(usize, usize), (Cell, NotableGame)> = BTreeMap::new();
+    let measured = analysis.cells().zip(analysis.run.plan.pairs.iter().cycle());
+    for ((cell, record), pair) in
+        measured.filter(|((_, record), _)| record.tally.finished_games() > 0)
+    {
+        for (seat, &player) in pair.iter().enumerate() {
+            let Some(game) = worst_game_of_seat(record, seat) else {
+                return section.text("Each seat's own worst game is not known: an older version played some of these games.");
+            };
+            let so_far = worst.entry((player, seat)).or_insert((cell, game));
+            if game.points > so_far.1.points {
+                *so_far = (cell, game);
+            }
+        }
+    }
+    let mut games: Vec<_> = worst
+        .into_iter()
+        .filter(|(_, (_, game))| game.points > 0)
+        .collect();
+    games.sort_by_key(|(_, (_, game))| Reverse(game.points));
+    if games.is_empty() {
+        return;
+    }
+    let cut = if games.len() > MOST_GAMES {
+        format!(" These are the worst {MOST_GAMES}.")
+    } else {
+        String::new()
+    };
+    games.truncate(MOST_GAMES);
+    section.text(format!("For each strategy and seat, the game in which it gave away most, if it gave away anything.{cut}"));
+    let table = Table::new()
+        .text("strategy")
+        .text("seat")
+        .keyed()
+        .text("against")
+        .numbers(["game", "points"]);
+    let rows = games.iter().map(|&((player, seat), (cell, game))| {
+        let names = [
+            analysis.name(player),
+            SEATS[seat],
+            cell.players[1 - seat].name(),
+        ];
+        let figures = [game.game.to_string(), whole(game.points as f64)];
+        names
+            .map(str::to_owned)
+            .into_iter()
+            .chain(figures)
+            .collect()
+    });
+    add_table(section, table, rows);
+    section.commands(
+        games
+            .iter()
+            .map(|&(_, (cell, game))| Command::replay(analysis, cell, game.game)),
+    );
 }

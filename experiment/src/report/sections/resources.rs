@@ -3,10 +3,10 @@
 use crate::record::{RunRecord, RunSummary, Status, WorkerRecord};
 use crate::report::analysis::{Analysis, describe, distinct};
 use crate::report::commands::Command;
-use crate::report::data::{occupation, total};
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::{counted, duration, listed, or_none, percent, seconds, size};
+use crate::report::workers::{occupation, resident_bytes, total};
 use crate::stats::ratio;
 use cake_game::wording::grouped;
 
@@ -37,17 +37,18 @@ pub fn state(section: &mut Section, run: &RunSummary) {
     }
 }
 
-pub fn workers(run: &RunRecord) -> Option<Section> {
-    run.workers.first()?;
+pub fn workers(run: &RunSummary, workers: &[WorkerRecord]) -> Option<Section> {
+    workers.first()?;
+    let memory = |worker: &WorkerRecord| resident_bytes(worker).map(|bytes| size(bytes as f64));
     let mut section = Section::new(Topic::Resources, "CPU occupation and resident memory");
-    let everyone = total(&run.workers);
+    let everyone = total(workers);
     section.text(format!(
         "{} used {} of CPU in {}. The playing threads' CPU occupation was {}, and the peak resident memory of a worker {}.",
-        counted(run.workers.len() as u64, "worker"),
+        counted(workers.len() as u64, "worker"),
         duration(seconds(everyone.cpu_nanos)),
-        duration(run.summary.wall_seconds),
+        duration(run.wall_seconds),
         or_none(occupation(&everyone), percent),
-        size(everyone.peak_resident_bytes as f64),
+        memory(&everyone).as_deref().unwrap_or("was not measured"),
     ));
     let mut table = Table::new().text("worker").text("engines").numbers([
         "threads",
@@ -56,7 +57,7 @@ pub fn workers(run: &RunRecord) -> Option<Section> {
         "occupation",
         "peak memory",
     ]);
-    let mut workers: Vec<&WorkerRecord> = run.workers.iter().collect();
+    let mut workers: Vec<&WorkerRecord> = workers.iter().collect();
     workers.sort_by_key(|worker| std::cmp::Reverse(worker.games));
     let rest = workers.split_off(workers.len().min(MOST_WORKERS));
     let others = (!rest.is_empty()).then(|| WorkerRecord {
@@ -76,7 +77,7 @@ pub fn workers(run: &RunRecord) -> Option<Section> {
             grouped(worker.games),
             duration(seconds(worker.cpu_nanos)),
             or_none(occupation(worker), percent),
-            size(worker.peak_resident_bytes as f64),
+            or_none(memory(worker), String::from),
         ]);
     }
     section.table(table);
@@ -105,7 +106,7 @@ pub fn facts(run: &RunRecord) -> Table {
         &format!(
             "{} in {}",
             grouped(summary.games_done),
-            counted(summary.cells, "cell")
+            counted(summary.cells, "pairing")
         ),
     ]);
     let reused = || {
@@ -118,7 +119,7 @@ pub fn facts(run: &RunRecord) -> Table {
             "reused",
             &format!(
                 "{} of run {}",
-                counted(reused().count() as u64, "cell"),
+                counted(reused().count() as u64, "pairing"),
                 listed(distinct(reused()))
             ),
         ]);

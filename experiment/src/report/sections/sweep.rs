@@ -1,18 +1,22 @@
 //! A run of several settings: one row for each.
 
-use super::{FEW_PLAYERS, MOST_ROWS, add_table, cost, regret};
+use super::{FEW_PLAYERS, MOST_ROWS, add_table, cost, outcomes, regret};
 use crate::report::analysis::{Analysis, SEATS, SettingResult, describe, win_rate};
 use crate::report::document::{Block, Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::{NONE, duration, number, or_none, points, points_interval};
+use crate::stats::ranking::{Standing, Upset};
 
 const PLACES: [&str; 4] = ["1st", "2nd", "3rd", "4th"];
 /// With more, a table of settings by strategies is left to CSV and JSON.
 const MOST_COLUMNS: usize = 24;
 
 pub fn sections(analysis: &Analysis) -> Vec<Section> {
+    let (rankings, is_whole) = rankings(analysis);
     let sections = [
-        Some(rankings(analysis)),
+        Some(rankings),
+        scores(analysis).filter(|_| !is_whole),
+        against_one(analysis),
         time(analysis),
         growth(analysis),
         memory(analysis),
@@ -21,7 +25,8 @@ pub fn sections(analysis: &Analysis) -> Vec<Section> {
     sections.into_iter().flatten().collect()
 }
 
-fn rankings(analysis: &Analysis) -> Section {
+/// With whether it has room for every strategy's score.
+fn rankings(analysis: &Analysis) -> (Section, bool) {
     let mut section = Section::new(Topic::Sweep, "Ranking in each setting");
     // The win rate of a single pair says all that a ranking would.
     let results = analysis
@@ -42,20 +47,44 @@ fn rankings(analysis: &Analysis) -> Section {
     let mut layouts = every_score
         .into_iter()
         .chain((2..=ranked.min(PLACES.len())).rev().map(Layout::Places));
-    let (table, rows) = ranking_table(
-        analysis,
-        layouts
-            .find(fitting)
-            .unwrap_or(Layout::Places(ranked.min(2))),
-    );
+    let layout = layouts
+        .find(fitting)
+        .unwrap_or(Layout::Places(ranked.min(2)));
+    let (table, rows) = ranking_table(analysis, layout);
     add_table(&mut section, table, rows);
     if ranked > 0 {
         section.text(
             "A strategy's figure is its score in percent: the mean against the others, a draw counting half. \
-             A question mark follows a lead that is within sampling error.",
+             After a name, ? marks a lead within sampling error, = a shared score, and ! a leader that loses to another head to head.",
         );
     }
-    section
+    (
+        section,
+        !matches!(layout, Layout::Places(count) if count < ranked),
+    )
+}
+
+/// A strategy's name, with the marks that qualify its place.
+fn marked(analysis: &Analysis, result: &SettingResult, standing: &Standing) -> String {
+    let ranking = &result.ranking;
+    let is_shared = ranking
+        .standings
+        .iter()
+        .filter(|other| other.rank == standing.rank)
+        .count()
+        > 1;
+    let doubt = match standing.rank {
+        _ if is_shared => "=",
+        1 if !ranking.has_clear_leader => "?",
+        _ => "",
+    };
+    let is_beaten = |upset: &Upset| upset.leader == standing.player && upset.is_clear();
+    let upset = if ranking.upsets.iter().any(is_beaten) {
+        "!"
+    } else {
+        ""
+    };
+    format!("{}{doubt}{upset}", analysis.name(standing.player))
 }
 
 #[derive(Clone, Copy)]
@@ -89,23 +118,14 @@ fn ranking_table(
             or_none(result.first_wins(), points),
         ];
         row.extend(is_one_pair.then(|| or_none(win_rate(&result.cells[0].tally), points_interval)));
-        let doubt = |place: usize| {
-            if place == 0 && !result.ranking.has_clear_leader {
-                "?"
-            } else {
-                ""
-            }
-        };
-        let mut best = result
-            .ranking
-            .standings
-            .iter()
-            .map(|standing| (analysis.name(standing.player), standing.score.value));
+        let best = &result.ranking.standings;
         match layout {
             Layout::EveryScore => {
-                row.push(or_none(best.next(), |(name, _)| {
-                    format!("{name}{}", doubt(0))
-                }));
+                row.push(match result.ranking.leaders() {
+                    [] => NONE.to_owned(),
+                    [leader] => marked(analysis, result, leader),
+                    leaders => format!("{} tie", leaders.len()),
+                });
                 row.extend(
                     analysis
                         .players()
@@ -113,8 +133,12 @@ fn ranking_table(
                 );
             }
             Layout::Places(count) => {
-                row.extend((0..count).zip(best).map(|(place, (name, score))| {
-                    format!("{name}{} {}", doubt(place), points(score))
+                row.extend(best.iter().take(count).map(|standing| {
+                    format!(
+                        "{} {}",
+                        marked(analysis, result, standing),
+                        points(standing.score.value)
+                    )
                 }));
             }
         }
@@ -155,8 +179,45 @@ fn by_strategy(
     Some(section)
 }
 
+fn scores(analysis: &Analysis) -> Option<Section> {
+    by_strategy(
+        analysis,
+        Section::new(Topic::Scores, "Score of every strategy"),
+        "In percent: the mean against the others, a draw counting half.",
+        |result, player| result.score(player).map(|score| points(score.value)),
+    )
+}
+
+/// Where one strategy has a seat to itself, its results against each of the others are the point.
+fn against_one(analysis: &Analysis) -> Option<Section> {
+    let seat = analysis
+        .seated
+        .iter()
+        .position(|players| players.len() == 1)?;
+    let mut section = Section::new(Topic::Scores, "Results of each pairing");
+    let alone = analysis.name(analysis.seated[seat][0]);
+    section.text(format!(
+        "{alone} always moves {}. Wins are the first player's, and a margin is its sum minus the second's.",
+        SEATS[seat]
+    ));
+    let table = Table::new()
+        .text("setting")
+        .text(SEATS[1 - seat])
+        .keyed()
+        .numbers(outcomes::RESULTS);
+    let rows = analysis.cells().map(|(cell, record)| {
+        let keys = [
+            analysis.label(cell.setting),
+            cell.players[1 - seat].name().to_owned(),
+        ];
+        keys.into_iter().chain(outcomes::results(record)).collect()
+    });
+    add_table(&mut section, table, rows);
+    Some(section)
+}
+
 fn time(analysis: &Analysis) -> Option<Section> {
-    let text = "CPU time a game on the plain engine, as a mean of the two seats.";
+    let text = "CPU time a game, as a mean of the two seats, with each algorithm played move by move. The CSV and JSON reports have the intervals.";
     by_strategy(
         analysis,
         Section::new(Topic::Time, "Running time"),
@@ -209,7 +270,7 @@ fn growth(analysis: &Analysis) -> Option<Section> {
         .peekable();
     rows.peek()?;
     let mut section = Section::new(Topic::Growth, "Growth with the size of the cake");
-    section.text("The exponent k of the best fit of cost = c * slices^k, on the plain engine. A dash stands where nothing was used, or nothing measured.");
+    section.text("The exponent k of the best fit of cost = c * slices^k. A dash stands where nothing was used, or nothing measured.");
     let headings = ["time", "memory", "positions"]
         .into_iter()
         .flat_map(|figure| SEATS.map(|seat| format!("{figure} {seat}")));

@@ -197,8 +197,8 @@ fn status_and_runs_have_their_keys() {
 #[test]
 fn a_page_asks_for_no_game_that_it_cannot_draw() {
     let asked = std::cell::RefCell::new(Vec::new());
-    render(
-        &record(&["greedy"], &[8, 1_000_000], 3),
+    lay_out(
+        &Analysis::new(&record(&["greedy"], &[8, 1_000_000], 3)),
         Format::Html,
         &|cell, game| {
             asked.borrow_mut().push((cell, game));

@@ -3,7 +3,7 @@
 mod formats;
 mod layout;
 
-use super::{render, runs, status};
+use super::{Analysis, lay_out, runs, status};
 use crate::plan::{CakeSource, Duel, EloModel, Plan, Setting, StopRule};
 use crate::record::{CellRecord, RunRecord, RunSummary, Status, WorkerRecord};
 use crate::report::Format;
@@ -167,7 +167,7 @@ fn with_text_everywhere(text: &str) -> RunRecord {
 }
 
 fn report(run: &RunRecord, format: Format) -> String {
-    render(run, format, &|_, _| None)
+    lay_out(&Analysis::new(run), format, &|_, _| None)
 }
 
 /// The report, the status and the list of runs.

@@ -1,3 +1,5 @@
+mod cost;
+mod margin;
 mod ranking;
 mod sequential;
 
@@ -121,10 +123,4 @@ fn the_exponent_of_a_power_law_is_found() {
         1e-12,
     );
     assert_eq!(trend::exponent([(8.0, 0.0), (16.0, 0.0)]), None);
-}
-
-#[test]
-fn the_pareto_front_drops_what_is_dearer_and_no_better() {
-    let points = [(5.0, 0.7), (1.0, 0.4), (3.0, 0.4), (9.0, 0.6), (1.0, 0.3)];
-    assert_eq!(trend::pareto_front(&points), [1, 0]);
 }

@@ -116,3 +116,38 @@ fn the_first_move_has_no_figure_when_nobody_changes_seat() {
     assert_eq!(ranking.first_move, None);
     assert_near(ranking.standings[0].score.value, 0.75, 1e-12);
 }
+
+#[test]
+fn equal_scores_are_equal_whatever_they_are_made_of() {
+    // As floats, 0.1 + 0.2 + 0.3 is not 0.3 + 0.2 + 0.1, nor 0.2 + 0.2 + 0.2.
+    let wins = [[1, 2, 3], [3, 2, 1], [2, 2, 2]];
+    let pairs: Vec<[usize; 2]> = (0..9).map(|pair| [pair / 3, 3 + pair % 3]).collect();
+    let ranking = rank(&pairs, 10, |[first, second], game| {
+        game < wins[first][second - 3]
+    });
+    let firsts = ranking
+        .standings
+        .iter()
+        .filter(|standing| standing.player < 3);
+    let found: Vec<_> = firsts
+        .map(|standing| (standing.rank, standing.score.value))
+        .collect();
+    assert_eq!(found, [(4, 0.2); 3]);
+}
+
+#[test]
+fn a_leader_that_loses_head_to_head_is_noticed() {
+    // 0 always beats 2 and takes 40% against 1, which only draws level with 2.
+    let ranking = rank(&all_pairs(3), 1000, |pair, game| match pair {
+        [0, 1] => game % 5 < 2,
+        [1, 0] => game % 5 >= 2,
+        [0, 2] => true,
+        [2, 0] => false,
+        _ => game % 2 == 0,
+    });
+    let [upset] = ranking.upsets[..] else {
+        panic!("{ranking:?}")
+    };
+    assert_eq!((upset.leader, upset.rival, upset.score.value), (0, 1, 0.4));
+    assert!(upset.is_clear() && ranking.has_clear_leader && ranking.has_leader_met_all);
+}

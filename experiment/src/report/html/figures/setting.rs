@@ -167,7 +167,7 @@ pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         result,
         ["Memory by seat", "on the plain engine."],
         &scale,
-        usage(result, Usage::peak),
+        |player, seat| result.peak(player, seat),
     )
 }
 
@@ -235,7 +235,7 @@ pub fn tradeoff(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         let (standing, x) = tradeoff.points[index];
         Spot {
             name: name(analysis, standing.player),
-            x,
+            x: x.value,
             y: standing.score,
             is_on_front: tradeoff.front.contains(&index),
         }

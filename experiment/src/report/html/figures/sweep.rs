@@ -160,7 +160,11 @@ fn sizes(series: &Series, is_log: bool) -> Axis {
 pub fn growth(analysis: &Analysis) -> Vec<Figure> {
     type Cost = fn(&SettingResult, usize) -> Option<f64>;
     let time: Cost = |result, player| result.seconds_per_game(player);
-    let memory: Cost = |result, player| result.both_seats(player).peak();
+    let memory: Cost = |result, player| {
+        (0..2)
+            .filter_map(|seat| result.peak(player, seat))
+            .reduce(f64::max)
+    };
     let kinds = [
         ("CPU time a game", time, duration as fn(f64) -> String, 10.0),
         ("Peak memory", memory, size, 4.0),

@@ -1,6 +1,6 @@
 //! A game move by move, with what each move lost against perfect play.
 
-use super::PlayedGame;
+use crate::games::PlayedGame;
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::counted;
@@ -39,7 +39,7 @@ pub fn cake_line(cake: &[i64], shape: Shape, values: Option<Values>) -> String {
     )
 }
 
-pub fn tell(played: &PlayedGame, losses: &[i64]) -> Section {
+pub(super) fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
     let name = played
         .name
         .map(|name| format!(" ({name})"))

@@ -1,0 +1,32 @@
+//! Single games as text and as rows.
+
+pub(super) mod export;
+mod rows;
+mod text;
+
+pub use rows::csv_list;
+pub use text::{cake_line, seat_name, side_of};
+
+use super::Format;
+use crate::games::PlayedGame;
+use rows::Extra;
+use std::io::{self, Write};
+
+impl PlayedGame<'_> {
+    /// Writes the game in full, with what each move lost. `is_first` tells whether it begins the output.
+    pub fn show(&self, format: Format, is_first: bool, out: &mut dyn Write) -> io::Result<()> {
+        let losses = cake_game::move_losses(self.cake, self.shape, &self.game.moves);
+        match format {
+            Format::Json => rows::write_json(self, Extra::Losses(&losses), out),
+            Format::Csv => {
+                if is_first {
+                    rows::write_header(Extra::Losses(&losses), &mut *out)?;
+                }
+                rows::write_csv(self, Extra::Losses(&losses), out)
+            }
+            Format::Table | Format::Markdown | Format::Html => {
+                format.write_section(text::transcript(self, &losses), is_first, out)
+            }
+        }
+    }
+}
