@@ -10,7 +10,7 @@ pub enum Engine {
     /// The best that the CPU has.
     #[default]
     Auto,
-    /// One game at a time, each algorithm as it is worded.
+    /// One game at a time, each algorithm as its definition reads.
     Plain,
     /// Many games at a time, with the vectors that every CPU of its architecture has.
     Portable,

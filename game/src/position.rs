@@ -164,7 +164,7 @@ impl<'a> Position<'a> {
         after.iter().chain(before).take(self.len).copied()
     }
 
-    /// Another arc of the same cake, as a search imagines it: without the moves that lead to it.
+    /// Another arc of the same cake, for a search: it lacks the moves that lead to it.
     #[inline]
     pub(crate) fn arc(&self, start: usize, len: usize) -> Position<'a> {
         Position {
@@ -186,15 +186,15 @@ impl<'a> Position<'a> {
         self.arc(self.slice_at(skipped), self.len - 1)
     }
 
-    /// The first legal slice among those of the greatest worth.
+    /// The first legal slice among those of the greatest score.
     #[inline]
-    pub(crate) fn best_by<T: PartialOrd>(&self, mut worth: impl FnMut(usize) -> T) -> usize {
+    pub(crate) fn best_by<T: PartialOrd>(&self, mut score: impl FnMut(usize) -> T) -> usize {
         if !self.is_free_opening() {
-            return self.end(worth(self.left()) >= worth(self.right()));
+            return self.end(score(self.left()) >= score(self.right()));
         }
-        let mut best = (0, worth(0));
+        let mut best = (0, score(0));
         for slice in 1..self.len {
-            let candidate = worth(slice);
+            let candidate = score(slice);
             if candidate > best.1 {
                 best = (slice, candidate);
             }

@@ -50,7 +50,7 @@ impl CakeKind {
         cake
     }
 
-    /// The stream whose word `k` begins the stream of game `k`.
+    /// The state of a random stream whose word `k` seeds the stream of game `k`.
     pub(crate) fn key(&self, seed: u64) -> u64 {
         let [tag, a, b] = self.values.fingerprint();
         derive(seed, &[CAKE_DOMAIN, self.slices as u64, tag, a, b])

@@ -33,7 +33,8 @@ pub(super) fn row_margin(row: impl Iterator<Item = i64>) -> i64 {
 pub(super) const NOTHING: i64 = i64::MIN;
 const FLOOR: u32 = u32::MAX;
 
-/// Every state of the stack as a row is fused from one side. Step `k` pushes `pushed[k]`.
+/// A persistent stack, with each state that it has as a row is fused from one side.
+/// Step `k` pushes `pushed[k]`.
 pub(super) struct Sweep {
     pub pushed: Vec<i64>,
     /// The step whose entry lies under each step's.

@@ -3,7 +3,7 @@
 /// Ranks to a leaf of the tree. Leaves are bit sets, which keeps the tree small enough to cache.
 const LEAF: usize = u16::BITS as usize;
 
-/// Members in falling order: `a − b + c − …`, and whether their count is odd.
+/// Members in descending order: `a − b + c − …`, and whether their count is odd.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Alternating {
     pub sum: i64,
@@ -29,10 +29,10 @@ impl Alternating {
 
 /// Two equal members cancel in an alternating sum, so adding one and removing one are the same.
 pub(super) struct RankedSet {
-    /// The distinct values, falling.
+    /// The distinct values, descending.
     values: Vec<i64>,
     members: Vec<u16>,
-    /// Node `k` joins nodes `2k` and `2k + 1`; the second half are the leaves.
+    /// A segment tree: node `k` joins nodes `2k` and `2k + 1`; the second half are the leaves.
     tree: Vec<Alternating>,
 }
 

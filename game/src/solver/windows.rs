@@ -98,7 +98,7 @@ pub(super) fn ring_openings(cake: &[i64]) -> Vec<i64> {
     let row = cake.iter().chain(cake).copied();
     let mut window = Window::new(row.clone(), 0..size - 1);
     let terms = floor_terms(row);
-    // For each parity, the places in the window whose term no later one undercuts.
+    // A sliding-window minimum for each parity, as a monotonic queue of places.
     let mut least = [VecDeque::new(), VecDeque::new()];
     let enter = |least: &mut [VecDeque<usize>; 2], place: usize| {
         let queue = &mut least[place % 2];

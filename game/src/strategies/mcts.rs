@@ -58,14 +58,14 @@ impl Node {
     }
 
     /// UCB1, with the usual constant of √2.
-    fn promise(&self, log_parent_visits: f64) -> f64 {
+    fn upper_bound(&self, log_parent_visits: f64) -> f64 {
         let visits = f64::from(self.visits);
         f64::from(self.half_points) / (2.0 * visits) + (2.0 * log_parent_visits / visits).sqrt()
     }
 }
 
 impl Mcts {
-    /// A child not yet tried, drawn at random; once all are tried, the most promising.
+    /// A child not yet tried, drawn at random; once all are tried, the one with the highest UCB1.
     fn select(&mut self, parent: usize, position: &Position) -> usize {
         if self.tree[parent].first_child == 0 {
             self.tree[parent].first_child = self.tree.len();
@@ -85,8 +85,8 @@ impl Mcts {
             return first_child + tried;
         }
         let log_visits = libm::log(f64::from(visits));
-        let promises = children.iter().map(|child| child.promise(log_visits));
-        let best = promises
+        let bounds = children.iter().map(|child| child.upper_bound(log_visits));
+        let best = bounds
             .enumerate()
             .reduce(|best, next| if next.1 > best.1 { next } else { best });
         first_child + best.map_or(0, |(child, _)| child)

@@ -1,5 +1,5 @@
-//! The built-in strategies, each as its definition words it. A new one is a file here, a line in
-//! the registry and a row in `docs/strategies.md`.
+//! The built-in strategies, each written as its definition reads. A new one is a file here, a line
+//! in the registry and a row in `docs/strategies.md`.
 
 mod arc_table;
 mod dfs;

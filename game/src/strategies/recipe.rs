@@ -10,7 +10,7 @@ use std::fmt::Display;
 
 pub(crate) struct Recipe {
     pub build: Box<dyn Fn() -> Box<dyn Strategy> + Send + Sync>,
-    /// From the count of slices to the cost of one seat in one game. It must not fall.
+    /// The cost of one seat in one game, by the count of slices. It must never decrease.
     pub nanos: Box<dyn Fn(f64) -> f64 + Send + Sync>,
     pub max_slices: usize,
     pub deterministic: bool,

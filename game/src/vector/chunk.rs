@@ -1,8 +1,11 @@
-//! Takes as many blocks as fit the cache through the phases of a game, one phase at a time.
+//! Plays a chunk: as many blocks as fit in the cache. All finish one phase before the next begins.
 
+use super::batch::{Batch, Outcomes, Phase};
+use super::block::Block;
+use super::form::Form;
 use super::kernels::{self, Player};
 use super::lanes::{LaneBits, Lanes, Line, triangle};
-use super::{Batch, Form, Outcomes, Phase, deal, regret, walk};
+use super::{load, regret, walk};
 use crate::{Seat, Shape};
 use fearless_simd::Simd;
 use std::ops::Range;
@@ -18,21 +21,6 @@ fn choices_per_block(slices: usize) -> usize {
 pub(super) fn blocks_at_once(slices: usize) -> usize {
     let bytes = slices * size_of::<Line>() + choices_per_block(slices) * size_of::<LaneBits>();
     (CHUNK_BYTES / bytes).clamp(1, MAX_BLOCKS)
-}
-
-/// One vector of games.
-pub(super) struct Block<'a> {
-    /// Each lane's game. Spare lanes play along, and are dropped at the end.
-    pub games: &'a [u64],
-    /// A line for each slice. Once a ring is turned, its opening comes first.
-    pub cake: &'a mut [Line],
-    /// 1 for a ring and 0 for a row: the slices that go before the row begins.
-    pub opened: usize,
-    pub opening: &'a mut Line,
-    /// A triangle: in each arc of the row, the lanes that take the right end.
-    pub choices: &'a mut [LaneBits],
-    /// Four lines for each slice, and a few more.
-    pub scratch: &'a mut [Line],
 }
 
 #[derive(Default)]
@@ -119,7 +107,7 @@ impl Chunk {
         for first in (0..games).step_by(at_once) {
             self.buffers
                 .prepare(batch, first..games.min(first + at_once), V::LEN);
-            self.deal::<S, V>(simd, batch, first);
+            self.load::<S, V>(simd, batch, first);
             on_phase(Phase::Referee);
             self.decide::<S, V>(simd, on_phase);
             self.score::<S, V>(simd, first, on_phase);
@@ -128,12 +116,12 @@ impl Chunk {
         self.outcomes.regrets.truncate(games);
     }
 
-    fn deal<S: Simd, V: Lanes<S>>(&mut self, simd: S, batch: &Batch, first: usize) {
-        let mut dealer = deal::Dealer::new(batch, self.seed);
+    fn load<S: Simd, V: Lanes<S>>(&mut self, simd: S, batch: &Batch, first: usize) {
+        let mut loader = load::CakeLoader::new(batch, self.seed);
         self.buffers.each_block(
             simd,
             #[inline(always)]
-            |index, block| dealer.deal::<S, V>(simd, first + index * V::LEN, block),
+            |index, block| loader.load::<S, V>(simd, first + index * V::LEN, block),
         );
     }
 
@@ -160,7 +148,7 @@ impl Chunk {
             buffers.each_block(
                 simd,
                 #[inline(always)]
-                |_, block| walk::turn_to_opening::<S, V>(simd, block),
+                |_, block| walk::rotate_to_opening::<S, V>(simd, block),
             );
             on_phase(Phase::Referee);
         }
@@ -200,7 +188,7 @@ impl Chunk {
             self.buffers.each_block(
                 simd,
                 #[inline(always)]
-                |_, block| regret::judge::<S, V>(simd, block, &mut path, regrets),
+                |_, block| regret::measure::<S, V>(simd, block, &mut path, regrets),
             );
             on_phase(Phase::Regret);
         }

@@ -15,7 +15,7 @@ pub(crate) enum Form {
     Table(Expects),
 }
 
-/// The opponent for whom a table is filled.
+/// How a table assumes that the opponent plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Expects {
     Helper,

@@ -1,53 +1,28 @@
 //! The vector engine: one game in each SIMD lane, and the same games as the plain engine's.
 //!
 //! A *block* is the games of one 64-byte vector: 32, 16 or 8, by the width that their sums need.
-//! After the opening, each lane's ring is turned so that what is left is a row. Each seat then
+//! After the opening, each lane's ring is rotated so that what is left is a row. Each seat then
 //! writes down, as one bit a lane, what it would do in every arc of that row where it is to move.
 //! The referee follows those bits. No step depends on which lane is where, so nothing gathers
 //! or branches.
 
+mod batch;
+mod block;
 mod chunk;
-mod deal;
 mod form;
 mod kernels;
 mod lanes;
+mod load;
 mod regret;
 mod walk;
 
+pub use batch::{Batch, Outcomes, Phase};
 pub(crate) use form::{Expects, Form};
 pub use form::{estimated_vector_nanos, has_vector_form};
 
-use crate::{CakeKind, Engine, GameRegret, InputError, Seat, Shape, Spec};
+use crate::{Engine, InputError, Spec};
 use chunk::Chunk;
 use fearless_simd::{Level, Simd, i16x32, i32x16, i64x8};
-use std::ops::Range;
-
-/// Games of one size.
-#[derive(Clone, Debug)]
-pub enum Batch<'a> {
-    Generated(&'a CakeKind, Range<u64>),
-    /// Each game's index and cake. The cakes must pass [`check_cake`](crate::check_cake).
-    Listed(Shape, &'a [(u64, &'a [i64])]),
-}
-
-/// Whose work has just ended. This crate has no clock, so the caller times the phases.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// Making the cakes, or applying the moves.
-    Referee,
-    Seat(Seat),
-    /// One table served both seats.
-    BothSeats,
-    Regret,
-}
-
-/// A batch's games, in its order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Outcomes {
-    pub totals: Vec<[i64; 2]>,
-    /// Empty unless regret was asked for.
-    pub regrets: Vec<GameRegret>,
-}
 
 /// Plays one pair of strategies, and keeps its buffers from batch to batch.
 pub struct VectorEngine {
@@ -128,55 +103,5 @@ fn play_in_lanes<S: Simd>(
         chunk.play::<S, i32x16<S>>(simd, batch, on_phase);
     } else {
         chunk.play::<S, i64x8<S>>(simd, batch, on_phase);
-    }
-}
-
-impl Batch<'_> {
-    fn shape(&self) -> Shape {
-        match self {
-            Batch::Generated(kind, _) => kind.shape(),
-            Batch::Listed(shape, _) => *shape,
-        }
-    }
-
-    fn slices(&self) -> usize {
-        match self {
-            Batch::Generated(kind, _) => kind.slices(),
-            Batch::Listed(_, games) => games.first().map_or(1, |(_, cake)| cake.len()),
-        }
-    }
-
-    fn games(&self) -> usize {
-        match self {
-            Batch::Generated(_, games) => games.end.saturating_sub(games.start) as usize,
-            Batch::Listed(_, games) => games.len(),
-        }
-    }
-
-    /// No cake's values, taken as positive, add up to more.
-    fn weight(&self) -> i64 {
-        match self {
-            Batch::Generated(kind, _) => {
-                kind.values().reach(kind.slices()).ceil() as i64 * kind.slices() as i64
-            }
-            Batch::Listed(_, games) => {
-                let weights = games
-                    .iter()
-                    .map(|(_, cake)| cake.iter().map(|value| value.abs()).sum());
-                weights.max().unwrap_or(0)
-            }
-        }
-    }
-
-    fn check(&self) -> Result<(), InputError> {
-        let slices = self.slices();
-        let uneven = matches!(self, Batch::Listed(_, games) if games.iter().any(|(_, cake)| cake.len() != slices));
-        if uneven || !(1..=form::MAX_SLICES).contains(&slices) {
-            let most = form::MAX_SLICES;
-            return Err(InputError(format!(
-                "a vector batch takes cakes of one size, from 1 to {most} slices"
-            )));
-        }
-        Ok(())
     }
 }

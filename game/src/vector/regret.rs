@@ -1,16 +1,16 @@
 //! What each lane's moves lost against perfect play.
 
-use super::chunk::Block;
+use super::block::Block;
 use super::kernels::opening_loss;
 use super::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of, triangle};
 use crate::GameRegret;
 use fearless_simd::prelude::*;
 
-/// The way that each lane went.
+/// The path of each lane through the triangle of arcs.
 #[derive(Default)]
 pub(super) struct Path {
     /// A triangle: the lanes that came to each arc.
-    visitors: Vec<LaneBits>,
+    reached: Vec<LaneBits>,
     /// For each step, the lanes that took the right end.
     went_right: Vec<LaneBits>,
 }
@@ -18,11 +18,11 @@ pub(super) struct Path {
 impl Path {
     #[inline(always)]
     fn trace(&mut self, choices: &mut [LaneBits], steps: usize) {
-        self.visitors.resize(triangle(steps + 1), 0);
-        self.visitors[0] = LaneBits::MAX;
+        self.reached.resize(triangle(steps + 1), 0);
+        self.reached[0] = LaneBits::MAX;
         self.went_right.clear();
         for step in 0..steps {
-            let (earlier, next) = self.visitors.split_at_mut(triangle(step + 1));
+            let (earlier, next) = self.reached.split_at_mut(triangle(step + 1));
             let arcs = step_of(earlier, step).iter().zip(step_of(choices, step));
             let (mut left_below, mut went_right) = (0, 0);
             for ((&here, &mut choice), next) in arcs.zip(next.iter_mut()) {
@@ -38,7 +38,7 @@ impl Path {
 
 /// Appends a regret for each lane.
 #[inline(always)]
-pub(super) fn judge<S: Simd, V: Lanes<S>>(
+pub(super) fn measure<S: Simd, V: Lanes<S>>(
     simd: S,
     block: Block,
     path: &mut Path,
@@ -48,14 +48,13 @@ pub(super) fn judge<S: Simd, V: Lanes<S>>(
     let row = &block.cake[block.opened..];
     path.trace(block.choices, row.len());
     let (mut lost, mut optimal) = ([[0; MOST_LANES]; 2], [zero; 2]);
-    // From the last move back to the first, whose loss is then the one left in hand.
+    // From the last move back to the first, so that `loss` ends as the opening's.
     let mut loss = zero;
     block.scratch[..=row.len()].fill(Line::ZERO);
     for made in (0..block.cake.len()).rev() {
         loss = match made.checked_sub(block.opened) {
             Some(step) => {
-                let lead: V =
-                    left_lead(simd, row, step_of(&mut path.visitors, step), block.scratch);
+                let lead: V = left_lead(simd, row, step_of(&mut path.reached, step), block.scratch);
                 lead.in_lanes(path.went_right[step], zero - lead).max(zero)
             }
             None => opening_loss(simd, block.cake, block.scratch),
@@ -80,10 +79,10 @@ pub(super) fn judge<S: Simd, V: Lanes<S>>(
 fn left_lead<S: Simd, V: Lanes<S>>(
     simd: S,
     row: &[Line],
-    visitors: &[LaneBits],
+    reached: &[LaneBits],
     margins: &mut [Line],
 ) -> V {
-    let arcs = visitors.len();
+    let arcs = reached.len();
     let (lefts, rights, margins) = (
         &row[..arcs],
         &row[row.len() - arcs..][..arcs],
@@ -94,7 +93,7 @@ fn left_lead<S: Simd, V: Lanes<S>>(
         let left = V::load(simd, &lefts[arc]) - V::load(simd, &margins[arc + 1]);
         let right = V::load(simd, &rights[arc]) - V::load(simd, &margins[arc]);
         margins[arc].set(left.max(right));
-        lead = (left - right).in_lanes(visitors[arc], lead);
+        lead = (left - right).in_lanes(reached[arc], lead);
     }
     lead
 }

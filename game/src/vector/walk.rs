@@ -1,6 +1,6 @@
 //! The referee's part: it applies the opening, follows the seats' choices and adds up.
 
-use super::chunk::Block;
+use super::block::Block;
 use super::lanes::{LaneBits, Lanes, Line, triangle};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -13,7 +13,7 @@ pub(super) const OVERREAD: usize = ARCS;
 
 /// Rotates each lane's ring until its opening comes first, by one power of two at a time.
 #[inline(always)]
-pub(super) fn turn_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
+pub(super) fn rotate_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
     let slices = block.cake.len();
     let opening = V::load(simd, block.opening);
     let (mut from, mut to) = (block.cake, &mut block.scratch[..slices]);

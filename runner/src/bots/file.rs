@@ -1,12 +1,14 @@
 //! The bots file: TOML that declares bots and their limits.
 
-use super::limits::{LIMITS, PROCESS_DEFAULTS, WASM_DEFAULTS};
+use super::limits::{self, PROCESS_DEFAULTS, WASM_DEFAULTS};
 use cake_game::Spec;
+use cake_game::wording::{nearest, quoted};
 use cake_proto::BotLimits;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use toml::Spanned;
-use toml::de::{DeString, DeTable, DeValue};
 
 pub const MAX_BYTES: u64 = 1 << 20;
 const MAX_NAME_CHARS: usize = 64;
@@ -33,142 +35,186 @@ pub struct Program {
     pub deterministic: bool,
 }
 
-type Key<'a> = Spanned<DeString<'a>>;
-type Value<'a> = Spanned<DeValue<'a>>;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    #[serde(default)]
+    bots: BTreeMap<Spanned<String>, BotTable>,
+    #[serde(default)]
+    limits: LimitsTable,
+}
+
+/// `flatten` would save repeating the limits, but loses lines and unknown keys.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BotTable {
+    command: Field<Vec<String>>,
+    wasm: Field<String>,
+    files: Field<Vec<String>>,
+    deterministic: Field<bool>,
+    move_cpu_seconds: Field<f64>,
+    move_wall_seconds: Field<f64>,
+    move_fuel: Field<f64>,
+    startup_seconds: Field<f64>,
+    memory_mib: Field<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "[limits]")]
+struct LimitsTable {
+    move_cpu_seconds: Field<f64>,
+    move_wall_seconds: Field<f64>,
+    move_fuel: Field<f64>,
+    startup_seconds: Field<f64>,
+    memory_mib: Field<f64>,
+}
+
+type Field<T> = Option<Spanned<Value<T>>>;
+
+/// A value of the wrong type is refused later, with advice for its key.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Value<T> {
+    Typed(T),
+    Other(IgnoredAny),
+}
+
 /// Where in the text, and what.
 type Mistake = (Range<usize>, String);
 
 /// The bots by name. An error names its line.
 pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, String> {
     let text = &crate::text::mend_toml(text);
-    DeTable::parse(text)
-        .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))
-        .and_then(|document| declarations(document.get_ref()))
+    toml::from_str(text)
+        .map_err(|error| (error.span().unwrap_or_default(), reword(error.message())))
+        .and_then(Document::declarations)
         .map_err(|(span, message)| {
-            let line = text
-                .bytes()
-                .take(span.start)
-                .filter(|&byte| byte == b'\n')
-                .count();
-            format!("line {}: {message}", line + 1)
+            let before = text.bytes().take(span.start);
+            let line = before.filter(|&byte| byte == b'\n').count() + 1;
+            format!("line {line}: {message}")
         })
 }
 
-fn declarations(document: &DeTable) -> Result<BTreeMap<String, Declaration>, Mistake> {
-    check_keys(document, &["bots", "limits"])?;
-    let mut defaults = [PROCESS_DEFAULTS, WASM_DEFAULTS];
-    if let Some(limits) = document.get("limits") {
-        let limits = table(limits, "limits stand under a heading [limits]")?;
-        check_keys(limits, &LIMITS.map(|limit| limit.key))?;
-        for defaults in &mut defaults {
-            *defaults = with_limits(*defaults, limits)?;
-        }
+/// Turns serde's words into advice. As a [`Value`] takes any type, only a table can be of the wrong one.
+fn reword(message: &str) -> String {
+    let unknown = message.strip_prefix("unknown field `");
+    if let Some((typed, expected)) = unknown.and_then(|rest| rest.rsplit_once("`, expected ")) {
+        let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+        let advice = match nearest(typed, known.iter().copied()) {
+            Some(key) => format!("did you mean `{key}`?"),
+            None => format!("the keys here are {}", known.join(", ")),
+        };
+        return format!("unknown key {}; {advice}", quoted(typed));
     }
-    let mut bots = BTreeMap::new();
-    if let Some(entries) = document.get("bots") {
-        let heading = "each bot stands under a heading of its own, such as [bots.mine]";
-        for (name, entry) in table(entries, heading)? {
-            let entry = table(entry, heading)?;
+    match message.rsplit_once(", expected ") {
+        Some((_, "[limits]")) => "limits stand under a heading [limits]",
+        Some((_, table)) if table == "a map" || table.starts_with("struct ") => {
+            "each bot stands under a heading of its own, such as [bots.mine]"
+        }
+        _ => message,
+    }
+    .to_owned()
+}
+
+impl Document {
+    fn declarations(self) -> Result<BTreeMap<String, Declaration>, Mistake> {
+        let defaults = [
+            self.limits.apply(PROCESS_DEFAULTS)?,
+            self.limits.apply(WASM_DEFAULTS)?,
+        ];
+        let declare = |(name, table): (Spanned<String>, BotTable)| {
             check_name(name.get_ref()).map_err(|message| (name.span(), message))?;
-            bots.insert(
-                name.get_ref().to_string(),
-                declaration(name, entry, defaults)?,
-            );
-        }
+            let declaration = table.declaration(&name, defaults)?;
+            Ok((name.into_inner(), declaration))
+        };
+        self.bots.into_iter().map(declare).collect()
     }
-    Ok(bots)
 }
 
-fn declaration(
-    name: &Key,
-    entry: &DeTable,
-    [process, wasm]: [BotLimits; 2],
-) -> Result<Declaration, Mistake> {
-    check_keys(
-        entry,
-        &[
-            &["command", "wasm", "files", "deterministic"][..],
-            &LIMITS.map(|limit| limit.key),
-        ]
-        .concat(),
-    )?;
-    let deterministic = entry.get("deterministic").map_or(Ok(false), |value| {
-        value.get_ref().as_bool().ok_or_else(|| {
-            mistake(
-                value,
-                "`deterministic` must be true or false, without quotes",
-            )
-        })
-    })?;
-    let (source, limits) = match (entry.get("command"), entry.get("wasm"), entry.get("files")) {
-        (Some(command), None, files) => {
-            let command = words(
-                command,
-                r#"`command` must be a list of words, such as ["python3", "mine.py"]; no shell reads it"#,
-            )?;
-            let files = files
-                .map(|files| {
-                    words(
-                        files,
-                        r#"`files` must be a list of paths, such as ["mine.py", "lib/"]"#,
-                    )
-                })
-                .transpose()?;
-            (
-                Source::Process(Program {
+impl BotTable {
+    fn declaration(
+        self,
+        name: &Spanned<String>,
+        [process, wasm]: [BotLimits; 2],
+    ) -> Result<Declaration, Mistake> {
+        let advice = "`deterministic` must be true or false, without quotes";
+        let deterministic = self
+            .deterministic
+            .map_or(Ok(false), |value| typed(value, advice))?;
+        let (source, defaults) = match (self.command, self.wasm, self.files) {
+            (Some(command), None, files) => {
+                let advice = r#"`command` must be a list of words, such as ["python3", "mine.py"]; no shell reads it"#;
+                let command = words(command, advice)?;
+                let advice = r#"`files` must be a list of paths, such as ["mine.py", "lib/"]"#;
+                let files = files.map(|files| words(files, advice)).transpose()?;
+                let program = Program {
                     command,
                     files,
                     deterministic,
-                }),
-                process,
-            )
-        }
-        (None, Some(path), None) => {
-            let text = path
-                .get_ref()
-                .as_str()
-                .ok_or_else(|| mistake(path, r#"`wasm` must be a path, such as "mine.wasm""#))?;
-            (Source::Wasm(text.to_owned()), wasm)
-        }
-        (None, Some(_), Some(files)) => {
-            return Err(mistake(
-                files,
-                "a WebAssembly bot is identified by its module alone; remove `files`",
-            ));
-        }
-        _ => {
-            let message = format!(
-                "bot `{}` needs exactly one of `command` and `wasm`",
-                name.get_ref()
-            );
-            return Err((name.span(), message));
-        }
-    };
-    Ok(Declaration {
-        source,
-        limits: with_limits(limits, entry)?,
-    })
-}
-
-fn with_limits(mut limits: BotLimits, entry: &DeTable) -> Result<BotLimits, Mistake> {
-    for limit in &LIMITS {
-        if let Some(value) = entry.get(limit.key) {
-            let number = match value.get_ref() {
-                DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix())
-                    .ok()
-                    .map(|whole| whole as f64),
-                DeValue::Float(float) => float.as_str().parse().ok(),
-                _ => None,
-            };
-            limit
-                .set(&mut limits, number.unwrap_or(f64::NAN))
-                .map_err(|message| (value.span(), message))?;
-        }
+                };
+                (Source::Process(program), process)
+            }
+            (None, Some(path), None) => {
+                let advice = r#"`wasm` must be a path, such as "mine.wasm""#;
+                (Source::Wasm(typed(path, advice)?), wasm)
+            }
+            (None, Some(_), Some(files)) => {
+                let advice = "a WebAssembly bot is identified by its module alone; remove `files`";
+                return Err((files.span(), advice.to_owned()));
+            }
+            _ => {
+                let advice = format!("bot `{name}` needs exactly one of `command` and `wasm`");
+                return Err((name.span(), advice));
+            }
+        };
+        let own = LimitsTable {
+            move_cpu_seconds: self.move_cpu_seconds,
+            move_wall_seconds: self.move_wall_seconds,
+            move_fuel: self.move_fuel,
+            startup_seconds: self.startup_seconds,
+            memory_mib: self.memory_mib,
+        };
+        let limits = own.apply(defaults)?;
+        Ok(Declaration { source, limits })
     }
-    Ok(limits)
 }
 
-/// Whether `--strategies` can tell this name from everything else that it takes.
+impl LimitsTable {
+    fn apply(&self, mut limits: BotLimits) -> Result<BotLimits, Mistake> {
+        for (limit, field) in [
+            (limits::MOVE_CPU, &self.move_cpu_seconds),
+            (limits::MOVE_WALL, &self.move_wall_seconds),
+            (limits::MOVE_FUEL, &self.move_fuel),
+            (limits::STARTUP, &self.startup_seconds),
+            (limits::MEMORY, &self.memory_mib),
+        ] {
+            let Some(value) = field else { continue };
+            match value.get_ref() {
+                Value::Typed(number) => limit.set(&mut limits, *number),
+                Value::Other(_) => Err(limit.out_of_range()),
+            }
+            .map_err(|advice| (value.span(), advice))?;
+        }
+        Ok(limits)
+    }
+}
+
+fn typed<T>(value: Spanned<Value<T>>, advice: &str) -> Result<T, Mistake> {
+    let span = value.span();
+    match value.into_inner() {
+        Value::Typed(value) => Ok(value),
+        Value::Other(_) => Err((span, advice.to_owned())),
+    }
+}
+
+fn words(value: Spanned<Value<Vec<String>>>, advice: &str) -> Result<Vec<String>, Mistake> {
+    match value.get_ref() {
+        Value::Typed(words) if words.is_empty() => Err((value.span(), advice.to_owned())),
+        _ => typed(value, advice),
+    }
+}
+
+/// A list of strategies must be able to tell this name from everything else that it takes.
 fn check_name(name: &str) -> Result<(), String> {
     let is_allowed = |c: char| !c.is_control() && !",:/".contains(c);
     if name.parse::<Spec>().is_ok() || name.eq_ignore_ascii_case("human") {
@@ -186,46 +232,6 @@ fn check_name(name: &str) -> Result<(), String> {
     } else {
         Ok(())
     }
-}
-
-fn check_keys(table: &DeTable, known: &[&str]) -> Result<(), Mistake> {
-    let Some(key) = table
-        .keys()
-        .find(|key| !known.contains(&key.get_ref().as_ref()))
-    else {
-        return Ok(());
-    };
-    let typed: String = key.get_ref().chars().take(MAX_NAME_CHARS).collect();
-    let likeness = |known: &str| strsim::jaro_winkler(known, &typed.to_lowercase());
-    let nearest = known
-        .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let advice = match nearest.filter(|nearest| likeness(nearest) > 0.7) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => format!("the keys here are {}", known.join(", ")),
-    };
-    Err((key.span(), format!("unknown key `{typed}`; {advice}")))
-}
-
-fn table<'a, 'i>(value: &'a Value<'i>, expected: &str) -> Result<&'a DeTable<'i>, Mistake> {
-    value
-        .get_ref()
-        .as_table()
-        .ok_or_else(|| mistake(value, expected))
-}
-
-fn words(value: &Value, expected: &str) -> Result<Vec<String>, Mistake> {
-    let word = |item: &Value| item.get_ref().as_str().map(str::to_owned);
-    let list = value
-        .get_ref()
-        .as_array()
-        .and_then(|list| list.iter().map(word).collect::<Option<Vec<_>>>());
-    list.filter(|list| !list.is_empty())
-        .ok_or_else(|| mistake(value, expected))
-}
-
-fn mistake(value: &Value, message: &str) -> Mistake {
-    (value.span(), message.to_owned())
 }
 
 #[cfg(test)]
@@ -281,6 +287,42 @@ mod tests {
                 "[bots.a]\ncommand = 'python3 a.py'",
                 "line 2: `command` must be a list",
             ),
+            (
+                "[bots.a]\ncommand = ['x', 3]",
+                "line 2: `command` must be a list",
+            ),
+            (
+                "[bots.a]\nwasm = 'x'\nfiles = ['x']",
+                "line 3: a WebAssembly bot is identified",
+            ),
+            ("[bots.a]\nwasm = ['x']", "line 2: `wasm` must be a path"),
+            (
+                "[bots.a]\ncommand = ['x']\nfiles = 'x'",
+                "line 3: `files` must be a list",
+            ),
+            (
+                "[bots.a]\nwasm = 'x'\ndeterministic = 'yes'",
+                "line 3: `deterministic` must be true",
+            ),
+            (
+                "[bots.a]\nwasm = 'x'\nmove_fuel = 1979-05-27",
+                "line 3: `move_fuel` must be a number",
+            ),
+            (
+                "[limits]\nx = 1",
+                "line 2: unknown key `x`; the keys here are move_cpu_seconds, move_wall",
+            ),
+            ("\nlimits = 3", "line 2: limits stand under a heading"),
+            ("\n[[limits]]", "line 2: limits stand under a heading"),
+            (
+                "\n[[bots]]\ncommand = ['x']",
+                "line 2: each bot stands under a heading",
+            ),
+            (
+                "\n[[bots.a]]\ncommand = ['x']",
+                "line 2: each bot stands under a heading",
+            ),
+            ("[bots]\na = 'x'", "line 2: each bot stands under a heading"),
             ("[bots.a]\ncommand = []", "line 2: `command` must be a list"),
             (
                 "[bots.a]\ncommand = ['x']\nwasm = 'x'",

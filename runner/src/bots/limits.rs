@@ -7,8 +7,7 @@ const MIB: u64 = 1 << 20;
 
 pub const MAX_MODULE_BYTES: u64 = 4 * MIB;
 
-/// One bot's share of one game, whatever its limits a move. The two games of a mirrored cake, each
-/// between two bots, so end well within the broker's consumer timeout of 30 minutes.
+/// What one bot may use in one game, whatever its limits for a move.
 pub const GAME_WALL: Duration = Duration::from_secs(300);
 pub const GAME_FUEL: u64 = 20_000_000_000;
 
@@ -27,7 +26,7 @@ pub const WASM_DEFAULTS: BotLimits = BotLimits {
 
 /// A limit as the bots file spells it.
 pub struct Limit {
-    pub key: &'static str,
+    key: &'static str,
     /// Stored units in one of the file's.
     scale: u64,
     /// In the file's units.
@@ -35,38 +34,40 @@ pub struct Limit {
     field: fn(&mut BotLimits) -> &mut u64,
 }
 
-pub const LIMITS: [Limit; 5] = [
-    Limit {
-        key: "move_cpu_seconds",
-        scale: 1_000,
-        most: 120,
-        field: |limits| &mut limits.move_cpu_millis,
-    },
-    Limit {
-        key: "move_wall_seconds",
-        scale: 1_000,
-        most: 120,
-        field: |limits| &mut limits.move_wall_millis,
-    },
-    Limit {
-        key: "move_fuel",
-        scale: 1,
-        most: GAME_FUEL,
-        field: |limits| &mut limits.move_fuel,
-    },
-    Limit {
-        key: "startup_seconds",
-        scale: 1_000,
-        most: 60,
-        field: |limits| &mut limits.startup_millis,
-    },
-    Limit {
-        key: "memory_mib",
-        scale: MIB,
-        most: 65_536,
-        field: |limits| &mut limits.memory_bytes,
-    },
-];
+pub const MOVE_CPU: Limit = Limit {
+    key: "move_cpu_seconds",
+    scale: 1_000,
+    most: 120,
+    field: |limits| &mut limits.move_cpu_millis,
+};
+
+pub const MOVE_WALL: Limit = Limit {
+    key: "move_wall_seconds",
+    scale: 1_000,
+    most: 120,
+    field: |limits| &mut limits.move_wall_millis,
+};
+
+pub const MOVE_FUEL: Limit = Limit {
+    key: "move_fuel",
+    scale: 1,
+    most: GAME_FUEL,
+    field: |limits| &mut limits.move_fuel,
+};
+
+pub const STARTUP: Limit = Limit {
+    key: "startup_seconds",
+    scale: 1_000,
+    most: 60,
+    field: |limits| &mut limits.startup_millis,
+};
+
+pub const MEMORY: Limit = Limit {
+    key: "memory_mib",
+    scale: MIB,
+    most: 65_536,
+    field: |limits| &mut limits.memory_bytes,
+};
 
 /// Lower than a process's, because any job can bring a module to any worker.
 const MAX_WASM_MEMORY_MIB: u64 = 1_024;
@@ -80,7 +81,7 @@ impl Limit {
         Ok(())
     }
 
-    fn out_of_range(&self) -> String {
+    pub fn out_of_range(&self) -> String {
         format!(
             "`{}` must be a number above 0 and at most {}, without quotes",
             self.key, self.most
@@ -90,7 +91,7 @@ impl Limit {
 
 /// A job's limits come from the network, and get the checks that a file's get.
 pub fn check(mut limits: BotLimits) -> Result<(), String> {
-    LIMITS
+    [MOVE_CPU, MOVE_WALL, MOVE_FUEL, STARTUP, MEMORY]
         .iter()
         .find(|limit| !(1..=limit.most * limit.scale).contains((limit.field)(&mut limits)))
         .map_or(Ok(()), |limit| Err(limit.out_of_range()))

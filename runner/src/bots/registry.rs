@@ -4,6 +4,7 @@ use super::contestant::BotError;
 use super::file::{self, Declaration, Program, Source};
 use super::identity::{self, Hasher};
 use super::limits::{MAX_MODULE_BYTES, WASM_DEFAULTS};
+use super::process::NEEDS_LINUX;
 use super::streaks::Streaks;
 use cake_proto::{BotLimits, Player};
 use std::collections::{BTreeMap, HashMap};
@@ -83,6 +84,9 @@ impl BotRegistry {
         for (bot, hash) in &contents.hashes {
             match hash {
                 _ if contents.logged.get(bot) == Some(hash) => {}
+                Ok(_) if !cfg!(target_os = "linux") => {
+                    tracing::warn!(bot, error = NEEDS_LINUX, "cannot offer a bot");
+                }
                 Ok(hash) => tracing::info!(bot, hash, "offering a bot"),
                 Err(error) => tracing::warn!(bot, error, "cannot offer a bot"),
             }
@@ -112,7 +116,7 @@ impl BotRegistry {
         let contents = lock(&self.contents);
         let hashes = contents.hashes.values().flatten();
         let mut hashes: Vec<String> = hashes
-            .filter(|hash| !contents.suspended.contains_key(*hash))
+            .filter(|hash| cfg!(target_os = "linux") && !contents.suspended.contains_key(*hash))
             .cloned()
             .collect();
         hashes.sort();

@@ -54,7 +54,7 @@ unsafe impl GlobalAlloc for CountingAllocator {
     }
 }
 
-/// The heap of one party whose work alternates with others' on a thread.
+/// The heap use of one strategy, whose moves alternate with other work on the thread.
 #[derive(Default)]
 pub(super) struct Footprint {
     held: i64,

@@ -179,7 +179,7 @@ fn the_default_sample_covers_the_papers_grid_and_shrinks_for_costly_cells() {
 }
 
 #[test]
-fn only_a_few_cheap_games_are_a_trifle() {
+fn only_a_few_cheap_games_are_a_tiny_batch() {
     assert!(is_tiny_batch(&job(["dfs", "minimax"], 0..1)));
     assert!(!is_tiny_batch(&job(["greedy", "greedy"], 0..u64::MAX)));
     assert!(!is_tiny_batch(&job(["mcts:1000", "greedy"], 0..1)));

@@ -17,7 +17,7 @@ fn the_examples_pass() {
 }
 
 #[test]
-fn each_common_slip_is_explained() {
+fn each_common_mistake_is_explained() {
     let declared =
         |command: &str| format!("[bots.misfit]\ncommand = {command}\nstartup_seconds = 0.3");
     for (declaration, reason, advice) in [

@@ -6,5 +6,6 @@ mod cluster;
 mod details;
 mod misbehaviour;
 mod runs;
+mod supervisor;
 mod support;
 mod wasm;

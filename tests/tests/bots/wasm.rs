@@ -110,16 +110,49 @@ fn skipped_games_do_not_depend_on_the_batches() {
 /// Another version of the runtime may count otherwise, and so change which games are forfeited.
 #[test]
 fn the_price_of_work_in_fuel_is_pinned() {
-    let body = "(loop (br_if 0 (local.tee $len (i32.sub (local.get $len) (i32.const 1)))))";
-    let finishes = |fuel: u64| {
-        tally(
-            &with_module(&left_after(body), &format!("move_fuel = {fuel}")),
-            0..1,
-        )
-        .finished_games()
-            == 1
-    };
-    assert_eq!([51, 52].map(finishes), [false, true]);
+    let helpers =
+        r#"(table 4 funcref) (elem (i32.const 0) $few $many) (data $text "cake and more cake")
+        (func $few (param i32) (result i32) local.get 0)
+        (func $many (param i32) (result i32) (local LOCALS) local.get 0)"#
+            .replace("LOCALS", &"i64 ".repeat(500));
+    // The least `move_fuel` with which a game on 8 slices is finished.
+    for (body, least) in [
+        (
+            "(loop (br_if 0 (local.tee $len (i32.sub (local.get $len) (i32.const 1)))))",
+            52,
+        ),
+        ("(drop (call $few (call $few (local.get $len))))", 11),
+        ("(drop (call $many (local.get $len)))", 71),
+        (
+            "(drop (call_indirect (param i32) (result i32) (local.get $len) (i32.const 1)))",
+            72,
+        ),
+        (
+            "(local i32 i64 f64) (local.set 2 (local.get $len)) (local.set 3 (i64.extend_i32_u (local.get 2)))",
+            10,
+        ),
+        (
+            "(memory.fill (i32.const 100) (i32.const 7) (i32.const 60000))",
+            945,
+        ),
+        (
+            "(memory.copy (i32.const 100) (i32.const 30000) (i32.const 20000))",
+            320,
+        ),
+        (
+            "(memory.init $text (i32.const 100) (i32.const 0) (i32.const 18))",
+            8,
+        ),
+        ("(drop (memory.grow (i32.const 2)))", 2_054),
+        ("(drop (table.grow (ref.null func) (i32.const 900)))", 63),
+    ] {
+        let module = format!("{} {helpers}", left_after(body));
+        let finishes = |fuel: u64| {
+            let sandbox = with_module(&module, &format!("move_fuel = {fuel}"));
+            tally(&sandbox, 0..1).finished_games() == 1
+        };
+        assert_eq!([least - 1, least].map(finishes), [false, true], "{body}");
+    }
 }
 
 #[test]

@@ -74,9 +74,9 @@ pub(super) fn dfs_opening<S: Simd, V: Lanes<S>>(simd: S, cake: &[Line]) -> V {
         .select(V::all(simd, last_index - 1), V::all(simd, last_index))
 }
 
-/// The slices' values, with those of a lighter class put out of the running.
+/// The slices' values, with those of the lighter class lowered so that none is chosen.
 #[inline(always)]
-pub(super) fn parity_worths<'a, S: Simd, V: Lanes<S>>(
+pub(super) fn parity_scores<'a, S: Simd, V: Lanes<S>>(
     simd: S,
     cake: &'a [Line],
     scratch: &'a mut [Line],
@@ -89,9 +89,9 @@ pub(super) fn parity_worths<'a, S: Simd, V: Lanes<S>>(
     for [even, odd] in pairs {
         lead += V::load(simd, even) - V::load(simd, odd);
     }
-    for ([even_worth, odd_worth], [even, odd]) in scratch.as_chunks_mut().0.iter_mut().zip(pairs) {
-        even_worth.set(zero.simd_gt(lead).select(barred, V::load(simd, even)));
-        odd_worth.set(lead.simd_gt(zero).select(barred, V::load(simd, odd)));
+    for ([even_score, odd_score], [even, odd]) in scratch.as_chunks_mut().0.iter_mut().zip(pairs) {
+        even_score.set(zero.simd_gt(lead).select(barred, V::load(simd, even)));
+        odd_score.set(lead.simd_gt(zero).select(barred, V::load(simd, odd)));
     }
     &scratch[..cake.len()]
 }

@@ -34,7 +34,7 @@ fn lengthen<S: Simd, V: Lanes<S>>(
 
 /// `horizon` is less than the count of slices.
 #[inline(always)]
-pub(super) fn worths<'a, S: Simd, V: Lanes<S>>(
+pub(super) fn scores<'a, S: Simd, V: Lanes<S>>(
     simd: S,
     horizon: usize,
     cake: &[Line],
@@ -48,8 +48,8 @@ pub(super) fn worths<'a, S: Simd, V: Lanes<S>>(
         margins[slices] = margins[0];
     }
     for (opening, slice) in cake.iter().enumerate() {
-        let worth = V::load(simd, slice) - V::load(simd, &margins[opening + 1]);
-        margins[opening].set(worth);
+        let score = V::load(simd, slice) - V::load(simd, &margins[opening + 1]);
+        margins[opening].set(score);
     }
     &margins[..slices]
 }

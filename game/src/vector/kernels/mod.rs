@@ -8,9 +8,9 @@ mod table;
 
 pub(super) use table::{opening_loss, plan_both_minimax};
 
-use super::chunk::Block;
+use super::block::Block;
+use super::form::{Expects, Form};
 use super::lanes::{LaneBits, Lanes, Line};
-use super::{Expects, Form};
 use crate::Seat;
 use fearless_simd::prelude::*;
 
@@ -57,7 +57,7 @@ impl Player {
     #[inline(always)]
     pub fn open<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
         let Block { cake, scratch, .. } = block;
-        let worths = match self.form {
+        let scores = match self.form {
             _ if cake.len() == 1 => cake,
             Form::Random => {
                 return random::open::<S, V>(self, block.games, cake.len(), block.opening);
@@ -68,19 +68,19 @@ impl Player {
                     .set(alternating::dfs_opening::<S, V>(simd, cake));
             }
             Form::Greedy => cake,
-            Form::Parity => alternating::parity_worths::<S, V>(simd, cake, scratch),
-            Form::Lookahead(horizon) => lookahead::worths::<S, V>(simd, horizon, cake, scratch),
+            Form::Parity => alternating::parity_scores::<S, V>(simd, cake, scratch),
+            Form::Lookahead(horizon) => lookahead::scores::<S, V>(simd, horizon, cake, scratch),
             Form::Table(Expects::Helper) => {
-                table::worths::<S, V, table::Helper>(simd, cake, scratch)
+                table::scores::<S, V, table::Helper>(simd, cake, scratch)
             }
             Form::Table(Expects::Adversary) => {
-                table::worths::<S, V, table::Adversary>(simd, cake, scratch)
+                table::scores::<S, V, table::Adversary>(simd, cake, scratch)
             }
             Form::Table(Expects::Greedy) => {
-                table::worths::<S, V, table::Greedy>(simd, cake, scratch)
+                table::scores::<S, V, table::Greedy>(simd, cake, scratch)
             }
         };
-        block.opening.set(first_best::<S, V>(simd, worths).0);
+        block.opening.set(first_best::<S, V>(simd, scores).0);
     }
 
     #[inline(always)]
@@ -102,15 +102,15 @@ impl Player {
     }
 }
 
-/// In each lane, the first index of the greatest worth, and that worth.
+/// In each lane, the first index of the greatest score, and that score.
 #[inline(always)]
-fn first_best<S: Simd, V: Lanes<S>>(simd: S, worths: &[Line]) -> (V, V) {
+fn first_best<S: Simd, V: Lanes<S>>(simd: S, scores: &[Line]) -> (V, V) {
     let (mut index, mut choice, mut best) =
         (V::all(simd, 0), V::all(simd, 0), V::all(simd, V::LOWEST));
-    for worth in worths {
-        let worth = V::load(simd, worth);
-        choice = worth.simd_gt(best).select(index, choice);
-        best = best.max(worth);
+    for score in scores {
+        let score = V::load(simd, score);
+        choice = score.simd_gt(best).select(index, choice);
+        best = best.max(score);
         index += V::all(simd, 1);
     }
     (choice, best)

@@ -2,7 +2,7 @@
 //! arc in which it is to move. A pass takes that row through two moves, the opponent's and its own.
 
 use super::{Plan, doubled, first_best};
-use crate::vector::chunk::Block;
+use crate::vector::block::Block;
 use crate::vector::lanes::{Lanes, Line, triangle};
 use fearless_simd::prelude::*;
 
@@ -49,7 +49,7 @@ fn shortest(row: &[Line], longest: usize, sums: &mut [Line]) -> usize {
 }
 
 /// Takes `sums` from arcs of `len − 2` slices to those of `len`, of which there are two fewer.
-/// `weigh` sees each arc's index, its sums by either end, and those that the opponent chooses
+/// `visit` sees each arc's index, its sums by either end, and those that the opponent chooses
 /// between after the left end.
 #[inline(always)]
 fn pass<S: Simd, V: Lanes<S>, O: Opponent>(
@@ -57,7 +57,7 @@ fn pass<S: Simd, V: Lanes<S>, O: Opponent>(
     row: &[Line],
     len: usize,
     sums: &mut [Line],
-    mut weigh: impl FnMut(usize, [V; 2], [V; 2]),
+    mut visit: impl FnMut(usize, [V; 2], [V; 2]),
 ) {
     let arcs = sums.len() - 2;
     let (seconds, rights) = (&row[1..][..arcs], &row[len - 1..][..arcs]);
@@ -72,22 +72,22 @@ fn pass<S: Simd, V: Lanes<S>, O: Opponent>(
         let after_left = O::reply([second, right], [further, inner]);
         let options = [left + after_left, right + after_right];
         sums[arc].set(options[0].max(options[1]));
-        weigh(arc, options, [further, inner]);
+        visit(arc, options, [further, inner]);
         (left, inner, after_right) = (second, further, after_left);
     }
 }
 
 /// The first player's sum after each opening of a ring of at least two slices.
 #[inline(always)]
-pub(super) fn worths<'a, S: Simd, V: Lanes<S>, O: Opponent>(
+pub(super) fn scores<'a, S: Simd, V: Lanes<S>, O: Opponent>(
     simd: S,
     cake: &[Line],
     scratch: &'a mut [Line],
 ) -> &'a [Line] {
     let slices = cake.len();
     let (ring, rest) = doubled(cake, scratch);
-    let (sums, worths) = rest.split_at_mut(slices + 2);
-    let worths = &mut worths[..slices];
+    let (sums, scores) = rest.split_at_mut(slices + 2);
+    let scores = &mut scores[..slices];
     for len in (shortest(ring, slices, sums)..slices).step_by(2) {
         pass::<S, V, O>(simd, ring, len, sums, |_, _, _| ());
         sums.copy_within(..2, slices);
@@ -99,12 +99,12 @@ pub(super) fn worths<'a, S: Simd, V: Lanes<S>, O: Opponent>(
         slices,
         sums,
         #[inline(always)]
-        |opening, [worth, _], _| worths[opening].set(worth),
+        |opening, [score, _], _| scores[opening].set(score),
     );
-    worths
+    scores
 }
 
-/// With `BOTH`, an adversary's choices are written down too.
+/// With `BOTH`, an adversary's choices are recorded too.
 #[inline(always)]
 pub(super) fn plan<S: Simd, V: Lanes<S>, O: Opponent, const BOTH: bool>(simd: S, plan: Plan) {
     let (slices, longest) = (
@@ -148,11 +148,11 @@ pub(in crate::vector) fn opening_loss<S: Simd, V: Lanes<S>>(
     cake: &[Line],
     scratch: &mut [Line],
 ) -> V {
-    let worths = if cake.len() == 1 {
+    let scores = if cake.len() == 1 {
         cake
     } else {
-        worths::<S, V, Adversary>(simd, cake, scratch)
+        scores::<S, V, Adversary>(simd, cake, scratch)
     };
-    let shortfall = first_best::<S, V>(simd, worths).1 - V::load(simd, &worths[0]);
+    let shortfall = first_best::<S, V>(simd, scores).1 - V::load(simd, &scores[0]);
     shortfall + shortfall
 }

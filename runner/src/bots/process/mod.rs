@@ -1,10 +1,13 @@
 //! A bot that is a program: one line of JSON in, one index out.
 
-mod keeper;
+mod command;
+#[cfg(target_os = "linux")]
+mod linux;
 mod reply;
 mod request;
 mod running;
-mod usage;
+#[cfg(not(target_os = "linux"))]
+mod unsupported;
 
 pub use running::Running;
 
@@ -15,12 +18,29 @@ use crate::abandon::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
+#[cfg(target_os = "linux")]
+use linux as system;
 use request::Request;
 use running::AnswerLimits;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+#[cfg(not(target_os = "linux"))]
+use unsupported as system;
+
+pub const NEEDS_LINUX: &str = "a bot that is a program needs Linux, where its time and memory can be limited; \
+    on this system, use a WebAssembly bot or a Linux container";
 
 const START_ATTEMPTS: u32 = 3;
+
+/// What a bot and its descendants have used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub cpu: Duration,
+    /// The sum of each process's peak resident memory.
+    pub peak_bytes: u64,
+    /// Some thread is running, or waits only for a CPU or the disk.
+    pub is_busy: bool,
+}
 
 pub struct ProcessBot {
     registry: Arc<BotRegistry>,
@@ -83,13 +103,8 @@ impl ProcessBot {
     /// Gives a bot that has said `ready`, and its CPU time until then.
     pub fn start_once(&mut self) -> Result<(Running, Duration), Fault> {
         let program = self.registry.verified_program(&self.name, &self.hash)?;
-        let mut running =
-            Running::spawn(self.registry.folder(), &program.command).map_err(|error| {
-                Fault::forfeit(
-                    Reason::Crash,
-                    format!("could not be given a process: {error}"),
-                )
-            })?;
+        let mut running = Running::spawn(self.registry.folder(), &program.command)
+            .map_err(|cause| Fault::forfeit(Reason::Crash, cause))?;
         let startup = Duration::from_millis(self.limits.startup_millis);
         let limits = AnswerLimits {
             cpu: startup,

@@ -1,5 +1,7 @@
 //! What a bot's output means.
 
+use cake_game::wording::quoted;
+
 /// More than this on stdout, where one number is due, is a flood.
 pub const MAX_STDOUT: usize = 16 << 10;
 
@@ -31,16 +33,9 @@ pub fn number(line: &[u8]) -> Option<i64> {
     str::from_utf8(line).ok()?.parse().ok()
 }
 
-/// The start of some output, fit for a message.
-pub fn quoted(output: &[u8]) -> String {
-    let output = output.trim_ascii();
-    let start = &output[..output.len().min(60)];
-    let ellipsis = if start.len() < output.len() {
-        "…"
-    } else {
-        ""
-    };
-    format!("{:?}{ellipsis}", String::from_utf8_lossy(start))
+/// For a message.
+pub fn beginning_of(output: &[u8]) -> String {
+    quoted(&String::from_utf8_lossy(output.trim_ascii()))
 }
 
 #[cfg(test)]
@@ -93,7 +88,7 @@ mod tests {
                 prop_assert_eq!(text.trim().parse(), Ok(index));
                 prop_assert!(text.contains('\n'));
             }
-            prop_assert!(!quoted(&output).contains(char::is_control));
+            prop_assert!(!beginning_of(&output).contains(char::is_control));
         }
     }
 }

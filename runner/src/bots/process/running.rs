@@ -1,15 +1,15 @@
 //! A running bot: its pipes, and the checks of its time and memory.
 
-use super::keeper;
-use super::reply::{self, MAX_STDOUT, Output, quoted};
-use super::usage::{Meter, Usage};
+use super::reply::{self, MAX_STDOUT, Output, beginning_of};
+use super::system::Meter;
+use super::{Usage, command};
 use crate::abandon::AbandonFlag;
 use crate::bots::contestant::{BotError, Fault, Forfeit};
 use crate::bots::limits::mebibytes;
 use cake_proto::records::Reason;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal};
-use std::io::{self, ErrorKind, Read, Write};
+use rustix::process::{Pid, Signal, kill_process};
+use std::io::{ErrorKind, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus};
@@ -35,8 +35,8 @@ pub struct AnswerLimits<'a> {
 }
 
 pub struct Running {
-    keeper: Child,
-    /// Dropping it ends the bot.
+    supervisor: Child,
+    /// `None` once the bot has been stopped.
     stdin: Option<ChildStdin>,
     stdout: ChildStdout,
     /// `None` once the bot has closed it.
@@ -59,20 +59,20 @@ struct AnswerUsage {
 }
 
 impl Running {
-    pub fn spawn(folder: &Path, command: &[String]) -> io::Result<Running> {
-        let mut keeper = keeper::spawn(folder, command)?;
+    pub fn spawn(folder: &Path, words: &[String]) -> Result<Running, String> {
+        let mut supervisor = command::spawn(folder, words)?;
         let (Some(stdin), Some(stdout), stderr) = (
-            keeper.stdin.take(),
-            keeper.stdout.take(),
-            keeper.stderr.take(),
+            supervisor.stdin.take(),
+            supervisor.stdout.take(),
+            supervisor.stderr.take(),
         ) else {
-            return Err(ErrorKind::BrokenPipe.into());
+            return Err("could not be given its pipes".to_owned());
         };
         // A bot that does not read must not block its worker.
-        rustix::io::ioctl_fionbio(&stdin, true)?;
+        rustix::io::ioctl_fionbio(&stdin, true).map_err(|error| error.to_string())?;
         Ok(Running {
-            meter: Meter::new(Pid::from_child(&keeper)),
-            keeper,
+            meter: Meter::new(Pid::from_child(&supervisor)),
+            supervisor,
             stdin: Some(stdin),
             stdout,
             stderr,
@@ -233,14 +233,14 @@ impl Running {
         } else {
             format!(
                 "printed {} with no newline after it, then sat idle for {idle:?}",
-                quoted(&self.output)
+                beginning_of(&self.output)
             )
         }
     }
 
     /// Reads on for a moment, so that a flood is told from nonsense however its first bytes arrived.
     fn unexpected_output(&mut self, due: &str) -> Fault {
-        let beginning = quoted(&self.output);
+        let beginning = beginning_of(&self.output);
         for _ in 0..20 {
             while self.can_read_more() && self.receive(false, Duration::ZERO) {}
             if !self.can_read_more() || !(self.measure().is_busy | self.receive(false, FIRST_CHECK))
@@ -256,7 +256,7 @@ impl Running {
         }
         let detail = format!(
             "printed {} where {due} was due; debug text belongs on stderr, not stdout",
-            quoted(&self.output)
+            beginning_of(&self.output)
         );
         self.forfeit(Reason::Nonsense, detail)
     }
@@ -337,13 +337,17 @@ impl Running {
     }
 
     pub fn has_ended(&mut self) -> bool {
-        !matches!(self.keeper.try_wait(), Ok(None))
+        !matches!(self.supervisor.try_wait(), Ok(None))
     }
 
     /// Returns once the bot and all that it started are gone.
     fn stop(&mut self) -> Option<ExitStatus> {
+        // Closing stdin is not enough if the host has forked, as Python's `multiprocessing` does.
+        if !self.has_ended() {
+            let _ = kill_process(Pid::from_child(&self.supervisor), Signal::HUP);
+        }
         self.stdin = None;
-        self.keeper.wait().ok()
+        self.supervisor.wait().ok()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Puts cakes into lanes. Uniform cakes are made there; the others are made whole and copied in.
 
-use super::Batch;
-use super::chunk::Block;
+use super::batch::Batch;
+use super::block::Block;
 use super::lanes::{Lanes, Line};
 use crate::Values;
 use crate::cakes::HALF_WORD_RANGE;
@@ -9,19 +9,19 @@ use crate::seeds::{GAMMA, MULTIPLIERS};
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-pub(super) struct Dealer<'a> {
+pub(super) struct CakeLoader<'a> {
     batch: &'a Batch<'a>,
     key: u64,
     one_cake: Vec<i64>,
 }
 
-impl<'a> Dealer<'a> {
+impl<'a> CakeLoader<'a> {
     pub fn new(batch: &'a Batch<'a>, seed: u64) -> Self {
         let key = match batch {
             Batch::Generated(kind, _) => kind.key(seed),
             Batch::Listed(..) => 0,
         };
-        Dealer {
+        CakeLoader {
             batch,
             key,
             one_cake: vec![0; batch.slices()],
@@ -30,7 +30,7 @@ impl<'a> Dealer<'a> {
 
     /// `first` is the place in the batch of the block's first game.
     #[inline(always)]
-    pub fn deal<S: Simd, V: Lanes<S>>(&mut self, simd: S, first: usize, block: Block) {
+    pub fn load<S: Simd, V: Lanes<S>>(&mut self, simd: S, first: usize, block: Block) {
         match self.batch {
             Batch::Generated(kind, _) => {
                 if let Values::Uniform { low, high } = kind.values()
@@ -94,7 +94,8 @@ fn uniform<S: Simd, V: Lanes<S>>(simd: S, key: u64, low: i64, range: u32, block:
         let games = std::array::from_fn(|at| block.games[at * parts + part]);
         *state = mix((u64x8::load_array(simd, games) + 1) * GAMMA + key);
     }
-    // Hidden, so that `scaled` masks it within the loops, where the choice of instruction sees that.
+    // Opaque to the optimiser, which would hoist `scaled`'s 32-bit mask out of the loops and then
+    // choose a slower, 64-bit multiplication.
     let ranges = std::hint::black_box(u64x8::splat(simd, u64::from(range)));
     if u64::from(range) > HALF_WORD_RANGE {
         for line in block.cake {

@@ -1,0 +1,8 @@
+//! What only Linux offers: ending all that a bot started, and measuring it.
+
+mod memory;
+mod meter;
+mod supervisor;
+
+pub use meter::Meter;
+pub use supervisor::supervise;

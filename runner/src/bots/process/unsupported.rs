@@ -1,0 +1,23 @@
+//! Stands in for the `linux` module. A bot's limits cannot be enforced here, so none is started.
+
+use super::{NEEDS_LINUX, Usage};
+use rustix::process::Pid;
+use std::io;
+use std::process::Command;
+
+pub fn supervise(_command: &mut Command) -> io::Result<()> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, NEEDS_LINUX))
+}
+
+/// Never made, as [`supervise`] fails first.
+pub struct Meter;
+
+impl Meter {
+    pub fn new(_supervisor: Pid) -> Meter {
+        Meter
+    }
+
+    pub fn read(&mut self) -> Usage {
+        Usage::default()
+    }
+}
