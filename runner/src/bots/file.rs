@@ -91,7 +91,14 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, String> {
         .map_err(|(span, message)| {
             let before = text.bytes().take(span.start);
             let line = before.filter(|&byte| byte == b'\n').count() + 1;
-            format!("line {line}: {message}")
+            match text.lines().nth(line - 1) {
+                Some(fence) if fence.starts_with("```") => {
+                    format!(
+                        "line {line}: this is a Markdown code fence; remove it, and the closing one"
+                    )
+                }
+                _ => format!("line {line}: {message}"),
+            }
         })
 }
 
@@ -323,6 +330,10 @@ mod tests {
                 "line 2: each bot stands under a heading",
             ),
             ("[bots]\na = 'x'", "line 2: each bot stands under a heading"),
+            (
+                "```toml\n[bots.a]\n```",
+                "line 1: this is a Markdown code fence",
+            ),
             ("[bots.a]\ncommand = []", "line 2: `command` must be a list"),
             (
                 "[bots.a]\ncommand = ['x']\nwasm = 'x'",

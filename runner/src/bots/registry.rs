@@ -145,6 +145,9 @@ impl BotRegistry {
         };
         let name = name.to_owned();
         Some(match source {
+            Source::Wasm(path) if path.is_empty() => {
+                Err("its `wasm` is empty; give the module's path".to_owned())
+            }
             Source::Wasm(path) => module_player(name, &self.folder().join(path), limits),
             Source::Process(Program { deterministic, .. }) => hash?.map(|hash| Player::Process {
                 name,

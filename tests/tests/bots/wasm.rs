@@ -84,6 +84,14 @@ fn a_module_that_cannot_play_says_why_before_any_game() {
 }
 
 #[test]
+fn an_empty_path_breaks_only_its_own_bot() {
+    let registry = registry_of(&classroom("[bots.blank]\nwasm = ''"));
+    let error = registry.player("blank").unwrap().unwrap_err();
+    assert!(error.contains("`wasm` is empty"), "{error}");
+    assert!(registry.player("py-greedy").unwrap().is_ok());
+}
+
+#[test]
 fn skipped_games_do_not_depend_on_the_batches() {
     // Spins if the first slice's value is below a bound: always, or in about half of the games.
     for (bound, is_hopeless) in [(1_000, true), (150, false)] {
