@@ -268,7 +268,7 @@ impl Running {
     }
 
     fn crashed(&mut self) -> Fault {
-        // An interpreter may close stdout before it has classify why, and exits soon after.
+        // An interpreter may close stdout before it has said why, and exits soon after.
         let timeout = Instant::now() + Duration::from_secs(1);
         while self.has_stderr_within(timeout.saturating_duration_since(Instant::now())) {
             self.read_stderr();
