@@ -27,6 +27,18 @@ pub enum Entry {
         cell: usize,
         start: u64,
     },
+    /// The results could not be compared. The audit is no longer due, and vouches for nothing.
+    AuditSkipped {
+        cell: usize,
+        start: u64,
+    },
+}
+
+/// What a commit found out about its run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AfterCommit {
+    Continue,
+    Cancelled,
 }
 
 /// The state of a run that is being driven.
@@ -63,7 +75,12 @@ impl Store {
     }
 
     /// Writes all or nothing, and tells whether the run has been cancelled.
-    pub fn commit(&self, run: &RunKey, entries: Vec<Entry>, state: &RunState) -> Result<bool> {
+    pub fn commit(
+        &self,
+        run: &RunKey,
+        entries: Vec<Entry>,
+        state: &RunState,
+    ) -> Result<AfterCommit> {
         self.write(|db| {
             for entry in entries {
                 enter(db, run.seq, entry)?;
@@ -99,7 +116,11 @@ impl Store {
                 workers,
                 run.seq
             ];
-            Ok(update.query_row(values, |row| row.get(0))?)
+            Ok(if update.query_row(values, |row| row.get(0))? {
+                AfterCommit::Cancelled
+            } else {
+                AfterCommit::Continue
+            })
         })
     }
 
@@ -175,7 +196,7 @@ fn enter(db: &Connection, run: i64, entry: Entry) -> Queried<()> {
                 recount(db, run, cell)?;
             }
         }
-        Entry::Audited { cell, start } => {
+        Entry::Audited { cell, start } | Entry::AuditSkipped { cell, start } => {
             db.prepare_cached(
                 "UPDATE batches SET audit_due = 0 WHERE run = ? AND cell = ? AND start = ?",
             )?

@@ -10,7 +10,7 @@ mod runs;
 
 pub use error::StoreError;
 pub use gauges::RunGauges;
-pub use ledger::{Ending, Entry, RunState};
+pub use ledger::{AfterCommit, Ending, Entry, RunState};
 pub use lock::RunLock;
 pub use results::{DueAudit, RecordedBatch};
 pub use runs::{NewRun, Reuse};

@@ -27,6 +27,8 @@ pub struct DueAudit {
     pub games: Range<u64>,
     /// One for each side.
     pub tallies: Vec<Tally>,
+    /// One for each side. The default if the worker sent none.
+    pub details: Vec<cake_proto::Details>,
 }
 
 #[derive(serde::Deserialize)]
@@ -130,7 +132,7 @@ impl Store {
                     let mirror = "SELECT start, games, side FROM batches WHERE run = ? AND cell = ? AND start = ?";
                     tallies.push(db.query_row_and_then(mirror, params![run.seq, cell + 1, games.start], side_of)?.tally);
                 }
-                audits.push(DueAudit { worker: row.get("worker")?, cell, games, tallies });
+                audits.push(DueAudit { worker: row.get("worker")?, cell, games, tallies, details: Vec::new() });
             }
             Ok(audits)
         })
