@@ -1,11 +1,15 @@
 //! What the store knows of a run. Reports are made from this and nothing else.
+//!
+//! The serde forms of these types are part of the store's format.
 
-use crate::plan::Plan;
-use cake_proto::{Details, ResourceSample, SeatCost, Side, Tally};
-use sha2::{Digest, Sha256};
+use crate::plan::{CakeSource, Plan};
+use cake_proto::{Details, Played, ResourceSample, SeatCost, Side, Tally};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 use std::collections::BTreeSet;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     Running,
     /// Unfinished, and no process drives it.
@@ -41,7 +45,7 @@ pub struct RunSummary {
 }
 
 /// What happened to a run's batches on their way. The fields' names are keys of `status`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counters {
     /// Results dropped because their games were recorded already.
     pub duplicates: u64,
@@ -67,7 +71,25 @@ pub struct RunRecord {
     pub pentanomial: [u64; 5],
 }
 
-#[derive(Clone, Debug, Default)]
+/// A run's progress and workers: cheap to read, however many cakes and batches it has.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunStatus {
+    pub summary: RunSummary,
+    /// As [`RunRecord::digest`].
+    pub digest: String,
+    pub workers: Vec<WorkerRecord>,
+    /// Over the whole run, without games that were taken over. `None` unless it is making progress.
+    pub games_per_second: Option<f64>,
+    /// The plan, perhaps without its modules and its lists of cakes.
+    pub(crate) outline: Plan,
+    /// How many cakes the user gave.
+    pub(crate) listed_cakes: Option<u64>,
+    /// For each cell that was taken over, the run that it came from.
+    pub(crate) reused_from: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CellRecord {
     pub tally: Tally,
     pub details: Details,
@@ -76,12 +98,13 @@ pub struct CellRecord {
     pub engines: BTreeSet<String>,
     /// CPU time of playing them: see [`Side::play_nanos`].
     pub play_nanos: u64,
-    /// The run that it was taken over from.
+    /// The run that it, or some of its games, was taken over from.
+    #[serde(skip)]
     pub reused_from: Option<String>,
 }
 
 /// The resource samples of one worker process, added up. A local run's worker is the coordinator.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorkerRecord {
     pub id: String,
     pub host: String,
@@ -110,12 +133,22 @@ impl Status {
 
 impl CellRecord {
     pub fn add(&mut self, side: &Side) {
-        self.tally.merge(&side.tally);
-        for (ours, theirs) in self.seats.iter_mut().zip(&side.seats) {
+        self.add_sums(&side.tally, &side.seats, side.play_nanos);
+        self.engines.insert(side.engine.clone());
+    }
+
+    pub(crate) fn merge(&mut self, other: &CellRecord) {
+        self.add_sums(&other.tally, &other.seats, other.play_nanos);
+        self.details.merge(&other.details);
+        self.engines.extend(other.engines.iter().cloned());
+    }
+
+    fn add_sums(&mut self, tally: &Tally, seats: &[SeatCost; 2], play_nanos: u64) {
+        self.tally.merge(tally);
+        for (ours, theirs) in self.seats.iter_mut().zip(seats) {
             ours.merge(theirs);
         }
-        self.engines.insert(side.engine.clone());
-        self.play_nanos = self.play_nanos.saturating_add(side.play_nanos);
+        self.play_nanos = self.play_nanos.saturating_add(play_nanos);
     }
 
     pub fn digest(&self) -> String {
@@ -124,11 +157,11 @@ impl CellRecord {
 }
 
 impl WorkerRecord {
-    /// The second side of a mirrored batch has no sample of its own.
-    pub fn add(&mut self, side: &Side, sample: Option<ResourceSample>) {
-        self.games += side.tally.games;
-        self.engines.insert(side.engine.clone());
-        let Some(sample) = sample else { return };
+    pub(crate) fn add_batch(&mut self, played: &Played, sample: ResourceSample) {
+        for side in &played.sides {
+            self.games += side.tally.games;
+            self.engines.insert(side.engine.clone());
+        }
         self.batches += 1;
         self.wall_nanos = self.wall_nanos.saturating_add(sample.wall_nanos);
         self.cpu_nanos = self.cpu_nanos.saturating_add(sample.cpu_nanos);
@@ -141,14 +174,46 @@ impl WorkerRecord {
 impl RunRecord {
     /// The start of the SHA-256 of every cell's count of games and checksum, in the plan's order.
     pub fn digest(&self) -> String {
-        let mut hash = Sha256::new();
+        let mut digest = Digest::default();
         for cell in &self.cells {
-            hash.update(cell.tally.games.to_le_bytes());
-            hash.update(cell.tally.checksum.to_le_bytes());
+            digest.add_cell(cell.tally.games, cell.tally.checksum);
         }
-        hash.finalize()[..8]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        digest.finish()
+    }
+}
+
+/// A record does not tell whether its run is making progress.
+impl From<&RunRecord> for RunStatus {
+    fn from(run: &RunRecord) -> Self {
+        let mut sources = run.plan.settings.iter().map(|setting| &setting.cakes);
+        RunStatus {
+            summary: run.summary.clone(),
+            digest: run.digest(),
+            workers: run.workers.clone(),
+            games_per_second: None,
+            outline: run.plan.clone(),
+            listed_cakes: sources.find_map(|source| match source {
+                CakeSource::Listed(list) => Some(list.cakes.len() as u64),
+                CakeSource::Generated { .. } => None,
+            }),
+            reused_from: (run.cells.iter())
+                .filter_map(|cell| cell.reused_from.clone())
+                .collect(),
+        }
+    }
+}
+
+/// A run's digest, from its cells in order.
+#[derive(Default)]
+pub(crate) struct Digest(Sha256);
+
+impl Digest {
+    pub fn add_cell(&mut self, games: u64, checksum: u64) {
+        self.0.update(games.to_le_bytes());
+        self.0.update(checksum.to_le_bytes());
+    }
+
+    pub fn finish(self) -> String {
+        format!("{:.16x}", self.0.finalize())
     }
 }

@@ -1,66 +1,153 @@
-//! Finds the cells of a new plan that an earlier run has played already.
+//! Finds the games of a new plan that an earlier run has played already.
 
 use crate::plan::{Cell, Plan};
-use crate::store::{Reuse, Store, StoreError};
-use std::collections::HashMap;
+use crate::report::units::counted;
+use crate::store::{RunKey, Store, StoreError};
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::ops::Range;
 
+/// What a new run takes over from an earlier one. Its `Display` says so in a sentence.
+#[derive(Clone, Debug)]
+pub struct Reuse {
+    source: RunKey,
+    /// For a cell of the earlier run: the same cell of the new plan, and its cap.
+    targets: HashMap<usize, (usize, u64)>,
+    cells: usize,
+    cells_planned: usize,
+    games: u64,
+    obstacle: Option<Obstacle>,
+}
+
+/// Why nothing is taken over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Obstacle {
+    #[error("its seed is another")]
+    Seed,
+    #[error("only one of the two measures regret")]
+    Regret,
+    #[error("its cells stop by another rule")]
+    StopRule,
+    #[error("a duel plays its cakes from both seats at once")]
+    Duel,
+    #[error("no cell has the same cakes and players")]
+    NoCommonCell,
+    #[error("its cells have more games than are asked for")]
+    MoreGames,
+    #[error("the cells in common have no games yet, or only some of workers that await an audit")]
+    NothingTrusted,
+}
+
+/// Game `k` depends only on the seed, the cakes, the players and `k`, so a cell with more games
+/// than before is topped up, and ends as in a fresh run. `earlier` is a run's id, or `last`.
 pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreError> {
-    let from = store.find(earlier)?;
-    let record = store.record(&from)?;
-    let old = &record.plan;
-    // An audit that is still due would be lost with the name of its worker.
-    let unaudited: Vec<usize> = store
-        .due_audits(&from)?
-        .iter()
-        .map(|audit| audit.cell)
-        .collect();
-    let obstacle = obstacle(old, plan);
-    let settings: Vec<Option<usize>> = plan
-        .settings
-        .iter()
+    let source = store.find(earlier)?;
+    let old = store.plan(&source)?;
+    let mut reuse = Reuse {
+        source,
+        targets: HashMap::new(),
+        cells: 0,
+        cells_planned: plan.cell_count(),
+        games: 0,
+        obstacle: difference(&old, plan),
+    };
+    if reuse.obstacle.is_some() {
+        return Ok(reuse);
+    }
+    reuse.targets = common_cells(&old, plan);
+    let (mut cells, mut has_too_many) = (HashSet::new(), false);
+    for (cell, games) in store.trusted_games(&reuse.source)? {
+        if reuse.target(cell, &games).is_some() {
+            cells.insert(cell);
+            reuse.games += games.end - games.start;
+        } else {
+            has_too_many |= reuse.targets.contains_key(&cell);
+        }
+    }
+    reuse.cells = cells.len();
+    reuse.obstacle = cells.is_empty().then_some(if reuse.targets.is_empty() {
+        Obstacle::NoCommonCell
+    } else if has_too_many {
+        Obstacle::MoreGames
+    } else {
+        Obstacle::NothingTrusted
+    });
+    Ok(reuse)
+}
+
+impl Reuse {
+    /// The earlier run.
+    pub fn source(&self) -> &RunKey {
+        &self.source
+    }
+
+    /// The cells of which any games are taken over.
+    pub fn cells(&self) -> usize {
+        self.cells
+    }
+
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        self.obstacle
+    }
+
+    /// The new cell that takes these games of the earlier run's `cell`. A tally cannot be split.
+    pub(crate) fn target(&self, cell: usize, games: &Range<u64>) -> Option<usize> {
+        let &(target, cap) = self.targets.get(&cell)?;
+        (games.end <= cap).then_some(target)
+    }
+}
+
+impl fmt::Display for Reuse {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let run = &self.source.id;
+        match self.obstacle {
+            Some(obstacle) => write!(
+                formatter,
+                "nothing is taken over from run {run}: {obstacle}"
+            ),
+            None => write!(
+                formatter,
+                "taking over {} of {} cells from run {run}: {}",
+                self.cells,
+                self.cells_planned,
+                counted(self.games, "game")
+            ),
+        }
+    }
+}
+
+fn difference(old: &Plan, new: &Plan) -> Option<Obstacle> {
+    if old.duel().or(new.duel()).is_some() {
+        Some(Obstacle::Duel)
+    } else if old.seed != new.seed {
+        Some(Obstacle::Seed)
+    } else if old.regret != new.regret {
+        Some(Obstacle::Regret)
+    } else if old.stop != new.stop {
+        Some(Obstacle::StopRule)
+    } else {
+        None
+    }
+}
+
+fn common_cells(old: &Plan, new: &Plan) -> HashMap<usize, (usize, u64)> {
+    let settings: Vec<Option<usize>> = (new.settings.iter())
         .map(|setting| old.settings.iter().position(|other| other.is_like(setting)))
         .collect();
-    let players: Vec<Option<usize>> = plan
-        .players
-        .iter()
+    let players: Vec<Option<usize>> = (new.players.iter())
         .map(|player| old.players.iter().position(|other| other == player))
         .collect();
     let pairs: HashMap<[usize; 2], usize> = old.pairs.iter().copied().zip(0..).collect();
     let twin = |cell: Cell| {
-        let [first, second] = plan.pairs[cell.index % plan.pairs.len()];
-        let twin = settings[cell.index / plan.pairs.len()]? * old.pairs.len()
+        let [first, second] = new.pairs[cell.index % new.pairs.len()];
+        let twin = settings[cell.index / new.pairs.len()]? * old.pairs.len()
             + pairs.get(&[players[first]?, players[second]?])?;
-        let is_usable = old.cell(twin).games == cell.games
-            && record.cells[twin].tally.games > 0
-            && !unaudited.contains(&twin);
-        (is_usable && obstacle.is_none()).then_some((cell.index, twin))
+        Some((twin, (cell.index, cell.games)))
     };
-    let cells: Vec<_> = plan.cells().filter_map(twin).collect();
-    if cells.is_empty() {
-        tracing::warn!(
-            "nothing is taken over from run {}: {}",
-            from.id,
-            obstacle.unwrap_or("no cell has the same cakes, games and players")
-        );
-    } else {
-        tracing::info!(
-            "taking over {} of {} cells from run {}",
-            cells.len(),
-            plan.cell_count(),
-            from.id
-        );
-    }
-    Ok(Reuse { from, cells })
-}
-
-fn obstacle(old: &Plan, new: &Plan) -> Option<&'static str> {
-    if old.seed != new.seed {
-        Some("its seed is another")
-    } else if old.regret != new.regret {
-        Some("only one of the two has --regret")
-    } else if old.stop != new.stop {
-        Some("its cells stop by another rule")
-    } else {
-        None
-    }
+    new.cells().filter_map(twin).collect()
 }

@@ -1,7 +1,8 @@
 //! The flag that names the store.
 
+use crate::advice::store::tell_notice;
 use crate::failure::Result;
-use cake_experiment::store::Store;
+use cake_experiment::store::{Store, StoreOptions};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -32,18 +33,29 @@ impl StoreArgs {
             .map_or_else(Store::default_path, |path| Ok(path.to_owned()))?)
     }
 
+    /// With the owner that the environment names, and with the store's notices on stderr.
+    pub fn options(&self) -> Result<StoreOptions> {
+        let path = self.path()?;
+        let options = StoreOptions::new().on_notice(move |notice| tell_notice(notice, &path));
+        let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
+        let owner = ["CAKE_OWNER", "USER", "LOGNAME"]
+            .into_iter()
+            .find_map(named);
+        Ok(owner.into_iter().fold(options, StoreOptions::owner))
+    }
+
     /// For a command that only reads: a store that does not exist is empty, and is not made.
     pub fn open(&self) -> Result<Store> {
-        Ok(Store::open_existing(&self.path()?)?)
+        Ok(self.options()?.open_existing(&self.path()?)?)
     }
 
     /// For a command that changes a run: a store that does not exist is not made.
     pub fn open_to_change(&self) -> Result<Store> {
-        Ok(Store::open_existing(&self.path()?)?)
+        Ok(self.options()?.open_to_change(&self.path()?)?)
     }
 
     /// For a command that adds a run.
     pub fn create(&self) -> Result<Store> {
-        Ok(Store::open(&self.path()?)?)
+        Ok(self.options()?.open(&self.path()?)?)
     }
 }

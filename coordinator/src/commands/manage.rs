@@ -5,7 +5,9 @@ use crate::args::output::{TEXT_FORMATS, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
 use cake_experiment::report;
+use cake_experiment::report::escape::json_line;
 use cake_experiment::report::{Format, SCHEMA};
+use serde_json::json;
 use std::time::{Duration, Instant};
 
 const TIME_TO_STOP: Duration = Duration::from_secs(5);
@@ -40,7 +42,7 @@ pub fn runs(args: ListArgs, context: &Context) -> Result<()> {
 
 pub fn status(args: StatusArgs, context: &Context) -> Result<()> {
     let (store, run) = args.run.find(context)?;
-    Destination::stdout().write(&report::status(&store.record(&run)?, args.list.format))
+    Destination::stdout().write(&report::status(store.status(&run)?, args.list.format))
 }
 
 pub fn cancel(args: ChangeArgs, context: &Context) -> Result<()> {
@@ -67,10 +69,7 @@ pub fn delete(args: ChangeArgs, context: &Context) -> Result<()> {
 
 fn confirm(run: &str, status: &str, format: Format) -> Result<()> {
     Destination::stdout().write(&match format {
-        Format::Json => format!(
-            "{}\n",
-            serde_json::json!({"schema": SCHEMA, "run": run, "status": status})
-        ),
+        Format::Json => json_line(&json!({"schema": SCHEMA, "run": run, "status": status})),
         _ => format!("run {run} is {status}\n"),
     })
 }

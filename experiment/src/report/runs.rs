@@ -1,22 +1,117 @@
 //! The list of runs, and the status of one.
 
-use super::csv::{self, merged};
+use super::analysis::{describe, distinct};
+use super::csv;
 use super::data::{Summary, Worker};
 use super::document::{self, Section, Topic};
 use super::escape::json_line;
-use super::sections::resources;
+use super::sections::{resources, title};
 use super::table::Table;
-use super::units::{counted, duration, percent};
-use crate::record::{RunRecord, RunSummary, Status};
+use super::units::{counted, duration, listed, percent};
+use crate::plan::CakeSource;
+use crate::record::{Counters, RunStatus, RunSummary, Status};
 use crate::report::{Format, SCHEMA};
 use crate::stats::ratio;
 use cake_game::wording::grouped;
-use serde_json::{Value, json};
+use serde::Serialize;
+
+/// A JSON object of its own.
+#[derive(Serialize)]
+struct Versioned<T> {
+    schema: u32,
+    #[serde(flatten)]
+    fields: T,
+}
+
+#[derive(Serialize)]
+struct RunList {
+    runs: Vec<RunRow>,
+}
+
+#[derive(Serialize)]
+struct RunRow {
+    #[serde(flatten)]
+    summary: Summary,
+    cells: u64,
+}
+
+/// JSON lists the workers, and CSV counts them.
+#[derive(Serialize)]
+struct StatusRow<'a, W> {
+    #[serde(flatten)]
+    summary: Summary,
+    digest: &'a str,
+    cells: u64,
+    #[serde(flatten)]
+    counters: Counters,
+    workers: W,
+}
+
+impl From<&RunSummary> for RunRow {
+    fn from(run: &RunSummary) -> Self {
+        RunRow {
+            summary: run.into(),
+            cells: run.cells,
+        }
+    }
+}
+
+impl<'a, W> StatusRow<'a, W> {
+    fn new(run: &'a RunStatus, workers: W) -> Self {
+        StatusRow {
+            summary: Summary::from(&run.summary),
+            digest: &run.digest,
+            cells: run.summary.cells,
+            counters: run.summary.counters,
+            workers,
+        }
+    }
+}
+
+fn json(fields: impl Serialize) -> String {
+    json_line(&Versioned {
+        schema: SCHEMA,
+        fields,
+    })
+}
 
 /// There is no page of this or of [`status`]; HTML is answered with the table.
 pub fn runs(runs: &[RunSummary], format: Format) -> String {
-    let row = |run: &RunSummary| merged([json!(Summary::from(run)), json!({"cells": run.cells})]);
-    let rows = || runs.iter().map(row);
+    let rows = runs.iter().map(RunRow::from);
+    match format {
+        Format::Json => json(RunList {
+            runs: rows.collect(),
+        }),
+        Format::Csv if runs.is_empty() => csv::header(&RunRow::from(&RunSummary::default())),
+        Format::Csv => csv::table(rows),
+        _ if runs.is_empty() => {
+            "No runs yet. `coordinator submit` plays the paper's grid.\n".to_owned()
+        }
+        Format::Markdown => document::markdown_table(&run_table(runs)),
+        Format::Table | Format::Html => run_table(runs).render(),
+    }
+}
+
+pub fn status(run: impl Into<RunStatus>, format: Format) -> String {
+    let run: &RunStatus = &run.into();
+    let sections = || {
+        [progress(run)]
+            .into_iter()
+            .chain(resources::workers(&run.summary, &run.workers))
+            .collect::<Vec<_>>()
+    };
+    match format {
+        Format::Json => {
+            let workers: Vec<Worker> = run.workers.iter().map(Worker::from).collect();
+            json(StatusRow::new(run, workers))
+        }
+        Format::Csv => csv::table([StatusRow::new(run, run.workers.len())]),
+        Format::Markdown => document::markdown(&sections()),
+        Format::Table | Format::Html => document::terminal(&sections()),
+    }
+}
+
+fn run_table(runs: &[RunSummary]) -> Table {
     let mut table = Table::new()
         .text("run")
         .text("created (UTC)")
@@ -43,65 +138,26 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
             label,
         ]);
     }
-    match format {
-        Format::Json => json_line(&json!({"schema": SCHEMA, "runs": rows().collect::<Vec<_>>()})),
-        Format::Csv if runs.is_empty() => csv::header(&row(&RunSummary::default())),
-        Format::Csv => csv::table(rows()),
-        _ if runs.is_empty() => {
-            "No runs yet. `coordinator submit` plays the paper's grid.\n".to_owned()
-        }
-        Format::Markdown => document::markdown_table(&table),
-        Format::Table | Format::Html => table.render(),
-    }
+    table
 }
 
-pub fn status(run: &RunRecord, format: Format) -> String {
-    let identity = json!({"digest": run.digest(), "cells": run.summary.cells});
-    let figures = Value::Object(merged([identity, json!(run.summary.counters)]));
-    let sections = || {
-        [progress(run)]
-            .into_iter()
-            .chain(resources::workers(&run.summary, &run.workers))
-            .collect::<Vec<_>>()
-    };
-    match format {
-        Format::Json => {
-            let workers: Vec<Worker> = run.workers.iter().map(Worker::from).collect();
-            let parts = [
-                json!({"schema": SCHEMA}),
-                json!(Summary::from(&run.summary)),
-                figures,
-                json!({"workers": workers}),
-            ];
-            json_line(&merged(parts))
-        }
-        Format::Csv => csv::table([merged([
-            json!(Summary::from(&run.summary)),
-            figures,
-            json!({"workers": run.workers.len()}),
-        ])]),
-        Format::Markdown => document::markdown(&sections()),
-        Format::Table | Format::Html => document::terminal(&sections()),
-    }
-}
-
-fn progress(run: &RunRecord) -> Section {
+fn progress(run: &RunStatus) -> Section {
     let summary = &run.summary;
-    let mut section = Section::new(
-        Topic::Run,
-        super::sections::title(summary, run.plan.duel().is_some()),
-    );
+    let mut section = Section::new(Topic::Run, title(summary, run.outline.duel().is_some()));
     resources::state(&mut section, summary);
-    let rate = ratio(summary.games_done as f64, summary.wall_seconds).filter(|&rate| rate > 0.0);
-    if let Some(rate) = rate.filter(|_| summary.status == Status::Running) {
+    if let Some(rate) = run.games_per_second {
         let left = summary.games_planned.saturating_sub(summary.games_done) as f64 / rate;
+        let pace = if rate < 1.0 {
+            format!("{} a game", duration(1.0 / rate))
+        } else {
+            format!("{} a second", counted(rate as u64, "game"))
+        };
         section.text(format!(
-            "At {} a second so far, that leaves about {}.",
-            counted(rate as u64, "game"),
+            "At {pace} so far, that leaves about {}.",
             duration(left)
         ));
     }
-    let mut facts = resources::facts(run);
+    let mut facts = facts(run);
     let counters = summary.counters;
     for (what, count) in [
         ("batches sent again", counters.resent),
@@ -114,4 +170,60 @@ fn progress(run: &RunRecord) -> Section {
     }
     section.table(facts);
     section
+}
+
+/// What identifies a run, as a table to which more can be added.
+pub(super) fn facts(run: &RunStatus) -> Table {
+    let (summary, plan) = (&run.summary, &run.outline);
+    let mut table = Table::new().text("run").text(&summary.id);
+    let mut row = |name: &str, value: String| table.row([name, &value]);
+    row("status", summary.status.name().to_owned());
+    row("begun", format!("{} by {}", summary.created, summary.owner));
+    row(
+        "strategies",
+        listed(plan.players.iter().map(|player| player.name())),
+    );
+    row("cakes", cakes(run));
+    let pairings = counted(summary.cells, "pairing");
+    row(
+        "games",
+        format!("{} in {pairings}", grouped(summary.games_done)),
+    );
+    if !run.reused_from.is_empty() {
+        let pairings = counted(run.reused_from.len() as u64, "pairing");
+        row(
+            "reused",
+            format!("{pairings} of run {}", listed(distinct(&run.reused_from))),
+        );
+    }
+    row("seed", plan.seed.to_string());
+    row("digest", run.digest.clone());
+    let of_workers = run.workers.iter().map(|worker| &worker.version);
+    row(
+        "version",
+        listed(distinct([&summary.version].into_iter().chain(of_workers))),
+    );
+    table
+}
+
+fn cakes(run: &RunStatus) -> String {
+    let [setting] = &run.outline.settings[..] else {
+        return counted(run.outline.settings.len() as u64, "setting");
+    };
+    match (&setting.cakes, run.listed_cakes) {
+        // The outline's own list is empty.
+        (CakeSource::Listed(list), Some(cakes)) => {
+            let source = if list.file == "-" {
+                "standard input"
+            } else {
+                &list.file
+            };
+            format!(
+                "{}, {} from {source}",
+                setting.shape,
+                counted(cakes, "cake")
+            )
+        }
+        _ => describe(setting),
+    }
 }

@@ -1,28 +1,47 @@
-//! The SQLite store: the only truth about runs.
+//! The SQLite store: the only truth about runs. `docs/store.md` describes its format.
 
+mod batches;
+mod checksum;
+mod commit;
 mod error;
+mod format1;
 mod gauges;
-mod ledger;
 mod lock;
+mod migrate;
+mod moves;
 mod open;
+mod plans;
 mod results;
+mod rows;
 mod runs;
+#[cfg(test)]
+mod tests;
+mod wait;
+mod writer;
 
+pub use commit::{AfterCommit, Ending, Entry, RunState};
 pub use error::StoreError;
-pub use gauges::RunGauges;
-pub use ledger::{AfterCommit, Ending, Entry, RunState};
+pub use gauges::{CellGauges, RunGauges};
 pub use lock::RunLock;
+pub use open::StoreOptions;
 pub use results::{DueAudit, RecordedBatch};
-pub use runs::{NewRun, Reuse};
+pub use runs::NewRun;
+pub use wait::Notice;
 
+use crate::StopToken;
 use error::Result;
+use migrate::Version;
+use rows::RunRow;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
-use std::path::PathBuf;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
+/// One connection to a store. Any number of threads and processes can each have one.
 pub struct Store {
     connection: Connection,
     path: PathBuf,
-    stop: std::cell::RefCell<crate::StopToken>,
+    options: StoreOptions,
+    stop: RefCell<StopToken>,
 }
 
 /// A run that was found in a store.
@@ -32,44 +51,81 @@ pub struct RunKey {
     pub id: String,
 }
 
-/// SQLite's errors, and those of the JSON that it holds.
-type Queried<T> = Result<T, Box<dyn std::error::Error>>;
+/// The result of a query. [`error::classify`] makes its error a [`StoreError`].
+type Sql<T> = rusqlite::Result<T>;
+
+/// A transaction, and the format that the store has during it.
+#[derive(Clone, Copy)]
+struct Db<'a> {
+    connection: &'a Connection,
+    is_format_1: bool,
+}
+
+impl std::ops::Deref for Db<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        self.connection
+    }
+}
 
 impl Store {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Once `stop` is stopped, a wait for another process ends with [`StoreError::Stopped`].
-    pub fn set_stop_token(&self, stop: crate::StopToken) {
+    /// What needs no wait, or one of under a second, still succeeds.
+    pub fn set_stop_token(&self, stop: StopToken) {
         self.stop.replace(stop);
     }
 
     /// Runs `query` on one snapshot of the store.
-    fn read<T>(&self, query: impl FnOnce(&Connection) -> Queried<T>) -> Result<T> {
+    fn read<T>(&self, query: impl FnOnce(Db) -> Sql<T>) -> Result<T> {
         self.transaction(TransactionBehavior::Deferred, query)
     }
 
     /// Makes all of a change or none.
-    fn write<T>(&self, change: impl FnOnce(&Connection) -> Queried<T>) -> Result<T> {
+    fn write<T>(&self, change: impl FnOnce(Db) -> Sql<T>) -> Result<T> {
         // A transaction that began by reading could not wait for another process's write.
         self.transaction(TransactionBehavior::Immediate, change)
+    }
+
+    fn read_run<T>(&self, run: &RunKey, query: impl FnOnce(Db, RunRow) -> Sql<T>) -> Result<T> {
+        self.read(|db| RunRow::get(db, run)?.map(|row| query(db, row)).transpose())?
+            .ok_or_else(|| self.no_such_run(&run.id))
+    }
+
+    fn write_run<T>(&self, run: &RunKey, change: impl FnOnce(Db, RunRow) -> Sql<T>) -> Result<T> {
+        self.write(|db| RunRow::get(db, run)?.map(|row| change(db, row)).transpose())?
+            .ok_or_else(|| self.no_such_run(&run.id))
     }
 
     fn transaction<T>(
         &self,
         behavior: TransactionBehavior,
-        work: impl FnOnce(&Connection) -> Queried<T>,
+        work: impl FnOnce(Db) -> Sql<T>,
     ) -> Result<T> {
-        let attempt = || -> Queried<T> {
+        // The format is read each time, as another process may have upgraded the store.
+        let (transaction, format) = self.when_free(|| {
             let transaction = Transaction::new_unchecked(&self.connection, behavior)?;
-            let value = work(&transaction)?;
-            transaction.commit()?;
-            Ok(value)
+            let mut query = self.connection.prepare_cached("PRAGMA user_version")?;
+            Ok((transaction, query.query_row([], |row| row.get(0))?))
+        })?;
+        let db = Db {
+            connection: &self.connection,
+            is_format_1: Version::of_number(format, &self.path)? == Version::Format1,
         };
-        attempt().map_err(|cause| unusable(&self.path, cause))
+        work(db)
+            .and_then(|value| transaction.commit().map(|()| value))
+            .map_err(|cause| error::classify(&self.path, cause))
     }
-}
 
-fn unusable(path: &std::path::Path, cause: impl std::fmt::Display) -> StoreError {
-    StoreError::Unusable {
-        path: path.to_owned(),
-        cause: cause.to_string(),
+    fn no_such_run(&self, name: &str) -> StoreError {
+        StoreError::NoSuchRun {
+            run: name.to_owned(),
+            owner: self.options.owner_name(),
+            path: self.path.clone(),
+        }
     }
 }

@@ -1,18 +1,21 @@
-//! Reading what a run has recorded. Batches are streamed, so memory does not grow with them.
+//! Reading what a run has recorded.
 
+use super::batches::{BatchRow, Extent, add_each};
+use super::checksum::check_count;
 use super::error::Result;
-use super::runs::plan_in;
-use super::{Queried, RunKey, Store};
-use crate::record::{CellRecord, RunRecord, WorkerRecord};
-use cake_proto::{ResourceSample, Side, Tally};
-use rusqlite::{OptionalExtension, Row, params};
-use serde::de::DeserializeOwned;
-use std::collections::BTreeMap;
+use super::moves::MovesRow;
+use super::plans::{self, StoredPlan};
+use super::rows::{CellRow, RunRow, WorkerRow};
+use super::{Db, RunKey, Sql, Store, format1};
+use crate::record::{CellRecord, Digest, RunRecord, RunStatus, Status, WorkerRecord};
+use cake_proto::{Details, Tally};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-/// As much of a batch as dispatch needs to go on from it.
+/// As much of a batch, or of several that are merged, as the scheduler needs to go on from it.
 #[derive(Clone, Debug)]
 pub struct RecordedBatch {
+    /// A duel's batches are all of its first cell.
     pub cell: usize,
     pub games: Range<u64>,
     pub wins: u64,
@@ -28,113 +31,224 @@ pub struct DueAudit {
     /// One for each side.
     pub tallies: Vec<Tally>,
     /// One for each side. The default if the worker sent none.
-    pub details: Vec<cake_proto::Details>,
-}
-
-#[derive(serde::Deserialize)]
-struct Beside {
-    #[serde(default)]
-    details: cake_proto::Details,
-}
-
-fn json<T: DeserializeOwned>(row: &Row, column: &str) -> Queried<Option<T>> {
-    Ok(row
-        .get_ref(column)?
-        .as_str_or_null()?
-        .map(serde_json::from_str)
-        .transpose()?)
-}
-
-fn games_of(row: &Row) -> rusqlite::Result<Range<u64>> {
-    let start: u64 = row.get("start")?;
-    Ok(start..start + row.get::<_, u64>("games")?)
-}
-
-fn side_of(row: &Row) -> Queried<Side> {
-    let games = games_of(row)?;
-    json::<Side>(row, "side")?
-        .filter(|side| side.tally.fits(games))
-        .ok_or_else(|| "a batch in it is damaged".into())
+    pub details: Vec<Details>,
 }
 
 impl Store {
     pub fn record(&self, run: &RunKey) -> Result<RunRecord> {
-        self.read(|db| {
-            let (summary, plan) = (self.summary_in(db, run)?, plan_in(db, run)?);
-            let mut cells: Vec<CellRecord> = db
-                .prepare("SELECT reused_from FROM cells WHERE run = ? ORDER BY cell")?
-                .query_map([run.seq], |row| Ok(CellRecord { reused_from: row.get(0)?, ..Default::default() }))?
-                .collect::<rusqlite::Result<_>>()?;
-            cells.resize_with(plan.cell_count(), Default::default);
-            let mut workers: BTreeMap<String, WorkerRecord> = BTreeMap::new();
-            let mut pentanomial = [0u64; 5];
-            let mut query = db.prepare("SELECT cell, start, games, worker, sample, pentanomial, side FROM batches WHERE run = ?")?;
-            let mut rows = query.query([run.seq])?;
-            while let Some(row) = rows.next()? {
-                let side = side_of(row)?;
-                cells.get_mut(row.get::<_, usize>("cell")?).ok_or("a batch in it has no cell")?.add(&side);
-                if let Some(beside) = json::<Beside>(row, "side")? {
-                    cells[row.get::<_, usize>("cell")?].details.merge(&beside.details);
-                }
-                if let Some(id) = row.get::<_, Option<String>>("worker")? {
-                    workers.entry(id).or_default().add(&side, json::<ResourceSample>(row, "sample")?);
-                }
-                for (total, cakes) in pentanomial.iter_mut().zip(json::<[u64; 5]>(row, "pentanomial")?.unwrap_or_default()) {
-                    *total = total.saturating_add(cakes);
-                }
+        self.read_run(run, |db, run| self.record_of(db, &run))
+    }
+
+    /// Reads neither the run's cakes nor its batches.
+    pub fn status(&self, run: &RunKey) -> Result<RunStatus> {
+        self.read_run(run, |db, run| {
+            let is_running = self.status_of(&run) == Status::Running;
+            let games_per_second = run.games_per_second().filter(|_| is_running);
+            if db.is_format_1 {
+                let status = RunStatus::from(&self.record_of(db, &run)?);
+                return Ok(RunStatus {
+                    games_per_second,
+                    ..status
+                });
             }
-            Ok(RunRecord { summary, plan, cells, workers: workers.into_values().collect(), pentanomial })
+            let (mut digest, mut reused_from) = (Digest::default(), Vec::new());
+            CellRow::each(db, &run, |cell| {
+                digest.add_cell(cell.games, cell.checksum);
+                reused_from.extend(cell.reused_from);
+            })?;
+            let plan = StoredPlan::get(db, &run)?;
+            Ok(RunStatus {
+                summary: self.summary_of(&run),
+                digest: digest.finish(),
+                workers: workers(db, &run)?,
+                games_per_second,
+                outline: plan.outline,
+                listed_cakes: plan.lists.first().map(|list| list.cakes),
+                reused_from,
+            })
         })
     }
 
-    /// Visits the batches cell by cell, and within a cell in the order of their games.
+    /// Visits the batches cell by cell, and within a cell in the order of their games. Consecutive
+    /// ones may come merged: across a checkpoint only if they are a whole cell of a complete run.
     pub fn each_batch(&self, run: &RunKey, mut visit: impl FnMut(RecordedBatch)) -> Result<()> {
-        self.read(|db| {
-            let mut query = db.prepare("SELECT cell, start, games, wins, pentanomial FROM batches WHERE run = ? ORDER BY cell, start")?;
-            let mut rows = query.query([run.seq])?;
-            while let Some(row) = rows.next()? {
-                let pentanomial = json(row, "pentanomial")?.unwrap_or_default();
-                visit(RecordedBatch { cell: row.get("cell")?, games: games_of(row)?, wins: row.get("wins")?, pentanomial });
-            }
-            Ok(())
+        self.read_run(run, |db, run| {
+            BatchRow::each(db, &run, |batch| {
+                visit(RecordedBatch {
+                    cell: batch.cell,
+                    games: batch.games,
+                    wins: batch.sums.sides.first().map_or(0, |side| side.tally.wins),
+                    pentanomial: batch.sums.pentanomial,
+                });
+                Ok(())
+            })
         })
     }
 
-    /// The cell's batch that holds `game`, or else its first batch after that: its games, and its
-    /// records of moves (empty unless a bot played). Ask again from its end to walk a cell.
+    /// A range of the cell's recorded games that holds `game`, or else the first after that, with
+    /// its records of moves (empty unless a bot played). Ask again from its end to walk a cell.
     pub fn batch_from(
         &self,
         run: &RunKey,
         cell: usize,
         game: u64,
     ) -> Result<Option<(Range<u64>, Vec<u8>)>> {
+        let game = game.min(i64::MAX as u64);
         self.read(|db| {
-            let mut query = db.prepare_cached(
-                "SELECT start, games, records FROM batches
-                 WHERE run = ?1 AND cell = ?2 AND start + games > ?3
-                   AND start >= (SELECT coalesce(max(start), 0) FROM batches WHERE run = ?1 AND cell = ?2 AND start <= ?3)
-                 ORDER BY start LIMIT 1",
-            )?;
-            let game = i64::try_from(game).unwrap_or(i64::MAX);
-            Ok(query.query_row(params![run.seq, cell, game], |row| Ok((games_of(row)?, row.get("records")?))).optional()?)
+            if db.is_format_1 {
+                return format1::batch_from(&db, run.seq, cell, game);
+            }
+            let Some(run) = RunRow::get(db, run)?.filter(|run| (cell as u64) < run.cells) else {
+                return Ok(None);
+            };
+            let totals = CellRow::get(db, &run, cell)?;
+            let Some(games) = games_from(db, &run, cell, &totals, game)? else {
+                return Ok(None);
+            };
+            if !totals.has_bot() {
+                return Ok(Some((games, Vec::new())));
+            }
+            // From `game` only, as it may have been joined to what the caller has walked already.
+            let moves = MovesRow::holding(db, &run, cell, games.start)?;
+            Ok(Some((
+                games.start..moves.games.end,
+                moves.records_from(games.start)?,
+            )))
         })
     }
 
     pub fn due_audits(&self, run: &RunKey) -> Result<Vec<DueAudit>> {
-        self.read(|db| {
-            let mut query = db.prepare("SELECT cell, start, games, worker, pentanomial, side FROM batches WHERE run = ? AND audit_due")?;
-            let mut rows = query.query([run.seq])?;
-            let mut audits = Vec::new();
-            while let Some(row) = rows.next()? {
-                let (cell, games): (usize, _) = (row.get("cell")?, games_of(row)?);
-                let mut tallies = vec![side_of(row)?.tally];
-                if json::<[u64; 5]>(row, "pentanomial")?.is_some() {
-                    let mirror = "SELECT start, games, side FROM batches WHERE run = ? AND cell = ? AND start = ?";
-                    tallies.push(db.query_row_and_then(mirror, params![run.seq, cell + 1, games.start], side_of)?.tally);
+        let mut audits = Vec::new();
+        self.read_run(run, |db, run| {
+            BatchRow::each(db, &run, |batch| {
+                if let Some(worker) = batch.extent().worker.filter(|_| batch.audit_due) {
+                    let sides = batch.sums.sides.into_iter();
+                    let (tallies, details) = sides.map(|side| (side.tally, side.details)).unzip();
+                    audits.push(DueAudit {
+                        worker,
+                        cell: batch.cell,
+                        games: batch.games,
+                        tallies,
+                        details,
+                    });
                 }
-                audits.push(DueAudit { worker: row.get("worker")?, cell, games, tallies, details: Vec::new() });
-            }
-            Ok(audits)
-        })
+                Ok(())
+            })
+        })?;
+        Ok(audits)
     }
+
+    /// The cell and the games of each row that another run may take over.
+    pub(crate) fn trusted_games(&self, run: &RunKey) -> Result<Vec<(usize, Range<u64>)>> {
+        let mut trusted = Vec::new();
+        self.read_run(run, |db, run| {
+            each_trusted(db, &run, |batch| {
+                trusted.push((batch.cell, batch.games));
+                Ok(())
+            })
+        })?;
+        Ok(trusted)
+    }
+
+    fn record_of(&self, db: Db, run: &RunRow) -> Sql<RunRecord> {
+        let mut record = RunRecord {
+            summary: self.summary_of(run),
+            plan: plans::load(db, run)?,
+            cells: Vec::new(),
+            workers: Vec::new(),
+            pentanomial: [0; 5],
+        };
+        CellRow::each(db, run, |cell| {
+            record.cells.push(CellRecord {
+                reused_from: cell.reused_from,
+                ..CellRecord::default()
+            });
+        })?;
+        if db.is_format_1 {
+            let mut workers = BTreeMap::new();
+            format1::each_batch(&db, run, |batch| {
+                batch.add_to_workers(&mut workers);
+                add_to_record(&mut record, &batch.row());
+                Ok(())
+            })?;
+            record.workers = workers.into_values().collect();
+        } else {
+            BatchRow::each(db, run, |batch| {
+                add_to_record(&mut record, &batch);
+                Ok(())
+            })?;
+            record.workers = workers(db, run)?;
+        }
+        Ok(record)
+    }
+}
+
+fn add_to_record(record: &mut RunRecord, batch: &BatchRow) {
+    let cells = record.cells.iter_mut().skip(batch.cell);
+    cells
+        .zip(&batch.sums.sides)
+        .for_each(|(cell, side)| cell.merge(side));
+    add_each(&mut record.pentanomial, batch.sums.pentanomial);
+}
+
+fn workers(db: Db, run: &RunRow) -> Sql<Vec<WorkerRecord>> {
+    let workers = WorkerRow::all(db, run)?.into_iter().map(|row| row.totals);
+    Ok(workers.filter(|worker| worker.games > 0).collect())
+}
+
+/// The games from `game` on of the first row that has any.
+fn games_from(
+    db: Db,
+    run: &RunRow,
+    cell: usize,
+    totals: &CellRow,
+    game: u64,
+) -> Sql<Option<Range<u64>>> {
+    let cell = if run.is_duel() { 0 } else { cell };
+    if let Some(near) = Extent::up_to(db, run, cell, game)?
+        && near.games.end > game
+        && let Some(batch) = BatchRow::get(db, run, cell, near.games.start)?
+        && batch.games.contains(&game)
+    {
+        return Ok(Some(game..batch.games.end));
+    }
+    // A gap or the cell's end, unless damage hides a row.
+    let rows = BatchRow::of_cell(db, run, cell)?;
+    let found = rows.iter().map(|row| row.games.end - row.games.start).sum();
+    check_count(found, totals.games, "games in a cell", &run.id)?;
+    let next = rows.into_iter().find(|row| row.games.end > game);
+    Ok(next.map(|row| row.games.start.max(game)..row.games.end))
+}
+
+/// Visits all rows of a complete run. Of another, it leaves out those of workers that have an audit
+/// due, or whose last audit could not be compared.
+pub(super) fn each_trusted(
+    db: Db,
+    run: &RunRow,
+    mut visit: impl FnMut(BatchRow) -> Sql<()>,
+) -> Sql<()> {
+    let mut suspects = HashSet::new();
+    if run.status != Status::Complete {
+        BatchRow::each(db, run, |batch| {
+            suspects.extend(batch.sums.workers.into_keys().filter(|_| batch.audit_due));
+            Ok(())
+        })?;
+        if !db.is_format_1 {
+            let workers = WorkerRow::all(db, run)?.into_iter();
+            suspects.extend(
+                workers
+                    .filter(|row| row.is_unverified)
+                    .map(|row| row.totals.id),
+            );
+        }
+    }
+    BatchRow::each(db, run, |batch| {
+        if batch.sums.workers.keys().any(|id| suspects.contains(id)) {
+            return Ok(());
+        }
+        visit(BatchRow {
+            audit_due: false,
+            ..batch
+        })
+    })
 }

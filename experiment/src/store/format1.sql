@@ -1,3 +1,6 @@
+-- Format 1, as it was released. 1128352581 is `CAKE` in ASCII.
+PRAGMA application_id = 1128352581;
+
 CREATE TABLE runs (
     seq          INTEGER PRIMARY KEY AUTOINCREMENT,
     id           TEXT NOT NULL UNIQUE,
