@@ -2,4 +2,4 @@
 
 mod input;
 pub mod players;
-mod store;
+pub mod store;

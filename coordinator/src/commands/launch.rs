@@ -87,6 +87,7 @@ pub fn start(
         .as_deref()
         .map(|earlier| reuse::find(&store, earlier, &plan))
         .transpose()?;
+    reuse.iter().for_each(crate::advice::store::tell_reuse);
     let venue = args.venue.open(address, resolver, context)?;
     let signals = Signals::hold()?;
     let bots_file = resolver

@@ -220,7 +220,7 @@ impl Driver<'_> {
         {
             cluster.settle(std::mem::take(&mut self.unsettled));
         }
-        Ok(is_cancelled)
+        Ok(is_cancelled == cake_experiment::store::AfterCommit::Cancelled)
     }
 
     fn tell_shortage(&mut self, now: Duration) {

@@ -121,6 +121,7 @@ impl Dispatch {
                 cell,
                 games: games.clone(),
                 tallies,
+                details: Vec::new(),
             });
         }
         let batch = RecordedBatch {

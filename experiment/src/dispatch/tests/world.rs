@@ -232,7 +232,7 @@ impl World {
                 Entry::Stopped { cells, games } => self
                     .store
                     .retain(|(cell, start), _| !cells.contains(cell) || *start < games),
-                Entry::Audited { .. } => {}
+                Entry::Audited { .. } | Entry::AuditSkipped { .. } => {}
             }
         }
     }
