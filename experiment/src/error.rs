@@ -13,6 +13,20 @@ pub enum Error {
     Player(#[from] PlayerError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// The first connection failed. `broker` is without its password.
+    #[cfg(feature = "cluster")]
+    #[error("cannot use the broker {broker}: {cause}")]
+    Broker {
+        broker: String,
+        cause: cake_proto::broker::BrokerError,
+    },
+    #[error("this CPU cannot run the {0} engine")]
+    NoEngine(cake_game::Engine),
+    #[error("cannot start threads: {0}")]
+    Threads(std::io::Error),
+    /// With the cause.
+    #[error("the sample could not be played: {0}")]
+    Sample(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

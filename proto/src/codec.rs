@@ -2,7 +2,7 @@
 //! and the body. Jobs and replies are bincode, in which the order of fields and variants is the
 //! format: changing it needs a new [`PROTOCOL`].
 
-use crate::{Job, Presence, Reply, RollCall};
+use crate::{Announcement, DetailedReply, Details, Job, Presence, Reply, RollCall, RunList};
 use bincode::config::standard;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -15,12 +15,25 @@ const SMALL_MESSAGE_BYTES: usize = 64 << 10;
 /// One byte on the wire decodes to at most an `i128`.
 const WIDEST_DECODING: usize = 16;
 
+/// The messages that every program of this protocol knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Message {
     Job(Box<Job>),
     Reply(Box<Reply>),
     Presence(Presence),
     RollCall(RollCall),
+}
+
+/// Any message. The kinds that are no [`Message`] go only to programs that have shown they know them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AnyMessage {
+    Job(Box<Job>),
+    /// Without details, it is encoded as [`Message::Reply`] is.
+    Reply(Box<DetailedReply>),
+    Announcement(Announcement),
+    RollCall(RollCall),
+    RunList(RunList),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,38 +53,88 @@ fn damaged(cause: impl ToString) -> CodecError {
 }
 
 pub fn encode(message: &Message) -> Result<Vec<u8>, CodecError> {
-    let (kind, body) = match message {
-        Message::Job(job) => (b'J', to_bincode(job)?),
-        Message::Reply(reply) => (b'R', to_bincode(reply)?),
-        Message::Presence(presence) => (b'P', serde_json::to_vec(presence).map_err(damaged)?),
-        Message::RollCall(call) => (b'C', serde_json::to_vec(call).map_err(damaged)?),
-    };
-    let bytes = [&MAGIC[..], &[kind], &PROTOCOL.to_be_bytes(), &body].concat();
+    match message {
+        Message::Job(job) => frame(b'J', &to_bincode(job)?),
+        Message::Reply(reply) => frame(b'R', &to_bincode(reply)?),
+        Message::Presence(presence) => frame(b'P', &to_json(presence)?),
+        Message::RollCall(call) => frame(b'C', &to_json(call)?),
+    }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Message, CodecError> {
+    AnyMessage::decode(bytes).and_then(narrow)
+}
+
+pub(crate) fn narrow(message: AnyMessage) -> Result<Message, CodecError> {
+    match message {
+        AnyMessage::Job(job) => Ok(Message::Job(job)),
+        AnyMessage::Reply(detailed) => Ok(Message::Reply(Box::new(detailed.reply))),
+        AnyMessage::Announcement(announcement) => Ok(Message::Presence(announcement.presence)),
+        AnyMessage::RollCall(call) => Ok(Message::RollCall(call)),
+        AnyMessage::RunList(_) => Err(damaged("its kind is unknown")),
+    }
+}
+
+impl AnyMessage {
+    pub fn encode(&self) -> Result<Vec<u8>, CodecError> {
+        match self {
+            AnyMessage::Job(job) => frame(b'J', &to_bincode(job)?),
+            AnyMessage::Reply(detailed) => encode_reply(detailed),
+            AnyMessage::Announcement(announcement) => frame(b'P', &to_json(announcement)?),
+            AnyMessage::RollCall(call) => frame(b'C', &to_json(call)?),
+            AnyMessage::RunList(list) => frame(b'L', &to_json(list)?),
+        }
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<AnyMessage, CodecError> {
+        if bytes.len() > MAX_MESSAGE_BYTES {
+            return Err(CodecError::TooLarge(bytes.len()));
+        }
+        let Some([kind, high, low, body @ ..]) = bytes.strip_prefix(&MAGIC) else {
+            return Err(CodecError::Foreign);
+        };
+        Ok(match (kind, u16::from_be_bytes([*high, *low])) {
+            (b'P', _) => AnyMessage::Announcement(from_json(body)?),
+            (b'C', _) => AnyMessage::RollCall(from_json(body)?),
+            (b'J', PROTOCOL) => AnyMessage::Job(from_bincode(body)?),
+            (b'L', PROTOCOL) => AnyMessage::RunList(from_json(body)?),
+            (b'R', PROTOCOL) => AnyMessage::Reply(Box::new(from_bincode::<Reply>(body)?.into())),
+            (b'D', PROTOCOL) => {
+                let (reply, details): (Reply, Vec<u8>) = from_bincode(body)?;
+                let details = from_json(&details)?;
+                AnyMessage::Reply(Box::new(DetailedReply { reply, details }))
+            }
+            (_, PROTOCOL) => return Err(damaged("its kind is unknown")),
+            (_, other) => return Err(CodecError::Version(other)),
+        })
+    }
+}
+
+/// As [`AnyMessage::Reply`], for a sender that keeps the reply. The details are JSON within it.
+pub fn encode_reply(
+    DetailedReply { reply, details }: &DetailedReply,
+) -> Result<Vec<u8>, CodecError> {
+    if details.iter().all(|side| *side == Details::default()) {
+        frame(b'R', &to_bincode(reply)?)
+    } else {
+        frame(b'D', &to_bincode(&(reply, to_json(details)?))?)
+    }
+}
+
+fn frame(kind: u8, body: &[u8]) -> Result<Vec<u8>, CodecError> {
+    let bytes = [&MAGIC[..], &[kind], &PROTOCOL.to_be_bytes(), body].concat();
     if bytes.len() > MAX_MESSAGE_BYTES {
         return Err(CodecError::TooLarge(bytes.len()));
     }
     Ok(bytes)
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Message, CodecError> {
-    if bytes.len() > MAX_MESSAGE_BYTES {
-        return Err(CodecError::TooLarge(bytes.len()));
-    }
-    let Some([kind, high, low, body @ ..]) = bytes.strip_prefix(&MAGIC) else {
-        return Err(CodecError::Foreign);
-    };
-    match (kind, u16::from_be_bytes([*high, *low])) {
-        (b'P', _) => serde_json::from_slice(body)
-            .map(Message::Presence)
-            .map_err(damaged),
-        (b'C', _) => serde_json::from_slice(body)
-            .map(Message::RollCall)
-            .map_err(damaged),
-        (b'J', PROTOCOL) => from_bincode(body).map(Message::Job),
-        (b'R', PROTOCOL) => from_bincode(body).map(Message::Reply),
-        (_, PROTOCOL) => Err(damaged("its kind is unknown")),
-        (_, other) => Err(CodecError::Version(other)),
-    }
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>, CodecError> {
+    serde_json::to_vec(value).map_err(damaged)
+}
+
+fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, CodecError> {
+    serde_json::from_slice(body).map_err(damaged)
 }
 
 fn to_bincode(value: &impl Serialize) -> Result<Vec<u8>, CodecError> {

@@ -13,12 +13,14 @@ mod job;
 mod presence;
 pub mod records;
 mod reply;
+mod run_list;
 mod tally;
 
 pub use cost::{ResourceSample, SeatCost, Timed};
 pub use details::{DetailedReply, Details};
 pub use histogram::MarginHistogram;
 pub use job::{BotLimits, Cakes, Job, Player, Ticket};
-pub use presence::{PRESENCE_PERIOD, Presence, RollCall};
+pub use presence::{Announcement, PRESENCE_PERIOD, Presence, RollCall};
 pub use reply::{Outcome, Played, Reply, Side};
+pub use run_list::{ListedRun, RUN_LIST_PERIOD, RunList, RunQueue};
 pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};

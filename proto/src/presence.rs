@@ -1,6 +1,6 @@
 //! How coordinators and workers find each other.
 //!
-//! These two messages are JSON and may only gain fields, so that any two versions can at least
+//! These messages are JSON and may only gain fields, so that any two versions can at least
 //! tell each other that they do not match.
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,30 @@ pub struct Presence {
     pub held: Vec<u64>,
     /// It takes no more jobs.
     pub leaving: bool,
+}
+
+/// A [`Presence`] with the fields that it has gained. As JSON they are one object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Announcement {
+    #[serde(flatten)]
+    pub presence: Presence,
+    /// It takes jobs from the queues of a [`RunList`](crate::RunList) too.
+    pub follows_run_lists: bool,
+    /// It has just joined its group, and would rather not wait for the next lists.
+    pub wants_run_lists: bool,
+    /// The listed runs from whose queues it would take more jobs, which are therefore empty.
+    pub has_room_for: Vec<u64>,
+}
+
+impl From<Presence> for Announcement {
+    fn from(presence: Presence) -> Self {
+        Announcement {
+            presence,
+            ..Self::default()
+        }
+    }
 }
 
 /// A coordinator's request that all workers announce themselves now.

@@ -21,7 +21,13 @@ pub fn parse_or_exit<T: clap::Parser>() -> T {
             message = lines.collect::<Vec<_>>().join(" ") + "\n";
         }
         for word in std::env::args_os() {
-            if let Some(password) = password_in(&word.to_string_lossy()) {
+            // One word may list several URLs.
+            for password in word
+                .to_string_lossy()
+                .split("://")
+                .skip(1)
+                .filter_map(password_in)
+            {
                 message = message.replace(&format!(":{password}@"), ":***@");
             }
         }
@@ -30,7 +36,7 @@ pub fn parse_or_exit<T: clap::Parser>() -> T {
     })
 }
 
-fn password_in(word: &str) -> Option<&str> {
-    let (credentials, _) = word.split_once("://")?.1.rsplit_once('@')?;
+fn password_in(after_scheme: &str) -> Option<&str> {
+    let (credentials, _) = after_scheme.rsplit_once('@')?;
     Some(credentials.split_once(':')?.1)
 }

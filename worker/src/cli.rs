@@ -3,7 +3,7 @@
 use crate::logging::LogArgs;
 use crate::metrics::{self, WorkerMetrics};
 use crate::serve::Worker;
-use cake_proto::broker::Address;
+use cake_proto::broker::Nodes;
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::{Identity, default_threads, parse_threads};
 use cake_runner::pool::Pool;
@@ -28,9 +28,15 @@ const REFUSED: u8 = 3;
   CAKE_BROKER=amqps://user:password@broker.example worker --broker-ca ca.pem --bots class/bots.toml"
 )]
 struct Args {
-    /// The broker; the variable keeps its password out of the process list
-    #[arg(long, env = "CAKE_BROKER", hide_env_values = true, value_name = "URL")]
-    broker: String,
+    /// The broker, or several of its nodes; the variable keeps the password out of the process list
+    #[arg(
+        long,
+        required = true,
+        env = "CAKE_BROKER",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    broker: Vec<String>,
     /// A private CA's certificate (PEM), for amqps://
     #[arg(long, env = "CAKE_BROKER_CA", value_name = "FILE")]
     broker_ca: Option<OsString>,
@@ -64,8 +70,11 @@ fn run<P: Play>(
     args: &Args,
     adapt: impl Fn(Runner) -> P + Clone + Send + 'static,
 ) -> Result<(), (u8, String)> {
-    let address = Address::parse(&args.broker, args.broker_ca.as_ref().map(Path::new))
-        .map_err(|cause| (BAD_INPUT, cause))?;
+    let mut nodes = Nodes::parse(
+        &args.broker.join(","),
+        args.broker_ca.as_ref().map(Path::new),
+    )
+    .map_err(|cause| (BAD_INPUT, cause))?;
     let registry = Arc::new(match args.bots.as_ref().filter(|name| !name.is_empty()) {
         Some(file) => {
             BotRegistry::open(Path::new(file)).map_err(|cause| (BAD_INPUT, cause.to_string()))?
@@ -94,8 +103,9 @@ fn run<P: Play>(
         .enable_all()
         .build()
         .map_err(no_threads)?;
-    let outcome = runtime.block_on(Worker::new(identity, &pool, registry, metrics).serve(&address));
+    let outcome =
+        runtime.block_on(Worker::new(identity, &pool, registry, metrics).serve(&mut nodes));
     pool.close();
     runtime.shutdown_background();
-    outcome.map_err(|cause| (REFUSED, format!("cannot use the broker {address}: {cause}")))
+    outcome.map_err(|cause| (REFUSED, format!("cannot use the broker {nodes}: {cause}")))
 }

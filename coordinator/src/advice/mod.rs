@@ -2,4 +2,5 @@
 
 mod input;
 pub mod players;
+pub mod runs;
 pub mod store;

@@ -20,7 +20,7 @@ pub fn advice(error: &PlayerError) -> &'static str {
         PlayerError::Broken(_) => {
             "\n`coordinator check-bot NAME` tells more; with --skip-broken, a grid runs without such bots"
         }
-        _ => "",
+        _ => super::runs::for_cause(&error.to_string()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod bots;
 pub mod cakes;
+pub mod executor;
 pub mod grid;
 #[cfg(test)]
 mod grid_tests;

@@ -1,14 +1,14 @@
 //! `resume`: plays what an unfinished run still lacks, here or on a cluster.
 
-use super::launch::{Launch, VenueArgs};
+use super::launch::Launch;
 use super::report::ReportArgs;
 use super::{Context, RunArg};
-use crate::args::bots::BotArgs;
-use crate::drive::Signals;
+use crate::args::executor::ExecutorArgs;
 use crate::failure::Result;
 use cake_experiment::record::Status;
+use cake_experiment::{ResumeOptions, Run};
 use cake_game::Engine;
-use cake_proto::Player;
+use cake_game::wording::grouped;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,59 +24,31 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     bots: Option<std::path::PathBuf>,
     #[command(flatten)]
-    venue: VenueArgs,
+    executor: ExecutorArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let output = args.report.checked(context)?;
-    let (store, run) = args.run.find_to_change(context)?;
-    let lock = store.lock(&run)?;
-    let summary = store.summary(&run)?;
-    if summary.status == Status::Complete {
-        drop(lock);
-        return output.write(&store, &run);
+    let (store, key) = args.run.find_to_change(context)?;
+    let from_environment = std::env::var_os("CAKE_BOTS").filter(|name| !name.is_empty());
+    let mut options = ResumeOptions::default();
+    options.engine = args.engine;
+    options.bots_file = args.bots.or(from_environment.map(Into::into));
+    let run = Run::resume(&store, &key, options)?;
+    if run.summary().status == Status::Complete {
+        drop(run);
+        return output.write(&store, &key);
     }
-    let mut plan = store.plan(&run)?;
-    plan.engine = args.engine.unwrap_or(plan.engine);
-    let needs_bots = plan
-        .players
-        .iter()
-        .any(|player| matches!(player, Player::Process { .. }));
-    let from_environment = || {
-        std::env::var_os("CAKE_BOTS")
-            .filter(|name| !name.is_empty())
-            .map(Into::into)
-    };
-    let bots = args
-        .bots
-        .or_else(from_environment)
-        .or(summary.bots_file.map(Into::into))
-        .filter(|_| needs_bots);
-    let resolver = BotArgs {
-        bots,
-        skip_broken: false,
-    }
-    .resolver()?;
-    resolver.check_unchanged(&plan.players)?;
-    let venue = args
-        .venue
-        .open(args.venue.address(&plan)?, &resolver, context)?;
-    let signals = Signals::hold()?;
-    store.reopen(&run)?;
+    let executor = args
+        .executor
+        .start(args.executor.place(run.plan())?, &context.store)?;
+    let launch = Launch::new(&store, executor)?;
     tracing::info!(
         "run {}: going on from {} recorded games",
-        run.id,
-        cake_game::wording::grouped(summary.games_done)
+        key.id,
+        grouped(run.summary().games_done)
     );
-    Launch {
-        store,
-        run,
-        lock,
-        plan,
-        venue,
-        signals,
-    }
-    .play(&args.venue, &output, context)
+    launch.play(run, &args.executor, &output, context)
 }

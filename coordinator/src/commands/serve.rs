@@ -5,7 +5,6 @@ use crate::failure::{Failure, Result};
 use crate::metrics;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
-use std::sync::Arc;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,7 +18,7 @@ pub fn run(args: Args, store: &StoreArgs) -> Result<()> {
         .map_err(|cause| Failure::failed(format!("cannot listen for signals: {cause}")))?;
     // A file that is not a store is an error now, not at the first scrape.
     store.open()?;
-    metrics::start(&args.metrics_addr, store, None, Arc::new(true.into()))?;
+    metrics::start(&args.metrics_addr, store, None, || None)?;
     signals.forever().next();
     Ok(())
 }

@@ -5,20 +5,20 @@ mod watch;
 
 use crate::args::store::StoreArgs;
 use crate::failure::{Failure, Result};
-use cake_worker::metrics::{WorkerMetrics, process_registry, serve};
+use cake_experiment::Wait;
+use cake_worker::metrics::{WorkerMetrics, broker_blocked, process_registry, serve};
 use prometheus::Registry;
 use prometheus::proto::MetricFamily;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use watch::Watch;
 
 /// Serves metrics until the process ends, and says where. `local` are those of this process's own
-/// playing threads. `/readyz` holds while `ready` does and the store can be read.
+/// playing threads. `/readyz` holds while the executor has no `outage` and the store can be read.
 pub fn start(
     addr: &str,
     store: &StoreArgs,
     local: Option<Arc<WorkerMetrics>>,
-    ready: Arc<AtomicBool>,
+    outage: impl Fn() -> Option<Wait> + Clone + Send + Sync + 'static,
 ) -> Result<()> {
     let scraper = Mutex::new(Scraper {
         store: store.clone(),
@@ -26,7 +26,9 @@ pub fn start(
         trouble: None,
     });
     let process = process_registry();
+    let (blocked, own_outage) = (broker_blocked(&process), outage.clone());
     let gather = move || {
+        blocked.set(matches!(own_outage(), Some(Wait::BrokerAlarm(_))).into());
         let mut families = scraper
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -39,7 +41,7 @@ pub fn start(
         families
     };
     let store = store.clone();
-    let is_ready = move || ready.load(Ordering::Relaxed) && store.open().is_ok();
+    let is_ready = move || outage().is_none() && store.open().is_ok();
     let bound = serve(addr, gather, is_ready).map_err(|cause| {
         Failure::bad_input(format!(
             "cannot serve metrics on `{addr}`: {cause}; --metrics-addr takes a free address such as 127.0.0.1:9464"

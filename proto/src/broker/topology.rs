@@ -8,7 +8,11 @@ use lapin::{Channel, ExchangeKind};
 
 pub const PRESENCE_EXCHANGE: &str = "cake.presence";
 pub const ROLL_CALL_EXCHANGE: &str = "cake.roll-call";
+pub const RUN_LIST_EXCHANGE: &str = "cake.runs";
 pub const SET_ASIDE_QUEUE: &str = "cake.set-aside";
+
+/// AMQP's limit, in bytes.
+pub(super) const LONGEST_NAME: usize = 255;
 
 /// The queue of all workers that can play the same jobs; `abilities` is a name for what they can.
 pub fn jobs_queue(abilities: &str) -> String {
@@ -18,6 +22,22 @@ pub fn jobs_queue(abilities: &str) -> String {
 /// Each connection has a new one, so a queue that is gone is gone for good.
 pub fn results_queue(run: &str, connection: u64) -> String {
     format!("cake.results.{run}.{:08x}", connection as u32)
+}
+
+/// Holds the jobs of one run, for the workers of the queue `group`. Each connection has new ones.
+pub fn run_jobs_queue(group: &str, run: &str, connection: u64, is_quick: bool) -> String {
+    let kind = if is_quick { ".quick" } else { "" };
+    format!("{group}.run-{run}.{:08x}{kind}", connection as u32)
+}
+
+/// Where a worker hears coordinators.
+pub fn worker_queue(connection: u64) -> String {
+    format!("cake.worker.{connection:016x}")
+}
+
+/// Where a coordinator hears workers.
+pub fn coordinator_queue(connection: u64) -> String {
+    format!("cake.coordinator.{connection:016x}")
 }
 
 fn table(entries: &[(&str, AMQPValue)]) -> FieldTable {
@@ -45,21 +65,29 @@ fn durable() -> QueueDeclareOptions {
     }
 }
 
-pub(super) async fn declare_shared(channel: &Channel) -> lapin::Result<()> {
-    for exchange in [PRESENCE_EXCHANGE, ROLL_CALL_EXCHANGE] {
-        let options = ExchangeDeclareOptions {
-            durable: true,
-            ..Default::default()
-        };
-        channel
-            .exchange_declare(
-                exchange.into(),
-                ExchangeKind::Fanout,
-                options,
-                FieldTable::default(),
-            )
-            .await?;
+pub(super) async fn declare_exchanges(channel: &Channel) -> lapin::Result<()> {
+    for exchange in [PRESENCE_EXCHANGE, ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE] {
+        declare_exchange(channel, exchange).await?;
     }
+    Ok(())
+}
+
+async fn declare_exchange(channel: &Channel, exchange: &str) -> lapin::Result<()> {
+    let options = ExchangeDeclareOptions {
+        durable: true,
+        ..Default::default()
+    };
+    channel
+        .exchange_declare(
+            exchange.into(),
+            ExchangeKind::Fanout,
+            options,
+            FieldTable::default(),
+        )
+        .await
+}
+
+pub(super) async fn declare_set_aside(channel: &Channel) -> lapin::Result<()> {
     let arguments = table(&[
         ("x-queue-type", text("classic")),
         ("x-max-length", AMQPValue::LongInt(100)),
@@ -86,12 +114,22 @@ pub(super) async fn declare_jobs(channel: &Channel, queue: &str) -> lapin::Resul
         .map(drop)
 }
 
-/// A queue that ends with its connection, and gets a copy of all that is sent to `exchange`.
-pub(super) async fn declare_private(
-    channel: &Channel,
-    queue: &str,
-    exchange: &str,
-) -> lapin::Result<()> {
+/// Classic, so it lives on the coordinator's node and is lost only with the coordinator's
+/// connection. Durable, as RabbitMQ 4.3 refuses transient queues that are not exclusive.
+pub(super) async fn declare_run_jobs(channel: &Channel, queue: &str) -> lapin::Result<()> {
+    let arguments = table(&[
+        ("x-queue-type", text("classic")),
+        // For a coordinator that is killed.
+        ("x-expires", AMQPValue::LongInt(15_000)),
+    ]);
+    channel
+        .queue_declare(queue.into(), durable(), setting_aside(arguments))
+        .await
+        .map(drop)
+}
+
+/// A queue that ends with its connection.
+pub(super) async fn declare_private(channel: &Channel, queue: &str) -> lapin::Result<()> {
     let options = QueueDeclareOptions {
         exclusive: true,
         ..Default::default()
@@ -99,7 +137,12 @@ pub(super) async fn declare_private(
     let arguments = setting_aside(table(&[("x-queue-type", text("classic"))]));
     channel
         .queue_declare(queue.into(), options, arguments)
-        .await?;
+        .await
+        .map(drop)
+}
+
+pub(super) async fn bind(channel: &Channel, queue: &str, exchange: &str) -> lapin::Result<()> {
+    declare_exchange(channel, exchange).await?;
     channel
         .queue_bind(
             queue.into(),

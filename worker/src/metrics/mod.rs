@@ -26,6 +26,13 @@ pub fn process_registry() -> Registry {
     registry
 }
 
+/// The gauge with which both programs show a memory or disk alarm of the broker.
+#[doc(hidden)]
+pub fn broker_blocked(registry: &Registry) -> IntGauge {
+    let help = "1 while the broker takes no messages because of an alarm, else 0.";
+    register(registry, IntGauge::new("cake_broker_blocked", help))
+}
+
 /// Names and labels are constants, so an error here is a mistake that every test would meet.
 pub fn register<C: Collector + Clone + 'static>(
     registry: &Registry,

@@ -1,6 +1,6 @@
 //! Counts of the work that this process has done, whether or not a coordinator recorded it.
 
-use super::{StrategyLabels, process_registry, register};
+use super::{StrategyLabels, broker_blocked, process_registry, register};
 use cake_proto::{Job, Outcome, Player, Reply, Side};
 use cake_runner::pool::Observer;
 use prometheus::proto::MetricFamily;
@@ -28,6 +28,7 @@ pub struct WorkerMetrics {
     threads: IntGauge,
     busy_threads: IntGauge,
     ready: IntGauge,
+    broker_blocked: IntGauge,
 }
 
 impl Observer for WorkerMetrics {
@@ -85,6 +86,7 @@ impl WorkerMetrics {
                 "cake_worker_ready",
                 "1 while the worker takes jobs, else 0.",
             ),
+            broker_blocked: broker_blocked(&registry),
             registry,
         })
     }
@@ -137,6 +139,10 @@ impl WorkerMetrics {
 
     pub fn reconnected(&self) {
         self.reconnects.inc();
+    }
+
+    pub fn set_broker_blocked(&self, is_blocked: bool) {
+        self.broker_blocked.set(is_blocked.into());
     }
 
     pub fn set_ready(&self, ready: bool) {

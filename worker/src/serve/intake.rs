@@ -1,164 +1,205 @@
-//! Which queue a worker takes jobs from, and how many at a time.
+//! The queues that a worker takes jobs from, on one connection.
 
-use cake_game::Engine;
-use cake_proto::broker::{BrokerError, Delivery, Inbox, Link, topology};
-use sha2::{Digest, Sha256};
-use std::cell::Cell;
-use std::time::Duration;
+use super::group::QueueChoice;
+use super::runs::Runs;
+use cake_proto::broker::{BrokerError, Inbox, Link, Received};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
 
-/// Fetched ahead while batches take less time than a round trip to the broker.
-const EXPRESS_PREFETCH: u16 = 96;
-const QUICK_BATCH: Duration = Duration::from_millis(2);
-const SLOW_BATCH: Duration = Duration::from_millis(25);
-const QUICK_STREAK: u32 = 16;
+/// For jobs that take less time than a round trip to the broker.
+const QUICK_PREFETCH: u16 = 96;
 
-/// Which of a few equal queues to use. A broker that is killed just after a quorum queue was made
-/// can come back with that queue unable to answer, for good. Coordinators follow the announcements.
-#[derive(Default)]
-pub struct QueueChoice {
-    failures: Cell<u32>,
-}
-
-impl QueueChoice {
-    const FAILURES_TO_MOVE: u32 = 2;
-    const QUEUES: u32 = 4;
-
-    fn suffix(&self) -> String {
-        match self.failures.get() / Self::FAILURES_TO_MOVE % Self::QUEUES {
-            0 => String::new(),
-            spare => format!(".spare-{spare}"),
-        }
-    }
-
-    fn note(&self, has_answered: bool) {
-        let failures = self.failures.get();
-        self.failures.set(if has_answered {
-            failures - failures % Self::FAILURES_TO_MOVE
-        } else {
-            failures.wrapping_add(1)
-        });
-    }
-}
-
-pub struct Intake<'a> {
-    choice: &'a QueueChoice,
+/// A queue that jobs come from.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Source {
     pub queue: String,
+    /// `None` for the queue that the group shares.
+    pub run: Option<u64>,
+    pub is_quick: bool,
+    pub prefetch: u16,
+}
+
+pub struct Arrival {
+    pub source: Arc<Source>,
+    pub received: Received,
+}
+
+struct Subscription {
+    source: Arc<Source>,
+    /// Dropping it cancels the consumer. It closes once the consumer has ended.
+    keep: oneshot::Sender<()>,
+}
+
+pub struct Intake {
+    pub group: String,
     pub bots: Vec<String>,
     link: Link,
     /// Little more than a job a thread: a job that waits here cannot go to an idle worker.
-    steady: Option<Inbox>,
-    /// A quorum queue cannot change a consumer's prefetch, so a second consumer comes and goes.
-    express: Option<Inbox>,
-    /// Cancelled, but with deliveries still on their way.
-    closing: Vec<Inbox>,
-    quick_batches: u32,
+    prefetch: u16,
+    subscriptions: BTreeMap<String, Subscription>,
+    consumers: JoinSet<Result<(), BrokerError>>,
+    /// `None` once it is closed.
+    arrive: Option<mpsc::UnboundedSender<Arrival>>,
+    arrivals: mpsc::UnboundedReceiver<Arrival>,
 }
 
-impl<'a> Intake<'a> {
-    pub fn new(link: Link, choice: &'a QueueChoice) -> Self {
+impl Intake {
+    pub fn new(link: Link, threads: usize) -> Self {
+        let (arrive, arrivals) = mpsc::unbounded_channel();
         Intake {
-            choice,
-            queue: String::new(),
+            group: String::new(),
             bots: Vec::new(),
             link,
-            steady: None,
-            express: None,
-            closing: Vec::new(),
-            quick_batches: 0,
+            prefetch: (threads + threads.div_ceil(4)) as u16,
+            subscriptions: BTreeMap::new(),
+            consumers: JoinSet::new(),
+            arrive: Some(arrive),
+            arrivals,
         }
     }
 
-    /// Moves to the queue of the workers that have these bots, unless it is there already, or closed.
-    pub async fn follow(&mut self, bots: Vec<String>, threads: usize) -> Result<(), BrokerError> {
-        if self.is_closed() || (self.steady.is_some() && bots == self.bots) {
-            return Ok(());
+    /// Joins the group of the workers that have these bots. Returns whether that is a change.
+    pub async fn join_group(
+        &mut self,
+        bots: Vec<String>,
+        choice: &mut QueueChoice,
+    ) -> Result<bool, BrokerError> {
+        if self.is_closed() || (!self.group.is_empty() && bots == self.bots) {
+            return Ok(false);
         }
-        self.close().await?;
-        self.queue = queue_for(&bots) + &self.choice.suffix();
-        self.bots = bots;
-        let prefetch = threads + threads.div_ceil(4);
-        let taken = self.link.take_jobs(&self.queue, prefetch as u16).await;
-        self.choice.note(taken.is_ok());
-        self.steady =
-            Some(taken.inspect_err(|_| tracing::warn!(queue = self.queue, "cannot take jobs"))?);
-        tracing::info!(queue = self.queue, bots = self.bots.len(), "taking jobs");
-        Ok(())
-    }
-
-    /// Returns whether jobs that were fetched ahead are now too many.
-    pub async fn pace(&mut self, batch_time: Duration) -> Result<bool, BrokerError> {
-        self.quick_batches = if batch_time < QUICK_BATCH {
-            self.quick_batches.saturating_add(1)
-        } else {
-            0
+        self.subscriptions.clear();
+        (self.group, self.bots) = (choice.queue_for(&bots), bots);
+        let taken = self.link.take_jobs(&self.group, self.prefetch).await;
+        choice.note(taken.is_ok());
+        let inbox =
+            taken.inspect_err(|_| tracing::warn!(queue = self.group, "cannot take jobs"))?;
+        tracing::info!(queue = self.group, bots = self.bots.len(), "taking jobs");
+        let source = Source {
+            queue: self.group.clone(),
+            run: None,
+            is_quick: false,
+            prefetch: self.prefetch,
         };
-        if self.quick_batches >= QUICK_STREAK && self.express.is_none() && self.steady.is_some() {
-            self.express = Some(self.link.take_jobs(&self.queue, EXPRESS_PREFETCH).await?);
-        }
-        let too_many = self.express.take_if(|_| batch_time > SLOW_BATCH);
-        let was_express = too_many.is_some();
-        self.cancel(too_many).await.map(|()| was_express)
+        self.subscribe(source, std::future::ready(Ok(inbox)));
+        Ok(true)
     }
 
-    pub fn is_express(&self) -> bool {
-        self.express.is_some()
+    /// Takes from the queues that the runs list for this group, and from no others of a run.
+    pub fn follow(&mut self, runs: &Runs) {
+        let group = self.group.clone();
+        let listed: BTreeMap<_, _> = runs
+            .queues(&group)
+            .map(|listed| (&listed.1.name, listed))
+            .collect();
+        self.subscriptions
+            .retain(|name, Subscription { source, keep }| {
+                source.run.is_none() || (listed.contains_key(name) && !keep.is_closed())
+            });
+        for (name, (run, queue)) in listed {
+            if !self.subscriptions.contains_key(name) {
+                let prefetch = self.prefetch + if queue.is_quick { QUICK_PREFETCH } else { 0 };
+                let source = Source {
+                    queue: name.clone(),
+                    run: Some(run),
+                    is_quick: queue.is_quick,
+                    prefetch,
+                };
+                let (link, name) = (self.link.clone(), name.clone());
+                self.subscribe(
+                    source,
+                    async move { link.take_run_jobs(&name, prefetch).await },
+                );
+            }
+        }
+    }
+
+    fn subscribe(
+        &mut self,
+        source: Source,
+        inbox: impl Future<Output = Result<Inbox, BrokerError>> + Send + 'static,
+    ) {
+        let Some(arrive) = self.arrive.clone() else {
+            return;
+        };
+        let (source, link, (keep, kept)) =
+            (Arc::new(source), self.link.clone(), oneshot::channel());
+        self.subscriptions.insert(
+            source.queue.clone(),
+            Subscription {
+                source: source.clone(),
+                keep,
+            },
+        );
+        self.consumers.spawn(async move {
+            let pass_on = |received| {
+                drop(arrive.send(Arrival {
+                    source: source.clone(),
+                    received,
+                }))
+            };
+            let outcome = async { consume(&link, inbox.await?, kept, pass_on).await }.await;
+            // A run's queue goes with its run or its node. If it is still listed, it is tried again.
+            if source.run.is_some() {
+                Ok(())
+            } else {
+                outcome
+            }
+        });
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        let live = self
+            .subscriptions
+            .values()
+            .filter(|subscription| !subscription.keep.is_closed());
+        live.map(|subscription| &subscription.source)
+    }
+
+    pub fn takes_from(&self, source: &Arc<Source>) -> bool {
+        let current = self.subscriptions.get(&source.queue);
+        current.is_some_and(|subscription| Arc::ptr_eq(&subscription.source, source))
     }
 
     pub fn is_closed(&self) -> bool {
-        self.steady.is_none() && !self.queue.is_empty()
+        self.arrive.is_none()
     }
 
-    pub async fn close(&mut self) -> Result<(), BrokerError> {
-        for inbox in [self.steady.take(), self.express.take()] {
-            self.cancel(inbox).await?;
-        }
-        Ok(())
-    }
-
-    async fn cancel(&mut self, inbox: Option<Inbox>) -> Result<(), BrokerError> {
-        if let Some(inbox) = inbox {
-            self.link.cancel(&inbox).await?;
-            self.closing.push(inbox);
-        }
-        Ok(())
-    }
-
-    /// A delivery that was on its way to a cancelled consumer.
-    pub async fn next_straggler(&mut self) -> Result<Option<Delivery>, BrokerError> {
-        while let Some(inbox) = self.closing.last_mut() {
-            match inbox.next().await? {
-                Some(delivery) => return Ok(Some(delivery)),
-                None => self.closing.pop(),
-            };
-        }
-        Ok(None)
+    /// [`Self::next`] still yields what was on its way, and then `None`.
+    pub fn close(&mut self) {
+        self.subscriptions.clear();
+        self.arrive = None;
     }
 
     /// Safe to drop half-way.
-    pub async fn next(&mut self) -> Result<Delivery, BrokerError> {
-        if let Some(delivery) = self.next_straggler().await? {
-            return Ok(delivery);
+    pub async fn next(&mut self) -> Result<Option<Arrival>, BrokerError> {
+        loop {
+            tokio::select! {
+                biased;
+                Some(Ok(ended)) = self.consumers.join_next() => ended?,
+                arrival = self.arrivals.recv() => return Ok(arrival),
+            }
         }
+    }
+}
+
+async fn consume(
+    link: &Link,
+    mut inbox: Inbox,
+    mut kept: oneshot::Receiver<()>,
+    pass_on: impl Fn(Received),
+) -> Result<(), BrokerError> {
+    loop {
         tokio::select! {
-            delivery = next_of(&mut self.steady) => delivery,
-            delivery = next_of(&mut self.express) => delivery,
+            biased;
+            _ = &mut kept => break,
+            received = inbox.expect() => pass_on(received?),
         }
     }
-}
-
-async fn next_of(inbox: &mut Option<Inbox>) -> Result<Delivery, BrokerError> {
-    match inbox {
-        Some(inbox) => inbox.expect_next().await,
-        None => std::future::pending().await,
+    link.cancel(&inbox).await?;
+    while let Some(received) = inbox.receive().await? {
+        pass_on(received);
     }
-}
-
-/// Named after the best engine, which implies the others, and a hash of the bots if there are any.
-fn queue_for(bots: &[String]) -> String {
-    let engine = Engine::available().pop().unwrap_or(Engine::Plain);
-    if bots.is_empty() {
-        return topology::jobs_queue(&engine.to_string());
-    }
-    let hash = format!("{:x}", Sha256::digest(bots.join(" ")));
-    topology::jobs_queue(&format!("{engine}.bots-{}", &hash[..16]))
+    Ok(())
 }

@@ -1,61 +1,37 @@
 //! The queue loop: connects, serves, and connects again, until it is told to stop.
 
-mod desk;
+mod group;
+mod held;
 mod intake;
+mod jobs;
 mod outbox;
+mod runs;
 mod session;
+mod stop;
 
 use crate::metrics::WorkerMetrics;
 use cake_proto::PRESENCE_PERIOD;
-use cake_proto::broker::{Address, BrokerError, Link, reconnect_pause};
+use cake_proto::broker::{BrokerError, Link, Nodes, reconnect_pause};
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::{Identity, VERSION};
 use cake_runner::pool::Pool;
-use intake::QueueChoice;
+use group::QueueChoice;
+use jobs::Jobs;
 use session::Session;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Semaphore, watch};
+use stop::StopRequest;
 
 /// Docker kills a container ten seconds after it asked it to stop.
-const LONGEST_GOODBYE: Duration = Duration::from_secs(8);
+const LONGEST_SHUTDOWN: Duration = Duration::from_secs(8);
 
 pub struct Worker<'a> {
-    identity: Identity,
-    pool: &'a Pool,
+    jobs: Jobs<'a>,
     registry: Arc<BotRegistry>,
-    metrics: Arc<WorkerMetrics>,
-    /// Outlives a connection, as a game may.
-    free_threads: Arc<Semaphore>,
     queue_choice: QueueChoice,
-}
-
-/// Whether the process has been asked to stop.
-#[derive(Clone)]
-struct StopRequest(watch::Receiver<bool>);
-
-impl StopRequest {
-    fn on_signals() -> Self {
-        let (request, requested) = watch::channel(false);
-        for mut signal in [SignalKind::terminate(), SignalKind::interrupt()]
-            .into_iter()
-            .flat_map(signal)
-        {
-            let request = request.clone();
-            tokio::spawn(async move {
-                signal.recv().await;
-                request.send_replace(true);
-            });
-        }
-        StopRequest(requested)
-    }
-
-    async fn arrives(&mut self) {
-        if self.0.wait_for(|requested| *requested).await.is_err() {
-            std::future::pending().await
-        }
-    }
+    /// Attempts to connect that have failed in a row.
+    failures: u32,
+    has_connected: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -65,76 +41,98 @@ impl<'a> Worker<'a> {
         registry: Arc<BotRegistry>,
         metrics: Arc<WorkerMetrics>,
     ) -> Self {
-        let free_threads = Arc::new(Semaphore::new(identity.threads));
         Worker {
-            identity,
-            pool,
+            jobs: Jobs::new(identity, pool, metrics),
             registry,
-            metrics,
-            free_threads,
             queue_choice: QueueChoice::default(),
+            failures: 0,
+            has_connected: false,
         }
     }
 
     /// Fails only if the broker refuses us.
-    pub async fn serve(&self, address: &Address) -> Result<(), BrokerError> {
+    pub async fn serve(mut self, nodes: &mut Nodes) -> Result<(), BrokerError> {
         let mut stop = StopRequest::on_signals();
         tokio::spawn(keep_fresh(self.registry.clone()));
+        let identity = &self.jobs.identity;
         tracing::info!(
-            worker = self.identity.id,
-            threads = self.identity.threads,
+            worker = identity.id,
+            threads = identity.threads,
             version = VERSION,
             "starting"
         );
         tokio::select! {
-            outcome = self.stay_connected(address, stop.clone()) => outcome?,
-            () = async { stop.arrives().await; tokio::time::sleep(LONGEST_GOODBYE).await } => {
+            outcome = self.stay_connected(nodes, stop.clone()) => outcome?,
+            () = async { stop.arrives().await; tokio::time::sleep(LONGEST_SHUTDOWN).await } => {
                 tracing::warn!("the broker does not answer; it will take back what we hold");
             }
         }
+        self.jobs.held.take_playing();
         tracing::info!("stopped");
         Ok(())
     }
 
     async fn stay_connected(
-        &self,
-        address: &Address,
+        &mut self,
+        nodes: &mut Nodes,
         mut stop: StopRequest,
     ) -> Result<(), BrokerError> {
-        let (mut failures, mut has_connected) = (0, false);
+        let name = format!("cake worker {}", self.jobs.identity.id);
         loop {
-            let opened = tokio::select! {
+            let connected = tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
-                opened = self.open(address) => opened,
+                connected = nodes.connect(&name) => connected,
             };
-            let outcome = match opened {
-                Ok(session) => {
-                    tracing::info!("connected to {address}; ready for jobs");
-                    if std::mem::replace(&mut has_connected, true) {
-                        self.metrics.reconnected();
-                    }
-                    failures = 0;
-                    session.run(&mut stop).await
-                }
-                Err(cause) => Err(cause),
-            };
+            let outcome = async { self.serve_on(connected?, &mut stop).await }.await;
             let Err(BrokerError::Lost(cause)) = outcome else {
                 return outcome;
             };
-            tracing::warn!("cannot reach the broker {address}: {cause}; trying again");
-            let _ = tokio::time::timeout(reconnect_pause(failures), stop.arrives()).await;
-            failures += 1;
+            tracing::warn!("cannot reach the broker {nodes}: {cause}; trying again");
+            let _ = tokio::time::timeout(reconnect_pause(self.failures), stop.arrives()).await;
+            self.failures = self.failures.saturating_add(1);
         }
     }
 
-    async fn open(&self, address: &Address) -> Result<Session<'_>, BrokerError> {
-        let link = Link::connect(address, &format!("cake worker {}", self.identity.id)).await?;
-        let session = Session::open(self, link.clone()).await;
-        if session.is_err() {
-            link.close().await;
-        }
-        session
+    /// `Ok` means that it was asked to stop.
+    async fn serve_on(&mut self, link: Link, stop: &mut StopRequest) -> Result<(), BrokerError> {
+        let metrics = self.jobs.metrics.clone();
+        let serve = async {
+            let session = Session::open(
+                &mut self.jobs,
+                &self.registry,
+                &mut self.queue_choice,
+                link.clone(),
+            )
+            .await?;
+            tracing::info!("connected to {}; ready for jobs", link.node());
+            if std::mem::replace(&mut self.has_connected, true) {
+                metrics.reconnected();
+            }
+            self.failures = 0;
+            metrics.set_ready(true);
+            session.run(stop).await
+        };
+        let outcome = tokio::select! {
+            outcome = serve => outcome,
+            never = link.watch_alarm(|alarm| tell_alarm(alarm, &metrics)) => never,
+        };
+        metrics.set_ready(false);
+        metrics.set_broker_blocked(false);
+        link.close().await;
+        self.jobs.outbox.on_disconnect(link.size_limit());
+        outcome
+    }
+}
+
+fn tell_alarm(alarm: Option<&str>, metrics: &WorkerMetrics) {
+    metrics.set_broker_blocked(alarm.is_some());
+    metrics.set_ready(alarm.is_none());
+    match alarm {
+        Some(reason) => tracing::warn!(
+            "the broker takes no messages, as it is {reason}; waiting until its alarm clears"
+        ),
+        None => tracing::info!("the broker takes messages again"),
     }
 }
 

@@ -1,73 +1,109 @@
-//! Replies on their way. A job is acknowledged only once the broker has confirmed its reply, and
-//! the worker plays on meanwhile.
+//! Replies that the broker has yet to confirm. They outlive a connection, ours or the coordinator's.
+//! A job is acknowledged only once its reply is confirmed, and the worker plays on meanwhile.
 
-use super::desk::Held;
+use super::runs::{RunKey, Runs};
 use cake_proto::broker::{BrokerError, Link, Receipt, Sent};
-use cake_proto::codec::{self, Message};
-use cake_proto::{Outcome, Reply};
-use std::collections::VecDeque;
+use cake_proto::{DetailedReply, Outcome, codec};
+use std::collections::BTreeMap;
 use tokio::task::JoinSet;
 
-const GONE_QUEUES_KEPT: usize = 256;
+struct Outgoing {
+    run: RunKey,
+    reply: DetailedReply,
+    receipt: Receipt,
+}
 
+#[derive(Default)]
 pub struct Outbox {
-    link: Link,
-    unconfirmed: JoinSet<Result<Sent, BrokerError>>,
-    /// Result queues that no longer exist: nobody waits for their jobs.
-    gone: VecDeque<String>,
+    unsent: Vec<Outgoing>,
+    /// By token, each with the queue that it was sent to, and its size.
+    unconfirmed: BTreeMap<u64, (Outgoing, String, usize)>,
+    confirms: JoinSet<(u64, Result<Sent, BrokerError>)>,
+    next_token: u64,
 }
 
 impl Outbox {
-    pub fn new(link: Link) -> Self {
-        Outbox {
-            link,
-            unconfirmed: JoinSet::new(),
-            gone: VecDeque::new(),
+    pub fn add(&mut self, run: RunKey, mut reply: DetailedReply, receipt: Receipt) {
+        // Its coordinator may be one that knows no details.
+        if matches!(run, RunKey::Unlisted(_)) {
+            reply.details.clear();
         }
-    }
-
-    pub fn answer(&mut self, held: Held<Receipt>, reply: Reply) {
-        let link = self.link.clone();
-        self.unconfirmed.spawn(async move {
-            let sent = link.send(&held.reply_to, &encode(reply), None).await?;
-            held.receipt.acknowledge().await;
-            Ok(sent)
+        self.unsent.push(Outgoing {
+            run,
+            reply,
+            receipt,
         });
     }
 
-    /// The next confirm, or `None` if none is awaited. Safe to drop half-way.
-    pub async fn next_confirm(&mut self) -> Option<Result<Sent, BrokerError>> {
-        let joined = self.unconfirmed.join_next().await?;
-        Some(joined.unwrap_or_else(|error| Err(BrokerError::Lost(error.to_string()))))
-    }
-
-    pub fn is_gone(&self, queue: &str) -> bool {
-        self.gone.iter().any(|gone| gone == queue)
-    }
-
-    pub fn mark_gone(&mut self, queue: &str) {
-        if !self.is_gone(queue) {
-            tracing::info!(
-                queue,
-                "nobody waits for these results any more; dropping their jobs"
-            );
-            self.gone.truncate(GONE_QUEUES_KEPT);
-            self.gone.push_front(queue.to_owned());
+    /// Sends the replies whose runs can be reached, and drops those whose runs have ended.
+    pub async fn flush(&mut self, link: &Link, runs: &Runs) {
+        for mut outgoing in std::mem::take(&mut self.unsent) {
+            match runs.reply_to(&outgoing.run).map(str::to_owned) {
+                Some(queue) => {
+                    let bytes = outgoing.encode();
+                    let (token, link) = (self.next_token, link.clone());
+                    self.next_token += 1;
+                    self.unconfirmed
+                        .insert(token, (outgoing, queue.clone(), bytes.len()));
+                    self.confirms
+                        .spawn(async move { (token, link.send(&queue, &bytes, None).await) });
+                }
+                None if runs.has_ended(&outgoing.run) => outgoing.receipt.acknowledge().await,
+                None => self.unsent.push(outgoing),
+            }
         }
+    }
+
+    /// The next confirm for [`Self::on_confirm`], or `None` if none is awaited. Safe to drop half-way.
+    pub async fn next_confirm(&mut self) -> Option<Result<(u64, Sent), BrokerError>> {
+        Some(match self.confirms.join_next().await? {
+            Ok((token, sent)) => sent.map(|sent| (token, sent)),
+            Err(error) => Err(BrokerError::Lost(error.to_string())),
+        })
+    }
+
+    pub async fn on_confirm(&mut self, token: u64, sent: &Sent) {
+        match (self.unconfirmed.remove(&token), sent) {
+            (Some((outgoing, queue, _)), Sent::NoQueue(gone)) if queue == *gone => {
+                self.unsent.push(outgoing)
+            }
+            (Some((outgoing, ..)), _) => outgoing.receipt.acknowledge().await,
+            (None, _) => {}
+        }
+    }
+
+    /// What was not confirmed is sent again, unless it is what the broker refused as too large.
+    pub fn on_disconnect(&mut self, size_limit: Option<usize>) {
+        self.confirms = JoinSet::new();
+        for (mut outgoing, _, size) in std::mem::take(&mut self.unconfirmed).into_values() {
+            if let Some(limit) = size_limit.filter(|&limit| size > limit) {
+                outgoing.fail(format!(
+                    "it has {size} bytes, and the broker's max_message_size is {limit}"
+                ));
+            }
+            self.unsent.push(outgoing);
+        }
+    }
+
+    pub fn batches(&self) -> impl Iterator<Item = u64> {
+        let unconfirmed = self.unconfirmed.values().map(|(outgoing, ..)| outgoing);
+        self.unsent
+            .iter()
+            .chain(unconfirmed)
+            .map(|outgoing| outgoing.reply.reply.ticket.batch)
     }
 }
 
-/// A reply that is too large becomes a failure that says so.
-pub fn encode(reply: Reply) -> Vec<u8> {
-    let (ticket, sample) = (reply.ticket.clone(), reply.sample.clone());
-    codec::encode(&Message::Reply(Box::new(reply)))
-        .or_else(|error| {
-            let outcome = Outcome::Failed(format!("its result cannot be sent: {error}"));
-            codec::encode(&Message::Reply(Box::new(Reply {
-                ticket,
-                sample,
-                outcome,
-            })))
+impl Outgoing {
+    fn encode(&mut self) -> Vec<u8> {
+        codec::encode_reply(&self.reply).unwrap_or_else(|error| {
+            self.fail(error.to_string());
+            codec::encode_reply(&self.reply).unwrap_or_default()
         })
-        .unwrap_or_default()
+    }
+
+    fn fail(&mut self, cause: String) {
+        self.reply.reply.outcome = Outcome::Failed(format!("its result cannot be sent: {cause}"));
+        self.reply.details.clear();
+    }
 }

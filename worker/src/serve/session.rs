@@ -1,89 +1,110 @@
-//! One connection's worth of serving.
+//! The worker's loop, for as long as one connection lasts.
 
-use super::desk::{Desk, Held};
+use super::group::QueueChoice;
+use super::held::Next;
 use super::intake::Intake;
-use super::outbox::{self, Outbox};
-use super::{StopRequest, Worker};
-use cake_proto::broker::{BrokerError, Delivery, Inbox, Link, Receipt, Sent};
-use cake_proto::codec::{Message, PROTOCOL};
-use cake_proto::{Outcome, PRESENCE_PERIOD, Presence, Reply, RollCall};
-use cake_runner::builtin::is_tiny_batch;
+use super::jobs::Jobs;
+use super::runs::RunKey;
+use super::stop::StopRequest;
+use cake_proto::broker::topology::{self, ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE};
+use cake_proto::broker::{BrokerError, Inbox, Link, Received, Sent};
+use cake_proto::codec::{self, AnyMessage, PROTOCOL};
+use cake_proto::{Announcement, Outcome, PRESENCE_PERIOD, RUN_LIST_PERIOD, RollCall};
+use cake_runner::bots::BotRegistry;
 use cake_runner::identity::{VERSION, random_word};
-use cake_runner::pool::Task;
 use cake_runner::runner;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
-use tokio::time::{Instant, MissedTickBehavior, timeout_at};
+use tokio::time::{Instant, Interval, MissedTickBehavior, sleep_until, timeout_at};
 
 /// After a request to stop, a game that outlasts this is given back.
 const TIME_TO_FINISH: Duration = Duration::from_secs(5);
+const EXCHANGES: [&str; 2] = [ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE];
+/// How long to wait for a run list before binding to the exchanges again: when one is due, and
+/// otherwise. Binding costs the broker far more than a message.
+const LIST_OVERDUE: Duration = Duration::from_millis(1500);
+const IDLE_REBINDING: Duration = Duration::from_secs(60);
 
 type Step = Result<(), BrokerError>;
 
-pub struct Session<'a> {
-    worker: &'a Worker<'a>,
+pub struct Session<'s, 'a> {
+    jobs: &'s mut Jobs<'a>,
+    registry: &'s Arc<BotRegistry>,
+    choice: &'s mut QueueChoice,
     link: Link,
-    intake: Intake<'a>,
-    outbox: Outbox,
-    roll_calls: Inbox,
-    desk: Desk<Receipt>,
-    finish: mpsc::UnboundedSender<(u64, Reply)>,
-    finished: mpsc::UnboundedReceiver<(u64, Reply)>,
+    intake: Intake,
+    /// Roll calls and run lists, and the name of their queue.
+    notices: (Inbox, String),
+    rebind_at: Instant,
+    wants_run_lists: bool,
 }
 
-impl<'a> Session<'a> {
-    pub async fn open(worker: &'a Worker<'a>, link: Link) -> Result<Self, BrokerError> {
-        let roll_calls = link.take_roll_calls(random_word()).await?;
-        let mut intake = Intake::new(link.clone(), &worker.queue_choice);
-        intake
-            .follow(worker.registry.hashes(), worker.identity.threads)
-            .await?;
-        let (finish, finished) = mpsc::unbounded_channel();
+fn every(period: Duration) -> Interval {
+    let mut interval = tokio::time::interval(period);
+    interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    interval
+}
+
+impl<'s, 'a> Session<'s, 'a> {
+    pub async fn open(
+        jobs: &'s mut Jobs<'a>,
+        registry: &'s Arc<BotRegistry>,
+        choice: &'s mut QueueChoice,
+        link: Link,
+    ) -> Result<Self, BrokerError> {
+        let queue = topology::worker_queue(random_word());
+        let notices = (link.take_private(&queue, &EXCHANGES, 64).await?, queue);
+        let mut intake = Intake::new(link.clone(), jobs.identity.threads);
+        intake.join_group(registry.hashes(), choice).await?;
+        jobs.runs.on_reconnect();
         Ok(Session {
-            worker,
-            outbox: Outbox::new(link.clone()),
+            jobs,
+            registry,
+            choice,
             link,
             intake,
-            roll_calls,
-            desk: Desk::new(),
-            finish,
-            finished,
+            notices,
+            rebind_at: Instant::now() + IDLE_REBINDING,
+            wants_run_lists: true,
         })
     }
 
     /// `Ok` means that it was asked to stop.
     pub async fn run(mut self, stop: &mut StopRequest) -> Step {
-        self.worker.metrics.set_ready(true);
-        let outcome = self.serve(stop).await;
-        self.worker.metrics.set_ready(false);
-        if outcome.is_ok()
-            && let Err(cause) = self.leave().await
-        {
+        self.serve(stop).await?;
+        self.jobs.metrics.set_ready(false);
+        if let Err(cause) = self.leave().await {
             tracing::warn!("lost the broker while stopping: {cause}");
         }
-        // The broker takes back whatever is left.
-        self.desk.withdraw(|_| true);
-        self.link.close().await;
-        outcome
+        Ok(())
     }
 
     async fn serve(&mut self, stop: &mut StopRequest) -> Step {
-        let mut announcements = tokio::time::interval(PRESENCE_PERIOD);
-        announcements.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (mut announcements, mut periods) = (every(PRESENCE_PERIOD), every(RUN_LIST_PERIOD));
         loop {
-            // Waiting for a free thread would take longer than these do, and send replies one by one.
-            while self.intake.is_express() && self.desk.next().is_some_and(is_tiny_batch) {
-                self.begin(None).await?;
-            }
+            let wake = self.begin_jobs().await?;
+            self.jobs.outbox.flush(&self.link, &self.jobs.runs).await;
             tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
-                _ = announcements.tick() => self.follow_bots_and_announce().await?,
-                Some(sent) = self.outbox.next_confirm() => self.on_confirm(sent?).await,
-                Ok(thread) = self.worker.free_threads.clone().acquire_owned(), if self.desk.next().is_some() => self.begin(Some(thread)).await?,
-                Some((token, reply)) = self.finished.recv() => self.on_finished(token, reply).await?,
-                call = self.roll_calls.expect_next() => self.on_roll_call(call?).await?,
-                delivery = self.intake.next() => self.on_delivery(delivery?).await,
+                _ = announcements.tick() => self.join_group_and_announce().await?,
+                notice = self.notices.0.expect() => self.on_notice(notice?).await?,
+                _ = periods.tick() => self.on_period().await?,
+                Some(confirm) = self.jobs.outbox.next_confirm() => self.on_confirm(confirm?).await,
+                Some((token, reply)) = self.jobs.finished.recv() => {
+                    if self.jobs.on_finished(token, reply).await {
+                        self.look_at_bots_again().await?;
+                    }
+                }
+                arrival = self.intake.next() => if let Some(arrival) = arrival? {
+                    let is_straggler = !self.intake.takes_from(&arrival.source);
+                    self.jobs.on_arrival(arrival).await;
+                    if is_straggler {
+                        self.follow_runs();
+                    }
+                },
+                () = async { sleep_until(wake.unwrap_or_else(Instant::now)).await }, if wake.is_some() => {}
             }
         }
     }
@@ -91,179 +112,194 @@ impl<'a> Session<'a> {
     async fn leave(&mut self) -> Step {
         tracing::info!(
             "asked to stop; finishing or returning {} batches",
-            self.desk.batches().len()
+            self.jobs.held.iter().count()
         );
         let deadline = Instant::now() + TIME_TO_FINISH;
-        self.intake.close().await?;
+        self.jobs.held.stop_all();
+        self.intake.close();
         self.announce().await?;
-        while let Some(delivery) = self.intake.next_straggler().await? {
-            self.on_delivery(delivery).await;
+        while let Some(arrival) = self.intake.next().await? {
+            self.jobs.on_arrival(arrival).await;
         }
-        let unbegun = self.desk.withdraw(|_| true);
-        self.give_back(unbegun);
-        while self.desk.is_playing()
-            && let Ok(Some((token, reply))) = timeout_at(deadline, self.finished.recv()).await
+        self.follow_runs();
+        self.send_replies().await?;
+        while self.jobs.held.is_playing()
+            && let Ok(Some((token, reply))) = timeout_at(deadline, self.jobs.finished.recv()).await
         {
-            self.on_finished(token, reply).await?;
+            self.jobs.on_finished(token, reply).await;
+            self.send_replies().await?;
         }
-        let unfinished = self.desk.take_playing();
-        self.give_back(unfinished);
-        while self.outbox.next_confirm().await.transpose()?.is_some() {}
+        let unfinished = self.jobs.held.take_playing();
+        self.jobs.give_back(unfinished);
+        self.send_replies().await
+    }
+
+    /// Waits until the broker has confirmed them.
+    async fn send_replies(&mut self) -> Step {
+        self.jobs.outbox.flush(&self.link, &self.jobs.runs).await;
+        while let Some(confirm) = self.jobs.outbox.next_confirm().await {
+            self.on_confirm(confirm?).await;
+        }
         Ok(())
     }
 
-    async fn announce(&self) -> Step {
-        let idle = self
-            .worker
-            .identity
-            .presence(self.intake.queue.clone(), self.intake.bots.clone());
-        let presence = Presence {
-            held: self.desk.batches(),
-            leaving: self.intake.is_closed(),
-            ..idle
-        };
-        self.link.broadcast(&Message::Presence(presence)).await
+    async fn on_confirm(&mut self, (token, sent): (u64, Sent)) {
+        self.jobs.outbox.on_confirm(token, &sent).await;
+        self.jobs.on_sent(sent).await;
     }
 
-    async fn on_roll_call(&mut self, delivery: Delivery) -> Step {
-        delivery.receipt.acknowledge().await;
-        if let Ok(Message::RollCall(RollCall {
-            run,
-            version,
-            protocol,
-        })) = delivery.message
-            && protocol != PROTOCOL
-        {
-            tracing::warn!(
-                run,
-                "a coordinator is version {version} (protocol {protocol}) and cannot work with this worker, \
-                 version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
-            );
+    /// Returns when to try again, if no event comes before.
+    async fn begin_jobs(&mut self) -> Result<Option<Instant>, BrokerError> {
+        loop {
+            let Jobs {
+                held, runs, epoch, ..
+            } = &mut *self.jobs;
+            match held.next(epoch.elapsed(), |run| runs.reply_to(run).is_some()) {
+                Next::Nothing => return Ok(None),
+                Next::WaitUntil(time) => return Ok(Some(*epoch + time)),
+                Next::Begin(run) => {
+                    if held.first_waiting(&run).is_some_and(|held| held.job.alone) {
+                        self.report_start(&run).await?;
+                    }
+                    if self.jobs.runs.reply_to(&run).is_some() {
+                        self.jobs.begin(&run);
+                    }
+                }
+            }
         }
-        self.announce().await
     }
 
-    async fn on_delivery(&mut self, delivery: Delivery) {
-        let Delivery {
-            message,
-            reply_to,
-            redelivered,
-            receipt,
-        } = delivery;
-        let why = match (message, reply_to) {
-            (Ok(Message::Job(_)), Some(queue)) if self.outbox.is_gone(&queue) => {
-                return receipt.acknowledge().await;
-            }
-            // It may be what killed its last worker. Only its coordinator can count that, so it decides.
-            (Ok(Message::Job(job)), Some(queue)) if redelivered => {
-                tracing::info!(
-                    run = job.ticket.run,
-                    batch = job.ticket.batch,
-                    "handing back a batch that another connection lost"
-                );
-                self.worker.metrics.redelivered();
-                let reply = runner::reply(&self.worker.identity, &job, Outcome::Orphaned);
-                return self.outbox.answer(Held::new(*job, queue, receipt), reply);
-            }
-            (Ok(Message::Job(job)), Some(queue)) => {
-                return self.desk.add(Held::new(*job, queue, receipt));
-            }
-            (Ok(_), _) => "it is not a job with a queue to reply to".to_owned(),
-            (Err(error), _) => error.to_string(),
-        };
-        tracing::warn!("set a message aside: {why}");
-        self.worker.metrics.set_aside();
-        receipt.set_aside().await;
-    }
-
-    async fn begin(&mut self, thread: Option<OwnedSemaphorePermit>) -> Step {
-        let Some((token, held)) = self.desk.begin() else {
-            return Ok(());
-        };
-        let (job, stop) = (held.job.clone(), held.stop.clone());
-        if job.alone {
-            // What was played before must be safe first, or a crash would take it along.
-            let queue = held.reply_to.clone();
-            while let Some(sent) = self.outbox.next_confirm().await {
-                self.on_confirm(sent?).await;
-            }
+    /// Tells the coordinator that a batch is about to be played alone.
+    async fn report_start(&mut self, run: &RunKey) -> Step {
+        // What was played before must be safe first, or a crash would take it along.
+        self.send_replies().await?;
+        let jobs = &*self.jobs;
+        if let (Some(held), Some(queue)) = (jobs.held.first_waiting(run), jobs.runs.reply_to(run)) {
+            let ticket = &held.job.ticket;
             tracing::info!(
-                run = job.ticket.run,
-                batch = job.ticket.batch,
+                run = ticket.run,
+                batch = ticket.batch,
                 "playing a batch alone"
             );
-            let started =
-                outbox::encode(runner::reply(&self.worker.identity, &job, Outcome::Started));
-            if let gone @ Sent::NoQueue(_) = self.link.send(&queue, &started, None).await? {
-                self.on_confirm(gone).await;
-                if let Some(held) = self.desk.end(token) {
-                    held.receipt.acknowledge().await;
-                }
-                return Ok(());
-            }
+            let started = runner::reply(&jobs.identity, &held.job, Outcome::Started);
+            let bytes = codec::encode_reply(&started.into()).unwrap_or_default();
+            let sent = self.link.send(queue, &bytes, None).await?;
+            self.jobs.on_sent(sent).await;
         }
-        let finish = self.finish.clone();
-        let on_reply = Box::new(move |detailed: cake_proto::DetailedReply| {
-            drop(thread);
-            // Nobody listens if the connection was lost meanwhile.
-            let _ = finish.send((token, detailed.reply));
-        });
-        let mut task = Task::new(job, on_reply);
-        task.stop = stop;
-        self.worker.pool.submit(task);
         Ok(())
     }
 
-    async fn on_finished(&mut self, token: u64, reply: Reply) -> Step {
-        let Some(held) = self.desk.end(token) else {
+    async fn on_notice(&mut self, notice: Received) -> Step {
+        notice.receipt.acknowledge().await;
+        match notice.message {
+            Ok(AnyMessage::RunList(list)) => {
+                self.rebind_at = Instant::now() + LIST_OVERDUE;
+                let ended = self.jobs.runs.on_list(list);
+                self.jobs.drop_runs(ended).await;
+                self.follow_runs();
+                Ok(())
+            }
+            Ok(AnyMessage::RollCall(RollCall {
+                run,
+                version,
+                protocol,
+            })) => {
+                self.rebind_at = self.rebind_at.min(Instant::now() + LIST_OVERDUE);
+                if protocol != PROTOCOL {
+                    tracing::warn!(
+                        run,
+                        "a coordinator is version {version} (protocol {protocol}) and cannot work with this worker, \
+                         version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
+                    );
+                }
+                self.announce().await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Jobs from a queue that it takes from no more count against no prefetch, and would pile up.
+    fn follow_runs(&mut self) {
+        self.intake.follow(&self.jobs.runs);
+        let stale = self
+            .jobs
+            .held
+            .take_waiting(|held| !self.intake.takes_from(&held.receipt.source));
+        self.jobs.give_back(stale);
+    }
+
+    async fn on_period(&mut self) -> Step {
+        // During an alarm no coordinator can list its runs.
+        if self.link.alarm().is_some() {
             return Ok(());
-        };
-        let (run, batch, time) = (
-            reply.ticket.run.as_str(),
-            reply.ticket.batch,
-            Duration::from_nanos(reply.sample.wall_nanos),
+        }
+        if Instant::now() > self.rebind_at {
+            self.link.bind(&self.notices.1, &EXCHANGES).await?;
+            self.rebind_at = Instant::now() + IDLE_REBINDING;
+        }
+        let silent = self.jobs.runs.on_period();
+        self.jobs.drop_runs(silent).await;
+        self.follow_runs();
+        self.jobs.held.forget_idle_runs(self.jobs.epoch.elapsed());
+        self.probe_unlisted_runs().await
+    }
+
+    /// Only a message that comes back tells that such a run has ended. An announcement is harmless.
+    async fn probe_unlisted_runs(&mut self) -> Step {
+        let runs: BTreeSet<RunKey> = self.jobs.held.iter().map(|held| held.run.clone()).collect();
+        for run in runs {
+            if let RunKey::Unlisted(queue) = run {
+                let bytes = self.announcement().encode().unwrap_or_default();
+                let sent = self.link.send(&queue, &bytes, None).await?;
+                self.jobs.on_sent(sent).await;
+            }
+        }
+        Ok(())
+    }
+
+    fn announcement(&self) -> AnyMessage {
+        let (jobs, intake) = (&*self.jobs, &self.intake);
+        let mut announcement = Announcement::from(
+            jobs.identity
+                .presence(intake.group.clone(), intake.bots.clone()),
         );
-        match &reply.outcome {
-            Outcome::Returned => self.look_at_bots_again().await?,
-            Outcome::Failed(cause) => tracing::warn!(run, batch, "a batch failed: {cause}"),
-            _ => tracing::debug!(run, batch, seconds = time.as_secs_f64(), "played a batch"),
+        announcement.presence.held = jobs.batches().collect();
+        announcement.presence.leaving = intake.is_closed();
+        announcement.follows_run_lists = true;
+        announcement.wants_run_lists = self.wants_run_lists;
+        let (mut with_room, mut full) = (BTreeSet::new(), BTreeSet::new());
+        for source in intake.sources() {
+            let held = jobs
+                .held
+                .iter()
+                .filter(|held| held.receipt.source == *source)
+                .count();
+            let is_full = held + jobs.outbox.batches().count() >= usize::from(source.prefetch);
+            if is_full { &mut full } else { &mut with_room }.extend(source.run);
         }
-        self.outbox.answer(held, reply);
-        if self.intake.pace(time).await? {
-            let hoarded = self.desk.take_waiting();
-            self.give_back(hoarded);
-        }
+        announcement.has_room_for = with_room.difference(&full).copied().collect();
+        AnyMessage::Announcement(announcement)
+    }
+
+    async fn announce(&mut self) -> Step {
+        self.link.broadcast_any(&self.announcement()).await?;
+        self.wants_run_lists = false;
         Ok(())
     }
 
     /// Tells coordinators at once that a bot is gone, or they would send its jobs straight back.
     async fn look_at_bots_again(&mut self) -> Step {
-        let registry = self.worker.registry.clone();
+        let registry = self.registry.clone();
         let _ = tokio::task::spawn_blocking(move || registry.refresh()).await;
-        self.follow_bots_and_announce().await
+        self.join_group_and_announce().await
     }
 
-    async fn follow_bots_and_announce(&mut self) -> Step {
-        self.intake
-            .follow(self.worker.registry.hashes(), self.worker.identity.threads)
+    async fn join_group_and_announce(&mut self) -> Step {
+        self.wants_run_lists |= self
+            .intake
+            .join_group(self.registry.hashes(), self.choice)
             .await?;
+        self.follow_runs();
         self.announce().await
-    }
-
-    async fn on_confirm(&mut self, sent: Sent) {
-        if let Sent::NoQueue(queue) = sent {
-            self.outbox.mark_gone(&queue);
-            for held in self.desk.withdraw(|held| held.reply_to == queue) {
-                held.receipt.acknowledge().await;
-            }
-        }
-    }
-
-    fn give_back(&mut self, jobs: impl IntoIterator<Item = Held<Receipt>>) {
-        for held in jobs {
-            self.worker.metrics.batch_returned();
-            let reply = runner::reply(&self.worker.identity, &held.job, Outcome::Returned);
-            self.outbox.answer(held, reply);
-        }
     }
 }

@@ -1,0 +1,83 @@
+//! Passing workers' messages on to the scheduler.
+
+use crate::executor::shared::Shared;
+use crate::scheduler::RunId;
+use cake_proto::Presence;
+use cake_proto::broker::{BrokerError, Inbox};
+use cake_proto::codec::{AnyMessage, PROTOCOL};
+use cake_runner::identity::VERSION;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use tokio::sync::Notify;
+
+/// Versions to warn of, once each.
+const MOST_INCOMPATIBLE: usize = 16;
+
+/// A run's queues are named after the group, and AMQP allows 255 bytes.
+const LONGEST_GROUP: usize = 200;
+
+/// `list_is_wanted` is notified when a worker asks for the run lists.
+pub async fn take_announcements(
+    mut inbox: Inbox,
+    shared: Arc<Shared>,
+    list_is_wanted: Arc<Notify>,
+) -> Result<(), BrokerError> {
+    let mut incompatible = BTreeSet::new();
+    loop {
+        let received = inbox.expect().await?;
+        let Ok(AnyMessage::Announcement(announcement)) = received.message else {
+            received.receipt.set_aside().await;
+            continue;
+        };
+        let Presence {
+            worker,
+            version,
+            protocol,
+            ..
+        } = &announcement.presence;
+        if *protocol == PROTOCOL && announcement.presence.queue.len() <= LONGEST_GROUP {
+            shared.update(|state| state.scheduler.on_announcement(&announcement));
+        } else if *protocol != PROTOCOL
+            && incompatible.len() < MOST_INCOMPATIBLE
+            && incompatible.insert((version.clone(), *protocol))
+        {
+            tracing::warn!(
+                "worker {worker} is version {version} (protocol {protocol}) and cannot work with this coordinator, \
+                 version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
+            );
+        }
+        if announcement.wants_run_lists {
+            list_is_wanted.notify_one();
+        }
+        received.receipt.acknowledge().await;
+    }
+}
+
+/// A result is acknowledged before it is stored, as its queue would not outlive this process anyway.
+pub async fn take_results(
+    mut inbox: Inbox,
+    shared: Arc<Shared>,
+    run: RunId,
+) -> Result<(), BrokerError> {
+    loop {
+        let received = inbox.expect().await?;
+        let is_in_order = shared.update(|state| match received.message {
+            Ok(AnyMessage::Reply(reply)) => state.scheduler.on_reply(run, *reply),
+            // A worker is asking whether this queue still exists.
+            Ok(AnyMessage::Announcement(_)) => true,
+            other => {
+                let why = other.map_or_else(
+                    |error| error.to_string(),
+                    |_| "it is not a result".to_owned(),
+                );
+                state.scheduler.on_garbage(run, &why);
+                false
+            }
+        });
+        if is_in_order {
+            received.receipt.acknowledge().await;
+        } else {
+            received.receipt.set_aside().await;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The executor's link to the broker, kept up on a thread of its own for as long as it takes.
+
+mod inboxes;
+mod session;
+
+use super::shared::Shared;
+use crate::error::{Error, Result};
+use crate::progress::Wait;
+use crate::scheduler::{Order, RunId};
+use cake_proto::broker::{Link, Nodes, reconnect_pause};
+use cake_runner::identity::random_word;
+use session::Session;
+use std::collections::BTreeMap;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::Duration;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::oneshot;
+
+const CONNECTION_NAME: &str = "cake coordinator";
+/// For telling workers that our runs have ended, and deleting their queues.
+const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
+
+pub enum Command {
+    /// With the run's name.
+    Open(RunId, String),
+    Send(Box<Order>),
+    Close(RunId),
+}
+
+pub struct LinkThread {
+    thread: JoinHandle<()>,
+    close: oneshot::Sender<()>,
+}
+
+/// What outlives a connection.
+struct Context {
+    /// How workers know this coordinator.
+    id: u64,
+    shared: Arc<Shared>,
+    commands: UnboundedReceiver<Command>,
+    runs: BTreeMap<RunId, OpenRun>,
+}
+
+struct OpenRun {
+    name: String,
+    /// Of those sent on this connection, in bytes.
+    largest_job: usize,
+}
+
+impl LinkThread {
+    pub fn connect(mut nodes: Nodes, shared: Arc<Shared>) -> Result<LinkThread> {
+        let (sender, commands) = unbounded_channel();
+        shared.update(|state| state.link = Some(sender));
+        let context = Context {
+            id: random_word(),
+            shared,
+            commands,
+            runs: BTreeMap::new(),
+        };
+        let ((report, connected), (close, closed)) = (mpsc::channel(), oneshot::channel());
+        let broker = nodes.to_string();
+        let link = async move {
+            match nodes.connect(CONNECTION_NAME).await {
+                Err(cause) => drop(report.send(Err(cause))),
+                Ok(link) => {
+                    let _ = report.send(Ok(()));
+                    tokio::select! {
+                        () = context.stay_connected(link, nodes) => {}
+                        () = async { drop(closed.await); tokio::time::sleep(TIME_TO_CLOSE).await } => {}
+                    }
+                }
+            }
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(Error::Threads)?;
+        let run = move || {
+            runtime.block_on(link);
+            runtime.shutdown_background();
+        };
+        let thread = std::thread::Builder::new()
+            .name("broker".into())
+            .spawn(run)
+            .map_err(Error::Threads)?;
+        match connected.recv() {
+            Ok(Err(cause)) => Err(Error::Broker { broker, cause }),
+            _ => Ok(LinkThread { thread, close }),
+        }
+    }
+
+    pub fn join(self) {
+        drop(self.close);
+        let _ = self.thread.join();
+    }
+}
+
+impl Context {
+    async fn stay_connected(mut self, mut link: Link, mut nodes: Nodes) {
+        loop {
+            let shared = self.shared.clone();
+            let on_alarm = |alarm: Option<&str>| {
+                if alarm.is_none() {
+                    tracing::info!("the broker takes messages again");
+                }
+                shared.update(|state| {
+                    state.outage = alarm.map(|reason| Wait::BrokerAlarm(reason.to_owned()))
+                });
+            };
+            let outcome = tokio::select! {
+                outcome = Session::serve(&mut self, &link) => outcome,
+                never = link.watch_alarm(on_alarm) => never,
+            };
+            let Err(cause) = outcome else {
+                return link.close().await;
+            };
+            tracing::warn!(
+                "lost the broker {}: {cause}; nothing recorded is lost, and the run goes on when it is back",
+                link.node()
+            );
+            self.on_disconnect(link.size_limit());
+            link.close().await;
+            let Some(again) = self.reconnect(&mut nodes).await else {
+                return;
+            };
+            link = again;
+            tracing::info!("connected to the broker again, at {}", link.node());
+            self.shared.update(|state| state.outage = None);
+        }
+    }
+
+    fn on_disconnect(&mut self, size_limit: Option<usize>) {
+        self.shared.update(|state| {
+            state.outage = Some(Wait::BrokerLost);
+            state.scheduler.on_disconnect();
+        });
+        for (&id, run) in &mut self.runs {
+            let size = std::mem::take(&mut run.largest_job);
+            if let Some(limit) = size_limit.filter(|&limit| size > limit) {
+                let cause =
+                    format!("it has {size} bytes, and the broker's max_message_size is {limit}");
+                fail_unsendable(&self.shared, id, &cause);
+            }
+        }
+    }
+
+    /// `None` if the executor is closed meanwhile.
+    async fn reconnect(&mut self, nodes: &mut Nodes) -> Option<Link> {
+        let connect = async {
+            let mut failures = 0_u32;
+            loop {
+                tokio::time::sleep(reconnect_pause(failures)).await;
+                match nodes.connect(CONNECTION_NAME).await {
+                    Ok(link) => return link,
+                    Err(cause) if failures.is_multiple_of(8) => {
+                        tracing::warn!("cannot reach the broker: {cause}; trying again")
+                    }
+                    Err(_) => {}
+                }
+                failures = failures.saturating_add(1);
+            }
+        };
+        let mut connect = std::pin::pin!(connect);
+        loop {
+            tokio::select! {
+                biased;
+                command = self.commands.recv() => match command? {
+                    Command::Open(id, name) => drop(self.runs.insert(id, OpenRun { name, largest_job: 0 })),
+                    Command::Close(id) => drop(self.runs.remove(&id)),
+                    // The scheduler sends it again.
+                    Command::Send(_) => {}
+                },
+                link = &mut connect => return Some(link),
+            }
+        }
+    }
+}
+
+fn fail_unsendable(shared: &Arc<Shared>, id: RunId, cause: &str) {
+    shared.update(|state| {
+        if let Some(run) = state.scheduler.run_mut(id) {
+            run.failure
+                .get_or_insert(format!("a job cannot be sent: {cause}"));
+        }
+    });
+}

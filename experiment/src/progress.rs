@@ -1,0 +1,44 @@
+//! What a run tells its caller while it is played.
+
+use cake_game::Engine;
+use std::fmt;
+
+/// How far a run is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Games recorded, before a resume too.
+    pub done: u64,
+    /// Under a stopping rule this falls as cells stop.
+    pub planned: u64,
+    pub waiting_for: Option<Wait>,
+}
+
+/// Why a run, or a part of it, cannot go on. It goes on by itself once the cause is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wait {
+    NoWorker,
+    NoEngine(Engine),
+    /// Each with the start of its hash.
+    MissingBots(Vec<String>),
+    BrokerLost,
+    /// With the broker's reason, such as `low on memory`.
+    BrokerAlarm(String),
+}
+
+impl fmt::Display for Wait {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Wait::NoWorker => write!(formatter, "no worker is attached"),
+            Wait::NoEngine(engine) => write!(formatter, "no worker has the {engine} engine"),
+            Wait::MissingBots(bots) => {
+                write!(formatter, "missing bots: no worker has {}", bots.join(", "))
+            }
+            Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
+            Wait::BrokerAlarm(reason) => {
+                write!(formatter, "the broker takes no messages, as it is {reason}")
+            }
+        }
+    }
+}

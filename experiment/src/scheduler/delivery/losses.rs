@@ -1,0 +1,261 @@
+//! Noticing jobs that will not come back, and telling a batch that kills workers from a bystander.
+
+use super::workers::{SILENCE, Workers};
+use super::{Delivery, Flight, GroupKey};
+use crate::scheduler::work::Work;
+use cake_proto::Announcement;
+use std::time::Duration;
+
+/// Longer than [`SILENCE`], so that a dead worker is written off before its jobs are sent again.
+const OVERDUE: Duration = SILENCE.saturating_add(Duration::from_secs(1));
+/// An announcement may cross a job on its way, and a worker needs a moment to connect again.
+const IN_TRANSIT: Duration = Duration::from_secs(1);
+
+/// A batch lost once was probably a bystander.
+const LOSSES_TO_SUSPECT: u32 = 2;
+const FAILURES_TO_GIVE_UP: u32 = 3;
+/// Higher, since a result that does not fit is its worker's fault, and another may do better.
+const REFUSALS_TO_GIVE_UP: u32 = 20;
+
+/// What has gone wrong with a batch.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// Its worker vanished, for whatever reason.
+    losses: u32,
+    /// A worker reported that it failed.
+    failures: u32,
+    /// Workers that fell silent while playing it alone. One that is heard again did not die.
+    deaths: Vec<String>,
+    /// Results for it that did not fit.
+    refusals: u32,
+}
+
+impl History {
+    pub fn is_suspect(&self) -> bool {
+        self.losses >= LOSSES_TO_SUSPECT
+    }
+}
+
+impl<W: Work> Delivery<W> {
+    pub fn on_announcement(&mut self, announcement: &Announcement) {
+        self.workers.hear(announcement, self.now);
+        if let Some(run) = self.presumed_dead.remove(&announcement.presence.worker)
+            && let Some(run) = self.runs.get_mut(&run)
+        {
+            run.counters.failures -= 1;
+        }
+        announcement
+            .presence
+            .held
+            .iter()
+            .for_each(|&job| self.on_seen(job));
+    }
+
+    /// A worker has, or had, this job.
+    pub fn on_seen(&mut self, job: u64) {
+        let Some(flight) = self.flights.get_mut(&job) else {
+            return;
+        };
+        flight.deadline = Some(self.now + OVERDUE);
+        if let Some((group, kind)) = &flight.queue
+            && let Some(window) = self.workers.window_mut(group, flight.run)
+        {
+            let delivered = &mut window.delivered[*kind as usize];
+            *delivered = (*delivered).max(job + 1);
+        }
+    }
+
+    pub fn on_begun_alone(&mut self, job: u64, worker: String) {
+        if let Some(flight) = self.flights.get_mut(&job) {
+            (flight.begun_by, flight.is_excused) = (Some(worker), false);
+        }
+    }
+
+    /// However long its games are, a job is not overdue while it waits in its queue, or while a
+    /// live worker lists it.
+    pub fn on_tick(&mut self, elapsed: Duration) {
+        self.now += elapsed;
+        self.workers.forget_silent(self.now);
+        let unaccounted = self
+            .flights
+            .iter()
+            .filter(|(job, flight)| flight.deadline.is_none() && !self.is_waiting(**job, flight));
+        for job in unaccounted.map(|(&job, _)| job).collect::<Vec<_>>() {
+            self.flights
+                .entry(job)
+                .and_modify(|flight| flight.deadline = Some(self.now + OVERDUE));
+        }
+        for job in
+            self.jobs_where(|flight| flight.deadline.is_some_and(|deadline| deadline < self.now))
+        {
+            self.lose(job);
+        }
+    }
+
+    /// Whether the job may still be in its queue, and is in the best place there.
+    fn is_waiting(&self, job: u64, flight: &Flight<W::Batch>) -> bool {
+        let (Some((key, kind)), Some(run)) = (&flight.queue, self.runs.get(&flight.run)) else {
+            return false;
+        };
+        let window = self.workers.window(key, flight.run);
+        let is_stranded = self
+            .workers
+            .group(key)
+            .is_none_or(|group| group.threads == 0)
+            && self
+                .abilities()
+                .any(|other| run.work.suits(&flight.attempt.batch, other));
+        job >= window.delivered[*kind as usize]
+            && window.empty_at <= flight.sent + IN_TRANSIT
+            && !is_stranded
+    }
+
+    /// The broker took the job back from a worker's connection. That worker may be dead, or about
+    /// to connect again and finish it.
+    pub fn on_orphaned(&mut self, job: u64) {
+        if let Some(flight) = self.flights.get_mut(&job) {
+            flight.deadline = Some(self.now + flight.patience(self.now));
+            flight.leave_window(&mut self.workers);
+        }
+    }
+
+    /// Our queues have gone with our connection. Workers keep the jobs that they are playing.
+    pub fn on_disconnect(&mut self) {
+        self.workers = Workers::default();
+        for flight in self.flights.values_mut() {
+            let soon = self.now + flight.patience(self.now);
+            flight.deadline = Some(flight.deadline.map_or(soon, |deadline| deadline.min(soon)));
+            (flight.queue, flight.is_excused) = (None, true);
+        }
+    }
+
+    /// The broker has no such shared queue, so it has none of the jobs that were sent there.
+    pub fn on_no_queue(&mut self, queue: &str) {
+        let key = GroupKey::SharedQueue(queue.into());
+        self.workers.forget_group(&key);
+        for job in self.jobs_where(|flight| {
+            flight
+                .queue
+                .as_ref()
+                .is_some_and(|(group, _)| *group == key)
+        }) {
+            self.on_returned(job);
+        }
+    }
+
+    /// Given back unplayed, through no fault of the batch.
+    pub fn on_returned(&mut self, job: u64) {
+        if let Some(flight) = self.land(job) {
+            self.retry(flight, "");
+        }
+    }
+
+    pub fn on_failed(&mut self, job: u64, cause: &str) {
+        if let Some(mut flight) = self.land(job) {
+            flight.attempt.history.failures += 1;
+            self.fail(flight, cause);
+        }
+    }
+
+    /// Its result did not fit it.
+    pub fn on_refused(&mut self, job: u64, cause: &str) {
+        if let Some(mut flight) = self.land(job) {
+            flight.attempt.history.refusals += 1;
+            self.retry(flight, cause);
+        }
+    }
+
+    fn lose(&mut self, job: u64) {
+        let was_orphaned = self
+            .flights
+            .get(&job)
+            .is_some_and(|flight| flight.queue.is_none());
+        let Some(mut flight) = self.land(job) else {
+            return;
+        };
+        let is_silent = |worker: &String| {
+            !self.workers.contains(worker) && !self.presumed_dead.contains_key(worker)
+        };
+        if flight.is_excused {
+            self.retry(flight, "");
+        } else if let Some(worker) = flight.begun_by.take().filter(is_silent) {
+            let cause = format!("worker {worker} died while playing it alone");
+            self.presumed_dead.insert(worker.clone(), flight.run);
+            flight.attempt.history.deaths.push(worker);
+            self.fail(flight, &cause);
+        } else if let Some(run) = self.runs.get(&flight.run) {
+            let attempt = &mut flight.attempt;
+            attempt.history.losses += 1;
+            let how = if attempt.history.is_suspect() {
+                " to be played alone"
+            } else {
+                ""
+            };
+            let why = if was_orphaned {
+                "its worker vanished"
+            } else {
+                "no worker has it any more"
+            };
+            if !run.work.remainder(&attempt.batch).is_empty() {
+                run.span.in_scope(|| {
+                    tracing::info!(
+                        "sending {} again{how}: {why}",
+                        run.work.describe(&attempt.batch)
+                    )
+                });
+            }
+            self.retry(flight, "");
+        }
+    }
+
+    fn fail(&mut self, flight: Flight<W::Batch>, cause: &str) {
+        if let Some(run) = self.runs.get_mut(&flight.run) {
+            run.counters.failures += 1;
+            run.span.in_scope(|| {
+                tracing::warn!(
+                    "{} failed: {cause}",
+                    run.work.describe(&flight.attempt.batch)
+                )
+            });
+        }
+        self.retry(flight, cause);
+    }
+
+    /// `cause` is that of the run's failure, if this try was the last.
+    fn retry(&mut self, Flight { run, attempt, .. }: Flight<W::Batch>, cause: &str) {
+        let Some(run) = self.runs.get_mut(&run) else {
+            return;
+        };
+        let history = &attempt.history;
+        let deaths = history
+            .deaths
+            .iter()
+            .filter(|worker| self.presumed_dead.contains_key(*worker));
+        let failures = history.failures + deaths.count() as u32;
+        if run.work.remainder(&attempt.batch).is_empty() {
+            return;
+        }
+        if failures >= FAILURES_TO_GIVE_UP || history.refusals >= REFUSALS_TO_GIVE_UP {
+            let (batch, tries) = (
+                run.work.describe(&attempt.batch),
+                failures + history.refusals,
+            );
+            run.failure.get_or_insert(format!(
+                "{batch} failed {tries} times; the last time: {cause}"
+            ));
+        } else {
+            run.retries.push_back(attempt);
+        }
+    }
+}
+
+impl<B> Flight<B> {
+    /// How long to wait for a worker that may still have the job: about as long as playing it again
+    /// would take. For one played alone, until its worker's silence shows a death.
+    fn patience(&self, now: Duration) -> Duration {
+        match self.begun_by {
+            Some(_) => OVERDUE,
+            None => (now - self.sent).clamp(IN_TRANSIT, OVERDUE),
+        }
+    }
+}

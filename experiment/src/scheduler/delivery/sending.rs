@@ -1,0 +1,118 @@
+//! Choosing the next job, and where it goes.
+
+use super::{Attempt, Delivery, Flight, GroupKey, History, QueueKind, Run, RunId};
+use crate::scheduler::work::{Abilities, Work};
+
+/// A job to send.
+pub struct Order<J> {
+    pub run: RunId,
+    pub group: GroupKey,
+    pub kind: QueueKind,
+    pub job: J,
+}
+
+impl<W: Work> Delivery<W> {
+    pub fn add_local_threads(&mut self, threads: usize) {
+        self.workers.add_local(threads);
+    }
+
+    /// Ask until there is none. Runs that share a window take it by start-time fair queueing: the
+    /// one that has used the least time goes first.
+    pub fn next_order(&mut self) -> Option<Order<W::Job>> {
+        let active = self
+            .runs
+            .iter()
+            .filter(|(_, run)| !run.is_paused && run.failure.is_none());
+        let mut choices = Vec::new();
+        for (&id, run) in active {
+            for (key, group) in self
+                .workers
+                .attended()
+                .filter(|(key, _)| self.workers.has_room(key, id))
+            {
+                // The least busy group first, or one would get all of a small run.
+                let load = self.workers.window(key, id).jobs * 1024 / group.threads;
+                choices.push((run.used, id, load, key.clone()));
+            }
+        }
+        choices.sort();
+        choices.into_iter().find_map(|(_, id, _, key)| {
+            let (run, abilities) = (
+                self.runs.get_mut(&id)?,
+                &self.workers.group(&key)?.abilities,
+            );
+            let attempt = run.next_retry(abilities).or_else(|| {
+                let batch = run.work.cut(abilities, self.workers.threads())?;
+                Some(Attempt {
+                    batch,
+                    history: History::default(),
+                })
+            })?;
+            self.send(id, attempt, key)
+        })
+    }
+
+    fn send(
+        &mut self,
+        id: RunId,
+        attempt: Attempt<W::Batch>,
+        group: GroupKey,
+    ) -> Option<Order<W::Job>> {
+        let (run, window) = (
+            self.runs.get_mut(&id)?,
+            self.workers.window_mut(&group, id)?,
+        );
+        let alone = attempt.history.is_suspect();
+        let (job, cost) = run.work.job(&attempt.batch, self.next_job, alone);
+        window.jobs += 1;
+        window.work += cost.time;
+        // A run that had nothing to send has saved nothing up.
+        self.level = self.level.max(run.used);
+        run.used = self.level.saturating_add(cost.time);
+        let kind = match group {
+            GroupKey::RunQueues(_) if cost.is_quick && !alone => QueueKind::Quick,
+            _ => QueueKind::Ordinary,
+        };
+        let flight = Flight {
+            run: id,
+            attempt,
+            queue: Some((group.clone(), kind)),
+            sent: self.now,
+            expected: cost.time,
+            begun_by: None,
+            deadline: None,
+            is_excused: false,
+        };
+        self.flights.insert(self.next_job, flight);
+        self.next_job += 1;
+        Some(Order {
+            run: id,
+            group,
+            kind,
+            job,
+        })
+    }
+}
+
+impl<W: Work> Run<W> {
+    fn next_retry(&mut self, abilities: &Abilities) -> Option<Attempt<W::Batch>> {
+        loop {
+            let place = self
+                .retries
+                .iter()
+                .position(|retry| self.work.suits(&retry.batch, abilities))?;
+            let Attempt { batch, history } = self.retries.remove(place)?;
+            // A late result may have covered some of it since.
+            let parts = self.work.remainder(&batch).into_iter();
+            let mut parts = parts.map(|batch| Attempt {
+                batch,
+                history: history.clone(),
+            });
+            if let Some(first) = parts.next() {
+                self.retries.extend(parts);
+                self.counters.resent += 1;
+                return Some(first);
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The workers that are there, in groups that can do the same, and how much each group has been sent.
+
+use super::RunId;
+use crate::scheduler::work::Abilities;
+use cake_proto::{Announcement, PRESENCE_PERIOD};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A worker that has missed two announcements is taken to be gone.
+pub const SILENCE: Duration = PRESENCE_PERIOD.saturating_mul(5).checked_div(2).unwrap();
+/// Batches so short that a round trip outlasts them are sent ahead, up to this much work a thread.
+const WORK_AHEAD: Duration = Duration::from_millis(50);
+const MOST_AHEAD_A_THREAD: usize = 128;
+const MOST_AHEAD: usize = 2048;
+
+/// A group, by how jobs reach it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GroupKey {
+    /// The executor's own threads.
+    Local,
+    /// Workers that take all runs' jobs from this one queue.
+    SharedQueue(Arc<str>),
+    /// Workers of this group that take each run's jobs from queues of its own.
+    RunQueues(Arc<str>),
+}
+
+/// Only [`GroupKey::RunQueues`] has a second queue, for quick jobs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum QueueKind {
+    Ordinary,
+    Quick,
+}
+
+#[derive(Default)]
+pub struct Workers {
+    groups: BTreeMap<GroupKey, Group>,
+    members: HashMap<String, Member>,
+}
+
+struct Member {
+    group: GroupKey,
+    threads: usize,
+    heard: Duration,
+}
+
+pub struct Group {
+    pub abilities: Abilities,
+    pub threads: usize,
+    /// One for each run that has queues of its own; otherwise one for all, under `None`.
+    windows: BTreeMap<Option<RunId>, Window>,
+}
+
+/// The jobs that are out with a group.
+#[derive(Clone, Copy, Default)]
+pub struct Window {
+    pub jobs: usize,
+    /// Their expected time.
+    pub work: Duration,
+    /// By [`QueueKind`]: jobs below this id have left the queue, which is first in, first out.
+    pub delivered: [u64; 2],
+    /// When a worker last had room for a job, which means that the queues were empty.
+    pub empty_at: Duration,
+}
+
+impl GroupKey {
+    fn window_of(&self, run: RunId) -> Option<RunId> {
+        matches!(self, GroupKey::RunQueues(_)).then_some(run)
+    }
+}
+
+impl Workers {
+    pub fn count(&self) -> usize {
+        self.members.len()
+    }
+
+    pub fn contains(&self, worker: &str) -> bool {
+        self.members.contains_key(worker)
+    }
+
+    pub fn threads(&self) -> usize {
+        self.groups.values().map(|group| group.threads).sum()
+    }
+
+    /// The groups that have a worker.
+    pub fn attended(&self) -> impl Iterator<Item = (&GroupKey, &Group)> {
+        self.groups.iter().filter(|(_, group)| group.threads > 0)
+    }
+
+    pub fn group(&self, key: &GroupKey) -> Option<&Group> {
+        self.groups.get(key)
+    }
+
+    pub fn window(&self, key: &GroupKey, run: RunId) -> Window {
+        let window = self
+            .group(key)
+            .and_then(|group| group.windows.get(&key.window_of(run)));
+        window.copied().unwrap_or_default()
+    }
+
+    pub fn window_mut(&mut self, key: &GroupKey, run: RunId) -> Option<&mut Window> {
+        Some(
+            self.groups
+                .get_mut(key)?
+                .windows
+                .entry(key.window_of(run))
+                .or_default(),
+        )
+    }
+
+    /// Behind a broker, each thread has a job to play and one to follow. A local thread is given its
+    /// next job as it ends the last, so that the choice among runs is made as late as can be.
+    pub fn has_room(&self, key: &GroupKey, run: RunId) -> bool {
+        let (threads, window) = (
+            self.group(key).map_or(0, |group| group.threads),
+            self.window(key, run),
+        );
+        if *key == GroupKey::Local {
+            return window.jobs < threads;
+        }
+        let may_run_ahead = window.work < WORK_AHEAD * threads as u32
+            && window.jobs < MOST_AHEAD.min(threads * MOST_AHEAD_A_THREAD);
+        threads > 0 && (window.jobs <= 2 * threads || may_run_ahead)
+    }
+
+    pub fn add_local(&mut self, threads: usize) {
+        self.join(
+            String::new(),
+            GroupKey::Local,
+            threads,
+            Duration::MAX,
+            || Abilities::All,
+        );
+    }
+
+    pub fn hear(&mut self, announcement: &Announcement, now: Duration) {
+        let presence = &announcement.presence;
+        if let Some(member) = self.members.remove(&presence.worker) {
+            leave(&mut self.groups, &member);
+        }
+        if presence.leaving {
+            return;
+        }
+        let threads = presence.threads.clamp(1, 1024) as usize;
+        let (key, empty): (_, Vec<Option<RunId>>) = if announcement.follows_run_lists {
+            let runs = announcement.has_room_for.iter().copied().map(Some);
+            (
+                GroupKey::RunQueues(presence.queue.as_str().into()),
+                runs.collect(),
+            )
+        } else {
+            let is_idle = presence.held.len() < threads;
+            (
+                GroupKey::SharedQueue(presence.queue.as_str().into()),
+                is_idle.then_some(None).into_iter().collect(),
+            )
+        };
+        let abilities = || Abilities::Only {
+            engines: presence.engines.clone(),
+            bots: presence.bots.iter().cloned().collect(),
+        };
+        let group = self.join(presence.worker.clone(), key, threads, now, abilities);
+        for run in empty {
+            if let Some(window) = group.windows.get_mut(&run) {
+                window.empty_at = now;
+            }
+        }
+    }
+
+    fn join(
+        &mut self,
+        worker: String,
+        key: GroupKey,
+        threads: usize,
+        heard: Duration,
+        abilities: impl FnOnce() -> Abilities,
+    ) -> &mut Group {
+        self.members.insert(
+            worker,
+            Member {
+                group: key.clone(),
+                threads,
+                heard,
+            },
+        );
+        let new = || Group {
+            abilities: abilities(),
+            threads: 0,
+            windows: BTreeMap::new(),
+        };
+        let group = self.groups.entry(key).or_insert_with(new);
+        group.threads += threads;
+        group
+    }
+
+    pub fn forget_silent(&mut self, now: Duration) {
+        self.forget(|member| now.saturating_sub(member.heard) > SILENCE);
+        self.groups.retain(|_, group| {
+            group.threads > 0 || group.windows.values().any(|window| window.jobs > 0)
+        });
+    }
+
+    pub fn forget_group(&mut self, key: &GroupKey) {
+        self.forget(|member| member.group == *key);
+    }
+
+    pub fn forget_run(&mut self, run: RunId) {
+        for group in self.groups.values_mut() {
+            group.windows.remove(&Some(run));
+        }
+    }
+
+    fn forget(&mut self, is_gone: impl Fn(&Member) -> bool) {
+        for (_, member) in self.members.extract_if(|_, member| is_gone(member)) {
+            leave(&mut self.groups, &member);
+        }
+    }
+}
+
+fn leave(groups: &mut BTreeMap<GroupKey, Group>, member: &Member) {
+    if let Some(group) = groups.get_mut(&member.group) {
+        group.threads -= member.threads;
+    }
+}

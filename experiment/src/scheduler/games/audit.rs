@@ -1,0 +1,164 @@
+//! Which batches the coordinator plays again, and whether they came out the same.
+
+use super::{Batch, Games};
+use crate::scheduler::work::Work;
+use crate::store::{DueAudit, Ending, Entry};
+use cake_proto::records::Reason;
+use cake_proto::{DetailedReply, Job, Outcome, Played, Player, Tally};
+use std::collections::{BTreeMap, HashMap};
+
+/// One batch in this many is audited, unless an audit is still going on.
+const SHARE: u64 = 100;
+/// A worker's first batches are audited until one passes, but no more than this many: a bot that
+/// always runs out of time here would have every batch played twice.
+const FIRST_AUDITS: u32 = 3;
+
+#[derive(Default)]
+pub struct Audits {
+    is_on: bool,
+    /// By worker: how many of its first audits could not be compared, and whether another is due.
+    workers: HashMap<String, (u32, bool)>,
+    batches_since_last: u64,
+    next_id: u64,
+    next_to_play: u64,
+    open: BTreeMap<u64, DueAudit>,
+}
+
+impl Audits {
+    pub fn new(is_on: bool) -> Self {
+        Audits {
+            is_on,
+            ..Audits::default()
+        }
+    }
+
+    pub fn is_due(&mut self, worker: &str, players: [&Player; 2], played: &Played) -> bool {
+        let is_comparable = played
+            .sides
+            .iter()
+            .all(|side| is_comparable(players, &side.tally));
+        if !self.is_on || !is_comparable || !players.iter().all(|player| player.is_reproducible()) {
+            return false;
+        }
+        self.batches_since_last += 1;
+        let (_, is_owed) = self.workers.entry(worker.to_owned()).or_insert((0, true));
+        std::mem::take(is_owed) || (self.batches_since_last >= SHARE && self.open.is_empty())
+    }
+
+    pub fn add(&mut self, audit: DueAudit) {
+        self.batches_since_last = 0;
+        self.open.insert(self.next_id, audit);
+        self.next_id += 1;
+    }
+
+    pub fn are_done(&self) -> bool {
+        self.open.is_empty()
+    }
+}
+
+impl Games {
+    pub fn restore_audit(&mut self, audit: DueAudit) {
+        self.audits.add(audit);
+    }
+
+    /// A job for the coordinator itself to play to its end. The reply goes to [`Self::on_audit`].
+    pub fn next_audit(&mut self) -> Option<Job> {
+        let (&id, audit) = self.audits.open.range(self.audits.next_to_play..).next()?;
+        self.audits.next_to_play = id + 1;
+        let job = self.jobs.job(id, audit.cell, audit.games.clone());
+        Some(Job {
+            engine: cake_game::Engine::Auto.to_string(),
+            cost_games: 0,
+            ..job
+        })
+    }
+
+    /// Returns whether the audit passed.
+    pub fn on_audit(&mut self, DetailedReply { reply, details }: DetailedReply) -> bool {
+        let Some(audit) = self.audits.open.remove(&reply.ticket.batch) else {
+            return false;
+        };
+        let (cell, start) = (audit.cell, audit.games.start);
+        let batch = self.describe(&Batch {
+            cell,
+            games: audit.games.clone(),
+        });
+        let ours: Vec<Tally> = match reply.outcome {
+            Outcome::Played(played) => played.sides.into_iter().map(|side| side.tally).collect(),
+            Outcome::Failed(cause) => {
+                return self.give_up(Ending::Failed(format!(
+                    "the audit of {batch} failed: {cause}"
+                )));
+            }
+            _ => {
+                return self.give_up(Ending::Failed(format!(
+                    "the audit of {batch} was not played"
+                )));
+            }
+        };
+        let players = self.jobs.plan().cell(cell).players;
+        let is_same = ours
+            .iter()
+            .map(without_remarks)
+            .eq(audit.tallies.iter().map(without_remarks))
+            && (audit.details.iter().all(|theirs| theirs.regret_games == 0)
+                || audit.details == details);
+        if is_same {
+            self.entries.push(Entry::Audited { cell, start });
+            return true;
+        }
+        if !ours
+            .iter()
+            .chain(&audit.tallies)
+            .all(|tally| is_comparable(players, tally))
+        {
+            let (skipped, is_owed) = self.audits.workers.entry(audit.worker).or_default();
+            *skipped += 1;
+            *is_owed = *skipped < FIRST_AUDITS;
+            self.entries.push(Entry::AuditSkipped { cell, start });
+            return false;
+        }
+        let worker = audit.worker;
+        let doubt = if has_process(players) {
+            ", or a bot declared deterministic is not"
+        } else {
+            ""
+        };
+        let cause = format!(
+            "audit: worker {worker} gave a wrong result for {batch}{doubt}. All its results were discarded; stop that worker before you resume"
+        );
+        self.give_up(Ending::Distrusted { worker, cause })
+    }
+
+    fn give_up(&mut self, ending: Ending) -> bool {
+        self.failure.get_or_insert(ending);
+        false
+    }
+}
+
+fn has_process(players: [&Player; 2]) -> bool {
+    players
+        .iter()
+        .any(|player| matches!(player, Player::Process { .. }))
+}
+
+/// Whether a process crashes, or runs out of time or memory, depends on the machine.
+fn is_comparable(players: [&Player; 2], tally: &Tally) -> bool {
+    let is_wrong_answer = |reason: &String| {
+        [Reason::Illegal, Reason::Nonsense]
+            .iter()
+            .any(|known| known.name() == reason)
+    };
+    let mut reasons = tally.forfeits.iter().flat_map(|seat| seat.by_reason.keys());
+    !has_process(players) || reasons.all(is_wrong_answer)
+}
+
+/// The wording of a forfeit may differ between versions.
+fn without_remarks(tally: &Tally) -> Tally {
+    let mut tally = tally.clone();
+    tally
+        .forfeits
+        .iter_mut()
+        .for_each(|forfeits| forfeits.first = None);
+    tally
+}

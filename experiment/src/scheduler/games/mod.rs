@@ -1,0 +1,120 @@
+//! The work of a grid or a duel: which games are missing, which results count, and when a cell stops.
+//!
+//! Every game of a cell is at all times recorded, unsent, or in one batch that delivery has.
+
+mod audit;
+mod coverage;
+mod cutting;
+mod pace;
+mod results;
+
+pub use results::Taken;
+
+use crate::plan::{Jobs, Plan};
+use crate::scheduler::work::Abilities;
+use crate::store::{Ending, Entry, RecordedBatch};
+use audit::Audits;
+use coverage::Coverage;
+use cutting::OpenCells;
+use pace::Pace;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Consecutive games of one cell. In a duel, of its mirror too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Batch {
+    pub cell: usize,
+    pub games: Range<u64>,
+}
+
+pub struct Games {
+    jobs: Jobs,
+    /// A duel has only its first cell here.
+    cells: Vec<Coverage>,
+    paces: Vec<Pace>,
+    open: BTreeMap<Abilities, OpenCells>,
+    /// Whether the last result took less than a round trip to the broker.
+    was_quick: bool,
+    unfinished_cells: usize,
+    /// Games recorded, and games that the cells end at, both without the mirror.
+    done: u64,
+    planned: u64,
+    audits: Audits,
+    entries: Vec<Entry>,
+    failure: Option<Ending>,
+}
+
+impl Games {
+    /// `is_auditing` if results come from other processes.
+    pub fn new(jobs: Jobs, is_auditing: bool) -> Self {
+        let plan = jobs.plan();
+        let sides = sides_of(plan);
+        let cells = plan.cells().take(plan.cell_count() / sides);
+        let cells: Vec<Coverage> = cells.map(|cell| Coverage::new(cell.games)).collect();
+        let guess = |cell| Pace::guessed(jobs.estimated_nanos(cell) * sides as f64);
+        Games {
+            paces: (0..cells.len()).map(guess).collect(),
+            open: BTreeMap::new(),
+            was_quick: false,
+            unfinished_cells: cells.iter().filter(|cell| !cell.is_complete()).count(),
+            done: 0,
+            planned: cells.iter().map(|cell| cell.end).sum(),
+            cells,
+            jobs,
+            audits: Audits::new(is_auditing),
+            entries: Vec::new(),
+            failure: None,
+        }
+    }
+
+    /// Takes a batch that was recorded before.
+    pub fn restore(&mut self, batch: &RecordedBatch) {
+        let is_missing =
+            |cell: &Coverage| cell.missing(batch.games.clone()) == [batch.games.clone()];
+        if self.cells.get(batch.cell).is_some_and(is_missing) {
+            self.count(batch);
+        }
+    }
+
+    /// What is yet to be stored.
+    pub fn entries(&mut self) -> &mut Vec<Entry> {
+        &mut self.entries
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        let is_complete = self.unfinished_cells == 0 && self.audits.are_done();
+        self.failure
+            .clone()
+            .or(is_complete.then_some(Ending::Complete))
+    }
+
+    /// Games recorded, and games planned.
+    pub fn progress(&self) -> (u64, u64) {
+        let sides = self.sides() as u64;
+        (self.done * sides, self.planned * sides)
+    }
+
+    fn sides(&self) -> usize {
+        sides_of(self.jobs.plan())
+    }
+
+    fn count(&mut self, batch: &RecordedBatch) {
+        let sides = self.sides();
+        let cell = &mut self.cells[batch.cell];
+        let (done_before, end_before) = (coverage::count(&cell.recorded), cell.end);
+        if cell.record(batch, &self.jobs.plan().stop) {
+            self.entries.push(Entry::Stopped {
+                cells: batch.cell..batch.cell + sides,
+                games: cell.end,
+            });
+        }
+        self.done = self.done - done_before + coverage::count(&cell.recorded);
+        self.planned -= end_before - cell.end;
+        self.unfinished_cells -= usize::from(cell.is_complete());
+    }
+}
+
+/// The cells that one batch plays: in a duel, a cell and its mirror.
+fn sides_of(plan: &Plan) -> usize {
+    if plan.duel().is_some() { 2 } else { 1 }
+}

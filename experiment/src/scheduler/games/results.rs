@@ -1,0 +1,127 @@
+//! Checking a worker's result, and recording it exactly once.
+
+use super::Games;
+use super::cutting::QUICK_BATCH;
+use crate::store::{DueAudit, Entry, RecordedBatch};
+use cake_proto::{Details, Played, ResourceSample, Side, Ticket};
+use std::ops::Range;
+use std::time::Duration;
+
+/// What became of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taken {
+    Recorded,
+    /// Some of its games were recorded already, so it was dropped whole.
+    Duplicate,
+    /// It lies past the point at which its cell stopped.
+    Unneeded,
+    /// Its counts cannot be those of its batch.
+    Refused,
+}
+
+impl Games {
+    /// Whether a ticket names games that a batch of this run and plan could hold.
+    pub fn could_have_issued(&self, ticket: &Ticket) -> bool {
+        let (cell, games, plan) = (ticket.cell as usize, &ticket.games, self.jobs.plan());
+        self.jobs.issued(ticket)
+            && cell < self.cells.len()
+            && !games.is_empty()
+            && games.end <= plan.cell(cell).games
+            && games.end <= plan.stop.next_checkpoint(games.start)
+    }
+
+    /// A result counts even if its job was given up, so long as its games are still missing.
+    pub fn take(
+        &mut self,
+        ticket: &Ticket,
+        played: Played,
+        details: Vec<Details>,
+        sample: ResourceSample,
+    ) -> Taken {
+        let cell = ticket.cell as usize;
+        let Some(games) = self.games_if_fitting(ticket, &played, &details) else {
+            return Taken::Refused;
+        };
+        if self.cells[cell].recorded.overlaps(&games) {
+            return Taken::Duplicate;
+        }
+        if games.end > self.cells[cell].end {
+            return Taken::Unneeded;
+        }
+        // Counting a slow start would keep a cell's batches at one game, each with its own start.
+        let playing_nanos = sample.wall_nanos.saturating_sub(sample.warm_up_nanos);
+        self.paces[cell].measure(played.games(), playing_nanos);
+        self.was_quick = Duration::from_nanos(playing_nanos) < QUICK_BATCH;
+        let players = self.jobs.plan().cell(cell).players;
+        let audit_due = self.audits.is_due(&sample.worker, players, &played);
+        if audit_due {
+            self.audits.add(DueAudit {
+                worker: sample.worker.clone(),
+                cell,
+                games: games.clone(),
+                tallies: played.sides.iter().map(|side| side.tally.clone()).collect(),
+                details: details.clone(),
+            });
+        }
+        let batch = RecordedBatch {
+            cell,
+            games,
+            wins: played.sides[0].tally.wins,
+            pentanomial: played.pentanomial,
+        };
+        self.entries.push(Entry::Batch {
+            cell,
+            start: batch.games.start,
+            played,
+            details,
+            sample,
+            audit_due,
+        });
+        self.count(&batch);
+        Taken::Recorded
+    }
+
+    fn games_if_fitting(
+        &self,
+        ticket: &Ticket,
+        played: &Played,
+        details: &[Details],
+    ) -> Option<Range<u64>> {
+        let games = ticket.games.start..ticket.games.start.checked_add(played.games())?;
+        let details_fit = |(details, side): (&Details, &Side)| {
+            details.regret_games <= side.tally.games
+                && details
+                    .worst_regret
+                    .iter()
+                    .flatten()
+                    .all(|worst| games.contains(&worst.game))
+        };
+        let fits = !games.is_empty()
+            && games.end <= ticket.games.end
+            && played.sides.len() == self.sides()
+            && played
+                .sides
+                .iter()
+                .all(|side| side.tally.fits(games.clone()))
+            && [0, self.sides()].contains(&details.len())
+            && details.iter().zip(&played.sides).all(details_fit)
+            && pentanomial_fits(played);
+        fits.then_some(games)
+    }
+}
+
+/// Whether the five counts give as many cakes and points as the two sides do.
+fn pentanomial_fits(played: &Played) -> bool {
+    let [as_first, as_second] = played.sides.as_slice() else {
+        return played.pentanomial == [0; 5];
+    };
+    let counts = played.pentanomial.map(u128::from);
+    let half_points = 2 * (as_first.tally.wins + as_second.tally.losses)
+        + as_first.tally.draws
+        + as_second.tally.draws;
+    let counted: u128 = (0..)
+        .zip(counts)
+        .map(|(points, cakes)| points * cakes)
+        .sum();
+    counts.iter().sum::<u128>() == u128::from(played.games()) && counted == u128::from(half_points)
+}

@@ -1,0 +1,46 @@
+//! What delivery needs to know of a run's work, whatever its kind.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+/// What some workers can do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Abilities {
+    /// The executor's own threads, which were checked against the run before it began.
+    All,
+    Only {
+        engines: Vec<String>,
+        bots: BTreeSet<String>,
+    },
+}
+
+/// What a job is expected to take.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    pub time: Duration,
+    /// It is known to take less than a round trip to the broker.
+    pub is_quick: bool,
+}
+
+/// A run's work, which delivery takes in batches. It knows nothing of workers but their abilities.
+pub trait Work {
+    type Batch;
+    type Job;
+
+    /// A batch that is not out yet, sized for `threads` threads in all.
+    fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Self::Batch>;
+
+    fn suits(&self, batch: &Self::Batch, abilities: &Abilities) -> bool;
+
+    /// The parts of a batch that still lack a result.
+    fn remainder(&self, batch: &Self::Batch) -> Vec<Self::Batch>;
+
+    /// Takes back the remainder of a batch that was answered, to be cut anew.
+    fn release(&mut self, batch: &Self::Batch);
+
+    /// `id` differs each time a batch is sent. With `alone`, nothing may be played beside it.
+    fn job(&self, batch: &Self::Batch, id: u64, alone: bool) -> (Self::Job, Cost);
+
+    /// For messages.
+    fn describe(&self, batch: &Self::Batch) -> String;
+}

@@ -1,0 +1,89 @@
+//! Several addresses of one broker, tried in turn.
+
+use super::{Address, BrokerError, Link};
+use std::fmt;
+use std::path::Path;
+
+/// The nodes of one RabbitMQ cluster: at least one.
+#[derive(Clone)]
+pub struct Nodes {
+    addresses: Vec<Address>,
+    /// The one after the last that answered, as that is the likeliest to be down.
+    next: usize,
+}
+
+impl Nodes {
+    /// Takes URLs as [`Address::parse`] does, separated by commas or white space.
+    pub fn parse(urls: &str, authority: Option<&Path>) -> Result<Self, String> {
+        let addresses = split(urls)
+            .into_iter()
+            .map(|url| Address::parse(url, authority));
+        Ok(Nodes {
+            addresses: addresses.collect::<Result<_, _>>()?,
+            next: 0,
+        })
+    }
+
+    /// Tries each node once. The error is a refusal if there was one, and else the last.
+    pub async fn connect(&mut self, name: &str) -> Result<Link, BrokerError> {
+        let mut failure = None;
+        for _ in 0..self.addresses.len() {
+            let address = &self.addresses[self.next];
+            self.next = (self.next + 1) % self.addresses.len();
+            match Link::connect(address, name).await {
+                Ok(link) => return Ok(link),
+                Err(_) if matches!(failure, Some(BrokerError::Refused(_))) => {}
+                Err(cause) => failure = Some(cause),
+            }
+        }
+        Err(failure.unwrap_or_else(|| BrokerError::Lost("it has no address".to_owned())))
+    }
+}
+
+impl fmt::Display for Nodes {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown: Vec<String> = self.addresses.iter().map(Address::to_string).collect();
+        formatter.write_str(&shown.join(", "))
+    }
+}
+
+/// A password may hold a comma, so only one that comes before a scheme separates.
+fn split(urls: &str) -> Vec<&str> {
+    let is_separator = |c: char| c == ',' || c.is_whitespace();
+    let is_url = |rest: &str| {
+        let scheme = rest.split_once("://").map(|(scheme, _)| scheme);
+        scheme.is_some_and(|scheme| !scheme.is_empty() && scheme.chars().all(char::is_alphabetic))
+    };
+    let mut rest = urls.trim_matches(is_separator);
+    let mut parts = Vec::new();
+    while let Some((at, separator)) = rest
+        .match_indices(is_separator)
+        .find(|(at, separator)| is_url(&rest[at + separator.len()..]))
+    {
+        parts.push(rest[..at].trim_end_matches(is_separator));
+        rest = &rest[at + separator.len()..];
+    }
+    parts.push(rest);
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commas_and_spaces_separate_urls_but_not_a_password() {
+        let urls = " amqp://ann:a,b@one, amqps://two\namqp://three,amqp://four,";
+        assert_eq!(
+            split(urls),
+            [
+                "amqp://ann:a,b@one",
+                "amqps://two",
+                "amqp://three",
+                "amqp://four"
+            ]
+        );
+        assert!(Nodes::parse(" , ", None).is_err());
+        assert!(Nodes::parse("amqp://one,http://two", None).is_err());
+    }
+}
