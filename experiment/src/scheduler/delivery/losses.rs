@@ -4,6 +4,7 @@ use super::workers::{SILENCE, Workers};
 use super::{Delivery, Flight, GroupKey};
 use crate::scheduler::work::Work;
 use cake_proto::Announcement;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 /// Longer than [`SILENCE`], so that a dead worker is written off before its jobs are sent again.
@@ -25,7 +26,7 @@ pub struct History {
     /// A worker reported that it failed.
     failures: u32,
     /// Workers that fell silent while playing it alone. One that is heard again did not die.
-    deaths: Vec<String>,
+    deaths: BTreeSet<String>,
     /// Results for it that did not fit.
     refusals: u32,
 }
@@ -181,7 +182,7 @@ impl<W: Work> Delivery<W> {
         } else if let Some(worker) = flight.begun_by.take().filter(is_silent) {
             let cause = format!("worker {worker} died while playing it alone");
             self.presumed_dead.insert(worker.clone(), flight.run);
-            flight.attempt.history.deaths.push(worker);
+            flight.attempt.history.deaths.insert(worker);
             self.fail(flight, &cause);
         } else if let Some(run) = self.runs.get(&flight.run) {
             let attempt = &mut flight.attempt;

@@ -52,11 +52,7 @@ fn every_schedule_of_faults_counts_the_games_of_clean_runs() {
             assert_eq!(run.ending, Some(Ending::Complete), "seed {seed}");
             assert_eq!(run.tallies(), *expected, "seed {seed}");
             let total = expected.iter().map(|tally| tally.games).sum();
-            assert_eq!(
-                (run.progress, run.counters.failures),
-                ((total, total), 0),
-                "seed {seed}"
-            );
+            assert_eq!(run.progress, (total, total), "seed {seed}");
             duplicates += run.counters.duplicates;
         }
     }

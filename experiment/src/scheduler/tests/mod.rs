@@ -30,7 +30,9 @@ fn plan(games: u64, stop: StopRule, batch_games: Option<u64>) -> Plan {
         engine: Engine::Auto,
         batch_games,
         cost_games: Some(0),
-        skipped: Vec::new(),
+        ..crate::grid::Grid::paper()
+            .resolve(&mut Default::default())
+            .unwrap()
     }
 }
 
