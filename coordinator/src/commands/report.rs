@@ -3,21 +3,26 @@
 use super::{Context, RunArg};
 use crate::args::output::{ALL_FORMATS, choose_format, format_among};
 use crate::failure::{Failure, Result};
-use crate::output::Destination;
+use crate::output::{Destination, remark};
 use cake_experiment::report::{self, Format};
 use cake_experiment::store::{RunKey, Store};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use cake_experiment::report::units::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator report last
   coordinator report last --output report.html
+  coordinator report last --figures charts
   coordinator report last --format csv > cells.csv")]
 pub struct Args {
     #[command(flatten)]
     run: RunArg,
     #[command(flatten)]
     report: ReportArgs,
+    /// Also write each chart of the HTML report into this folder, as an SVG file
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    figures: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -64,5 +69,19 @@ impl ReportOutput {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let output = args.report.checked(context)?;
     let (store, run) = args.run.find(context)?;
+    if let Some(folder) = &args.figures {
+        write_figures(&store, &run, folder)?;
+    }
     output.write(&store, &run)
+}
+
+fn write_figures(store: &Store, run: &RunKey, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Failure::bad_input(format!("cannot make the folder {}: {error}", folder.display())))?;
+    let files = report::figures(store, run)?;
+    for file in &files {
+        Destination::checked(Some(&folder.join(&file.name)))?.write(&file.svg)?;
+    }
+    remark(format!("wrote {} to {}", counted(files.len() as u64, "chart"), folder.display()));
+    Ok(())
 }

@@ -11,6 +11,9 @@ pub(crate) use recorded::{Replayer, moves};
 use cake_game::{Game, Seat, Shape, Values};
 use cake_proto::records::Reason;
 
+/// The moves of a game, given its cell and its index.
+pub(crate) type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
+
 pub struct PlayedGame<'a> {
     pub players: [&'a str; 2],
     pub index: u64,

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-/// Control characters, which a terminal obeys, and the marks that reorder or break the text around them.
+/// Control characters, which a terminal obeys, the marks that reorder or break the text around
+/// them, and the two characters that XML forbids.
 fn is_unprintable(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Spells out the unprintable characters, apart from those in `kept`.

@@ -30,10 +30,11 @@ pub use data::{
     Seat, SettingKey, SettingSummary, SkippedBot, Standing, Summary, Verdict, Worker, WorstBy,
     WorstGame,
 };
+pub use html::ChartFile;
 pub use runs::{runs, status};
 pub use transcripts::export::{ExportError, export};
 
-use crate::games;
+use crate::games::{self, Moves};
 use crate::store::{RunKey, Store, StoreError};
 use analysis::Analysis;
 use document::Section;
@@ -93,6 +94,11 @@ pub fn render(store: &Store, run: &RunKey, format: Format) -> Result<String, Sto
     })
 }
 
+/// The charts of a stored run's page, each as an SVG document.
+pub fn figures(store: &Store, run: &RunKey) -> Result<Vec<ChartFile>, StoreError> {
+    with_analysis(store, run, html::chart_files)
+}
+
 fn with_analysis<T>(
     store: &Store,
     run: &RunKey,
@@ -105,9 +111,6 @@ fn with_analysis<T>(
     }
     Ok(make(&analysis))
 }
-
-/// The moves of a game, given its cell and its index.
-type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
 
 fn lay_out(analysis: &Analysis, format: Format, moves: Moves) -> String {
     match format {

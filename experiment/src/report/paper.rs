@@ -4,6 +4,8 @@ use super::analysis::{Analysis, win_rate};
 use super::usage::pair_seconds;
 use crate::stats::Estimate;
 
+pub const AUTHORS: &str = "Yensheng Ma and Shiyu Liu";
+pub const TITLE: &str = "Performance Comparison of Algorithms in Cake Cutting Game";
 const STRATEGIES: [&str; 4] = ["greedy", "dfs", "dp", "minimax"];
 pub const RANKING: [&str; 4] = ["minimax", "greedy", "dp", "dfs"];
 pub const GAMES: u64 = 500;

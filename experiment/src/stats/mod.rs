@@ -64,6 +64,11 @@ impl Estimate {
         }
     }
 
+    /// A figure that has no interval.
+    pub fn exact(value: f64) -> Self {
+        Estimate { value, low: value, high: value }
+    }
+
     pub fn interval(self) -> [f64; 2] {
         [self.low, self.high]
     }

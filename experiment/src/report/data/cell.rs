@@ -168,7 +168,7 @@ impl Cell {
 }
 
 impl Margins {
-    pub(crate) fn new(histogram: &MarginHistogram) -> Option<Self> {
+    fn new(histogram: &MarginHistogram) -> Option<Self> {
         let (lowest, highest) = histogram.span()?;
         Some(Margins {
             lowest,

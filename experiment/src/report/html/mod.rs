@@ -1,248 +1,187 @@
-//! The report as one page that needs no network.
+//! The report as one page that needs no network, and its charts as files.
 
 mod charts;
 mod figures;
-mod games;
+mod files;
+mod introduction;
+mod stepper;
+mod tables;
 
-use super::Moves;
-use super::analysis::{Analysis, SettingResult, describe};
-use super::commands::Command;
+pub use files::{ChartFile, chart_files};
+
+use super::analysis::{Analysis, SettingResult};
 use super::document::{Block, Section, Topic, printable_lines};
+use super::escape::printable;
 use super::sections::{self, conclusion, resources};
-use super::table::Table;
 use super::units::counted;
+use crate::games::Moves;
 use crate::record::Status;
-use crate::report::escape::printable;
 use figures::Figure;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-/// A page goes into detail for as many settings as stay within both of these.
-const MOST_SETTINGS: usize = 100;
-const MOST_CELLS: usize = 20_000;
-/// Tables of more rows are folded away: these if charts show the same, and the next in any case.
-const SHORT_TABLE: usize = 8;
-const LONG_TABLE: usize = 36;
-/// So many columns fit beside a chart.
-const NARROW_TABLE: usize = 6;
+/// More than this many charts of margins, commands, or entries of a table start folded away.
+const MOST_OPEN_CHARTS: usize = 8;
+const MOST_OPEN_COMMANDS: usize = 8;
+const MOST_OPEN_ENTRIES: usize = 130;
+/// Without a chart to stand in for it, a table is shown up to this size.
+const MOST_OPEN_ENTRIES_ALONE: usize = 400;
 
 /// A titled part of the page.
 struct Card {
     title: String,
-    body: String,
-}
-
-pub fn page(analysis: &Analysis, moves: Moves) -> String {
-    let cards = cards(analysis, moves);
-    let link = |card: &Card| format!("<a href=\"#{}\">{}</a>", card.anchor(), escape(&card.title));
-    let section = |card: &Card| {
-        format!(
-            "<section id=\"{}\"><h2>{}</h2>\n{}</section>\n",
-            card.anchor(),
-            escape(&card.title),
-            card.body
-        )
-    };
-    format!(
-        include_str!("page.html"),
-        policy = POLICY,
-        title = escape(&sections::title(
-            &analysis.run.summary,
-            analysis.duel.is_some()
-        )),
-        style = STYLE,
-        conclusion = conclusion(analysis),
-        links = cards.iter().map(link).collect::<String>(),
-        cards = cards.iter().map(section).collect::<String>(),
-        script = SCRIPT,
-    )
+    body: Markup,
 }
 
 impl Card {
+    fn new(title: impl Into<String>, body: Markup) -> Self {
+        Card { title: title.into(), body }
+    }
+
     fn anchor(&self) -> String {
         self.title.to_lowercase().replace(' ', "-")
     }
 }
 
-fn conclusion(analysis: &Analysis) -> String {
-    let mut html = String::new();
-    for (index, sentence) in conclusion::sentences(analysis).iter().enumerate() {
-        let tag = if index == 0 { "h1" } else { "p" };
-        html += &format!("<{tag}>{}</{tag}>\n", escape(sentence));
+pub fn page(analysis: &Analysis, moves: Moves) -> String {
+    let run = &analysis.run.summary;
+    let title = printable(&title(analysis));
+    let cards = cards(analysis, moves);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                title { (title) }
+                style { (PreEscaped(charts::page_style())) (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header {
+                    h1 { (title) }
+                    p.byline {
+                        (printable(&run.owner)) " · " (printable(run.created.get(..10).unwrap_or(&run.created)))
+                        " · Cake Arena run " (printable(&run.id))
+                    }
+                    @if run.status != Status::Complete { div.notice { (state(analysis)) } }
+                    nav aria-label="Sections" {
+                        @for card in &cards { a href={ "#" (card.anchor()) } { (card.title) } }
+                        button #theme type="button" hidden { "Light or dark" }
+                    }
+                }
+                main {
+                    @for card in &cards { section id=(card.anchor()) { h2 { (card.title) } (card.body) } "\n" }
+                }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn title(analysis: &Analysis) -> String {
+    let names = analysis.players().map(|player| analysis.name(player));
+    match (&analysis.run.summary.label, &analysis.duel, &names.collect::<Vec<_>>()[..]) {
+        (Some(label), ..) if !label.trim().is_empty() => label.clone(),
+        (_, Some(duel), _) => format!("A duel in the cake game: {}", duel.names.join(" against ")),
+        (.., [only]) => format!("The cake game: {only} against itself"),
+        (.., names) => format!("The cake game: {} strategies compared", names.len()),
     }
-    if analysis.run.summary.status != Status::Complete {
-        let mut state = Section::new(Topic::Run, "");
-        resources::state(&mut state, &analysis.run.summary);
-        html += &format!("<div class=\"notice\">{}</div>", blocks(&state.blocks));
-    }
-    html
+}
+
+fn state(analysis: &Analysis) -> Markup {
+    let mut state = Section::new(Topic::Run, "");
+    resources::state(&mut state, &analysis.run.summary);
+    blocks(&state.blocks, false)
 }
 
 fn cards(analysis: &Analysis, moves: Moves) -> Vec<Card> {
     let only = analysis.settings.first().filter(|_| !analysis.is_sweep());
-    let fitting = (MOST_CELLS / analysis.run.plan.pairs.len().max(1)).min(MOST_SETTINGS);
-    let detailed = &analysis.settings[..fitting.min(analysis.settings.len())];
-    let mut cards = illustrated(analysis, only, sections::findings(analysis));
+    let detailed = figures::detailed_settings(analysis);
+    let findings = html! {
+        @for sentence in conclusion::sentences(analysis) { p { (printable(&sentence)) } }
+    };
+    let mut cards = vec![
+        Card::new("The game", introduction::game(analysis)),
+        Card::new("The strategies", introduction::strategies(analysis)),
+        Card::new("Findings", findings),
+    ];
+    cards.extend(illustrated(analysis, only, sections::findings(analysis)));
     if analysis.is_sweep() && !detailed.is_empty() {
-        cards.push(each_setting(analysis, detailed));
+        cards.push(Card::new("Each setting", each_setting(analysis, detailed)));
     }
-    cards.extend(games::cards(analysis, detailed, moves));
+    cards.extend(stepper::body(analysis, detailed, moves).map(|body| Card::new("Step through a game", body)));
     cards.extend(illustrated(analysis, None, sections::background(analysis)));
     cards
 }
 
 /// Sections about one setting, or about the whole run, with their charts.
-fn illustrated(
-    analysis: &Analysis,
-    result: Option<&SettingResult>,
-    sections: Vec<Section>,
-) -> Vec<Card> {
-    let mut cards = Vec::new();
-    for Section {
-        topic,
-        title,
-        blocks: parts,
-    } in sections
-    {
-        let body = arrange(&figures::of(analysis, result, topic), &parts);
-        cards.push(Card { title, body });
-    }
-    cards
-}
-
-/// The text goes beside a lone chart, and below several. Long tables are folded away.
-fn arrange(figures: &[Figure], parts: &[Block]) -> String {
-    let tables = || {
-        parts.iter().filter_map(|block| {
-            if let Block::Table(table) = block {
-                Some(table)
-            } else {
-                None
-            }
-        })
-    };
-    let is_narrow = tables().all(|table| table.columns.len() <= NARROW_TABLE);
-    let is_long = tables().map(|table| table.rows.len()).sum::<usize>()
-        > if figures.len() > 1 {
-            SHORT_TABLE
-        } else {
-            LONG_TABLE
+fn illustrated(analysis: &Analysis, result: Option<&SettingResult>, sections: Vec<Section>) -> Vec<Card> {
+    let card = |section: Section| {
+        let figures = figures::of(analysis, result, section.topic);
+        // The paper's charts make no sense before the reason that they differ.
+        let (before, after) = section.blocks.split_at(usize::from(section.topic == Topic::Paper));
+        let is_folded = section.topic == Topic::Margins && figures.len() > MOST_OPEN_CHARTS;
+        let body = html! {
+            (blocks(before, false))
+            @if !figures.is_empty() { (folded(is_folded, figures.len(), "chart", gallery(&figures))) }
+            (blocks(after, !figures.is_empty()))
         };
-    let text = if is_long {
-        format!(
-            "<details><summary>The figures</summary>{}</details>",
-            blocks(parts)
-        )
-    } else {
-        blocks(parts)
+        Card::new(section.title, body)
     };
-    let charts: String = figures.iter().map(figure).collect();
-    match figures {
-        [] => text,
-        [only] if !only.chart.is_wide() && is_narrow && !is_long => {
-            format!("<div class=\"gallery\">{charts}<div>{text}</div></div>")
+    sections.into_iter().map(card).collect()
+}
+
+fn each_setting(analysis: &Analysis, detailed: &[SettingResult]) -> Markup {
+    html! {
+        div.settings {
+            @for result in detailed {
+                details.setting {
+                    summary { (printable(&analysis.label(result.setting))) }
+                    @for card in illustrated(analysis, Some(result), sections::setting(analysis, result)) {
+                        h3 { (card.title) } (card.body)
+                    }
+                }
+            }
+            @if detailed.len() < analysis.settings.len() {
+                p { "These are the first " (counted(detailed.len() as u64, "setting")) "; the CSV and JSON reports have all." }
+            }
         }
-        _ => format!("<div class=\"gallery\">{charts}</div>{text}"),
     }
 }
 
-fn each_setting(analysis: &Analysis, detailed: &[SettingResult]) -> Card {
-    let mut body = String::new();
-    for result in detailed {
-        body += &format!(
-            "<details class=\"setting\"><summary>{}</summary>",
-            escape(&describe(result.setting))
-        );
-        for card in illustrated(analysis, Some(result), sections::setting(analysis, result)) {
-            body += &format!("<h3>{}</h3>{}", escape(&card.title), card.body);
+fn gallery(figures: &[Figure]) -> Markup {
+    html! { div.gallery { @for one in figures { (one) } } }
+}
+
+fn folded(is_folded: bool, count: usize, noun: &str, content: Markup) -> Markup {
+    html! {
+        @if is_folded {
+            details { summary { "Show " (counted(count as u64, noun)) } (content) }
+        } @else { (content) }
+    }
+}
+
+fn blocks(blocks: &[Block], has_charts: bool) -> Markup {
+    let most_entries = if has_charts { MOST_OPEN_ENTRIES } else { MOST_OPEN_ENTRIES_ALONE };
+    html! {
+        @for block in blocks {
+            @match block {
+                Block::Text(text) => p { (printable(text)) },
+                Block::Table(table) => {
+                    @let rows = table.rows.len();
+                    (folded(rows * table.columns.len() > most_entries, rows, "row", tables::table(table)))
+                }
+                Block::Commands(commands) => {
+                    @let lines = html! { pre { @for command in commands { (command) "\n" } } };
+                    (folded(commands.len() > MOST_OPEN_COMMANDS, commands.len(), "command", lines))
+                }
+                Block::Verbatim(text) => pre { (printable_lines(text)) },
+            }
         }
-        body += "</details>\n";
     }
-    if detailed.len() < analysis.settings.len() {
-        body += &format!(
-            "<p>These are the first {}; --format csv and json have all.</p>",
-            counted(detailed.len() as u64, "setting")
-        );
-    }
-    Card {
-        title: "Each setting".to_owned(),
-        body: format!("<div class=\"settings\">{body}</div>"),
-    }
-}
-
-fn figure(
-    Figure {
-        title,
-        caption,
-        chart,
-    }: &Figure,
-) -> String {
-    format!(
-        "<figure{}><figcaption><b>{}</b> <span>{}</span></figcaption><div class=\"scroll\">{}</div></figure>\n",
-        if chart.is_wide() {
-            " class=\"wide\""
-        } else {
-            ""
-        },
-        escape(title),
-        escape(caption),
-        chart.finish(title),
-    )
-}
-
-fn blocks(blocks: &[Block]) -> String {
-    let verbatim = |text: &str| {
-        let lines: Vec<String> = printable_lines(text).lines().map(escape).collect();
-        format!("<pre>{}</pre>\n", lines.join("\n"))
-    };
-    let block = |block: &Block| match block {
-        Block::Text(text) => format!("<p>{}</p>\n", escape(text)),
-        Block::Table(rows) => table(rows),
-        Block::Commands(commands) => {
-            verbatim(&commands.iter().map(Command::wrapped).collect::<String>())
-        }
-        Block::Verbatim(text) => verbatim(text),
-    };
-    blocks.iter().map(block).collect()
-}
-
-fn table(table: &Table) -> String {
-    let row = |tag: &str, cells: &mut dyn Iterator<Item = &String>| {
-        let cells = cells.zip(&table.columns).map(|(cell, column)| {
-            format!(
-                "<{tag}{}>{}</{tag}>",
-                if column.is_number {
-                    ""
-                } else {
-                    " class=\"text\""
-                },
-                escape(cell)
-            )
-        });
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    format!(
-        "<div class=\"scroll\"><table><thead>{}</thead><tbody>{}</tbody></table></div>\n",
-        row(
-            "th",
-            &mut table.columns.iter().map(|column| &column.heading)
-        ),
-        table
-            .rows
-            .iter()
-            .map(|cells| row("td", &mut cells.iter()))
-            .collect::<String>(),
-    )
-}
-
-/// Safe as an element's text and as a quoted attribute.
-fn escape(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
 }

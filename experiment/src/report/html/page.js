@@ -2,12 +2,12 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const WIDTH = 460;
-const SEAT_FILLS = ["high", "low"];
+const SEAT_FILLS = ["first-area", "second-area"];
 const byId = (id) => document.getElementById(id);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const shown = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 1 });
 const brief = (number) => number.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-const clipped = (name) => ([...name].length > 20 ? [...name].slice(0, 19).join("") + "…" : name);
+const clipped = (name) => ([...name].length > 18 ? [...name].slice(0, 17).join("") + "…" : name);
 
 // Text only ever enters the page as text nodes, so a name cannot become markup.
 function filled(node, attributes, children) {
@@ -25,7 +25,7 @@ const chart = (height, title, parts) =>
 function standalone(svg) {
   const copy = svg.cloneNode(true);
   const copies = [copy, ...copy.querySelectorAll("*")];
-  const kept = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "paint-order", "text-anchor", "font-size", "font-weight"];
+  const kept = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "text-anchor", "font-size", "font-weight"];
   [svg, ...svg.querySelectorAll("*")].forEach((node, index) => {
     const style = getComputedStyle(node);
     for (const name of kept) copies[index].setAttribute(name, style.getPropertyValue(name));
@@ -41,7 +41,7 @@ function offerToSave(figure) {
   const button = element("button", { type: "button", class: "save" }, "Save SVG");
   button.onclick = () => {
     const name = figure.querySelector("b").textContent.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
-    const href = "data:image/svg+xml;charset=utf-8," + encodeURIComponent(standalone(figure.querySelector("svg")));
+    const href = "data:image/svg+xml;charset=utf-8," + encodeURIComponent(standalone([...figure.querySelectorAll("svg")].find((svg) => svg.getClientRects().length)));
     element("a", { href, download: `${name}.svg` }).click();
   };
   figure.querySelector("figcaption").prepend(button);
@@ -59,63 +59,22 @@ function offerThemes() {
 }
 
 // One menu for each key. Each offers only what the menus before it leave, and `show` gets what all leave.
-function choose(place, cells, keys, start, show) {
+function choose(place, games, keys, start, show) {
   const menus = keys.map((key) => element("select", { name: key }));
   const update = (wanted) => {
-    let left = cells;
+    let left = games;
     keys.forEach((key, index) => {
-      const options = [...new Set(left.map((cell) => cell[key]))];
+      const options = [...new Set(left.map((game) => game[key]))];
       const choice = options.includes(wanted[index]) ? wanted[index] : options[0];
       menus[index].replaceChildren(...options.map((option) => new Option(option, option, false, option === choice)));
-      menus[index].parentNode.hidden = key === "setting" && options.length === 1;
-      left = left.filter((cell) => cell[key] === choice);
+      menus[index].parentNode.hidden = !["first", "second"].includes(key) && options.length === 1;
+      left = left.filter((game) => game[key] === choice);
     });
     show(left);
   };
   place.append(...menus.map((menu, index) => element("label", {}, `${keys[index]} `, menu)));
   place.onchange = () => update(menus.map((menu) => menu.value));
   update(keys.map((key) => start[key]));
-}
-
-function histogram(cell, top, x) {
-  const { from, bin_width: width, counts } = cell.margins;
-  const [base, tallest] = [top + 36, Math.max(...counts)];
-  const bars = counts.map((count, bin) => {
-    const low = from + bin * width;
-    const height = count && Math.max(1, (32 * count) / tallest);
-    const fill = low + width <= 0 ? "low" : low === 0 && width === 1 ? "muted" : "high";
-    const box = { x: x(low), y: base - height, width: Math.max(1, x(low + width) - x(low) - 0.4), height };
-    return shape("rect", { ...box, class: fill }, shape("title", {}, `${shown(low)} to ${shown(low + width - 1)}: ${shown(count)}`));
-  });
-  return [
-    shape("line", { x1: 0, x2: WIDTH, y1: base, y2: base, class: "grid" }),
-    ...bars,
-    label(0, base - 18, "", clipped(cell.second)),
-    label(0, base - 4, "small muted", `mean ${brief(cell.mean)}`),
-  ];
-}
-
-function showMargins(cells) {
-  const low = Math.min(0, ...cells.map(({ margins }) => margins.from));
-  const high = Math.max(1, ...cells.map(({ margins }) => margins.from + margins.bin_width * margins.counts.length));
-  const x = (margin) => 120 + ((WIDTH - 140) * (margin - low)) / (high - low);
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, (high - low) / 5)));
-  const step = power * [1, 2, 5, 10].find((times) => (high - low) / (power * times) <= 6);
-  const ticks = [0, 1, 2, 3, 4, 5, 6].map((index) => (Math.ceil(low / step) + index) * step).filter((tick) => tick <= high);
-  const figure = (first) => {
-    const rows = cells.filter((cell) => cell.first === first);
-    const bottom = 40 * rows.length;
-    const title = `${first} moving first`;
-    const parts = [
-      ...rows.flatMap((cell, row) => histogram(cell, 40 * row, x)),
-      shape("line", { x1: x(0), x2: x(0), y1: 0, y2: bottom, class: "rule" }),
-      ...ticks.map((tick) => label(x(tick), bottom + 13, "small muted middle", brief(tick))),
-      label(x((low + high) / 2), bottom + 30, "muted middle", "first player's sum minus second's"),
-    ];
-    const caption = element("figcaption", {}, element("b", {}, title), " ", element("span", {}, "against each opponent."));
-    return offerToSave(element("figure", {}, caption, chart(bottom + 38, title, parts)));
-  };
-  byId("histograms").replaceChildren(...[...new Set(cells.map((cell) => cell.first))].map(figure));
 }
 
 // Where each slice goes: its outline, the place of its value and the place of its index.
@@ -151,22 +110,20 @@ function drawCake({ shape: form, cake, moves }, names, made) {
     const { outline, ...at } = layout.place(index);
     const turn = taken.indexOf(index);
     const fill = turn < 0 ? "well" : SEAT_FILLS[turn % 2];
-    const slice = shape("path", { d: outline, class: `slice ${fill}` }, shape("title", {}, `slice ${index}: ${shown(value)}`));
+    const slice = shape("path", { d: outline, class: `slice ${fill}` });
     const text = Math.abs(value) < 1e4 ? String(value) : brief(value);
     if (layout.room < 16) return [slice];
-    return [
-      slice,
-      label(at.value[0], at.value[1] + 4, 8 * text.length > layout.room ? "middle small" : "middle", text),
-      label(at.index[0], at.index[1] + 4, "small muted middle", String(index)),
-    ];
+    const parts = [slice, label(at.index[0], at.index[1] + 4, "tiny muted middle", String(index))];
+    if (7 * text.length > layout.room) return parts;
+    return [...parts, label(at.value[0], at.value[1] + 4, 9 * text.length > layout.room ? "middle small" : "middle", text)];
   });
-  if (made) parts.push(shape("path", { d: layout.place(moves[made - 1]).outline, class: "latest" }));
+  if (made) parts.push(shape("path", { d: layout.place(moves[made - 1]).outline, class: "outlined" }));
   names.forEach((name, seat) => {
     const total = sum(taken.filter((_, turn) => turn % 2 === seat).map((index) => cake[index]));
     const y = layout.totals + 50 * seat;
     parts.push(
       label(WIDTH / 2, y, "big middle total", shown(total)),
-      shape("text", { x: WIDTH / 2, y: y + 17, class: "middle" }, shape("tspan", { class: SEAT_FILLS[seat] }, "■ "), `${["1st", "2nd"][seat]}: ${clipped(name)}`),
+      shape("text", { x: WIDTH / 2, y: y + 19, class: "middle" }, shape("tspan", { class: SEAT_FILLS[seat] }, "■ "), `${["1st", "2nd"][seat]}: ${clipped(name)}`),
     );
   });
   return chart(layout.height, `The cake after ${made} moves`, parts);
@@ -177,7 +134,7 @@ function drawLosses({ losses }, made) {
   const bars = losses.map((loss, turn) => {
     const height = Math.max(2, (90 * loss) / Math.max(1, most));
     const box = { x: 2 + turn * width, y: 112 - height, width: width * 0.85, height };
-    return [SEAT_FILLS[turn % 2], ...(turn === made - 1 ? ["latest"] : [])].map((style) => shape("rect", { ...box, class: style }));
+    return [SEAT_FILLS[turn % 2], ...(turn === made - 1 ? ["outlined"] : [])].map((style) => shape("rect", { ...box, class: style }));
   });
   return chart(132, "Points given away by each move", [
     ...bars.flat(),
@@ -187,7 +144,7 @@ function drawLosses({ losses }, made) {
   ]);
 }
 
-function story({ cake, moves, losses }, names, made) {
+function commentary({ cake, moves, losses }, names, made) {
   if (!made) return `${names[0]} is to move. Step with the buttons, or with the slider and the arrow keys.`;
   const [index, loss] = [moves[made - 1], losses[made - 1]];
   const judgement = loss ? `That gives away ${shown(loss)} against perfect play.` : "No move was better.";
@@ -197,9 +154,9 @@ function story({ cake, moves, losses }, names, made) {
   return `${move} ${margin ? `The ${margin > 0 ? "first" : "second"} player wins by ${shown(Math.abs(margin))}.` : "It is a draw."}`;
 }
 
-function showGame([cell]) {
-  const { played, first, second } = cell;
-  byId("replay").textContent = cell.replay;
+function showGame([game]) {
+  const { played, first, second } = game;
+  byId("replay").textContent = game.replay;
   byId("game").hidden = !played;
   byId("undrawn").hidden = !!played;
   if (!played) return;
@@ -208,11 +165,11 @@ function showGame([cell]) {
     slider.value = made;
     byId("cake").replaceChildren(drawCake(played, [first, second], made));
     byId("losses").replaceChildren(drawLosses(played, made));
-    byId("story").textContent = story(played, [first, second], made);
+    byId("commentary").textContent = commentary(played, [first, second], made);
     byId("to-start").disabled = byId("back").disabled = made === 0;
     byId("to-end").disabled = byId("next").disabled = made === last;
   };
-  byId("game-caption").textContent = `of game ${cell.game}.`;
+  byId("game-caption").textContent = `Game ${game.game}. The small numbers name the slices.`;
   byId("to-start").onclick = () => go(0);
   byId("back").onclick = () => go(slider.valueAsNumber - 1);
   byId("next").onclick = () => go(slider.valueAsNumber + 1);
@@ -225,11 +182,11 @@ function showGame([cell]) {
 
 offerThemes();
 document.querySelectorAll("figure").forEach(offerToSave);
-if (byId("cells")) {
-  const cells = JSON.parse(byId("cells").textContent);
-  const givenAway = (cell) => (cell.played ? sum(cell.played.losses) : -1);
-  const worst = cells.reduce((a, b) => (givenAway(b) > givenAway(a) ? b : a));
-  const isCrowded = cells.filter((cell) => cell.setting === worst.setting).length > 64;
-  choose(byId("margin-choice"), cells, isCrowded ? ["setting", "first"] : ["setting"], worst, showMargins);
-  choose(byId("game-choice"), cells, ["setting", "first", "second"], worst, showGame);
+if (byId("games")) {
+  const games = JSON.parse(byId("games").textContent);
+  const givenAway = (game) => (game.played ? sum(game.played.losses) : -1);
+  const worst = games.reduce((a, b) => (givenAway(b) > givenAway(a) ? b : a));
+  choose(byId("game-choice"), games, ["setting", "first", "second", "worst for"], worst, showGame);
 }
+// What is folded away could not be opened on paper.
+addEventListener("beforeprint", () => document.querySelectorAll("section > details").forEach((fold) => (fold.open = true)));

@@ -173,6 +173,7 @@ pub fn results(cell: &CellRecord) -> [String; 4] {
 
 pub fn paper(analysis: &Analysis, paper: &Comparison) -> Section {
     let mut section = Section::new(Topic::Paper, "Beside the paper");
+    section.text(paper.why_rates_differ(analysis));
     let mut table = Table::new()
         .text("first")
         .text("second")
@@ -199,7 +200,6 @@ pub fn paper(analysis: &Analysis, paper: &Comparison) -> Section {
         "Two rates agree if the 95% interval of their difference holds zero. Our times are for 500 games played move by move; \
          the paper's are Python's, on unknown hardware.",
     );
-    section.text(paper.why_rates_differ(analysis));
     section
 }
 
@@ -207,6 +207,7 @@ pub fn duel(analysis: &Analysis, result: &SettingResult, duel: &DuelResult) -> S
     let mut section = Section::new(Topic::Duel, "The test");
     let test = duel.test;
     let [lower, upper] = sprt::thresholds(&test);
+    section.text("Each cake is played twice, with the seats swapped, until a sequential test has enough evidence to decide. A win is one point and a draw half. Elo measures the lead: +100 means a score of 64%.");
     section.text(format!(
         "Verdict: {}. The log-likelihood ratio of {} against {} Elo ({} model) is {:.2}; the test ends at {lower:.2} or {upper:.2} (alpha {}, beta {}).",
         duel.verdict_name(), test.elo1, test.elo0, model_name(test.model), duel.llr, test.alpha, test.beta,

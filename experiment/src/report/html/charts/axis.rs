@@ -1,5 +1,7 @@
 //! Scales, and their ticks.
 
+use crate::report::units::percent;
+
 #[derive(Clone)]
 pub struct Axis {
     pub(super) title: String,
@@ -43,6 +45,11 @@ impl Axis {
             high: (first + count) * step,
             ticks,
         }
+    }
+
+    /// From 0% to 100%.
+    pub fn shares(title: &str) -> Self {
+        Axis::linear(title, percent, [0.0, 1.0])
     }
 
     /// Ticks fall on powers of `base`. Values of zero have no place on it.

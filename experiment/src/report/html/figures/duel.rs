@@ -1,70 +1,46 @@
 //! The charts of a duel.
 
-use super::Figure;
-use super::setting::dots;
-use crate::report::duel::{DuelResult, model_name};
-use crate::report::html::charts::{Axis, Row, clipped};
+use super::figure::Figure;
+use crate::report::duel::DuelResult;
+use crate::report::html::charts::{Axis, Dots, Pen, Plane, Row};
 use crate::report::units::{number, percent, whole};
 use crate::stats::{Estimate, sprt};
 
 pub fn figures(duel: &DuelResult) -> Vec<Figure> {
-    let a = clipped(&duel.names[0]);
-    let row = |name: &str, dot| Row {
-        name: name.to_owned(),
-        dots: vec![dot],
+    [path(duel), outcomes(duel), score(duel)].into_iter().flatten().collect()
+}
+
+fn path(duel: &DuelResult) -> Option<Figure> {
+    duel.path.first()?;
+    let steps = duel.path.iter().map(|&(cakes, llr)| (cakes as f64, llr));
+    let points: Vec<(f64, f64)> = [(0.0, 0.0)].into_iter().chain(steps).collect();
+    let [lower, upper] = sprt::thresholds(&duel.test);
+    let plane = Plane {
+        x: Axis::linear("cakes played", whole, points.iter().map(|point| point.0).chain([5.0])),
+        y: Axis::linear("evidence (log-likelihood ratio)", number, points.iter().map(|point| point.1).chain([lower, upper])),
     };
-    let stem = |value: f64| {
-        Some(Estimate {
-            value,
-            low: value.min(0.0),
-            high: value.max(0.0),
-        })
-    };
-    let outcomes = [
-        "lost both",
-        "a loss and a draw",
-        "level",
-        "a win and a draw",
-        "won both",
-    ];
-    let cakes = outcomes
-        .iter()
-        .zip(duel.pentanomial)
-        .rev()
-        .map(|(name, cakes)| row(name, stem(cakes as f64)));
-    let score = row(&a, duel.outcome.map(|outcome| outcome.score));
-    let [elo0, elo1] = [duel.test.elo0, duel.test.elo1];
-    let test = format!(
-        "of {elo1} against {elo0} Elo, {} model. The test ends at either dashed line.",
-        model_name(duel.test.model)
+    let caption = format!(
+        "The evidence that {} is the stronger, as the cakes were played. The test ends when it reaches a dashed line.",
+        duel.names[0]
     );
-    [
-        (
-            "Score",
-            "with its 95% interval. The dashed line is an even match.",
-            dots(&[], vec![score], &[0.5], &|values| {
-                Axis::linear("score", percent, values)
-            }),
-        ),
-        (
-            "Log-likelihood ratio",
-            &test,
-            dots(
-                &[],
-                vec![row("LLR", stem(duel.llr))],
-                &sprt::thresholds(&duel.test),
-                &|values| Axis::linear("towards “not stronger” or “stronger”", number, values),
-            ),
-        ),
-        (
-            "Cakes by outcome",
-            &format!("for {a}, over both seats."),
-            dots(&[], cakes.collect(), &[], &|values| {
-                Axis::linear("cakes", whole, values.into_iter().chain([5.0]))
-            }),
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(title, caption, dots)| Some(Figure::new(title, caption, dots?.draw())))
-    .collect()
+    Some(Figure::new("The path of the test", caption, plane.walk(&points, [(lower, "not stronger"), (upper, "stronger")])))
+}
+
+fn row(name: &str, dot: Estimate) -> Row {
+    Row { name: name.to_owned(), dots: vec![Some((dot, Pen::PLAIN))] }
+}
+
+fn outcomes(duel: &DuelResult) -> Option<Figure> {
+    let names = ["lost both", "a loss and a draw", "level", "a win and a draw", "won both"];
+    let stem = |(name, cakes): (&str, u64)| row(name, Estimate { low: 0.0, ..Estimate::exact(cakes as f64) });
+    let rows = names.into_iter().zip(duel.pentanomial).rev().map(stem).collect();
+    let dots = Dots::new(rows, &[], |values| Axis::linear("cakes", whole, values.into_iter().chain([5.0])))?;
+    let caption = format!("How {} did in the two games of each cake, one from either seat.", duel.names[0]);
+    Some(Figure::new("Cakes by outcome", caption, dots.draw(&[])))
+}
+
+fn score(duel: &DuelResult) -> Option<Figure> {
+    let rows = vec![row(&duel.names[0], duel.outcome?.score)];
+    let dots = Dots::new(rows, &[0.5], |values| Axis::linear("score", percent, values))?;
+    Some(Figure::new("Score", "The share of the points, with its 95% interval. The dashed line is an even match.", dots.draw(&[])))
 }

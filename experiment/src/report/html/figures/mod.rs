@@ -1,79 +1,46 @@
 //! Which charts go with which section.
 
 mod duel;
+mod figure;
+mod margins;
 mod paper;
 mod setting;
 mod sweep;
 
-use super::charts::{Chart, clipped};
+pub use figure::Figure;
+
 use crate::report::analysis::{Analysis, SettingResult};
 use crate::report::document::Topic;
-use crate::stats::Estimate;
 
-/// A chart of more strategies or settings than this shows the first, and says so.
-const MOST_ROWS: usize = 60;
+/// Settings get charts of their own as long as they stay within both of these.
+const MOST_SETTINGS: usize = 100;
+const MOST_CELLS: usize = 20_000;
 
-pub struct Figure {
-    pub title: String,
-    pub caption: String,
-    pub chart: Chart,
+pub fn detailed_settings<'a>(analysis: &'a Analysis) -> &'a [SettingResult<'a>] {
+    let fitting = (MOST_CELLS / analysis.run.plan.pairs.len().max(1)).min(MOST_SETTINGS);
+    &analysis.settings[..fitting.min(analysis.settings.len())]
 }
 
 /// For a section about one setting, or about the whole run.
 pub fn of(analysis: &Analysis, result: Option<&SettingResult>, topic: Topic) -> Vec<Figure> {
-    let figures = match (result, topic) {
-        (Some(result), Topic::WinRates) => vec![
-            setting::heat_map(analysis, result),
-            setting::seats(analysis, result),
-        ],
-        (Some(result), Topic::Ranking) => vec![
-            setting::tradeoff(analysis, result),
-            setting::ratings(analysis, result),
-        ],
-        (Some(result), Topic::Time) => vec![setting::time(analysis, result)],
-        (Some(result), Topic::Memory) => vec![
-            setting::memory(analysis, result),
-            setting::positions(analysis, result),
-        ],
-        (Some(result), Topic::Regret) => vec![
-            setting::regret(analysis, result),
-            setting::optimal_moves(analysis, result),
-        ],
-        (Some(_), Topic::Paper) => return paper::figures(analysis),
-        (Some(_), Topic::Duel) => return analysis.duel.iter().flat_map(duel::figures).collect(),
-        (None, Topic::Sweep) => return sweep::scores(analysis),
-        (None, Topic::Growth) => return sweep::growth(analysis),
-        _ => Vec::new(),
+    type Draw = fn(&Analysis, &SettingResult) -> Option<Figure>;
+    let Some(result) = result else {
+        return match topic {
+            Topic::Sweep => sweep::scores(analysis),
+            Topic::Growth => sweep::growth(analysis),
+            _ => Vec::new(),
+        };
     };
-    figures.into_iter().flatten().collect()
-}
-
-impl Figure {
-    fn new(title: impl Into<String>, caption: impl Into<String>, chart: Chart) -> Self {
-        Figure {
-            title: title.into(),
-            caption: caption.into(),
-            chart,
-        }
-    }
-
-    fn out_of(mut self, rows: usize) -> Self {
-        if rows > MOST_ROWS {
-            self.caption += &format!(" The first {MOST_ROWS} of {rows}.");
-        }
-        self
-    }
-}
-
-fn name(analysis: &Analysis, player: usize) -> String {
-    clipped(analysis.name(player))
-}
-
-/// A figure that has no interval.
-fn exact(value: f64) -> Estimate {
-    Estimate {
-        value,
-        low: value,
-        high: value,
-    }
+    let charts: &[Draw] = match topic {
+        Topic::WinRates => &[setting::heat_map, setting::seats],
+        Topic::Ranking => &[setting::tradeoff, setting::ratings],
+        Topic::Time => &[setting::time],
+        Topic::Memory => &[setting::memory, setting::positions],
+        Topic::Regret => &[setting::regret, setting::optimal_moves],
+        Topic::Margins => return margins::figures(analysis, result),
+        Topic::Paper => return paper::figures(analysis),
+        Topic::Duel => return analysis.duel.iter().flat_map(duel::figures).collect(),
+        _ => &[],
+    };
+    charts.iter().filter_map(|draw| draw(analysis, result)).collect()
 }

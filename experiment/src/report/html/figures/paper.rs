@@ -1,72 +1,42 @@
 //! Our figures beside the published ones.
 
-use super::setting::{Scale, dots, shares};
-use super::{Figure, exact};
+use super::figure::Figure;
 use crate::report::analysis::Analysis;
-use crate::report::html::charts::{Axis, Row};
+use crate::report::html::charts::{Axis, Dots, Pen, Row};
 use crate::report::paper::{self, ComparedCell, Comparison};
 use crate::report::units::duration;
 use crate::stats::Estimate;
+
+const LEGEND: [(&str, Pen); 2] = [("this run", Pen::PLAIN), ("the paper", Pen::HOLLOW)];
 
 pub fn figures(analysis: &Analysis) -> Vec<Figure> {
     let Some(paper) = Comparison::new(analysis) else {
         return Vec::new();
     };
-    let draw = |scale: Scale, figures: fn(&ComparedCell) -> [Option<Estimate>; 2], marks: bool| {
-        let row = |cell: &ComparedCell| {
-            let [first, second] = cell.pair.map(|player| analysis.name(player));
-            let mark = if marks && cell.agrees == Some(true) {
-                "✓ "
-            } else {
-                ""
-            };
-            Row {
-                name: format!("{mark}{first} v {second}"),
-                dots: figures(cell).to_vec(),
-            }
-        };
-        dots(
-            &["this run", "the paper"],
-            paper.cells.iter().map(row).collect(),
-            &[],
-            scale,
-        )
-        .map(|dots| dots.draw())
+    let row = |cell: &ComparedCell, mark: &str, ours: Option<Estimate>, published: Estimate| {
+        let [first, second] = cell.pair.map(|player| analysis.name(player));
+        let dots = vec![ours.map(|ours| (ours, LEGEND[0].1)), Some((published, LEGEND[1].1))];
+        Row { name: format!("{mark}{first} v {second}"), dots }
     };
-    let wins = draw(
-        &|_| shares("first player's win rate"),
-        |cell| {
-            [
-                cell.ours,
-                Some(Estimate::of_rate(cell.win_rate, paper::GAMES)),
-            ]
-        },
-        true,
-    );
-    let times = draw(
-        &|values| Axis::log("running time (log scale)", duration, 10.0, values),
-        |cell| {
-            [
-                cell.our_seconds
-                    .map(|seconds| exact(seconds * paper::GAMES as f64)),
-                Some(exact(cell.seconds)),
-            ]
-        },
-        false,
-    );
-    let wins = wins.map(|chart| {
-        Figure::new(
-            "Table 1.",
-            "A tick marks agreement within sampling error.",
-            chart,
-        )
+    let wins = paper.cells.iter().map(|cell| {
+        let mark = if cell.agrees == Some(true) { "✓ " } else { "" };
+        row(cell, mark, cell.ours, Estimate::of_rate(cell.win_rate, paper::GAMES))
     });
-    let times = times.map(|chart| {
-        Figure::new(
-            "Table 2.",
-            "Ours are for 500 games on the plain engine.",
-            chart,
-        )
+    let times = paper.cells.iter().map(|cell| {
+        let ours = cell.our_seconds.map(|seconds| Estimate::exact(seconds * paper::GAMES as f64));
+        row(cell, "", ours, Estimate::exact(cell.seconds))
     });
-    wins.into_iter().chain(times).collect()
+    let charts = [
+        (
+            "Win rates beside the paper",
+            "Its Table 1. The first named moves first; a tick marks agreement within sampling error.",
+            Dots::new(wins.collect(), &[], |_| Axis::shares("first player's win rate")),
+        ),
+        (
+            "Times beside the paper",
+            "Its Table 2, from Python on unknown hardware. Ours are for 500 games.",
+            Dots::new(times.collect(), &[], |values| Axis::log("running time (log scale)", duration, 10.0, values)),
+        ),
+    ];
+    charts.into_iter().filter_map(|(title, caption, dots)| Some(Figure::new(title, caption, dots?.draw(&LEGEND)))).collect()
 }

@@ -1,37 +1,14 @@
 //! The charts of one setting.
 
-use super::{Figure, MOST_ROWS, exact, name};
-use crate::report::analysis::{Analysis, SEATS, SettingResult, distinct, win_rate};
-use crate::report::html::charts::{Axis, Dots, Heat, Plane, Row, Spot, Tile};
+use super::figure::{Figure, MOST_ROWS};
+use crate::report::analysis::{Analysis, SettingResult, distinct, win_rate};
+use crate::report::html::charts::{Axis, Dots, Heat, Pen, Plane, Row, Shading, Spot};
 use crate::report::sections::{FEW_PLAYERS, MOST_CELLS};
-use crate::report::units::{counted, duration, number, percent, points_interval, signed, size};
-use crate::report::usage::Usage;
-use crate::stats::ratio;
+use crate::report::units::{duration, number, percent, signed, size};
+use crate::stats::{Estimate, ratio};
 use std::collections::HashMap;
 
-/// Makes an axis for some values.
-pub type Scale<'a> = &'a dyn Fn(Vec<f64>) -> Axis;
-
-pub fn dots(series: &[&str], rows: Vec<Row>, rules: &[f64], scale: Scale) -> Option<Dots> {
-    let ends: Vec<f64> = rows
-        .iter()
-        .flat_map(|row| &row.dots)
-        .flatten()
-        .flat_map(|dot| dot.interval())
-        .collect();
-    ends.first()?;
-    let series = series.iter().map(|&name| name.to_owned()).collect();
-    Some(Dots {
-        axis: scale([&ends, rules].concat()),
-        series,
-        rows,
-        rules: rules.to_vec(),
-    })
-}
-
-pub fn shares(title: &str) -> Axis {
-    Axis::linear(title, percent, [0.0, 1.0])
-}
+const TIME: &str = "CPU time a game (log scale)";
 
 fn best_first(analysis: &Analysis, result: &SettingResult) -> Vec<usize> {
     let ranked = result
@@ -43,6 +20,9 @@ fn best_first(analysis: &Analysis, result: &SettingResult) -> Vec<usize> {
 }
 
 pub fn heat_map(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
+    if result.cells.len() > MOST_CELLS || analysis.seated.iter().any(|players| players.len() > MOST_ROWS) {
+        return None;
+    }
     let mut seated = analysis.seated.clone();
     if analysis.players().len() > FEW_PLAYERS {
         let places: HashMap<usize, usize> =
@@ -52,70 +32,37 @@ pub fn heat_map(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
             .for_each(|players| players.sort_by_key(|player| places[player]));
     }
     let [firsts, seconds] = &seated;
-    let tile = |column: usize, row: usize| {
-        let pair = [firsts[column], seconds[row]];
-        let tally = &analysis.cell(result, pair)?.tally;
-        let (share, [first, second]) = (win_rate(tally)?, pair.map(|player| analysis.name(player)));
-        let counts = format!(
-            "{} of {}, {}",
-            counted(tally.wins, "win"),
-            tally.games,
-            counted(tally.draws, "draw")
-        );
-        Some(Tile {
-            share,
-            tip: format!(
-                "{first} against {second}: {counts} ({}%)",
-                points_interval(share)
-            ),
-        })
-    };
-    let [columns, rows] = [firsts, seconds].map(|players| {
-        players
-            .iter()
-            .map(|&player| name(analysis, player))
-            .collect()
-    });
+    let [columns, rows] = [firsts, seconds].map(|players| players.iter().map(|&player| analysis.name(player).to_owned()).collect());
     let heat = Heat {
         columns,
         rows,
         headings: ["moving first", "second"],
         ends: ["first never wins", "always"],
-        tile: &tile,
+        shading: Shading::Seats,
+        share: &|column, row| win_rate(&analysis.cell(result, [firsts[column], seconds[row]])?.tally),
     };
-    let caption = "in percent. Point at a tile for its counts and 95% interval.";
-    (result.cells.len() <= MOST_CELLS)
-        .then(|| Figure::new("How often the first player wins", caption, heat.draw()))
+    let (chart, roomy) = heat.draw();
+    let order = if analysis.players().len() > FEW_PLAYERS { " Rows and columns run from the best strategy to the worst." } else { "" };
+    let caption = format!("How often the first player wins, in percent.{order}");
+    Some(Figure { roomy, ..Figure::new("Win rates", caption, chart) })
 }
 
 /// One row for each strategy, best first, with a dot for each seat.
 fn by_seat(
     analysis: &Analysis,
     result: &SettingResult,
-    words: [&str; 2],
-    scale: Scale,
+    [title, caption]: [&str; 2],
+    scale: impl FnOnce(Vec<f64>) -> Axis,
     figure: impl Fn(usize, usize) -> Option<f64>,
 ) -> Option<Figure> {
     let players = best_first(analysis, result);
     let row = |&player: &usize| Row {
-        name: name(analysis, player),
-        dots: (0..2).map(|seat| figure(player, seat).map(exact)).collect(),
+        name: analysis.name(player).to_owned(),
+        dots: (0..2).map(|seat| Some((Estimate::exact(figure(player, seat)?), Pen::seat(seat)))).collect(),
     };
-    let series = SEATS.map(|seat| format!("moving {seat}"));
-    let dots = dots(
-        &series.each_ref().map(String::as_str),
-        players.iter().take(MOST_ROWS).map(row).collect(),
-        &[],
-        scale,
-    )?;
-    Some(Figure::new(words[0], words[1], dots.draw()).out_of(players.len()))
-}
-
-fn usage(
-    result: &SettingResult,
-    figure: fn(&Usage) -> Option<f64>,
-) -> impl Fn(usize, usize) -> Option<f64> {
-    move |player, seat| figure(&result.usage[player][seat])
+    let dots = Dots::new(players.iter().take(MOST_ROWS).map(row).collect(), &[], scale)?;
+    let legend = [("moving first", Pen::seat(0)), ("moving second", Pen::seat(1))];
+    Some(Figure::new(title, caption, dots.draw(&legend)).out_of(players.len()))
 }
 
 pub fn seats(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
@@ -139,129 +86,79 @@ pub fn seats(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
             (*sum, *cells) = (*sum + score, *cells + 1.0);
         }
     }
-    let words = ["Score by seat", "against the other strategies."];
-    by_seat(
-        analysis,
-        result,
-        words,
-        &|_| shares("score"),
-        |player, seat| ratio(sums[player][seat].0, sums[player][seat].1),
-    )
+    let words = ["Score by seat", "The share of the points against the other strategies, a draw counting half."];
+    by_seat(analysis, result, words, |_| Axis::shares("score"), |player, seat| ratio(sums[player][seat].0, sums[player][seat].1))
 }
 
 pub fn time(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
-    let scale = |values| Axis::log("CPU time a game (log scale)", duration, 10.0, values);
-    by_seat(
-        analysis,
-        result,
-        ["Time by seat", "on the plain engine."],
-        &scale,
-        usage(result, Usage::seconds_per_game),
-    )
+    let words = ["Time by seat", "What a strategy spends on all its moves of one game."];
+    let scale = |values| Axis::log(TIME, duration, 10.0, values);
+    by_seat(analysis, result, words, scale, |player, seat| result.usage[player][seat].seconds_per_game())
 }
 
 pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
+    let words = ["Memory by seat", "The most that a strategy held at once."];
     let scale = |values| Axis::log("peak memory (log scale)", size, 4.0, values);
-    by_seat(
-        analysis,
-        result,
-        ["Memory by seat", "on the plain engine."],
-        &scale,
-        |player, seat| result.peak(player, seat),
-    )
+    by_seat(analysis, result, words, scale, |player, seat| result.peak(player, seat))
 }
 
 pub fn positions(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
+    let words = ["Positions visited", "How many states of the game a built-in strategy looks at."];
     let scale = |values| Axis::log("positions a game (log scale)", number, 10.0, values);
-    let figure = usage(result, |usage| {
-        usage
-            .positions_per_game()
-            .filter(|&positions| positions > 0.0)
-    });
-    by_seat(
-        analysis,
-        result,
-        ["Positions visited", "by built-in strategies."],
-        &scale,
-        figure,
-    )
+    by_seat(analysis, result, words, scale, |player, seat| result.positions(player, seat))
 }
 
 pub fn regret(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
-    let scale =
-        |values: Vec<f64>| Axis::linear("points a game", number, values.into_iter().chain([0.0]));
-    by_seat(
-        analysis,
-        result,
-        ["Regret", "is the margin given away."],
-        &scale,
-        usage(result, Usage::regret_per_game),
-    )
+    let words = ["Regret", "The margin given away against perfect play."];
+    let scale = |values: Vec<f64>| Axis::linear("points a game", number, values.into_iter().chain([0.0]));
+    by_seat(analysis, result, words, scale, |player, seat| result.usage[player][seat].regret_per_game())
 }
 
 pub fn optimal_moves(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
-    let words = ["Optimal moves", "give nothing away."];
-    by_seat(
-        analysis,
-        result,
-        words,
-        &|_| shares("share of moves"),
-        usage(result, Usage::optimal_share),
-    )
+    let words = ["Optimal moves", "Those that give nothing away."];
+    by_seat(analysis, result, words, |_| Axis::shares("share of moves"), |player, seat| result.usage[player][seat].optimal_share())
 }
 
 pub fn ratings(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let standings = &result.ranking.standings;
     let rows = standings.iter().take(MOST_ROWS).map(|standing| Row {
-        name: name(analysis, standing.player),
-        dots: vec![Some(standing.rating)],
+        name: analysis.name(standing.player).to_owned(),
+        dots: vec![Some((standing.rating, Pen::PLAIN))],
     });
-    let dots = dots(&[], rows.collect(), &[0.0], &|values| {
-        Axis::linear("rating, in Elo points", signed, values)
+    let dots = Dots::new(rows.collect(), &[0.0], |values| {
+        Axis::linear("rating, in Elo points", signed, values.into_iter().chain([5.0]))
     })?;
-    Some(
-        Figure::new(
-            "Ratings",
-            "with 95% intervals, apart from the worth of moving first.",
-            dots.draw(),
-        )
-        .out_of(standings.len()),
-    )
+    let caption = "With 95% intervals. A lead of 100 points means an expected score of 64%, were neither seat better.";
+    Some(Figure::new("Ratings", caption, dots.draw(&[])).out_of(standings.len()))
 }
 
+/// A scatter plot if every name has room in it, and else a row for each strategy.
 pub fn tradeoff(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let tradeoff = result.tradeoff();
-    let spot = |index: usize| {
-        let (standing, x) = tradeoff.points[index];
-        Spot {
-            name: name(analysis, standing.player),
-            x: x.value,
+    let front = tradeoff.players_on_front();
+    let spots: Vec<Spot> = (tradeoff.points.iter())
+        .map(|&(standing, x)| Spot {
+            name: analysis.name(standing.player),
+            x,
             y: standing.score,
-            is_on_front: tradeoff.front.contains(&index),
-        }
-    };
-    let best = 0..tradeoff.points.len().min(MOST_ROWS);
-    let spots: Vec<Spot> = distinct(tradeoff.front.iter().copied().chain(best))
-        .into_iter()
-        .map(spot)
+            is_on_front: front.contains(&standing.player),
+        })
         .collect();
-    spots.first()?;
+    let axis = Axis::log(TIME, duration, 10.0, spots.iter().flat_map(|spot| spot.x.interval()));
     let plane = Plane {
-        x: Axis::log(
-            "CPU time a game, plain engine (log scale)",
-            duration,
-            10.0,
-            spots.iter().map(|spot| spot.x),
-        ),
-        y: Axis::linear(
-            "score",
-            percent,
-            spots.iter().flat_map(|spot| spot.y.interval()),
-        ),
+        x: axis.clone(),
+        y: Axis::linear("score", percent, spots.iter().flat_map(|spot| spot.y.interval())),
     };
-    let caption = "Filled dots are the Pareto front: nothing cheaper scores as well.";
-    Some(
-        Figure::new("Strength against cost.", caption, plane.front(&spots))
-            .out_of(tradeoff.points.len()),
-    )
+    let title = "Strength against cost";
+    let meaning = "Filled dots are the best for their cost (the Pareto front); lines are 95% intervals.";
+    let scatter = (1..=FEW_PLAYERS).contains(&spots.len()).then(|| plane.front(&spots));
+    if let Some(chart) = scatter.flatten() {
+        return Some(Figure::new(title, meaning, chart));
+    }
+    let row = |spot: &Spot| Row {
+        name: format!("{}, {}", spot.name, percent(spot.y.value)),
+        dots: vec![Some((spot.x, spot.pen()))],
+    };
+    let dots = Dots::new(spots.iter().take(MOST_ROWS).map(row).collect(), &[], |_| axis)?;
+    Some(Figure::new(title, format!("From the best score down. {meaning}"), dots.draw(&[])).out_of(spots.len()))
 }

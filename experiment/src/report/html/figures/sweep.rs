@@ -1,31 +1,41 @@
 //! The charts of a run of several settings.
 
-use super::setting::{dots, shares};
-use super::{Figure, MOST_ROWS, exact, name};
-use crate::report::analysis::{Analysis, Series, SettingResult, win_rate};
-use crate::report::html::charts::{Axis, Curve, Heat, MOST_SERIES, Plane, Row, Tile};
-use crate::report::units::{duration, percent, points_interval, size, whole};
-use crate::stats::trend;
+use super::figure::{Figure, MOST_ROWS};
+use crate::report::analysis::{Analysis, Series, SettingResult, win_rate, worth};
+use crate::report::html::charts::{Axis, Curve, Dots, Heat, MOST_SERIES, Pen, Plane, Row, Shading};
+use crate::report::units::{duration, percent, size, whole};
+use crate::stats::{Estimate, trend};
 
 /// Of each kind. The tables have what is left out.
 const MOST_CHARTS: usize = 24;
 const MOST_COLUMNS: usize = 40;
 
-/// As many strategies as a chart can tell apart, in groups of about one size.
+/// The strategies, in groups that a chart can tell apart.
 fn groups(analysis: &Analysis) -> Vec<Vec<usize>> {
     let players: Vec<usize> = analysis.players().collect();
-    let charts = players.len().div_ceil(MOST_SERIES);
-    players
-        .chunks(players.len().div_ceil(charts))
-        .map(<[usize]>::to_vec)
-        .take(MOST_CHARTS)
-        .collect()
+    players.chunks(MOST_SERIES).map(<[usize]>::to_vec).take(MOST_CHARTS).collect()
+}
+
+fn pen(analysis: &Analysis, player: usize) -> Pen {
+    Pen::strategy(player, analysis.players().len())
+}
+
+/// The cakes of a series, in words.
+fn kind(series: &Series) -> String {
+    let setting = series.settings[0].setting;
+    let parity = |result: &&SettingResult| result.setting.most_slices() % 2;
+    let sizes = match series.settings.iter().map(parity).sum::<usize>() {
+        0 => "an even number of ",
+        odd if odd == series.settings.len() => "an odd number of ",
+        _ => "",
+    };
+    format!("a {} of {sizes}slices {}", setting.shape, setting.values().map(worth).unwrap_or_default())
 }
 
 /// Odd and even cakes are different games, and one curve through both would only zigzag.
 fn by_parity(series: Series) -> Vec<Series> {
-    let halves = [("even", 0), ("odd", 1)].map(|(name, parity)| Series {
-        label: format!("{}; {name} sizes", series.label),
+    let halves = [0, 1].map(|parity| Series {
+        label: series.label.clone(),
         settings: series
             .settings
             .iter()
@@ -61,18 +71,19 @@ pub fn scores(analysis: &Analysis) -> Vec<Figure> {
         .flat_map(|series| groups.iter().map(move |group| (series, group)))
         .filter_map(|(series, group)| {
             let curve = |&player: &usize| Curve {
-                name: name(analysis, player),
+                name: analysis.name(player).to_owned(),
+                pen: pen(analysis, player),
                 points: series.points(|result| figure(result, player)),
             };
             let curves: Vec<Curve> = group.iter().map(curve).collect();
             curves.iter().find(|curve| !curve.points.is_empty())?;
             let plane = Plane {
                 x: sizes(series, false),
-                y: shares(&what.to_lowercase()),
+                y: Axis::shares(&what.to_lowercase()),
             };
             Some(Figure::new(
                 format!("{what} by size"),
-                format!("({}), with 95% intervals.", series.label),
+                format!("On {}. Bands are 95% intervals.", kind(series)),
                 plane.curves(&curves),
             ))
         });
@@ -80,21 +91,20 @@ pub fn scores(analysis: &Analysis) -> Vec<Figure> {
         .iter()
         .filter(|_| series.is_empty())
         .filter_map(|group| {
-            let names: Vec<String> = group.iter().map(|&player| name(analysis, player)).collect();
+            let legend: Vec<_> = group.iter().map(|&player| (analysis.name(player), pen(analysis, player))).collect();
             let row = |result: &SettingResult| Row {
                 name: analysis.label(result.setting),
-                dots: group.iter().map(|&player| figure(result, player)).collect(),
+                dots: group.iter().map(|&player| Some((figure(result, player)?, pen(analysis, player)))).collect(),
             };
             let rows = analysis.settings.iter().take(MOST_ROWS).map(row).collect();
-            let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            let dots = dots(&names, rows, &[0.5], &|values| {
+            let dots = Dots::new(rows, &[0.5], |values| {
                 Axis::linear(&what.to_lowercase(), percent, values)
             })?;
             Some(
                 Figure::new(
                     format!("{what} by setting"),
-                    "with 95% intervals.",
-                    dots.draw(),
+                    "Lines are 95% intervals.",
+                    dots.draw(&legend),
                 )
                 .out_of(analysis.settings.len()),
             )
@@ -108,17 +118,13 @@ pub fn scores(analysis: &Analysis) -> Vec<Figure> {
 }
 
 fn overview(analysis: &Analysis) -> Option<Figure> {
-    let tile = |player: usize, row: usize| {
-        let share = analysis.settings[row].score(player)?;
-        Some(Tile {
-            share,
-            tip: format!("{}: {}%", analysis.name(player), points_interval(share)),
-        })
-    };
+    if !(2..=MOST_COLUMNS).contains(&analysis.players().len()) {
+        return None;
+    }
     let heat = Heat {
         columns: analysis
             .players()
-            .map(|player| name(analysis, player))
+            .map(|player| analysis.name(player).to_owned())
             .collect(),
         rows: analysis
             .settings
@@ -128,12 +134,12 @@ fn overview(analysis: &Analysis) -> Option<Figure> {
             .collect(),
         headings: ["strategy", "setting"],
         ends: ["loses all", "wins all"],
-        tile: &tile,
+        shading: Shading::Grey,
+        share: &|player, row| analysis.settings[row].score(player),
     };
-    let is_drawn = (2..=MOST_COLUMNS).contains(&heat.columns.len());
-    is_drawn.then(|| {
-        Figure::new("Every score", "in percent.", heat.draw()).out_of(analysis.settings.len())
-    })
+    let (chart, roomy) = heat.draw();
+    let figure = Figure::new("Every score", "The share of the points against the other strategies, in percent.", chart);
+    Some(Figure { roomy, ..figure }.out_of(analysis.settings.len()))
 }
 
 /// The axis is logarithmic if it must be, or if the sizes span a wide range.
@@ -182,10 +188,11 @@ pub fn growth(analysis: &Analysis) -> Vec<Figure> {
                 .map_or("no fit".to_owned(), |k| format!("k = {k:.2}"));
             let points = points
                 .into_iter()
-                .map(|(size, cost)| (size, exact(cost)))
+                .map(|(size, cost)| (size, Estimate::exact(cost)))
                 .collect();
             Curve {
-                name: format!("{} ({exponent})", name(analysis, player)),
+                name: format!("{} ({exponent})", analysis.name(player)),
+                pen: pen(analysis, player),
                 points,
             }
         };
@@ -202,10 +209,7 @@ pub fn growth(analysis: &Analysis) -> Vec<Figure> {
         };
         Some(Figure::new(
             what,
-            format!(
-                "grows as slices to the power k ({}; both seats).",
-                series.label
-            ),
+            format!("On {}, over both seats. It grows as the count of slices to the power k.", kind(series)),
             plane.curves(&curves),
         ))
     });
