@@ -16,7 +16,7 @@ pub mod report;
 pub mod reuse;
 mod run;
 mod scheduler;
-pub mod stats;
+mod stats;
 mod stop;
 pub mod store;
 

@@ -7,7 +7,7 @@ use crate::output::Destination;
 use cake_experiment::players::PlayerResolver;
 use cake_experiment::report::Format;
 use cake_experiment::report::SCHEMA;
-use cake_experiment::report::escape::printable;
+use cake_experiment::report::escape::{json_line, printable};
 use cake_game::limits::MAX_VALUE;
 use cake_game::{Game, Referee, Seat, Shape};
 use cake_proto::Player;
@@ -102,7 +102,7 @@ pub fn run(args: Args) -> Result<()> {
         problems,
     };
     Destination::stdout().write(&match args.format {
-        Format::Json => serde_json::to_string(&verdict).map_err(Failure::failed)? + "\n",
+        Format::Json => json_line(&verdict),
         _ => verdict.text(),
     })?;
     if verdict.ok {

@@ -3,10 +3,10 @@
 use crate::failure::Result;
 use crate::output::Destination;
 use cake_experiment::estimate::Estimate;
-use cake_experiment::games::csv_text;
 use cake_experiment::plan::{Cell, Plan, StopRule};
 use cake_experiment::players::PlayerResolver;
 use cake_experiment::report::document::{Section, Topic};
+use cake_experiment::report::escape::{csv_text, json_line};
 use cake_experiment::report::table::Table;
 use cake_experiment::report::units::{counted, duration, listed};
 use cake_experiment::report::{Format, SCHEMA};
@@ -74,17 +74,14 @@ pub fn run(
         is_lower_bound,
         cells,
     };
-    let mut out = destination.open()?;
-    let written = match format {
-        Format::Json => serde_json::to_writer(&mut out, &dry_run)
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(out)),
-        Format::Csv => dry_run.write_csv(&mut out),
-        _ => format.write_section(dry_run.describe(plan), true, &mut out),
-    };
-    written
-        .and_then(|()| out.flush())
-        .map_err(|error| destination.failure(error))
+    destination.stream(|out| {
+        let written = match format {
+            Format::Json => out.write_all(json_line(&dry_run).as_bytes()),
+            Format::Csv => dry_run.write_csv(out),
+            _ => format.write_section(dry_run.describe(plan), true, out),
+        };
+        written.map_err(|error| destination.failure(error))
+    })
 }
 
 impl<'a> PlannedCell<'a> {

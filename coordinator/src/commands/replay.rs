@@ -4,7 +4,7 @@ use super::{Context, RunArg};
 use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
 use cake_experiment::games::with_game;
-use cake_experiment::input::number;
+use cake_experiment::input::count;
 use cake_experiment::plan::{Cell, Plan, Setting};
 use cake_experiment::report::units::listed;
 use cake_game::wording::{grouped, quoted};
@@ -31,7 +31,7 @@ pub struct Args {
     second: String,
 
     /// The game's number, from 0
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = |text: &str| number::count(text, "a game", 0..=u64::MAX))]
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = |text: &str| count(text, "a game", 0..=u64::MAX))]
     game: u64,
 
     /// The size of the cake, if the run has several

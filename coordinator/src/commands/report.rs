@@ -4,10 +4,10 @@ use super::{Context, RunArg};
 use crate::args::output::{ALL_FORMATS, choose_format, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::{Destination, remark};
+use cake_experiment::report::units::counted;
 use cake_experiment::report::{self, Format};
 use cake_experiment::store::{RunKey, Store};
 use std::path::{Path, PathBuf};
-use cake_experiment::report::units::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -76,12 +76,20 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 fn write_figures(store: &Store, run: &RunKey, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| Failure::bad_input(format!("cannot make the folder {}: {error}", folder.display())))?;
+    std::fs::create_dir_all(folder).map_err(|error| {
+        Failure::bad_input(format!(
+            "cannot make the folder {}: {error}",
+            folder.display()
+        ))
+    })?;
     let files = report::figures(store, run)?;
     for file in &files {
         Destination::checked(Some(&folder.join(&file.name)))?.write(&file.svg)?;
     }
-    remark(format!("wrote {} to {}", counted(files.len() as u64, "chart"), folder.display()));
+    remark(format!(
+        "wrote {} to {}",
+        counted(files.len() as u64, "chart"),
+        folder.display()
+    ));
     Ok(())
 }

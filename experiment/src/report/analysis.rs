@@ -8,7 +8,7 @@ use crate::record::{CellRecord, RunRecord};
 use crate::stats::cost::{self, Candidate};
 use crate::stats::ranking::{Ranking, Standing};
 use crate::stats::{Estimate, ratio, trend};
-use cake_game::Values;
+use cake_game::{Spec, Values};
 use cake_proto::{NotableGame, Player, Tally};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
@@ -279,15 +279,17 @@ impl<'a> SettingResult<'a> {
         let points: Vec<_> = (self.ranking.standings.iter())
             .filter_map(|standing| Some((standing, priced(standing)?)))
             .collect();
-        let candidate = |&(standing, cost): &(&Standing, Estimate)| {
-            let seats: Vec<f64> = (0..2)
-                .filter_map(|seat| self.positions(standing.player, seat))
-                .collect();
-            Candidate {
-                score: standing.score.value,
-                cost,
-                work: ratio(seats.iter().sum(), seats.len() as f64),
-            }
+        let slices = self.setting.most_slices();
+        let candidate = |&(standing, cost): &(&Standing, Estimate)| Candidate {
+            score: standing.score.value,
+            cost,
+            predicted: match &self.players[standing.player] {
+                Player::Builtin(name) => name
+                    .parse::<Spec>()
+                    .ok()
+                    .map(|spec| spec.estimated_nanos(slices)),
+                _ => None,
+            },
         };
         Tradeoff {
             front: cost::pareto_front(&points.iter().map(candidate).collect::<Vec<_>>()),

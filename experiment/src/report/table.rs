@@ -5,6 +5,8 @@ use textwrap::core::Word;
 use unicode_width::UnicodeWidthStr;
 
 pub const WIDTH: usize = 80;
+/// The heading of a column that belongs to the one before it.
+pub(super) const INTERVAL: &str = "95% interval";
 const GAP: usize = 2;
 /// Text is not wrapped into columns narrower than this.
 const NARROWEST: usize = 18;
@@ -150,7 +152,11 @@ impl Table {
         for column in keys.len()..widths.len() {
             let used: usize = panel.iter().map(|&column| widths[column] + gap).sum();
             if used + widths[column] > room && panel.len() > keys.len() {
-                panels.push(std::mem::replace(&mut panel, keys.clone()));
+                // An interval takes its figure along to the next panel.
+                let is_tied =
+                    self.columns[column].heading == INTERVAL && panel.len() > keys.len() + 1;
+                let figure = panel.split_off(panel.len() - usize::from(is_tied));
+                panels.push(std::mem::replace(&mut panel, [&keys[..], &figure].concat()));
             }
             panel.push(column);
         }

@@ -4,9 +4,7 @@ use super::{Estimate, ratio, student_t};
 
 /// The least factor by which a time's interval reaches either way. Caches, clock speed and other
 /// programs move all the timings of a run together, so their spread does not show it.
-const LEAST_FACTOR: f64 = 1.25;
-/// Counts of work within this factor are too close to order two costs.
-const WORK_FACTOR: f64 = 1.05;
+const LEAST_FACTOR: f64 = 1.4;
 
 /// The interval of `mean`, which weighs two seats alike, given each seat's time against each
 /// opponent.
@@ -34,18 +32,19 @@ pub struct Candidate {
     pub score: f64,
     /// CPU seconds a game.
     pub cost: Estimate,
-    /// A measure of cost that no clock enters into. Bots have none.
-    pub work: Option<f64>,
+    /// The cost that a fixed formula predicts. Bots have none.
+    pub predicted: Option<f64>,
 }
 
 impl Candidate {
-    /// Times decide where their intervals are apart. Elsewhere their order is noise, and work decides.
+    /// Times decide where their intervals are apart. Elsewhere their order may be noise, and the
+    /// formula decides.
     fn is_cheaper_than(&self, other: &Candidate) -> bool {
-        let works_less = self
-            .work
-            .zip(other.work)
-            .is_some_and(|(ours, theirs)| ours * WORK_FACTOR < theirs);
-        self.cost.high < other.cost.low || (works_less && self.cost.low <= other.cost.high)
+        let should_be_cheaper = self
+            .predicted
+            .zip(other.predicted)
+            .is_some_and(|(ours, theirs)| ours < theirs);
+        self.cost.high < other.cost.low || (should_be_cheaper && self.cost.low <= other.cost.high)
     }
 }
 

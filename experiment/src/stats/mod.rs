@@ -66,7 +66,11 @@ impl Estimate {
 
     /// A figure that has no interval.
     pub fn exact(value: f64) -> Self {
-        Estimate { value, low: value, high: value }
+        Estimate {
+            value,
+            low: value,
+            high: value,
+        }
     }
 
     pub fn interval(self) -> [f64; 2] {

@@ -6,43 +6,12 @@ use libm::{log, log1p};
 
 /// Stands in for a count of zero, so that every outcome stays possible.
 const UNSEEN: f64 = 0.001;
-/// Further out, an expected score is too near 0 or 1 to tell two bounds apart.
-pub const MAX_BOUND: f64 = 2000.0;
 
 /// Said of the duel's first strategy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Stronger,
     NotStronger,
-}
-
-/// Refuses a test that could not be carried out, naming the flag.
-pub fn check(duel: &Duel) -> Result<(), String> {
-    let Duel {
-        elo0,
-        elo1,
-        alpha,
-        beta,
-        ..
-    } = *duel;
-    for (flag, bound) in [("--elo0", elo0), ("--elo1", elo1)] {
-        if !(-MAX_BOUND..=MAX_BOUND).contains(&bound) {
-            return Err(format!(
-                "{flag} must be between -{MAX_BOUND} and {MAX_BOUND}, not {bound}"
-            ));
-        }
-    }
-    if elo0 >= elo1 {
-        return Err(format!("--elo0 ({elo0}) must be less than --elo1 ({elo1})"));
-    }
-    for (flag, rate) in [("--alpha", alpha), ("--beta", beta)] {
-        if !(rate > 0.0 && rate < 0.5) {
-            return Err(format!(
-                "{flag} is an error rate above 0 and below 0.5, such as 0.05, not {rate}"
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// `None` while the test goes on.

@@ -21,15 +21,24 @@ pub struct ChartFile {
 
 pub fn chart_files(analysis: &Analysis) -> Vec<ChartFile> {
     let of = |result: Option<&SettingResult>, sections: Vec<Section>| -> Vec<Figure> {
-        sections.iter().flat_map(|section| figures::of(analysis, result, section.topic)).collect()
+        sections
+            .iter()
+            .flat_map(|section| figures::of(analysis, result, section.topic))
+            .collect()
     };
     let only = analysis.settings.first().filter(|_| !analysis.is_sweep());
     let mut all = introduction::figures(analysis);
     all.extend(of(only, sections::findings(analysis)));
-    for result in figures::detailed_settings(analysis).iter().filter(|_| analysis.is_sweep()) {
+    for result in figures::detailed_settings(analysis)
+        .iter()
+        .filter(|_| analysis.is_sweep())
+    {
         let label = analysis.label(result.setting);
         let figures = of(Some(result), sections::setting(analysis, result)).into_iter();
-        all.extend(figures.map(|figure| Figure { title: format!("{label}: {}", figure.title), ..figure }));
+        all.extend(figures.map(|figure| Figure {
+            title: format!("{label}: {}", figure.title),
+            ..figure
+        }));
     }
     let mut taken = HashSet::new();
     let file = |figure: Figure| {
@@ -42,13 +51,19 @@ pub fn chart_files(analysis: &Analysis) -> Vec<ChartFile> {
             name = format!("{stem}-{number}.svg");
         }
         let chart = figure.roomy.as_ref().unwrap_or(&figure.chart);
-        ChartFile { name, svg: chart.document(&figure.title, &figure.caption), title: figure.title }
+        ChartFile {
+            name,
+            svg: chart.document(&figure.title, &figure.caption),
+            title: figure.title,
+        }
     };
     all.into_iter().map(file).collect()
 }
 
 fn stem(title: &str) -> String {
-    let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = title
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     let mut stem = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
     stem.truncate(LONGEST_STEM);
     stem

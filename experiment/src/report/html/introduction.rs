@@ -16,14 +16,24 @@ use maud::{Markup, html};
 const MOST_ENTRIES: usize = 400;
 
 fn has_shape(analysis: &Analysis, shape: Shape) -> bool {
-    analysis.run.plan.settings.iter().any(|setting| setting.shape == shape)
+    analysis
+        .run
+        .plan
+        .settings
+        .iter()
+        .any(|setting| setting.shape == shape)
 }
 
 /// An example of each shape that was played.
 pub fn figures(analysis: &Analysis) -> Vec<Figure> {
-    let shapes = [Shape::Ring, Shape::Row].into_iter().filter(|&shape| has_shape(analysis, shape));
-    let caption = "A small example, after two moves. The first player takes one of the outlined slices next.";
-    shapes.map(|shape| Figure::new(format!("A {shape}"), caption, example_cake(shape))).collect()
+    let shapes = [Shape::Ring, Shape::Row]
+        .into_iter()
+        .filter(|&shape| has_shape(analysis, shape));
+    let caption =
+        "A small example, after two moves. The first player takes one of the outlined slices next.";
+    shapes
+        .map(|shape| Figure::new(format!("A {shape}"), caption, example_cake(shape)))
+        .collect()
 }
 
 pub fn game(analysis: &Analysis) -> Markup {
@@ -73,7 +83,7 @@ fn cakes(analysis: &Analysis) -> Markup {
             }
             @if let [values] = distributions[..] { "Its values are " (how_drawn(values)) ". " }
             @if analysis.is_sweep() { "Each kind of cake is called a " b { "setting" } ", and is ranked by itself. " }
-            @if distributions.len() > 1 { "Its values are drawn in one of these ways:" }
+            @if distributions.len() > 1 { "The slices' values are drawn in one of these ways:" }
         }
         @if distributions.len() > 1 {
             ul { @for values in distributions { li { b { (values) } ": " (how_drawn(values)) "." } } }
@@ -87,15 +97,24 @@ fn slices(mut sizes: Vec<usize>) -> String {
     match &sizes[..] {
         [only] => counted(*only as u64, "slice"),
         [least, _, _, _, .., most] => format!("{} to {} slices", shown(least), shown(most)),
-        few => format!("{} slices", listed(few.iter().map(shown)).replace(" and ", " or ")),
+        few => format!(
+            "{} slices",
+            listed(few.iter().map(shown)).replace(" and ", " or ")
+        ),
     }
 }
 
 fn how_drawn(values: &Values) -> String {
     match values {
-        Values::Uniform { low, high } => format!("whole numbers from {low} to {high}, all equally likely"),
-        Values::Normal { mean, sd } => format!("whole numbers from a bell curve, with a mean of {mean} and a standard deviation of {sd}"),
-        Values::Exponential { mean } => format!("whole numbers, many small and a few large: exponentially distributed, with a mean of {mean}"),
+        Values::Uniform { low, high } => {
+            format!("whole numbers from {low} to {high}, all equally likely")
+        }
+        Values::Normal { mean, sd } => format!(
+            "whole numbers from a bell curve, with a mean of {mean} and a standard deviation of {sd}"
+        ),
+        Values::Exponential { mean } => format!(
+            "whole numbers, many small and a few large: exponentially distributed, with a mean of {mean}"
+        ),
         Values::Permutation => "the numbers from 1 to the count of slices, shuffled".to_owned(),
     }
 }
@@ -105,40 +124,71 @@ pub fn strategies(analysis: &Analysis) -> Markup {
     html! {
         ul.strategies {
             @for player in players.iter().take(MOST_ENTRIES) {
-                li { b { (printable(player.name())) } " " (printable(&how_it_plays(player))) "." }
+                li { b { (printable(player.name())) } " " (printable(&how_it_plays(player, players))) "." }
             }
         }
         @if players.len() > MOST_ENTRIES { p { "These are the first " (MOST_ENTRIES) " of " (grouped(players.len() as u64)) "." } }
     }
 }
 
-fn how_it_plays(player: &Player) -> String {
+fn how_it_plays(player: &Player, players: &[Player]) -> String {
     match player {
-        Player::Builtin(name) => built_in(name),
-        Player::Wasm { .. } => "is a bot that was brought to this run: a WebAssembly module, asked for each move".to_owned(),
-        Player::Process { .. } => "is a bot that was brought to this run: a program, asked for each move".to_owned(),
+        Player::Builtin(name) => built_in(name, players),
+        Player::Wasm { .. } => {
+            "is a bot that was brought to this run: a WebAssembly module, asked for each move"
+                .to_owned()
+        }
+        Player::Process { .. } => {
+            "is a bot that was brought to this run: a program, asked for each move".to_owned()
+        }
     }
 }
 
 /// For a reader who knows no algorithms. A strategy that is missing here gets its registry's words.
-fn built_in(name: &str) -> String {
+fn built_in(name: &str, players: &[Player]) -> String {
     let (family, argument) = name.split_once(':').unwrap_or((name, ""));
     let words = match family {
         "greedy" => "always takes the most valuable slice on offer",
-        "dfs" => "searches the possible games depth first, visiting each position once, and heads for the best total that it saw, with no thought of its opponent",
-        "dp" => "uses dynamic programming to find its largest possible total, in the hope that every later move, its opponent's too, will suit it",
-        "minimax" => "looks ahead to the end of the game and expects the best reply to every move, so it plays perfectly",
-        "perfect" => "plays as perfectly as minimax, by a much faster method",
-        "parity" => "splits an even number of remaining slices into two alternating sets and takes from the more valuable set; with an odd number left it takes the best slice on offer",
-        "lookahead" => &format!("looks at the next {} only, and expects the best replies within them", counted(argument.parse().unwrap_or(0), "move")),
-        "mcts" => &format!("tries {argument} random games before each move, favouring the moves that win most (Monte Carlo tree search)"),
-        "exploit" => &format!("assumes that its opponent is {argument}, and plays the moves that take most from that opponent"),
+        "dfs" => {
+            "searches the possible games depth first, visiting each position once, and heads for the best total that it saw, with no thought of its opponent"
+        }
+        "dp" => {
+            "uses dynamic programming to find its largest possible total, in the hope that every later move, its opponent's too, will suit it"
+        }
+        "minimax" => {
+            "plays perfectly: it looks ahead to the end of the game, and expects the best reply to every move"
+        }
+        "perfect" => {
+            "plays as perfectly as minimax, by a method that stays fast on very large cakes"
+        }
+        "parity" => {
+            "splits an even number of remaining slices into two alternating sets and takes from the more valuable set; with an odd number left it takes the best slice on offer"
+        }
+        "lookahead" => &format!(
+            "looks at the next {} only, and expects the best replies within them",
+            counted(argument.parse().unwrap_or(0), "move")
+        ),
+        "mcts" => &format!(
+            "tries {argument} random games before each move, favouring the moves that win most (Monte Carlo tree search)"
+        ),
+        "exploit" => &format!(
+            "assumes that its opponent is {argument}, and plays the moves that take most from that opponent"
+        ),
         "noisy" => {
             let (chance, inner) = argument.split_once(':').unwrap_or_default();
-            &format!("moves at random with probability {chance}, and otherwise {}", built_in(inner))
+            let is_described = players.iter().any(|player| player.name() == inner);
+            let how = if is_described {
+                String::new()
+            } else {
+                format!(", which {}", built_in(inner, players))
+            };
+            &format!("moves at random with probability {chance}, and otherwise as {inner}{how}")
         }
         "random" => "takes any allowed slice at random",
-        _ => registry().iter().find(|known| known.name == family).map_or("is a built-in strategy", |known| known.description),
+        _ => registry()
+            .iter()
+            .find(|known| known.name == family)
+            .map_or("is a built-in strategy", |known| known.description),
     };
     words.to_owned()
 }

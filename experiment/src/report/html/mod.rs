@@ -17,7 +17,7 @@ use super::units::counted;
 use crate::games::Moves;
 use crate::record::Status;
 use figures::Figure;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
@@ -25,7 +25,7 @@ const POLICY: &str =
 /// More than this many charts of margins, commands, or entries of a table start folded away.
 const MOST_OPEN_CHARTS: usize = 8;
 const MOST_OPEN_COMMANDS: usize = 8;
-const MOST_OPEN_ENTRIES: usize = 130;
+const MOST_OPEN_ENTRIES: usize = 90;
 /// Without a chart to stand in for it, a table is shown up to this size.
 const MOST_OPEN_ENTRIES_ALONE: usize = 400;
 
@@ -37,11 +37,20 @@ struct Card {
 
 impl Card {
     fn new(title: impl Into<String>, body: Markup) -> Self {
-        Card { title: title.into(), body }
+        Card {
+            title: title.into(),
+            body,
+        }
     }
 
     fn anchor(&self) -> String {
         self.title.to_lowercase().replace(' ', "-")
+    }
+}
+
+impl Render for Card {
+    fn render(&self) -> Markup {
+        html! { section id=(self.anchor()) { h2 { (self.title) } (self.body) } "\n" }
     }
 }
 
@@ -68,13 +77,14 @@ pub fn page(analysis: &Analysis, moves: Moves) -> String {
                         " · Cake Arena run " (printable(&run.id))
                     }
                     @if run.status != Status::Complete { div.notice { (state(analysis)) } }
+                }
+                main {
+                    @for card in opening(analysis) { (card) }
                     nav aria-label="Sections" {
                         @for card in &cards { a href={ "#" (card.anchor()) } { (card.title) } }
                         button #theme type="button" hidden { "Light or dark" }
                     }
-                }
-                main {
-                    @for card in &cards { section id=(card.anchor()) { h2 { (card.title) } (card.body) } "\n" }
+                    @for card in &cards { (card) }
                 }
                 script { (PreEscaped(include_str!("page.js"))) }
             }
@@ -85,7 +95,11 @@ pub fn page(analysis: &Analysis, moves: Moves) -> String {
 
 fn title(analysis: &Analysis) -> String {
     let names = analysis.players().map(|player| analysis.name(player));
-    match (&analysis.run.summary.label, &analysis.duel, &names.collect::<Vec<_>>()[..]) {
+    match (
+        &analysis.run.summary.label,
+        &analysis.duel,
+        &names.collect::<Vec<_>>()[..],
+    ) {
         (Some(label), ..) if !label.trim().is_empty() => label.clone(),
         (_, Some(duel), _) => format!("A duel in the cake game: {}", duel.names.join(" against ")),
         (.., [only]) => format!("The cake game: {only} against itself"),
@@ -99,32 +113,44 @@ fn state(analysis: &Analysis) -> Markup {
     blocks(&state.blocks, false)
 }
 
-fn cards(analysis: &Analysis, moves: Moves) -> Vec<Card> {
-    let only = analysis.settings.first().filter(|_| !analysis.is_sweep());
-    let detailed = figures::detailed_settings(analysis);
+fn opening(analysis: &Analysis) -> [Card; 3] {
     let findings = html! {
         @for sentence in conclusion::sentences(analysis) { p { (printable(&sentence)) } }
     };
-    let mut cards = vec![
+    [
         Card::new("The game", introduction::game(analysis)),
         Card::new("The strategies", introduction::strategies(analysis)),
         Card::new("Findings", findings),
-    ];
-    cards.extend(illustrated(analysis, only, sections::findings(analysis)));
+    ]
+}
+
+/// All that follows the opening.
+fn cards(analysis: &Analysis, moves: Moves) -> Vec<Card> {
+    let only = analysis.settings.first().filter(|_| !analysis.is_sweep());
+    let detailed = figures::detailed_settings(analysis);
+    let mut cards = illustrated(analysis, only, sections::findings(analysis));
     if analysis.is_sweep() && !detailed.is_empty() {
         cards.push(Card::new("Each setting", each_setting(analysis, detailed)));
     }
-    cards.extend(stepper::body(analysis, detailed, moves).map(|body| Card::new("Step through a game", body)));
+    cards.extend(
+        stepper::body(analysis, detailed, moves).map(|body| Card::new("Step through a game", body)),
+    );
     cards.extend(illustrated(analysis, None, sections::background(analysis)));
     cards
 }
 
 /// Sections about one setting, or about the whole run, with their charts.
-fn illustrated(analysis: &Analysis, result: Option<&SettingResult>, sections: Vec<Section>) -> Vec<Card> {
+fn illustrated(
+    analysis: &Analysis,
+    result: Option<&SettingResult>,
+    sections: Vec<Section>,
+) -> Vec<Card> {
     let card = |section: Section| {
         let figures = figures::of(analysis, result, section.topic);
         // The paper's charts make no sense before the reason that they differ.
-        let (before, after) = section.blocks.split_at(usize::from(section.topic == Topic::Paper));
+        let (before, after) = section
+            .blocks
+            .split_at(usize::from(section.topic == Topic::Paper));
         let is_folded = section.topic == Topic::Margins && figures.len() > MOST_OPEN_CHARTS;
         let body = html! {
             (blocks(before, false))
@@ -167,7 +193,11 @@ fn folded(is_folded: bool, count: usize, noun: &str, content: Markup) -> Markup 
 }
 
 fn blocks(blocks: &[Block], has_charts: bool) -> Markup {
-    let most_entries = if has_charts { MOST_OPEN_ENTRIES } else { MOST_OPEN_ENTRIES_ALONE };
+    let most_entries = if has_charts {
+        MOST_OPEN_ENTRIES
+    } else {
+        MOST_OPEN_ENTRIES_ALONE
+    };
     html! {
         @for block in blocks {
             @match block {

@@ -25,7 +25,10 @@ pub fn body(analysis: &Analysis, detailed: &[SettingResult], moves: Moves) -> Op
             let worst = worst_game_of_seat(record, seat).filter(|worst| worst.points > 0);
             (format!("the {} player", SEATS[seat]), worst)
         });
-        for (whose, worst) in [("both".to_owned(), worst_game(&record.tally))].into_iter().chain(of_seats) {
+        for (whose, worst) in [("both".to_owned(), worst_game(&record.tally))]
+            .into_iter()
+            .chain(of_seats)
+        {
             games.extend(worst.map(|worst| {
                 json!({
                     "setting": printable(&analysis.label(cell.setting)),
@@ -43,7 +46,13 @@ pub fn body(analysis: &Analysis, detailed: &[SettingResult], moves: Moves) -> Op
     games.first()?;
     // Outside strings JSON has no `<`, and inside them this keeps a name from ending the element.
     let data = games.join(",\n").replace('<', "\\u003c");
-    let buttons = [("to-start", "Start"), ("back", "Back"), ("next", "Next"), ("to-end", "End"), ("to-costliest", "Costliest move")];
+    let buttons = [
+        ("to-start", "Start"),
+        ("back", "Back"),
+        ("next", "Next"),
+        ("to-end", "End"),
+        ("to-costliest", "Costliest move"),
+    ];
     Some(html! {
         p {
             "For each pairing, this is the game in which "

@@ -18,7 +18,11 @@ const LONGEST_WORD_OF_TWO: usize = 22;
 const JOINTS: [&str; 2] = [" to ", " / "];
 
 pub fn table(table: &Table) -> Markup {
-    let longest = if table.columns.len() > 2 { LONGEST_WORD } else { LONGEST_WORD_OF_TWO };
+    let longest = if table.columns.len() > 2 {
+        LONGEST_WORD
+    } else {
+        LONGEST_WORD_OF_TWO
+    };
     let widths = least_widths(table, longest);
     let panels = |panels: &[Vec<usize>]| html! { @for columns in panels { (panel(table, columns, longest)) } };
     let narrow = table.panels(&widths, 1, NARROW);
@@ -26,9 +30,17 @@ pub fn table(table: &Table) -> Markup {
         return html! { div.table { (panels(&narrow)) } };
     }
     let wide = table.panels(&widths, WIDE_GAP, WIDE[WIDE.len() - 1]);
-    let span = |columns: &Vec<usize>| columns.iter().map(|&column| widths[column] + WIDE_GAP).sum::<usize>();
+    let span = |columns: &Vec<usize>| {
+        columns
+            .iter()
+            .map(|&column| widths[column] + WIDE_GAP)
+            .sum::<usize>()
+    };
     let needed = wide.iter().map(span).max().unwrap_or(0) - WIDE_GAP;
-    let size = WIDE.iter().position(|&room| needed <= room).unwrap_or(WIDE.len() - 1);
+    let size = WIDE
+        .iter()
+        .position(|&room| needed <= room)
+        .unwrap_or(WIDE.len() - 1);
     html! {
         div class={ "table size-" (size) } { div.roomy { (panels(&wide)) } div.compact { (panels(&narrow)) } }
     }
@@ -36,12 +48,30 @@ pub fn table(table: &Table) -> Markup {
 
 /// How narrow each column gets when all that may wrap does.
 fn least_widths(table: &Table, longest: usize) -> Vec<usize> {
-    let of_text = |text: &str| text.split(' ').map(str::width).max().unwrap_or(0).min(longest);
-    let of_figure = |text: &str| parts(text).iter().map(|part| part.width()).max().unwrap_or(0);
+    let of_text = |text: &str| {
+        text.split(' ')
+            .map(str::width)
+            .max()
+            .unwrap_or(0)
+            .min(longest)
+    };
+    let of_figure = |text: &str| {
+        parts(text)
+            .iter()
+            .map(|part| part.width())
+            .max()
+            .unwrap_or(0)
+    };
     let width = |index: usize| {
         let column = &table.columns[index];
         let cells = table.rows.iter().map(|row| &row[index]);
-        let cells = cells.map(|cell| if column.is_number { of_figure(cell) } else { of_text(cell) });
+        let cells = cells.map(|cell| {
+            if column.is_number {
+                of_figure(cell)
+            } else {
+                of_text(cell)
+            }
+        });
         cells.fold(of_text(&column.heading), usize::max)
     };
     (0..table.columns.len()).map(width).collect()

@@ -102,7 +102,7 @@ fn value_for_cost(analysis: &Analysis, result: &SettingResult) -> Option<String>
         )
     } else {
         format!(
-            "{dear} visits more positions than {cheap}, though their CPU times are too close to call {times}"
+            "{dear} should take more CPU than {cheap}, though the measured times are too close to be sure {times}"
         )
     };
     let others = if has_others {

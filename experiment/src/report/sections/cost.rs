@@ -3,7 +3,7 @@
 use super::{Line, add_matrix, add_table, has_few_players};
 use crate::report::analysis::{Analysis, SEATS, SettingResult, distinct};
 use crate::report::document::{Section, Topic};
-use crate::report::table::Table;
+use crate::report::table::{INTERVAL, Table};
 use crate::report::units::{duration, interval, listed, number, or_none, seconds, size};
 use crate::report::usage::{Usage, pair_seconds, per_game};
 use crate::stats::ratio;
@@ -44,9 +44,7 @@ fn by_strategy(section: &mut Section, analysis: &Analysis, result: &SettingResul
     });
     add_table(
         section,
-        Table::new()
-            .text("strategy")
-            .numbers(["time", "95% interval"]),
+        Table::new().text("strategy").numbers(["time", INTERVAL]),
         rows,
     );
 }
@@ -101,8 +99,8 @@ fn by_seat(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
     }
     let shortcuts = listed(engines.iter().copied().filter(|&engine| engine != "plain"));
     section.text(match shortcuts.as_str() {
-        "" => "CPU time a game for each strategy and seat:".to_owned(),
-        _ => format!("CPU time a game for each strategy and seat. Under {shortcuts}, many games are played at once, by shortcuts that give the same moves."),
+        "" => "CPU time a game for each strategy and seat, played move by move (plain):".to_owned(),
+        _ => format!("CPU time a game for each strategy and seat. Under plain, games are played move by move; under {shortcuts}, many are played at once, by shortcuts that give the same moves."),
     });
     let headings = engines
         .iter()

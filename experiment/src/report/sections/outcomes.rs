@@ -6,7 +6,7 @@ use crate::report::analysis::{Analysis, SettingResult, win_rate};
 use crate::report::document::{Section, Topic};
 use crate::report::duel::{DuelResult, model_name};
 use crate::report::paper::{self, Comparison};
-use crate::report::table::Table;
+use crate::report::table::{INTERVAL, Table};
 use crate::report::units::{
     counted, duration, interval, number, or_none, percent, points, points_interval, signed,
 };
@@ -91,7 +91,7 @@ pub fn ranking(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     result.ranking.standings.first()?;
     let mut section = Section::new(Topic::Ranking, "Ranking");
     let table = Table::new().numbers(["#"]).text("strategy").keyed();
-    let table = table.numbers(["score %", "95% interval", "rating", "95% interval"]);
+    let table = table.numbers(["score %", INTERVAL, "rating", INTERVAL]);
     let has_regret = analysis.run.plan.regret;
     let table = table.numbers(has_regret.then_some("regret"));
     let rows = result.ranking.standings.iter().map(|standing| {
@@ -158,7 +158,7 @@ fn margin_interval(cell: &CellRecord) -> Option<String> {
 }
 
 /// The headings of [`results`].
-pub const RESULTS: [&str; 4] = ["wins %", "95% interval", "mean margin", "95% interval"];
+pub const RESULTS: [&str; 4] = ["wins %", INTERVAL, "mean margin", INTERVAL];
 
 /// The first player's results in a cell.
 pub fn results(cell: &CellRecord) -> [String; 4] {

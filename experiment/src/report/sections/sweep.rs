@@ -3,7 +3,7 @@
 use super::{FEW_PLAYERS, MOST_ROWS, add_table, cost, outcomes, regret};
 use crate::report::analysis::{Analysis, SEATS, SettingResult, describe, win_rate};
 use crate::report::document::{Block, Section, Topic};
-use crate::report::table::Table;
+use crate::report::table::{INTERVAL, Table};
 use crate::report::units::{NONE, duration, number, or_none, points, points_interval};
 use crate::stats::ranking::{Standing, Upset};
 
@@ -103,7 +103,7 @@ fn ranking_table(
     let table = Table::new()
         .text("setting")
         .numbers(["first wins %"])
-        .numbers(is_one_pair.then_some("95% interval"));
+        .numbers(is_one_pair.then_some(INTERVAL));
     let table = match layout {
         Layout::EveryScore => table
             .text("best")

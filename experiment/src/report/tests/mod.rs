@@ -4,6 +4,7 @@ mod formats;
 mod layout;
 
 use super::{Analysis, lay_out, runs, status};
+use crate::grid::Grid;
 use crate::plan::{CakeSource, Duel, EloModel, Plan, Setting, StopRule};
 use crate::record::{CellRecord, RunRecord, RunSummary, Status, WorkerRecord};
 use crate::report::Format;
@@ -30,7 +31,6 @@ fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
         },
     };
     let plan = Plan {
-        skipped: Vec::new(),
         seed: 1,
         games,
         players: names
@@ -44,8 +44,7 @@ fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
         regret: true,
         stop: StopRule::AllGames,
         engine: Engine::Auto,
-        batch_games: None,
-        cost_games: None,
+        ..Grid::paper().resolve(&mut Default::default()).unwrap()
     };
     let cells: Vec<CellRecord> = sizes
         .iter()

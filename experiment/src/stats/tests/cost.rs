@@ -1,12 +1,12 @@
 use super::{assert_near, uniform};
 use crate::stats::cost::{Candidate, estimate, pareto_front};
 
-/// Of `(score, time, work)`.
+/// Of `(score, time, predicted)`.
 fn front(points: &[(f64, f64, Option<f64>)]) -> Vec<usize> {
-    let candidate = |&(score, time, work): &(f64, f64, Option<f64>)| Candidate {
+    let candidate = |&(score, time, predicted): &(f64, f64, Option<f64>)| Candidate {
         score,
         cost: estimate(time, &[vec![time], vec![time]]),
-        work,
+        predicted,
     };
     pareto_front(&points.iter().map(candidate).collect::<Vec<_>>())
 }
@@ -36,7 +36,7 @@ fn noise_in_the_times_does_not_move_the_front() {
         // Weaker at the same cost.
         (0.6, 10.0, Some(100.0)),
         // Cheaper by about as much as the intervals can show.
-        (0.5, 6.4, Some(60.0)),
+        (0.5, 5.1, Some(60.0)),
         // Twins, and a dearer one.
         (0.4, 1.0, Some(10.0)),
         (0.4, 1.0, Some(10.0)),
@@ -44,7 +44,8 @@ fn noise_in_the_times_does_not_move_the_front() {
     ];
     let mut random = uniform(7);
     for _ in 0..1000 {
-        let noisy = points.map(|(score, time, work)| (score, time * (0.8 + 0.4 * random()), work));
+        let noisy = points
+            .map(|(score, time, predicted)| (score, time * (0.8 + 0.4 * random()), predicted));
         assert_eq!(front(&noisy), [3, 4, 2, 0], "{noisy:?}");
     }
 }
@@ -52,7 +53,7 @@ fn noise_in_the_times_does_not_move_the_front() {
 #[test]
 fn a_costs_interval_grows_with_the_spread_of_its_timings() {
     let steady = estimate(3.0, &[vec![2.0; 3], vec![4.0; 3]]);
-    assert_eq!(steady.interval(), [2.4, 3.75]);
-    let unsteady = estimate(3.0, &[vec![1.0, 2.0, 3.0], vec![3.0, 4.0, 5.0]]);
-    assert_near(unsteady.high, 3.0 + 2.776 / 6f64.sqrt(), 1e-9);
+    assert_eq!(steady.interval(), [3.0 / 1.4, 3.0 * 1.4]);
+    let unsteady = estimate(3.0, &[vec![0.5, 2.0, 3.5], vec![2.5, 4.0, 5.5]]);
+    assert_near(unsteady.high, 3.0 + 1.5 * 2.776 / 6f64.sqrt(), 1e-9);
 }

@@ -2,7 +2,7 @@ use super::{assert_near, uniform};
 use crate::plan::EloModel::{self, Logistic, Normalized};
 use crate::plan::{Duel, StopRule};
 use crate::stats::elo::{Match, expected_score};
-use crate::stats::sprt::{Verdict, check, llr, thresholds, verdict};
+use crate::stats::sprt::{Verdict, llr, thresholds, verdict};
 
 fn duel(model: EloModel, elo0: f64, elo1: f64) -> Duel {
     Duel {
@@ -93,34 +93,6 @@ fn any_counts_and_bounds_give_a_finite_ratio_that_mirrors() {
             is_sound,
             "{counts:?} {model:?} {bounds:?}: {found}, {opposite}"
         );
-    }
-}
-
-#[test]
-fn bad_bounds_and_rates_are_refused_by_flag() {
-    let good = duel(Logistic, 0.0, 5.0);
-    assert_eq!(check(&good), Ok(()));
-    for (bad, flag) in [
-        (Duel { elo0: 5.0, ..good }, "--elo0"),
-        (
-            Duel {
-                elo1: f64::NAN,
-                ..good
-            },
-            "--elo1",
-        ),
-        (Duel { elo1: 1e9, ..good }, "--elo1"),
-        (Duel { alpha: 0.0, ..good }, "--alpha"),
-        (Duel { beta: 5.0, ..good }, "--beta"),
-        (
-            Duel {
-                beta: f64::NAN,
-                ..good
-            },
-            "--beta",
-        ),
-    ] {
-        assert!(check(&bad).unwrap_err().starts_with(flag), "{bad:?}");
     }
 }
 

@@ -47,6 +47,16 @@ impl Axis {
         }
     }
 
+    /// Ends where the values do.
+    pub fn tight(title: &str, show: fn(f64) -> String, values: Vec<f64>) -> Self {
+        let mut axis = Axis::linear(title, show, values.iter().copied());
+        if let Some((low, high)) = extent(values).filter(|(low, high)| low < high) {
+            axis.ticks.retain(|tick| (low..=high).contains(tick));
+            (axis.low, axis.high) = (low, high);
+        }
+        axis
+    }
+
     /// From 0% to 100%.
     pub fn shares(title: &str) -> Self {
         Axis::linear(title, percent, [0.0, 1.0])

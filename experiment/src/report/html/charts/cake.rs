@@ -22,9 +22,19 @@ pub fn example_cake(shape: Shape) -> Chart {
     };
     chart.height = if shape == Shape::Ring { 250.0 } else { 76.0 };
     for (slice, value) in CAKE.iter().enumerate() {
-        let Place { outline, value: (x, y), note } = place(slice);
-        let seat = taken.iter().position(|&one| one == slice).map(|seat| SEATS[seat]);
-        chart.shape(&format!("slice {}", seat.map_or("well", |(class, _)| class)), &outline);
+        let Place {
+            outline,
+            value: (x, y),
+            note,
+        } = place(slice);
+        let seat = taken
+            .iter()
+            .position(|&one| one == slice)
+            .map(|seat| SEATS[seat]);
+        chart.shape(
+            &format!("slice {}", seat.map_or("well", |(class, _)| class)),
+            &outline,
+        );
         chart.text((x, y + 7.0), "big middle", &value.to_string());
         if let Some((_, name)) = seat {
             chart.text(note, "middle", name);
@@ -43,9 +53,14 @@ fn on_ring(slice: usize) -> Place {
         let (sin, cos) = (TAU * (slice as f64 + turn) / CAKE.len() as f64).sin_cos();
         (centre.0 + radius * sin, centre.1 - radius * cos)
     };
-    let [from, to] = [0.0, 1.0].map(|turn| at(turn, RADIUS)).map(|(x, y)| format!("{x:.1} {y:.1}"));
+    let [from, to] = [0.0, 1.0]
+        .map(|turn| at(turn, RADIUS))
+        .map(|(x, y)| format!("{x:.1} {y:.1}"));
     Place {
-        outline: format!("M{} {}L{from}A{RADIUS} {RADIUS} 0 0 1 {to}z", centre.0, centre.1),
+        outline: format!(
+            "M{} {}L{from}A{RADIUS} {RADIUS} 0 0 1 {to}z",
+            centre.0, centre.1
+        ),
         value: at(0.5, 0.7 * RADIUS),
         note: at(0.5, RADIUS + 24.0),
     }

@@ -24,7 +24,11 @@ fn short(number: f64) -> String {
 
 impl Chart {
     pub(super) fn new(width: f64) -> Self {
-        Chart { width, height: 0.0, body: Markup::default() }
+        Chart {
+            width,
+            height: 0.0,
+            body: Markup::default(),
+        }
     }
 
     /// For a page, which has the styles.
@@ -47,7 +51,8 @@ impl Chart {
             }
         }
         let top = head.height + 10.0;
-        let [width, height] = [self.width, top + self.height].map(|size| (size + 2.0 * MARGIN).ceil());
+        let [width, height] =
+            [self.width, top + self.height].map(|size| (size + 2.0 * MARGIN).ceil());
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
                 title { (printable(title)) }
@@ -84,11 +89,22 @@ impl Chart {
     }
 
     pub(super) fn path(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {
-        let step = |(index, (x, y)): (usize, Point)| format!("{}{x:.1} {y:.1}", if index == 0 { 'M' } else { 'L' });
-        self.shape(class, &points.into_iter().enumerate().map(step).collect::<String>());
+        let step = |(index, (x, y)): (usize, Point)| {
+            format!("{}{x:.1} {y:.1}", if index == 0 { 'M' } else { 'L' })
+        };
+        self.shape(
+            class,
+            &points.into_iter().enumerate().map(step).collect::<String>(),
+        );
     }
 
-    pub(super) fn rectangle(&mut self, (x, y): Point, (width, height): Point, class: &str, opacity: f64) {
+    pub(super) fn rectangle(
+        &mut self,
+        (x, y): Point,
+        (width, height): Point,
+        class: &str,
+        opacity: f64,
+    ) {
         let opacity = (opacity < 1.0).then(|| format!("{opacity:.2}"));
         self.add(html! {
             rect x=(short(x)) y=(short(y)) width=(short(width)) height=(short(height)) class=(class) fill-opacity=[opacity] {}
@@ -96,7 +112,10 @@ impl Chart {
     }
 
     pub(super) fn marker(&mut self, (x, y): Point, pen: Pen) {
-        self.shape(&pen.marker_class(), &format!("M{x:.1} {y:.1}{}", pen.outline()));
+        self.shape(
+            &pen.marker_class(),
+            &format!("M{x:.1} {y:.1}{}", pen.outline()),
+        );
     }
 
     /// Goes below what is there. A series without a name is left out.
@@ -118,7 +137,12 @@ impl Chart {
     }
 
     /// Draws an axis's grid lines, and below them its labels and title. The chart ends there.
-    pub(super) fn horizontal_axis(&mut self, axis: &Axis, across: [f64; 2], [top, bottom]: [f64; 2]) {
+    pub(super) fn horizontal_axis(
+        &mut self,
+        axis: &Axis,
+        across: [f64; 2],
+        [top, bottom]: [f64; 2],
+    ) {
         let mut free_from = 0.0;
         for (value, label) in axis.ticks() {
             let (x, half) = (axis.place(value, across), SMALL * text_width(&label) / 2.0);

@@ -25,11 +25,19 @@ const NAME_ROOM: f64 = 210.0;
 
 impl Dots {
     /// `scale` makes an axis that holds the given values. `None` if there is no dot.
-    pub fn new(rows: Vec<Row>, rules: &[f64], scale: impl FnOnce(Vec<f64>) -> Axis) -> Option<Self> {
+    pub fn new(
+        rows: Vec<Row>,
+        rules: &[f64],
+        scale: impl FnOnce(Vec<f64>) -> Axis,
+    ) -> Option<Self> {
         let dots = rows.iter().flat_map(|row| row.dots.iter().flatten());
         let ends: Vec<f64> = dots.flat_map(|(dot, _)| dot.interval()).collect();
         ends.first()?;
-        Some(Dots { axis: scale([&ends, rules].concat()), rows, rules: rules.to_vec() })
+        Some(Dots {
+            axis: scale([&ends, rules].concat()),
+            rows,
+            rules: rules.to_vec(),
+        })
     }
 
     pub fn draw(&self, legend: &[(&str, Pen)]) -> Chart {
@@ -37,14 +45,27 @@ impl Dots {
         chart.legend(legend.iter().copied());
         let dots = self.rows.iter().flat_map(|row| row.dots.iter().flatten());
         let figures = SMALL * widest(dots.map(|(dot, _)| self.axis.show(dot.value)));
-        let names = Labels::new(&self.rows.iter().map(|row| &row.name).collect::<Vec<_>>(), NAME_ROOM);
+        let names = Labels::new(
+            &self.rows.iter().map(|row| &row.name).collect::<Vec<_>>(),
+            NAME_ROOM,
+        );
         let across = [names.width + 18.0, WIDTH - figures - 16.0];
-        let lines = self.rows.iter().map(|row| row.dots.len()).max().unwrap_or(1);
+        let lines = self
+            .rows
+            .iter()
+            .map(|row| row.dots.len())
+            .max()
+            .unwrap_or(1);
         let height = LINE * lines as f64 + if self.rows.len() > 8 { 6.0 } else { 18.0 };
         let top = chart.height + 4.0;
         let bottom = top + height * self.rows.len() as f64;
         for index in (0..self.rows.len()).step_by(2) {
-            chart.rectangle((0.0, top + height * index as f64), (WIDTH, height), "well", 1.0);
+            chart.rectangle(
+                (0.0, top + height * index as f64),
+                (WIDTH, height),
+                "well",
+                1.0,
+            );
         }
         chart.horizontal_axis(&self.axis, across, [top, bottom]);
         for x in self.rules.iter().map(|&rule| self.axis.place(rule, across)) {
@@ -52,7 +73,11 @@ impl Dots {
         }
         for (index, (row, name)) in self.rows.iter().zip(&names.texts).enumerate() {
             let middle = top + height * (index as f64 + 0.5);
-            chart.text((across[0] - 12.0, middle + 4.0), &format!("end {}", names.class), name);
+            chart.text(
+                (across[0] - 12.0, middle + 4.0),
+                &format!("end {}", names.class),
+                name,
+            );
             self.draw_row(&mut chart, row, middle, across);
         }
         chart
@@ -63,7 +88,11 @@ impl Dots {
             let Some((dot, pen)) = *dot else { continue };
             let y = middle + LINE * (series as f64 - (row.dots.len() - 1) as f64 / 2.0);
             let at = |value| (self.axis.place(value, across), y);
-            chart.text((WIDTH - 4.0, y + 4.0), "small muted end", &self.axis.show(dot.value));
+            chart.text(
+                (WIDTH - 4.0, y + 4.0),
+                "small muted end",
+                &self.axis.show(dot.value),
+            );
             if dot.low < dot.high {
                 chart.path(&pen.class("stroke"), dot.interval().map(at));
             }

@@ -41,7 +41,10 @@ impl Heat<'_> {
         let left = rows.width.max(text_width(self.headings[1])) + 10.0;
         let tile = |width: f64| (width - left) / self.columns.len() as f64;
         let roomy = (tile(WIDTH) < WITH_DECIMAL).then(|| tile(ROOMY_WIDTH).min(WITH_DECIMAL + 8.0));
-        (self.with_tiles(tile(WIDTH), &rows, left), roomy.map(|width| self.with_tiles(width, &rows, left)))
+        (
+            self.with_tiles(tile(WIDTH), &rows, left),
+            roomy.map(|width| self.with_tiles(width, &rows, left)),
+        )
     }
 
     fn with_tiles(&self, width: f64, rows: &Labels, left: f64) -> Chart {
@@ -52,18 +55,34 @@ impl Heat<'_> {
             WITH_DECIMAL.. => 24.0,
             _ => 17.0,
         };
-        chart.text((left + across / 2.0, 13.0), "muted middle", self.headings[0]);
+        chart.text(
+            (left + across / 2.0, 13.0),
+            "muted middle",
+            self.headings[0],
+        );
         let top = self.draw_column_names(&mut chart, left, width);
         chart.text((left - 8.0, top - 8.0), "muted end", self.headings[1]);
         let gap = if width < WITH_DECIMAL { 1.0 } else { 2.0 };
         for (row, name) in rows.texts.iter().enumerate() {
             let y = top + height * row as f64;
-            chart.text((left - 8.0, y + height / 2.0 + 3.0), &format!("end {}", rows.class), name);
+            chart.text(
+                (left - 8.0, y + height / 2.0 + 3.0),
+                &format!("end {}", rows.class),
+                name,
+            );
             for column in 0..self.columns.len() {
                 if let Some(share) = (self.share)(column, row) {
-                    let (corner, size) = ((left + width * column as f64, y), (width - gap, height - gap));
+                    let (corner, size) = (
+                        (left + width * column as f64, y),
+                        (width - gap, height - gap),
+                    );
                     self.shade(&mut chart, share.value, corner, size);
-                    write_figure(&mut chart, share, (corner.0 + size.0 / 2.0, y + size.1 / 2.0), (width, height));
+                    write_figure(
+                        &mut chart,
+                        share,
+                        (corner.0 + size.0 / 2.0, y + size.1 / 2.0),
+                        (width, height),
+                    );
                 }
             }
         }
@@ -77,8 +96,16 @@ impl Heat<'_> {
         let names = Labels::new(&self.columns, NAME_ROOM);
         let is_flat = names.width <= width - 4.0;
         let top = if is_flat { 44.0 } else { 32.0 + names.width };
-        let pitch = if names.class.is_empty() { NAME_PITCH + 3.0 } else { NAME_PITCH };
-        let stride = if is_flat { 1 } else { (pitch / width).ceil() as usize };
+        let pitch = if names.class.is_empty() {
+            NAME_PITCH + 3.0
+        } else {
+            NAME_PITCH
+        };
+        let stride = if is_flat {
+            1
+        } else {
+            (pitch / width).ceil() as usize
+        };
         for (column, name) in names.texts.iter().enumerate().step_by(stride) {
             let x = left + width * (column as f64 + 0.5);
             if is_flat {
@@ -118,7 +145,11 @@ fn write_figure(chart: &mut Chart, share: Estimate, (x, y): Point, tile: Point) 
             chart.text((x, y + 17.0), "small middle", &points_interval(share));
         }
         (WITH_DECIMAL.., _) => chart.text((x, y + 4.0), "small middle", &points(share.value)),
-        (WITH_FIGURE.., _) => chart.text((x, y + 3.5), "tiny middle", &format!("{:.0}", 100.0 * share.value)),
+        (WITH_FIGURE.., _) => chart.text(
+            (x, y + 3.5),
+            "tiny middle",
+            &format!("{:.0}", 100.0 * share.value),
+        ),
         _ => {}
     }
 }

@@ -24,7 +24,12 @@ pub fn histograms(axis: &Axis, rows: &[Histogram]) -> Chart {
     for (index, row) in rows.iter().enumerate() {
         let base = ROW * (index + 1) as f64;
         let width = row.margins.bin_width() as f64;
-        let most = row.margins.bins().map(|(_, count)| count).max().unwrap_or(1) as f64;
+        let most = row
+            .margins
+            .bins()
+            .map(|(_, count)| count)
+            .max()
+            .unwrap_or(1) as f64;
         // Bins begin at multiples of their width, so none has wins of both players.
         let mut bars = [String::new(), String::new(), String::new()];
         for (from, count) in row.margins.bins().filter(|&(_, count)| count > 0) {
@@ -34,7 +39,10 @@ pub fn histograms(axis: &Axis, rows: &[Histogram]) -> Chart {
                 _ => 0,
             };
             let (left, right) = (x(from as f64 - 0.5), x(from as f64 + width - 0.5));
-            let (across, up) = ((right - left - 0.4).max(1.0), (TALLEST * count as f64 / most).max(1.0));
+            let (across, up) = (
+                (right - left - 0.4).max(1.0),
+                (TALLEST * count as f64 / most).max(1.0),
+            );
             bars[winner] += &format!("M{left:.1} {base}v-{up:.1}h{across:.1}V{base}z");
         }
         chart.path("grid", [(0.0, base), (WIDTH, base)]);

@@ -41,7 +41,11 @@ type Bounds = [f64; 4];
 
 impl Spot<'_> {
     pub fn pen(&self) -> Pen {
-        if self.is_on_front { Pen::PLAIN } else { Pen::HOLLOW }
+        if self.is_on_front {
+            Pen::PLAIN
+        } else {
+            Pen::HOLLOW
+        }
     }
 }
 
@@ -51,12 +55,21 @@ impl Plane {
         chart.legend(curves.iter().map(|curve| (curve.name.as_str(), curve.pen)));
         let frame = self.frame(&mut chart);
         for Curve { pen, points, .. } in curves {
-            let points: Vec<_> = points.iter().filter(|(_, y)| self.y.holds(y.value)).collect();
+            let points: Vec<_> = points
+                .iter()
+                .filter(|(_, y)| self.y.holds(y.value))
+                .collect();
             let highs = points.iter().map(|(x, y)| frame.at(*x, y.high));
             let lows = points.iter().rev().map(|(x, y)| frame.at(*x, y.low));
             chart.path(&pen.class("band"), highs.chain(lows));
-            chart.path(&pen.curve_class(), points.iter().map(|(x, y)| frame.at(*x, y.value)));
-            for (x, y) in points.iter().step_by(points.len().div_ceil(MOST_MARKERS).max(1)) {
+            chart.path(
+                &pen.curve_class(),
+                points.iter().map(|(x, y)| frame.at(*x, y.value)),
+            );
+            for (x, y) in points
+                .iter()
+                .step_by(points.len().div_ceil(MOST_MARKERS).max(1))
+            {
                 chart.marker(frame.at(*x, y.value), *pen);
             }
         }
@@ -72,7 +85,10 @@ impl Plane {
             chart.path("rule", frame.across.map(|x| (x, y)));
             chart.text((frame.across[0] + 6.0, y + offset), "small", name);
         }
-        chart.path(&Pen::PLAIN.curve_class(), points.iter().map(|&(x, y)| frame.at(x, y)));
+        chart.path(
+            &Pen::PLAIN.curve_class(),
+            points.iter().map(|&(x, y)| frame.at(x, y)),
+        );
         if let Some(&(x, y)) = points.last() {
             chart.marker(frame.at(x, y), Pen::PLAIN);
         }
@@ -84,22 +100,48 @@ impl Plane {
         let mut chart = Chart::new(WIDTH);
         let frame = self.frame(&mut chart);
         let at = |spot: &Spot| frame.at(spot.x.value, spot.y.value);
-        let mut front: Vec<Point> = spots.iter().filter(|spot| spot.is_on_front).map(at).collect();
+        let mut front: Vec<Point> = spots
+            .iter()
+            .filter(|spot| spot.is_on_front)
+            .map(at)
+            .collect();
         front.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let next_xs = front.iter().skip(1).map(|next| next.0).chain([frame.across[1]]);
-        chart.path("rule", front.iter().zip(next_xs).flat_map(|(&(x, y), next)| [(x, y), (next, y)]));
+        let next_xs = front
+            .iter()
+            .skip(1)
+            .map(|next| next.0)
+            .chain([frame.across[1]]);
+        chart.path(
+            "rule",
+            front
+                .iter()
+                .zip(next_xs)
+                .flat_map(|(&(x, y), next)| [(x, y), (next, y)]),
+        );
         let mut taken: Vec<Bounds> = Vec::new();
         for spot in spots {
             let (x, y) = at(spot);
-            let [(left, bottom), (right, top)] = [frame.at(spot.x.low, spot.y.low), frame.at(spot.x.high, spot.y.high)];
+            let [(left, bottom), (right, top)] = [
+                frame.at(spot.x.low, spot.y.low),
+                frame.at(spot.x.high, spot.y.high),
+            ];
             for bar in [[(left, y), (right, y)], [(x, top), (x, bottom)]] {
                 chart.path(&spot.pen().class("stroke"), bar);
             }
-            taken.extend([[left, y - 1.0, right, y + 1.0], [x - 1.0, top, x + 1.0, bottom], [x - 5.0, y - 5.0, x + 5.0, y + 5.0]]);
+            taken.extend([
+                [left, y - 1.0, right, y + 1.0],
+                [x - 1.0, top, x + 1.0, bottom],
+                [x - 5.0, y - 5.0, x + 5.0, y + 5.0],
+            ]);
         }
         for spot in spots {
             chart.marker(at(spot), spot.pen());
-            frame.name(&mut chart, &clipped(spot.name, NAME_ROOM), at(spot), &mut taken)?;
+            frame.name(
+                &mut chart,
+                &clipped(spot.name, NAME_ROOM),
+                at(spot),
+                &mut taken,
+            )?;
         }
         Some(chart)
     }
@@ -109,7 +151,11 @@ impl Plane {
         let labels = SMALL * widest(self.y.ticks().map(|(_, label)| label));
         let (left, top) = (labels + 28.0, chart.height + 12.0);
         let (right, bottom) = (chart.width - 24.0, top + HEIGHT);
-        let frame = Frame { plane: self, across: [left, right], up: [bottom, top] };
+        let frame = Frame {
+            plane: self,
+            across: [left, right],
+            up: [bottom, top],
+        };
         for (value, label) in self.y.ticks() {
             let y = self.y.place(value, frame.up);
             chart.path("grid", [(left, y), (right, y)]);
@@ -123,20 +169,40 @@ impl Plane {
 
 impl Frame<'_> {
     fn at(&self, x: f64, y: f64) -> Point {
-        (self.plane.x.place(x, self.across), self.plane.y.place(y, self.up))
+        (
+            self.plane.x.place(x, self.across),
+            self.plane.y.place(y, self.up),
+        )
     }
 
     /// Writes a name at the first free corner of its spot, if there is one.
-    fn name(&self, chart: &mut Chart, name: &str, (x, y): Point, taken: &mut Vec<Bounds>) -> Option<()> {
+    fn name(
+        &self,
+        chart: &mut Chart,
+        name: &str,
+        (x, y): Point,
+        taken: &mut Vec<Bounds>,
+    ) -> Option<()> {
         let width = text_width(name);
         let corner = |left: f64, top: f64| [left, top, left + width, top + 16.0];
-        let mut places = [y - 19.0, y + 3.0].into_iter().flat_map(|top| [corner(x + 6.0, top), corner(x - 6.0 - width, top)]);
-        let overlap = |a: &Bounds, b: &Bounds| a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+        let mut places = [y - 19.0, y + 3.0]
+            .into_iter()
+            .flat_map(|top| [corner(x + 6.0, top), corner(x - 6.0 - width, top)]);
+        let overlap =
+            |a: &Bounds, b: &Bounds| a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
         let is_inside = |place: &Bounds| {
-            place[0] >= self.across[0] && place[2] <= chart.width && place[1] >= 0.0 && place[3] <= self.up[0]
+            place[0] >= self.across[0]
+                && place[2] <= chart.width
+                && place[1] >= 0.0
+                && place[3] <= self.up[0]
         };
-        let place = places.find(|place| is_inside(place) && !taken.iter().any(|other| overlap(place, other)))?;
-        let (edge, class) = if place[0] > x { (place[0], "") } else { (place[2], "end") };
+        let place = places
+            .find(|place| is_inside(place) && !taken.iter().any(|other| overlap(place, other)))?;
+        let (edge, class) = if place[0] > x {
+            (place[0], "")
+        } else {
+            (place[2], "end")
+        };
         chart.text((edge, place[3] - 4.0), class, name);
         taken.push(place);
         Some(())

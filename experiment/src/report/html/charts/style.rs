@@ -35,13 +35,21 @@ const SHAPES: [&str; MOST_SERIES] = [
 
 /// The palette as variables, and the charts' rules.
 pub fn page_style() -> String {
-    let variables = PALETTE.map(|(name, light, dark)| format!("  --{name}: light-dark({light}, {dark});\n"));
-    format!(":root {{\n  color-scheme: light dark;\n{}}}\n{CHART_STYLE}", variables.concat())
+    let variables =
+        PALETTE.map(|(name, light, dark)| format!("  --{name}: light-dark({light}, {dark});\n"));
+    format!(
+        ":root {{\n  color-scheme: light dark;\n{}}}\n{CHART_STYLE}",
+        variables.concat()
+    )
 }
 
 /// The charts' rules with light colours filled in, as many programs that read SVG know no variables.
 pub(super) fn file_style() -> String {
-    PALETTE.iter().fold(CHART_STYLE.to_owned(), |style, (name, light, _)| style.replace(&format!("var(--{name})"), light))
+    PALETTE
+        .iter()
+        .fold(CHART_STYLE.to_owned(), |style, (name, light, _)| {
+            style.replace(&format!("var(--{name})"), light)
+        })
 }
 
 /// How a series is drawn.
@@ -54,20 +62,40 @@ pub struct Pen {
 }
 
 impl Pen {
-    pub const PLAIN: Pen = Pen { colour: "ink", shape: 0, dashes: 0, is_hollow: false };
-    pub const HOLLOW: Pen = Pen { is_hollow: true, ..Pen::PLAIN };
+    pub const PLAIN: Pen = Pen {
+        colour: "ink",
+        shape: 0,
+        dashes: 0,
+        is_hollow: false,
+    };
+    pub const HOLLOW: Pen = Pen {
+        is_hollow: true,
+        ..Pen::PLAIN
+    };
 
     pub fn seat(seat: usize) -> Pen {
-        Pen { colour: ["first", "second"][seat], shape: seat, ..Pen::PLAIN }
+        Pen {
+            colour: ["first", "second"][seat],
+            shape: seat,
+            ..Pen::PLAIN
+        }
     }
 
     /// Where there are too few colours for each strategy to keep its own, none has one.
     pub fn strategy(player: usize, players: usize) -> Pen {
         let shape = player % MOST_SERIES;
         if players <= MOST_SERIES {
-            Pen { colour: ["s0", "s1", "s2", "s3", "s4"][shape], shape, ..Pen::PLAIN }
+            Pen {
+                colour: ["s0", "s1", "s2", "s3", "s4"][shape],
+                shape,
+                ..Pen::PLAIN
+            }
         } else {
-            Pen { shape, dashes: shape, ..Pen::PLAIN }
+            Pen {
+                shape,
+                dashes: shape,
+                ..Pen::PLAIN
+            }
         }
     }
 

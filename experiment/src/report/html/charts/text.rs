@@ -22,7 +22,10 @@ pub fn text_width(text: &str) -> f64 {
 }
 
 pub fn widest(texts: impl IntoIterator<Item: AsRef<str>>) -> f64 {
-    texts.into_iter().map(|text| text_width(text.as_ref())).fold(0.0, f64::max)
+    texts
+        .into_iter()
+        .map(|text| text_width(text.as_ref()))
+        .fold(0.0, f64::max)
 }
 
 /// A long name keeps both ends, since names of a family differ at the last.
@@ -40,7 +43,11 @@ pub fn clipped(name: &str, room: f64) -> String {
         }
     };
     let end: Vec<char> = name.chars().rev().take_while(within()).collect();
-    name.chars().take_while(within()).chain(['…']).chain(end.into_iter().rev()).collect()
+    name.chars()
+        .take_while(within())
+        .chain(['…'])
+        .chain(end.into_iter().rev())
+        .collect()
 }
 
 /// Names that fit in `room`, in small type if that helps.
@@ -53,8 +60,19 @@ pub struct Labels {
 impl Labels {
     pub fn new(names: &[impl AsRef<str>], room: f64) -> Self {
         let is_small = names.len() > 12 || widest(names) > 0.75 * room;
-        let (class, scale) = if is_small { ("small", SMALL) } else { ("", 1.0) };
-        let texts: Vec<String> = names.iter().map(|name| clipped(name.as_ref(), room / scale)).collect();
-        Labels { width: widest(&texts) * scale, texts, class }
+        let (class, scale) = if is_small {
+            ("small", SMALL)
+        } else {
+            ("", 1.0)
+        };
+        let texts: Vec<String> = names
+            .iter()
+            .map(|name| clipped(name.as_ref(), room / scale))
+            .collect();
+        Labels {
+            width: widest(&texts) * scale,
+            texts,
+            class,
+        }
     }
 }

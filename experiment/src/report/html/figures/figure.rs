@@ -18,7 +18,12 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(title: impl Into<String>, caption: impl Into<String>, chart: Chart) -> Self {
-        Figure { title: title.into(), caption: caption.into(), chart, roomy: None }
+        Figure {
+            title: title.into(),
+            caption: caption.into(),
+            chart,
+            roomy: None,
+        }
     }
 
     pub fn out_of(mut self, rows: usize) -> Self {

@@ -42,5 +42,8 @@ pub fn of(analysis: &Analysis, result: Option<&SettingResult>, topic: Topic) -> 
         Topic::Duel => return analysis.duel.iter().flat_map(duel::figures).collect(),
         _ => &[],
     };
-    charts.iter().filter_map(|draw| draw(analysis, result)).collect()
+    charts
+        .iter()
+        .filter_map(|draw| draw(analysis, result))
+        .collect()
 }

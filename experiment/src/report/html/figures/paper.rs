@@ -15,28 +15,52 @@ pub fn figures(analysis: &Analysis) -> Vec<Figure> {
     };
     let row = |cell: &ComparedCell, mark: &str, ours: Option<Estimate>, published: Estimate| {
         let [first, second] = cell.pair.map(|player| analysis.name(player));
-        let dots = vec![ours.map(|ours| (ours, LEGEND[0].1)), Some((published, LEGEND[1].1))];
-        Row { name: format!("{mark}{first} v {second}"), dots }
+        let dots = vec![
+            ours.map(|ours| (ours, LEGEND[0].1)),
+            Some((published, LEGEND[1].1)),
+        ];
+        Row {
+            name: format!("{mark}{first} v {second}"),
+            dots,
+        }
     };
     let wins = paper.cells.iter().map(|cell| {
-        let mark = if cell.agrees == Some(true) { "✓ " } else { "" };
-        row(cell, mark, cell.ours, Estimate::of_rate(cell.win_rate, paper::GAMES))
+        let mark = if cell.agrees == Some(true) {
+            "✓ "
+        } else {
+            ""
+        };
+        row(
+            cell,
+            mark,
+            cell.ours,
+            Estimate::of_rate(cell.win_rate, paper::GAMES),
+        )
     });
     let times = paper.cells.iter().map(|cell| {
-        let ours = cell.our_seconds.map(|seconds| Estimate::exact(seconds * paper::GAMES as f64));
+        let ours = cell
+            .our_seconds
+            .map(|seconds| Estimate::exact(seconds * paper::GAMES as f64));
         row(cell, "", ours, Estimate::exact(cell.seconds))
     });
     let charts = [
         (
             "Win rates beside the paper",
             "Its Table 1. The first named moves first; a tick marks agreement within sampling error.",
-            Dots::new(wins.collect(), &[], |_| Axis::shares("first player's win rate")),
+            Dots::new(wins.collect(), &[], |_| {
+                Axis::shares("first player's win rate")
+            }),
         ),
         (
             "Times beside the paper",
             "Its Table 2, from Python on unknown hardware. Ours are for 500 games.",
-            Dots::new(times.collect(), &[], |values| Axis::log("running time (log scale)", duration, 10.0, values)),
+            Dots::new(times.collect(), &[], |values| {
+                Axis::log("running time (log scale)", duration, 10.0, values)
+            }),
         ),
     ];
-    charts.into_iter().filter_map(|(title, caption, dots)| Some(Figure::new(title, caption, dots?.draw(&LEGEND)))).collect()
+    charts
+        .into_iter()
+        .filter_map(|(title, caption, dots)| Some(Figure::new(title, caption, dots?.draw(&LEGEND))))
+        .collect()
 }

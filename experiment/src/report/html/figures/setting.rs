@@ -20,7 +20,12 @@ fn best_first(analysis: &Analysis, result: &SettingResult) -> Vec<usize> {
 }
 
 pub fn heat_map(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
-    if result.cells.len() > MOST_CELLS || analysis.seated.iter().any(|players| players.len() > MOST_ROWS) {
+    if result.cells.len() > MOST_CELLS
+        || analysis
+            .seated
+            .iter()
+            .any(|players| players.len() > MOST_ROWS)
+    {
         return None;
     }
     let mut seated = analysis.seated.clone();
@@ -32,19 +37,33 @@ pub fn heat_map(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
             .for_each(|players| players.sort_by_key(|player| places[player]));
     }
     let [firsts, seconds] = &seated;
-    let [columns, rows] = [firsts, seconds].map(|players| players.iter().map(|&player| analysis.name(player).to_owned()).collect());
+    let [columns, rows] = [firsts, seconds].map(|players| {
+        players
+            .iter()
+            .map(|&player| analysis.name(player).to_owned())
+            .collect()
+    });
     let heat = Heat {
         columns,
         rows,
         headings: ["moving first", "second"],
         ends: ["first never wins", "always"],
         shading: Shading::Seats,
-        share: &|column, row| win_rate(&analysis.cell(result, [firsts[column], seconds[row]])?.tally),
+        share: &|column, row| {
+            win_rate(&analysis.cell(result, [firsts[column], seconds[row]])?.tally)
+        },
     };
     let (chart, roomy) = heat.draw();
-    let order = if analysis.players().len() > FEW_PLAYERS { " Rows and columns run from the best strategy to the worst." } else { "" };
+    let order = if analysis.players().len() > FEW_PLAYERS {
+        " Rows and columns run from the best strategy to the worst."
+    } else {
+        ""
+    };
     let caption = format!("How often the first player wins, in percent.{order}");
-    Some(Figure { roomy, ..Figure::new("Win rates", caption, chart) })
+    Some(Figure {
+        roomy,
+        ..Figure::new("Win rates", caption, chart)
+    })
 }
 
 /// One row for each strategy, best first, with a dot for each seat.
@@ -58,10 +77,19 @@ fn by_seat(
     let players = best_first(analysis, result);
     let row = |&player: &usize| Row {
         name: analysis.name(player).to_owned(),
-        dots: (0..2).map(|seat| Some((Estimate::exact(figure(player, seat)?), Pen::seat(seat)))).collect(),
+        dots: (0..2)
+            .map(|seat| Some((Estimate::exact(figure(player, seat)?), Pen::seat(seat))))
+            .collect(),
     };
-    let dots = Dots::new(players.iter().take(MOST_ROWS).map(row).collect(), &[], scale)?;
-    let legend = [("moving first", Pen::seat(0)), ("moving second", Pen::seat(1))];
+    let dots = Dots::new(
+        players.iter().take(MOST_ROWS).map(row).collect(),
+        &[],
+        scale,
+    )?;
+    let legend = [
+        ("moving first", Pen::seat(0)),
+        ("moving second", Pen::seat(1)),
+    ];
     Some(Figure::new(title, caption, dots.draw(&legend)).out_of(players.len()))
 }
 
@@ -86,37 +114,67 @@ pub fn seats(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
             (*sum, *cells) = (*sum + score, *cells + 1.0);
         }
     }
-    let words = ["Score by seat", "The share of the points against the other strategies, a draw counting half."];
-    by_seat(analysis, result, words, |_| Axis::shares("score"), |player, seat| ratio(sums[player][seat].0, sums[player][seat].1))
+    let words = [
+        "Score by seat",
+        "The share of the points against the other strategies, a draw counting half.",
+    ];
+    by_seat(
+        analysis,
+        result,
+        words,
+        |_| Axis::shares("score"),
+        |player, seat| ratio(sums[player][seat].0, sums[player][seat].1),
+    )
 }
 
 pub fn time(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
-    let words = ["Time by seat", "What a strategy spends on all its moves of one game."];
+    let words = [
+        "Time by seat",
+        "What a strategy spends on all its moves of one game.",
+    ];
     let scale = |values| Axis::log(TIME, duration, 10.0, values);
-    by_seat(analysis, result, words, scale, |player, seat| result.usage[player][seat].seconds_per_game())
+    by_seat(analysis, result, words, scale, |player, seat| {
+        result.usage[player][seat].seconds_per_game()
+    })
 }
 
 pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let words = ["Memory by seat", "The most that a strategy held at once."];
     let scale = |values| Axis::log("peak memory (log scale)", size, 4.0, values);
-    by_seat(analysis, result, words, scale, |player, seat| result.peak(player, seat))
+    by_seat(analysis, result, words, scale, |player, seat| {
+        result.peak(player, seat)
+    })
 }
 
 pub fn positions(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
-    let words = ["Positions visited", "How many states of the game a built-in strategy looks at."];
+    let words = [
+        "Positions visited",
+        "How many states of the game a built-in strategy looks at.",
+    ];
     let scale = |values| Axis::log("positions a game (log scale)", number, 10.0, values);
-    by_seat(analysis, result, words, scale, |player, seat| result.positions(player, seat))
+    by_seat(analysis, result, words, scale, |player, seat| {
+        result.positions(player, seat)
+    })
 }
 
 pub fn regret(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let words = ["Regret", "The margin given away against perfect play."];
-    let scale = |values: Vec<f64>| Axis::linear("points a game", number, values.into_iter().chain([0.0]));
-    by_seat(analysis, result, words, scale, |player, seat| result.usage[player][seat].regret_per_game())
+    let scale =
+        |values: Vec<f64>| Axis::linear("points a game", number, values.into_iter().chain([0.0]));
+    by_seat(analysis, result, words, scale, |player, seat| {
+        result.usage[player][seat].regret_per_game()
+    })
 }
 
 pub fn optimal_moves(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let words = ["Optimal moves", "Those that give nothing away."];
-    by_seat(analysis, result, words, |_| Axis::shares("share of moves"), |player, seat| result.usage[player][seat].optimal_share())
+    by_seat(
+        analysis,
+        result,
+        words,
+        |_| Axis::shares("share of moves"),
+        |player, seat| result.usage[player][seat].optimal_share(),
+    )
 }
 
 pub fn ratings(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
@@ -126,7 +184,11 @@ pub fn ratings(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         dots: vec![Some((standing.rating, Pen::PLAIN))],
     });
     let dots = Dots::new(rows.collect(), &[0.0], |values| {
-        Axis::linear("rating, in Elo points", signed, values.into_iter().chain([5.0]))
+        Axis::linear(
+            "rating, in Elo points",
+            signed,
+            values.into_iter().chain([5.0]),
+        )
     })?;
     let caption = "With 95% intervals. A lead of 100 points means an expected score of 64%, were neither seat better.";
     Some(Figure::new("Ratings", caption, dots.draw(&[])).out_of(standings.len()))
@@ -144,14 +206,26 @@ pub fn tradeoff(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
             is_on_front: front.contains(&standing.player),
         })
         .collect();
-    let axis = Axis::log(TIME, duration, 10.0, spots.iter().flat_map(|spot| spot.x.interval()));
+    let axis = Axis::log(
+        TIME,
+        duration,
+        10.0,
+        spots.iter().flat_map(|spot| spot.x.interval()),
+    );
     let plane = Plane {
         x: axis.clone(),
-        y: Axis::linear("score", percent, spots.iter().flat_map(|spot| spot.y.interval())),
+        y: Axis::linear(
+            "score",
+            percent,
+            spots.iter().flat_map(|spot| spot.y.interval()),
+        ),
     };
     let title = "Strength against cost";
-    let meaning = "Filled dots are the best for their cost (the Pareto front); lines are 95% intervals.";
-    let scatter = (1..=FEW_PLAYERS).contains(&spots.len()).then(|| plane.front(&spots));
+    let meaning =
+        "Filled dots are the best for their cost (the Pareto front); lines are 95% intervals.";
+    let scatter = (1..=FEW_PLAYERS)
+        .contains(&spots.len())
+        .then(|| plane.front(&spots));
     if let Some(chart) = scatter.flatten() {
         return Some(Figure::new(title, meaning, chart));
     }
@@ -159,6 +233,15 @@ pub fn tradeoff(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         name: format!("{}, {}", spot.name, percent(spot.y.value)),
         dots: vec![Some((spot.x, spot.pen()))],
     };
-    let dots = Dots::new(spots.iter().take(MOST_ROWS).map(row).collect(), &[], |_| axis)?;
-    Some(Figure::new(title, format!("From the best score down. {meaning}"), dots.draw(&[])).out_of(spots.len()))
+    let dots = Dots::new(spots.iter().take(MOST_ROWS).map(row).collect(), &[], |_| {
+        axis
+    })?;
+    Some(
+        Figure::new(
+            title,
+            format!("From the best score down. {meaning}"),
+            dots.draw(&[]),
+        )
+        .out_of(spots.len()),
+    )
 }

@@ -13,7 +13,11 @@ const MOST_COLUMNS: usize = 40;
 /// The strategies, in groups that a chart can tell apart.
 fn groups(analysis: &Analysis) -> Vec<Vec<usize>> {
     let players: Vec<usize> = analysis.players().collect();
-    players.chunks(MOST_SERIES).map(<[usize]>::to_vec).take(MOST_CHARTS).collect()
+    players
+        .chunks(MOST_SERIES)
+        .map(<[usize]>::to_vec)
+        .take(MOST_CHARTS)
+        .collect()
 }
 
 fn pen(analysis: &Analysis, player: usize) -> Pen {
@@ -29,7 +33,11 @@ fn kind(series: &Series) -> String {
         odd if odd == series.settings.len() => "an odd number of ",
         _ => "",
     };
-    format!("a {} of {sizes}slices {}", setting.shape, setting.values().map(worth).unwrap_or_default())
+    format!(
+        "a {} of {sizes}slices {}",
+        setting.shape,
+        setting.values().map(worth).unwrap_or_default()
+    )
 }
 
 /// Odd and even cakes are different games, and one curve through both would only zigzag.
@@ -91,10 +99,16 @@ pub fn scores(analysis: &Analysis) -> Vec<Figure> {
         .iter()
         .filter(|_| series.is_empty())
         .filter_map(|group| {
-            let legend: Vec<_> = group.iter().map(|&player| (analysis.name(player), pen(analysis, player))).collect();
+            let legend: Vec<_> = group
+                .iter()
+                .map(|&player| (analysis.name(player), pen(analysis, player)))
+                .collect();
             let row = |result: &SettingResult| Row {
                 name: analysis.label(result.setting),
-                dots: group.iter().map(|&player| Some((figure(result, player)?, pen(analysis, player)))).collect(),
+                dots: group
+                    .iter()
+                    .map(|&player| Some((figure(result, player)?, pen(analysis, player))))
+                    .collect(),
             };
             let rows = analysis.settings.iter().take(MOST_ROWS).map(row).collect();
             let dots = Dots::new(rows, &[0.5], |values| {
@@ -138,7 +152,11 @@ fn overview(analysis: &Analysis) -> Option<Figure> {
         share: &|player, row| analysis.settings[row].score(player),
     };
     let (chart, roomy) = heat.draw();
-    let figure = Figure::new("Every score", "The share of the points against the other strategies, in percent.", chart);
+    let figure = Figure::new(
+        "Every score",
+        "The share of the points against the other strategies, in percent.",
+        chart,
+    );
     Some(Figure { roomy, ..figure }.out_of(analysis.settings.len()))
 }
 
@@ -209,7 +227,10 @@ pub fn growth(analysis: &Analysis) -> Vec<Figure> {
         };
         Some(Figure::new(
             what,
-            format!("On {}, over both seats. It grows as the count of slices to the power k.", kind(series)),
+            format!(
+                "On {}, over both seats. It grows as the count of slices to the power k.",
+                kind(series)
+            ),
             plane.curves(&curves),
         ))
     });
