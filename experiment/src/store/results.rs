@@ -94,27 +94,15 @@ impl Store {
         game: u64,
     ) -> Result<Option<(Range<u64>, Vec<u8>)>> {
         let game = game.min(i64::MAX as u64);
-        self.read(|db| {
+        let found = self.read(|db| {
             if db.is_format_1 {
-                return format1::batch_from(&db, run.seq, cell, game);
+                return format1::batch_from(&db, run.seq, cell, game).map(Some);
             }
-            let Some(run) = RunRow::get(db, run)?.filter(|run| (cell as u64) < run.cells) else {
-                return Ok(None);
-            };
-            let totals = CellRow::get(db, &run, cell)?;
-            let Some(games) = games_from(db, &run, cell, &totals, game)? else {
-                return Ok(None);
-            };
-            if !totals.has_bot() {
-                return Ok(Some((games, Vec::new())));
-            }
-            // From `game` only, as it may have been joined to what the caller has walked already.
-            let moves = MovesRow::holding(db, &run, cell, games.start)?;
-            Ok(Some((
-                games.start..moves.games.end,
-                moves.records_from(games.start)?,
-            )))
-        })
+            let run = RunRow::get(db, run)?;
+            run.map(|run| recorded_from(db, &run, cell, game))
+                .transpose()
+        })?;
+        found.ok_or_else(|| self.no_such_run(&run.id))
     }
 
     pub fn due_audits(&self, run: &RunKey) -> Result<Vec<DueAudit>> {
@@ -194,6 +182,28 @@ fn add_to_record(record: &mut RunRecord, batch: &BatchRow) {
 fn workers(db: Db, run: &RunRow) -> Sql<Vec<WorkerRecord>> {
     let workers = WorkerRow::all(db, run)?.into_iter().map(|row| row.totals);
     Ok(workers.filter(|worker| worker.games > 0).collect())
+}
+
+fn recorded_from(
+    db: Db,
+    run: &RunRow,
+    cell: usize,
+    game: u64,
+) -> Sql<Option<(Range<u64>, Vec<u8>)>> {
+    if cell as u64 >= run.cells {
+        return Ok(None);
+    }
+    let totals = CellRow::get(db, run, cell)?;
+    let Some(games) = games_from(db, run, cell, &totals, game)? else {
+        return Ok(None);
+    };
+    if !totals.has_bot() {
+        return Ok(Some((games, Vec::new())));
+    }
+    // From `game` only, as it may have been joined to what the caller has walked already.
+    let moves = MovesRow::holding(db, run, cell, games.start)?;
+    let games = games.start..moves.games.end;
+    Ok(Some((games.clone(), moves.records_from(games.start)?)))
 }
 
 /// The games from `game` on of the first row that has any.

@@ -84,7 +84,22 @@ impl RunRow {
                 .optional()?
         };
         // A new run can get the number of a deleted one.
-        Ok(found.filter(|row| row.id == run.id))
+        let found = found.filter(|row| row.id == run.id);
+        if found.is_none() && !db.is_format_1 && Self::find(db, &run.id)?.is_some() {
+            return Err(damaged(format!("run {} is out of its place", run.id)));
+        }
+        Ok(found)
+    }
+
+    /// Checks no checksum, so that a damaged run can be found and deleted.
+    pub fn find(db: Db, id: &str) -> Sql<Option<RunKey>> {
+        let seq = |sql| db.query_row(sql, [id], |row| row.get(0)).optional();
+        let indexed = seq("SELECT seq FROM run WHERE id = ?")?;
+        if indexed != seq("SELECT seq FROM run NOT INDEXED WHERE id = ?")? {
+            return Err(damaged(format!("its index of runs is wrong about {id}")));
+        }
+        let id = id.to_owned();
+        Ok(indexed.map(|seq| RunKey { seq, id }))
     }
 
     /// Newest first.

@@ -1,6 +1,6 @@
 //! Making, finding, listing and removing runs.
 
-use super::error::{Result, damaged};
+use super::error::Result;
 use super::results::each_trusted;
 use super::rows::{CellRow, RunRow};
 use super::writer::RunWriter;
@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::record::{RunSummary, Status};
 use crate::reuse::Reuse;
 use cake_runner::identity::random_word;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 pub struct NewRun<'a> {
     pub plan: &'a Plan,
@@ -74,7 +74,7 @@ impl Store {
                 RunRow::latest(db, |run| run.owner == owner)
                     .map(|run| run.as_ref().map(RunRow::key))
             } else {
-                find_id(db, &name)
+                RunRow::find(db, &name)
             }
         })?;
         found.ok_or_else(|| self.no_such_run(&name))
@@ -164,22 +164,6 @@ impl Store {
             status => status,
         }
     }
-}
-
-/// Checks no checksum of a run that it finds, so that a damaged run can be deleted.
-fn find_id(db: Db, id: &str) -> Sql<Option<RunKey>> {
-    let seq = |sql| {
-        db.query_row(sql, [id], |row| row.get::<_, i64>(0))
-            .optional()
-    };
-    let indexed = seq("SELECT seq FROM run WHERE id = ?")?;
-    if indexed != seq("SELECT seq FROM run NOT INDEXED WHERE id = ?")? {
-        return Err(damaged(format!("its index of runs is wrong about {id}")));
-    }
-    Ok(indexed.map(|seq| RunKey {
-        seq,
-        id: id.to_owned(),
-    }))
 }
 
 /// What is trusted is decided again here, as the earlier run may still be going on.

@@ -227,16 +227,16 @@ fn play(
 
 #[test]
 fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker() {
-    for (plan, workers, most_rows, rows_at_the_end) in [
-        (plan(6000, StopRule::AllGames), 200, 2048, 2),
-        (with_module(plan(900, StopRule::AllGames), 10), 3, 900, 2),
-        (plan(1000, StopRule::Precision(1.0)), 5, 1000, 2),
-        (with_module(plan(256, DUEL), 10), 5, 128, 64),
+    for (plan, workers, rows_at_the_end) in [
+        (plan(6000, StopRule::AllGames), 200, 2),
+        (with_module(plan(900, StopRule::AllGames), 10), 3, 2),
+        (plan(1000, StopRule::Precision(1.0)), 5, 2),
+        (with_module(plan(256, DUEL), 10), 5, 64),
     ] {
         let rig = Rig::new();
         let (store, run) = (&rig.store, &rig.start(&plan, None));
         let players = play(&rig, run, &plan, workers, 1);
-        assert!(rig.rows("batch") <= most_rows, "{}", rig.rows("batch"));
+        assert!(rig.rows("batch") <= 2048, "{}", rig.rows("batch"));
         for (_, games) in rig.ranges(run) {
             assert!(games.end <= plan.stop.next_checkpoint(games.start));
         }

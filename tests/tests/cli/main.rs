@@ -3,4 +3,8 @@
 mod interruptions;
 mod refusals;
 mod released_store;
+mod reuse;
 mod runs;
+mod sharing;
+mod storage;
+mod upgrade;

@@ -1,5 +1,5 @@
 use cake_game::Engine;
-use cake_tests::{Output, Sandbox, binary};
+use cake_tests::{Output, Sandbox};
 use std::fs::{self, File};
 
 #[track_caller]
@@ -73,7 +73,11 @@ fn a_newer_store_is_refused_with_both_formats() {
         .unwrap()
         .pragma_update(None, "user_version", 99)
         .unwrap();
-    assert_one_line(sandbox.run(&["runs"]), 3, "newer format 99");
+    assert_one_line(
+        sandbox.run(&["runs"]),
+        3,
+        "newer format 99, and this version",
+    );
 }
 
 #[test]
@@ -105,34 +109,5 @@ fn a_closed_pipe_is_no_error_and_a_full_disk_is_no_panic() {
         Output::of(sandbox.coordinator(&["report", "last"]).stdout(full)),
         1,
         "No space left",
-    );
-}
-
-#[test]
-fn a_store_that_cannot_grow_stops_the_run_and_loses_nothing() {
-    let sandbox = Sandbox::new();
-    let grid = [
-        "submit",
-        "--games",
-        "100",
-        "--batch-games",
-        "1",
-        "--cost-games",
-        "0",
-    ];
-    let mut limited = sandbox.command("bash");
-    limited
-        .args(["-c", "trap '' XFSZ; ulimit -f 600; exec \"$@\"", "bash"])
-        .arg(binary("coordinator"))
-        .args(grid);
-    let stopped = Output::of(limited);
-    assert!(
-        stopped.code == 3 && stopped.stderr.contains("coordinator resume"),
-        "{}",
-        stopped.stderr
-    );
-    assert_eq!(
-        sandbox.json(&["resume", "last"])["digest"],
-        sandbox.json(&grid[..3])["digest"]
     );
 }

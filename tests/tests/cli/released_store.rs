@@ -7,15 +7,15 @@ fn released(name: &str) -> Vec<u8> {
     std::fs::read(repo_root().join("tests/tests/cli/released").join(name)).unwrap()
 }
 
-fn with_store() -> Sandbox {
+pub fn with_store(format: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    std::fs::write(sandbox.db(), released("format-1.db")).unwrap();
+    std::fs::write(sandbox.db(), released(&format!("format-{format}.db"))).unwrap();
     sandbox
 }
 
 /// Each run's label, id and what was reported of it.
-fn expected_runs() -> Vec<Value> {
-    serde_json::from_slice(&released("format-1.json")).unwrap()
+pub fn expected_runs(format: u32) -> Vec<Value> {
+    serde_json::from_slice(&released(&format!("format-{format}.json"))).unwrap()
 }
 
 fn assert_holds(report: &Value, expected: &Value) {
@@ -26,14 +26,25 @@ fn assert_holds(report: &Value, expected: &Value) {
 
 #[test]
 fn every_run_reports_and_exports_what_it_did() {
-    let sandbox = with_store();
+    [1, 2].into_iter().for_each(check_reports);
+}
+
+#[test]
+fn its_unfinished_run_resumes_and_its_duel_still_stops_where_it_did() {
+    [1, 2].into_iter().for_each(check_resume);
+}
+
+fn check_reports(format: u32) {
+    let sandbox = with_store(format);
     assert_eq!(
         sandbox.json(&["runs"])["runs"].as_array().unwrap().len(),
-        expected_runs().len()
+        expected_runs(format).len()
     );
-    for expected in expected_runs() {
+    for expected in expected_runs(format) {
         let run = expected["report"]["run"].as_str().unwrap();
         assert_holds(&sandbox.json(&["report", run]), &expected["report"]);
+        let status = sandbox.json(&["status", run]);
+        assert_eq!(status["digest"], expected["report"]["digest"]);
         let games = sandbox.run(&["export", run, "--format", "json"]).success();
         assert_eq!(games.lines().count(), expected["report"]["games"]);
         assert_holds(
@@ -43,10 +54,9 @@ fn every_run_reports_and_exports_what_it_did() {
     }
 }
 
-#[test]
-fn its_unfinished_run_resumes_and_its_duel_still_stops_where_it_did() {
-    let sandbox = with_store();
-    let runs = expected_runs();
+fn check_resume(format: u32) {
+    let sandbox = with_store(format);
+    let runs = expected_runs(format);
     let report_of = |label: &str| {
         &runs
             .iter()
