@@ -1,5 +1,5 @@
 use super::{config, mutated};
-use crate::grid::{file, resolve};
+use crate::grid::Grid;
 use crate::plan::Jobs;
 use crate::players::PlayerResolver;
 use crate::record::CellRecord;
@@ -17,12 +17,12 @@ fn runner() -> Runner {
 
 /// Real jobs, the replies to them, and the messages by which workers are found.
 fn samples() -> Vec<Vec<u8>> {
-    let layer = file::parse(
-        "first = 'random'\nsecond = 'dp'\nslices = 6\nregret = true",
-        "grid",
-    )
-    .unwrap();
-    let plan = resolve::grid(layer, &mut PlayerResolver::default()).unwrap();
+    let grid = Grid::paper()
+        .first(["random"])
+        .second(["dp"])
+        .slices([6])
+        .regret(true);
+    let plan = grid.resolve(&mut PlayerResolver::default()).unwrap();
     let generated = Jobs::new(plan, "run").job(1, 0, 0..2);
     let listed = Job {
         cakes: Cakes::Listed(vec![vec![3, -1, 400], vec![5]]),

@@ -2,8 +2,8 @@
 
 mod samples;
 
-use cake_proto::codec::{CodecError, MAX_MESSAGE_BYTES, Message, decode, encode};
-use cake_proto::{Cakes, Job};
+use cake_proto::codec::{AnyMessage, CodecError, MAX_MESSAGE_BYTES, Message, decode, encode};
+use cake_proto::{Announcement, Cakes, DetailedReply, Details, Job, ListedRun, RunList, RunQueue};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
@@ -48,6 +48,49 @@ fn any_version_reads_an_announcement_of_any_other() {
 }
 
 #[test]
+fn what_has_been_added_to_version_1_is_pinned_too() {
+    let check = |message: AnyMessage, bytes: &[u8]| {
+        assert_eq!(
+            message.encode().unwrap().escape_ascii().to_string(),
+            bytes.escape_ascii().to_string()
+        );
+        assert_eq!(AnyMessage::decode(bytes), Ok(message));
+    };
+    let mut run = ListedRun::new(u64::MAX, "results".into());
+    run.queues
+        .push(RunQueue::new("own".into(), "shared".into(), true));
+    check(
+        AnyMessage::RunList(RunList::new(7, vec![run])),
+        b"CAKEL\0\x01{\"coordinator\":7,\"runs\":[{\"id\":18446744073709551615,\"reply_to\":\"results\",\
+          \"queues\":[{\"name\":\"own\",\"group\":\"shared\",\"is_quick\":true}]}]}",
+    );
+
+    let (presence, played) = (released("presence"), released("reply-played"));
+    let (Ok(Message::Presence(old)), Ok(Message::Reply(reply))) =
+        (decode(&presence), decode(&played))
+    else {
+        panic!("not as released");
+    };
+    let mut announcement = Announcement::from(old);
+    (announcement.follows_run_lists, announcement.has_room_for) = (true, vec![3]);
+    let added = br#","follows_run_lists":true,"wants_run_lists":false,"has_room_for":[3]}"#;
+    check(
+        AnyMessage::Announcement(announcement),
+        &[&presence[..presence.len() - 1], added].concat(),
+    );
+
+    let mut detailed = DetailedReply::from(*reply);
+    check(AnyMessage::Reply(detailed.clone().into()), &played);
+    detailed.details.push(Details::default());
+    detailed.details[0].regret_games = 2;
+    let json = br#"[{"regret_games":2,"worst_regret":[null,null]}]"#;
+    check(
+        AnyMessage::Reply(detailed.into()),
+        &[b"CAKED", &played[5..], &[json.len() as u8], json].concat(),
+    );
+}
+
+#[test]
 fn the_size_limit_holds_both_ways_and_leaves_room_for_the_largest_job() {
     let job = |slices| {
         Message::Job(Box::new(Job {
@@ -76,7 +119,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn arbitrary_bytes_are_refused_or_round_trip(kind in prop::sample::select(&b"JRPC"[..]), body: Vec<u8>) {
+    fn arbitrary_bytes_are_refused_or_round_trip(kind in prop::sample::select(&b"JRPCLD"[..]), body: Vec<u8>) {
         check_round_trip(&body);
         check_round_trip(&[&b"CAKE"[..], &[kind, 0, 1], &body].concat());
     }

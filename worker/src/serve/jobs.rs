@@ -163,7 +163,7 @@ impl<'a> Jobs<'a> {
             if let Some(held) = self.held.iter().find(|held| held.run == run) {
                 tracing::info!(
                     run = held.job.ticket.run,
-                    "nobody waits for these results any more; dropping their jobs"
+                    "the run has ended; dropping its jobs"
                 );
             }
             for held in self.held.abandon(&run) {

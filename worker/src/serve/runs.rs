@@ -55,7 +55,14 @@ impl Runs {
         self.listed
             .values_mut()
             .for_each(|entry| entry.missed_lists += 1);
-        self.remove(|entry| entry.missed_lists > MISSED_LISTS)
+        let is_silent = |entry: &Entry| entry.missed_lists > MISSED_LISTS;
+        for entry in self.listed.values().filter(|entry| is_silent(entry)) {
+            tracing::info!(
+                queue = entry.run.reply_to,
+                "nobody waits for these results any more: their coordinator has fallen silent"
+            );
+        }
+        self.remove(is_silent)
     }
 
     /// The coordinators may need as long to connect again as we did.
