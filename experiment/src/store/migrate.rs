@@ -65,6 +65,16 @@ impl Store {
         if version == Version::Current {
             return self.keep_log_on_close(false).map(|()| None);
         }
+        // The migration has a connection of its own, which would not be refused.
+        if self
+            .connection
+            .pragma_query_value(None, "query_only", |row| row.get(0))
+            == Ok(true)
+        {
+            return Err(StoreError::ReadOnly {
+                path: self.path.clone(),
+            });
+        }
         // Without the write lock, which that run needs to finish.
         if version == Version::Format1
             && let Some(run) = self.read(|db| match db.is_format_1 {

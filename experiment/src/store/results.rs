@@ -70,7 +70,7 @@ impl Store {
     }
 
     /// Visits the batches cell by cell, and within a cell in the order of their games. Consecutive
-    /// ones may come merged: across a checkpoint only if they are a whole cell of a complete run.
+    /// ones may come merged: across a checkpoint only from game 0, in a complete run or taken over from one.
     pub fn each_batch(&self, run: &RunKey, mut visit: impl FnMut(RecordedBatch)) -> Result<()> {
         self.read_run(run, |db, run| {
             BatchRow::each(db, &run, |batch| {

@@ -31,16 +31,18 @@ fn last_id(sandbox: &Sandbox) -> String {
 }
 
 /// Suspends `writer` again and again, until it is caught holding the store's write lock. The
-/// `others` can hold the lock too, so it counts only when they all have to wait.
-fn suspend_in_a_write(sandbox: &Sandbox, writer: &Process, others: &[&Process]) {
+/// `other` run can hold the lock too, so it counts only when that says that it has to wait.
+fn suspend_in_a_write(sandbox: &Sandbox, writer: &Process, other: &Process) {
     let probe = Connection::open(sandbox.db()).unwrap();
     probe.busy_timeout(Duration::from_millis(300)).unwrap();
     wait_until("the run is suspended in a write", PATIENCE, || {
+        let waits = || other.stderr().matches(WAITING).count();
+        let before = waits();
         writer.signal(Signal::STOP);
         let is_free = || probe.execute_batch("BEGIN IMMEDIATE; ROLLBACK").is_ok();
         std::thread::sleep(Duration::from_millis(20));
         while !is_free() {
-            if others.iter().all(|other| other.stderr().contains(WAITING)) {
+            if waits() > before {
                 return true;
             }
         }
@@ -59,7 +61,7 @@ fn others_say_that_they_wait_for_a_suspended_writer_obey_ctrl_c_and_do_not_fail(
     stopped.wait(PATIENCE);
     let (suspended, suspended_id) = endless(&sandbox);
     let (running, running_id) = endless(&sandbox);
-    suspend_in_a_write(&sandbox, &suspended, &[&running]);
+    suspend_in_a_write(&sandbox, &suspended, &running);
 
     for command in ["status", "report"] {
         assert_eq!(sandbox.json(&[command, &finished])["digest"], digest);

@@ -168,7 +168,7 @@ impl<'a> RunWriter<'a> {
         Ok(())
     }
 
-    /// No row of an unfinished cell crosses a count of games at which it can stop.
+    /// No row holds games from both sides of the count at which its cell stops.
     fn discard_from(&mut self, cell: usize, game: u64) -> Sql<()> {
         for extent in Extent::of_cell(self.db, &self.run, cell)? {
             if extent.games.start >= game {
