@@ -105,7 +105,8 @@ impl Replacement {
         };
         let mut builder = tempfile::Builder::new();
         builder
-            .prefix(".cake-")
+            .prefix("cake-")
+            .suffix(".part")
             .permissions(Permissions::from_mode(if old.is_some() {
                 0o600
             } else {

@@ -7,10 +7,13 @@ use serde_json::{Value, json};
 const CHROMIUM_FLAGS: &str = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-first-run \
     --disable-background-networking --disable-component-update --enable-logging=stderr --dump-dom";
 
-/// Loads the last run's page with a script added. Returns the DOM, and all that reached the console.
-fn load(sandbox: &Sandbox, script: &str) -> (String, Vec<String>) {
-    let page = text(sandbox, "report last --format html");
-    let path = sandbox.write("report.html", format!("{page}<script>{script}</script>"));
+/// Loads a page with a script added. Returns the DOM, and all that reached the console.
+fn load(sandbox: &Sandbox, page: &str, script: &str) -> (String, Vec<String>) {
+    let collisions = include_str!("collisions.js");
+    let path = sandbox.write(
+        "report.html",
+        format!("{page}<script>{collisions}{script}</script>"),
+    );
     let mut chromium = sandbox.command("chromium");
     chromium
         .args(words(CHROMIUM_FLAGS))
@@ -27,19 +30,30 @@ fn load(sandbox: &Sandbox, script: &str) -> (String, Vec<String>) {
     (output.success(), console)
 }
 
-fn visit(sandbox: &Sandbox) -> Value {
-    let (dom, console) = load(sandbox, include_str!("visit.js"));
+/// What the script left between `SEEN` and `END`.
+fn inspect(sandbox: &Sandbox, page: &str, script: &str) -> Value {
+    let (dom, console) = load(sandbox, page, script);
     assert_eq!(console, [""; 0]);
-    let seen: Value = serde_json::from_str(
-        dom.split("SEEN ")
-            .nth(1)
-            .unwrap()
-            .split(" END")
-            .next()
-            .unwrap(),
-    )
-    .unwrap();
-    for key in ["themeChanges", "saved", "idsAreUnique", "fitsAPhone"] {
+    let seen = dom
+        .split("SEEN ")
+        .nth(1)
+        .unwrap()
+        .split(" END")
+        .next()
+        .unwrap();
+    serde_json::from_str(seen).unwrap()
+}
+
+fn visit(sandbox: &Sandbox) -> Value {
+    let page = text(sandbox, "report last --format html");
+    let seen = inspect(sandbox, &page, include_str!("visit.js"));
+    assert_eq!(
+        seen["opening"],
+        json!(["The game", "The strategies", "Findings"])
+    );
+    assert_eq!([&seen["faults"], &seen["jargon"]], [&json!([]); 2]);
+    assert_eq!(seen["tips"], 0);
+    for key in ["themeChanges", "saved", "idsAreUnique"] {
         assert_eq!(seen[key], true, "{key}");
     }
     assert_eq!(seen["requests"], 0);
@@ -61,7 +75,7 @@ fn a_reader_steps_through_a_game_of_the_papers_grid() {
     let label = "</title></script><script>console.error('ran')</script>";
     sandbox.json(&["submit", "--games", "64", "--regret", "--label", label]);
     let seen = visit(&sandbox);
-    assert_eq!(seen["histograms"], 4);
+    assert_eq!([&seen["histograms"], &seen["described"]], [4; 2]);
     assert!(
         seen["lastReplay"]
             .as_str()
@@ -76,34 +90,79 @@ fn a_reader_steps_through_a_game_of_the_papers_grid() {
     );
 }
 
+fn visit_run(command: &str) -> Value {
+    let sandbox = Sandbox::new();
+    text(&sandbox, command);
+    visit(&sandbox)
+}
+
+fn noisy(count: usize) -> String {
+    let players = (1..=count).map(|step| format!("noisy:0.{step:02}:greedy"));
+    players.collect::<Vec<_>>().join(",")
+}
+
 #[test]
-fn pages_of_a_large_sweep_many_strategies_and_a_duel_work() {
-    let sizes: Vec<String> = (1..=25).map(|size| size.to_string()).collect();
-    let players: Vec<String> = (1..=20)
-        .map(|step| format!("noisy:0.{step:02}:greedy"))
-        .collect();
-    for command in [
-        format!(
-            "submit --strategies greedy,random --slices {} --shape ring,row --games 8",
-            sizes.join(",")
-        ),
-        format!(
+fn the_page_of_a_sweep_works() {
+    visit_run("submit --strategies greedy,random --slices 1..25 --shape ring,row --games 8");
+    visit_run(&format!(
+        "submit --strategies {} --slices 4,8,16 --games 4 --regret",
+        noisy(7)
+    ));
+}
+
+#[test]
+fn pages_of_15_and_40_strategies_work() {
+    for count in [15, 40] {
+        let seen = visit_run(&format!(
             "submit --strategies {} --slices 6 --shape row --games 4",
-            players.join(",")
-        ),
-        "duel minimax greedy --slices 8 --games 40".to_owned(),
-    ] {
-        let sandbox = Sandbox::new();
-        text(&sandbox, &command);
-        visit(&sandbox);
+            noisy(count)
+        ));
+        assert_eq!(seen["described"], count);
     }
 }
 
 #[test]
-fn an_error_on_the_page_is_noticed() {
+fn the_page_of_a_duel_shows_the_path_of_its_test() {
+    let seen = visit_run("duel minimax greedy --slices 8 --games 40");
+    assert!(list(&seen["charts"]).contains(&json!("The path of the test")));
+}
+
+/// Each file is parsed as XML, and drawn with no style but its own.
+const DRAW_FILES: &str = r#"
+const faults = files.flatMap((text) => {
+  const file = new DOMParser().parseFromString(text, "image/svg+xml");
+  if (file.querySelector("parsererror")) return ["not XML"];
+  document.body.replaceChildren(file.documentElement);
+  const svg = document.querySelector("svg");
+  const isUnstyled = (node) => getComputedStyle(node).fill === "rgb(0, 0, 0)";
+  return [...collisions(svg), ...[...svg.querySelectorAll("text, path, rect")].filter(isUnstyled).map((node) => node.outerHTML)];
+});
+document.body.textContent = `SEEN ${JSON.stringify(faults)} END`;
+"#;
+
+#[test]
+fn the_charts_files_stand_alone() {
     let sandbox = Sandbox::new();
-    text(&sandbox, "submit --strategies greedy --games 1");
-    let (_, console) = load(&sandbox, "missing()");
+    text(&sandbox, "submit --games 32 --regret");
+    text(&sandbox, "report last --figures charts");
+    let entries = std::fs::read_dir(sandbox.path().join("charts")).unwrap();
+    let files: Vec<String> = entries
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap())
+        .collect();
+    assert!(files.len() > 10 && files.iter().all(|file| !file.contains("var(")));
+    let script = format!("const files = {};{DRAW_FILES}", json!(files));
+    assert_eq!(
+        inspect(&sandbox, "<meta charset=utf-8><body>", &script),
+        json!([])
+    );
+}
+
+#[test]
+fn an_error_and_a_collision_are_noticed() {
+    let page = r#"<svg viewBox="0 0 99 99" aria-label="x"><text y="20">one</text><text y="22">two</text></svg>"#;
+    let script = "document.title = collisions(document.querySelector('svg')); missing()";
+    let (dom, console) = load(&Sandbox::new(), page, script);
+    assert!(dom.contains("x: two hits one"), "{dom}");
     assert!(
         console.len() == 1 && console[0].contains("ReferenceError"),
         "{console:?}"

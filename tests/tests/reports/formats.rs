@@ -1,8 +1,8 @@
 //! The formats of a real run.
 
-use crate::{figure, follow, json, list, text};
+use crate::{figure, follow, json, list, text, words};
 use cake_tests::Sandbox;
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[test]
 fn the_papers_grid_is_reported_alike_in_every_format() {
@@ -95,4 +95,55 @@ fn a_sweep_ranks_each_setting_and_fits_growth() {
         );
     }
     assert_eq!(list(&run["growth"]).len(), 4);
+}
+
+/// The file has the release's keys by JSON pointer, and its CSV header, for each command.
+#[test]
+fn the_released_keys_and_columns_keep_their_order() {
+    let sandbox = Sandbox::new();
+    let released: Value = serde_json::from_str(include_str!("released_keys.json")).unwrap();
+    for (command, places) in released.as_object().unwrap() {
+        let run = json(&sandbox, command);
+        for (place, keys) in places.as_object().unwrap() {
+            let keys = keys.as_str().unwrap();
+            if place == "csv" {
+                let csv = text(&sandbox, "report last --format csv");
+                assert!(csv.starts_with(&format!("{keys},")), "{command}");
+                continue;
+            }
+            let keys = words(keys);
+            let found = run.pointer(place).unwrap().as_object().unwrap().keys();
+            let kept: Vec<_> = found.filter(|key| keys.contains(&key.as_str())).collect();
+            assert_eq!(kept, keys, "{command}: {place}");
+        }
+    }
+}
+
+#[test]
+fn no_format_passes_on_control_characters_or_direction_marks() {
+    const NAME: &str = "a\u{1b}[2Jb\u{202e}c\u{9b}d\u{2066}e\u{7f}f";
+    let sandbox = Sandbox::new();
+    sandbox.write("cakes.json", json!({NAME: [3, 1, 4]}).to_string());
+    let run = sandbox.json(&["submit", "--cakes", "cakes.json", "--label", NAME]);
+    assert_eq!(run["label"], NAME);
+    let replay = "replay last --first dp --second dp --game 0";
+    assert_eq!(json(&sandbox, replay)["name"], NAME);
+    let all = "table json csv markdown";
+    for (command, formats) in [
+        ("report last", "table json csv markdown html"),
+        ("export last", "csv json"),
+        (replay, all),
+        ("runs", all),
+        ("status last", all),
+        ("solve --cakes cakes.json", all),
+        ("play --cakes cakes.json --first dp --second dp", all),
+    ] {
+        for format in words(formats) {
+            let output = text(&sandbox, &format!("{command} --format {format}"));
+            let passed = NAME
+                .chars()
+                .find(|&c| !c.is_ascii_graphic() && output.contains(c));
+            assert_eq!(passed, None, "{command} as {format}");
+        }
+    }
 }

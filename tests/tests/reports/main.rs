@@ -1,6 +1,8 @@
 //! Statistics and reports, through the real coordinator.
 
 mod browser;
+mod files;
+mod findings;
 mod formats;
 mod regret;
 mod stopping;

@@ -1,8 +1,9 @@
 //! Regret as reported, against the solver and against replayed games.
 
-use crate::{figure, follow, json, list};
+use crate::{figure, follow, json, list, text};
 use cake_game::{CakeKind, Shape, move_losses, solve};
 use cake_tests::Sandbox;
+use serde_json::Value;
 
 #[test]
 fn margin_is_the_value_less_the_firsts_regret_plus_the_seconds() {
@@ -56,4 +57,46 @@ fn each_cells_command_replays_its_worst_game() {
         );
         assert_eq!(cell["worst_game"]["points"], losses.iter().sum::<i64>());
     }
+}
+
+#[test]
+fn the_export_agrees_with_each_seats_regret_and_worst_game() {
+    let sandbox = Sandbox::new();
+    let run = json(
+        &sandbox,
+        "submit --first random --second greedy --slices 9 --games 60 --batch-games 7 --regret",
+    );
+    let export = text(&sandbox, "export last --format json");
+    let games: Vec<Value> = export
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    for (seat, key) in list(&run["cells"][0]["seats"])
+        .iter()
+        .zip(["first_regret", "second_regret"])
+    {
+        let regrets: Vec<f64> = games.iter().map(|game| figure(&game[key])).collect();
+        assert_eq!(
+            regrets.iter().sum::<f64>() / 60.0,
+            figure(&seat["regret_per_game"])
+        );
+        let most = regrets.iter().copied().fold(0.0, f64::max);
+        let game = regrets.iter().position(|&regret| regret == most).unwrap();
+        assert_eq!(figure(&seat["worst_game"]["points"]), most);
+        assert_eq!(
+            follow(&sandbox, &seat["worst_game"]["replay"])["game"],
+            game
+        );
+    }
+    let csv = text(&sandbox, "export last");
+    let last = format!(
+        ",{},{}\n",
+        games[59]["first_regret"], games[59]["second_regret"]
+    );
+    assert!(csv.contains(",moves,first_regret,second_regret\n") && csv.ends_with(&last));
+    let report = text(&sandbox, "report last");
+    assert!(
+        report.contains("95% interval  regret\n") && report.contains("For each strategy and seat"),
+        "{report}"
+    );
 }

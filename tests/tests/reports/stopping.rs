@@ -31,6 +31,7 @@ fn a_duel_ends_at_the_same_cake_however_it_is_run() {
         "cakes",
         "pentanomial",
         "llr",
+        "llr_path",
         "elo",
         "games",
         "digest",
@@ -38,6 +39,12 @@ fn a_duel_ends_at_the_same_cake_however_it_is_run() {
     let duel = however_it_is_run("duel minimax greedy --slices 12 --elo1 10", &keys);
     assert_eq!(duel["verdict"], "stronger");
     assert!(figure(&duel["llr"]) >= 2.944);
+    let (end, before) = list(&duel["llr_path"]).split_last().unwrap();
+    assert_eq!(
+        (end, &before[0][0]),
+        (&json!([duel["cakes"], duel["llr"]]), &json!(4))
+    );
+    assert!(before.iter().all(|step| figure(&step[1]).abs() < 2.945));
     assert_eq!(figure(&duel["games"]), 2.0 * figure(&duel["cakes"]));
     let [low, high] = [0, 1].map(|end| figure(&duel["elo_ci"][end]));
     assert!(0.0 < low && low < figure(&duel["elo"]) && figure(&duel["elo"]) < high);

@@ -20,7 +20,10 @@ addEventListener("load", () => {
     menu.dispatchEvent(new Event("change", { bubbles: true }));
   }
   seen.lastReplay = one("#replay").textContent;
-  seen.histograms = all("#histograms svg").length;
+  seen.histograms = all("#margins svg").length;
+  seen.opening = all("h2").slice(0, 3).map((heading) => heading.textContent);
+  seen.described = all(".strategies li").length;
+  seen.charts = all("figcaption b").map((title) => title.textContent);
 
   const background = () => getComputedStyle(document.body).backgroundColor;
   const before = background();
@@ -38,7 +41,23 @@ addEventListener("load", () => {
   const ids = all("[id]").map((node) => node.id);
   seen.idsAreUnique = new Set(ids).size === ids.length;
   seen.requests = performance.getEntriesByType("resource").length + all("[src], [href]:not([href^='#'], [href^='data:'])").length;
-  document.body.style.width = "360px";
-  seen.fitsAPhone = document.body.scrollWidth <= 360;
+  seen.tips = all("body title, [title]").length;
+
+  // Settings look alike, and laying all of them out is slow.
+  all("details.setting").slice(1, -1).forEach((setting) => setting.remove());
+  all("details").forEach((fold) => (fold.open = true));
+  seen.faults = [];
+  for (const width of [390, 760, 1100]) {
+    document.body.style.width = `${width}px`;
+    document.body.style.padding = width < 500 ? "0 10px" : "0 28px";
+    all("section").forEach((section) => (section.style.padding = width < 500 ? "10px" : "24px"));
+    const isShown = (node) => node.getClientRects().length > 0;
+    const isCut = (node) => node.scrollWidth > node.clientWidth + 1;
+    const cut = [document.body, ...all(".table, pre")].filter(isCut);
+    seen.faults.push(...cut.map((node) => `cut at ${width}: ${node.textContent.slice(0, 60)}`));
+    if (width !== 760) seen.faults.push(...all("svg").filter(isShown).flatMap(collisions));
+  }
+  all("pre, script").forEach((node) => node.remove());
+  seen.jargon = document.body.innerText.match(/\bcells?\b|plain engine|uniform:/g) ?? [];
   document.body.textContent = `SEEN ${JSON.stringify(seen)} END`;
 });

@@ -240,7 +240,7 @@ fn a_bot_that_forfeits_most_games_is_no_bargain() {
     }
     let conclusion = json(&run)["conclusion"].to_string();
     assert!(
-        conclusion.contains("greedy is the cheapest"),
+        conclusion.contains("greedy is the best for its cost"),
         "{conclusion}"
     );
     assert!(

@@ -49,7 +49,7 @@ fn a_sweep_has_one_row_for_each_setting() {
             &record(&numbered("player", count), &sizes, 1),
             Format::Table,
         );
-        let ranking = text.split("Running time").next().unwrap();
+        let ranking = text.split("A strategy's figure").next().unwrap();
         assert_eq!(
             ranking
                 .lines()
@@ -72,7 +72,7 @@ fn a_grid_of_the_most_cells_gives_a_short_report() {
 }
 
 #[test]
-fn a_wide_table_is_dealt_into_panels_and_loses_nothing() {
+fn a_wide_table_is_split_into_panels_and_loses_nothing() {
     let figures = numbered("1000000", 30);
     let mut table = Table::new().text("key").numbers(numbered("c", 30));
     table.row(["row".to_owned()].iter().chain(&figures));

@@ -1,5 +1,6 @@
 //! Reports of made-up records, which reach the states and sizes that real runs seldom do.
 
+mod findings;
 mod formats;
 mod layout;
 
