@@ -48,6 +48,7 @@ pub struct SettingResult<'a> {
 
 /// Settings that differ in size alone, smallest first.
 pub struct Series<'a> {
+    /// What tells it from the run's other series.
     pub label: String,
     pub settings: Vec<&'a SettingResult<'a>>,
 }
@@ -163,13 +164,12 @@ impl<'a> Analysis<'a> {
             let Some(values) = result.setting.values() else {
                 continue;
             };
-            let shape = if self.varies.shape {
-                format!("{}, ", result.setting.shape)
-            } else {
-                String::new()
-            };
+            let parts = [
+                self.varies.shape.then(|| result.setting.shape.to_string()),
+                self.varies.values.then(|| values.to_string()),
+            ];
             let number = *numbers
-                .entry(format!("{shape}{values}"))
+                .entry(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
                 .or_insert_with_key(|label| {
                     all.push(Series {
                         label: label.clone(),
@@ -347,6 +347,11 @@ pub fn worth(values: &Values) -> String {
 }
 
 pub fn describe(setting: &Setting) -> String {
+    describe_with_count(setting, None)
+}
+
+/// `listed` is the count of a user's cakes, where they were not loaded.
+pub fn describe_with_count(setting: &Setting, listed: Option<u64>) -> String {
     match &setting.cakes {
         CakeSource::Generated { slices, values } => {
             format!(
@@ -365,7 +370,7 @@ pub fn describe(setting: &Setting) -> String {
             format!(
                 "{}, {} from {source}",
                 setting.shape,
-                counted(list.cakes.len() as u64, "cake")
+                counted(listed.unwrap_or(list.cakes.len() as u64), "cake")
             )
         }
     }

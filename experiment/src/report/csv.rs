@@ -17,7 +17,7 @@ fn fields(row: impl Serialize) -> Row {
 }
 
 /// The keys of several objects in one.
-pub fn merged(objects: impl IntoIterator<Item = Value>) -> Row {
+fn merged(objects: impl IntoIterator<Item = Value>) -> Row {
     objects.into_iter().flat_map(fields).collect()
 }
 

@@ -1,14 +1,12 @@
 //! The list of runs, and the status of one.
 
-use super::analysis::{describe, distinct};
 use super::csv;
 use super::data::{Summary, Worker};
 use super::document::{self, Section, Topic};
 use super::escape::json_line;
 use super::sections::{resources, title};
 use super::table::Table;
-use super::units::{counted, duration, listed, percent};
-use crate::plan::CakeSource;
+use super::units::{counted, duration, percent};
 use crate::record::{Counters, RunStatus, RunSummary, Status};
 use crate::report::{Format, SCHEMA};
 use crate::stats::ratio;
@@ -157,7 +155,7 @@ fn progress(run: &RunStatus) -> Section {
             duration(left)
         ));
     }
-    let mut facts = facts(run);
+    let mut facts = resources::facts(run);
     let counters = summary.counters;
     for (what, count) in [
         ("batches sent again", counters.resent),
@@ -170,60 +168,4 @@ fn progress(run: &RunStatus) -> Section {
     }
     section.table(facts);
     section
-}
-
-/// What identifies a run, as a table to which more can be added.
-pub(super) fn facts(run: &RunStatus) -> Table {
-    let (summary, plan) = (&run.summary, &run.outline);
-    let mut table = Table::new().text("run").text(&summary.id);
-    let mut row = |name: &str, value: String| table.row([name, &value]);
-    row("status", summary.status.name().to_owned());
-    row("begun", format!("{} by {}", summary.created, summary.owner));
-    row(
-        "strategies",
-        listed(plan.players.iter().map(|player| player.name())),
-    );
-    row("cakes", cakes(run));
-    let pairings = counted(summary.cells, "pairing");
-    row(
-        "games",
-        format!("{} in {pairings}", grouped(summary.games_done)),
-    );
-    if !run.reused_from.is_empty() {
-        let pairings = counted(run.reused_from.len() as u64, "pairing");
-        row(
-            "reused",
-            format!("{pairings} of run {}", listed(distinct(&run.reused_from))),
-        );
-    }
-    row("seed", plan.seed.to_string());
-    row("digest", run.digest.clone());
-    let of_workers = run.workers.iter().map(|worker| &worker.version);
-    row(
-        "version",
-        listed(distinct([&summary.version].into_iter().chain(of_workers))),
-    );
-    table
-}
-
-fn cakes(run: &RunStatus) -> String {
-    let [setting] = &run.outline.settings[..] else {
-        return counted(run.outline.settings.len() as u64, "setting");
-    };
-    match (&setting.cakes, run.listed_cakes) {
-        // The outline's own list is empty.
-        (CakeSource::Listed(list), Some(cakes)) => {
-            let source = if list.file == "-" {
-                "standard input"
-            } else {
-                &list.file
-            };
-            format!(
-                "{}, {} from {source}",
-                setting.shape,
-                counted(cakes, "cake")
-            )
-        }
-        _ => describe(setting),
-    }
 }

@@ -43,7 +43,8 @@ addEventListener("load", () => {
   seen.requests = performance.getEntriesByType("resource").length + all("[src], [href]:not([href^='#'], [href^='data:'])").length;
   seen.tips = all("body title, [title]").length;
 
-  // Settings look alike, and laying all of them out is slow.
+  // Settings look alike, as do the charts of margins, and laying all of them out is slow.
+  all("#margins figure").slice(1, -1).forEach((figure) => figure.remove());
   all("details.setting").slice(1, -1).forEach((setting) => setting.remove());
   all("details").forEach((fold) => (fold.open = true));
   seen.faults = [];

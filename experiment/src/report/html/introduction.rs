@@ -42,7 +42,8 @@ pub fn game(analysis: &Analysis) -> Markup {
             div {
                 p {
                     "Two players share a cake of slices. Each slice has a value, and both players see them all. "
-                    "They take one slice each in turn until none is left. The larger sum wins, and equal sums draw."
+                    "They take one slice each in turn until none is left. The larger sum wins, and equal sums draw. "
+                    "The " b { "margin" } " is the first player's sum minus the second's."
                 }
                 @if has_shape(analysis, Shape::Ring) {
                     p { "On a " b { "ring" } ", the first player takes any slice. After that, only the two slices beside the gap may be taken." }

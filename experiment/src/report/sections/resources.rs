@@ -1,7 +1,7 @@
 //! The run itself: how far it is, who played it, and how to play it again.
 
-use crate::record::{RunRecord, RunSummary, Status, WorkerRecord};
-use crate::report::analysis::{Analysis, describe, distinct};
+use crate::record::{RunStatus, RunSummary, Status, WorkerRecord};
+use crate::report::analysis::{Analysis, describe_with_count, distinct};
 use crate::report::commands::Command;
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
@@ -85,57 +85,49 @@ pub fn workers(run: &RunSummary, workers: &[WorkerRecord]) -> Option<Section> {
 }
 
 /// What identifies a run, as a table to which more can be added.
-pub fn facts(run: &RunRecord) -> Table {
-    let (summary, plan) = (&run.summary, &run.plan);
+pub fn facts(run: &RunStatus) -> Table {
+    let (summary, plan) = (&run.summary, &run.outline);
     let mut table = Table::new().text("run").text(&summary.id);
-    table.row(["status", summary.status.name()]);
-    table.row([
-        "begun",
-        &format!("{} by {}", summary.created, summary.owner),
-    ]);
-    table.row([
+    let mut row = |name: &str, value: String| table.row([name, &value]);
+    row("status", summary.status.name().to_owned());
+    row("begun", format!("{} by {}", summary.created, summary.owner));
+    row(
         "strategies",
-        &listed(plan.players.iter().map(|player| player.name())),
-    ]);
-    match &plan.settings[..] {
-        [only] => table.row(["cakes", &describe(only)]),
-        several => table.row(["cakes", &counted(several.len() as u64, "setting")]),
-    }
-    table.row([
+        listed(plan.players.iter().map(|player| player.name())),
+    );
+    row("cakes", cakes(run));
+    let pairings = counted(summary.cells, "pairing");
+    row(
         "games",
-        &format!(
-            "{} in {}",
-            grouped(summary.games_done),
-            counted(summary.cells, "pairing")
-        ),
-    ]);
-    let reused = || {
-        run.cells
-            .iter()
-            .filter_map(|cell| cell.reused_from.as_deref())
-    };
-    if reused().next().is_some() {
-        table.row([
+        format!("{} in {pairings}", grouped(summary.games_done)),
+    );
+    if !run.reused_from.is_empty() {
+        let pairings = counted(run.reused_from.len() as u64, "pairing");
+        row(
             "reused",
-            &format!(
-                "{} of run {}",
-                counted(reused().count() as u64, "pairing"),
-                listed(distinct(reused()))
-            ),
-        ]);
+            format!("{pairings} of run {}", listed(distinct(&run.reused_from))),
+        );
     }
-    table.row(["seed", &plan.seed.to_string()]);
-    table.row(["digest", &run.digest()]);
-    let versions = [&summary.version]
-        .into_iter()
-        .chain(run.workers.iter().map(|worker| &worker.version));
-    table.row(["version", &listed(distinct(versions))]);
+    row("seed", plan.seed.to_string());
+    row("digest", run.digest.clone());
+    let of_workers = run.workers.iter().map(|worker| &worker.version);
+    row(
+        "version",
+        listed(distinct([&summary.version].into_iter().chain(of_workers))),
+    );
     table
+}
+
+fn cakes(run: &RunStatus) -> String {
+    let [setting] = &run.outline.settings[..] else {
+        return counted(run.outline.settings.len() as u64, "setting");
+    };
+    describe_with_count(setting, run.listed_cakes)
 }
 
 pub fn provenance(analysis: &Analysis) -> Section {
     let mut section = Section::new(Topic::Run, "The run");
-    section.table(facts(analysis.run));
+    section.table(facts(&analysis.run.into()));
     let is_reproducible = analysis
         .run
         .plan

@@ -143,7 +143,7 @@ fn forfeits_are_shown_by_reason_with_the_first_one() {
 fn users_text_stays_text() {
     let text = "=1+1 </script><img src=x> | [a](b) \"'\u{1b}[2J\n```";
     let run = with_text_everywhere(text);
-    for format in [Format::Table, Format::Markdown, Format::Html] {
+    for format in FORMATS {
         assert!(
             everything(&run, format)
                 .iter()
@@ -173,7 +173,11 @@ fn users_text_stays_text() {
             .map(Result::unwrap)
             .collect();
         assert!(rows.iter().flatten().all(|field| !field.starts_with('=')));
-        assert!(rows.iter().flatten().any(|field| field.ends_with(text)));
+        assert!(
+            rows.iter()
+                .flatten()
+                .any(|field| field.ends_with(&text.replace('\u{1b}', r"\u{1b}")))
+        );
     }
 }
 
