@@ -9,7 +9,7 @@ use cake_proto::{Details, Played, ResourceSample};
 
 /// In a duel, what is said of a cell holds for its mirror, the next cell, too.
 #[derive(Clone, Debug)]
-pub enum Entry {
+pub(crate) enum Entry {
     Batch {
         cell: usize,
         start: u64,
@@ -37,14 +37,14 @@ pub enum Entry {
 
 /// What a commit found out about its run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AfterCommit {
+pub(crate) enum AfterCommit {
     Continue,
     Cancelled,
 }
 
 /// The state of a run that is being driven.
 #[derive(Clone, Copy, Debug)]
-pub struct RunState {
+pub(crate) struct RunState {
     pub counters: Counters,
     pub wall_seconds: f64,
     pub on_broker: bool,
@@ -53,7 +53,7 @@ pub struct RunState {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     Complete,
     Failed(String),
     /// An audit failed, so all that this worker played is discarded, with whatever has been merged
@@ -66,7 +66,7 @@ pub enum Ending {
 
 impl Store {
     /// Makes a cancelled or failed run unfinished again.
-    pub fn reopen(&self, run: &RunKey) -> Result<()> {
+    pub(crate) fn reopen(&self, run: &RunKey) -> Result<()> {
         self.write_run(run, |db, mut row| {
             (row.status, row.cause) = (Status::Interrupted, None);
             row.put(db)
@@ -74,7 +74,7 @@ impl Store {
     }
 
     /// Writes all or nothing.
-    pub fn commit(
+    pub(crate) fn commit(
         &self,
         run: &RunKey,
         entries: Vec<Entry>,
@@ -101,7 +101,7 @@ impl Store {
         })
     }
 
-    pub fn end(&self, run: &RunKey, ending: &Ending) -> Result<()> {
+    pub(crate) fn end(&self, run: &RunKey, ending: &Ending) -> Result<()> {
         self.write_run(run, |db, mut row| {
             (row.in_flight, row.workers_attached) = (0, 0);
             (row.status, row.cause) = match ending {

@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// The right to drive a run, until it is dropped.
-pub struct RunLock {
+pub(crate) struct RunLock {
     _file: File,
     path: PathBuf,
 }
 
 impl Store {
     /// A store of an older format is upgraded first, as a run is driven only in the current one.
-    pub fn lock(&self, run: &RunKey) -> Result<RunLock> {
+    pub(crate) fn lock(&self, run: &RunKey) -> Result<RunLock> {
         if self.version()? != Version::Current {
             // Refuse a run that an older version drives, rather than wait for it.
             drop(self.lock_id(&run.id)?);

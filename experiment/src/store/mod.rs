@@ -19,13 +19,13 @@ mod tests;
 mod wait;
 mod writer;
 
-pub use commit::{AfterCommit, Ending, Entry, RunState};
+pub(crate) use commit::{AfterCommit, Ending, Entry, RunState};
 pub use error::StoreError;
 pub use gauges::{CellGauges, RunGauges};
-pub use lock::RunLock;
+pub(crate) use lock::RunLock;
 pub use open::StoreOptions;
-pub use results::{DueAudit, RecordedBatch};
-pub use runs::NewRun;
+pub(crate) use results::{DueAudit, RecordedBatch};
+pub(crate) use runs::NewRun;
 pub use wait::Notice;
 
 use crate::StopToken;

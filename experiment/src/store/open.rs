@@ -79,7 +79,8 @@ impl StoreOptions {
     }
 
     /// To change runs that are there. A store that does not exist is empty, and is not made. One of
-    /// an older format is upgraded only when a run is locked, so its runs can be cancelled at once.
+    /// an older format is upgraded only when a run is resumed or deleted, so that its runs can be
+    /// cancelled at once.
     pub fn open_to_change(&self, path: &Path) -> Result<Store> {
         let opened = existing(path)?.map(|path| self.connect_to_write(&path));
         self.or_empty(opened.transpose()?, path)

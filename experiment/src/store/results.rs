@@ -14,7 +14,7 @@ use std::ops::Range;
 
 /// As much of a batch, or of several that are merged, as the scheduler needs to go on from it.
 #[derive(Clone, Debug)]
-pub struct RecordedBatch {
+pub(crate) struct RecordedBatch {
     /// A duel's batches are all of its first cell.
     pub cell: usize,
     pub games: Range<u64>,
@@ -24,7 +24,7 @@ pub struct RecordedBatch {
 
 /// A recorded batch that the coordinator has yet to play again.
 #[derive(Clone, Debug, Default)]
-pub struct DueAudit {
+pub(crate) struct DueAudit {
     pub worker: String,
     pub cell: usize,
     pub games: Range<u64>,
@@ -35,7 +35,7 @@ pub struct DueAudit {
 }
 
 impl Store {
-    pub fn record(&self, run: &RunKey) -> Result<RunRecord> {
+    pub(crate) fn record(&self, run: &RunKey) -> Result<RunRecord> {
         self.read_run(run, |db, run| self.record_of(db, &run))
     }
 
@@ -71,7 +71,11 @@ impl Store {
 
     /// Visits the batches cell by cell, and within a cell in the order of their games. Consecutive
     /// ones may come merged: across a checkpoint only from game 0, in a complete run or taken over from one.
-    pub fn each_batch(&self, run: &RunKey, mut visit: impl FnMut(RecordedBatch)) -> Result<()> {
+    pub(crate) fn each_batch(
+        &self,
+        run: &RunKey,
+        mut visit: impl FnMut(RecordedBatch),
+    ) -> Result<()> {
         self.read_run(run, |db, run| {
             BatchRow::each(db, &run, |batch| {
                 visit(RecordedBatch {
@@ -87,7 +91,7 @@ impl Store {
 
     /// A range of the cell's recorded games that holds `game`, or else the first after that, with
     /// its records of moves (empty unless a bot played). Ask again from its end to walk a cell.
-    pub fn batch_from(
+    pub(crate) fn batch_from(
         &self,
         run: &RunKey,
         cell: usize,
@@ -105,7 +109,7 @@ impl Store {
         found.ok_or_else(|| self.no_such_run(&run.id))
     }
 
-    pub fn due_audits(&self, run: &RunKey) -> Result<Vec<DueAudit>> {
+    pub(crate) fn due_audits(&self, run: &RunKey) -> Result<Vec<DueAudit>> {
         let mut audits = Vec::new();
         self.read_run(run, |db, run| {
             BatchRow::each(db, &run, |batch| {

@@ -11,7 +11,7 @@ use crate::reuse::Reuse;
 use cake_runner::identity::random_word;
 use rusqlite::params;
 
-pub struct NewRun<'a> {
+pub(crate) struct NewRun<'a> {
     pub plan: &'a Plan,
     pub label: Option<&'a str>,
     pub bots_file: Option<String>,
@@ -21,7 +21,7 @@ pub struct NewRun<'a> {
 
 impl Store {
     /// The run is locked before anyone can see it.
-    pub fn create(&self, new: &NewRun) -> Result<(RunKey, RunLock)> {
+    pub(crate) fn create(&self, new: &NewRun) -> Result<(RunKey, RunLock)> {
         self.upgrade()?;
         let id = new_id();
         let lock = self.lock_id(&id)?;
@@ -111,7 +111,7 @@ impl Store {
     }
 
     /// It only reads, so an idle run can ask often.
-    pub fn is_cancelled(&self, run: &RunKey) -> Result<bool> {
+    pub(crate) fn is_cancelled(&self, run: &RunKey) -> Result<bool> {
         self.read_run(run, |_, run| Ok(run.status == Status::Cancelled))
     }
 

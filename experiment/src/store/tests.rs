@@ -92,16 +92,16 @@ fn whole_cell(cell: usize, games: u64) -> CellRecord {
     CellRecord { details, ..record }
 }
 
-struct Rig {
+struct Fixture {
     folder: TempDir,
     store: Store,
 }
 
-impl Rig {
-    fn new() -> Rig {
+impl Fixture {
+    fn new() -> Fixture {
         let folder = TempDir::new().unwrap();
         let store = Store::open(&folder.path().join("runs.db")).unwrap();
-        Rig { folder, store }
+        Fixture { folder, store }
     }
 
     fn start(&self, plan: &Plan, reuse: Option<reuse::Reuse>) -> RunKey {
@@ -180,7 +180,7 @@ fn walk(store: &Store, run: &RunKey, cell: usize) -> Result<Vec<(u64, GameRecord
 /// Plays what the run lacks in batches of up to 3 games, which arrive out of order. Returns the
 /// worker of each game.
 fn play(
-    rig: &Rig,
+    fixture: &Fixture,
     run: &RunKey,
     plan: &Plan,
     workers: u32,
@@ -189,7 +189,7 @@ fn play(
     let mut rng = SmallRng::seed_from_u64(seed);
     let sides = 1 + usize::from(plan.duel().is_some());
     let mut recorded = vec![vec![false; plan.games as usize]; 2 / sides];
-    for (cell, games) in rig.ranges(run) {
+    for (cell, games) in fixture.ranges(run) {
         recorded[cell][games.start as usize..games.end as usize].fill(true);
     }
     let (mut flights, mut players) = (Vec::new(), BTreeMap::new());
@@ -219,9 +219,9 @@ fn play(
             audits.extend(is_due.then_some(Entry::Audited { cell, start }));
             entries.push(batch(cell..cell + sides, games, &worker, is_due));
         }
-        commit(&rig.store, run, entries);
+        commit(&fixture.store, run, entries);
     }
-    commit(&rig.store, run, audits);
+    commit(&fixture.store, run, audits);
     players
 }
 
@@ -233,11 +233,11 @@ fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker()
         (plan(1000, StopRule::Precision(1.0)), 5, 2),
         (with_module(plan(256, DUEL), 10), 5, 64),
     ] {
-        let rig = Rig::new();
-        let (store, run) = (&rig.store, &rig.start(&plan, None));
-        let players = play(&rig, run, &plan, workers, 1);
-        assert!(rig.rows("batch") <= 2048, "{}", rig.rows("batch"));
-        for (_, games) in rig.ranges(run) {
+        let fixture = Fixture::new();
+        let (store, run) = (&fixture.store, &fixture.start(&plan, None));
+        let players = play(&fixture, run, &plan, workers, 1);
+        assert!(fixture.rows("batch") <= 2048, "{}", fixture.rows("batch"));
+        for (_, games) in fixture.ranges(run) {
             assert!(games.end <= plan.stop.next_checkpoint(games.start));
         }
         let sides = 1 + u64::from(plan.duel().is_some());
@@ -253,7 +253,7 @@ fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker()
         store
             .end(run, &Ending::Distrusted { worker, cause })
             .unwrap();
-        let kept = rig.ranges(run);
+        let kept = fixture.ranges(run);
         assert!(!kept.is_empty());
         for (cell, mut games) in kept {
             assert!(games.all(|game| players[&(cell, game)] != "w1"));
@@ -264,7 +264,7 @@ fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker()
         assert!(status.workers.iter().all(|worker| worker.id != "w1"));
 
         store.reopen(run).unwrap();
-        play(&rig, run, &plan, 1, 2);
+        play(&fixture, run, &plan, 1, 2);
         store.end(run, &Ending::Complete).unwrap();
         let record = store.record(run).unwrap();
         assert_eq!(
@@ -273,31 +273,31 @@ fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker()
         );
         assert_eq!(record.pentanomial[2], plan.games * (sides - 1));
         assert_eq!(store.status(run).unwrap().digest, record.digest());
-        assert_eq!(rig.rows("batch"), rows_at_the_end);
+        assert_eq!(fixture.rows("batch"), rows_at_the_end);
         if plan.players[0].is_bot() {
             let all: Vec<_> = (0..plan.games).map(|game| (game, moves(game))).collect();
             assert_eq!(walk(store, run, 1).unwrap(), all);
-            assert!(rig.rows("moves") <= 2 * rows_at_the_end + 8);
+            assert!(fixture.rows("moves") <= 2 * rows_at_the_end + 8);
         }
     }
 }
 
 #[test]
 fn a_walk_meets_no_game_twice_though_rows_merge_meanwhile() {
-    let rig = Rig::new();
-    let run = &rig.start(&with_module(plan(9, StopRule::AllGames), 10), None);
-    commit(&rig.store, run, vec![batch(0..1, 0..4, "a", false)]);
-    commit(&rig.store, run, vec![batch(0..1, 4..6, "a", false)]);
-    assert_eq!((rig.rows("batch"), rig.rows("moves")), (1, 1));
-    let rest = rig.store.batch_from(run, 0, 4).unwrap();
+    let fixture = Fixture::new();
+    let run = &fixture.start(&with_module(plan(9, StopRule::AllGames), 10), None);
+    commit(&fixture.store, run, vec![batch(0..1, 0..4, "a", false)]);
+    commit(&fixture.store, run, vec![batch(0..1, 4..6, "a", false)]);
+    assert_eq!((fixture.rows("batch"), fixture.rows("moves")), (1, 1));
+    let rest = fixture.store.batch_from(run, 0, 4).unwrap();
     assert_eq!(rest, Some((4..6, side(0, 4..6).0.records)));
-    assert!(try_commit(&rig.store, run, vec![batch(0..1, 5..7, "a", false)]).is_err());
+    assert!(try_commit(&fixture.store, run, vec![batch(0..1, 5..7, "a", false)]).is_err());
 }
 
 #[test]
 fn a_stop_forgets_the_games_past_it() {
-    let rig = Rig::new();
-    let run = &rig.start(&plan(100, StopRule::Precision(1.0)), None);
+    let fixture = Fixture::new();
+    let run = &fixture.start(&plan(100, StopRule::Precision(1.0)), None);
     let entries = vec![
         batch(0..1, 32..40, "a", false),
         batch(0..1, 40..50, "b", true),
@@ -308,8 +308,8 @@ fn a_stop_forgets_the_games_past_it() {
         },
         Entry::Audited { cell: 0, start: 40 },
     ];
-    commit(&rig.store, run, entries);
-    let record = rig.store.record(run).unwrap();
+    commit(&fixture.store, run, entries);
+    let record = fixture.store.record(run).unwrap();
     assert_eq!(record.cells[0], whole_cell(0, 32));
     assert_eq!(
         (record.summary.games_done, record.summary.games_planned),
@@ -320,12 +320,12 @@ fn a_stop_forgets_the_games_past_it() {
 
 #[test]
 fn reuse_takes_nothing_of_a_worker_until_an_audit_of_it_has_passed() {
-    let rig = Rig::new();
+    let fixture = Fixture::new();
     let plan = with_module(plan(30, StopRule::AllGames), 10);
-    let (store, run) = (&rig.store, &rig.start(&plan, None));
+    let (store, run) = (&fixture.store, &fixture.start(&plan, None));
     let taken = || {
         let reuse = reuse::find(store, &run.id, &plan).unwrap();
-        let (games, new) = (reuse.games(), rig.start(&plan, Some(reuse)));
+        let (games, new) = (reuse.games(), fixture.start(&plan, Some(reuse)));
         assert_eq!(store.summary(&new).unwrap().games_done, games);
         assert_eq!(walk(store, &new, 1).unwrap().len() > 10, games > 10);
         games
@@ -376,8 +376,8 @@ fn reuse_takes_nothing_of_a_worker_until_an_audit_of_it_has_passed() {
 
 #[test]
 fn modules_and_cakes_are_stored_once_and_their_space_comes_back() {
-    let rig = Rig::new();
-    let empty = rig.bytes();
+    let fixture = Fixture::new();
+    let empty = fixture.bytes();
     let plans = ["one.csv", "two.csv"].map(|file| {
         with_cakes(
             with_module(plan(1, StopRule::AllGames), 200_000),
@@ -385,26 +385,29 @@ fn modules_and_cakes_are_stored_once_and_their_space_comes_back() {
             9000,
         )
     });
-    let first = rig.start(&plans[0], None);
-    let one = rig.bytes();
-    let second = rig.start(&plans[1], None);
-    assert!(one > empty + 400_000 && rig.bytes() <= one + 8192);
-    rig.store.delete(&first).unwrap();
-    assert_eq!(rig.store.plan(&second).unwrap(), plans[1]);
-    let status = rig.store.status(&second).unwrap();
+    let first = fixture.start(&plans[0], None);
+    let one = fixture.bytes();
+    let second = fixture.start(&plans[1], None);
+    assert!(one > empty + 400_000 && fixture.bytes() <= one + 8192);
+    fixture.store.delete(&first).unwrap();
+    assert_eq!(fixture.store.plan(&second).unwrap(), plans[1]);
+    let status = fixture.store.status(&second).unwrap();
     assert!(crate::report::status(status, crate::report::Format::Table).contains("9,000 cakes"));
-    rig.store.delete(&second).unwrap();
-    assert_eq!(rig.store.path().metadata().unwrap().len(), empty);
+    fixture.store.delete(&second).unwrap();
+    assert_eq!(fixture.store.path().metadata().unwrap().len(), empty);
     assert!(matches!(
-        rig.store.summary(&second),
+        fixture.store.summary(&second),
         Err(StoreError::NoSuchRun { .. })
     ));
 }
 
 #[test]
 fn a_stalled_run_has_no_pace() {
-    let rig = Rig::new();
-    let (store, run) = (&rig.store, &rig.start(&plan(99, StopRule::AllGames), None));
+    let fixture = Fixture::new();
+    let (store, run) = (
+        &fixture.store,
+        &fixture.start(&plan(99, StopRule::AllGames), None),
+    );
     let _lock = store.lock(run).unwrap();
     let pace = || store.status(run).unwrap().games_per_second;
     for stall in [
@@ -425,22 +428,23 @@ fn a_stalled_run_has_no_pace() {
 
 #[test]
 fn a_stop_token_ends_only_a_wait() {
-    let rig = Rig::new();
-    let run = &rig.start(&plan(9, StopRule::AllGames), None);
+    let fixture = Fixture::new();
+    let run = &fixture.start(&plan(9, StopRule::AllGames), None);
     let stop = StopToken::new();
     let options = StoreOptions::new().stop_token(stop.clone());
     let options = options.on_notice(move |notice| {
         assert_eq!(*notice, Notice::WaitingForWriter);
         stop.stop();
     });
-    let store = options.open(rig.store.path()).unwrap();
-    rig.store
+    let store = options.open(fixture.store.path()).unwrap();
+    fixture
+        .store
         .connection
         .execute_batch("BEGIN IMMEDIATE")
         .unwrap();
     assert!(!store.is_cancelled(run).unwrap());
     assert!(matches!(store.cancel(run), Err(StoreError::Stopped)));
-    rig.store.connection.execute_batch("ROLLBACK").unwrap();
+    fixture.store.connection.execute_batch("ROLLBACK").unwrap();
     assert!(store.cancel(run).unwrap() && store.is_cancelled(run).unwrap());
     assert_eq!(
         try_commit(&store, run, Vec::new()).unwrap(),
@@ -449,8 +453,21 @@ fn a_stop_token_ends_only_a_wait() {
 }
 
 #[test]
+fn a_reader_cannot_upgrade_a_store() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("runs.db");
+    let format_1 = concat!(include_str!("format1.sql"), "PRAGMA user_version = 1");
+    Connection::open(&path)
+        .unwrap()
+        .execute_batch(format_1)
+        .unwrap();
+    let upgraded = Store::open_existing(&path).unwrap().upgrade();
+    assert!(matches!(upgraded, Err(StoreError::ReadOnly { .. })));
+}
+
+#[test]
 fn a_flipped_bit_changes_nothing_unnoticed() {
-    let rig = Rig::new();
+    let fixture = Fixture::new();
     let plans = [
         with_cakes(
             with_module(plan(40, StopRule::AllGames), 900),
@@ -459,11 +476,11 @@ fn a_flipped_bit_changes_nothing_unnoticed() {
         ),
         plan(12, DUEL),
     ];
-    let runs = plans.each_ref().map(|plan| rig.start(plan, None));
-    play(&rig, &runs[0], &plans[0], 2, 1);
-    play(&rig, &runs[1], &plans[1], 2, 1);
-    rig.store.end(&runs[0], &Ending::Complete).unwrap();
-    rig.bytes();
+    let runs = plans.each_ref().map(|plan| fixture.start(plan, None));
+    play(&fixture, &runs[0], &plans[0], 2, 1);
+    play(&fixture, &runs[1], &plans[1], 2, 1);
+    fixture.store.end(&runs[0], &Ending::Complete).unwrap();
+    fixture.bytes();
     // One by one, so that an error of one query cannot hide a wrong answer of another.
     let answers = |store: &Store| {
         let mut answers = vec![
@@ -480,11 +497,11 @@ fn a_flipped_bit_changes_nothing_unnoticed() {
         }
         answers
     };
-    let right: Vec<String> = answers(&rig.store)
+    let right: Vec<String> = answers(&fixture.store)
         .into_iter()
         .map(Result::unwrap)
         .collect();
-    let Rig { folder, store } = rig;
+    let Fixture { folder, store } = fixture;
     drop(store);
     let path = folder.path().join("runs.db");
     let whole = std::fs::read(&path).unwrap();

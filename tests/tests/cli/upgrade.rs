@@ -1,7 +1,6 @@
 //! From format 1 to format 2.
 
 use crate::released_store::{expected_runs, with_store};
-use cake_experiment::store::{Store, StoreError};
 use cake_tests::{PATIENCE, Sandbox, Signal, wait_until};
 use rusqlite::{Connection, config::DbConfig};
 use std::fs::{self, File};
@@ -48,10 +47,6 @@ fn reading_leaves_format_1_as_it_is_and_the_upgrade_changes_no_output() {
         || ["cake.db", "cake.db-wal"].map(|name| fs::read(sandbox.path().join(name)).unwrap());
     let bytes = files();
     let before = all_output(&sandbox);
-    let reader = Store::open_existing(&sandbox.db()).unwrap();
-    let refused = reader.lock(&reader.find(UNFINISHED).unwrap());
-    assert!(matches!(refused, Err(StoreError::ReadOnly { .. })));
-    drop(reader);
     assert!(before[0].contains("logged") && files() == bytes);
 
     let upgraded = sandbox.run(SUBMIT);

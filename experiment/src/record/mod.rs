@@ -2,14 +2,18 @@
 //!
 //! The serde forms of these types are part of the store's format.
 
-use crate::plan::{CakeSource, Plan};
-use cake_proto::{Details, Played, ResourceSample, SeatCost, Side, Tally};
+mod results;
+
+pub(crate) use results::{CellRecord, Digest, RunRecord};
+
+use crate::plan::Plan;
+use cake_proto::{Played, ResourceSample};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Status {
     Running,
     /// Unfinished, and no process drives it.
@@ -22,6 +26,7 @@ pub enum Status {
 
 /// A run without its plan and results: cheap to read.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct RunSummary {
     pub id: String,
     pub label: Option<String>,
@@ -46,6 +51,7 @@ pub struct RunSummary {
 
 /// What happened to a run's batches on their way. The fields' names are keys of `status`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Counters {
     /// Results dropped because their games were recorded already.
     pub duplicates: u64,
@@ -59,24 +65,12 @@ pub struct Counters {
     pub audited: u64,
 }
 
-#[derive(Clone, Debug)]
-pub struct RunRecord {
-    pub summary: RunSummary,
-    pub plan: Plan,
-    /// One for each cell of the plan, in its order.
-    pub cells: Vec<CellRecord>,
-    /// Those who played this run's batches. Cells taken over from another run have none.
-    pub workers: Vec<WorkerRecord>,
-    /// Of a duel: cakes on which `a` took 0, ½, 1, 1½ and 2 points.
-    pub pentanomial: [u64; 5],
-}
-
 /// A run's progress and workers: cheap to read, however many cakes and batches it has.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunStatus {
     pub summary: RunSummary,
-    /// As [`RunRecord::digest`].
+    /// As in the run's report.
     pub digest: String,
     pub workers: Vec<WorkerRecord>,
     /// Over the whole run, without games that were taken over. `None` unless it is making progress.
@@ -89,22 +83,9 @@ pub struct RunStatus {
     pub(crate) reused_from: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CellRecord {
-    pub tally: Tally,
-    pub details: Details,
-    pub seats: [SeatCost; 2],
-    /// The engines that played its games.
-    pub engines: BTreeSet<String>,
-    /// CPU time of playing them: see [`Side::play_nanos`].
-    pub play_nanos: u64,
-    /// The run that it, or some of its games, was taken over from.
-    #[serde(skip)]
-    pub reused_from: Option<String>,
-}
-
 /// The resource samples of one worker process, added up. A local run's worker is the coordinator.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct WorkerRecord {
     pub id: String,
     pub host: String,
@@ -131,31 +112,6 @@ impl Status {
     }
 }
 
-impl CellRecord {
-    pub fn add(&mut self, side: &Side) {
-        self.add_sums(&side.tally, &side.seats, side.play_nanos);
-        self.engines.insert(side.engine.clone());
-    }
-
-    pub(crate) fn merge(&mut self, other: &CellRecord) {
-        self.add_sums(&other.tally, &other.seats, other.play_nanos);
-        self.details.merge(&other.details);
-        self.engines.extend(other.engines.iter().cloned());
-    }
-
-    fn add_sums(&mut self, tally: &Tally, seats: &[SeatCost; 2], play_nanos: u64) {
-        self.tally.merge(tally);
-        for (ours, theirs) in self.seats.iter_mut().zip(seats) {
-            ours.merge(theirs);
-        }
-        self.play_nanos = self.play_nanos.saturating_add(play_nanos);
-    }
-
-    pub fn digest(&self) -> String {
-        format!("{:016x}", self.tally.checksum)
-    }
-}
-
 impl WorkerRecord {
     pub(crate) fn add_batch(&mut self, played: &Played, sample: ResourceSample) {
         for side in &played.sides {
@@ -168,52 +124,5 @@ impl WorkerRecord {
         self.peak_resident_bytes = self.peak_resident_bytes.max(sample.resident_bytes);
         self.threads = self.threads.max(sample.threads);
         (self.id, self.host, self.version) = (sample.worker, sample.host, sample.version);
-    }
-}
-
-impl RunRecord {
-    /// The start of the SHA-256 of every cell's count of games and checksum, in the plan's order.
-    pub fn digest(&self) -> String {
-        let mut digest = Digest::default();
-        for cell in &self.cells {
-            digest.add_cell(cell.tally.games, cell.tally.checksum);
-        }
-        digest.finish()
-    }
-}
-
-/// A record does not tell whether its run is making progress.
-impl From<&RunRecord> for RunStatus {
-    fn from(run: &RunRecord) -> Self {
-        let mut sources = run.plan.settings.iter().map(|setting| &setting.cakes);
-        RunStatus {
-            summary: run.summary.clone(),
-            digest: run.digest(),
-            workers: run.workers.clone(),
-            games_per_second: None,
-            outline: run.plan.clone(),
-            listed_cakes: sources.find_map(|source| match source {
-                CakeSource::Listed(list) => Some(list.cakes.len() as u64),
-                CakeSource::Generated { .. } => None,
-            }),
-            reused_from: (run.cells.iter())
-                .filter_map(|cell| cell.reused_from.clone())
-                .collect(),
-        }
-    }
-}
-
-/// A run's digest, from its cells in order.
-#[derive(Default)]
-pub(crate) struct Digest(Sha256);
-
-impl Digest {
-    pub fn add_cell(&mut self, games: u64, checksum: u64) {
-        self.0.update(games.to_le_bytes());
-        self.0.update(checksum.to_le_bytes());
-    }
-
-    pub fn finish(self) -> String {
-        format!("{:.16x}", self.0.finalize())
     }
 }
