@@ -24,6 +24,8 @@ STRATEGY = 'strategy=~"$strategy"'
 PLAIN = f'{STRATEGY}, engine="plain"'
 CHOSEN = f'{STRATEGY}, engine=~"$engine"'
 JOB_QUEUES = '{queue=~"cake[.]jobs[.].*"}'
+# The newest that compose.yaml's Grafana 12.1 knows. The SDK's default came with 12.2.
+SCHEMA_VERSION = 41
 
 Panel = bargauge.Panel | stat.Panel | timeseries.Panel
 Queries = dict[str, str]  # by legend
@@ -277,14 +279,18 @@ def queues_and_failures() -> list[Panel]:
                 "waiting": f"sum(rabbitmq_queue_messages_ready{JOB_QUEUES})",
                 "held by workers": f"sum(rabbitmq_queue_messages_unacked{JOB_QUEUES})",
             },
-            span=8,
+        ),
+        lines(
+            "Blocked by the broker",
+            "Workers and coordinators that cannot send, as the broker has a memory or disk alarm.",
+            "short",
+            {"processes": "sum(cake_broker_blocked)"},
         ),
         lines(
             "Failures at the workers",
             "Events a second.",
             "short",
             {name: f"sum {per_second(counter)}" for name, counter in events.items()},
-            span=8,
         ),
         lines(
             "Failures in the store",
@@ -297,7 +303,6 @@ def queues_and_failures() -> list[Panel]:
                 "duplicate results": "max(cake_duplicate_results)",
                 "refused results": "max(cake_refused_results)",
             },
-            span=8,
         ),
     ]
 
@@ -309,8 +314,10 @@ def cluster() -> dashboard.Dashboard:
 
 def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "dashboards"
-    for name, built in {"strategy-runtime": strategy_runtime(), "cluster": cluster()}.items():
-        text = JSONEncoder(sort_keys=True, indent=2).encode(built.build())
+    for name, builder in {"strategy-runtime": strategy_runtime(), "cluster": cluster()}.items():
+        built = builder.build()
+        built.schema_version = SCHEMA_VERSION
+        text = JSONEncoder(sort_keys=True, indent=2).encode(built)
         (folder / f"{name}.json").write_text(text + "\n", encoding="utf-8")
 
 

@@ -90,6 +90,27 @@ tests:
         expr: *firing
         exp_samples: []
 
+  - name: the broker has a short alarm, then a long one that only some workers notice
+    interval: 1m
+    input_series:
+      - series: 'cake_broker_blocked{instance="a"}'
+        values: 0 1 0 1 1 1 0
+      - series: 'cake_broker_blocked{instance="b"}'
+        values: 0x6
+    promql_expr_test:
+      - eval_time: 1m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 3m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 4m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="CakeBrokerBlocked"}', value: 1}]
+      - eval_time: 6m
+        expr: *firing
+        exp_samples: []
+
   - name: a run stalls, then goes on
     interval: 1m
     input_series:

@@ -28,6 +28,16 @@ groups:
           summary: Batches have panicked or killed their worker in the last ten minutes.
           description: The workers' logs and `coordinator status` name the batch and the cause.
 
+      # From our programs, so that it needs no exporter on the broker.
+      - alert: CakeBrokerBlocked
+        expr: max(cake_broker_blocked) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The broker has a memory or disk alarm and takes no messages, so all runs wait.
+          description: The logs of workers and coordinators give its reason. Free memory or disk there.
+
       - alert: CakeRunStalled
         expr: max(cake_run_idle_seconds) > 600
         labels:

@@ -1,5 +1,6 @@
-use crate::rig::{Rig, assert_clean};
-use cake_tests::{Broker, Output, PATIENCE, Sandbox, Signal, free_port, wait_until};
+use crate::support::{Cluster, assert_clean};
+use cake_tests::{Broker, Output, PATIENCE, Sandbox, Signal, free_port, repo_root, wait_until};
+use std::fs;
 
 const PASSWORD: &str = "hunter2";
 
@@ -70,32 +71,22 @@ fn an_unreachable_broker_ends_the_coordinator_but_not_the_worker() {
 #[test]
 fn tls_works_with_a_private_ca_and_only_with_it() {
     let (keys, port) = (Sandbox::new(), free_port());
-    let new_key = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2";
-    for rest in [
-        "-subj /CN=ca -keyout ca.key -out ca.pem",
-        "-subj /CN=broker -keyout broker.key -out broker.pem -CA ca.pem -CAkey ca.key \
-         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
-    ] {
-        Output::of(
-            keys.command("openssl")
-                .args(new_key.split(' '))
-                .args(rest.split_whitespace()),
-        )
-        .success();
-    }
+    let mut make_certs = keys.command(repo_root().join("deploy/make-certs.sh"));
+    Output::of(make_certs.arg("127.0.0.1").env("TLS_DIR", keys.path())).success();
     let folder = keys.path().display();
-    let conf = format!(
-        "listeners.ssl.1 = 127.0.0.1:{port}\nssl_options.cacertfile = {folder}/ca.pem\nssl_options.certfile = {folder}/broker.pem\n\
-         ssl_options.keyfile = {folder}/broker.key\nssl_options.verify = verify_none\ndefault_user = ann\ndefault_pass = {PASSWORD}"
-    );
+    let conf = fs::read_to_string(repo_root().join("deploy/rabbitmq/tls.conf"))
+        .unwrap()
+        .replace("5671", &format!("127.0.0.1:{port}"))
+        .replace("/etc/rabbitmq/tls", &format!("{folder}/broker"))
+        + &format!("default_user = ann\ndefault_pass = {PASSWORD}");
     let _broker = Broker::start_with(&conf, &[]);
-    let rig = Rig::new(format!("amqps://ann:{PASSWORD}@127.0.0.1:{port}"));
-    assert_both_are_refused(&rig.url, "certificate was refused");
+    let cluster = Cluster::new(format!("amqps://ann:{PASSWORD}@127.0.0.1:{port}"));
+    assert_both_are_refused(&cluster.url, "certificate was refused");
 
     let authority = ["--broker-ca", &format!("{folder}/ca.pem")];
-    let worker = rig.sandbox.worker(&rig.url, &authority);
-    let output = rig.submit(&authority).finish(PATIENCE);
-    let store = String::from_utf8_lossy(&std::fs::read(rig.sandbox.db()).unwrap()).into_owned();
+    let worker = cluster.sandbox.worker(&cluster.url, &authority);
+    let output = cluster.submit(&authority).finish(PATIENCE);
+    let store = String::from_utf8_lossy(&fs::read(cluster.sandbox.db()).unwrap()).into_owned();
     assert!(
         [&output.stdout, &output.stderr, &worker.stderr(), &store]
             .iter()

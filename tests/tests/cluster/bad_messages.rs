@@ -1,4 +1,4 @@
-use crate::rig::{GRID, Rig};
+use crate::support::{Cluster, GRID};
 use cake_proto::broker::{Address, Link, Sent};
 use cake_proto::codec::{self, MAX_MESSAGE_BYTES, Message};
 use cake_proto::{Outcome, Presence, Reply, RollCall};
@@ -9,18 +9,18 @@ use cake_tests::{Broker, PATIENCE, wait_until};
 use tokio::runtime::Runtime;
 
 /// The test's own connection to the broker.
-struct Tap {
+struct Peer {
     link: Link,
     runtime: Runtime,
 }
 
-impl Tap {
-    fn new(url: &str) -> Tap {
+impl Peer {
+    fn new(url: &str) -> Peer {
         let runtime = Runtime::new().unwrap();
         let link = runtime
             .block_on(Link::connect(&Address::parse(url, None).unwrap(), "test"))
             .unwrap();
-        Tap { link, runtime }
+        Peer { link, runtime }
     }
 
     fn send(&self, queue: &str, bytes: &[u8]) {
@@ -45,20 +45,20 @@ fn encoded(reply: &Reply) -> Vec<u8> {
 
 #[test]
 fn repeated_foreign_and_misfitting_results_are_counted_and_change_nothing() {
-    let rig = Rig::new(Broker::shared_vhost().url());
-    let submit = rig.submit(GRID);
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let submit = cluster.submit(GRID);
     submit.wait_for_log("no worker is attached");
-    let (tap, identity) = (Tap::new(&rig.url), Identity::new(1));
-    let mut jobs = tap
+    let (peer, identity) = (Peer::new(&cluster.url), Identity::new(1));
+    let mut jobs = peer
         .runtime
-        .block_on(tap.link.take_jobs("by-hand", 2))
+        .block_on(peer.link.take_jobs("by-hand", 2))
         .unwrap();
-    tap.broadcast(Message::Presence(
+    peer.broadcast(Message::Presence(
         identity.presence("by-hand".into(), Vec::new()),
     ));
     let mut runner = Runner::new(identity.clone(), BotRegistry::empty().into());
     let [(reply, results), (mut misfit, _)] = [(); 2].map(|()| {
-        let delivery = tap.runtime.block_on(jobs.expect_next()).unwrap();
+        let delivery = peer.runtime.block_on(jobs.expect_next()).unwrap();
         let Ok(Message::Job(job)) = delivery.message else {
             panic!("not a job")
         };
@@ -72,22 +72,25 @@ fn repeated_foreign_and_misfitting_results_are_counted_and_change_nothing() {
     };
     played.sides[0].tally.wins += 1;
     for reply in [&reply, &reply, &other_run, &other_grid, &misfit] {
-        tap.send(&results, &encoded(reply));
+        peer.send(&results, &encoded(reply));
     }
     wait_until("all five are handled", PATIENCE, || {
-        rig.count("refused") == 3
+        cluster.count("refused") == 3
     });
-    assert_eq!((rig.count("games"), rig.count("duplicates")), (10, 1));
-    rig.finish(&submit);
+    assert_eq!(
+        (cluster.count("games"), cluster.count("duplicates")),
+        (10, 1)
+    );
+    cluster.finish(&submit);
 }
 
 #[test]
 fn garbage_on_either_queue_is_set_aside() {
     let vhost = Broker::shared_vhost();
-    let rig = Rig::new(vhost.url());
-    let (worker, submit) = (rig.faulty("slow"), rig.submit(GRID));
-    rig.wait_for_progress();
-    let tap = Tap::new(&rig.url);
+    let cluster = Cluster::new(vhost.url());
+    let (worker, submit) = (cluster.faulty("slow"), cluster.submit(GRID));
+    cluster.wait_for_progress();
+    let peer = Peer::new(&cluster.url);
     let garbage = [
         (b"not a message".to_vec(), "not a Cake Arena message"),
         (b"CAKEJ\0\x01\x05ab".to_vec(), "damaged"),
@@ -108,7 +111,7 @@ fn garbage_on_either_queue_is_set_aside() {
             .find(|queue| queue.name.starts_with(prefix))
             .unwrap();
         for (bytes, complaint) in &garbage {
-            tap.send(&queue.name, bytes);
+            peer.send(&queue.name, bytes);
             reader.wait_for_log(complaint);
         }
     }
@@ -118,23 +121,23 @@ fn garbage_on_either_queue_is_set_aside() {
             .iter()
             .any(|queue| queue.name == "cake.set-aside" && queue.messages == 10)
     });
-    rig.wait_for_progress();
-    rig.finish(&submit);
-    assert_eq!(rig.count("refused"), 5);
+    cluster.wait_for_progress();
+    cluster.finish(&submit);
+    assert_eq!(cluster.count("refused"), 5);
 }
 
 #[test]
 fn versions_that_cannot_work_together_name_each_other() {
-    let rig = Rig::new(Broker::shared_vhost().url());
-    let (worker, submit) = (rig.faulty("slow"), rig.submit(GRID));
-    rig.wait_for_progress();
-    let (tap, version) = (Tap::new(&rig.url), "9.9.9".to_owned());
-    tap.broadcast(Message::Presence(Presence {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let (worker, submit) = (cluster.faulty("slow"), cluster.submit(GRID));
+    cluster.wait_for_progress();
+    let (peer, version) = (Peer::new(&cluster.url), "9.9.9".to_owned());
+    peer.broadcast(Message::Presence(Presence {
         version: version.clone(),
         protocol: 7,
         ..Presence::default()
     }));
-    tap.broadcast(Message::RollCall(RollCall {
+    peer.broadcast(Message::RollCall(RollCall {
         version,
         protocol: 7,
         ..RollCall::default()

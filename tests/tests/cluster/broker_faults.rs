@@ -1,24 +1,16 @@
-use crate::rig::{GRID, Rig};
-use cake_tests::{Broker, PATIENCE, Process, Signal, wait_until};
-use std::time::Duration;
-
-fn wait_for_more(process: &Process, text: &str, action: impl FnOnce()) {
-    let before = process.stderr().matches(text).count();
-    action();
-    wait_until(text, PATIENCE, || {
-        process.stderr().matches(text).count() > before
-    });
-}
+use crate::client::Client;
+use crate::support::{Cluster, GRID, assert_clean, wait_for_more};
+use cake_tests::{Broker, PATIENCE, Signal, wait_until};
 
 /// One node and one run go through all three, as a node is slow to start.
 #[test]
 fn the_broker_is_killed_then_frozen_then_comes_back_empty() {
     let broker = Broker::start();
-    let rig = Rig::new(format!("{}?heartbeat=3", broker.url()));
-    let worker = rig.faulty("slow");
+    let cluster = Cluster::new(format!("{}?heartbeat=3", broker.url()));
+    let worker = cluster.faulty("slow");
     // Twice the usual grid's batches, to outlast three outages.
-    let submit = rig.submit(&[&GRID[..2], &["--batch-games", "5"]].concat());
-    rig.wait_for_progress();
+    let submit = cluster.submit(&[&GRID[..2], &["--batch-games", "5"]].concat());
+    cluster.wait_for_progress();
     let outages: [[&dyn Fn(); 2]; 3] = [
         [&|| broker.kill(), &|| broker.restart()],
         [&|| broker.freeze(), &|| broker.thaw()],
@@ -31,16 +23,16 @@ fn the_broker_is_killed_then_frozen_then_comes_back_empty() {
         wait_for_more(&worker, "ready for jobs", || {
             wait_for_more(&submit, "connected to the broker again", end)
         });
-        rig.wait_for_progress();
+        cluster.wait_for_progress();
     }
-    rig.finish(&submit);
-    assert_eq!(rig.count("failures"), 0);
+    cluster.finish(&submit);
+    assert_eq!(cluster.count("failures"), 0);
 
-    // A frozen broker holds nobody hostage.
+    // Both programs end while the broker is still frozen.
     broker.freeze();
     worker.signal(Signal::TERM);
-    let refused = rig.on_broker(&["submit"]);
-    assert_eq!(worker.wait(Duration::from_secs(10)), 0);
+    let refused = cluster.on_broker(&["submit"]);
+    assert_eq!(worker.wait(PATIENCE), 0);
     assert_eq!(refused.wait(PATIENCE), 3);
     broker.thaw();
 }
@@ -48,25 +40,51 @@ fn the_broker_is_killed_then_frozen_then_comes_back_empty() {
 #[test]
 fn a_worker_moves_to_a_spare_queue_if_its_own_cannot_be_used() {
     let vhost = Broker::shared_vhost();
-    let rig = Rig::new(vhost.url());
+    let cluster = Cluster::new(vhost.url());
     let engine = cake_game::Engine::available().pop().unwrap();
     let queue = cake_proto::broker::topology::jobs_queue(&engine.to_string());
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let connection = lapin::Connection::connect(&rig.url, Default::default())
-            .await
-            .unwrap();
-        let durable = lapin::options::QueueDeclareOptions::durable();
-        let channel = connection.create_channel().await.unwrap();
-        channel
-            .queue_declare(queue.as_str().into(), durable, Default::default())
-            .await
-            .unwrap();
-    });
-    rig.finish(&rig.submit(GRID));
+    Client::new(&cluster.url).declare_classic_queue(&queue);
+    cluster.finish(&cluster.submit(GRID));
     assert!(
         vhost
             .queues()
             .iter()
             .any(|made| made.name == format!("{queue}.spare-1"))
     );
+}
+
+#[test]
+fn deleted_exchanges_are_declared_and_bound_again() {
+    for exchange in ["cake.presence", "cake.roll-call", "cake.runs"] {
+        let cluster = Cluster::new(Broker::shared_vhost().url());
+        let (first, submit) = (cluster.faulty("slow"), cluster.submit(GRID));
+        cluster.wait_for_progress();
+        Client::new(&cluster.url).delete_exchange(exchange);
+        drop(first);
+        submit.wait_for_log("no worker is attached");
+        // The coordinator must hear of a worker that it has never met.
+        let _second = cluster.worker();
+        assert_clean(submit.finish(PATIENCE).json());
+
+        Client::new(&cluster.url).delete_exchange(exchange);
+        assert_clean(cluster.submit(GRID).finish(PATIENCE).json());
+    }
+}
+
+#[test]
+fn a_run_outlives_the_deletion_of_every_queue_that_an_operator_can_delete() {
+    let vhost = Broker::shared_vhost();
+    let cluster = Cluster::new(vhost.url());
+    let (_worker, submit) = (cluster.faulty("slow"), cluster.submit(GRID));
+    cluster.wait_for_progress();
+    for queue in vhost.queues() {
+        Client::new(&cluster.url).try_to_delete_queue(&queue.name);
+    }
+    // More than the worker can have held.
+    let games = cluster.count("games");
+    wait_until("the same worker plays on", PATIENCE, || {
+        cluster.count("games") > games + 100
+    });
+    cluster.finish(&submit);
+    assert_eq!(cluster.count("failures"), 0);
 }

@@ -1,4 +1,4 @@
-use crate::rig::{GRID, Rig, assert_clean};
+use crate::support::{Cluster, GRID, assert_clean};
 use cake_tests::{Broker, PATIENCE, Signal, Vhost, wait_until};
 
 const ENDLESS: &[&str] = &["--games", "1000000000000", "--batch-games", "50"];
@@ -15,12 +15,13 @@ fn wait_until_tidy(vhost: &Vhost) {
 #[test]
 fn the_cluster_gives_the_local_report_and_leaves_nothing_behind() {
     let vhost = Broker::shared_vhost();
-    let rig = Rig::new(vhost.url());
-    let worker = rig
-        .sandbox
-        .worker(&rig.url, &["--log-format", "json", "--log-level", "debug"]);
-    let report = assert_clean(rig.submit(&["--grid", "paper"]).finish(PATIENCE).json());
-    let local = rig.sandbox.json(&["submit"]);
+    let cluster = Cluster::new(vhost.url());
+    let worker = cluster.sandbox.worker(
+        &cluster.url,
+        &["--log-format", "json", "--log-level", "debug"],
+    );
+    let report = assert_clean(cluster.submit(&["--grid", "paper"]).finish(PATIENCE).json());
+    let local = cluster.sandbox.json(&["submit"]);
     assert_eq!(report["ranking"][0]["score"], local["ranking"][0]["score"]);
     assert!(
         report["cells"][0]["seats"][0]["plain"]["cpu_seconds_per_game"]
@@ -43,21 +44,24 @@ fn the_cluster_gives_the_local_report_and_leaves_nothing_behind() {
 
 #[test]
 fn a_duel_ends_at_the_same_cake_as_it_does_locally_even_if_cancelled_and_resumed() {
-    let rig = Rig::new(Broker::shared_vhost().url());
+    let cluster = Cluster::new(Broker::shared_vhost().url());
     let duel = ["duel", "greedy", "dp"];
-    let (_slow, begun) = (rig.faulty("slow"), rig.on_broker(&duel));
+    let (_slow, begun) = (cluster.faulty("slow"), cluster.on_broker(&duel));
     begun.wait_for_log("INFO run ");
-    rig.wait_for_progress();
-    rig.sandbox.run(&["cancel", "last"]).success();
+    cluster.wait_for_progress();
+    cluster.sandbox.run(&["cancel", "last"]).success();
     let cancelled = begun.finish(PATIENCE);
     assert!(
         cancelled.code == 1 && cancelled.stdout.contains("inconclusive"),
         "{}",
         cancelled.stdout
     );
-    let _quick = rig.worker();
-    let remote = rig.on_broker(&["resume", "last"]).finish(PATIENCE).json();
-    let local = rig.sandbox.json(&duel);
+    let _quick = cluster.worker();
+    let remote = cluster
+        .on_broker(&["resume", "last"])
+        .finish(PATIENCE)
+        .json();
+    let local = cluster.sandbox.json(&duel);
     for key in ["verdict", "cakes", "pentanomial", "digest"] {
         assert!(!local[key].is_null() && remote[key] == local[key], "{key}");
     }
@@ -66,12 +70,15 @@ fn a_duel_ends_at_the_same_cake_as_it_does_locally_even_if_cancelled_and_resumed
 #[test]
 fn a_small_run_gets_its_turn_beside_an_endless_one_which_is_then_cancelled() {
     let vhost = Broker::shared_vhost();
-    let rig = Rig::new(vhost.url());
-    let (_worker, endless) = (rig.faulty("slow"), rig.submit(ENDLESS));
-    rig.wait_for_progress();
-    let run = rig.status()["run"].as_str().unwrap().to_owned();
-    assert_clean(rig.submit(&["--grid", "paper"]).finish(PATIENCE).json());
-    assert_eq!(rig.sandbox.json(&["cancel", &run])["status"], "cancelled");
+    let cluster = Cluster::new(vhost.url());
+    let (_worker, endless) = (cluster.faulty("slow"), cluster.submit(ENDLESS));
+    cluster.wait_for_progress();
+    let run = cluster.status()["run"].as_str().unwrap().to_owned();
+    assert_clean(cluster.submit(&["--grid", "paper"]).finish(PATIENCE).json());
+    assert_eq!(
+        cluster.sandbox.json(&["cancel", &run])["status"],
+        "cancelled"
+    );
     assert_eq!(endless.wait(PATIENCE), 1);
     wait_until_tidy(&vhost);
 }
@@ -79,9 +86,9 @@ fn a_small_run_gets_its_turn_beside_an_endless_one_which_is_then_cancelled() {
 #[test]
 fn an_abandoned_run_leaves_nothing_behind() {
     let vhost = Broker::shared_vhost();
-    let rig = Rig::new(vhost.url());
-    let (worker, submit) = (rig.faulty("slow"), rig.submit(ENDLESS));
-    rig.wait_for_progress();
+    let cluster = Cluster::new(vhost.url());
+    let (worker, submit) = (cluster.faulty("slow"), cluster.submit(ENDLESS));
+    cluster.wait_for_progress();
     submit.signal(Signal::KILL);
     worker.wait_for_log("nobody waits for these results");
     wait_until_tidy(&vhost);
@@ -90,9 +97,9 @@ fn an_abandoned_run_leaves_nothing_behind() {
 #[test]
 fn without_a_worker_submit_says_so_and_queues_nothing() {
     let vhost = Broker::shared_vhost();
-    let rig = Rig::new(vhost.url());
-    let submit = rig.submit(GRID);
+    let cluster = Cluster::new(vhost.url());
+    let submit = cluster.submit(GRID);
     submit.wait_for_log("no worker is attached");
     assert!(vhost.queues().iter().all(|queue| queue.messages == 0));
-    rig.finish(&submit);
+    cluster.finish(&submit);
 }

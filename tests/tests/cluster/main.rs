@@ -1,9 +1,19 @@
 //! Real coordinators and workers on a real broker, with every fault that they must survive.
 
 mod access;
+mod audits;
 mod bad_batches;
 mod bad_messages;
 mod broker_faults;
+mod broker_limits;
+mod client;
+mod dropped_connections;
+mod ended_runs;
+mod failover;
 mod lifecycle;
+mod memory;
 mod process_faults;
-mod rig;
+mod sharing;
+mod soak;
+mod support;
+mod upgrade;

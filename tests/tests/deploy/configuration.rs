@@ -1,8 +1,10 @@
 //! The files under `deploy/`, checked by their makers' tools.
 
+use crate::clone::prepared_clone;
 use crate::dashboards::{DASHBOARDS, dashboard};
 use cake_tests::{Output, Sandbox, repo_root, tool};
 use serde_json::Value;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -41,4 +43,48 @@ fn the_dashboards_are_what_their_source_gives_and_the_sdk_reads_them_back() {
         );
         assert_eq!(read.json(), built);
     }
+}
+
+#[test]
+fn the_pinned_grafana_knows_the_dashboards_schema() {
+    // Each version of Grafana that we may pin, and the newest schema that it knows.
+    let known = [("12.1.", 41), ("12.2.", 42)];
+    let compose = fs::read_to_string(repo_root().join("deploy/compose.yaml")).unwrap();
+    let (_, pinned) = compose.split_once("grafana/grafana:").unwrap();
+    let row = known
+        .iter()
+        .find(|(version, _)| pinned.starts_with(version));
+    let (_, newest) = row.expect("a row for the pinned Grafana");
+    for file in DASHBOARDS {
+        assert!(dashboard(file)["schemaVersion"].as_u64().unwrap() <= *newest);
+    }
+}
+
+#[test]
+fn the_containers_can_read_what_they_mount_and_secrets_stay_private() {
+    let clone = prepared_clone();
+    let hidden_from_others = |path: &str| {
+        let mut find = clone.command("find");
+        Output::of(find.args([path, "!", "-perm", "-o=r"])).success()
+    };
+    let files = ["compose.yaml", "compose.tls.yaml", "compose.bots.yaml"];
+    let compose = files
+        .map(|file| clone.read(&format!("deploy/{file}")))
+        .concat();
+    let mounts: Vec<_> = compose
+        .lines()
+        .filter(|line| line.contains(":ro"))
+        .collect();
+    assert!(mounts.len() >= 10, "{mounts:?}");
+    for mount in mounts {
+        assert!(mount.contains(":ro,z"), "not labelled for SELinux: {mount}");
+        let (source, _) = mount[mount.find('.').unwrap()..].split_once(':').unwrap();
+        let source = format!("deploy/{}", source.replace('}', ""));
+        assert_eq!(hidden_from_others(&source), "");
+    }
+    assert_eq!(hidden_from_others("deploy/.env"), "deploy/.env\n");
+    assert_eq!(
+        hidden_from_others("deploy/tls"),
+        "deploy/tls\ndeploy/tls/ca-key.pem\n"
+    );
 }

@@ -1,22 +1,32 @@
-use cake_tests::{PATIENCE, Process, Sandbox, binary, wait_for, wait_until};
+//! What the tests of this folder share.
+
+use cake_tests::{PATIENCE, Process, Sandbox, SlowBot, binary, wait_for, wait_until};
 use serde_json::Value;
 use std::sync::LazyLock;
 
 /// 800 batches: over a minute for a slow worker, so that a fault strikes in mid-run, and a moment for a real one.
 pub const GRID: &[&str] = &["--games", "500", "--batch-games", "10", "--cost-games", "0"];
 pub const GAMES: u64 = 8000;
+/// One cell of a [`SlowBot`], with a game in each batch.
+pub const BOT_GRID: &[&str] = &[
+    "--first=slow",
+    "--second=greedy",
+    "--slices=4",
+    "--batch-games=1",
+];
 
 static CLEAN_DIGEST: LazyLock<Value> =
-    LazyLock::new(|| Sandbox::new().json(&["submit", "--grid", "paper"])["digest"].clone());
+    LazyLock::new(|| local_digest(&["submit", "--grid", "paper"]));
 
-pub struct Rig {
+/// A store, and the broker that its coordinators and workers use.
+pub struct Cluster {
     pub sandbox: Sandbox,
     pub url: String,
 }
 
-impl Rig {
-    pub fn new(url: String) -> Rig {
-        Rig {
+impl Cluster {
+    pub fn new(url: String) -> Cluster {
+        Cluster {
             sandbox: Sandbox::new(),
             url,
         }
@@ -36,20 +46,30 @@ impl Rig {
         submit
     }
 
-    pub fn worker(&self) -> Process {
-        connected(self.sandbox.worker(&self.url, &["--threads", "1"]))
+    pub fn submit_bot(&self, bot: &SlowBot, games: &str) -> Process {
+        self.submit(&[BOT_GRID, &[&bot.quick(), "--games", games]].concat())
     }
 
-    pub fn start_faulty(&self, fault: &str, threads: &str) -> Process {
+    pub fn worker(&self) -> Process {
+        self.worker_with(&[])
+    }
+
+    pub fn worker_with(&self, flags: &[&str]) -> Process {
+        let flags = [&["--threads", "1"], flags].concat();
+        connected(self.sandbox.worker(&self.url, &flags))
+    }
+
+    pub fn start_faulty(&self, fault: &str, flags: &[&str]) -> Process {
         let mut command = self.sandbox.command(binary("faulty-worker"));
         command
             .env("FAULT", fault)
-            .args(["--broker", &self.url, "--threads", threads]);
+            .args(["--broker", &self.url])
+            .args(flags);
         self.sandbox.spawn(command)
     }
 
     pub fn faulty(&self, fault: &str) -> Process {
-        connected(self.start_faulty(fault, "1"))
+        connected(self.start_faulty(fault, &["--threads=1"]))
     }
 
     pub fn status(&self) -> Value {
@@ -74,7 +94,32 @@ impl Rig {
     }
 }
 
-fn connected(worker: Process) -> Process {
+/// Of the same command on local threads.
+pub fn local_digest(command: &[&str]) -> Value {
+    Sandbox::new().json(command)["digest"].take()
+}
+
+/// Checks the report of a run of [`BOT_GRID`] against local threads.
+#[track_caller]
+pub fn assert_bot_run_is_clean(report: &Value, bot: &SlowBot, games: &str) {
+    let bots = bot.quick();
+    let command = [&["submit"], BOT_GRID, &[&bots, "--games", games]].concat();
+    assert_eq!(report["digest"], local_digest(&command));
+}
+
+/// Does `action`, and waits until `process` has logged `text` once more.
+#[track_caller]
+pub fn wait_for_more(process: &Process, text: &str, action: impl FnOnce()) {
+    let count = || process.stderr().matches(text).count();
+    let before = count();
+    action();
+    wait_until(text, PATIENCE, || {
+        assert!(process.is_running(), "it ended before it logged {text:?}");
+        count() > before
+    });
+}
+
+pub fn connected(worker: Process) -> Process {
     worker.wait_for_log("ready for jobs");
     worker
 }

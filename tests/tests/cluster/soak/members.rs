@@ -1,0 +1,243 @@
+//! What each fault does to a coordinator, a worker and a broker node, and how each recovers.
+
+use super::faults::Action;
+use crate::support::local_digest;
+use cake_tests::{Broker, PATIENCE, Process, Proxy, Sandbox, Signal, SlowBot, binary};
+use serde_json::Value;
+use std::process::Command;
+
+pub trait Member {
+    fn is_up(&self) -> bool;
+    fn suffer(&mut self, action: Action);
+    fn recover(&mut self, action: Action);
+}
+
+pub struct Node<'a>(pub &'a Broker);
+
+impl Member for Node<'_> {
+    fn is_up(&self) -> bool {
+        true
+    }
+
+    fn suffer(&mut self, action: Action) {
+        match action {
+            Action::Kill => self.0.kill(),
+            Action::Freeze => self.0.freeze(),
+            Action::Disconnect => self.0.close_connections(),
+        }
+    }
+
+    fn recover(&mut self, action: Action) {
+        match action {
+            Action::Kill => self.0.restart(),
+            Action::Freeze => self.0.thaw(),
+            Action::Disconnect => {}
+        }
+    }
+}
+
+/// One of our programs, which reaches each node through a proxy of its own.
+struct Program<'a> {
+    sandbox: &'a Sandbox,
+    proxies: Vec<Proxy>,
+    process: Option<Process>,
+}
+
+impl<'a> Program<'a> {
+    /// `index` spreads the programs over the nodes.
+    fn new(sandbox: &'a Sandbox, nodes: &[Broker], index: usize) -> Self {
+        let mut proxies: Vec<_> = nodes.iter().map(|node| Proxy::to(&node.url())).collect();
+        proxies.rotate_left(index % nodes.len());
+        Program {
+            sandbox,
+            proxies,
+            process: None,
+        }
+    }
+
+    fn start(&mut self, command: &mut Command) {
+        let urls: Vec<_> = self
+            .proxies
+            .iter()
+            .map(|proxy| format!("{}?heartbeat=3", proxy.url()))
+            .collect();
+        self.process = Some(
+            self.sandbox
+                .spawn(command.env("CAKE_BROKER", urls.join(","))),
+        );
+    }
+
+    fn suffer(&mut self, action: Action) {
+        match action {
+            Action::Kill => self.process = None,
+            Action::Freeze => self.signal(Signal::STOP),
+            Action::Disconnect => self.proxies.iter().for_each(|proxy| {
+                proxy.set_refusing(true);
+                proxy.cut();
+            }),
+        }
+    }
+
+    fn recover(&mut self, action: Action) {
+        match action {
+            Action::Kill => {}
+            Action::Freeze => self.signal(Signal::CONT),
+            Action::Disconnect => self
+                .proxies
+                .iter()
+                .for_each(|proxy| proxy.set_refusing(false)),
+        }
+    }
+
+    /// A coordinator may finish at any moment.
+    fn signal(&self, signal: Signal) {
+        if let Some(process) = &self.process {
+            process.signal_if_running(signal);
+        }
+    }
+}
+
+pub struct Worker<'a> {
+    program: Program<'a>,
+    bot: &'a SlowBot,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(sandbox: &'a Sandbox, bot: &'a SlowBot, nodes: &[Broker], index: usize) -> Self {
+        let program = Program::new(sandbox, nodes, index);
+        let mut worker = Worker { program, bot };
+        worker.start();
+        worker
+    }
+
+    /// The real worker, which sleeps after each batch so that faults find it holding some.
+    fn start(&mut self) {
+        let mut command = self.program.sandbox.command(binary("faulty-worker"));
+        command
+            .env("FAULT", "slow")
+            .args(["--threads=2", &self.bot.slow()]);
+        self.program.start(&mut command);
+    }
+
+    pub fn check(&self) {
+        let process = self.program.process.as_ref();
+        assert!(
+            process.is_none_or(Process::is_running),
+            "a worker has ended by itself"
+        );
+    }
+}
+
+impl Member for Worker<'_> {
+    fn is_up(&self) -> bool {
+        self.program.process.is_some()
+    }
+
+    fn suffer(&mut self, action: Action) {
+        self.program.suffer(action);
+    }
+
+    fn recover(&mut self, action: Action) {
+        self.program.recover(action);
+        if action == Action::Kill {
+            self.start();
+        }
+    }
+}
+
+/// Plays one command again and again, and resumes it when it is killed.
+pub struct Coordinator<'a> {
+    program: Program<'a>,
+    bot: &'a SlowBot,
+    command: Vec<&'static str>,
+    clean_digest: Value,
+    /// The run that is not complete yet.
+    run: Option<String>,
+    is_killed: bool,
+    pub completed: u64,
+}
+
+impl<'a> Coordinator<'a> {
+    pub fn new(
+        command: &'static str,
+        store: &'a Sandbox,
+        bot: &'a SlowBot,
+        nodes: &[Broker],
+        index: usize,
+    ) -> Self {
+        let command: Vec<_> = command.split(' ').collect();
+        Coordinator {
+            program: Program::new(store, nodes, index),
+            bot,
+            clean_digest: local_digest(&[&command[..], &[&bot.quick()]].concat()),
+            command,
+            run: None,
+            is_killed: false,
+            completed: 0,
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.run.is_none() && self.program.process.is_none()
+    }
+
+    pub fn check(&mut self, may_start_run: bool) {
+        match &self.program.process {
+            Some(process) if process.is_running() => {
+                self.run = self.run.take().or_else(|| run_of(process))
+            }
+            Some(_) => self.check_ending(),
+            None if !self.is_killed && (may_start_run || self.run.is_some()) => self.start(),
+            None => {}
+        }
+    }
+
+    fn start(&mut self) {
+        let mut command = match &self.run {
+            Some(run) => self.program.sandbox.coordinator(&["resume", run]),
+            None => self.program.sandbox.coordinator(&self.command),
+        };
+        self.program
+            .start(command.args(["--format=json", &self.bot.quick()]));
+    }
+
+    fn check_ending(&mut self) {
+        let process = self.program.process.take().expect("a process");
+        let output = process.finish(PATIENCE);
+        // A first connection may fail. The command is then given again, as its user would.
+        if output.code == 3 && output.stderr.contains("cannot use the broker") {
+            return;
+        }
+        let report = output.json();
+        assert_eq!(report["status"], "complete");
+        assert_eq!(report["digest"], self.clean_digest, "{:?}", self.command);
+        self.run = None;
+        self.completed += 1;
+    }
+}
+
+fn run_of(process: &Process) -> Option<String> {
+    let log = process.stderr();
+    Some(log.split_once("INFO run ")?.1.split_once(':')?.0.to_owned())
+}
+
+impl Member for Coordinator<'_> {
+    fn is_up(&self) -> bool {
+        self.run.is_some()
+            && self
+                .program
+                .process
+                .as_ref()
+                .is_some_and(Process::is_running)
+    }
+
+    fn suffer(&mut self, action: Action) {
+        self.is_killed = action == Action::Kill;
+        self.program.suffer(action);
+    }
+
+    fn recover(&mut self, action: Action) {
+        self.is_killed = false;
+        self.program.recover(action);
+    }
+}

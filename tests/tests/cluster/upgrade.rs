@@ -1,0 +1,123 @@
+//! The release's programs and ours on one broker, as during an upgrade.
+
+use crate::support::*;
+use cake_tests::{Broker, PATIENCE, Process, Signal, SlowBot, wait_until};
+use std::path::Path;
+
+fn start_released(cluster: &Cluster, program: &str, args: &[&str]) -> Process {
+    let folder = std::env::var_os("CAKE_RELEASED_BIN").expect("tests/run --upgrade sets it");
+    let mut command = cluster.sandbox.command(Path::new(&folder).join(program));
+    cluster
+        .sandbox
+        .spawn(command.args(args).args(["--broker", &cluster.url]))
+}
+
+fn released_worker(cluster: &Cluster, flags: &[&str]) -> Process {
+    connected(start_released(
+        cluster,
+        "worker",
+        &[&["--threads=1"], flags].concat(),
+    ))
+}
+
+fn released_submit(cluster: &Cluster, grid: &[&str]) -> Process {
+    start_released(
+        cluster,
+        "coordinator",
+        &[&["submit", "--format=json"], grid].concat(),
+    )
+}
+
+/// The run cannot end before both workers have a game, as each holds its first one until then.
+fn assert_both_workers_play(submit: impl Fn(&Cluster, &[&str]) -> Process) {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let bot = SlowBot::new(f64::INFINITY);
+    let workers = [
+        released_worker(&cluster, &[&bot.slow()]),
+        cluster.worker_with(&[&bot.slow()]),
+    ];
+    let run = submit(
+        &cluster,
+        &[BOT_GRID, &[&bot.quick(), "--games=40"]].concat(),
+    );
+    wait_until("each worker begins a game", PATIENCE, || {
+        bot.games_begun().len() == 2
+    });
+    bot.set_game_seconds(0.05);
+    let report = run.finish(PATIENCE).json();
+    assert_bot_run_is_clean(&report, &bot, "40");
+    for worker in &workers {
+        assert!(games_by(&report, &worker_id(worker)) > 0);
+    }
+    assert_clean(submit(&cluster, GRID).finish(PATIENCE).json());
+    for process in workers.iter().chain([&run]) {
+        assert!(!process.stderr().contains("WARN"), "{}", process.stderr());
+    }
+}
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn released_and_new_workers_play_for_a_new_coordinator() {
+    assert_both_workers_play(Cluster::submit);
+}
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn released_and_new_workers_play_for_a_released_coordinator() {
+    assert_both_workers_play(released_submit);
+}
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn a_released_worker_alone_plays_every_kind_of_run() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let _worker = released_worker(&cluster, &[]);
+    let module = cake_tests::repo_root().join("examples/bots/minimax.wasm");
+    for command in [
+        &["submit", "--grid=paper", "--regret"][..],
+        &["submit", "--precision=3"],
+        &["duel", "greedy", "dp"],
+        &[
+            "submit",
+            "--games=20",
+            "--strategies",
+            module.to_str().unwrap(),
+        ],
+    ] {
+        let submit = cluster.on_broker(command);
+        let report = submit.finish(PATIENCE).json();
+        assert_eq!(report["digest"], local_digest(command), "{command:?}");
+        assert_eq!([cluster.count("refused"), cluster.count("resent")], [0, 0]);
+    }
+}
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn a_run_outlasts_the_upgrade_of_its_worker_and_then_of_its_coordinator() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let bot = SlowBot::new(0.5);
+    let wait_for_games = |more| {
+        let goal = bot.games_ended() + more;
+        wait_until("more games end", PATIENCE, || bot.games_ended() >= goal);
+    };
+    let old_worker = released_worker(&cluster, &[&bot.slow()]);
+    let old_run = released_submit(
+        &cluster,
+        &[BOT_GRID, &[&bot.quick(), "--games=400"]].concat(),
+    );
+    wait_for_games(3);
+    old_worker.signal(Signal::TERM);
+    assert_eq!(old_worker.wait(PATIENCE), 0);
+    let new_worker = cluster.worker_with(&[&bot.slow()]);
+    wait_for_games(3);
+    old_run.signal(Signal::INT);
+    assert_eq!(old_run.wait(PATIENCE), 130);
+
+    bot.set_game_seconds(0.0);
+    let resumed = cluster.on_broker(&["resume", "last", &bot.quick()]);
+    let report = resumed.finish(PATIENCE).json();
+    assert_bot_run_is_clean(&report, &bot, "400");
+    for worker in [&old_worker, &new_worker] {
+        assert!(games_by(&report, &worker_id(worker)) > 0);
+    }
+}
