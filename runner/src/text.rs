@@ -1,23 +1,39 @@
 //! Decodes a user's text file in any encoding and with any line ends that editors and spreadsheets write.
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
 use toml::de::DeTable;
 
-/// The characters of Windows-1252's bytes 0x80 to 0x9f. Its other bytes are their own code points.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+/// The detector is slow, so it sees only this much beyond the leading ASCII.
+const SAMPLE_BYTES: usize = 1 << 16;
+/// A file of numbers has few letters to go by. A Western domain tips the detector to Windows-1252.
+const DOMAIN_HINT: &[u8] = b"uk";
 
 /// The text with `\n` for every line end. An error is worded to follow the file's name.
 pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
-    let mut text = match bytes.as_slice() {
+    decode_with_encoding(&bytes).map(|(text, _)| text)
+}
+
+/// As [`decode`], with the encoding's name, such as `UTF-8` or `windows-1252`. Bytes that are not
+/// valid in it become U+FFFD.
+pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), &'static str> {
+    let read_as = |encoding: &'static Encoding| {
+        // A byte-order mark overrides `encoding`.
+        let (text, used, _) = encoding.decode(bytes);
+        (text.into_owned(), used.name())
+    };
+    let (mut text, encoding) = match bytes {
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             return Err("is a workbook or an archive, not text; save it as CSV");
         }
         [0x1f, 0x8b, ..] => return Err("is compressed; unpack it first"),
-        [0xff, 0xfe, 0, 0, ..] => utf32(&bytes, u32::from_le_bytes)?,
-        [0, 0, 0xfe, 0xff, ..] => utf32(&bytes, u32::from_be_bytes)?,
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| windows_1252(error.as_bytes())),
+        // The libraries know neither UTF-32, nor UTF-16 without a byte-order mark.
+        [0xff, 0xfe, 0, 0, ..] => (utf32(bytes, u32::from_le_bytes), "UTF-32LE"),
+        [0, 0, 0xfe, 0xff, ..] => (utf32(bytes, u32::from_be_bytes), "UTF-32BE"),
+        [1..=255, 0, ..] => read_as(UTF_16LE),
+        [0, 1..=255, ..] => read_as(UTF_16BE),
+        _ => read_as(detected(bytes)),
     };
     // DOS ends a file with Ctrl-Z, and some programs pad one with zeros.
     text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
@@ -36,7 +52,7 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
             .replace("\r\n", "\n")
             .replace('\r', "\n");
     }
-    Ok(text)
+    Ok((text, encoding))
 }
 
 /// Text copied from a web page has no-break spaces, which TOML takes for letters. Those in a file
@@ -49,45 +65,27 @@ pub fn mend_toml(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, &'static str> {
-    let (units, rest) = bytes.as_chunks();
-    let text: Result<String, _> = char::decode_utf16(units.iter().copied().map(unit)).collect();
-    text.ok()
-        .filter(|_| rest.is_empty())
-        .ok_or("is neither UTF-8 nor whole UTF-16 text; save it as UTF-8")
+fn detected(bytes: &[u8]) -> &'static Encoding {
+    let end = bytes
+        .len()
+        .min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..end], end == bytes.len());
+    detector.guess(Some(DOMAIN_HINT), Utf8Detection::Allow)
 }
 
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, &'static str> {
-    let (units, rest) = bytes.as_chunks();
-    let text: Option<String> = units
-        .iter()
-        .copied()
-        .map(unit)
-        .map(char::from_u32)
-        .collect();
-    text.filter(|_| rest.is_empty())
-        .ok_or("is not whole UTF-32 text; save it as UTF-8")
-}
-
-fn windows_1252(bytes: &[u8]) -> String {
-    let special: Vec<char> = WINDOWS_1252.chars().collect();
-    let decode = |&byte: &u8| {
-        special
-            .get(usize::from(byte.wrapping_sub(0x80)))
-            .copied()
-            .unwrap_or(char::from(byte))
-    };
-    bytes
-        .strip_prefix(b"\xef\xbb\xbf")
-        .unwrap_or(bytes)
-        .iter()
-        .map(decode)
+fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> String {
+    let decode = |bytes: &[u8]| char::from_u32(unit(bytes.try_into().ok()?));
+    let chars = bytes.chunks(4).map(decode);
+    chars
+        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
         .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
 
     #[test]
     fn every_encoding_gives_the_same_text() {
@@ -125,10 +123,51 @@ mod tests {
                 .unwrap_err()
                 .contains("not a text")
         );
-        assert!(
-            decode(b"\xff\xfe1\x002".to_vec())
-                .unwrap_err()
-                .contains("UTF-16")
-        );
+    }
+
+    #[test]
+    fn a_file_that_is_cut_within_a_character_does_not_pass_for_whole() {
+        assert_eq!(decode(b"\xff\xfe1\x002".to_vec()).unwrap(), "1\u{fffd}");
+    }
+
+    #[test]
+    fn other_scripts_keep_their_letters() {
+        for (text, encoding) in [
+            (
+                "название;куски\nяблочный пирог;3;1\n",
+                encoding_rs::WINDOWS_1251,
+            ),
+            ("名前,値\nりんごのケーキ,3,1\n", encoding_rs::SHIFT_JIS),
+        ] {
+            let decoded = decode_with_encoding(&encoding.encode(text).0);
+            assert_eq!(decoded, Ok((text.to_owned(), encoding.name())));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(5),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn numbers_in_windows_1252_keep_their_marks(
+            rows in prop::collection::vec(
+                (
+                    "(|plum|café|Käse|crème brûlée|Größe|piña|pão|smørbrød|É|à|€ 5|n°1|“x”|½)",
+                    prop::collection::vec("–?[1-9]([\u{a0}’][0-9]{3}){0,2}", 1..5),
+                ),
+                1..30,
+            ),
+            separator in "[;,|\t \u{a0}]",
+        ) {
+            let line = |(name, values): &(String, Vec<String>)| {
+                format!("{name}{separator}{}\n", values.join(&separator))
+            };
+            let text: String = rows.iter().map(line).collect();
+            let decoded = decode(encoding_rs::WINDOWS_1252.encode(&text).0.into_owned());
+            prop_assert_eq!(decoded, Ok(text));
+        }
     }
 }

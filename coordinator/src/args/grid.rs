@@ -1,15 +1,15 @@
 //! The flags that say what to play.
 
+use super::cakes::{self, LAYOUT_HELP, is_stdin};
 use crate::failure::{Failure, Result};
 use cake_experiment::grid::{Grid, GridError, GridFile};
-use cake_experiment::input::{Limits, cakes, text};
+use cake_experiment::input::{InputError, Limits};
 use cake_experiment::plan::{Duel, Plan};
 use cake_experiment::players::PlayerResolver;
 use serde::Deserialize;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-const FILE_LIMIT_MIB: u64 = 1;
 const WHAT: &str = "What to play";
 const HOW: &str = "How to play it";
 
@@ -55,6 +55,9 @@ pub struct GridArgs {
     /// Your own cakes, one a row, as CSV, text or JSON (- for stdin); each pair plays each once
     #[arg(long, value_name = "FILE", help_heading = WHAT)]
     cakes: Option<PathBuf>,
+
+    #[arg(long, value_name = "LAYOUT", help = LAYOUT_HELP, help_heading = WHAT)]
+    layout: Option<String>,
 
     /// Also measure what each seat loses against perfect play
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", help_heading = WHAT)]
@@ -122,7 +125,7 @@ impl GridArgs {
         };
         let mut base = earlier.unwrap_or_else(|| file.grid().clone());
         if let (Some((cakes, _)), Some(folder)) = (base.unread_cakes(), path.and_then(Path::parent))
-            && !text::is_stdin(cakes)
+            && !is_stdin(cakes)
         {
             let cakes = folder.join(cakes);
             base = base.cakes_file(cakes);
@@ -133,14 +136,18 @@ impl GridArgs {
             Failure::in_grid_file(path.unwrap_or(Path::new("")), file.line_of(&error), error)
         };
         let mut grid = flags.over(base).map_err(in_the_file)?;
-        if let Some((path, _)) = grid.unread_cakes() {
-            let list = cakes::read(path, Limits::RUN)?;
+        let mut is_piped = false;
+        if let Some((path, layout)) = grid.unread_cakes() {
+            is_piped = is_stdin(path) || !path.is_file();
+            let list = cakes::read(path, layout, Limits::RUN)?;
             grid = grid.cakes(list);
         }
-        resolve(&grid).map_err(locate)
+        let mut plan = resolve(&grid).map_err(locate)?;
+        plan.needs_store |= is_piped;
+        Ok(plan)
     }
 
-    fn texts(&self) -> [(&'static str, &[String]); 13] {
+    fn texts(&self) -> [(&'static str, &[String]); 14] {
         [
             ("games", self.games.as_slice()),
             ("seed", self.seed.as_slice()),
@@ -150,6 +157,7 @@ impl GridArgs {
             ("slices", &self.slices),
             ("values", &self.values),
             ("shape", &self.shape),
+            ("layout", self.layout.as_slice()),
             ("regret", self.regret.as_slice()),
             ("precision", self.precision.as_slice()),
             ("engine", self.engine.as_slice()),
@@ -182,12 +190,12 @@ impl GridArgs {
 }
 
 fn read_file(path: &Path) -> Result<GridFile> {
-    if !text::is_stdin(path) && path.extension().is_none() && !path.exists() {
+    if !is_stdin(path) && path.extension().is_none() && !path.exists() {
         let name = cake_game::wording::quoted(&path.to_string_lossy());
         return Err(Failure::bad_input(format!(
             "--grid: {name} is neither a file nor the built-in grid, `paper`"
         )));
     }
-    let text = text::read(path, "grid file", FILE_LIMIT_MIB)?;
-    GridFile::parse(&text).map_err(|error| Failure::in_grid_file(path, None, error))
+    let source = cakes::open(path).map_err(|error| GridError::Unreadable(InputError::from(error)));
+    (source.and_then(GridFile::read)).map_err(|error| Failure::in_grid_file(path, None, error))
 }

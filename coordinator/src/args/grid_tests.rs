@@ -262,3 +262,83 @@ fn bad_input_is_one_line_that_names_its_cause() {
     assert!(oversized.message.contains("1 MiB"), "{oversized}");
     assert!(plan("--grid GRID", &format!("slices = {}", "[".repeat(100_000))).is_err());
 }
+
+#[test]
+fn an_error_in_a_file_has_the_line_of_its_cause() {
+    for (flags, grid, expected) in [
+        // The names `e` and `gree` are parts of the messages about the others.
+        (
+            "",
+            "first = ['zz',\n'dp']\nsecond = ['e']",
+            "line 3: unknown strategy 'e'",
+        ),
+        (
+            "",
+            "first = ['gree']\nsecond = ['dp', \n'agree']",
+            "line 3: unknown strategy 'agree'",
+        ),
+        (
+            "--first dp",
+            "first = 'nope'\nsecond = 'nope'",
+            "line 2: unknown",
+        ),
+        (
+            "--first dp",
+            "\nstrategies = ['dp',\n'dfs, nope']",
+            "line 3: unknown",
+        ),
+        (
+            "",
+            "seed = 1\nfirst = '@bots'",
+            "line 2: @bots needs a bots file; give --bots FILE",
+        ),
+        ("", "slices = [\n  8,\n  1.5,\n]", "line 3: slices must be"),
+        (
+            "",
+            "slices = [8, 9\ngames = 5",
+            "line 1: `slices = [8, 9` is not TOML",
+        ),
+        (
+            "",
+            "seed = 1\nslices = [8,\n9\n\n",
+            "line 3: `9` is not TOML: unclosed array",
+        ),
+        ("", "slices = [8,\n9 10]\n", "line 2: `9 10]` is not TOML"),
+        (
+            "",
+            "seed = 1\ngames = 5\nseed = 2",
+            "line 3: `seed = 2` is not TOML",
+        ),
+        (
+            "",
+            "cost_games = 1\nCost-Games = 2",
+            "line 2: `cost-games` is set twice",
+        ),
+        ("", "seed = 1\ngames = 1.000", "line 2: games must be"),
+        ("", "seed = 1\ngames = 2024-01-31", "line 2: "),
+        ("", "cakes = 'cakes.csv'\n\ngames = 5", "line 3: each pair"),
+        (
+            "",
+            "slices = 5\ncakes = 'cakes.csv'",
+            "line 2: your own cakes",
+        ),
+        ("", "seed = 1\nlayout = 'rows'", "line 2: `layout`"),
+        (
+            "--games 5",
+            "cakes = 'cakes.csv'\ngames = 5",
+            "--games: each pair",
+        ),
+    ] {
+        let failure = plan(&format!("--grid GRID {flags}"), grid).expect_err(grid);
+        assert!(failure.message.contains(expected), "{grid}: {failure}");
+    }
+    let overridden = plan("--grid GRID --strategies nope", "strategies = 'nope'").unwrap_err();
+    assert!(overridden.message.starts_with("unknown"), "{overridden}");
+}
+
+#[test]
+fn a_long_seed_in_a_file_is_not_rounded() {
+    let seed = |grid| plan("--grid GRID", grid).unwrap().seed;
+    assert_eq!(seed("seed = 9007199254740993.0"), 9_007_199_254_740_993);
+    assert_eq!(seed("seed = ['1e19']"), 10_u64.pow(19));
+}

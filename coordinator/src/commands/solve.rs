@@ -3,11 +3,13 @@
 use crate::args::cakes::CakeArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::Result;
-use cake_experiment::games::{cake_line, csv_list, csv_text};
+use cake_experiment::plan::CakeList;
 use cake_experiment::report::Format;
 use cake_experiment::report::SCHEMA;
 use cake_experiment::report::document::{Section, Topic};
+use cake_experiment::report::escape::{csv_text, json_line};
 use cake_experiment::report::table::Table;
+use cake_experiment::report::transcripts::{cake_line, csv_list};
 use cake_game::{Shape, Solution, solve};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -21,7 +23,9 @@ const BEST_OPENINGS: usize = 10;
 #[command(after_help = "Examples:
   coordinator solve --cake 2,8,1,10,9
   coordinator solve --cake -3,1,4 --shape row
-  coordinator solve --cakes cakes.csv --format json")]
+  coordinator solve --cakes cakes.csv --format json
+  coordinator solve --cakes contest.txt --layout counted --shape row")]
+#[command(group = clap::ArgGroup::new("source").args(["cake", "cakes"]).required(true))]
 pub struct Args {
     #[command(flatten)]
     cakes: CakeArgs,
@@ -44,9 +48,14 @@ struct Solved<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
-    let list = args.cakes.read()?;
-    let mut out = destination.open()?;
-    let written = (0..).zip(&list.cakes).try_for_each(|(game, cake)| {
+    let list = args.cakes.read()?.unwrap_or_default();
+    let format = args.output.format();
+    destination
+        .stream(|out| write(&list, shape, format, out).map_err(|error| destination.failure(error)))
+}
+
+fn write(list: &CakeList, shape: Shape, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    (0..).zip(&list.cakes).try_for_each(|(game, cake)| {
         let Solution {
             totals: [first_total, second_total],
             best_opening,
@@ -64,17 +73,12 @@ pub fn run(args: Args) -> Result<()> {
             best_opening,
             openings,
         };
-        match args.output.format() {
-            Format::Json => serde_json::to_writer(&mut out, &solved)
-                .map_err(io::Error::from)
-                .and_then(|()| writeln!(out)),
-            Format::Csv => solved.write_csv(&mut out),
-            format => format.write_section(solved.describe(cake, shape), game == 0, &mut out),
+        match format {
+            Format::Json => out.write_all(json_line(&solved).as_bytes()),
+            Format::Csv => solved.write_csv(&mut *out),
+            format => format.write_section(solved.describe(cake, shape), game == 0, out),
         }
-    });
-    written
-        .and_then(|()| out.flush())
-        .map_err(|error| destination.failure(error))
+    })
 }
 
 impl Solved<'_> {

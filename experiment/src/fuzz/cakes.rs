@@ -1,5 +1,5 @@
 use super::{config, mutated_text};
-use crate::input::cakes::{Limits, parse, typed};
+use crate::input::{InputError, Layout, Limits, Reading, Warning, parse_cake, read_cakes};
 use cake_game::check_cake;
 use cake_game::limits::MAX_VALUE;
 use proptest::prelude::*;
@@ -57,24 +57,63 @@ fn saved_cakes() -> impl Strategy<Value = (Vec<Vec<i64>>, String)> {
     )
 }
 
+fn read(text: &str, layout: Option<Layout>) -> Result<Reading, InputError> {
+    read_cakes(text.as_bytes(), layout, Limits::RUN)
+}
+
+fn cakes_of(text: &str, layout: Option<Layout>) -> Result<Vec<Vec<i64>>, String> {
+    let cakes = read(text, layout).map(|reading| reading.list.cakes);
+    cakes.map_err(|error| format!("{error} in {text:?}"))
+}
+
 proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn any_text_gives_valid_cakes_or_a_place_in_it(text in mutated_text(&SAMPLES, WORDS)) {
-        match parse(&text, Limits::RUN) {
-            Ok(found) => {
-                prop_assert!(found.cakes.iter().all(|cake| check_cake(cake).is_ok()));
-                prop_assert!(found.names.is_empty() || found.names.len() == found.cakes.len());
+    fn any_text_gives_valid_cakes_or_a_place_in_it(
+        text in mutated_text(&SAMPLES, WORDS),
+        layout in select(&[None, None, Some(Layout::Counted), Some(Layout::Columns)][..]),
+    ) {
+        match read(&text, layout) {
+            Ok(Reading { list, .. }) => {
+                prop_assert!(list.cakes.iter().all(|cake| check_cake(cake).is_ok()));
+                prop_assert!(list.names.is_empty() || list.names.len() == list.cakes.len());
             }
-            Err(problem) => prop_assert!(problem.place.is_none_or(|(line, column)| (1..=text.lines().count() + 1).contains(&line) && column > 0)),
+            Err(error) => prop_assert!(error.line().is_none_or(|line| (1..=text.lines().count() + 1).contains(&line))),
         }
-        prop_assert!(typed(&text).iter().all(|cake| check_cake(cake).is_ok()));
+        prop_assert!(parse_cake(&text).iter().all(|cake| check_cake(cake).is_ok()));
     }
 
     #[test]
     fn cakes_come_back_however_they_are_saved((cakes, text) in saved_cakes()) {
-        prop_assert_eq!(parse(&text, Limits::RUN).map(|found| found.cakes).map_err(|problem| problem.to_string()), Ok(cakes));
+        prop_assert_eq!(cakes_of(&text, None), Ok(cakes));
+    }
+
+    #[test]
+    fn counted_cakes_come_back_wherever_their_lines_break(
+        (cakes, _) in saved_cakes(),
+        gaps in prop::collection::vec(select(&[" ", "\n", "  ", " \n\n", "\t"][..]), 32),
+        is_closed: bool,
+    ) {
+        let counted = cakes.iter().flat_map(|cake| [&[cake.len() as i64], &cake[..]].concat());
+        let text: String = counted.chain(is_closed.then_some(0)).zip(gaps).map(|(value, gap)| format!("{value}{gap}")).collect();
+        prop_assert_eq!(cakes_of(&text, Some(Layout::Counted)), Ok(cakes));
+        prop_assert!(!read(&text, None).is_ok_and(|reading| !reading.warnings.contains(&Warning::FitsCounted)), "{text:?}");
+    }
+
+    #[test]
+    fn cakes_in_columns_come_back(
+        (cakes, _) in saved_cakes(),
+        (separator, padding) in select(&[(",", ""), (";", ""), ("\t", ""), (",", "NA"), (" ", "NA")][..]),
+        has_header: bool,
+    ) {
+        let names = (0..cakes.len()).map(|index| format!("plum{index}"));
+        let mut lines = Vec::from_iter(has_header.then(|| Vec::from_iter(names)));
+        for slice in 0..cakes.iter().map(Vec::len).max().unwrap() {
+            lines.push(cakes.iter().map(|cake| cake.get(slice).map_or(padding.to_owned(), i64::to_string)).collect());
+        }
+        let text: String = lines.iter().map(|cells| cells.join(separator) + "\n").collect();
+        prop_assert_eq!(cakes_of(&text, Some(Layout::Columns)), Ok(cakes));
     }
 
     #[test]
@@ -84,7 +123,7 @@ proptest! {
         if !places.is_empty() {
             let mut slipped = text.clone();
             slipped.insert(*pick.get(&places) + 1, 'x');
-            prop_assert!(!parse(&slipped, Limits::RUN).is_ok_and(|found| found.doubts.is_empty()), "{slipped:?}");
+            prop_assert!(!read(&slipped, None).is_ok_and(|reading| reading.warnings.is_empty()), "{slipped:?}");
         }
     }
 }

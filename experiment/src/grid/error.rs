@@ -9,6 +9,9 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GridError {
+    /// A grid file is too large, or no text.
+    #[error(transparent)]
+    Unreadable(InputError),
     /// A line of a grid file is not TOML, or has an unknown key or a wrong value.
     #[error("line {line}: {message}")]
     #[non_exhaustive]
@@ -30,7 +33,7 @@ pub enum GridError {
     #[error("`cakes` names the file {}, which has not been read; give the cakes themselves", .0.display())]
     UnreadCakes(PathBuf),
     #[error(transparent)]
-    Cakes(#[from] InputError),
+    Cakes(InputError),
     /// `key` is the seat that has the name, unless it is a duel's.
     #[error("{error}")]
     #[non_exhaustive]

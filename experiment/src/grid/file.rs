@@ -1,11 +1,13 @@
 //! Grid files: a [`Grid`] as TOML, with the line of each value.
 
 use super::{Grid, GridError, Result, spelling};
+use crate::input::read_text;
 use cake_game::wording::{nearest, quoted};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+const LIMIT_MIB: u64 = 1;
 const KEYS: [&str; 15] = [
     "strategies",
     "first",
@@ -35,6 +37,12 @@ pub struct GridFile {
 }
 
 impl GridFile {
+    /// Reads a file in any encoding. The name of its cakes is left as it is written.
+    pub fn read(source: impl std::io::Read) -> Result<Self> {
+        let (text, _) = read_text(source, LIMIT_MIB).map_err(GridError::Unreadable)?;
+        Self::parse(&text)
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         let text = &cake_runner::text::mend_toml(text);
         let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
@@ -157,9 +165,4 @@ fn syntax_error(text: &str, noticed: usize, cause: &str) -> GridError {
         cause.trim().replace('\n', "; ")
     );
     GridError::File { line, message }
-}
-
-#[cfg(test)]
-pub fn parse(text: &str, _: &str) -> Result<Grid> {
-    GridFile::parse(text).map(|file| file.grid)
 }

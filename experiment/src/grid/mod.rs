@@ -1,17 +1,19 @@
 //! What to play: a [`Grid`] is built in Rust, or read from TOML or JSON, and resolved into a
-//! [`Plan`](crate::plan::Plan).
+//! [`Plan`].
 
 mod error;
-pub(crate) mod file;
-pub(crate) mod resolve;
+mod file;
+mod resolve;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 pub use error::GridError;
 pub use file::GridFile;
 pub use resolve::check_size;
 
 use crate::input::Layout;
-use crate::plan::{CakeList, CakeSource, Plan, StopRule};
+use crate::plan::{CakeList, Plan, StopRule};
 use cake_game::{Engine, Shape, Values};
 use cake_proto::Player;
 use serde::{Deserialize, Serialize};
@@ -116,19 +118,13 @@ impl Grid {
 
     /// The grid of an earlier run, with the cakes and WebAssembly modules that it stored.
     pub fn like(plan: &Plan) -> Self {
-        let seat = |seat: usize| {
-            let players = distinct(plan.pairs.iter().map(|pair| pair[seat]), |&index| index);
-            strings(players.into_iter().map(|index| plan.players[index].name()))
-        };
+        let seat = |seat| strings(plan.names_in_seat(seat));
         let [first, second] = match plan.duel() {
             Some(_) => [seat(0), seat(0)],
             None => [seat(0), seat(1)],
         };
         let settings = || plan.settings.iter();
-        let cakes = settings().find_map(|setting| match &setting.cakes {
-            CakeSource::Listed(list) => Some(Cakes::Stored(list.clone())),
-            CakeSource::Generated { .. } => None,
-        });
+        let cakes = plan.own_cakes().cloned().map(Cakes::Stored);
         let precision = match plan.stop {
             StopRule::Precision(points) => Some(points),
             _ => None,
@@ -195,9 +191,6 @@ impl Grid {
 
     /// Each pair plays each of these once. They take the place of a file that the grid names.
     pub fn cakes(mut self, cakes: impl Into<CakeList>) -> Self {
-        if let Some(Cakes::File(_)) = self.cakes {
-            self.layout = None;
-        }
         self.cakes = Some(Cakes::Given(Arc::new(cakes.into())));
         self
     }

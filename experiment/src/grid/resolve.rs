@@ -91,7 +91,7 @@ impl Grid {
         for size in &self.slices {
             spelling::size(&size.to_string(), "slices").map_err(at("slices"))?;
         }
-        if self.layout.is_some() && self.unread_cakes().is_none() {
+        if self.layout.is_some() && matches!(self.cakes, None | Some(Cakes::Stored(_))) {
             return Err(GridError::conflict(
                 "layout",
                 "`layout` says how a file of cakes is read, and `cakes` names none",
@@ -155,7 +155,11 @@ impl Grid {
             Some(CakeSource::Listed(list)) => list.cakes.len() as u64,
             _ => self.games.unwrap_or(MOST_GAMES),
         };
+        let is_inherited = |player: &Player| self.module(player.name()).is_some();
         Ok(Plan {
+            cakes_layout: self.layout,
+            needs_store: matches!(self.cakes, Some(Cakes::Stored(_)))
+                || players.iter().any(is_inherited),
             seed: self.seed.unwrap_or_default(),
             games,
             players,
@@ -177,7 +181,7 @@ impl Grid {
             Some(Cakes::File(path)) => return Err(GridError::UnreadCakes(path.clone())),
             Some(Cakes::Given(list) | Cakes::Stored(list)) => {
                 check_cells(pairs, shapes.len())?;
-                Limits::RUN.check(list)?;
+                Limits::RUN.check(list).map_err(GridError::Cakes)?;
                 let mut list = list.clone();
                 if let Some(most) = self.games.filter(|&most| most < list.cakes.len() as u64) {
                     let list = Arc::make_mut(&mut list);
@@ -250,9 +254,4 @@ fn check_cells(these: usize, times: usize) -> Result<()> {
         ..=MOST_CELLS => Ok(()),
         cells => Err(GridError::TooManyCells(cells)),
     }
-}
-
-#[cfg(test)]
-pub fn grid(grid: Grid, resolver: &mut PlayerResolver) -> Result<Plan> {
-    grid.resolve(resolver)
 }

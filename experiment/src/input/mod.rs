@@ -1,24 +1,76 @@
 //! Files and numbers as people save and type them.
 
-pub mod cakes;
-pub mod number;
-pub mod text;
+mod cakes;
+mod layout;
+mod number;
 
 pub(crate) use cakes::deserialize_cakes;
-pub use cakes::{Layout, Limits};
+pub use cakes::{Limits, Reading, Warning, parse_cake, read_cakes};
+pub use layout::Layout;
 pub use number::count;
 
-use cake_game::wording::quoted;
+use std::io::{self, Read};
 
-/// Why a file or a value cannot be read.
+/// Why a file cannot be read. It is worded to follow the file's name, and a colon unless it has a
+/// [line](Self::line).
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct InputError(String);
+#[non_exhaustive]
+pub enum InputError {
+    #[error("cannot read it: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("it is larger than the limit of {limit_mib} MiB")]
+    #[non_exhaustive]
+    TooLarge { limit_mib: u64 },
+    #[error("it {0}")]
+    NotText(&'static str),
+    /// Something is wrong, ambiguous or past a limit. `column` counts cells, or in JSON bytes.
+    #[error("line {line}, column {column}: {message}")]
+    #[non_exhaustive]
+    Invalid {
+        line: usize,
+        column: usize,
+        message: String,
+    },
+    /// Of cakes that were given as numbers. `index` is from 0.
+    #[error("cake {index}: {message}")]
+    #[non_exhaustive]
+    InvalidCake { index: usize, message: String },
+    #[error("line {line}, column 1: the header has a cake in each column")]
+    #[non_exhaustive]
+    CakesInColumns { line: usize },
+    #[error("it is JSON, which has a cake in each array and no other layout")]
+    JsonInLayout,
+    #[error("there is no cake in it; write one a row, such as 3,1,4")]
+    NoCake,
+    #[error("it takes one cake, such as 3,1,4")]
+    SeveralCakes,
+}
 
 type Result<T, E = InputError> = std::result::Result<T, E>;
 
 impl InputError {
-    fn new(message: impl ToString) -> Self {
-        InputError(message.to_string())
+    fn at(line: usize, column: usize, message: impl Into<String>) -> Self {
+        InputError::Invalid {
+            line,
+            column,
+            message: message.into(),
+        }
     }
+
+    /// From 1.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::Invalid { line, .. } | Self::CakesInColumns { line } => Some(*line),
+            _ => None,
+        }
+    }
+}
+
+/// The text, with `\n` for every line end, and the name of its encoding.
+pub(crate) fn read_text(source: impl Read, limit_mib: u64) -> Result<(String, &'static str)> {
+    let (mut bytes, limit) = (Vec::new(), limit_mib << 20);
+    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(InputError::TooLarge { limit_mib });
+    }
+    cake_runner::text::decode_with_encoding(&bytes).map_err(InputError::NotText)
 }

@@ -56,7 +56,7 @@ pub fn whole(text: &str, marks: Marks) -> Result<i128, NotWhole> {
 /// A count in a flag or a grid, within `range`. `what` is its name there.
 pub fn count(text: &str, what: &str, range: std::ops::RangeInclusive<u64>) -> Result<u64, String> {
     let (least, most) = (*range.start(), cake_game::wording::grouped(*range.end()));
-    let shown = super::quoted(text);
+    let shown = cake_game::wording::quoted(text);
     // No count is a fraction, so whoever writes `1.000` does not mean 1.
     let marks = if text.contains('.') {
         Marks::Unknown

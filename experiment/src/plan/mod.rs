@@ -6,6 +6,7 @@ mod stopping;
 pub use jobs::Jobs;
 pub use stopping::{Duel, EloModel, StopRule};
 
+use crate::input::Layout;
 use crate::players::BrokenBot;
 use cake_game::{CakeKind, Engine, Shape, Values};
 use cake_proto::Player;
@@ -32,6 +33,12 @@ pub struct Plan {
     /// Bots that were asked for, and left out because they cannot start.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<BrokenBot>,
+    /// The layout that the user gave for their file of cakes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cakes_layout: Option<Layout>,
+    /// Its cakes or modules came from a pipe or from an earlier run, so no file need hold them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_store: bool,
 }
 
 /// A kind of cake, on which every pair plays.
@@ -57,11 +64,19 @@ pub enum CakeSource {
 /// A user's own cakes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CakeList {
-    /// The file as the user named it.
+    /// The file as the user named it; `stdin`; or empty for cakes that were given as numbers.
     pub file: String,
     pub cakes: Vec<Vec<i64>>,
     /// One for each cake, or none at all.
     pub names: Vec<String>,
+}
+
+impl CakeList {
+    /// What the user calls this game's cake.
+    pub fn name(&self, game: u64) -> Option<&str> {
+        let name = self.names.get(game as usize)?;
+        (!name.is_empty()).then_some(name)
+    }
 }
 
 impl From<Vec<Vec<i64>>> for CakeList {
@@ -106,6 +121,22 @@ impl Plan {
 
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         (0..self.cell_count()).map(|index| self.cell(index))
+    }
+
+    /// Those who take a seat, 0 or 1, in the order of `pairs`.
+    pub(crate) fn names_in_seat(&self, seat: usize) -> Vec<&str> {
+        let mut is_seen = vec![false; self.players.len()];
+        let seated = self.pairs.iter().map(|pair| pair[seat]);
+        let seated = seated.filter(|&player| !std::mem::replace(&mut is_seen[player], true));
+        seated.map(|player| self.players[player].name()).collect()
+    }
+
+    /// A user's cakes, which all settings share.
+    pub(crate) fn own_cakes(&self) -> Option<&Arc<CakeList>> {
+        match &self.settings.first()?.cakes {
+            CakeSource::Listed(list) => Some(list),
+            CakeSource::Generated { .. } => None,
+        }
     }
 
     pub fn duel(&self) -> Option<&Duel> {

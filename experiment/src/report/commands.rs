@@ -3,8 +3,10 @@
 use super::analysis::{Analysis, distinct};
 use super::duel::model_name;
 use super::table::{WIDTH, pieces};
-use crate::plan::{CakeSource, Cell, Setting, StopRule};
+use crate::plan::{Cell, Plan, Setting, StopRule};
 use crate::report::escape::{printable, shell_word};
+use cake_game::Engine;
+use cake_proto::Player;
 use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
@@ -34,7 +36,12 @@ impl Command {
         for item in items {
             let item = item.as_ref();
             let fits = |list: &str| {
-                format!("    --{name} {} \\", quoted([format!("{list},{item}")])).width() <= WIDTH
+                format!(
+                    "    --{name} {} \\",
+                    shell_words([format!("{list},{item}")])
+                )
+                .width()
+                    <= WIDTH
             };
             match lists.last_mut() {
                 Some(list) if fits(list) => *list += &format!(",{item}"),
@@ -62,75 +69,72 @@ impl Command {
         command
     }
 
-    /// Plays the run's games again.
+    /// Plays the run's games again: by flags where they can spell it, and else from the store.
     pub fn reproduce(analysis: &Analysis) -> Self {
-        let plan = &analysis.run.plan;
-        let names = |seat: usize| {
-            analysis.seated[seat]
-                .iter()
-                .map(|&player| analysis.name(player))
-        };
-        let mut command = match plan.duel() {
-            Some(_) => Command::new(
-                &["duel"]
-                    .into_iter()
-                    .chain(plan.pairs[0].map(|player| analysis.name(player)))
-                    .collect::<Vec<_>>(),
-            ),
-            None => Command::new(&["submit"]),
-        };
-        if plan.duel().is_none() && analysis.seated[0] == analysis.seated[1] {
-            command.list("strategies", names(0));
-        } else if plan.duel().is_none() {
-            command.list("first", names(0));
-            command.list("second", names(1));
+        let (plan, run) = (&analysis.run.plan, &analysis.run.summary);
+        let bots_file = run.bots_file.as_deref().filter(|_| analysis.has_bots());
+        if !can_be_spelt(plan, bots_file) {
+            let name = if plan.duel().is_some() {
+                "duel"
+            } else {
+                "submit"
+            };
+            let mut command = Command::new(&[name]);
+            command.flag("like", &run.id);
+            return command;
         }
-        command.add_settings(&plan.settings, plan.games);
+        let [first, second] = [0, 1].map(|seat| plan.names_in_seat(seat));
+        let mut command = Command::new(&["submit"]);
+        if plan.duel().is_some() {
+            command = Command::new(&["duel", first[0], second[0]]);
+        } else if first == second {
+            command.list("strategies", first);
+        } else {
+            command.list("first", first);
+            command.list("second", second);
+        }
+        command.add_settings(plan);
         command.flag("seed", plan.seed);
         command.add_stop_rule(plan.stop);
         if plan.regret {
             command.0.push(vec!["--regret".to_owned()]);
         }
-        if plan.engine.to_string() == "plain" {
+        if plan.engine == Engine::Plain {
             command.flag("engine", plan.engine);
         }
         if let Some(games) = plan.cost_games {
             command.flag("cost-games", games);
         }
-        if let Some(file) = analysis
-            .run
-            .summary
-            .bots_file
-            .as_ref()
-            .filter(|_| analysis.has_bots())
-        {
+        if let Some(file) = bots_file {
             command.flag("bots", file);
         }
         command
     }
 
-    fn add_settings(&mut self, settings: &[Setting], games: u64) {
-        let shapes = distinct(settings.iter().map(|setting| setting.shape.to_string()));
+    fn add_settings(&mut self, plan: &Plan) {
+        let settings = || plan.settings.iter();
+        let shapes = distinct(settings().map(|setting| setting.shape.to_string()));
         self.flag("shape", shapes.join(","));
-        if let Some(CakeSource::Listed(list)) = settings.first().map(|setting| &setting.cakes) {
-            return self.flag("cakes", &list.file);
+        let own_cakes = plan.own_cakes();
+        if let Some(list) = own_cakes {
+            self.flag("cakes", &list.file);
         }
-        let sizes = distinct(
-            settings
-                .iter()
-                .filter_map(Setting::slices)
-                .map(|size| size.to_string()),
-        );
-        self.list("slices", sizes);
+        if let Some(layout) = plan.cakes_layout {
+            self.flag("layout", layout);
+        }
+        let sizes = settings().filter_map(Setting::slices);
+        self.list("slices", distinct(sizes.map(|size| size.to_string())));
         for values in distinct(
-            settings
-                .iter()
+            settings()
                 .filter_map(Setting::values)
                 .map(ToString::to_string),
         ) {
             self.flag("values", values);
         }
-        self.flag("games", games);
+        // A duel may have taken only the first cakes of its file.
+        if own_cakes.is_none() || plan.duel().is_some() {
+            self.flag("games", plan.games);
+        }
     }
 
     fn add_stop_rule(&mut self, rule: StopRule) {
@@ -157,7 +161,7 @@ impl Command {
         let mut text = String::new();
         let mut line = " ".to_owned();
         for group in &self.0 {
-            let whole = quoted(group);
+            let whole = shell_words(group);
             if line.width() + 1 + whole.width() > ROOM {
                 text += &std::mem::replace(&mut line, "   ".to_owned());
                 text += " \\\n";
@@ -166,13 +170,13 @@ impl Command {
                 line.push(' ');
                 // A shell joins the pieces of a word across a continuation that is not indented.
                 let room = ROOM.saturating_sub(line.width());
-                let is_short = quoted([word]).width() <= room;
+                let is_short = shell_words([word]).width() <= room;
                 let parts = if is_short {
                     vec![word.as_str()]
                 } else {
                     pieces(word, 12)
                 };
-                for part in parts.into_iter().map(|part| quoted([part])) {
+                for part in parts.into_iter().map(|part| shell_words([part])) {
                     if line.width() + part.width() > ROOM {
                         text += &std::mem::take(&mut line);
                         text += "\\\n";
@@ -185,7 +189,23 @@ impl Command {
     }
 }
 
-fn quoted(words: impl IntoIterator<Item: AsRef<str>>) -> String {
+/// Whether flags can name all that the run played, in words that come back from a terminal unchanged.
+fn can_be_spelt(plan: &Plan, bots_file: Option<&str>) -> bool {
+    let survives =
+        |text: &str| printable(text) == text && !text.contains(char::REPLACEMENT_CHARACTER);
+    let is_file = |name: &str| {
+        let is_stream = name.starts_with("/dev/") || name.starts_with("/proc/");
+        survives(name) && !is_stream && !["", "stdin"].contains(&name)
+    };
+    // Commas part a list of names, and a duel's names stand where a flag could.
+    let is_name = |name: &str| is_file(name) && !name.contains(',') && !name.starts_with('-');
+    !plan.needs_store
+        && bots_file.is_none_or(survives)
+        && plan.own_cakes().is_none_or(|list| is_file(&list.file))
+        && plan.players.iter().map(Player::name).all(is_name)
+}
+
+fn shell_words(words: impl IntoIterator<Item: AsRef<str>>) -> String {
     let words = words
         .into_iter()
         .map(|word| shell_word(&printable(word.as_ref())));
@@ -194,6 +214,6 @@ fn quoted(words: impl IntoIterator<Item: AsRef<str>>) -> String {
 
 impl fmt::Display for Command {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&quoted(self.0.iter().flatten()))
+        formatter.write_str(&shell_words(self.0.iter().flatten()))
     }
 }

@@ -1,6 +1,9 @@
 //! Users' own experiments, through the real binaries.
 
+mod cake_files;
 mod dry_run;
+mod human;
+mod repeating;
 mod runs;
 mod single_games;
 mod stored_games;

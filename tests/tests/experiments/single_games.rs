@@ -63,27 +63,6 @@ fn play_marks_the_losing_move() {
 }
 
 #[test]
-fn a_person_gets_hints_and_is_asked_again() {
-    let sandbox = Sandbox::new();
-    let command = "play --cake 3,2,10,4 --shape row --first human --second greedy --format json";
-    let output = run_with_stdin(&sandbox, command, "cake\n2\n\nhint\n0\nR\n");
-    for said in [
-        "`cake` is not a move",
-        "Slice 2 cannot be taken",
-        "perfect play takes slice 0",
-        "greedy takes slice 3",
-    ] {
-        assert!(output.stderr.contains(said), "{said}: {output:?}");
-    }
-    assert_eq!(output.json()["moves"], json!([0, 3, 2, 1]));
-    let cut_short = run_with_stdin(&sandbox, command, "0\n");
-    assert!(
-        cut_short.code == 1 && cut_short.stderr.contains("ended before"),
-        "{cut_short:?}"
-    );
-}
-
-#[test]
 fn cakes_come_from_a_file_of_any_kind_or_from_stdin() {
     let sandbox = Sandbox::new();
     let saved = "\u{feff}My cakes;;\r\na;b;c\r\n\"3\";1,0;4;\r\n;;\r\n-5;9\r\n";
@@ -109,7 +88,10 @@ fn cakes_come_from_a_file_of_any_kind_or_from_stdin() {
     }
     for file in examples("cakes") {
         let output = sandbox.run(&["solve", "--cakes", &file]);
-        assert!(output.code == 0 && output.stderr.is_empty(), "{output:?}");
+        assert!(
+            output.code == 0 && output.stderr.lines().count() == 1,
+            "{output:?}"
+        );
     }
 }
 

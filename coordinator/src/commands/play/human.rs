@@ -1,41 +1,68 @@
 //! A person at the terminal. Prompts go to stderr, which leaves stdout to the result.
 
+use super::board;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
-use cake_experiment::games::{seat_name, side_of};
-use cake_experiment::report::table::{WIDTH, wrap};
+use cake_experiment::report::transcripts::{seat_name, side_of};
 use cake_game::wording::quoted;
-
 use cake_game::{Position, best_move};
 use std::io::{self, BufRead, Read, Write};
 
-const SHOWN_AT_EACH_END: usize = 100;
 const LONGEST_ANSWER: u64 = 4096;
+const HELP: &str = "\
+Take turns to take one slice; the larger sum of values wins. A ring is opened
+at any slice. After that, and in a row, only the two ends can be taken.
+  a slice's number   take that slice
+  left, l; right, r  take that end
+  hint, h            show the move of perfect play
+  undo, u            take back your last move, and the reply to it
+  help, ?            show this
+  quit, q            leave the game";
 
-#[derive(Debug, PartialEq, Eq)]
-enum Answer {
+pub enum Choice {
     Take(usize),
-    Hint,
-    Quit,
-    Mistyped(String),
+    /// Keep only this many moves.
+    BackTo(usize),
 }
 
-pub fn choose(position: &Position, totals: [i64; 2]) -> Result<usize> {
-    remark(board(position, totals));
+/// `last_own` is the index of the last move that a person made.
+pub fn choose(position: &Position, totals: [i64; 2], last_own: Option<usize>) -> Result<Choice> {
+    remark(board::draw(position, totals));
+    let has_ends = !position.is_free_opening();
     loop {
         let _ = write!(io::stderr(), "{}", prompt(position));
-        match understand(&read_line()?, position) {
-            Answer::Take(slice) => return Ok(slice),
-            Answer::Hint => {
-                let best = best_move(position);
-                remark(format!(
-                    "Hint: perfect play takes slice {best}, worth {}.",
-                    position.cake()[best]
-                ));
+        let answer = read_line()?;
+        remark(match (answer.as_str(), answer.parse::<usize>()) {
+            ("l" | "left", _) if has_ends => return Ok(Choice::Take(position.left())),
+            ("r" | "right", _) if has_ends => return Ok(Choice::Take(position.right())),
+            (_, Ok(slice)) if position.is_legal(slice) => return Ok(Choice::Take(slice)),
+            ("q" | "quit" | "exit", _) => {
+                return Err(Failure::failed("you left the game before its end"));
             }
-            Answer::Quit => return Err(Failure::failed("you left the game before its end")),
-            Answer::Mistyped(why) => remark(why),
-        }
+            ("u" | "undo", _) => match last_own {
+                Some(turn) => {
+                    remark(format!("Slice {} is put back.", position.moves()[turn]));
+                    return Ok(Choice::BackTo(turn));
+                }
+                None => "You have made no move to undo.".to_owned(),
+            },
+            ("h" | "hint", _) => {
+                let best = best_move(position);
+                let value = position.cake()[best];
+                format!("Hint: perfect play takes slice {best}, worth {value}.")
+            }
+            ("?" | "help", _) => HELP.to_owned(),
+            ("l" | "left" | "r" | "right", _) => {
+                "A whole ring has no ends. Type a slice's number.".to_owned()
+            }
+            (_, Ok(slice)) => {
+                format!("Slice {slice} cannot be taken now. Type a slice's number, not its value.")
+            }
+            _ => format!(
+                "{} is not a move. Try again, or type help.",
+                quoted(&answer)
+            ),
+        });
     }
 }
 
@@ -59,54 +86,17 @@ fn read_line() -> Result<String> {
     }
 }
 
-fn understand(answer: &str, position: &Position) -> Answer {
-    let has_ends = !position.is_free_opening();
-    match (answer, answer.parse::<usize>()) {
-        ("h" | "hint" | "?", _) => Answer::Hint,
-        ("q" | "quit" | "exit", _) => Answer::Quit,
-        ("l" | "left", _) if has_ends => Answer::Take(position.left()),
-        ("r" | "right", _) if has_ends => Answer::Take(position.right()),
-        (_, Ok(slice)) if position.is_legal(slice) => Answer::Take(slice),
-        (_, Ok(slice)) => Answer::Mistyped(format!(
-            "Slice {slice} cannot be taken now. Type a slice's number, not its value."
-        )),
-        _ => Answer::Mistyped(format!("{} is not a move. Try again.", quoted(answer))),
-    }
-}
-
 fn prompt(position: &Position) -> String {
     let options = if position.is_free_opening() {
-        format!("0 to {}", position.remaining() - 1)
+        format!("Any slice from 0 to {}", position.remaining() - 1)
     } else {
-        let option = |slice| format!("{slice} or {}", side_of(position, slice));
-        position.legal().map(option).collect::<Vec<_>>().join(", ")
+        let option = |slice: usize| {
+            let (side, value) = (side_of(position, slice), position.cake()[slice]);
+            format!("{slice} ({side}, worth {value})")
+        };
+        let options: Vec<String> = position.legal().map(option).collect();
+        format!("Slice {}", options.join(" or "))
     };
-    format!(
-        "Your move as {} player ({options}; hint; quit): ",
-        seat_name(position.turn())
-    )
-}
-
-fn board(position: &Position, totals: [i64; 2]) -> String {
-    let (cake, remaining) = (position.cake(), position.remaining());
-    let slice = |offset: usize| {
-        let index = (position.left() + offset) % cake.len();
-        format!("{index}:{}", cake[index])
-    };
-    let slices: Vec<String> = if remaining > 2 * SHOWN_AT_EACH_END {
-        let right = (remaining - SHOWN_AT_EACH_END..remaining).map(slice);
-        (0..SHOWN_AT_EACH_END)
-            .map(slice)
-            .chain(["...".to_owned()])
-            .chain(right)
-            .collect()
-    } else {
-        (0..remaining).map(slice).collect()
-    };
-    let seat = position.turn();
-    let (yours, theirs) = (totals[seat.index()], totals[seat.other().index()]);
-    format!(
-        "\nYou have {yours}, your opponent {theirs}. What is left, as slice:value:\n{}",
-        wrap(&slices.join(" "), WIDTH).join("\n")
-    )
+    let seat = seat_name(position.turn());
+    format!("{options}.\nYour move as {seat} player (or hint, undo, help, quit): ")
 }

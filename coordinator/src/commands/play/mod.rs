@@ -1,5 +1,6 @@
-//! `play`: two players on cakes of the user's own, shown move by move.
+//! `play`: two players on one cake or a file of them, shown move by move.
 
+mod board;
 mod human;
 
 use crate::args::bots::BotArgs;
@@ -9,32 +10,45 @@ use crate::failure::{Failure, Result};
 use crate::output::remark;
 use cake_experiment::games::{Forfeit, PlayedGame};
 use cake_experiment::grid::check_size;
-use cake_experiment::input::number;
-use cake_game::{Game, Referee, Seat, Shape};
+use cake_experiment::input::count;
+use cake_experiment::plan::CakeList;
+use cake_game::limits::MAX_SLICES;
+use cake_game::{CakeKind, Game, Referee, Seat, Shape, Values};
 use cake_runner::bots::{Contestant, Fault};
-use std::io::Write;
+use human::Choice;
 
 const HUMAN: &str = "human";
+const DEFAULT_OPPONENT: &str = "minimax";
+const OWN_CAKES: [&str; 3] = ["cake", "cakes", "layout"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  coordinator play --first human --slices 10 --seed 7
   coordinator play --cake 2,8,1,10,9 --first greedy --second minimax
   coordinator play --cake 2,8,1,10,9 --first human --second noisy:0.2:minimax
   coordinator play --cakes cakes.csv --first mine --second dp --bots bots.toml")]
 pub struct Args {
-    #[command(flatten)]
-    cakes: CakeArgs,
-
-    /// Who moves first: a strategy, a bot, or `human` for you
+    /// Who moves first: a strategy, a bot, or `human` for you [default against you: minimax]
     #[arg(long, value_name = "A")]
-    first: String,
+    first: Option<String>,
 
     /// Who moves second, likewise
     #[arg(long, value_name = "B")]
-    second: String,
+    second: Option<String>,
 
-    /// For strategies that use chance; they play as in a run with this seed
-    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true, value_parser = |text: &str| number::count(text, "seed", 0..=u64::MAX))]
+    #[command(flatten)]
+    cakes: CakeArgs,
+
+    /// With no cake of your own, the size of a random one
+    #[arg(long, value_name = "N", default_value_t = 32, conflicts_with_all = OWN_CAKES, allow_negative_numbers = true, value_parser = |text: &str| count(text, "slices", 1..=MAX_SLICES as u64))]
+    slices: u64,
+
+    /// Its values: uniform:LOW..HIGH, normal:MEAN:SD, exponential:MEAN or permutation
+    #[arg(long, value_name = "DIST", default_value = "uniform:1..100", conflicts_with_all = OWN_CAKES)]
+    values: Values,
+
+    /// The random cake, and strategies that use chance, are as in a run with this seed
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true, value_parser = |text: &str| count(text, "seed", 0..=u64::MAX))]
     seed: u64,
 
     #[command(flatten)]
@@ -44,109 +58,153 @@ pub struct Args {
     output: OutputArgs,
 }
 
-/// `None` is the person at the terminal.
-type Seated = Option<Box<dyn Contestant>>;
+fn is_human(name: &str) -> bool {
+    name.trim().eq_ignore_ascii_case(HUMAN)
+}
+
+impl Args {
+    fn names(&self) -> Result<[&str; 2]> {
+        match (self.first.as_deref(), self.second.as_deref()) {
+            (Some(first), Some(second)) => Ok([first, second]),
+            (Some(first), None) if is_human(first) => Ok([first, DEFAULT_OPPONENT]),
+            (None, Some(second)) if is_human(second) => Ok([DEFAULT_OPPONENT, second]),
+            _ => Err(Failure::bad_input(
+                "give both --first and --second, or --first human to play yourself",
+            )),
+        }
+    }
+
+    /// The user's cakes, or else game 0 of a run, with its distribution.
+    fn cakes(&self, shape: Shape) -> Result<(CakeList, Option<Values>)> {
+        if let Some(list) = self.cakes.read()? {
+            return Ok((list, None));
+        }
+        let kind = CakeKind::new(shape, self.slices as usize, self.values);
+        let cake = kind.map_err(Failure::bad_input)?.cake(self.seed, 0);
+        Ok((vec![cake].into(), Some(self.values)))
+    }
+}
 
 pub fn run(args: Args) -> Result<()> {
     let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
     let mut resolver = args.bots.resolver()?;
-    let mut find = |name: &str| {
-        (!name.trim().eq_ignore_ascii_case(HUMAN))
-            .then(|| resolver.player(name))
-            .transpose()
-    };
-    let players = [find(&args.first)?, find(&args.second)?];
+    let [first, second] = args.names()?;
+    let mut find = |name| (!is_human(name)).then(|| resolver.player(name)).transpose();
+    let players = [find(first)?, find(second)?];
     let has_human = players.contains(&None);
     if has_human && args.cakes.takes_stdin() {
         return Err(Failure::bad_input(
             "stdin cannot hold both the cakes and your moves; give --cakes a file",
         ));
     }
-    let list = args.cakes.read()?;
+    let (list, values) = args.cakes(shape)?;
     let most_slices = list.cakes.iter().map(Vec::len).max().unwrap_or(0);
-    players
-        .iter()
-        .flatten()
-        .try_for_each(|player| check_size(player, most_slices))?;
-    let [first, second] = players.each_ref().map(|player| {
-        player
-            .as_ref()
-            .map(|player| resolver.contestant(player, args.seed))
-            .transpose()
-    });
-    let mut seats = [first?, second?];
-    let players = players
-        .each_ref()
-        .map(|player| player.as_ref().map_or(HUMAN, |player| player.name()));
-    let mut out = destination.open()?;
-    for (index, cake) in (0..).zip(&list.cakes) {
-        let (game, forfeit) = play(cake, shape, index, &mut seats, players)?;
-        let played = PlayedGame {
-            players,
-            index,
-            shape,
-            values: None,
-            name: list.name(index),
-            cake,
-            game,
-            forfeit,
-        };
-        let shown = played.show(args.output.format(), index == 0, &mut out);
-        // A person wants to see each result before the next game.
-        shown
-            .and_then(|()| if has_human { out.flush() } else { Ok(()) })
-            .map_err(|error| destination.failure(error))?;
+    let mut contestants = [None, None];
+    for (contestant, player) in contestants.iter_mut().zip(&players) {
+        if let Some(player) = player {
+            check_size(player, most_slices)?;
+            *contestant = Some(resolver.contestant(player, args.seed)?);
+        }
     }
-    out.flush().map_err(|error| destination.failure(error))
+    let names =
+        (players.each_ref()).map(|player| player.as_ref().map_or(HUMAN, |player| player.name()));
+    let mut seats = Seats { contestants, names };
+    if has_human {
+        let seed = values.map(|_| format!("This is the cake of --seed {}. ", args.seed));
+        remark(seed.unwrap_or_default() + "Type help for the rules and the commands.");
+    }
+    // A person's finished games are kept, even if they leave a later one.
+    let mut stopped = Ok(());
+    destination.stream(|out| {
+        for (index, cake) in (0..).zip(&list.cakes) {
+            let (game, forfeit) = match seats.play(cake, shape, index) {
+                Err(failure) if has_human && index > 0 => {
+                    stopped = Err(failure);
+                    break;
+                }
+                ended => ended?,
+            };
+            let played = PlayedGame {
+                players: names,
+                index,
+                shape,
+                values,
+                name: list.name(index),
+                cake,
+                game,
+                forfeit,
+            };
+            let shown = played.show(args.output.format(), index == 0, out);
+            // A person wants to see each result before the next game.
+            shown
+                .and_then(|()| if has_human { out.flush() } else { Ok(()) })
+                .map_err(|error| destination.failure(error))?;
+        }
+        Ok(())
+    })?;
+    stopped
 }
 
-fn play(
-    cake: &[i64],
-    shape: Shape,
-    index: u64,
-    seats: &mut [Seated; 2],
-    names: [&str; 2],
-) -> Result<(Game, Option<Forfeit>)> {
-    for (seat, seated) in Seat::BOTH.into_iter().zip(seats.iter_mut()) {
-        seated
-            .iter_mut()
-            .for_each(|contestant| contestant.begin(cake, shape, index, seat));
-    }
-    let has_human = seats.iter().any(Option::is_none);
-    let mut referee = Referee::new(cake, shape);
-    while !referee.is_over() {
-        let position = referee.position();
-        let seat = position.turn();
-        let name = names[seat.index()];
-        let slice = match seats[seat.index()]
-            .as_mut()
-            .map(|contestant| contestant.choose(&position))
-        {
-            None => human::choose(&position, referee.totals())?,
-            Some(Ok(slice)) if has_human => {
-                remark(format!(
-                    "{name} takes slice {slice}, worth {}.",
-                    cake[slice]
-                ));
-                slice
+struct Seats<'a> {
+    /// `None` is a person at the terminal.
+    contestants: [Option<Box<dyn Contestant>>; 2],
+    names: [&'a str; 2],
+}
+
+impl Seats<'_> {
+    fn begin<'a>(&mut self, cake: &'a [i64], shape: Shape, index: u64) -> Referee<'a> {
+        for (seat, contestant) in Seat::BOTH.into_iter().zip(&mut self.contestants) {
+            if let Some(contestant) = contestant {
+                contestant.begin(cake, shape, index, seat);
             }
-            Some(Ok(slice)) => slice,
-            Some(Err(Fault::Forfeit(forfeit))) => {
-                remark(format!(
-                    "game {index}: bot `{name}` {}\n{}",
-                    forfeit.detail, forfeit.stderr_tail
-                ));
-                return Ok((
-                    referee.into_game(),
-                    Some(Forfeit {
-                        seat,
-                        reason: forfeit.reason,
-                    }),
-                ));
-            }
-            Some(Err(Fault::Error(error))) => return Err(Failure::failed(error)),
-        };
-        referee.take(slice).map_err(Failure::failed)?;
+        }
+        Referee::new(cake, shape)
     }
-    Ok((referee.into_game(), None))
+
+    /// To undo, the game is begun again, and the opponent is asked for each earlier move again. Its
+    /// memory and its random numbers are then as if the moves taken back had never been made.
+    fn play(&mut self, cake: &[i64], shape: Shape, index: u64) -> Result<(Game, Option<Forfeit>)> {
+        let is_human = self.contestants.each_ref().map(Option::is_none);
+        let (mut referee, mut kept) = (self.begin(cake, shape, index), Vec::new());
+        while !referee.is_over() {
+            let position = referee.position();
+            let (seat, moves) = (position.turn(), position.moves());
+            let (name, repeated) = (self.names[seat.index()], kept.get(moves.len()).copied());
+            let contestant = self.contestants[seat.index()].as_mut();
+            let slice = match (contestant.map(|player| player.choose(&position)), repeated) {
+                (None | Some(Ok(_)), Some(slice)) => slice,
+                (None, None) => {
+                    let last_own = (0..moves.len()).rfind(|turn| is_human[turn % 2]);
+                    match human::choose(&position, referee.totals(), last_own)? {
+                        Choice::Take(slice) => slice,
+                        Choice::BackTo(turn) => {
+                            kept = moves[..turn].to_vec();
+                            referee = self.begin(cake, shape, index);
+                            continue;
+                        }
+                    }
+                }
+                (Some(Ok(slice)), None) => {
+                    if is_human.contains(&true) {
+                        remark(format!(
+                            "{name} takes slice {slice}, worth {}.",
+                            cake[slice]
+                        ));
+                    }
+                    slice
+                }
+                (Some(Err(Fault::Forfeit(forfeit))), _) => {
+                    let (detail, reason) = (forfeit.detail, forfeit.reason);
+                    remark(format!(
+                        "game {index}: bot `{name}` {detail}\n{}",
+                        forfeit.stderr_tail
+                    ));
+                    return Ok((referee.into_game(), Some(Forfeit { seat, reason })));
+                }
+                (Some(Err(Fault::Error(error))), _) => return Err(Failure::failed(error)),
+            };
+            referee.take(slice).map_err(Failure::failed)?;
+        }
+        Ok((referee.into_game(), None))
+    }
 }

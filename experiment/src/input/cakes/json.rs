@@ -1,17 +1,19 @@
 //! Cakes as JSON: arrays of numbers, alone, nested, one a line, or within objects.
 
-use super::fields::is_comment;
-use super::{Found, Problem};
-use crate::input::number::{self, Marks};
+use super::rows::{is_comment, is_number};
+use super::{Found, Limits, Warning};
+use crate::input::number::Marks;
+use crate::input::{InputError, Result};
+use crate::plan::CakeList;
 use cake_game::wording::quoted;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 
-/// In an object, these hold the slices; any other array is a cake that its key names.
+/// In a record, these hold the slices. Elsewhere, a key names the cake that it holds.
 const SLICE_KEYS: [&str; 5] = ["cake", "cakes", "slices", "values", "data"];
-/// A data frame's lists of labels.
-const LABEL_KEYS: [&str; 2] = ["columns", "index"];
 const NAME_KEYS: [&str; 3] = ["name", "label", "id"];
+/// The lists that follow the cake of an exported game.
+const GAME_KEYS: [&str; 2] = ["moves", "losses"];
 
 pub fn is_json(text: &str) -> bool {
     let is_content = |line: &&str| !line.is_empty() && !is_comment(line);
@@ -19,142 +21,112 @@ pub fn is_json(text: &str) -> bool {
     first.is_some_and(|line| line.starts_with(['[', '{']) || line.starts_with("/*"))
 }
 
-pub fn read(text: &str, found: &mut Found) -> Result<(), Problem> {
+pub fn read(text: &str, found: &mut Found) -> Result<()> {
     let strict = strict(text);
-    let mut deserializer = serde_json::Deserializer::from_slice(&strict);
+    let mut json = serde_json::Deserializer::from_slice(&strict);
     // `end` fails while values remain, as they do in JSON Lines.
-    while deserializer.end().is_err() {
-        Cakes(found)
-            .deserialize(&mut deserializer)
-            .map_err(|error| {
-                let text = error.to_string();
-                let cause = text
-                    .rsplit_once(" at line ")
-                    .map_or(text.as_str(), |(cause, _)| cause);
-                let fix = if error.is_data() {
-                    ""
-                } else {
-                    "; write JSON such as [[3, 1, 4], [1, 5]]"
-                };
-                Problem::at(error.line(), error.column().max(1), format!("{cause}{fix}"))
-            })?;
+    while json.end().is_err() {
+        if let Err(error) = Value(found, Place::AmongCakes).deserialize(&mut json) {
+            let text = error.to_string();
+            let cause = text
+                .rsplit_once(" at line ")
+                .map_or(&*text, |(cause, _)| cause);
+            let fix = (!error.is_data()).then_some("; write JSON such as [[3, 1, 4], [1, 5]]");
+            let message = format!("{cause}{}", fix.unwrap_or_default());
+            return Err(InputError::at(error.line(), error.column().max(1), message));
+        }
     }
     Ok(())
+}
+
+/// The cakes of a run, within a document of any format.
+pub fn deserialize_cakes<'de, D: Deserializer<'de>>(from: D) -> Result<CakeList, D::Error> {
+    let mut found = Found::new(Limits::RUN);
+    Value(&mut found, Place::AmongCakes).deserialize(from)?;
+    Ok(found.finish().map_err(D::Error::custom)?.list)
 }
 
 /// Blanks out comments, and commas after a last item or between documents. Nothing moves.
 fn strict(text: &str) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
-    let (mut at, mut depth, mut comma) = (0, 0_usize, None);
+    let (mut at, mut depth, mut comma, mut is_in_string) = (0, 0, None, false);
     while at < bytes.len() {
-        let rest = &text.as_bytes()[at..];
-        let through = |end: &[u8]| {
-            rest.windows(end.len())
-                .position(|window| window == end)
-                .map_or(rest.len(), |found| found + end.len())
+        let through = |end| {
+            text[at..]
+                .find(end)
+                .map_or(text.len() - at, |to| to + str::len(end))
         };
-        let blank = match rest {
-            [b'#' | b'`', ..] | [b'/', b'/', ..] => through(b"\n"),
-            [b'/', b'*', ..] => through(b"*/"),
-            [0xc2, 0xa0, ..] => 2,
-            [b',', ..] if depth == 0 => 1,
-            [b' ' | b'\t' | b'\n', ..] => 1,
-            _ => 0,
+        let (length, is_blank) = match (&bytes[at..], is_in_string) {
+            ([b'\\', ..], true) => (2, false),
+            ([b'#' | b'`', ..] | [b'/', b'/', ..], false) => (through("\n"), true),
+            ([b'/', b'*', ..], false) => (through("*/"), true),
+            ([0xc2, 0xa0, ..], false) => (2, true),
+            ([byte, ..], false) => (1, byte.is_ascii_whitespace() || (*byte, depth) == (b',', 0)),
+            _ => (1, false),
         };
-        bytes[at..at + blank]
-            .iter_mut()
-            .filter(|byte| **byte != b'\n')
-            .for_each(|byte| *byte = b' ');
-        if blank > 0 {
-            at += blank;
-            continue;
-        }
-        match rest[0] {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => {
-                depth = depth.saturating_sub(1);
-                comma
-                    .into_iter()
-                    .for_each(|comma: usize| bytes[comma] = b' ');
+        match (bytes[at], is_in_string) {
+            _ if is_blank => (bytes[at..at + length].iter_mut())
+                .for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' }),
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'[' | b'{', false) => depth += 1,
+            (b']' | b'}', false) => {
+                depth -= 1;
+                comma.into_iter().for_each(|at: usize| bytes[at] = b' ');
             }
             _ => {}
         }
-        comma = (rest[0] == b',').then_some(at);
-        at += if rest[0] == b'"' {
-            string_length(rest)
-        } else {
-            1
-        };
+        if !is_blank {
+            comma = (bytes[at] == b',').then_some(at);
+        }
+        at += length;
     }
     bytes
 }
 
-fn string_length(bytes: &[u8]) -> usize {
-    let mut at = 1;
-    while at < bytes.len() && bytes[at] != b'"' {
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
-    }
-    at + 1
+/// Reads one value, and adds the cakes within it.
+struct Value<'a>(&'a mut Found, Place);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    AmongCakes,
+    InArray,
+    InObject,
 }
 
 /// What a value turned out to be.
+#[derive(PartialEq, Eq)]
 enum Item {
-    /// A number or a string: a slice in an array, and perhaps a name in an object.
+    /// A slice in an array, and perhaps a name in an object.
     Scalar(String),
     Null,
+    Cake,
     Cakes,
-}
-
-struct Cakes<'a>(&'a mut Found);
-
-impl<'de> DeserializeSeed<'de> for Cakes<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        Value {
-            found: self.0,
-            is_slice: false,
-            must_be_cakes: true,
-        }
-        .deserialize(deserializer)
-        .map(drop)
-    }
-}
-
-/// Reads one value, and adds the cakes within it.
-struct Value<'a> {
-    found: &'a mut Found,
-    /// It is an item of an array.
-    is_slice: bool,
-    must_be_cakes: bool,
 }
 
 impl Value<'_> {
     fn scalar<E: Error>(self, text: String, marks: Marks) -> Result<Item, E> {
-        if self.must_be_cakes {
-            return Err(E::custom(format!(
+        match self.1 {
+            Place::AmongCakes => Err(format!(
                 "{} stands among cakes; put each cake's slices in [ and ]",
                 quoted(&text)
-            )));
+            )),
+            Place::InArray => self.0.add_slice(&text, marks),
+            Place::InObject => Ok(()),
         }
-        if self.is_slice {
-            self.found
-                .add_slice(text.trim(), marks)
-                .map_err(E::custom)?;
-        }
+        .map_err(E::custom)?;
         Ok(Item::Scalar(text))
     }
+}
 
-    fn check_not_in_cake<E: Error>(&self) -> Result<(), E> {
-        if self.found.open.is_empty() {
-            Ok(())
-        } else {
-            Err(E::custom(
-                "a list stands among slices; write each cake as one flat array",
-            ))
-        }
+fn refuse_if<E: Error>(is_wrong: bool, message: &str) -> Result<(), E> {
+    if is_wrong {
+        Err(E::custom(message))
+    } else {
+        Ok(())
     }
 }
+
+const NESTED: &str = "a list stands among slices; write each cake as one flat array";
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
     type Value = Item;
@@ -188,96 +160,95 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Item, E> {
-        self.scalar(text.to_owned(), Marks::Unknown)
+        self.scalar(text.trim().to_owned(), Marks::Unknown)
     }
 
     fn visit_unit<E: Error>(self) -> Result<Item, E> {
-        if self.is_slice || self.must_be_cakes {
-            return Err(E::custom(
-                "`null` is a gap; write 0 for an empty slice, or remove it",
-            ));
-        }
+        refuse_if(self.1 == Place::AmongCakes, "`null` is no cake; remove it")?;
         Ok(Item::Null)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Item, A::Error> {
-        self.check_not_in_cake()?;
-        let found = self.found;
-        let mut must_be_cakes = false;
-        while let Some(item) = items.next_element_seed(Value {
-            found,
-            is_slice: true,
-            must_be_cakes,
-        })? {
-            must_be_cakes = matches!(item, Item::Cakes);
+        let (found, mut place, mut has_ended) = (self.0, Place::InArray, false);
+        refuse_if(!found.open.is_empty(), NESTED)?;
+        while let Some(item) = items.next_element_seed(Value(found, place))? {
+            let gap = "the `null` before this is a gap; write 0 for an empty slice, or remove it";
+            refuse_if(has_ended && item != Item::Null, gap)?;
+            has_ended = item == Item::Null;
+            if matches!(item, Item::Cake | Item::Cakes) {
+                place = Place::AmongCakes;
+            }
         }
-        if !must_be_cakes {
-            found.end_cake().map_err(A::Error::custom)?;
+        if place == Place::AmongCakes {
+            return Ok(Item::Cakes);
         }
-        Ok(Item::Cakes)
+        found.end_cake("").map_err(A::Error::custom)?;
+        Ok(Item::Cake)
     }
 
+    /// A record has one key of slices, and others that describe them. In any other object, such
+    /// as `{"cake": [1, 2], "pie": [3, 4]}`, every list is a cake.
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Item, A::Error> {
-        self.check_not_in_cake()?;
-        let found = self.found;
-        let before = found.cakes.len();
-        let (mut name, mut has_slices) = (None, false);
+        let found = self.0;
+        refuse_if(!found.open.is_empty(), NESTED)?;
+        let before = found.read.list.cakes.len();
+        let (mut name, mut slice_key, mut is_record, mut is_frame) = (None, None, false, false);
         while let Some(key) = entries.next_key::<String>()? {
             let lower = key.trim().to_lowercase();
-            if lower == "shape" && found.doubts.is_empty() {
-                found.doubts.push(Problem::anywhere(
-                    "its `shape` is not read; --shape decides, and is ring by default",
-                ));
-            }
-            // What follows the slices is about them, as the `moves` of an exported game are.
-            let may_be_cake = lower.starts_with("cake") || SLICE_KEYS.contains(&lower.as_str());
-            let is_remark = has_slices && !may_be_cake && !NAME_KEYS.contains(&lower.as_str());
-            if is_remark || LABEL_KEYS.contains(&lower.as_str()) {
+            let is = |keys: &[&str]| keys.contains(&lower.as_str());
+            let so_far = found.read.list.cakes.len();
+            // pandas writes `columns`, `index` and `data`.
+            is_frame |= so_far == before && lower == "columns";
+            if (is_frame && is(&["columns", "index"])) || (slice_key.is_some() && is(&GAME_KEYS)) {
                 entries.next_value::<IgnoredAny>()?;
+                found.read.skip(format!("the key {}", quoted(&key)));
                 continue;
             }
-            let so_far = found.cakes.len();
-            match entries.next_value_seed(Value {
-                found,
-                is_slice: false,
-                must_be_cakes: false,
-            })? {
-                Item::Scalar(text)
-                    if lower == "name" || NAME_KEYS.contains(&lower.as_str()) && name.is_none() =>
-                {
-                    name = Some(text)
+            let item = if is_record && slice_key.is_some() && !is(&NAME_KEYS) {
+                if entries.next_value::<serde_json::Value>()?.is_array() {
+                    found.read.warn(Warning::List(key.clone()));
                 }
-                Item::Cakes if SLICE_KEYS.contains(&lower.as_str()) && so_far > before => {
-                    return Err(A::Error::custom(format!(
-                        "{} holds slices, and so may a list before it; keep only one",
-                        quoted(&key)
-                    )));
-                }
-                Item::Cakes if SLICE_KEYS.contains(&lower.as_str()) => has_slices = true,
-                Item::Cakes
-                    if found.cakes.len() == so_far + 1 && found.names[so_far].is_empty() =>
-                {
-                    found.name_last_cake(&key).map_err(A::Error::custom)?;
-                }
-                Item::Scalar(text)
-                    if number::whole(&text, Marks::English).is_ok()
-                        && key.parse::<u64>().is_ok() =>
-                {
-                    return Err(A::Error::custom(
+                Item::Null
+            } else {
+                entries.next_value_seed(Value(found, Place::InObject))?
+            };
+            match item {
+                Item::Scalar(_) | Item::Null if lower == "shape" => found.read.warn(Warning::Shape),
+                Item::Scalar(text) => {
+                    let is_slice = is_number(&text) && key.parse::<u64>().is_ok();
+                    refuse_if(
+                        is_slice,
                         "these slices are keyed by number; write each cake as an array",
-                    ));
+                    )?;
+                    if lower == "name" || (is(&NAME_KEYS) && name.is_none()) {
+                        name = Some(text);
+                    }
+                    is_record = true;
+                }
+                Item::Cakes if is(&SLICE_KEYS) => (slice_key, is_record) = (Some(so_far), true),
+                Item::Cake | Item::Cakes if found.read.list.names[so_far..] == [""] => {
+                    found.name_last_cake(&key).map_err(A::Error::custom)?;
+                    slice_key = slice_key.or(is(&SLICE_KEYS).then_some(so_far));
                 }
                 _ => {}
             }
         }
-        if found.cakes.len() == before && (self.is_slice || self.must_be_cakes) {
-            return Err(A::Error::custom(
-                "this object has no cake; give it one, as in {\"cake\": [3, 1, 4]}",
-            ));
+        let cakes = found.read.list.cakes.len() - before;
+        let no_cake = "this object has no cake; give it one, as in {\"cake\": [3, 1, 4]}";
+        refuse_if(cakes == 0 && self.1 != Place::InObject, no_cake)?;
+        let is_flat = |index: usize| {
+            SLICE_KEYS.contains(&found.read.list.names[index].trim().to_lowercase().as_str())
+        };
+        let has_one_cake = slice_key.is_some_and(is_flat) && (name.is_some() || cakes == 1);
+        refuse_if(
+            has_one_cake && cakes > 1,
+            "this object has a name and several lists; keep only the cake",
+        )?;
+        if cakes == 1 && (has_one_cake || name.is_some()) {
+            found
+                .name_last_cake(&name.unwrap_or_default())
+                .map_err(A::Error::custom)?;
         }
-        if let Some(name) = name.filter(|_| found.cakes.len() == before + 1) {
-            found.name_last_cake(&name).map_err(A::Error::custom)?;
-        }
-        Ok(Item::Cakes)
+        Ok(if cakes == 0 { Item::Null } else { Item::Cakes })
     }
 }

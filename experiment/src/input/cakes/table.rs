@@ -1,155 +1,224 @@
-//! Reads the rows of a CSV or text file strictly, once its layout is known.
+//! Reads the cakes of a CSV or text file strictly, in each layout.
 
-use super::fields::{Field, Row, rows};
-use super::layout::{Layout, Names};
-use super::survey::is_total;
-use super::{Found, Problem};
-use crate::input::number::Marks;
+use super::Layout;
+use super::found::{Found, MOST_CAKES};
+use super::header::{Header, Label, is_total};
+use super::rows::{self, Row, TOP_ROWS, is_comment, is_group, is_missing, is_number, list, rows};
+use crate::input::number::{self, Marks};
+use crate::input::{InputError, Result};
 use cake_game::wording::quoted;
+use std::mem::swap;
 
-pub fn read(text: &str, found: &mut Found) -> Result<(), Problem> {
-    let layout = Layout::of(text, &mut found.doubts)?;
-    for row in rows(text).filter(|row| row.line >= layout.start && Some(row.text) != layout.header)
+const GAP: &str = "there is a gap in the cake; write 0 for an empty slice, or close the gap";
+const TOTAL: &str = "does not seem to be slices; remove it, or rename it";
+
+#[derive(Default)]
+struct Table {
+    separator: char,
+    header: Header,
+    /// Cakes are written in one cell each, so `"5,9"` is one too.
+    has_lists: bool,
+}
+
+pub fn read(text: &str, layout: Option<Layout>, found: &mut Found) -> Result<()> {
+    let (mut table, limits) = (Table::default(), found.limits);
+    table.separator = match rows::separator(text) {
+        // Counted values have no columns, so any white space parts them.
+        '\t' if layout == Some(Layout::Counted) => ' ',
+        separator => separator,
+    };
+    let most = match layout {
+        None | Some(Layout::Rows) => [MOST_CAKES, limits.in_cake],
+        Some(Layout::Columns) => [limits.in_cake, MOST_CAKES],
+        Some(Layout::Counted) => [limits.in_file + MOST_CAKES; 2],
+    };
+    let mut rows = rows(text, table.separator, most)?;
+    let (mut top, mut cells) = (Vec::new(), 0);
+    // Rows can be huge, so only a few of those are held at once.
+    while (top.len() < 3 || (top.len() < TOP_ROWS && cells < MOST_CAKES))
+        && let Some(row) = rows.next()
     {
-        read_row(row, &layout, found)?;
+        cells += row.width;
+        top.push(row);
     }
-    if found.cakes.len() > 1 && found.slices == found.cakes.len() {
-        let message = "each row is read as a cake of one slice; if the column is one cake, write it as one row";
-        found.doubts.push(Problem::at(layout.start, 1, message));
+    table.header = Header::of(&top, table.separator, layout, &mut found.read)?;
+    let is_list = |cell: &str| !is_number(cell) && cell.contains(',') && list(cell).is_some();
+    table.has_lists = table.separator == ',' && top.iter().any(|row| row.count(is_list) > 0);
+    let body = top.into_iter().chain(rows).skip(table.header.height);
+    let mut body = body.filter(|row| row.text != table.header.text);
+    match layout {
+        None | Some(Layout::Rows) => body.try_for_each(|row| table.read_row(&row, found))?,
+        Some(Layout::Columns) => table.read_columns(body, found)?,
+        Some(Layout::Counted) => table.read_counted(body, found)?,
+    }
+    for (line, _) in (1..).zip(text.lines()).filter(|(_, text)| is_comment(text)) {
+        found.read.skip(format!("line {line} (comment)"));
+    }
+    if layout.is_none() {
+        found.read.warn_of_other_layouts();
     }
     Ok(())
 }
 
 /// Reads rows that have nothing but slices.
-pub fn read_bare(text: &str, found: &mut Found) -> Result<(), Problem> {
-    rows(text).try_for_each(|row| {
-        let separator = row.best_separator().unwrap_or(',');
-        read_row(
-            row,
-            &Layout {
-                separator,
-                start: 0,
-                indent: 0,
-                names: Names::None,
-                header: None,
-            },
-            found,
-        )
-    })
+pub fn read_bare(text: &str, found: &mut Found) -> Result<()> {
+    let separator = rows::separator(text);
+    let table = Table {
+        separator,
+        ..Table::default()
+    };
+    let mut rows = rows(text, separator, [MOST_CAKES, found.limits.in_cake])?;
+    rows.try_for_each(|row| table.read_row(&row, found))
 }
 
-fn read_row(row: Row, layout: &Layout, found: &mut Found) -> Result<(), Problem> {
-    let separator = row.separator_given(layout.separator);
-    let at = |column: usize| move |message: String| Problem::at(row.line, column, message);
-    let mut fields = (1..).zip(row.fields(separator)).peekable();
-    while fields
-        .next_if(|(column, field)| *column <= layout.indent && field.text.is_empty())
-        .is_some()
-    {}
-    let name = fields.next_if(|_| layout.names != Names::None);
-    if let Some((column, name)) = &name {
-        check_name(name, layout.names).map_err(at(*column))?;
+impl Table {
+    fn read_row(&self, row: &Row, found: &mut Found) -> Result<()> {
+        self.each_slice(row, |_, cell, marks| match is_missing(cell) {
+            true => Err(GAP.to_owned()),
+            false => found.add_slice(cell, marks),
+        })?;
+        let name = self.header.name_column.map_or("", |at| row.cell(at));
+        // The colon of `name: 3 1 4` has kept a name that is a number apart from the slices.
+        let ended = found.end_cake(name.strip_suffix(':').unwrap_or(name).trim_end());
+        ended.map_err(|message| row.error(0, message))
     }
-    let is_alone = row
-        .fields(separator)
-        .filter(Field::is_number)
-        .nth(1)
-        .is_none();
-    let marks = if separator == ',' && !is_alone {
-        Marks::English
-    } else {
-        Marks::Unknown
-    };
-    let mut gap = None;
-    for (column, field) in fields {
-        if field.text.is_empty() {
-            gap = gap.or(Some(column));
-        } else if let Some(gap) = gap {
-            return Err(Problem::at(
-                row.line,
-                gap,
-                "there is a gap in the row; write 0 for an empty slice, or close the gap",
-            ));
-        } else if is_alone
-            && field.is_number()
-            && field.text.contains(',')
-            && !field.text.trim_end_matches('0').ends_with(',')
-        {
-            let message = "may be one slice or several; write a whole number in plain digits, or each slice in a cell of its own";
-            return Err(at(column)(format!("{} {message}", quoted(field.text))));
+
+    fn read_columns<'a>(
+        &self,
+        rows: impl Iterator<Item = Row<'a>>,
+        found: &mut Found,
+    ) -> Result<()> {
+        let (mut cakes, labels) = (Vec::<Vec<i64>>::new(), self.header.labels.len());
+        for (height, row) in rows.enumerate() {
+            let is_aligned = row.text.starts_with(' ') || row.text.trim_end().contains("  ");
+            let is_short = || row.text.split_whitespace().count() < labels + cakes.len();
+            if self.separator == ' ' && is_aligned && is_short() {
+                return Err(row.error(0, "spaces hide which cake has ended; write NA for it"));
+            }
+            self.each_slice(&row, |index, cell, marks| {
+                cakes.resize(cakes.len().max(index + 1), Vec::new());
+                if is_missing(cell) {
+                    return Ok(());
+                } else if cakes[index].len() < height {
+                    return Err(format!("above this, {GAP}"));
+                }
+                swap(&mut found.open, &mut cakes[index]);
+                found.add_slice(cell, marks)?;
+                swap(&mut found.open, &mut cakes[index]);
+                Ok(())
+            })?;
+        }
+        for (index, cake) in cakes.into_iter().enumerate() {
+            let name = self.header.heading(labels + index);
+            found.open = cake;
+            let ended = match is_total(name) {
+                true => Err(format!("{} {TOTAL}", quoted(name))),
+                false => found.end_cake(name),
+            };
+            ended.map_err(|message| InputError::InvalidCake { index, message })?;
+        }
+        Ok(())
+    }
+
+    fn read_counted<'a>(
+        &self,
+        rows: impl Iterator<Item = Row<'a>>,
+        found: &mut Found,
+    ) -> Result<()> {
+        // The size of the open cake, and the line and column of that count. A 0 closes the file.
+        let (mut size, mut place) = (None, (0, 0));
+        for row in rows {
+            self.each_slice(&row, |index, cell, marks| {
+                match size {
+                    Some(0) => return Err("this follows the closing 0; remove one of them".into()),
+                    Some(_) => found.add_slice(cell, marks)?,
+                    None => {
+                        let limit = found.limits.in_cake as u64;
+                        size = Some(number::count(cell, "a count of slices", 0..=limit)?);
+                        place = (row.line, self.header.labels.len() + index + 1);
+                    }
+                }
+                let full = size.take_if(|&mut size| size > 0 && size == found.open.len() as u64);
+                full.map_or(Ok(()), |_| found.end_cake(""))
+            })?;
+        }
+        let (have, Some(size @ 1..)) = (found.open.len(), size) else {
+            return Ok(());
+        };
+        let message = format!("this counts {size} slices, but the file ends after {have}");
+        Err(InputError::at(place.0, place.1, message))
+    }
+
+    /// Checks the row's labels, and gives `take` each cell after them, with its index among those.
+    fn each_slice(
+        &self,
+        row: &Row,
+        mut take: impl FnMut(usize, &str, Marks) -> Result<(), String>,
+    ) -> Result<()> {
+        let (start, is_commas) = (self.header.labels.len(), self.separator == ',');
+        let refuse = |column, text, why| Err(row.error(column, format!("{} {why}", quoted(text))));
+        let has_value = row.cells().any(is_number) || row.values() > 0;
+        if !has_value && row.text.contains(char::is_alphabetic) {
+            return refuse(
+                0,
+                row.text.trim(),
+                "is text among the cakes; remove it, or put # before it",
+            );
+        }
+        for (column, (&label, cell)) in self.header.labels.iter().zip(row.cells()).enumerate() {
+            let why = match label {
+                Label::Empty if !cell.is_empty() => {
+                    "is in the margin of the rows above; align them"
+                }
+                Label::Text if is_number(cell) => NAME_OR_SLICE,
+                _ if cell.contains('\n') && cell.contains('"') => "spans lines; close its quote",
+                _ if is_total(cell) => TOTAL,
+                _ => continue,
+            };
+            return refuse(column, cell, why);
+        }
+        if is_commas && let Some(column) = split_thousands(row.text) {
+            return refuse(column, row.cell(column), SLICE_OR_THOUSANDS);
+        }
+        let (first, is_lone) = (row.cell(start), row.width == start + 1);
+        let is_english = is_commas && !is_lone;
+        let marks = if is_english {
+            Marks::English
         } else {
-            found
-                .add_slice(field.text, marks)
-                .map_err(|message| with_hint(message, row, separator))
-                .map_err(at(column))?;
+            Marks::Unknown
+        };
+        let take =
+            |(index, cell)| take(index, cell, marks).map_err(|why| row.error(start + index, why));
+        let is_decimal = first.trim_end_matches('0').ends_with(',');
+        if is_lone
+            && (!is_number(first) || self.has_lists)
+            && let Some(items) = list(first)
+        {
+            items.enumerate().try_for_each(take)
+        } else if is_lone && first.contains(',') && is_number(first) && !is_decimal {
+            refuse(start, first, ONE_OR_SEVERAL)
+        } else {
+            row.cells().skip(start).enumerate().try_for_each(take)
         }
     }
-    if separator == ','
-        && let Some(column) = split_thousands(row)
-    {
-        let message = "the comma before this may separate slices or thousands; write numbers with no thousands separator \
-                       and no leading zeros, and space all commas alike";
-        return Err(Problem::at(row.line, column, message));
-    }
-    found
-        .end_cake()
-        .map_err(|message| with_hint(message, row, separator))
-        .map_err(at(layout.indent + 1))?;
-    name.map_or(Ok(()), |(column, name)| {
-        found
-            .name_last_cake(&name.text.replace("\"\"", "\""))
-            .map_err(at(column))
-    })
 }
 
-fn check_name(name: &Field, names: Names) -> Result<(), String> {
-    if is_total(name) {
-        return Err(format!(
-            "the row {} does not seem to be a cake; remove it, or rename it",
-            quoted(name.text)
-        ));
-    }
-    if names == Names::Seen && name.is_number() {
-        return Err(format!(
-            "{} may be a name or a slice, as other rows begin with text; name every cake or none, or add a header that begins with `name`",
-            quoted(name.text)
-        ));
-    }
-    Ok(())
-}
-
-fn with_hint(message: String, row: Row, separator: char) -> String {
-    if row.text.contains(char::is_alphabetic)
-        && !row.fields(separator).any(|field| field.is_number())
-    {
-        format!(
-            "{} is text among the cakes; remove it, or put # before it",
-            quoted(row.text.trim())
-        )
-    } else {
-        message
-    }
-}
+const NAME_OR_SLICE: &str = "may be a name or a slice, as other rows begin with text; name every cake or none, or add a header that begins with `name`";
+const SLICE_OR_THOUSANDS: &str = "may be a slice or follow a mark of thousands; write numbers with no such marks and no leading zeros, and space all commas alike";
+const ONE_OR_SEVERAL: &str = "may be one slice or several; write a whole number in plain digits, or each slice in a cell of its own";
 
 /// The column of what may be the end of a number in `1,000,2,050` or in `1,200, 3,400`.
-fn split_thousands(row: Row) -> Option<usize> {
-    if row.text.contains('"') {
+fn split_thousands(line: &str) -> Option<usize> {
+    if !(line.contains(",0") || line.contains(", ")) || line.contains('"') {
         return None;
     }
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_group = |text: &str| text.trim_end().len() == 3 && is_digits(text.trim_end());
-    let cells = || row.text.trim().trim_end_matches([',', ' ']).split(',');
-    let later = || (2..).zip(cells().skip(1));
-    let is_spaced = later().any(|(_, cell)| cell.starts_with(' '))
-        && later().all(|(_, cell)| cell.starts_with(' ') || is_group(cell));
+    let mut later = line.trim().trim_end_matches([',', ' ']).split(',');
+    let first = later.next()?;
+    let is_spaced = later.clone().any(|cell| cell.starts_with(' '))
+        && (later.clone()).all(|cell| cell.starts_with(' ') || is_group(cell));
     // Right-aligned and zero-padded columns have one width throughout.
-    let is_aligned = later().all(|(_, cell)| cell.len() == 3)
-        && (is_spaced
-            || cells()
-                .next()
-                .is_some_and(|first| first.len() == 3 && first.starts_with('0')));
-    let may_be_thousands = |cell: &str| is_group(cell) && (is_spaced || cell.starts_with('0'));
-    later()
-        .find(|(_, cell)| !is_aligned && may_be_thousands(cell))
-        .map(|(column, _)| column)
+    let is_padded = is_spaced || (is_group(first) && first.starts_with('0'));
+    let is_aligned = is_padded && later.clone().all(|cell| cell.len() == 3);
+    let column = later.position(|cell| is_group(cell) && (is_spaced || cell.starts_with('0')))?;
+    (!is_aligned).then_some(column + 1)
 }
