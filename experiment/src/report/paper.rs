@@ -115,9 +115,13 @@ impl Comparison {
         };
         let differing = self.cells.iter().filter(|cell| cell.agrees == Some(false));
         let (read, exact): (Vec<_>, Vec<_>) = differing.partition(is_read);
+        let opening = match self.count(false) {
+            0 => "More games may show differences".to_owned(),
+            1 => "Why one of the 16 rates differs".to_owned(),
+            count => format!("Why {count} of the 16 rates differ"),
+        };
         let mut text = format!(
-            "Why {} of the 16 rates differ: the paper gives no code, and does not say how its slices' values were drawn.",
-            self.count(false)
+            "{opening}: the paper gives no code, and does not say how its slices' values were drawn."
         );
         if !read.is_empty() {
             text += &format!(
