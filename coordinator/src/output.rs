@@ -67,14 +67,6 @@ impl Destination {
         }
     }
 
-    /// For a result that is streamed. Flush it, and pass its errors through [`Self::failure`].
-    pub fn open(&self) -> Result<BufWriter<Box<dyn Write>>> {
-        Ok(BufWriter::new(match &self.0 {
-            None => Box::new(io::stdout().lock()),
-            Some(path) => Box::new(File::create(path).map_err(|error| self.failure(error))?),
-        }))
-    }
-
     pub fn failure(&self, error: io::Error) -> Failure {
         if error.kind() == ErrorKind::BrokenPipe {
             return Failure::new(Exit::ClosedPipe, "");

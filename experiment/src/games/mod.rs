@@ -3,8 +3,6 @@
 
 mod recorded;
 
-pub use crate::report::escape::csv_text;
-pub use crate::report::transcripts::{cake_line, csv_list, seat_name, side_of};
 pub use recorded::{ReplayError, with_game};
 pub(crate) use recorded::{Replayer, moves};
 
