@@ -4,9 +4,11 @@ use cake_proto::{ListedRun, RunList, RunQueue};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-/// A run is given up after this many of its lists have failed to come. That leaves a coordinator
-/// time to connect again.
-const MISSED_LISTS: u32 = 5;
+/// Lists may be late for many reasons, such as a slow link. After this many periods without one,
+/// the run's results queue is probed: only if that is gone has the coordinator lost its connection.
+const PERIODS_TO_PROBE: u32 = 2;
+/// From then on, the time that it has to connect again.
+const PERIODS_TO_RECONNECT: u32 = 4;
 const GONE_QUEUES_KEPT: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +22,9 @@ pub enum RunKey {
 struct Entry {
     coordinator: u64,
     run: ListedRun,
-    missed_lists: u32,
+    /// Periods since its last list, and those of them in which its results queue was gone.
+    silent: u32,
+    unreachable: u32,
 }
 
 #[derive(Default)]
@@ -42,7 +46,8 @@ impl Runs {
                 Entry {
                     coordinator: list.coordinator,
                     run,
-                    missed_lists: 0,
+                    silent: 0,
+                    unreachable: 0,
                 },
             );
         }
@@ -52,24 +57,33 @@ impl Runs {
     /// Call it once a period while connected. Periods are counted rather than timed, so that an
     /// outage, or a freeze of this process, ends no run. Returns the runs that are given up.
     pub fn on_period(&mut self) -> Vec<RunKey> {
-        self.listed
-            .values_mut()
-            .for_each(|entry| entry.missed_lists += 1);
-        let is_silent = |entry: &Entry| entry.missed_lists > MISSED_LISTS;
-        for entry in self.listed.values().filter(|entry| is_silent(entry)) {
-            tracing::info!(
-                queue = entry.run.reply_to,
-                "nobody waits for these results any more: their coordinator has fallen silent"
-            );
+        for entry in self.listed.values_mut() {
+            entry.silent = entry.silent.saturating_add(1);
+            entry.unreachable += u32::from(self.gone.contains(&entry.run.reply_to));
+            if entry.unreachable > PERIODS_TO_RECONNECT {
+                tracing::info!(
+                    queue = entry.run.reply_to,
+                    "nobody waits for these results any more"
+                );
+            }
         }
-        self.remove(is_silent)
+        self.remove(|entry| entry.unreachable > PERIODS_TO_RECONNECT)
+    }
+
+    /// The listed runs whose lists are late.
+    pub fn silent(&self) -> impl Iterator<Item = RunKey> {
+        let silent = self
+            .listed
+            .iter()
+            .filter(|(_, entry)| entry.silent >= PERIODS_TO_PROBE);
+        silent.map(|(&id, _)| RunKey::Listed(id))
     }
 
     /// The coordinators may need as long to connect again as we did.
     pub fn on_reconnect(&mut self) {
         self.listed
             .values_mut()
-            .for_each(|entry| entry.missed_lists = 0);
+            .for_each(|entry| entry.unreachable = 0);
     }
 
     fn remove(&mut self, has_ended: impl Fn(&Entry) -> bool) -> Vec<RunKey> {
@@ -122,7 +136,7 @@ mod tests {
     }
 
     #[test]
-    fn a_run_outlives_its_results_queue_but_not_its_listing() {
+    fn a_run_ends_when_it_is_unlisted_or_its_results_queue_stays_gone() {
         let (mut runs, [one, two]) = (Runs::default(), [1, 2].map(RunKey::Listed));
         runs.on_list(list(7, &[(1, "old")]));
         assert_eq!(runs.on_list(list(8, &[(2, "other")])), []);
@@ -131,7 +145,10 @@ mod tests {
         runs.on_list(list(7, &[(1, "new")]));
         assert_eq!(runs.reply_to(&one), Some("new"));
         assert_eq!(runs.on_list(list(7, &[])), [one]);
-        assert!((0..MISSED_LISTS).all(|_| runs.on_period().is_empty()));
+        assert!((0..100).all(|_| runs.on_period().is_empty()));
+        assert_eq!(runs.silent().next().as_ref(), Some(&two));
+        runs.on_no_queue("other".into());
+        assert!((0..PERIODS_TO_RECONNECT).all(|_| runs.on_period().is_empty()));
         assert_eq!(runs.on_period(), [two]);
     }
 }

@@ -229,7 +229,7 @@ impl<'s, 'a> Session<'s, 'a> {
     }
 
     async fn on_period(&mut self) -> Step {
-        // During an alarm no coordinator can list its runs.
+        // Nothing can be sent during an alarm, by us or by a coordinator.
         if self.link.alarm().is_some() {
             return Ok(());
         }
@@ -237,20 +237,21 @@ impl<'s, 'a> Session<'s, 'a> {
             self.link.bind(&self.notices.1, &EXCHANGES).await?;
             self.rebind_at = Instant::now() + IDLE_REBINDING;
         }
-        let silent = self.jobs.runs.on_period();
-        self.jobs.drop_runs(silent).await;
+        let given_up = self.jobs.runs.on_period();
+        self.jobs.drop_runs(given_up).await;
         self.follow_runs();
         self.jobs.held.forget_idle_runs(self.jobs.epoch.elapsed());
-        self.probe_unlisted_runs().await
+        self.probe_runs().await
     }
 
-    /// Only a message that comes back tells that such a run has ended. An announcement is harmless.
-    async fn probe_unlisted_runs(&mut self) -> Step {
-        let runs: BTreeSet<RunKey> = self.jobs.held.iter().map(|held| held.run.clone()).collect();
-        for run in runs {
-            if let RunKey::Unlisted(queue) = run {
+    /// Without lists, only a message that comes back tells that a run has ended. An announcement is harmless.
+    async fn probe_runs(&mut self) -> Step {
+        let held = self.jobs.held.iter().map(|held| held.run.clone());
+        let unlisted = held.filter(|run| matches!(run, RunKey::Unlisted(_)));
+        for run in BTreeSet::from_iter(unlisted.chain(self.jobs.runs.silent())) {
+            if let Some(queue) = self.jobs.runs.reply_to(&run) {
                 let bytes = self.announcement().encode().unwrap_or_default();
-                let sent = self.link.send(&queue, &bytes, None).await?;
+                let sent = self.link.send(queue, &bytes, None).await?;
                 self.jobs.on_sent(sent).await;
             }
         }

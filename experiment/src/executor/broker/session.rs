@@ -19,6 +19,8 @@ use tokio::time::{Instant, MissedTickBehavior};
 const TICK: Duration = Duration::from_millis(100);
 /// How often queues and bindings are declared again, in case they expire or were deleted.
 const UPKEEP: Duration = Duration::from_secs(2);
+/// Behind this much on a slow link, the answer to a declaration would seem overdue.
+const BACKLOG_BYTES: usize = 1 << 20;
 const PREFETCH: u16 = 512;
 /// Bounds the encoded jobs in memory when the broker is slow to take them.
 const UNCONFIRMED_BYTES: usize = 32 << 20;
@@ -108,7 +110,7 @@ impl<'a> Session<'a> {
                     }
                 }
                 _ = lists.tick() => self.list_runs().await?,
-                _ = upkeep.tick() => {
+                _ = upkeep.tick(), if self.unconfirmed_bytes < BACKLOG_BYTES => {
                     self.link.bind(&queue, &[PRESENCE_EXCHANGE]).await?;
                     for queue in self.runs.values().flat_map(|(run, _)| &run.queues) {
                         self.link.declare_run_queue(&queue.name).await?;

@@ -29,6 +29,8 @@ pub struct History {
     deaths: BTreeSet<String>,
     /// Results for it that did not fit.
     refusals: u32,
+    /// Its last job was handed back unplayed, so sending it is no repetition of anything.
+    pub was_returned: bool,
 }
 
 impl History {
@@ -140,13 +142,16 @@ impl<W: Work> Delivery<W> {
                 .as_ref()
                 .is_some_and(|(group, _)| *group == key)
         }) {
-            self.on_returned(job);
+            if let Some(flight) = self.land(job) {
+                self.retry(flight, "");
+            }
         }
     }
 
     /// Given back unplayed, through no fault of the batch.
     pub fn on_returned(&mut self, job: u64) {
-        if let Some(flight) = self.land(job) {
+        if let Some(mut flight) = self.land(job) {
+            flight.attempt.history.was_returned = true;
             self.retry(flight, "");
         }
     }

@@ -108,9 +108,10 @@ impl<W: Work> Run<W> {
                 batch,
                 history: history.clone(),
             });
-            if let Some(first) = parts.next() {
+            if let Some(mut first) = parts.next() {
                 self.retries.extend(parts);
-                self.counters.resent += 1;
+                let was_returned = std::mem::take(&mut first.history.was_returned);
+                self.counters.resent += u64::from(!was_returned);
                 return Some(first);
             }
         }

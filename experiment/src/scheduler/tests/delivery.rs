@@ -136,8 +136,8 @@ fn a_batch_given_back_is_never_blamed() {
         answer(&mut scheduler, &job, Outcome::Returned);
     }
     assert_eq!(
-        (scheduler.ending(0), counters(&scheduler).resent),
-        (None, 99)
+        (scheduler.ending(0), counters(&scheduler)),
+        (None, Default::default())
     );
 }
 
