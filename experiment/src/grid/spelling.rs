@@ -245,7 +245,8 @@ impl Serialize for Cakes {
                 list.cakes.serialize(to)
             }
             Cakes::Given(list) | Cakes::Stored(list) => {
-                let cakes = list.names.iter().zip(&list.cakes);
+                let name = |game| list.name(game).unwrap_or_default();
+                let cakes = (0..).map(name).zip(&list.cakes);
                 to.collect_seq(cakes.map(|(name, cake)| Named { name, cake }))
             }
         }
@@ -272,6 +273,10 @@ impl<'de> Visitor<'de> for CakesVisitor {
             "" => Err(E::custom(EMPTY)),
             path => Ok(Cakes::File(path.into())),
         }
+    }
+
+    fn visit_i64<E: Error>(self, name: i64) -> Result<Cakes, E> {
+        self.visit_str(&name.to_string())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Cakes, A::Error> {

@@ -46,6 +46,10 @@ pub fn is_group(text: &str) -> bool {
     text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+fn is_separator(c: char, separator: char) -> bool {
+    c == separator || (separator == ' ' && c.is_whitespace())
+}
+
 fn is_filler(c: char) -> bool {
     c.is_whitespace() || c == '"' || SEPARATORS.contains(&c)
 }
@@ -91,15 +95,17 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 fn push_as_csv(mut line: &str, separator: char, csv: &mut String) {
     let is_spaced = separator == ' ';
     if line.contains(':')
-        && let Some((name, rest)) = line.split_once(": ")
+        && let Some((margin, rest)) = line.split_once(": ")
+        && let name = margin.trim_start_matches([separator, ' '])
         && !name.contains('"')
         && (is_spaced || !name.contains(separator))
         // pandas heads a column that has no name `Unnamed: 0`.
         && name != "Unnamed"
-        && let Some(first) = rest.trim_start_matches([' ', '[']).split(SEPARATORS).next()
-        && is_number(first.trim_end_matches(']'))
+        && let Some(first) = rest.split(is_filler).find(|cell| !cell.is_empty())
+        && is_number(first.trim_matches(['[', ']']))
     {
-        *csv += &format!("\"{name}:\"{separator}");
+        let margin = margin[..margin.len() - name.len()].replace(' ', "");
+        *csv += &format!("{margin}\"{name}:\"{separator}");
         line = rest;
     }
     let body = line.trim_end_matches(SEPARATORS);
@@ -136,15 +142,15 @@ pub fn rows(
 ) -> Result<impl Iterator<Item = Row<'_>>> {
     let (mut csv, mut starts, [most_rows, most_cells]) = (String::new(), Vec::new(), most);
     for (number, line) in lines(text) {
-        let start = csv.len();
-        push_as_csv(line, separator, &mut csv);
-        let mut cuts = csv[start..].matches(separator);
+        let is_cell = |cell: &&str| separator != ' ' || !cell.is_empty();
+        let mut cells = line.split(|c| is_separator(c, separator)).filter(is_cell);
         if starts.len() > most_rows + SPARE {
             return Err(InputError::at(number, 1, past(most_rows, "rows in a file")));
-        } else if line.len() > most_cells && cuts.nth(most_cells + SPARE).is_some() {
+        } else if line.len() > most_cells && cells.nth(most_cells + SPARE).is_some() {
             let message = past(most_cells, "values in a row");
             return Err(InputError::at(number, most_cells + 1, message));
         }
+        push_as_csv(line, separator, &mut csv);
         csv.push('\n');
         starts.push((number, line));
     }
@@ -221,7 +227,7 @@ impl Row<'_> {
 pub fn separator(text: &str) -> char {
     let mut voted = BTreeSet::new();
     let support = SEPARATORS.map(|separator| {
-        let is_there = |c: char| c == separator || (separator == ' ' && c.is_whitespace());
+        let is_there = |c| is_separator(c, separator);
         let top = lines(text).take(TOP_ROWS);
         let top = top.map(|(_, line)| &line[..line.floor_char_boundary(FIRST_BYTES)]);
         let top = top.map(|line| if line.contains(is_there) { line } else { "" });

@@ -16,8 +16,8 @@ const TOTAL: &str = "does not seem to be slices; remove it, or rename it";
 struct Table {
     separator: char,
     header: Header,
-    /// Cakes are written in one cell each, so `"5,9"` is one too.
-    has_lists: bool,
+    /// What parts the slices where cakes are in one cell each. With a comma, `"5,9"` is one too.
+    list_mark: Option<char>,
 }
 
 pub fn read(text: &str, layout: Option<Layout>, found: &mut Found) -> Result<()> {
@@ -42,8 +42,9 @@ pub fn read(text: &str, layout: Option<Layout>, found: &mut Found) -> Result<()>
         top.push(row);
     }
     table.header = Header::of(&top, table.separator, layout, &mut found.read)?;
-    let is_list = |cell: &str| !is_number(cell) && cell.contains(',') && list(cell).is_some();
-    table.has_lists = table.separator == ',' && top.iter().any(|row| row.count(is_list) > 0);
+    let last_cells = top.iter().map(|row| row.cell(row.width - 1));
+    let mut lists = last_cells.filter(|cell| !is_number(cell) && list(cell).is_some());
+    table.list_mark = lists.find_map(|cell| [',', ' '].into_iter().find(|&c| cell.contains(c)));
     let body = top.into_iter().chain(rows).skip(table.header.height);
     let mut body = body.filter(|row| row.text != table.header.text);
     match layout {
@@ -191,7 +192,7 @@ impl Table {
             |(index, cell)| take(index, cell, marks).map_err(|why| row.error(start + index, why));
         let is_decimal = first.trim_end_matches('0').ends_with(',');
         if is_lone
-            && (!is_number(first) || self.has_lists)
+            && (!is_number(first) || self.list_mark.is_some_and(|mark| first.contains(mark)))
             && let Some(items) = list(first)
         {
             items.enumerate().try_for_each(take)

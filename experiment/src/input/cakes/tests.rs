@@ -81,6 +81,8 @@ fn a_leading_column_names_the_cakes() {
         ("#,a,b,c\n7,3,1,4\n8,5,9", ["7", "8"]),
         ("name,1,2,3\nplum,3,1,4\nfig,5,9", ["plum", "fig"]),
         ("cake,1,2,3\n7,3,1,4\n8,5,9", ["7", "8"]),
+        (",plum: 3,1,4\n,fig: \"5\",9", ["plum", "fig"]),
+        ("plum;\"3,1,4\"\nfig;\"5,9\"", ["plum", "fig"]),
         ("1: 3, 1, 4\n2: 5, 9", ["1", "2"]),
         ("plum,\"3,1,4\"\nfig,\"5,9\"", ["plum", "fig"]),
         ("plum,3 1 4\nfig,5 9", ["plum", "fig"]),
