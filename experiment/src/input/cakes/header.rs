@@ -186,7 +186,7 @@ impl Header {
         let heads_slices = is_numbered(next) || is_among("slices values", next);
         let filled = self.headings.iter().filter(|heading| !heading.is_empty());
         let is_headed = match heading {
-            "" => heads_slices || filled.count() > 1 || (is_as_wide && width == 2),
+            "" => heads_slices || filled.count() > 1 || (is_as_wide && width == column + 2),
             _ if is_among(LABELS, heading) => heads_slices || is_as_wide || !is_spaced,
             _ if by_columns => is_among("slice position", heading),
             _ if is_spaced => is_among(CAKES, heading) && is_numbered(next),

@@ -141,7 +141,7 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_place() {
         ("trial,s1,s2\n1,3,1", (1, 1), "`name`"),
         ("3,NaN,4", (1, 2), "gap"),
         ("1,000,2", (1, 2), "thousands"),
-        ("plum,\"1,000,2\"\nfig,5", (1, 1), "not a number"),
+        ("fig,5\nplum,\"1,000,2\"", (2, 1), "text among"),
         ("\"plum,3,1\n\"fig\",5,9", (1, 1), "close its quote"),
         (
             "{\"cake\":[1],\"pie\":[2],\"name\":\"x\"}",
