@@ -76,11 +76,13 @@ pub struct BrokenBot {
     pub cause: String,
 }
 
-/// Knows the built-in strategies, `.wasm` files by their paths, and the bots of one bots file.
+/// Knows the built-in strategies, and the bots of one bots file. By default it opens no file that a
+/// name points to, so names may come from anyone.
 #[derive(Default)]
 pub struct PlayerResolver {
     registry: Arc<BotRegistry>,
     skips_broken: bool,
+    opens_paths: bool,
     /// By the name as typed: the bot, or why it cannot start.
     tried: BTreeMap<String, Result<Player, String>>,
 }
@@ -97,6 +99,14 @@ impl PlayerResolver {
     pub fn skip_broken(self, skips_broken: bool) -> Self {
         PlayerResolver {
             skips_broken,
+            ..self
+        }
+    }
+
+    /// Whether a name that ends in `.wasm` is the path of a module to read.
+    pub fn open_paths(self, opens_paths: bool) -> Self {
+        PlayerResolver {
+            opens_paths,
             ..self
         }
     }
@@ -177,7 +187,7 @@ impl PlayerResolver {
     pub fn find_bot(&self, name: &str) -> Result<FoundBot> {
         match self.registry.player(name) {
             Some(bot) => Ok(bot),
-            None if name.to_lowercase().ends_with(".wasm") => {
+            None if self.opens_paths && name.to_lowercase().ends_with(".wasm") => {
                 Ok(bots::wasm_player(name, Path::new(name)))
             }
             None => Err(self.unknown(name)),

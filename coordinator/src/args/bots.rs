@@ -30,6 +30,6 @@ impl BotArgs {
             Ok(PlayerResolver::default()),
             PlayerResolver::with_bots_file,
         )?;
-        Ok(resolver.skip_broken(self.skip_broken))
+        Ok(resolver.skip_broken(self.skip_broken).open_paths(true))
     }
 }

@@ -1,4 +1,5 @@
 use crate::*;
+use cake_experiment::grid::GridError;
 use cake_experiment::store::StoreError;
 use cake_experiment::{Error, Nodes, ResumeOptions, Wait};
 use cake_tests::{Broker, PATIENCE, SlowBot, free_port, wait_until};
@@ -61,6 +62,24 @@ fn a_run_is_stopped_then_cancelled_then_resumed_to_the_digest_of_the_command_lin
         &bot.quick(),
     ]);
     assert_eq!(Report::load(&store, &key).unwrap().digest, clean["digest"]);
+}
+
+#[test]
+fn a_grid_reads_no_path_unless_its_caller_does() {
+    let [module, cakes] = ["bots/minimax.wasm", "cakes/plain.txt"]
+        .map(|file| repo_root().join("examples").join(file));
+    let resolve =
+        |grid: &Grid, opens| grid.resolve(&mut PlayerResolver::default().open_paths(opens));
+    let grid = Grid::paper().strategies([module.to_str().unwrap()]);
+    assert!(matches!(
+        resolve(&grid, false),
+        Err(GridError::Player { .. })
+    ));
+    assert!(resolve(&grid, true).unwrap().players[0].is_bot());
+    assert!(matches!(
+        resolve(&Grid::paper().cakes_file(cakes), true),
+        Err(GridError::UnreadCakes(_))
+    ));
 }
 
 #[test]
