@@ -109,7 +109,8 @@ fn height(top: &[Row], separator: char) -> usize {
     let is_wordy = |index: &usize| is_above(index) || words(&top[*index]) >= top[*index].values();
     let is_repeat = |index: usize| top[..index].iter().any(|row| row.text == top[index].text);
     let wordy = (0..top.len()).take_while(is_wordy).count();
-    let header = (0..wordy).rfind(|at| top[*at].width > 1 && is_above(at) && !is_repeat(*at));
+    let is_sound = |row: &Row| row.width > 1 && row.count(begins_like_a_value) <= row.values();
+    let header = (0..wordy).rfind(|at| is_sound(&top[*at]) && is_above(at) && !is_repeat(*at));
     let start = header.unwrap_or(0);
     start + (start..top.len()).take_while(is_above).count()
 }
