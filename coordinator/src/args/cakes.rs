@@ -2,7 +2,7 @@
 
 use crate::advice::input::describe;
 use crate::failure::{Failure, Result};
-use cake_experiment::input::{InputError, Layout, Limits, parse_cake, read_cakes};
+use cake_experiment::input::{InputError, Layout, Limits, check_file_size, parse_cake, read_cakes};
 use cake_experiment::plan::CakeList;
 use cake_game::Shape;
 use std::io::{self, Read};
@@ -78,7 +78,9 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 /// Reads a file of cakes, and says on stderr what was read.
 pub fn read(path: &Path, layout: Option<Layout>, limits: Limits) -> Result<CakeList> {
     let file = name_of(path);
-    let mut reading = (open(path).map_err(InputError::from))
+    let metadata = path.metadata().ok().filter(|_| !is_stdin(path));
+    let mut reading = check_file_size(metadata.map_or(0, |metadata| metadata.len()))
+        .and_then(|()| Ok(open(path)?))
         .and_then(|source| read_cakes(source, layout, limits))
         .map_err(|error| Failure::in_cakes(&file, error))?;
     reading.list.file = file;

@@ -5,7 +5,7 @@ mod layout;
 mod number;
 
 pub(crate) use cakes::deserialize_cakes;
-pub use cakes::{Limits, Reading, Warning, parse_cake, read_cakes};
+pub use cakes::{Limits, Reading, Warning, check_file_size, parse_cake, read_cakes};
 pub use layout::Layout;
 pub use number::count;
 

@@ -147,6 +147,17 @@ fn every_command_takes_a_layout() {
 }
 
 #[test]
+fn a_file_past_the_size_limit_is_refused() {
+    let sandbox = Sandbox::new();
+    let file = std::fs::File::create(sandbox.path().join("huge.csv")).unwrap();
+    file.set_len((256 << 20) + 1).unwrap();
+    assert_refused(
+        run(&sandbox, "solve --cakes huge.csv"),
+        &["huge.csv", "256 MiB"],
+    );
+}
+
+#[test]
 fn a_run_warns_of_many_repeats() {
     let cakes = "5,1,4\n".repeat(30) + "7,2\n";
     let output = run_with_stdin(&Sandbox::new(), "submit --strategies dp --cakes -", &cakes);

@@ -11,15 +11,6 @@ const LABELS: &str =
 /// These head such a column too, but may also name a cake or begin a title.
 const CAKES: &str = "cake cakes game row pizza";
 
-/// A leading column that holds no slices.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Label {
-    Empty,
-    Text,
-    /// By its heading, whatever it holds.
-    Headed,
-}
-
 #[derive(Default)]
 pub struct Header {
     /// How many rows are above the first slices.
@@ -27,7 +18,10 @@ pub struct Header {
     /// The line of headings, which files that were joined repeat.
     pub text: String,
     headings: Vec<String>,
-    pub labels: Vec<Label>,
+    /// How many leading columns hold no slices.
+    pub labels: usize,
+    /// How many of those may hold numbers, because their headings say what they are.
+    pub headed: usize,
     pub name_column: Option<usize>,
 }
 
@@ -42,8 +36,7 @@ fn is_numbered(cell: &str) -> bool {
 }
 
 fn is_among(words: &str, cell: &str) -> bool {
-    let stem = stem(cell);
-    !is_numbered(cell) && words.split(' ').any(|word| word == stem)
+    !is_numbered(cell) && words.split(' ').any(|word| word == stem(cell))
 }
 
 pub fn is_total(cell: &str) -> bool {
@@ -60,6 +53,10 @@ fn begins_like_a_value(cell: &str) -> bool {
 fn counts<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
     let is_next = |(count, cell): (usize, &str)| cell.parse() == Ok(count);
     (0..).zip(cells.clone()).all(is_next) || (1..).zip(cells).all(is_next)
+}
+
+fn is_filled(rows: &[Row], column: usize) -> bool {
+    rows.iter().any(|row| !row.cell(column).is_empty())
 }
 
 /// Among spaces, the empty heading of a data frame's index leaves only an indent.
@@ -81,38 +78,30 @@ fn numbers_the_columns(row: &Row, next: &Row) -> bool {
         && (corner.zip(next.cells()).any(heads_labels) || (is_frame && row.cell(0) == "0"))
 }
 
-fn words(row: &Row) -> usize {
-    row.count(|cell| is_text(cell) && stem(cell).chars().count() > 1)
+/// Text with no number, or else mostly words and of another shape than the next row, as
+/// `Cakes, 2024` is above `3,1,4`.
+fn is_text_above(row: &Row, next: &Row, is_spaced: bool) -> bool {
+    let words = row.count(|cell| is_text(cell) && stem(cell).chars().count() > 1);
+    let is_unlike = row.width != next.width || (is_spaced && words > 1);
+    match (row.values(), next.values()) {
+        // `$3,$1` is a cake that cannot be read.
+        (0, _) => row.width == 1 || words > 0 || row.count(begins_like_a_value) < row.width,
+        _ if words < 2 && !is_text(row.cell(0)) => false,
+        (values, 0) => words >= values && next.count(begins_like_a_value) == 0,
+        (values, _) => words >= values + next.count(is_text) && is_unlike,
+    }
 }
 
-/// `My 3 cakes` or `Cakes, 2024`, as against a cake that has a name or a slip in it.
-fn is_title(row: &Row, next: &Row, separator: char) -> bool {
-    let (words, values) = (words(row), row.values());
-    let is_wordy = match next.count(is_text) {
-        0 => words >= values && (words > 1 || is_text(row.cell(0))),
-        names => words > values.max(names),
+/// Whether a header that is one cell short leaves out the row labels. R quotes only those.
+fn lacks_corner(header: &Row, body: &[Row]) -> bool {
+    let is_from_r = |row: &Row| {
+        let text = row.text.trim_end_matches(SEPARATORS);
+        text.starts_with('"') && !text.ends_with('"') && is_number(row.cell(0))
     };
-    is_wordy && (row.width != next.width || (separator == ' ' && words > 1))
-}
-
-/// The rows above the first cake: titles and headers, and whatever is mostly words above those.
-fn height(top: &[Row], separator: char) -> usize {
-    let is_above = |&index: &usize| {
-        let (row, mut below) = (&top[index], top[index + 1..].iter());
-        let is_over = |next| numbers_the_columns(row, next) || is_title(row, next, separator);
-        match row.values() {
-            // `$3,$1` is a cake that cannot be read.
-            0 => row.width == 1 || words(row) > 0 || row.count(begins_like_a_value) < row.width,
-            _ => below.find(|next| next.values() > 0).is_some_and(is_over),
-        }
-    };
-    let is_wordy = |index: &usize| is_above(index) || words(&top[*index]) >= top[*index].values();
-    let is_repeat = |index: usize| top[..index].iter().any(|row| row.text == top[index].text);
-    let wordy = (0..top.len()).take_while(is_wordy).count();
-    let is_sound = |row: &Row| row.width > 1 && row.count(begins_like_a_value) <= row.values();
-    let header = (0..wordy).rfind(|at| is_sound(&top[*at]) && is_above(at) && !is_repeat(*at));
-    let start = header.unwrap_or(0);
-    start + (start..top.len()).take_while(is_above).count()
+    let are_counted = body.len() > 1 && counts(body.iter().map(|row| row.cell(0)));
+    body.iter().all(is_from_r)
+        || has_empty_corner(header, &body[0])
+        || (are_counted && header.cells().all(is_numbered))
 }
 
 impl Header {
@@ -123,11 +112,19 @@ impl Header {
         read: &mut Reading,
     ) -> Result<Self> {
         let (mut header, by_columns) = (Header::default(), layout == Some(Layout::Columns));
-        let (above, body) = top.split_at(height(top, separator));
+        let is_spaced = separator == ' ';
+        let is_above = |&at: &usize| {
+            let (row, mut below) = (&top[at], top[at + 1..].iter());
+            let next = below.find(|next| next.width > 1 || next.values() > 0);
+            let next = next.unwrap_or(row);
+            is_text_above(row, next, is_spaced) || numbers_the_columns(row, next)
+        };
+        header.height = (0..top.len()).take_while(is_above).count();
+        let (above, body) = top.split_at(header.height);
         let first = body.first().ok_or(InputError::NoCake)?;
         let width = body.iter().map(|row| row.width).max().unwrap_or(0);
-        let is_header = |row: &Row| row.width > 1 || (by_columns && width == 1);
-        let header_row = above.iter().rfind(|row| is_header(row));
+        let is_header = |row: &&Row| row.width > 1 || (by_columns && width == 1);
+        let header_row = above.iter().rfind(is_header);
         for row in above {
             let is_it = header_row.is_some_and(|header| header.line == row.line);
             let (line, kind) = (row.line, if is_it { "header" } else { "title" });
@@ -138,28 +135,30 @@ impl Header {
                 read.warn(Warning::Title { line, text });
             }
         }
-        header.height = above.len();
         if let Some(row) = header_row {
             header.text = row.text.to_owned();
             header.headings = row.cells().map(str::to_owned).collect();
             if row.width + 1 == width && lacks_corner(row, body) {
                 header.headings.insert(0, String::new());
-                header.labels.push(Label::Headed);
+                (header.labels, header.headed) = (1, 1);
             }
         }
-        // In a lone row, `,1,4` is more likely a lost value than a margin.
-        let may_have_margin = top.len() > 1 || "|\t".contains(separator);
-        while header.labels.len() + 1 < width
-            && let Some(label) = header.next_label(body, width, separator, by_columns)
-            && (label != Label::Empty || may_have_margin)
-        {
-            header.labels.push(label);
+        while header.labels + 1 < width {
+            if header.heads_labels(width, is_spaced, by_columns) {
+                header.headed = header.labels + 1;
+            } else if !header.has_names(body, width) {
+                break;
+            }
+            header.labels += 1;
         }
-        header.choose_names(body, read);
-        let slices = first.cells().skip(header.labels.len());
+        let named = (0..header.labels).filter(|&at| is_filled(body, at));
+        (named.clone()).for_each(|at| read.skip(format!("column {} (labels)", at + 1)));
+        let fitness = |&at: &usize| (stem(header.heading(at)) == "name", is_text(first.cell(at)));
+        header.name_column = named.rev().max_by_key(fitness);
+        let slices = first.cells().skip(header.labels);
         let is_long = slices.clone().count() >= if first.cell(0) == "0" { 3 } else { 5 };
         match header_row {
-            Some(row) if !by_columns => header.check(row, width, separator, layout)?,
+            Some(row) if !by_columns => header.check(row, width, is_spaced, layout)?,
             None if body.len() > 1 && first.width == width && is_long && counts(slices) => {
                 read.warn(Warning::NumberedColumns { line: first.line });
             }
@@ -172,53 +171,42 @@ impl Header {
         self.headings.get(column).map_or("", String::as_str)
     }
 
-    fn next_label(
-        &self,
-        body: &[Row],
-        width: usize,
-        separator: char,
-        by_columns: bool,
-    ) -> Option<Label> {
-        let column = self.labels.len();
-        let cells = || body.iter().map(|row| row.cell(column));
-        let (heading, next) = (self.heading(column), self.heading(column + 1));
-        let (is_as_wide, is_spaced) = (self.headings.len() >= width, separator == ' ');
-        let is_first = self.labels.iter().all(|&label| label == Label::Empty);
+    /// Whether the heading after the labels found so far is that of another column of them.
+    fn heads_labels(&self, width: usize, is_spaced: bool, by_columns: bool) -> bool {
+        let (heading, next) = (self.heading(self.labels), self.heading(self.labels + 1));
+        // A title may begin with one of these words too, but it heads no slices.
         let heads_slices = is_numbered(next) || is_among("slices values", next);
+        let fits = heads_slices || self.headings.len() >= width;
         let filled = self.headings.iter().filter(|heading| !heading.is_empty());
-        let is_headed = match heading {
-            "" => heads_slices || filled.count() > 1 || (is_as_wide && width == column + 2),
-            _ if is_among(LABELS, heading) => heads_slices || is_as_wide || !is_spaced,
+        match heading {
+            _ if self.labels >= self.headings.len() => false,
+            "" => heads_slices || filled.count() > 1 || (fits && width == self.labels + 2),
+            _ if is_among(LABELS, heading) => fits || !is_spaced,
             _ if by_columns => is_among("slice position", heading),
-            _ if is_spaced => is_among(CAKES, heading) && is_numbered(next),
-            _ => is_among(CAKES, heading) && (heads_slices || is_as_wide),
-        };
-        // `1O,4,2` is a slip of the finger, unless other rows have names too.
-        let is_plain = |cell: &&str| !begins_like_a_value(cell) || cell.ends_with(':');
-        let cakes = || body.iter().filter(|row| row.values() > 0);
-        let texts = || {
-            cakes()
-                .map(|row| row.cell(column))
-                .filter(|cell| is_text(cell))
-        };
-        let names = texts().filter(is_plain).count();
-        if is_first && cells().all(str::is_empty) {
-            Some(Label::Empty)
-        } else if is_headed && column < self.headings.len() {
-            Some(Label::Headed)
-        } else if is_first {
-            (2 * names >= body.len() || texts().count() == body.len().max(2)).then_some(Label::Text)
-        } else {
-            (names == body.len() && is_as_wide && !is_numbered(heading)).then_some(Label::Text)
+            _ => is_among(CAKES, heading) && if is_spaced { is_numbered(next) } else { fits },
         }
     }
 
-    fn choose_names(&mut self, body: &[Row], read: &mut Reading) {
-        let columns = (0..self.labels.len()).filter(|&at| self.labels[at] != Label::Empty);
-        let has_text = |at| body.iter().any(|row| is_text(row.cell(at)));
-        let fitness = |&at: &usize| (is_among("name", self.heading(at)), has_text(at));
-        self.name_column = columns.clone().rev().max_by_key(fitness);
-        columns.for_each(|at| read.skip(format!("column {} (labels)", at + 1)));
+    /// Whether the column after the labels found so far is an empty margin, or holds names.
+    fn has_names(&self, body: &[Row], width: usize) -> bool {
+        let column = self.labels;
+        let cakes = body.iter().filter(|row| row.values() > 0);
+        let texts = Vec::from_iter(
+            cakes
+                .map(|row| row.cell(column))
+                .filter(|cell| is_text(cell)),
+        );
+        // A lone `1O` is a slip of the finger.
+        let is_name = |cell: &&str| !begins_like_a_value(cell) || cell.ends_with(':');
+        let names = texts.iter().copied().filter(is_name).count();
+        if (0..column).any(|at| is_filled(body, at)) {
+            let has_heading = self.headings.len() >= width && !is_numbered(self.heading(column));
+            return has_heading && names == body.len();
+        }
+        // In a lone row, `,1,4` is more likely a lost value than a margin.
+        let is_lone = self.height + body.len() == 1 && !body[0].text.contains(['|', '\t']);
+        let is_margin = !is_filled(body, column) && !is_lone;
+        is_margin || 2 * names >= body.len() || texts.len() == body.len().max(2)
     }
 
     /// Refuses a header which says that some column of numbers is not slices.
@@ -226,13 +214,13 @@ impl Header {
         &self,
         row: &Row,
         width: usize,
-        separator: char,
+        is_spaced: bool,
         layout: Option<Layout>,
     ) -> Result<()> {
-        if self.headings.len() < width || (self.headings.len() > width && separator == ' ') {
+        if self.headings.len() < width || (self.headings.len() > width && is_spaced) {
             return Ok(());
         }
-        let headings = &self.headings[self.labels.len()..width];
+        let headings = &self.headings[self.labels..width];
         let numbered = headings.iter().filter(|cell| is_numbered(cell));
         let stems: Vec<String> = numbered.map(|cell| stem(cell)).collect();
         let is_series = stems.len() > 1 && stems.iter().all(|stem| *stem == stems[0]);
@@ -247,18 +235,6 @@ impl Header {
         let heading = quoted(&headings[index]);
         let fix = "remove it, or put it first and head it `name`";
         let message = format!("the column {heading} does not seem to hold slices; {fix}");
-        Err(row.error(self.labels.len() + index, message))
+        Err(row.error(self.labels + index, message))
     }
-}
-
-/// Whether a header that is one cell short leaves out the row labels. R quotes only those.
-fn lacks_corner(header: &Row, body: &[Row]) -> bool {
-    let is_from_r = |row: &Row| {
-        let text = row.text.trim_end_matches(SEPARATORS);
-        text.starts_with('"') && !text.ends_with('"') && is_number(row.cell(0))
-    };
-    let are_counted = body.len() > 1 && counts(body.iter().map(|row| row.cell(0)));
-    body.iter().all(is_from_r)
-        || has_empty_corner(header, &body[0])
-        || (are_counted && header.cells().all(is_numbered))
 }

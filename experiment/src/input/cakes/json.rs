@@ -126,6 +126,9 @@ fn refuse_if<E: Error>(is_wrong: bool, message: &str) -> Result<(), E> {
     }
 }
 
+const KEYED: &str = "these slices are keyed by number; write each cake as an array";
+const NO_CAKE: &str = "this object has no cake; give it one, as in {\"cake\": [3, 1, 4]}";
+const SEVERAL: &str = "this object has a name and several lists; keep only the cake";
 const NESTED: &str = "a list stands among slices; write each cake as one flat array";
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
@@ -192,19 +195,21 @@ impl<'de> Visitor<'de> for Value<'_> {
         let found = self.0;
         refuse_if(!found.open.is_empty(), NESTED)?;
         let before = found.read.list.cakes.len();
-        let (mut name, mut slice_key, mut is_record, mut is_frame) = (None, None, false, false);
+        let (mut name, mut is_record, mut is_frame) = (None, false, false);
+        // What the first key of slices held.
+        let mut slices = None;
         while let Some(key) = entries.next_key::<String>()? {
             let lower = key.trim().to_lowercase();
             let is = |keys: &[&str]| keys.contains(&lower.as_str());
             let so_far = found.read.list.cakes.len();
             // pandas writes `columns`, `index` and `data`.
             is_frame |= so_far == before && lower == "columns";
-            if (is_frame && is(&["columns", "index"])) || (slice_key.is_some() && is(&GAME_KEYS)) {
+            if (is_frame && is(&["columns", "index"])) || (slices.is_some() && is(&GAME_KEYS)) {
                 entries.next_value::<IgnoredAny>()?;
                 found.read.skip(format!("the key {}", quoted(&key)));
                 continue;
             }
-            let item = if is_record && slice_key.is_some() && !is(&NAME_KEYS) {
+            let item = if is_record && slices.is_some() && !is(&NAME_KEYS) {
                 if entries.next_value::<serde_json::Value>()?.is_array() {
                     found.read.warn(Warning::List(key.clone()));
                 }
@@ -215,39 +220,29 @@ impl<'de> Visitor<'de> for Value<'_> {
             match item {
                 Item::Scalar(_) | Item::Null if lower == "shape" => found.read.warn(Warning::Shape),
                 Item::Scalar(text) => {
-                    let is_slice = is_number(&text) && key.parse::<u64>().is_ok();
-                    refuse_if(
-                        is_slice,
-                        "these slices are keyed by number; write each cake as an array",
-                    )?;
+                    refuse_if(is_number(&text) && key.parse::<u64>().is_ok(), KEYED)?;
                     if lower == "name" || (is(&NAME_KEYS) && name.is_none()) {
                         name = Some(text);
                     }
                     is_record = true;
                 }
-                Item::Cakes if is(&SLICE_KEYS) => (slice_key, is_record) = (Some(so_far), true),
+                Item::Cakes if is(&SLICE_KEYS) => (slices, is_record) = (Some(item), true),
                 Item::Cake | Item::Cakes if found.read.list.names[so_far..] == [""] => {
                     found.name_last_cake(&key).map_err(A::Error::custom)?;
-                    slice_key = slice_key.or(is(&SLICE_KEYS).then_some(so_far));
+                    slices = slices.or(is(&SLICE_KEYS).then_some(item));
                 }
                 _ => {}
             }
         }
-        let cakes = found.read.list.cakes.len() - before;
-        let no_cake = "this object has no cake; give it one, as in {\"cake\": [3, 1, 4]}";
-        refuse_if(cakes == 0 && self.1 != Place::InObject, no_cake)?;
-        let is_flat = |index: usize| {
-            SLICE_KEYS.contains(&found.read.list.names[index].trim().to_lowercase().as_str())
-        };
-        let has_one_cake = slice_key.is_some_and(is_flat) && (name.is_some() || cakes == 1);
-        refuse_if(
-            has_one_cake && cakes > 1,
-            "this object has a name and several lists; keep only the cake",
-        )?;
-        if cakes == 1 && (has_one_cake || name.is_some()) {
-            found
-                .name_last_cake(&name.unwrap_or_default())
-                .map_err(A::Error::custom)?;
+        let (cakes, is_flat) = (
+            found.read.list.cakes.len() - before,
+            slices == Some(Item::Cake),
+        );
+        refuse_if(cakes == 0 && self.1 != Place::InObject, NO_CAKE)?;
+        refuse_if(cakes > 1 && is_flat && name.is_some(), SEVERAL)?;
+        if cakes == 1 && (is_flat || name.is_some()) {
+            let name = name.unwrap_or_default();
+            found.name_last_cake(&name).map_err(A::Error::custom)?;
         }
         Ok(if cakes == 0 { Item::Null } else { Item::Cakes })
     }

@@ -31,6 +31,14 @@ pub fn read_cakes(source: impl Read, layout: Option<Layout>, limits: Limits) -> 
     Ok(found.finish()?.with_last_warnings(encoding))
 }
 
+/// Refuses a file of cakes whose size is known to be past the limit, so that it need not be read.
+pub fn check_file_size(bytes: u64) -> Result<()> {
+    let limit_mib = FILE_LIMIT_MIB;
+    (bytes <= limit_mib << 20)
+        .then_some(())
+        .ok_or(InputError::TooLarge { limit_mib })
+}
+
 /// One cake as it is typed, such as `3,1,4`, with no name and no title.
 pub fn parse_cake(text: &str) -> Result<Vec<i64>> {
     let mut found = Found::new(Limits::SINGLE_GAMES);

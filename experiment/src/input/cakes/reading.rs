@@ -107,16 +107,13 @@ impl Reading {
         let CakeList { cakes, names, .. } = &self.list;
         let has_size = |size| cakes.len() > 1 && cakes.iter().all(|cake| cake.len() == size);
         let is_named = names.iter().any(|name| !name.is_empty());
-        let is_long_form = || {
-            let positions = cakes.iter().zip(&cakes[1..]);
-            let counts_slices = cakes.len() > 2
-                && has_size(2)
-                && positions.clone().any(|(a, b)| b[0] == a[0] + 1)
-                && (0..=1).contains(&cakes[0][0])
-                && { positions }.all(|(a, b)| b[0] == a[0] + 1 || b[0] == cakes[0][0]);
-            let names_repeat = || 2 * names.iter().collect::<HashSet<_>>().len() <= names.len();
-            counts_slices || (is_named && names_repeat())
-        };
+        // In long form, each row has a slice, after the name of its cake or its position.
+        let goes_on = |pair: &[Vec<i64>]| pair[1][0] == pair[0][0] + 1 || pair[1][0] == cakes[0][0];
+        let has_positions = cakes.len() > 2
+            && has_size(2)
+            && (0..=1).contains(&cakes[0][0])
+            && cakes.windows(2).all(goes_on);
+        let names_repeat = || is_named && 2 * HashSet::<_>::from_iter(names).len() <= names.len();
         if !is_named && fits_counted(cakes.iter().flatten().copied()) {
             self.warnings.push(Warning::FitsCounted);
         }
@@ -124,7 +121,7 @@ impl Reading {
         {
             self.warnings.push(Warning::TitleAsCake(names[0].clone()));
         }
-        if (has_size(1) || has_size(2)) && is_long_form() {
+        if has_positions || ((has_size(1) || has_size(2)) && names_repeat()) {
             self.warnings.push(Warning::LongForm);
         } else if has_size(1) {
             self.warnings.push(Warning::OneSliceEach);

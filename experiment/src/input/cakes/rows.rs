@@ -3,7 +3,7 @@
 use super::found::past;
 use crate::input::number::{self, Marks, NotWhole};
 use crate::input::{InputError, Result};
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 /// In order of precedence: a comma may also be a decimal mark, and a space may be part of a name.
 pub const SEPARATORS: [char; 5] = [';', '|', '\t', ',', ' '];
@@ -29,6 +29,10 @@ pub fn is_text(cell: &str) -> bool {
     !is_missing(cell) && !is_number(cell) && list(cell).is_none()
 }
 
+pub fn is_list(cell: &str) -> bool {
+    !is_number(cell) && list(cell).is_some()
+}
+
 /// The slices of a cake in one cell: `3,1,4`, `3 1 4` or `[3, 1, 4]`.
 pub fn list(cell: &str) -> Option<impl Iterator<Item = &str>> {
     let text = cell.trim_matches(['[', ']', '(', ')', ' ']);
@@ -37,8 +41,7 @@ pub fn list(cell: &str) -> Option<impl Iterator<Item = &str>> {
     let items = text.split(separator).map(str::trim);
     let items = items.filter(move |item| separator != ' ' || !item.is_empty());
     let is_slice = |item| is_number(item) && !(is_group(item) && item.starts_with('0'));
-    let is_list = items.clone().take(FIRST_CELLS).all(is_slice);
-    is_list.then_some(items)
+    (items.clone().take(FIRST_CELLS).all(is_slice)).then_some(items)
 }
 
 /// Three digits, as after a mark of thousands.
@@ -115,7 +118,7 @@ fn push_as_csv(mut line: &str, separator: char, csv: &mut String) {
     let quoted = bracketed.map(|(before, cake)| format!("{before}\"{cake}\""));
     let line = quoted.as_deref().unwrap_or(line);
     if is_spaced {
-        return csv.extend(line.split_whitespace().flat_map(|cell| [cell, " "]));
+        return csv.extend(line.split_whitespace().flat_map(|cell| [" ", cell]).skip(1));
     }
     // CSV wants no space before an opening quote. Every other piece is outside quotes.
     for (index, piece) in line.split('"').enumerate() {
@@ -207,44 +210,36 @@ impl Row<'_> {
         InputError::at(self.line, column + 1, message)
     }
 
-    /// A row number, labels, and then numbers only or one list.
-    fn is_like_a_cake(&self) -> bool {
-        let is_label = |cell: &&str| is_text(cell) && !cell.ends_with(SEPARATORS);
-        let cells = self.cells().take(FIRST_CELLS);
-        let mut cells = cells.filter(|cell| !is_missing(cell)).peekable();
-        let has_number = cells.next_if(|cell| is_number(cell)).is_some();
-        let rest: Vec<&str> = cells.skip_while(is_label).collect();
-        match rest[..] {
-            [] => has_number && self.count(is_text) == 0,
-            [cell] => !is_text(cell),
-            _ => rest.into_iter().all(is_number),
-        }
+    /// Whether the separator has cut it into cells that end in slices.
+    fn is_well_cut(&self) -> bool {
+        let is_miscut = |cell: &str| cell.ends_with(SEPARATORS) || is_list(cell);
+        let mut earlier = self.cells().take(self.width - 1);
+        self.record.len() > 1 && !is_text(self.cell(self.width - 1)) && !earlier.any(is_miscut)
     }
 }
 
-/// Each of the top rows votes for the first separator that makes it a cake. One with text may be a
-/// title, so it has only as many votes as values. If no row is a cake, the most values decide.
+/// Each of the top rows votes for the first separator that cuts it well. A row with one number may
+/// be a title, so it has half the weight.
 pub fn separator(text: &str) -> char {
+    // A long line is cut after a digit, so that it still ends in a slice.
+    let top = lines(text)
+        .take(TOP_ROWS)
+        .map(|(_, line)| match line.len() {
+            ..FIRST_BYTES => line,
+            _ => line[..line.floor_char_boundary(FIRST_BYTES)]
+                .trim_end_matches(|c: char| !c.is_ascii_digit()),
+        });
+    let sample = top.collect::<Vec<_>>().join("\n");
     let mut voted = BTreeSet::new();
-    let support = SEPARATORS.map(|separator| {
-        let is_there = |c| is_separator(c, separator);
-        let top = lines(text).take(TOP_ROWS);
-        let top = top.map(|(_, line)| &line[..line.floor_char_boundary(FIRST_BYTES)]);
-        let top = top.map(|line| if line.contains(is_there) { line } else { "" });
-        let sample = top.collect::<Vec<_>>().join("\n");
-        let is_used = !sample.trim().is_empty();
-        let rows = is_used.then(|| rows(&sample, separator, [FIRST_BYTES; 2]).ok());
-        let (mut votes, mut values) = (0, 0);
-        for row in rows.flatten().into_iter().flatten() {
-            values += row.values();
-            if row.is_like_a_cake() && voted.insert(row.line) {
-                let has_text = row.count(is_text) > 0;
-                votes += if has_text { row.values() } else { FIRST_CELLS };
-            }
-        }
-        ((votes, if votes == 0 { values } else { 0 }), separator)
-    });
-    let used = support.into_iter().filter(|best| best.0 > (0, 0));
-    let best = used.rev().max_by_key(|best| best.0);
-    best.map_or(',', |(_, separator)| separator)
+    let votes = |&separator: &char| {
+        let rows = rows(&sample, separator, [FIRST_BYTES; 2]).into_iter();
+        let rows = Vec::from_iter(rows.flatten());
+        let voters = (rows.iter()).filter(|row| row.is_well_cut() && voted.insert(row.line));
+        let votes: usize = voters.map(|row| row.values().min(2)).sum();
+        // Where no row is sound, one that finds numbers lets the error name the right cell.
+        Reverse((votes, votes == 0 && rows.iter().any(|row| row.values() > 0)))
+    };
+    let is_used = |&separator: &char| sample.contains(|c| is_separator(c, separator) && c != '\n');
+    let used = SEPARATORS.into_iter().filter(is_used);
+    used.min_by_key(votes).unwrap_or(',')
 }

@@ -2,14 +2,17 @@
 
 use super::Layout;
 use super::found::{Found, MOST_CAKES};
-use super::header::{Header, Label, is_total};
-use super::rows::{self, Row, TOP_ROWS, is_comment, is_group, is_missing, is_number, list, rows};
+use super::header::{Header, is_total};
+use super::rows::{
+    self, Row, TOP_ROWS, is_comment, is_group, is_list, is_missing, is_number, list, rows,
+};
 use crate::input::number::{self, Marks};
 use crate::input::{InputError, Result};
 use cake_game::wording::quoted;
 use std::mem::swap;
 
 const GAP: &str = "there is a gap in the cake; write 0 for an empty slice, or close the gap";
+const TEXT: &str = "is text among the cakes; remove it, or put # before it";
 const TOTAL: &str = "does not seem to be slices; remove it, or rename it";
 
 #[derive(Default)]
@@ -21,12 +24,11 @@ struct Table {
 }
 
 pub fn read(text: &str, layout: Option<Layout>, found: &mut Found) -> Result<()> {
-    let (mut table, limits) = (Table::default(), found.limits);
-    table.separator = match rows::separator(text) {
-        // Counted values have no columns, so any white space parts them.
-        '\t' if layout == Some(Layout::Counted) => ' ',
-        separator => separator,
-    };
+    let (mut table, limits) = (Table::new(text), found.limits);
+    // Counted values have no columns, so any white space parts them.
+    if table.separator == '\t' && layout == Some(Layout::Counted) {
+        table.separator = ' ';
+    }
     let most = match layout {
         None | Some(Layout::Rows) => [MOST_CAKES, limits.in_cake],
         Some(Layout::Columns) => [limits.in_cake, MOST_CAKES],
@@ -43,7 +45,7 @@ pub fn read(text: &str, layout: Option<Layout>, found: &mut Found) -> Result<()>
     }
     table.header = Header::of(&top, table.separator, layout, &mut found.read)?;
     let last_cells = top.iter().map(|row| row.cell(row.width - 1));
-    let mut lists = last_cells.filter(|cell| !is_number(cell) && list(cell).is_some());
+    let mut lists = last_cells.filter(|cell| is_list(cell));
     table.list_mark = lists.find_map(|cell| [',', ' '].into_iter().find(|&c| cell.contains(c)));
     let body = top.into_iter().chain(rows).skip(table.header.height);
     let mut body = body.filter(|row| row.text != table.header.text);
@@ -63,16 +65,19 @@ pub fn read(text: &str, layout: Option<Layout>, found: &mut Found) -> Result<()>
 
 /// Reads rows that have nothing but slices.
 pub fn read_bare(text: &str, found: &mut Found) -> Result<()> {
-    let separator = rows::separator(text);
-    let table = Table {
-        separator,
-        ..Table::default()
-    };
-    let mut rows = rows(text, separator, [MOST_CAKES, found.limits.in_cake])?;
+    let table = Table::new(text);
+    let mut rows = rows(text, table.separator, [MOST_CAKES, found.limits.in_cake])?;
     rows.try_for_each(|row| table.read_row(&row, found))
 }
 
 impl Table {
+    fn new(text: &str) -> Self {
+        Table {
+            separator: rows::separator(text),
+            ..Table::default()
+        }
+    }
+
     fn read_row(&self, row: &Row, found: &mut Found) -> Result<()> {
         self.each_slice(row, |_, cell, marks| match is_missing(cell) {
             true => Err(GAP.to_owned()),
@@ -89,7 +94,7 @@ impl Table {
         rows: impl Iterator<Item = Row<'a>>,
         found: &mut Found,
     ) -> Result<()> {
-        let (mut cakes, labels) = (Vec::<Vec<i64>>::new(), self.header.labels.len());
+        let (mut cakes, labels) = (Vec::<Vec<i64>>::new(), self.header.labels);
         for (height, row) in rows.enumerate() {
             let is_aligned = row.text.starts_with(' ') || row.text.trim_end().contains("  ");
             let is_short = || row.text.split_whitespace().count() < labels + cakes.len();
@@ -136,7 +141,7 @@ impl Table {
                     None => {
                         let limit = found.limits.in_cake as u64;
                         size = Some(number::count(cell, "a count of slices", 0..=limit)?);
-                        place = (row.line, self.header.labels.len() + index + 1);
+                        place = (row.line, self.header.labels + index + 1);
                     }
                 }
                 let full = size.take_if(|&mut size| size > 0 && size == found.open.len() as u64);
@@ -156,37 +161,29 @@ impl Table {
         row: &Row,
         mut take: impl FnMut(usize, &str, Marks) -> Result<(), String>,
     ) -> Result<()> {
-        let (start, is_commas) = (self.header.labels.len(), self.separator == ',');
+        let (start, is_commas) = (self.header.labels, self.separator == ',');
         let refuse = |column, text, why| Err(row.error(column, format!("{} {why}", quoted(text))));
         let has_value = row.cells().any(is_number) || row.values() > 0;
         if !has_value && row.text.contains(char::is_alphabetic) {
-            return refuse(
-                0,
-                row.text.trim(),
-                "is text among the cakes; remove it, or put # before it",
-            );
+            return refuse(0, row.text.trim(), TEXT);
         }
-        for (column, (&label, cell)) in self.header.labels.iter().zip(row.cells()).enumerate() {
-            let why = match label {
-                Label::Empty if !cell.is_empty() => {
-                    "is in the margin of the rows above; align them"
-                }
-                Label::Text if is_number(cell) => NAME_OR_SLICE,
-                _ if cell.contains('\n') && cell.contains('"') => "spans lines; close its quote",
-                _ if is_total(cell) => TOTAL,
-                _ => continue,
-            };
-            return refuse(column, cell, why);
+        for (column, cell) in row.cells().take(start).enumerate() {
+            let is_in_margin = self.header.name_column.is_none() && !cell.is_empty();
+            if column >= self.header.headed && (is_number(cell) || is_in_margin) {
+                return refuse(column, cell, NAME_OR_SLICE);
+            } else if cell.contains('\n') && cell.contains('"') {
+                return refuse(column, cell, "spans lines; close its quote");
+            } else if is_total(cell) {
+                return refuse(column, cell, TOTAL);
+            }
         }
         if is_commas && let Some(column) = split_thousands(row.text) {
             return refuse(column, row.cell(column), SLICE_OR_THOUSANDS);
         }
         let (first, is_lone) = (row.cell(start), row.width == start + 1);
-        let is_english = is_commas && !is_lone;
-        let marks = if is_english {
-            Marks::English
-        } else {
-            Marks::Unknown
+        let marks = match is_commas && !is_lone {
+            true => Marks::English,
+            false => Marks::Unknown,
         };
         let take =
             |(index, cell)| take(index, cell, marks).map_err(|why| row.error(start + index, why));
@@ -204,7 +201,7 @@ impl Table {
     }
 }
 
-const NAME_OR_SLICE: &str = "may be a name or a slice, as other rows begin with text; name every cake or none, or add a header that begins with `name`";
+const NAME_OR_SLICE: &str = "may be a name or a slice, as other rows have no slice here; name every cake or none, or add a header that begins with `name`";
 const SLICE_OR_THOUSANDS: &str = "may be a slice or follow a mark of thousands; write numbers with no such marks and no leading zeros, and space all commas alike";
 const ONE_OR_SEVERAL: &str = "may be one slice or several; write a whole number in plain digits, or each slice in a cell of its own";
 
