@@ -139,7 +139,7 @@ impl Tally {
         self.fold_half_points[fold] += 2 * wins + draws;
     }
 
-    /// Adds games that this tally does not hold yet. Check a stranger's tally with [`Tally::fits`].
+    /// Adds games that this tally does not hold yet. Check a worker's tally with [`Tally::fits`].
     pub fn merge(&mut self, other: &Tally) {
         self.games += other.games;
         self.wins += other.wins;

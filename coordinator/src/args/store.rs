@@ -12,6 +12,7 @@ pub struct StoreArgs {
         long,
         global = true,
         env = "CAKE_DB",
+        overrides_with = "db",
         value_name = "FILE",
         display_order = 900
     )]

@@ -12,6 +12,7 @@ use cake_game::{Spec, Values};
 use cake_proto::{NotableGame, Player, Tally};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
+use std::path::PathBuf;
 
 pub const SEATS: [&str; 2] = ["first", "second"];
 
@@ -22,6 +23,8 @@ pub struct Analysis<'a> {
     pub seated: [Vec<usize>; 2],
     pub varies: Varies,
     pub duel: Option<DuelResult>,
+    /// The run's store, unless a command finds it by default.
+    pub store: Option<PathBuf>,
     pair_numbers: HashMap<[usize; 2], usize>,
 }
 
@@ -88,6 +91,7 @@ impl<'a> Analysis<'a> {
                 values: differs(|a, b| a.values() == b.values()),
             },
             duel: DuelResult::new(run),
+            store: None,
             pair_numbers: plan.pairs.iter().copied().zip(0..).collect(),
         }
     }

@@ -81,6 +81,9 @@ impl Command {
             };
             let mut command = Command::new(&[name]);
             command.flag("like", &run.id);
+            if let Some(store) = &analysis.store {
+                command.flag("db", store.display());
+            }
             return command;
         }
         let [first, second] = [0, 1].map(|seat| plan.names_in_seat(seat));
@@ -109,6 +112,10 @@ impl Command {
             command.flag("bots", file);
         }
         command
+    }
+
+    pub fn needs_store(&self) -> bool {
+        self.0.iter().any(|group| group[0] == "--like")
     }
 
     fn add_settings(&mut self, plan: &Plan) {

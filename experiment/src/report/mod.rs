@@ -106,6 +106,8 @@ fn with_analysis<T>(
 ) -> Result<T, StoreError> {
     let record = store.record(run)?;
     let mut analysis = Analysis::new(&record);
+    analysis.store = (std::path::absolute(store.path()).ok())
+        .filter(|path| Store::default_path().ok().as_ref() != Some(path));
     if let Some(duel) = &mut analysis.duel {
         duel.load_path(store, run)?;
     }

@@ -164,6 +164,17 @@ proptest! {
 }
 
 #[test]
+fn a_command_that_needs_the_store_names_it() {
+    let sandbox = with_files();
+    let run = |line: &str| shell(&sandbox, "sh", &format!("{line} --format json")).json();
+    let first = run("echo 3 1 4 | coordinator submit --cakes - --db 'my runs.db'");
+    let command = first["command"].as_str().unwrap();
+    assert_eq!(games_of(&run(command)), games_of(&first));
+    let named_twice = run(&format!("{command} --db 'my runs.db'"));
+    assert_eq!(games_of(&named_twice), games_of(&first));
+}
+
+#[test]
 fn a_run_from_files_is_spelt_out_for_any_store() {
     let (sandbox, elsewhere) = (with_files(), with_files());
     let first = json(

@@ -134,11 +134,14 @@ pub fn provenance(analysis: &Analysis) -> Section {
         .players
         .iter()
         .all(|player| player.is_reproducible());
-    section.text(if is_reproducible {
-        "This plays the same games on any machine:"
-    } else {
+    let command = Command::reproduce(analysis);
+    section.text(if !is_reproducible {
         "This plays the same cakes again; a bot that is not deterministic may play them differently:"
+    } else if command.needs_store() {
+        "This plays the same games again, from the run's store:"
+    } else {
+        "This plays the same games on any machine:"
     });
-    section.commands([Command::reproduce(analysis)]);
+    section.commands([command]);
     section
 }
