@@ -10,6 +10,11 @@ pub trait Contestant {
 
     /// A legal move. After a fault, the game is over.
     fn choose(&mut self, position: &Position) -> Result<usize, Fault>;
+
+    /// What it has written to stderr since this was last called, or the end of that.
+    fn take_debug_text(&mut self) -> String {
+        String::new()
+    }
 }
 
 /// Why there is no move.

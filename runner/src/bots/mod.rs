@@ -2,18 +2,25 @@
 
 mod arena;
 mod contestant;
+pub mod entry;
 mod file;
 mod identity;
+mod installed;
+mod launch;
+mod launchers;
 mod limits;
 mod players;
 mod process;
 mod recorder;
 mod registry;
+pub mod sandbox;
 mod skipping;
 mod streaks;
 mod wasm;
 
 pub use arena::Arena;
 pub use contestant::{BotError, Contestant, Fault, Forfeit, play_game};
+pub use identity::of_module as content_hash;
+pub use installed::{Entries, Trust, usable_languages};
 pub use players::{contestant, try_start};
 pub use registry::{BotRegistry, RegistryError, wasm_player};

@@ -3,6 +3,8 @@
 use super::contestant::BotError;
 use super::file::{self, Declaration, Program, Source};
 use super::identity::{self, Hasher};
+use super::installed::Entries;
+use super::launch::{Launch, StartError};
 use super::limits::{MAX_MODULE_BYTES, WASM_DEFAULTS};
 use super::process::NEEDS_LINUX;
 use super::streaks::Streaks;
@@ -10,7 +12,7 @@ use cake_proto::{BotLimits, Player};
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long a bot that would not start here is left to other workers.
@@ -23,6 +25,7 @@ pub struct BotRegistry {
     contents: Mutex<Contents>,
     /// Locked while files are read, which `contents` never is.
     hasher: Mutex<Hasher>,
+    entries: Entries,
     pub(super) streaks: Mutex<Streaks>,
 }
 
@@ -201,6 +204,32 @@ impl BotRegistry {
         }
         self.rehash(None);
         self.program(name, hash)
+    }
+
+    pub fn entries(&self) -> &Entries {
+        &self.entries
+    }
+
+    /// Checks that the bot was here when last seen. Quick.
+    pub(super) fn expect(&self, name: &str, hash: &str) -> Result<(), BotError> {
+        if self.entries.contains(hash) {
+            return Ok(());
+        }
+        self.program(name, hash).map(drop)
+    }
+
+    /// How to start exactly this version. It is the same `Arc` for as long as that holds, so a
+    /// process whose launch is no longer the one given may have read another version's files.
+    pub(super) fn launch(&self, name: &str, hash: &str) -> Result<Arc<Launch>, StartError> {
+        self.entries.launch(hash).unwrap_or_else(|| {
+            let program = self
+                .verified_program(name, hash)
+                .map_err(|error| StartError::Machine(error.to_string()))?;
+            Ok(Arc::new(Launch::unconfined(
+                self.folder().to_owned(),
+                program.command,
+            )))
+        })
     }
 
     /// Checks that a process bot is here in the player's version. Other players need nothing.

@@ -1,6 +1,8 @@
 //! Starts a bot's command, under a supervisor.
 
 use super::system::supervise;
+use crate::bots::launch::{Launch, StartError};
+use cake_proto::BotLimits;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::ffi::OsStr;
 use std::io;
@@ -8,9 +10,25 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-/// The child is the supervisor, and its three pipes are the bot's.
-pub fn spawn(folder: &Path, words: &[String]) -> Result<Child, String> {
-    let (program, arguments) = words.split_first().ok_or("has no command")?;
+/// A started bot. The child is the supervisor, and its three pipes are the bot's.
+pub struct Spawned {
+    pub supervisor: Child,
+}
+
+impl Spawned {
+    /// What the bot has done that only a look at its files shows, such as filling its scratch space.
+    /// Called each time that the bot is measured, and worded to follow its name.
+    pub fn violation(&self) -> Option<String> {
+        None
+    }
+}
+
+pub fn spawn(launch: &Launch, _limits: &BotLimits) -> Result<Spawned, StartError> {
+    let folder = &launch.folder;
+    let (program, arguments) = launch
+        .command
+        .split_first()
+        .ok_or(StartError::Bot("has no command".into()))?;
     allow_open_files();
     let mut command = Command::new(program);
     command
@@ -25,11 +43,12 @@ pub fn spawn(folder: &Path, words: &[String]) -> Result<Child, String> {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    supervise(&mut command).map_err(|error| error.to_string())?;
-    command.spawn().map_err(|error| {
+    supervise(&mut command).map_err(|error| StartError::Machine(error.to_string()))?;
+    let supervisor = command.spawn().map_err(|error| {
         let advice = advice(folder, program, &error);
-        format!("cannot run `{program}`: {error}{advice}")
-    })
+        StartError::Machine(format!("cannot run `{program}`: {error}{advice}"))
+    })?;
+    Ok(Spawned { supervisor })
 }
 
 /// A bot takes six files and each thread keeps dozens of bots, which passes the usual 1,024.

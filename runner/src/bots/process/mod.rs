@@ -67,7 +67,7 @@ impl ProcessBot {
         run_seed: u64,
     ) -> Result<Self, BotError> {
         limits::check(limits).map_err(|cause| BotError::cannot_start(name, &cause))?;
-        registry.program(name, hash)?;
+        registry.expect(name, hash)?;
         Ok(ProcessBot {
             registry: registry.clone(),
             name: name.to_owned(),
@@ -102,8 +102,11 @@ impl ProcessBot {
 
     /// Gives a bot that has said `ready`, and its CPU time until then.
     pub fn start_once(&mut self) -> Result<(Running, Duration), Fault> {
-        let program = self.registry.verified_program(&self.name, &self.hash)?;
-        let mut running = Running::spawn(self.registry.folder(), &program.command)
+        let launch = self
+            .registry
+            .launch(&self.name, &self.hash)
+            .map_err(|error| BotError::Missing(error.to_string()))?;
+        let mut running = Running::spawn(&launch, &self.limits)
             .map_err(|cause| Fault::forfeit(Reason::Crash, cause))?;
         let startup = Duration::from_millis(self.limits.startup_millis);
         let limits = AnswerLimits {
@@ -117,7 +120,9 @@ impl ProcessBot {
             line.eq_ignore_ascii_case(b"ready").then_some(())
         });
         // It has read its files by now. Had they changed meanwhile, it might be of either version.
-        self.registry.verified_program(&self.name, &self.hash)?;
+        self.registry
+            .launch(&self.name, &self.hash)
+            .map_err(|error| BotError::Missing(error.to_string()))?;
         let cpu = running.measure().cpu;
         self.cost.starting += cpu;
         greeting.map(|()| (running, cpu)).map_err(|mut fault| {

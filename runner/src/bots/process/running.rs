@@ -11,7 +11,6 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use std::io::{ErrorKind, Read, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -59,8 +58,13 @@ struct AnswerUsage {
 }
 
 impl Running {
-    pub fn spawn(folder: &Path, words: &[String]) -> Result<Running, String> {
-        let mut supervisor = command::spawn(folder, words)?;
+    pub fn spawn(
+        launch: &crate::bots::launch::Launch,
+        limits: &cake_proto::BotLimits,
+    ) -> Result<Running, String> {
+        let spawned = command::spawn(launch, limits).map_err(|error| error.to_string())?;
+        spawned.violation();
+        let mut supervisor = spawned.supervisor;
         let (Some(stdin), Some(stdout), stderr) = (
             supervisor.stdin.take(),
             supervisor.stdout.take(),
