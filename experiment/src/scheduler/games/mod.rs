@@ -2,6 +2,7 @@
 //!
 //! Every game of a cell is at all times recorded, unsent, or in one batch that delivery has.
 
+mod abilities;
 mod audit;
 mod coverage;
 mod cutting;
