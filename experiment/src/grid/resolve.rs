@@ -171,6 +171,9 @@ impl Grid {
             batch_games: self.batch_games,
             cost_games: self.cost_games,
             skipped: Vec::new(),
+            entries: Vec::new(),
+            display_names: Default::default(),
+            fingerprints: Default::default(),
         })
     }
 

@@ -1,8 +1,10 @@
 //! A grid as resolved: everything that decides which games a run plays. The store keeps it as JSON.
 
+mod entries;
 mod jobs;
 mod stopping;
 
+pub use entries::Entry;
 pub use jobs::Jobs;
 pub use stopping::{Duel, EloModel, StopRule};
 
@@ -11,6 +13,7 @@ use crate::players::BrokenBot;
 use cake_game::{CakeKind, Engine, Shape, Values};
 use cake_proto::Player;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,15 @@ pub struct Plan {
     /// Its cakes or modules came from a pipe or from an earlier run, so no file need hold them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_store: bool,
+    /// The players that are entries, sorted by id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub entries: Vec<Entry>,
+    /// What people call the players that were handed in, by id, where that is not the id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub display_names: BTreeMap<String, String>,
+    /// Of each process bot of a bots file, by name: a second hash, which covers more of its files.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fingerprints: BTreeMap<String, String>,
 }
 
 /// A kind of cake, on which every pair plays.

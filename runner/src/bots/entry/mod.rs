@@ -1,41 +1,29 @@
 //! Entries: bots that are a file, a folder or a zip, and need no bots file.
 
+mod archive;
+mod bundle;
+mod clutter;
+mod files;
+mod folder;
+mod id;
+mod language;
+mod main_file;
+mod source;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod tokens;
+
+pub use bundle::{Bundle, MAX_BUNDLE_BYTES};
+pub use folder::hand_ins;
+pub use id::{display_name, id_of, with_suffix};
+pub use language::Language;
+
+use super::content_hash;
+use super::limits::{MAX_MODULE_BYTES, PROCESS_DEFAULTS, WASM_DEFAULTS};
+use cake_proto::Player;
 use std::path::Path;
 use std::sync::Arc;
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Language {
-    Python,
-    JavaScript,
-    Java,
-    C,
-    Cpp,
-}
-
-impl Language {
-    pub const ALL: &[Language] = &[
-        Self::Python,
-        Self::JavaScript,
-        Self::Java,
-        Self::C,
-        Self::Cpp,
-    ];
-
-    /// As in flags and messages between programs.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Python => "python",
-            Self::JavaScript => "javascript",
-            Self::Java => "java",
-            Self::C => "c",
-            Self::Cpp => "cpp",
-        }
-    }
-}
 
 /// How an entry is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,42 +34,67 @@ pub enum Style {
     Function,
 }
 
-/// An entry's files, as bytes that are the same on every machine.
+/// What a file, a folder or a zip turns out to hold. An error is worded to follow the bot's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Bundle;
+#[non_exhaustive]
+pub enum HandIn {
+    Entry(Bundle),
+    /// WebAssembly.
+    Module(Arc<[u8]>),
+}
 
-#[allow(unused_variables)]
-impl Bundle {
-    pub fn read(path: &Path) -> Result<Bundle, String> {
-        todo!()
+impl HandIn {
+    /// Of a path that the user gave, which may be a link.
+    pub fn read(path: &Path) -> Result<HandIn, String> {
+        let target = (path.canonicalize()).map_err(|error| files::unreadable(path, &error))?;
+        Self::read_as(&target, path.file_name().map_or(&target, Path::new))
     }
-    /// Checks everything again, as the bytes may come from the network.
-    pub fn from_bytes(bytes: Arc<[u8]>) -> Result<Bundle, String> {
-        todo!()
+
+    /// Of a path that [`hand_ins`] gave, which must be no link.
+    pub fn read_listed(path: &Path) -> Result<HandIn, String> {
+        Self::read_as(path, path)
     }
-    pub fn bytes(&self) -> &Arc<[u8]> {
-        todo!()
+
+    fn read_as(path: &Path, named: &Path) -> Result<HandIn, String> {
+        let name = named.file_name().unwrap_or_default().to_string_lossy();
+        let (files, mut names) = tidy::tidy(files::read(path, &name)?)?;
+        names.insert(0, display_name(named));
+        let mut modules = files
+            .iter()
+            .filter(|(path, _)| files::extension(path) == "wasm");
+        match (
+            main_file::find(&files, &names),
+            modules.next(),
+            modules.next(),
+        ) {
+            (Ok((main, style)), ..) => Bundle::pack(&files, main, style).map(HandIn::Entry),
+            (Err(_), Some((_, module)), None) if module.len() as u64 > MAX_MODULE_BYTES => {
+                Err(format!(
+                    "its module is larger than {} MiB, the limit for a WebAssembly bot",
+                    MAX_MODULE_BYTES >> 20
+                ))
+            }
+            (Err(_), Some((_, module)), None) => Ok(HandIn::Module(module[..].into())),
+            (Err(cause), ..) => Err(cause),
+        }
     }
-    /// `content_hash` of its bytes.
-    pub fn hash(&self) -> &str {
-        todo!()
-    }
-    pub fn language(&self) -> Language {
-        todo!()
-    }
-    pub fn style(&self) -> Style {
-        todo!()
-    }
-    /// The source file that is run, or that holds `main`: a relative path with `/`.
-    pub fn main(&self) -> &str {
-        todo!()
-    }
-    /// The relative paths of its source files in its language.
-    pub fn sources(&self) -> Vec<&str> {
-        todo!()
-    }
-    /// Into an empty folder.
-    pub fn unpack(&self, folder: &Path) -> std::io::Result<()> {
-        todo!()
+
+    /// With the default limits.
+    pub fn player(&self, name: &str) -> Player {
+        let name = name.to_owned();
+        match self {
+            HandIn::Entry(bundle) => Player::Process {
+                name,
+                hash: bundle.hash().to_owned(),
+                deterministic: false,
+                limits: PROCESS_DEFAULTS,
+            },
+            HandIn::Module(module) => Player::Wasm {
+                name,
+                hash: content_hash(module),
+                limits: WASM_DEFAULTS,
+                module: module.clone(),
+            },
+        }
     }
 }

@@ -1,0 +1,49 @@
+//! The entries of a plan: where each came from, and its files.
+
+use cake_proto::Player;
+use cake_runner::bots::entry::{Bundle, Language};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// A player that was given as a file, a folder or a zip.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The player's name.
+    pub id: String,
+    /// As typed, or within the folder of hand-ins.
+    pub path: String,
+    pub language: Language,
+    /// The player's hash, and that of `bytes`.
+    pub hash: String,
+    /// Of its [`Bundle`]. The store keeps them apart from the plan's JSON.
+    #[serde(skip)]
+    pub bytes: Arc<[u8]>,
+}
+
+impl Entry {
+    pub fn new(id: &str, path: &str, bundle: &Bundle) -> Entry {
+        Entry {
+            id: id.to_owned(),
+            path: path.to_owned(),
+            language: bundle.language(),
+            hash: bundle.hash().to_owned(),
+            bytes: bundle.bytes().clone(),
+        }
+    }
+
+    pub fn bundle(&self) -> Result<Bundle, String> {
+        Bundle::from_bytes(self.bytes.clone())
+    }
+}
+
+impl super::Plan {
+    /// `None` for a built-in strategy, a module, or a bot of a bots file.
+    pub fn entry(&self, player: &Player) -> Option<&Entry> {
+        let Player::Process { name, .. } = player else {
+            return None;
+        };
+        let found = self.entries.binary_search_by(|entry| entry.id.cmp(name));
+        found.ok().map(|index| &self.entries[index])
+    }
+}

@@ -1,0 +1,124 @@
+//! Lists a hand-in that is a zip. Nothing is written to the disk, and no stated size is believed.
+
+use super::clutter::{VENV_MARKER, is_clutter, is_unused_file};
+use super::files::{Container, check_count, not_regular, shown};
+use std::collections::HashSet;
+use std::io::{self, Read, Seek};
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+// Unix's kinds of file, as zips record them.
+const KIND: u32 = 0o170_000;
+const REGULAR: u32 = 0o100_000;
+const FOLDER: u32 = 0o040_000;
+const LINK: u32 = 0o120_000;
+/// Many programs record permissions alone.
+const UNSTATED: u32 = 0;
+
+pub struct Archive<R>(ZipArchive<R>);
+
+impl<R: Read + Seek> Archive<R> {
+    pub fn new(reader: R) -> Result<Self, String> {
+        let archive = ZipArchive::new(reader).map_err(damaged)?;
+        if archive.has_duplicate_names() {
+            return Err("its zip holds two files of one name".to_owned());
+        }
+        Ok(Archive(archive))
+    }
+
+    /// The path and the kind of each member that is no folder.
+    fn members(&self) -> Result<Vec<(String, u32, usize)>, String> {
+        let mut members = Vec::new();
+        for index in 0..self.0.len() {
+            let member = self.0.by_index_data(index).map_err(damaged)?;
+            // macOS writes UTF-8 without saying so.
+            let name = match std::str::from_utf8(member.name_raw()) {
+                Ok(name) => name.into(),
+                Err(_) => member.name().map_err(damaged)?,
+            };
+            let path = relative(&name)?;
+            let kind = member.unix_mode().unwrap_or(UNSTATED) & KIND;
+            if kind == FOLDER || name.ends_with(['/', '\\']) || path.is_empty() {
+                continue;
+            }
+            if member.encrypted() {
+                return Err("its zip is encrypted; make one without a password".to_owned());
+            }
+            members.push((path, kind, index));
+        }
+        Ok(members)
+    }
+}
+
+impl<R: Read + Seek> Container for Archive<R> {
+    type Key = usize;
+
+    fn list(&mut self) -> Result<Vec<(String, usize)>, String> {
+        let members = self.members()?;
+        let venvs: HashSet<&str> = (members.iter())
+            .filter_map(|(path, ..)| path.strip_suffix(VENV_MARKER))
+            .collect();
+        let is_in_clutter = |path: &str| {
+            let mut start = 0;
+            path.split('/').any(|part| {
+                let above = &path[..start];
+                start += part.len() + 1;
+                is_clutter(part, venvs.contains(above))
+            })
+        };
+        let mut listed = Vec::new();
+        for (path, kind, index) in members.iter().filter(|(path, ..)| !is_in_clutter(path)) {
+            if !matches!(*kind, REGULAR | UNSTATED) {
+                return Err(not_regular(path, *kind == LINK));
+            }
+            if !is_unused_file(path) {
+                listed.push((path.clone(), *index));
+                check_count(listed.len())?;
+            }
+        }
+        listed.sort();
+        Ok(listed)
+    }
+
+    fn open(&mut self, index: &usize) -> io::Result<impl Read> {
+        self.0.by_index(*index).map(Member).map_err(|error| {
+            io::Error::other(match error {
+                ZipError::CompressionMethodNotSupported(_) => {
+                    "it is not compressed with Deflate; make an ordinary zip".to_owned()
+                }
+                error => damaged(error),
+            })
+        })
+    }
+}
+
+/// Blames the zip for what goes wrong while a member is inflated.
+struct Member<R>(R);
+
+impl<R: Read> Read for Member<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.0.read(buffer)).map_err(|error| io::Error::other(damaged(error)))
+    }
+}
+
+fn relative(name: &str) -> Result<String, String> {
+    /// Linux's `PATH_MAX`. Wrapping folders count here, and not towards an entry's own limit.
+    const MOST_BYTES: usize = 4096;
+    if name.len() > MOST_BYTES {
+        return Err(format!("the path {} is too long", shown(name)));
+    }
+    let parts = || name.split(['/', '\\']);
+    let has_drive = matches!(name.as_bytes(), [_, b':', b'/' | b'\\', ..]);
+    if has_drive
+        || name.starts_with(['/', '\\']) && name.len() > 1
+        || parts().any(|part| part == "..")
+    {
+        return Err(format!("{} in its zip points outside it", shown(name)));
+    }
+    let parts: Vec<&str> = parts().filter(|part| !matches!(*part, "" | ".")).collect();
+    Ok(parts.join("/"))
+}
+
+fn damaged(error: impl std::fmt::Display) -> String {
+    format!("its zip is damaged, or is no zip ({error})")
+}

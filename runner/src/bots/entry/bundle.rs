@@ -1,0 +1,163 @@
+//! An entry's files as one string of bytes. Stored runs hold these, so the format can only be added to.
+//!
+//! After `MAGIC` come fields, each a 32-bit little-endian length and that many bytes: the style, the
+//! main file's path, and then the path and the contents of each file, in the order of their paths.
+
+use super::files::{self, Files, MAX_BYTES, MAX_FILES, MAX_PATH_BYTES};
+use super::{HandIn, Language, Style, main_file};
+use crate::bots::content_hash;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+const MAGIC: &[u8] = b"cake entry 1\n";
+const PROGRAM: &[u8] = b"program";
+const FUNCTION: &[u8] = b"function";
+
+/// No bundle has more bytes.
+pub const MAX_BUNDLE_BYTES: usize = MAX_BYTES + (MAX_FILES + 2) * (MAX_PATH_BYTES + 8);
+
+/// An entry's files, as bytes that are the same on every machine. A clone shares them.
+#[derive(Clone)]
+pub struct Bundle {
+    bytes: Arc<[u8]>,
+    index: Arc<Index>,
+}
+
+struct Index {
+    hash: String,
+    language: Language,
+    style: Style,
+    main: String,
+    files: Vec<(String, Range<usize>)>,
+}
+
+impl Bundle {
+    /// From a file, a folder or a zip.
+    pub fn read(path: &Path) -> Result<Bundle, String> {
+        match HandIn::read(path)? {
+            HandIn::Entry(bundle) => Ok(bundle),
+            HandIn::Module(_) => Err("it is a WebAssembly module, not an entry".to_owned()),
+        }
+    }
+
+    pub(super) fn pack(files: &Files, main: &str, style: Style) -> Result<Bundle, String> {
+        let style = match style {
+            Style::Program => PROGRAM,
+            Style::Function => FUNCTION,
+        };
+        let of_files = (files.iter()).flat_map(|(path, contents)| [path.as_bytes(), contents]);
+        let mut bytes = MAGIC.to_vec();
+        for field in [style, main.as_bytes()].into_iter().chain(of_files) {
+            bytes.extend((field.len() as u32).to_le_bytes());
+            bytes.extend(field);
+        }
+        Self::from_bytes(bytes.into())
+    }
+
+    /// Checks everything again, as the bytes may come from the network.
+    pub fn from_bytes(bytes: Arc<[u8]>) -> Result<Bundle, String> {
+        let (style, main, files) = parse(&bytes).ok_or("its bundle of files is damaged")?;
+        files::check(files.iter().map(|(path, at)| (path.as_str(), at.len())))?;
+        let language = Language::of_file(&main)
+            .filter(|language| style == Style::Program || language.has_launcher())
+            .filter(|_| files.iter().any(|(path, _)| *path == main))
+            .ok_or("its bundle of files has no main file")?;
+        let index = Arc::new(Index {
+            hash: content_hash(&bytes),
+            language,
+            style,
+            main,
+            files,
+        });
+        Ok(Bundle { bytes, index })
+    }
+
+    pub fn bytes(&self) -> &Arc<[u8]> {
+        &self.bytes
+    }
+
+    /// `content_hash` of its bytes.
+    pub fn hash(&self) -> &str {
+        &self.index.hash
+    }
+
+    pub fn language(&self) -> Language {
+        self.index.language
+    }
+
+    pub fn style(&self) -> Style {
+        self.index.style
+    }
+
+    /// The source file that is run, or that holds `main`: a relative path with `/`. In Java it is
+    /// named after its class.
+    pub fn main(&self) -> &str {
+        &self.index.main
+    }
+
+    /// The relative path and the contents of each file, in the order of their paths.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        (self.index.files.iter()).map(|(path, at)| (path.as_str(), &self.bytes[at.clone()]))
+    }
+
+    /// The relative paths of the files to compile: those in its language, without tests and other
+    /// programs. A path may begin with `-` or `@`.
+    pub fn sources(&self) -> Vec<&str> {
+        main_file::compiled_with(self.main(), self.language(), self.files())
+    }
+
+    /// Into an empty folder.
+    pub fn unpack(&self, folder: &Path) -> io::Result<()> {
+        for (path, contents) in self.files() {
+            let path = folder.join(path);
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            std::fs::File::create_new(path)?.write_all(contents)?;
+        }
+        Ok(())
+    }
+}
+
+type Parsed = (Style, String, Vec<(String, Range<usize>)>);
+
+fn parse(bytes: &[u8]) -> Option<Parsed> {
+    let field = |after: usize| {
+        let (length, rest) = bytes.get(after..)?.split_first_chunk()?;
+        let length = rest.get(..u32::from_le_bytes(*length) as usize)?.len();
+        Some(after + 4..after + 4 + length)
+    };
+    let text = |at: Range<usize>| String::from_utf8(bytes[at].to_vec()).ok();
+    bytes.strip_prefix(MAGIC)?;
+    let style = field(MAGIC.len())?;
+    let main = field(style.end)?;
+    let style = match &bytes[style] {
+        PROGRAM => Style::Program,
+        FUNCTION => Style::Function,
+        _ => return None,
+    };
+    let (mut files, mut end) = (Vec::new(), main.end);
+    // One too many is enough for the check that follows.
+    while end < bytes.len() && files.len() <= MAX_FILES {
+        let path = field(end)?;
+        let contents = field(path.end)?;
+        end = contents.end;
+        files.push((text(path)?, contents));
+    }
+    let is_sorted = files.is_sorted_by(|a, b| a.0 < b.0);
+    is_sorted.then_some((style, text(main)?, files))
+}
+
+impl PartialEq for Bundle {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl Eq for Bundle {}
+
+impl std::fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Bundle({}, {:?})", self.hash(), self.main())
+    }
+}

@@ -1,0 +1,45 @@
+//! What editors, tools and file managers leave among a hand-in's files. It is never read.
+
+use super::files::{extension, stem};
+
+/// Marks a Python virtual environment, whatever its folder is called.
+pub const VENV_MARKER: &str = "pyvenv.cfg";
+
+/// What is plainly nobody's work, in a hand-in or in a folder of them.
+pub fn is_litter(name: &str) -> bool {
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || name.ends_with('~')
+        || name.ends_with(":Zone.Identifier")
+        || (name.starts_with('#') && name.ends_with('#'))
+        || is_one_of(name, "__MACOSX __pycache__ Thumbs.db desktop.ini Icon\r")
+}
+
+/// Of a file or a folder within a hand-in.
+pub fn is_clutter(name: &str, is_beside_venv_marker: bool) -> bool {
+    is_litter(name)
+        || name == VENV_MARKER
+        || name.starts_with("cmake-build-")
+        || is_one_of(name, "node_modules venv site-packages CMakeFiles nbproject")
+        || is_one_of(&extension(name), "dSYM xcodeproj egg-info")
+        || (is_beside_venv_marker && is_one_of(name, "bin etc include lib lib64 Scripts share"))
+}
+
+/// Documents, and what was built on another machine.
+pub fn is_unused_file(name: &str) -> bool {
+    let extension = extension(name);
+    is_one_of(&extension, "md pdf doc docx odt rtf ppt pptx pages")
+        || is_one_of(&extension, "class o pyc exe pdb ilk gch iml sln vcxproj")
+        || (is_one_of(stem(name), "README LICENSE") && matches!(&*extension, "" | "txt" | "rst"))
+}
+
+/// A compiled program has no extension to tell it by.
+pub fn is_executable(path: &str, contents: &[u8]) -> bool {
+    const ELF_AND_MACH_O: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    matches!(&*extension(path), "" | "out")
+        && (ELF_AND_MACH_O.iter()).any(|magic| contents.starts_with(magic))
+}
+
+fn is_one_of(name: &str, names: &str) -> bool {
+    names.split(' ').any(|one| one.eq_ignore_ascii_case(name))
+}

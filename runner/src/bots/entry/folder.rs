@@ -1,0 +1,72 @@
+//! Lists a hand-in that is a folder, and a folder of hand-ins.
+
+use super::clutter::{VENV_MARKER, is_clutter, is_litter, is_unused_file};
+use super::files::{self, Container, MAX_FILES, check_count, check_regular, unreadable};
+use cake_game::wording::grouped;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+const MAX_HAND_INS: usize = 10_000;
+/// Bounds the walk of a folder that was named by mistake, such as a home folder.
+const MAX_VISITED: usize = 20 * MAX_FILES;
+
+/// Each thing in the folder that may be a hand-in, sorted.
+pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    let failed = |error: io::Error| unreadable(folder, &error);
+    let mut paths = Vec::new();
+    for item in folder.read_dir().map_err(failed)? {
+        let item = item.map_err(failed)?;
+        if !is_litter(&item.file_name().to_string_lossy()) {
+            paths.push(item.path());
+        }
+        if paths.len() > MAX_HAND_INS {
+            let (folder, most) = (folder.display(), grouped(MAX_HAND_INS as u64));
+            return Err(format!("{folder} holds more than {most} hand-ins"));
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+pub struct Folder<'a>(pub &'a Path);
+
+impl Container for Folder<'_> {
+    type Key = PathBuf;
+
+    fn list(&mut self) -> Result<Vec<(String, PathBuf)>, String> {
+        let (mut listed, mut visited) = (Vec::new(), 0);
+        let mut folders = vec![(String::new(), self.0.to_owned())];
+        while let Some((above, folder)) = folders.pop() {
+            let failed = |error: io::Error| unreadable(&folder, &error);
+            let is_venv = folder.join(VENV_MARKER).symlink_metadata().is_ok();
+            for item in folder.read_dir().map_err(failed)? {
+                let item = item.map_err(failed)?;
+                visited += 1;
+                if visited > MAX_VISITED {
+                    check_count(visited)?;
+                }
+                // Some programs unpack a zip from Windows into files named `src\bot.py`.
+                let name = item.file_name().to_string_lossy().replace('\\', "/");
+                if name.split('/').any(|part| is_clutter(part, is_venv)) {
+                    continue;
+                }
+                let (path, kind) = (format!("{above}{name}"), item.file_type().map_err(failed)?);
+                if kind.is_dir() {
+                    folders.push((path + "/", item.path()));
+                    continue;
+                }
+                check_regular(&path, kind)?;
+                if !is_unused_file(&path) {
+                    listed.push((path, item.path()));
+                    check_count(listed.len())?;
+                }
+            }
+        }
+        listed.sort();
+        Ok(listed)
+    }
+
+    fn open(&mut self, path: &PathBuf) -> io::Result<impl Read> {
+        files::open(path)
+    }
+}

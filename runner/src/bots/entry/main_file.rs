@@ -1,0 +1,139 @@
+//! Finds which of a hand-in's files is the bot, and how it is played.
+
+use super::files::{Files, extension, shown, stem};
+use super::source::Source;
+use super::{Language, Style, id_of};
+
+const KINDS: &str =
+    "a bot is a .py, .js, .java, .c, .cpp or .wasm file, or a folder or .zip with such files";
+
+/// `names` are the hand-in's own, and those of its wrapping folders.
+pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), String> {
+    let sources: Vec<Source> = (files.iter())
+        .filter_map(|(path, contents)| Source::new(path, contents))
+        .collect();
+    let imported: Vec<Vec<usize>> = (sources.iter())
+        .map(|source| (0..sources.len()).filter(|&at| source.imports(&sources[at])))
+        .map(Iterator::collect)
+        .collect();
+    let mut bots: Vec<(usize, Style)> = (0..sources.len())
+        .filter_map(|at| Some((at, style(at, &sources, &imported)?)))
+        .collect();
+    let mut prefer = |is_better: &dyn Fn(usize, &[(usize, Style)]) -> bool| {
+        let better = bots.iter().filter(|bot| is_better(bot.0, &bots));
+        let better: Vec<_> = better.copied().collect();
+        if !better.is_empty() {
+            bots = better;
+        }
+    };
+    let ids: Vec<String> = (sources.iter())
+        .map(|source| id_of(stem(source.path)))
+        .collect();
+    prefer(&|at, _| !sources[at].is_test());
+    for name in ["main", "bot"]
+        .into_iter()
+        .chain(names.iter().map(|name| &**name))
+    {
+        let id = id_of(name);
+        prefer(&|at, _| ids[at] == id);
+    }
+    prefer(&|at, bots| (bots.iter()).all(|bot| imported[bot.0].binary_search(&at).is_err()));
+    prefer(&|at, _| !sources[at].path.contains('/'));
+    match bots[..] {
+        [(at, style)] => Ok((sources[at].path, style)),
+        [] => Err(no_bot(files, &sources)),
+        [(first, _), ..] => Err(format!(
+            "any of {} could be the bot; name the right one `main.{}`, or remove the others",
+            listed(bots.iter().map(|bot| sources[bot.0].path)),
+            extension(sources[first].path)
+        )),
+    }
+}
+
+/// `None` if this file cannot be the bot.
+fn style(at: usize, sources: &[Source], imported: &[Vec<usize>]) -> Option<Style> {
+    let (source, is_alone) = (&sources[at], sources.len() == 1);
+    if !source.language.has_launcher() {
+        return source.defines_main.then_some(Style::Program);
+    }
+    let mut is_used = vec![false; sources.len()];
+    let (mut says_ready, mut reads_stdin, mut next) = (false, false, vec![at]);
+    while let Some(at) = next.pop() {
+        says_ready |= sources[at].says_ready;
+        reads_stdin |= sources[at].reads_stdin;
+        let is_new = |other: &&usize| !std::mem::replace(&mut is_used[**other], true);
+        next.extend(imported[at].iter().filter(is_new));
+    }
+    if says_ready && reads_stdin {
+        Some(Style::Program)
+    } else if source.defines_choose || (is_alone && source.mentions_choose && !says_ready) {
+        Some(Style::Function)
+    } else {
+        (is_alone && says_ready).then_some(Style::Program)
+    }
+}
+
+fn no_bot(files: &Files, sources: &[Source]) -> String {
+    let Some(first) = sources.first() else {
+        return match files.len() {
+            0 => format!("it holds no source file; {KINDS}"),
+            _ => format!(
+                "it holds no source file, only {}; {KINDS}",
+                listed(files.keys().map(|path| &**path))
+            ),
+        };
+    };
+    let paths = listed(sources.iter().map(|source| source.path));
+    let (subject, not) = match sources {
+        [_] if files[first.path].trim_ascii().is_empty() => return format!("{paths} is empty"),
+        [_] => (paths, ["has no", "neither defines", "nor"]),
+        _ => (format!("none of {paths}"), ["has a", "defines", "or"]),
+    };
+    match sources.iter().any(|source| source.language.has_launcher()) {
+        true => format!(
+            "{subject} {} `choose(turn)` {} prints `ready` and reads its turns from stdin",
+            not[1], not[2]
+        ),
+        false => format!("{subject} {} `main` function", not[0]),
+    }
+}
+
+fn listed<'a>(paths: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const MOST: usize = 5;
+    let more = paths.len().saturating_sub(MOST);
+    let paths = paths.take(MOST).map(shown).collect::<Vec<_>>().join(", ");
+    match more {
+        0 => paths,
+        _ => format!("{paths} and {more} more"),
+    }
+}
+
+/// Of `files`, those that make one program with `main`.
+pub fn compiled_with<'a>(
+    main: &str,
+    language: Language,
+    files: impl Iterator<Item = (&'a str, &'a [u8])>,
+) -> Vec<&'a str> {
+    let is_ours = |of: Language| of == language || (of, language) == (Language::C, Language::Cpp);
+    let sources: Vec<Source> = files
+        .filter_map(|(path, contents)| Source::new(path, contents))
+        .filter(|source| is_ours(source.language))
+        .collect();
+    let main_source = sources.iter().find(|source| source.path == main);
+    let main_is_test = main_source.is_some_and(Source::is_test);
+    let is_part = |source: &Source| match language {
+        _ if source.path == main => true,
+        _ if source.is_test() && !main_is_test => false,
+        // One that could not be named after its class is a second copy of that.
+        Language::Java => (source.class.as_ref()).is_none_or(|class| class == stem(source.path)),
+        Language::C | Language::Cpp => {
+            let includes = |other: &Source| {
+                other.imports(source) && (other.path == main || !other.defines_main)
+            };
+            !source.defines_main && !sources.iter().any(includes)
+        }
+        Language::Python | Language::JavaScript => true,
+    };
+    let parts = sources.iter().filter(|source| is_part(source));
+    parts.map(|source| source.path).collect()
+}
