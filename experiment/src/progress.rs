@@ -1,6 +1,7 @@
 //! What a run tells its caller while it is played.
 
 use cake_game::Engine;
+use cake_runner::bots::entry::Language;
 use std::fmt;
 
 /// How far a run is.
@@ -22,6 +23,8 @@ pub enum Wait {
     NoEngine(Engine),
     /// Each with the start of its hash.
     MissingBots(Vec<String>),
+    /// No worker accepts entries in these languages.
+    MissingLanguages(Vec<Language>),
     BrokerLost,
     /// With the broker's reason, such as `low on memory`.
     BrokerAlarm(String),
@@ -34,6 +37,10 @@ impl fmt::Display for Wait {
             Wait::NoEngine(engine) => write!(formatter, "no worker has the {engine} engine"),
             Wait::MissingBots(bots) => {
                 write!(formatter, "missing bots: no worker has {}", bots.join(", "))
+            }
+            Wait::MissingLanguages(languages) => {
+                let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
+                write!(formatter, "no worker plays entries in {}", names.join(", "))
             }
             Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
             Wait::BrokerAlarm(reason) => {
