@@ -33,6 +33,7 @@ pub struct Program {
     /// `None` means the files that the command names.
     pub files: Option<Vec<String>>,
     pub deterministic: bool,
+    pub sandbox: bool,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +43,8 @@ struct Document {
     bots: BTreeMap<Spanned<String>, BotTable>,
     #[serde(default)]
     limits: LimitsTable,
+    /// For every program that does not say otherwise.
+    sandbox: Field<bool>,
 }
 
 /// `flatten` would save repeating the limits, but loses lines and unknown keys.
@@ -52,6 +55,7 @@ struct BotTable {
     wasm: Field<String>,
     files: Field<Vec<String>>,
     deterministic: Field<bool>,
+    sandbox: Field<bool>,
     move_cpu_seconds: Field<f64>,
     move_wall_seconds: Field<f64>,
     move_fuel: Field<f64>,
@@ -108,6 +112,9 @@ fn reword(message: &str) -> String {
     if let Some((typed, expected)) = unknown.and_then(|rest| rest.rsplit_once("`, expected ")) {
         let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
         let advice = match nearest(typed, known.iter().copied()) {
+            None if typed == "sandbox" => {
+                "it belongs to a bot, or above the first heading for all bots".to_owned()
+            }
             Some(key) => format!("did you mean `{key}`?"),
             None => format!("the keys here are {}", known.join(", ")),
         };
@@ -129,9 +136,10 @@ impl Document {
             self.limits.apply(PROCESS_DEFAULTS)?,
             self.limits.apply(WASM_DEFAULTS)?,
         ];
+        let sandbox = flag("sandbox", self.sandbox)?.unwrap_or(false);
         let declare = |(name, table): (Spanned<String>, BotTable)| {
             check_name(name.get_ref()).map_err(|message| (name.span(), message))?;
-            let declaration = table.declaration(&name, defaults)?;
+            let declaration = table.declaration(&name, defaults, sandbox)?;
             Ok((name.into_inner(), declaration))
         };
         self.bots.into_iter().map(declare).collect()
@@ -143,11 +151,10 @@ impl BotTable {
         self,
         name: &Spanned<String>,
         [process, wasm]: [BotLimits; 2],
+        sandbox_by_default: bool,
     ) -> Result<Declaration, Mistake> {
-        let advice = "`deterministic` must be true or false, without quotes";
-        let deterministic = self
-            .deterministic
-            .map_or(Ok(false), |value| typed(value, advice))?;
+        let deterministic = flag("deterministic", self.deterministic)?.unwrap_or(false);
+        let sandbox = flag("sandbox", self.sandbox)?.unwrap_or(sandbox_by_default);
         let (source, defaults) = match (self.command, self.wasm, self.files) {
             (Some(command), None, files) => {
                 let advice = r#"`command` must be a list of words, such as ["python3", "mine.py"]; no shell reads it"#;
@@ -158,6 +165,7 @@ impl BotTable {
                     command,
                     files,
                     deterministic,
+                    sandbox,
                 };
                 (Source::Process(program), process)
             }
@@ -212,6 +220,11 @@ fn typed<T>(value: Spanned<Value<T>>, advice: &str) -> Result<T, Mistake> {
         Value::Typed(value) => Ok(value),
         Value::Other(_) => Err((span, advice.to_owned())),
     }
+}
+
+fn flag(key: &str, field: Field<bool>) -> Result<Option<bool>, Mistake> {
+    let advice = format!("`{key}` must be true or false, without quotes");
+    field.map(|value| typed(value, &advice)).transpose()
 }
 
 fn words(value: Spanned<Value<Vec<String>>>, advice: &str) -> Result<Vec<String>, Mistake> {
@@ -270,6 +283,22 @@ mod tests {
     }
 
     #[test]
+    fn a_bot_overrides_the_files_choice_of_the_sandbox() {
+        let is_sandboxed = |file: &str, bot: &str| {
+            let bots = parse(&format!("{file}\n[bots.a]\ncommand = ['x']\n{bot}")).unwrap();
+            matches!(
+                bots["a"].source,
+                Source::Process(Program { sandbox: true, .. })
+            )
+        };
+        let (on, off) = ("sandbox = true", "sandbox = false");
+        assert_eq!(
+            [("", ""), ("", on), (on, ""), (on, off)].map(|(file, bot)| is_sandboxed(file, bot)),
+            [false, true, true, false]
+        );
+    }
+
+    #[test]
     fn no_break_spaces_are_spaces_except_in_a_path() {
         assert_eq!(
             parse(&FILE.replace(' ', "\u{a0}")),
@@ -318,6 +347,11 @@ mod tests {
             (
                 "[limits]\nx = 1",
                 "line 2: unknown key `x`; the keys here are move_cpu_seconds, move_wall",
+            ),
+            ("sandbox = 'true'", "line 1: `sandbox` must be true"),
+            (
+                "[limits]\nsandbox = true",
+                "line 2: unknown key `sandbox`; it belongs to a bot",
             ),
             ("\nlimits = 3", "line 2: limits stand under a heading"),
             ("\n[[limits]]", "line 2: limits stand under a heading"),

@@ -2,7 +2,7 @@
 
 use super::file::Program;
 use sha2::{Digest, Sha256};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -15,53 +15,86 @@ pub fn of_module(module: &[u8]) -> String {
     short(&Sha256::digest(module))
 }
 
-fn short(digest: &[u8]) -> String {
+pub fn short(digest: &[u8]) -> String {
     digest[..16]
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()
 }
 
+/// A program's `files` at one moment, by their names in the bots file's folder.
+#[derive(Clone, Default)]
+pub struct Listing {
+    pub files: BTreeMap<PathBuf, ListedFile>,
+    /// The folders among them, which are no part of the hash.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct ListedFile {
+    pub digest: [u8; 32],
+    pub metadata: Metadata,
+}
+
+impl Listing {
+    pub fn hash(&self, command: &[String]) -> String {
+        let mut hash = Sha256::new();
+        let mut add = |part: &[u8]| {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+        };
+        add(&(command.len() as u64).to_le_bytes());
+        command.iter().for_each(|word| add(word.as_bytes()));
+        for (name, file) in &self.files {
+            add(name.as_os_str().as_encoded_bytes());
+            add(&file.digest);
+        }
+        short(&hash.finalize())
+    }
+
+    /// A file that only one of the two has, or that they have with other contents.
+    pub fn difference<'a>(&'a self, other: &'a Listing) -> Option<&'a Path> {
+        let digest = |listing: &Listing, name| listing.files.get(name).map(|file| file.digest);
+        let mut names = self.files.keys().chain(other.files.keys());
+        let name = names.find(|&name| digest(self, name) != digest(other, name))?;
+        Some(name)
+    }
+
+    /// The file that changed last.
+    pub fn newest(&self) -> Option<&Path> {
+        let changed = |file: &ListedFile| (file.metadata.ctime(), file.metadata.ctime_nsec());
+        let (name, _) = self.files.iter().max_by_key(|(_, file)| changed(file))?;
+        Some(name)
+    }
+}
+
 /// Inode, size and time of the last change of any kind, which unlike `mtime` cannot be set back.
 type Stamp = (u64, u64, i64, i64);
 
-/// Hashes programs, reading only the files that have changed since it last did.
+/// Hashes files, reading only those that have changed since it last did.
 #[derive(Default)]
 pub struct Hasher {
     known: HashMap<PathBuf, (Stamp, [u8; 32])>,
 }
 
 impl Hasher {
-    pub fn of_program(&mut self, folder: &Path, program: &Program) -> Result<String, String> {
+    pub fn list(&mut self, folder: &Path, program: &Program) -> Result<Listing, String> {
+        let mut found = Found::default();
+        for name in roots(folder, program) {
+            found.collect(folder, name, &mut Vec::new())?;
+        }
         let mut files = BTreeMap::new();
-        for name in program
-            .files
-            .clone()
-            .unwrap_or_else(|| named_files(folder, &program.command))
-        {
-            let name: PathBuf = Path::new(&name)
-                .components()
-                .filter(|part| *part != Component::CurDir)
-                .collect();
-            collect(folder, name, &mut Vec::new(), &mut files)?;
+        for (name, metadata) in found.files {
+            let digest = self
+                .of_file(folder.join(&name), &metadata)
+                .map_err(|error| unreadable(&name, &error))?;
+            files.insert(name, ListedFile { digest, metadata });
         }
-        let mut hash = Sha256::new();
-        let mut add = |part: &[u8]| {
-            hash.update((part.len() as u64).to_le_bytes());
-            hash.update(part);
-        };
-        add(&(program.command.len() as u64).to_le_bytes());
-        program.command.iter().for_each(|word| add(word.as_bytes()));
-        for (name, found) in &files {
-            add(name.as_os_str().as_encoded_bytes());
-            add(&self
-                .of_file(folder.join(name), found)
-                .map_err(|error| unreadable(name, &error))?);
-        }
-        Ok(short(&hash.finalize()))
+        let folders = found.folders;
+        Ok(Listing { files, folders })
     }
 
-    fn of_file(&mut self, path: PathBuf, found: &Metadata) -> io::Result<[u8; 32]> {
+    pub fn of_file(&mut self, path: PathBuf, found: &Metadata) -> io::Result<[u8; 32]> {
         let stamp = (found.ino(), found.len(), found.ctime(), found.ctime_nsec());
         if let Some(&(_, digest)) = self.known.get(&path).filter(|(known, _)| *known == stamp) {
             return Ok(digest);
@@ -81,8 +114,18 @@ impl Hasher {
     }
 }
 
+/// A program's `files`, or else their default.
+pub fn roots(folder: &Path, program: &Program) -> Vec<PathBuf> {
+    let names = (program.files.clone()).unwrap_or_else(|| named_files(folder, &program.command));
+    let without_dots = |name: &String| {
+        let parts = Path::new(name).components();
+        parts.filter(|part| *part != Component::CurDir).collect()
+    };
+    names.iter().map(without_dots).collect()
+}
+
 /// The words of a command that are files, and the module after `-m`.
-fn named_files(folder: &Path, command: &[String]) -> Vec<String> {
+pub fn named_files(folder: &Path, command: &[String]) -> Vec<String> {
     let is_file = |word: &String| folder.join(word).is_file();
     let mut names: Vec<String> = command[1..]
         .iter()
@@ -108,41 +151,50 @@ fn named_files(folder: &Path, command: &[String]) -> Vec<String> {
     names
 }
 
-/// `above` holds the folders that are being walked, so that a link back to one is not followed.
-fn collect(
-    folder: &Path,
-    name: PathBuf,
-    above: &mut Vec<(u64, u64)>,
-    files: &mut BTreeMap<PathBuf, Metadata>,
-) -> Result<(), String> {
-    let path = folder.join(&name);
-    let found = path.metadata().map_err(|error| unreadable(&name, &error))?;
-    if found.is_file() {
-        files.insert(name, found);
-    } else if found.is_dir() && !above.contains(&(found.dev(), found.ino())) {
-        above.push((found.dev(), found.ino()));
-        for entry in path.read_dir().map_err(|error| unreadable(&name, &error))? {
-            let entry = entry.map_err(|error| unreadable(&name, &error))?;
-            if !is_ignored(&entry.file_name().to_string_lossy()) && entry.path().exists() {
-                collect(folder, name.join(entry.file_name()), above, files)?;
+#[derive(Default)]
+struct Found {
+    files: BTreeMap<PathBuf, Metadata>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Found {
+    /// `above` holds the folders that are being walked, so that a link back to one is not followed.
+    fn collect(
+        &mut self,
+        folder: &Path,
+        name: PathBuf,
+        above: &mut Vec<(u64, u64)>,
+    ) -> Result<(), String> {
+        let path = folder.join(&name);
+        let found = path.metadata().map_err(|error| unreadable(&name, &error))?;
+        if found.is_file() {
+            self.files.insert(name, found);
+        } else if found.is_dir() && !above.contains(&(found.dev(), found.ino())) {
+            above.push((found.dev(), found.ino()));
+            for entry in path.read_dir().map_err(|error| unreadable(&name, &error))? {
+                let entry = entry.map_err(|error| unreadable(&name, &error))?;
+                if !is_ignored(&entry.file_name().to_string_lossy()) && entry.path().exists() {
+                    self.collect(folder, name.join(entry.file_name()), above)?;
+                }
             }
+            above.pop();
+            self.folders.insert(name);
         }
-        above.pop();
+        if self.files.len() > MAX_FILES {
+            return Err(format!("its `files` hold more than {MAX_FILES} files"));
+        }
+        Ok(())
     }
-    if files.len() > MAX_FILES {
-        return Err(format!("its `files` hold more than {MAX_FILES} files"));
-    }
-    Ok(())
 }
 
 /// What interpreters, editors and file managers leave in a folder.
-fn is_ignored(name: &str) -> bool {
+pub fn is_ignored(name: &str) -> bool {
     name.starts_with(['.', '#'])
         || name.ends_with('~')
         || ["__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name)
 }
 
-fn unreadable(name: &Path, error: &io::Error) -> String {
+pub fn unreadable(name: &Path, error: &io::Error) -> String {
     format!("cannot read {}: {error}", name.display())
 }
 
@@ -162,10 +214,10 @@ mod tests {
             command: owned(command),
             files: listed.map(owned),
             deterministic: false,
+            sandbox: false,
         };
-        Hasher::default()
-            .of_program(folder.path(), &program)
-            .unwrap()
+        let listing = Hasher::default().list(folder.path(), &program).unwrap();
+        listing.hash(&program.command)
     }
 
     const COMMAND: &[&str] = &["python3", "a.py"];
