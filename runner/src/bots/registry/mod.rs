@@ -19,7 +19,7 @@ use super::streaks::Streaks;
 use cake_proto::{BotLimits, Player};
 use history::History;
 use snapshot::Snapshots;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -52,7 +52,7 @@ struct Contents {
     /// The hash that each bot was offered with, or why it was not, as last logged.
     logged: BTreeMap<String, Result<String, String>>,
     /// The hashes of bots that did not start here, and since when.
-    suspended: HashMap<String, Instant>,
+    suspended: BTreeMap<String, Instant>,
     /// Why the file could not be read, as last logged.
     file_error: Option<String>,
 }
@@ -147,17 +147,15 @@ impl BotRegistry {
             };
             contents.histories.insert(name.clone(), history);
         }
-        contents
-            .suspended
-            .retain(|_, since| since.elapsed() < SUSPENSION);
         contents.declared = declared;
     }
 
     fn offered(&self) -> Vec<Arc<Version>> {
+        let suspended = self.suspended();
         let contents = lock(&self.contents);
         let versions = contents.histories.values().flat_map(History::offered);
         versions
-            .filter(|version| !contents.suspended.contains_key(&version.hash))
+            .filter(|version| !suspended.contains(&version.hash))
             .filter(|version| can_run(&version.program).is_ok())
             .cloned()
             .collect()
@@ -320,8 +318,15 @@ impl BotRegistry {
         version.change(&self.hasher)
     }
 
+    /// The hashes of the bots and entries that are not offered for now, sorted.
+    pub fn suspended(&self) -> Vec<String> {
+        let suspended = &mut lock(&self.contents).suspended;
+        suspended.retain(|_, since| since.elapsed() < SUSPENSION);
+        suspended.keys().cloned().collect()
+    }
+
     /// Stops offering a bot for a while.
-    pub(super) fn suspend(&self, hash: &str) {
+    pub fn suspend(&self, hash: &str) {
         lock(&self.contents)
             .suspended
             .insert(hash.to_owned(), Instant::now());
