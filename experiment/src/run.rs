@@ -43,13 +43,15 @@ pub struct RunOptions {
     pub reuse: Option<Reuse>,
 }
 
-/// What may differ when a run is resumed. Neither changes its games.
+/// What may differ when a run is resumed. None changes its games.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ResumeOptions {
     pub engine: Option<Engine>,
     /// If it has moved since the run began.
     pub bots_file: Option<PathBuf>,
+    /// As [`PlayerResolver::trust_bots`].
+    pub trust_bots: bool,
 }
 
 /// How playing ended. Unless it is complete, the run can be resumed.
@@ -92,26 +94,22 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Takes up a stored run, whose process bots must be as they were. A complete run may be taken
-    /// up too, and has nothing to play.
+    /// Takes up a stored run, whose bots of a bots file must be as they were. A complete run may be
+    /// taken up too, and has nothing to play.
     pub fn resume(store: &'a Store, key: &RunKey, options: ResumeOptions) -> Result<Self> {
         let lock = store.lock(key)?;
         let (summary, mut plan) = (store.summary(key)?, store.plan(key)?);
         plan.engine = options.engine.unwrap_or(plan.engine);
-        let has_process = plan
-            .players
-            .iter()
-            .any(|player| matches!(player, Player::Process { .. }));
         let mut players = PlayerResolver::default();
-        if has_process && summary.status != Status::Complete {
-            if let Some(file) = options
-                .bots_file
-                .as_deref()
-                .or(summary.bots_file.as_deref().map(Path::new))
+        if summary.status != Status::Complete {
+            let stored = summary.bots_file.as_deref().map(Path::new);
+            if let Some(file) = options.bots_file.as_deref().or(stored)
+                && plan.needs_bots_file()
             {
                 players = PlayerResolver::with_bots_file(file)?;
             }
-            players.check_unchanged(&plan.players)?;
+            players = players.trust_bots(options.trust_bots);
+            players.take_up(&plan)?;
         }
         Ok(Run {
             store,

@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use crate::output::remark;
-use cake_experiment::players::{ALL_BOTS, BrokenBot, PlayerError, PlayerResolver};
+use cake_experiment::players::{ALL_BOTS, PlayerError, PlayerResolver};
 
 impl From<PlayerError> for Failure {
     fn from(error: PlayerError) -> Self {
@@ -15,8 +15,17 @@ pub fn advice(error: &PlayerError) -> &'static str {
     match error {
         PlayerError::Unknown {
             bots_file: None, ..
-        } => " (a bot of your own needs --bots FILE)",
-        PlayerError::NoBotsFile => "; give --bots FILE",
+        } => " (name a bot of your own by its path, or give --bots)",
+        PlayerError::NoBotsFile => "; give --bots FOLDER or --bots FILE",
+        PlayerError::BotsFileInFolder(_) => {
+            "; give --bots that file to run its commands, or take it out of the folder"
+        }
+        PlayerError::HandInForBots(_) => {
+            "; name one bot by its path, as a strategy, and unpack a zip of several"
+        }
+        PlayerError::NoSandbox(_) => {
+            "; if you trust these bots with all that you can do on this machine, give --trust-bots"
+        }
         PlayerError::Broken(_) => {
             "\n`coordinator check-bot NAME` tells more; with --skip-broken, a grid runs without such bots"
         }
@@ -26,9 +35,10 @@ pub fn advice(error: &PlayerError) -> &'static str {
 
 /// Warns of bots that the user may expect in the run, and that will not play.
 pub fn warn_of_unplayed(resolver: &PlayerResolver) {
-    for BrokenBot { name, cause } in resolver.broken() {
+    for bot in resolver.broken() {
+        let (title, cause) = (bot.title(), &bot.cause);
         remark(format!(
-            "warning: going on without bot `{name}`, which cannot start: {cause}"
+            "warning: going on without bot {title}, which cannot start: {cause}"
         ));
     }
     if let Some(file) = resolver.unused_file() {

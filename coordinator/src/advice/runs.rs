@@ -46,6 +46,9 @@ pub fn for_wait(wait: &Wait) -> Option<String> {
         Wait::BrokerLost => return None,
         Wait::NoWorker => "waiting for one (start it with `worker --broker URL`)",
         Wait::MissingBots(_) => "waiting for one whose --bots file has the same files",
+        Wait::MissingLanguages(_) => {
+            "waiting for one that has the toolchain and was started with --accept-bots"
+        }
         Wait::BrokerAlarm(_) => "waiting until its alarm clears",
         _ => "waiting for one",
     };

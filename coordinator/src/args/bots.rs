@@ -1,4 +1,4 @@
-//! The flags that name a bots file.
+//! The flags that name a bots file or a folder of hand-ins.
 
 use crate::failure::Result;
 use cake_experiment::players::PlayerResolver;
@@ -7,13 +7,18 @@ use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct BotArgs {
-    /// A TOML file that declares your bots; their names, or @bots for all, then work as strategies
-    #[arg(long, env = "CAKE_BOTS", value_name = "FILE", value_parser = path_or_nothing(), help_heading = "Bots")]
+    /// A folder in which each file, folder or zip is a bot, or a TOML file that declares bots; their names, or @bots for all, then work as strategies
+    #[arg(long, env = "CAKE_BOTS", value_name = "FOLDER|FILE", value_parser = path_or_nothing(), help_heading = "Bots")]
     pub bots: Option<PathBuf>,
     /// Go on without the bots that cannot start
     #[arg(long, help_heading = "Bots")]
     pub skip_broken: bool,
+    #[arg(long, help = TRUST_HELP, help_heading = "Bots")]
+    pub trust_bots: bool,
 }
+
+pub const TRUST_HELP: &str =
+    "Run entries on this machine even if it has no sandbox; they can then do all that you can";
 
 /// Unlike clap's own parser, this takes the empty value that a compose file gives an unset variable.
 pub fn path_or_nothing() -> impl TypedValueParser<Value = PathBuf> {
@@ -26,10 +31,10 @@ impl BotArgs {
             .bots
             .as_ref()
             .filter(|file| !file.as_os_str().is_empty());
-        let resolver = file.map_or(
-            Ok(PlayerResolver::default()),
-            PlayerResolver::with_bots_file,
-        )?;
-        Ok(resolver.skip_broken(self.skip_broken).open_paths(true))
+        let resolver = file.map_or(Ok(PlayerResolver::default()), PlayerResolver::with_bots)?;
+        Ok(resolver
+            .skip_broken(self.skip_broken)
+            .trust_bots(self.trust_bots)
+            .open_paths(true))
     }
 }

@@ -5,7 +5,7 @@ use crate::failure::{Failure, Result};
 use cake_experiment::grid::{Grid, GridError, GridFile};
 use cake_experiment::input::{InputError, Limits};
 use cake_experiment::plan::{Duel, Plan};
-use cake_experiment::players::PlayerResolver;
+use cake_experiment::players::{ALL_BOTS, PlayerResolver};
 use serde::Deserialize;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -18,19 +18,19 @@ const HOW: &str = "How to play it";
 pub struct GridArgs {
     /// A TOML file of the settings below, which flags override [default: paper]
     #[arg(long, value_name = "paper|FILE", help_heading = WHAT)]
-    grid: Option<PathBuf>,
+    pub(crate) grid: Option<PathBuf>,
 
     /// Games for each pair on each kind of cake, such as 500 or 1e6; in a duel or with --precision, the cap
     #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = WHAT)]
-    games: Option<String>,
+    pub(crate) games: Option<String>,
 
     /// The same seed gives the same cakes and the same games [default: 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = WHAT)]
-    seed: Option<String>,
+    pub(crate) seed: Option<String>,
 
-    /// Play every ordered pair of these; `coordinator strategies` lists them
+    /// Play every ordered pair of these: bots, their paths, or what `coordinator strategies` lists
     #[arg(long, value_name = "A,B", help_heading = WHAT)]
-    strategies: Vec<String>,
+    pub(crate) strategies: Vec<String>,
 
     /// The strategies that move first
     #[arg(long, value_name = "A,B", help_heading = WHAT)]
@@ -42,22 +42,22 @@ pub struct GridArgs {
 
     /// Sizes of cake: 32, a list as 31,32, a range as 8..16, or one in steps as 8..64:8
     #[arg(long, value_name = "N,M", allow_negative_numbers = true, help_heading = WHAT)]
-    slices: Vec<String>,
+    pub(crate) slices: Vec<String>,
 
     /// uniform:LOW..HIGH, normal:MEAN:SD, exponential:MEAN or permutation; repeat it to sweep
     #[arg(long, value_name = "DIST", help_heading = WHAT)]
-    values: Vec<String>,
+    pub(crate) values: Vec<String>,
 
     /// ring (the first player opens anywhere), row (only at an end), or ring,row
     #[arg(long, value_name = "SHAPE", help_heading = WHAT)]
-    shape: Vec<String>,
+    pub(crate) shape: Vec<String>,
 
     /// Your own cakes, one a row, as CSV, text or JSON (- for stdin); each pair plays each once
     #[arg(long, value_name = "FILE", help_heading = WHAT)]
-    cakes: Option<PathBuf>,
+    pub(crate) cakes: Option<PathBuf>,
 
     #[arg(long, value_name = "LAYOUT", help = LAYOUT_HELP, help_heading = WHAT)]
-    layout: Option<String>,
+    pub(crate) layout: Option<String>,
 
     /// Also measure what each seat loses against perfect play
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", help_heading = WHAT)]
@@ -84,7 +84,10 @@ impl GridArgs {
     /// The flags over the grid file, or over `earlier`. Every limit is checked here, but not
     /// whether this CPU has the engine.
     pub fn resolve(&self, earlier: Option<Grid>, resolver: &mut PlayerResolver) -> Result<Plan> {
-        self.resolve_by(earlier, |grid| grid.resolve(resolver))
+        // With a folder of hand-ins, they take the seats that nobody else is named for.
+        let is_class = resolver.folder().is_some() && self.grid != Some("paper".into());
+        let class = Grid::default().strategies(is_class.then_some(ALL_BOTS));
+        self.resolve_by(earlier, |grid| grid.clone().over(class)?.resolve(resolver))
     }
 
     /// `names` play each cake from both seats, whichever strategies a grid file names.
@@ -185,8 +188,20 @@ impl GridArgs {
                 grid = Grid::deserialize(&keys).map_err(|error| Failure::at_flag(key, error))?;
             }
         }
+        let grid = (grid.strategies(players(&self.strategies)))
+            .first(players(&self.first))
+            .second(players(&self.second));
         Ok(self.cakes.iter().fold(grid, Grid::cakes_file))
     }
+}
+
+/// Commas part names, except in the path of a hand-in such as `Lovelace, Ada.zip`.
+fn players(texts: &[String]) -> impl Iterator<Item = &str> {
+    let names = texts.iter().flat_map(|text| {
+        let is_path = Path::new(text).exists();
+        text.split(move |c| c == ',' && !is_path).map(str::trim)
+    });
+    names.filter(|name| !name.is_empty())
 }
 
 fn read_file(path: &Path) -> Result<GridFile> {

@@ -290,7 +290,7 @@ fn an_error_in_a_file_has_the_line_of_its_cause() {
         (
             "",
             "seed = 1\nfirst = '@bots'",
-            "line 2: @bots needs a bots file; give --bots FILE",
+            "line 2: @bots needs a bots file or a folder of hand-ins; give --bots FOLDER or --bots FILE",
         ),
         ("", "slices = [\n  8,\n  1.5,\n]", "line 3: slices must be"),
         (

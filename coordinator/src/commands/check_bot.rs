@@ -69,12 +69,15 @@ struct Trial {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let resolver = BotArgs {
+    let mut resolver = BotArgs {
         bots: args.bots,
-        skip_broken: false,
+        ..BotArgs::default()
     }
     .resolver()?;
-    let found = resolver.find_bot(&args.name)?;
+    let found = resolver
+        .find_bots(std::slice::from_ref(&args.name))?
+        .remove(0)
+        .bot;
     let bot_hash = found
         .as_ref()
         .ok()

@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 #[command(after_help = "Examples:
   coordinator duel minimax greedy
   coordinator duel lookahead:4 lookahead:3 --slices 31 --elo1 2
-  coordinator duel mine greedy --bots bots.toml
+  coordinator duel mine.py greedy
   coordinator duel --like last --seed 2")]
 pub struct Args {
     /// The strategy that the verdict is about
@@ -84,7 +84,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })?;
     let test = args.test.over(duel.map_or(DEFAULT_TEST, |(_, test)| test));
     let resolve = |mut base: Option<Grid>, resolver: &mut _| {
-        // Naming a module again reads its file again.
+        // Naming a stored bot again reads its files again.
         if let (Some(names), Some(earlier)) = (typed, &base) {
             base = Some(Grid::default().strategies(names).over(earlier.clone())?);
         }

@@ -113,18 +113,26 @@ fn seated(plan: &Plan, seat: usize, name: &str) -> Result<usize> {
         .and_then(|path| Path::new(path).file_name()?.to_str());
     let candidates = || plan.pairs.iter().map(|pair| pair[seat]);
     let called = |name: &str| candidates().find(|&index| plan.players[index].name() == name);
-    [Some(name), canonical.as_deref(), module]
-        .into_iter()
-        .flatten()
-        .find_map(called)
-        .ok_or_else(|| {
-            let names = choices(candidates().map(|index| Player::name(&plan.players[index])));
-            let seat = ["first", "second"][seat];
-            Failure::bad_input(format!(
-                "{} did not move {seat} in this run; --{seat} is one of {names}",
-                quoted(name)
-            ))
-        })
+    let at_path = (plan.entries.iter()).find(|entry| Path::new(&entry.path).ends_with(name));
+    let displayed = plan.display_names.iter().find(|(_, shown)| *shown == name);
+    let id = (displayed.map(|(id, _)| id)).or(at_path.map(|entry| &entry.id));
+    [
+        Some(name),
+        canonical.as_deref(),
+        id.map(String::as_str),
+        module,
+    ]
+    .into_iter()
+    .flatten()
+    .find_map(called)
+    .ok_or_else(|| {
+        let names = choices(candidates().map(|index| Player::name(&plan.players[index])));
+        let seat = ["first", "second"][seat];
+        Failure::bad_input(format!(
+            "{} did not move {seat} in this run; --{seat} is one of {names}",
+            quoted(name)
+        ))
+    })
 }
 
 /// Keeps the settings that have the wanted value, which may be left out if they all have the same.

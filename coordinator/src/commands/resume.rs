@@ -23,6 +23,8 @@ pub struct Args {
     /// The bots file, if it has moved since the run began
     #[arg(long, value_name = "FILE")]
     bots: Option<std::path::PathBuf>,
+    #[arg(long, help = crate::args::bots::TRUST_HELP)]
+    trust_bots: bool,
     #[command(flatten)]
     executor: ExecutorArgs,
     #[command(flatten)]
@@ -35,6 +37,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let from_environment = std::env::var_os("CAKE_BOTS").filter(|name| !name.is_empty());
     let mut options = ResumeOptions::default();
     options.engine = args.engine;
+    options.trust_bots = args.trust_bots;
     options.bots_file = args.bots.or(from_environment.map(Into::into));
     let run = Run::resume(&store, &key, options)?;
     if run.summary().status == Status::Complete {

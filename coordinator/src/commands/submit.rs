@@ -16,6 +16,7 @@ use std::path::PathBuf;
   coordinator submit --grid paper
   coordinator submit --slices 31,32 --games 100000 --output report.html
   coordinator submit --strategies greedy,lookahead:3,mcts:100 --regret
+  coordinator submit --bots handins/ --skip-broken --output class.html
   coordinator submit --like last --reuse last --games 2000
   coordinator submit --grid paper --broker amqp://user:password@127.0.0.1")]
 pub struct Args {
@@ -83,16 +84,21 @@ impl Args {
 }
 
 impl Earlier {
-    /// Stored modules play without their file, so it may be gone.
+    /// Stored entries and modules play without their files, so these may be gone. A folder is kept in
+    /// mind for a later `--like`.
     fn needed_bots_file(&self, names_players: bool) -> Option<PathBuf> {
         let file = PathBuf::from(self.bots_file.as_ref()?);
-        let is_program = |player| matches!(player, &Player::Process { .. });
         let is_needed = if names_players {
             file.exists()
         } else {
-            self.plan.players.iter().any(is_program)
+            self.plan.needs_bots_file()
+                || PlayerResolver::with_hand_ins(&file).is_ok_and(|folder| self.has_any_of(&folder))
         };
         is_needed.then_some(file)
+    }
+
+    fn has_any_of(&self, folder: &PlayerResolver) -> bool {
+        (folder.bot_names().iter()).any(|id| self.plan.display_names.contains_key(id))
     }
 
     fn warn_of_changed_bots(&self, plan: &Plan) {

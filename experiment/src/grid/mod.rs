@@ -14,8 +14,8 @@ pub use resolve::check_size;
 
 use crate::input::Layout;
 use crate::plan::{CakeList, Plan, StopRule};
+use crate::players::StoredBot;
 use cake_game::{Engine, Shape, Values};
-use cake_proto::Player;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -81,9 +81,9 @@ pub struct Grid {
     #[serde(alias = "cost_games", deserialize_with = "spelling::cost_games")]
     #[serde(skip_serializing_if = "Option::is_none")]
     cost_games: Option<u64>,
-    /// WebAssembly bots of an earlier run, which stand for their names.
+    /// Entries and modules of an earlier run, which stand for their names.
     #[serde(skip)]
-    modules: Vec<Player>,
+    stored: Vec<StoredBot>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,7 +116,7 @@ impl Grid {
         Self::default()
     }
 
-    /// The grid of an earlier run, with the cakes and WebAssembly modules that it stored.
+    /// The grid of an earlier run, with the cakes, entries and modules that it stored.
     pub fn like(plan: &Plan) -> Self {
         let seat = |seat| strings(plan.names_in_seat(seat));
         let [first, second] = match plan.duel() {
@@ -130,7 +130,6 @@ impl Grid {
             _ => None,
         };
         let has_no_cap = cakes.is_some() || (precision.is_some() && plan.games == MOST_GAMES);
-        let is_module = |player: &&Player| matches!(player, Player::Wasm { .. });
         Grid {
             strategies: Vec::new(),
             first,
@@ -150,11 +149,11 @@ impl Grid {
             engine: Some(plan.engine),
             batch_games: plan.batch_games,
             cost_games: plan.cost_games,
-            modules: plan.players.iter().filter(is_module).cloned().collect(),
+            stored: StoredBot::all(plan),
         }
     }
 
-    /// Every ordered pair of these plays: built-in strategies, bots, `@bots` or `.wasm` paths.
+    /// Every ordered pair of these plays: built-in strategies, bots, `@bots`, or paths.
     pub fn strategies(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         self.strategies = strings(names);
         self
@@ -272,14 +271,15 @@ impl Grid {
         if top.cakes.is_some() || (top.precision.is_some() && base.precision.is_none()) {
             (base.games, base.precision) = (None, None);
         }
-        // A module that is named again is read again.
+        // A stored bot that is named again is read again.
         let is_inherited = |name: &String| {
             !top.first.contains(name)
                 && !top.second.contains(name)
                 && ((top.first.is_empty() && base.first.contains(name))
                     || (top.second.is_empty() && base.second.contains(name)))
         };
-        base.modules.retain(|bot| is_inherited(&bot.name().into()));
+        base.stored
+            .retain(|bot| is_inherited(&bot.player.name().into()));
         Ok(Grid {
             strategies: Vec::new(),
             first: or(top.first, base.first),
@@ -296,7 +296,7 @@ impl Grid {
             engine: top.engine.or(base.engine),
             batch_games: top.batch_games.or(base.batch_games),
             cost_games: top.cost_games.or(base.cost_games),
-            modules: [top.modules, base.modules].concat(),
+            stored: [top.stored, base.stored].concat(),
         })
     }
 

@@ -42,7 +42,7 @@ impl Grid {
         let stop = (grid.precision).map_or(StopRule::AllGames, StopRule::Precision);
         Ok(Plan {
             skipped: resolver.broken(),
-            ..grid.plan(players, pairs, stop)?
+            ..grid.plan(players, pairs, stop, resolver)?
         })
     }
 
@@ -60,14 +60,12 @@ impl Grid {
             _ => DUEL_CAKES,
         };
         let grid = self.completed()?.games(self.games.unwrap_or(cap));
-        let mut find = |name| match grid.module(name) {
-            Some(module) => Ok(module.clone()),
-            None => resolver.player(name),
-        };
-        let mut players = vec![find(names[0])?, find(names[1])?];
+        resolver.inherit(&grid.stored, &names.map(str::to_owned))?;
+        let mut players = Vec::from(resolver.one_each(names)?);
         players.dedup();
         let last = players.len() - 1;
-        let plan = grid.plan(players, vec![[0, last], [last, 0]], StopRule::Duel(test))?;
+        let pairs = vec![[0, last], [last, 0]];
+        let plan = grid.plan(players, pairs, StopRule::Duel(test), resolver)?;
         if plan.settings.len() > 1 {
             return Err(GridError::DuelOnSeveralKinds);
         }
@@ -100,30 +98,13 @@ impl Grid {
         self.clone().over(defaults())
     }
 
-    fn module(&self, name: &str) -> Option<&Player> {
-        self.modules.iter().find(|module| module.name() == name)
-    }
-
     fn pairings(&self, resolver: &mut PlayerResolver) -> Result<(Vec<Player>, Vec<[usize; 2]>)> {
-        let mut names = distinct([&self.first[..], &self.second].concat(), String::clone);
-        names.retain(|name| self.module(name).is_none());
+        let names = [&self.first[..], &self.second].concat();
+        resolver.inherit(&self.stored, &names)?;
         // Asked for together, so that all broken bots are listed at once.
-        let found = (resolver.players(&names)).map_err(|error| self.at_seat(error))?;
-        let mut seated = |names: &[String]| -> Result<Vec<Player>> {
-            let mut players = Vec::new();
-            for name in names {
-                match self.module(name) {
-                    // `@bots` in the other seat has read it again.
-                    Some(module) => {
-                        let anew = found.iter().find(|player| player.name() == name);
-                        players.push(anew.unwrap_or(module).clone());
-                    }
-                    None => players.extend(resolver.players(std::slice::from_ref(name))?),
-                }
-            }
-            Ok(distinct(players, |player| player.name().to_owned()))
-        };
-        let (first, second) = (seated(&self.first)?, seated(&self.second)?);
+        let found = resolver.each(&names).map_err(|error| self.at_seat(error))?;
+        let [first, second] = <[_; 2]>::from(found.split_at(self.first.len()))
+            .map(|seat| distinct(seat.concat(), |player| player.name().to_owned()));
         if first.is_empty() || second.is_empty() {
             return Err(GridError::EmptySeat);
         }
@@ -145,7 +126,13 @@ impl Grid {
         GridError::Player { key, error }
     }
 
-    fn plan(&self, players: Vec<Player>, pairs: Vec<[usize; 2]>, stop: StopRule) -> Result<Plan> {
+    fn plan(
+        &self,
+        players: Vec<Player>,
+        pairs: Vec<[usize; 2]>,
+        stop: StopRule,
+        resolver: &PlayerResolver,
+    ) -> Result<Plan> {
         let settings = self.settings(pairs.len())?;
         let most_slices = settings.iter().map(Setting::most_slices).max().unwrap_or(0);
         for player in &players {
@@ -155,8 +142,8 @@ impl Grid {
             Some(CakeSource::Listed(list)) => list.cakes.len() as u64,
             _ => self.games.unwrap_or(MOST_GAMES),
         };
-        let is_inherited = |player: &Player| self.module(player.name()).is_some();
-        Ok(Plan {
+        let is_inherited = |player: &Player| self.stored.iter().any(|bot| bot.player == *player);
+        let mut plan = Plan {
             cakes_layout: self.layout,
             needs_store: matches!(self.cakes, Some(Cakes::Stored(_)))
                 || players.iter().any(is_inherited),
@@ -174,7 +161,9 @@ impl Grid {
             entries: Vec::new(),
             display_names: Default::default(),
             fingerprints: Default::default(),
-        })
+        };
+        resolver.describe_bots(&mut plan);
+        Ok(plan)
     }
 
     /// Shape by shape, then distribution by distribution, so that a sweep of sizes stays together.

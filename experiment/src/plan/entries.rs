@@ -46,4 +46,18 @@ impl super::Plan {
         let found = self.entries.binary_search_by(|entry| entry.id.cmp(name));
         found.ok().map(|index| &self.entries[index])
     }
+
+    /// What people call a player that was handed in.
+    pub fn display_name(&self, player: &Player) -> Option<&str> {
+        self.display_names.get(player.name()).map(String::as_str)
+    }
+
+    /// Whether any player is a program of a bots file, whose files no store holds.
+    pub fn needs_bots_file(&self) -> bool {
+        (self.players.iter()).any(|player| self.needs_bots_file_for(player))
+    }
+
+    pub(crate) fn needs_bots_file_for(&self, player: &Player) -> bool {
+        matches!(player, Player::Process { .. }) && self.entry(player).is_none()
+    }
 }

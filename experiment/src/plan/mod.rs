@@ -39,13 +39,13 @@ pub struct Plan {
     /// The layout that the user gave for their file of cakes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cakes_layout: Option<Layout>,
-    /// Its cakes or modules came from a pipe or from an earlier run, so no file need hold them.
+    /// Its cakes or bots came from a pipe or from an earlier run, so no file need hold them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_store: bool,
     /// The players that are entries, sorted by id.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub entries: Vec<Entry>,
-    /// What people call the players that were handed in, by id, where that is not the id.
+    /// What people call the players that were handed in, by id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub display_names: BTreeMap<String, String>,
     /// Of each process bot of a bots file, by name: a second hash, which covers more of its files.

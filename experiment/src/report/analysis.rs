@@ -100,6 +100,12 @@ impl<'a> Analysis<'a> {
         self.run.plan.players[player].name()
     }
 
+    /// Of a player that was handed in.
+    pub fn display_name(&self, player: usize) -> Option<String> {
+        let plan = &self.run.plan;
+        plan.display_name(&plan.players[player]).map(str::to_owned)
+    }
+
     pub fn players(&self) -> std::ops::Range<usize> {
         0..self.run.plan.players.len()
     }

@@ -7,7 +7,10 @@ use crate::plan::{Cell, Plan, Setting, StopRule};
 use crate::report::escape::{printable, shell_word};
 use cake_game::Engine;
 use cake_proto::Player;
+use cake_runner::bots::entry::{display_name, id_of};
+use std::collections::HashMap;
 use std::fmt;
+use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 /// Groups of unquoted words. A flag and its value are one group, which stays on one line if it can.
@@ -86,7 +89,13 @@ impl Command {
             }
             return command;
         }
-        let [first, second] = [0, 1].map(|seat| plan.names_in_seat(seat));
+        let spelt: HashMap<&str, &str> = (plan.players.iter())
+            .filter_map(|player| Some((player.name(), spelling(plan, player, bots_file)?)))
+            .collect();
+        let [first, second] = [0, 1].map(|seat| {
+            let names = plan.names_in_seat(seat).into_iter();
+            names.map(|name| spelt[name]).collect::<Vec<_>>()
+        });
         let mut command = Command::new(&["submit"]);
         if plan.duel().is_some() {
             command = Command::new(&["duel", first[0], second[0]]);
@@ -209,7 +218,20 @@ fn can_be_spelt(plan: &Plan, bots_file: Option<&str>) -> bool {
     !plan.needs_store
         && bots_file.is_none_or(survives)
         && plan.own_cakes().is_none_or(|list| is_file(&list.file))
-        && plan.players.iter().map(Player::name).all(is_name)
+        && (plan.players.iter())
+            .all(|player| spelling(plan, player, bots_file).is_some_and(is_name))
+}
+
+/// What gives this player under this name. `None` if its id depends on what else was named.
+fn spelling<'a>(plan: &'a Plan, player: &'a Player, bots: Option<&str>) -> Option<&'a str> {
+    let Some(entry) = plan.entry(player) else {
+        return Some(player.name());
+    };
+    let path = Path::new(&entry.path);
+    if bots.is_some_and(|folder| path.parent() == Some(Path::new(folder))) {
+        return Some(&entry.id);
+    }
+    (id_of(&display_name(path)) == entry.id).then_some(&entry.path)
 }
 
 fn shell_words(words: impl IntoIterator<Item: AsRef<str>>) -> String {

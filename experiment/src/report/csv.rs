@@ -78,6 +78,7 @@ impl Report {
                 json!({"mean_margin_low": low, "mean_margin_high": high}),
                 seats(last_seat_columns),
                 json!({"skipped": skipped}),
+                seats(|seat, _| json!({"display_name": seat.display_name})),
             ];
             merged(parts)
         }))

@@ -26,9 +26,9 @@ mod usage;
 mod workers;
 
 pub use data::{
-    Cell, Duel, FirstForfeit, GridSummary, Growth, Margins, Paper, PaperCell, PlainCost, Report,
-    Seat, SettingKey, SettingSummary, SkippedBot, Standing, Summary, Verdict, Worker, WorstBy,
-    WorstGame,
+    Cell, Duel, Entry, FirstForfeit, GridSummary, Growth, Margins, Paper, PaperCell, PlainCost,
+    Report, Seat, SettingKey, SettingSummary, SkippedBot, Standing, Summary, Verdict, Worker,
+    WorstBy, WorstGame,
 };
 pub use html::ChartFile;
 pub use runs::{runs, status};

@@ -1,4 +1,4 @@
-//! A run's plan. Its modules and cakes are kept apart, by hash, so that runs share them.
+//! A run's plan. Its modules, entries and cakes are kept apart, by hash, so that runs share them.
 
 use super::checksum::{integer, parse, put, to_json, verified_json, verify};
 use super::error::damaged;
@@ -13,10 +13,13 @@ use std::sync::Arc;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredPlan {
-    /// Its modules and its lists of cakes are empty.
+    /// Its modules, bundles and lists of cakes are empty.
     pub outline: Plan,
     /// The hash of each WebAssembly player's module.
     modules: Vec<String>,
+    /// The hash of each entry's bundle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bundles: Vec<String>,
     /// One for each setting of a user's cakes.
     pub lists: Vec<StoredList>,
 }
@@ -44,6 +47,9 @@ pub fn save(db: Db, run: &RunRow, plan: &Plan) -> Sql<()> {
     let modules = modules_of(&mut outline)
         .map(|module| save_content(db, run, &std::mem::take(module)))
         .collect::<Sql<_>>()?;
+    let bundles = (plan.entries.iter())
+        .map(|entry| save_content(db, run, &entry.bytes))
+        .collect::<Sql<_>>()?;
     let mut lists: Vec<(Arc<CakeList>, StoredList)> = Vec::new();
     for list in lists_of(&mut outline) {
         // A grid of rings and rows has the same list twice.
@@ -60,6 +66,7 @@ pub fn save(db: Db, run: &RunRow, plan: &Plan) -> Sql<()> {
     let json = to_json(&StoredPlan {
         outline,
         modules,
+        bundles,
         lists: lists.into_iter().map(|(_, stored)| stored).collect(),
     })?;
     let columns = [integer(run.seq), (&*json).into()];
@@ -74,6 +81,9 @@ pub fn load(db: Db, run: &RunRow) -> Sql<Plan> {
     let mut plan = stored.outline;
     for (module, hash) in modules_of(&mut plan).zip(&stored.modules) {
         *module = read_content(db, run, hash, |bytes| Ok(bytes.into()))?;
+    }
+    for (entry, hash) in plan.entries.iter_mut().zip(&stored.bundles) {
+        entry.bytes = read_content(db, run, hash, |bytes| Ok(bytes.into()))?;
     }
     let mut last: Option<(&str, Arc<CakeList>)> = None;
     for (list, StoredList { hash, .. }) in lists_of(&mut plan).zip(&stored.lists) {
@@ -134,7 +144,7 @@ fn save_content(db: Db, run: &RunRow, bytes: &[u8]) -> Sql<String> {
 }
 
 fn read_content<T>(db: Db, run: &RunRow, hash: &str, read: impl FnOnce(&[u8]) -> Sql<T>) -> Sql<T> {
-    let what = format!("a module or the cakes of run {}", run.id);
+    let what = format!("a bot or the cakes of run {}", run.id);
     db.query_row("SELECT * FROM content WHERE hash = ?", [hash], |row| {
         verify(row, &what)?;
         read(row.get_ref("bytes")?.as_bytes()?)

@@ -103,6 +103,8 @@ pub struct Seat {
     pub optimal_move_share: Option<f64>,
     /// The game of this seat's most regret, if that is known for all the cell's games.
     pub worst_game: Option<WorstGame>,
+    /// Of a hand-in, whose id is `strategy`.
+    pub display_name: Option<String>,
 }
 
 /// A seat's cost on the plain engine, which is the one that compares algorithms. A bot's is here too.
@@ -226,6 +228,7 @@ impl Seat {
             optimal_move_share: usage.optimal_share(),
             worst_game: worst_game_of_seat(record, seat)
                 .map(|game| WorstGame::new(analysis, cell, game, WorstBy::Regret)),
+            display_name: analysis.run.plan.display_name(player).map(str::to_owned),
         }
     }
 }

@@ -7,7 +7,7 @@ mod setting;
 
 pub use cell::{Cell, FirstForfeit, Margins, PaperCell, PlainCost, Seat, WorstBy, WorstGame};
 pub use duel::{Duel, Verdict};
-pub use run::{GridSummary, SkippedBot, Summary, Worker};
+pub use run::{Entry, GridSummary, SkippedBot, Summary, Worker};
 pub use setting::{Growth, SettingKey, SettingSummary, Standing};
 
 use super::SCHEMA;
@@ -53,6 +53,7 @@ pub struct Report {
     pub growth: Vec<Growth>,
     pub workers: Vec<Worker>,
     pub skipped: Vec<SkippedBot>,
+    pub entries: Vec<Entry>,
 }
 
 /// A run beside Ma and Liu's results.
@@ -100,6 +101,7 @@ impl Report {
             growth: Growth::all(analysis),
             workers: run.workers.iter().map(Worker::from).collect(),
             skipped: SkippedBot::all(&run.plan),
+            entries: Entry::all(&run.plan),
         }
     }
 

@@ -148,6 +148,8 @@ impl From<&WorkerRecord> for Worker {
 pub struct SkippedBot {
     pub name: String,
     pub cause: String,
+    /// Of a hand-in, whose id is `name`.
+    pub display_name: Option<String>,
 }
 
 impl SkippedBot {
@@ -156,7 +158,37 @@ impl SkippedBot {
         bots.map(|bot| SkippedBot {
             name: bot.name.clone(),
             cause: bot.cause.clone(),
+            display_name: bot.display_name.clone(),
         })
         .collect()
+    }
+}
+
+/// A bot that was given as a file, a folder or a zip, and played.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Its name as a strategy.
+    pub id: String,
+    pub display_name: String,
+    /// `python`, `javascript`, `java`, `c` or `cpp`; `wasm` for a module among hand-ins.
+    pub language: String,
+    pub bot_hash: String,
+}
+
+impl Entry {
+    pub(super) fn all(plan: &Plan) -> Vec<Self> {
+        let of_player = |player| {
+            let entry = plan.entry(player);
+            Some(Entry {
+                display_name: plan.display_name(player)?.to_owned(),
+                id: player.name().to_owned(),
+                language: entry
+                    .map_or("wasm", |entry| entry.language.name())
+                    .to_owned(),
+                bot_hash: player.bot_hash()?.to_owned(),
+            })
+        };
+        plan.players.iter().filter_map(of_player).collect()
     }
 }

@@ -45,6 +45,8 @@ pub struct Standing {
     pub pareto: Option<bool>,
     pub regret_per_game: Option<f64>,
     pub cpu_seconds_per_game_ci: Option<[f64; 2]>,
+    /// Of a hand-in, whose id is `strategy`.
+    pub display_name: Option<String>,
 }
 
 impl Standing {
@@ -64,6 +66,7 @@ impl Standing {
                 pareto: cost.map(|_| front.contains(&standing.player)),
                 regret_per_game: result.both_seats(standing.player).regret_per_game(),
                 cpu_seconds_per_game_ci: cost.map(Estimate::interval),
+                display_name: analysis.display_name(standing.player),
             }
         });
         standings.collect()

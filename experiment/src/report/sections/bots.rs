@@ -1,6 +1,6 @@
 //! Users' bots: which versions played, the games that they forfeited, and which were left out.
 
-use super::add_table;
+use super::{add_table, names, with_names};
 use crate::plan::Cell;
 use crate::report::analysis::{Analysis, SEATS};
 use crate::report::commands::Command;
@@ -28,7 +28,15 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
         add_played(&mut section, analysis);
     }
     for bot in &analysis.run.plan.skipped {
-        section.text(format!("{} was left out, as it could not start:", bot.name));
+        let shown = bot
+            .display_name
+            .as_ref()
+            .filter(|shown| **shown != bot.name);
+        let shown = shown.map_or(String::new(), |shown| format!(" ({shown})"));
+        section.text(format!(
+            "{}{shown} was left out, as it could not start:",
+            bot.name
+        ));
         section.blocks.push(Block::Verbatim(bot.cause.clone()));
     }
     (!section.blocks.is_empty()).then_some(section)
@@ -36,35 +44,26 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
 
 fn add_played(section: &mut Section, analysis: &Analysis) {
     let records = records(analysis);
-    let rows = analysis
-        .run
-        .plan
-        .players
-        .iter()
-        .zip(&records)
-        .filter_map(|(player, bot)| {
-            Some(vec![
-                player.name().to_owned(),
-                if matches!(player, Player::Wasm { .. }) {
-                    "wasm"
-                } else {
-                    "process"
-                }
-                .to_owned(),
-                player.bot_hash()?.chars().take(HASH_DIGITS).collect(),
-                grouped(bot.games),
-                grouped(bot.by_reason.values().sum()),
-            ])
-        });
-    add_table(
-        section,
-        Table::new()
-            .text("bot")
-            .text("kind")
-            .text("hash")
-            .numbers(["games", "forfeits"]),
-        rows,
-    );
+    let plan = &analysis.run.plan;
+    let rows = analysis.players().zip(&records).filter_map(|(index, bot)| {
+        let player = &plan.players[index];
+        let kind = match (player, plan.entry(player)) {
+            (Player::Wasm { .. }, _) => "wasm",
+            (_, Some(entry)) => entry.language.title(),
+            _ => "process",
+        };
+        let mut row = names(analysis, index);
+        row.extend([
+            kind.to_owned(),
+            player.bot_hash()?.chars().take(HASH_DIGITS).collect(),
+            grouped(bot.games),
+            grouped(bot.by_reason.values().sum()),
+        ]);
+        Some(row)
+    });
+    let table = with_names(Table::new().text("bot"), analysis);
+    let table = table.text("kind").text("hash");
+    add_table(section, table.numbers(["games", "forfeits"]), rows);
     for bot in &records {
         let Some((forfeit, cell, seat)) = bot.first else {
             continue;

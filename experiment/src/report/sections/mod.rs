@@ -100,6 +100,27 @@ fn add_table(section: &mut Section, mut table: Table, rows: impl IntoIterator<It
     }
 }
 
+/// Adds a column of display names, if any says more than its id.
+fn with_names(table: Table, analysis: &Analysis) -> Table {
+    match has_display_names(analysis) {
+        true => table.text("name"),
+        false => table,
+    }
+}
+
+/// A player's name, and its cell in the column of [`with_names`].
+fn names(analysis: &Analysis, player: usize) -> Vec<String> {
+    let shown = has_display_names(analysis).then(|| analysis.display_name(player));
+    let mut names = vec![analysis.name(player).to_owned()];
+    names.extend(shown.map(Option::unwrap_or_default));
+    names
+}
+
+fn has_display_names(analysis: &Analysis) -> bool {
+    let mut names = analysis.run.plan.display_names.iter();
+    names.any(|(id, shown)| id != shown)
+}
+
 fn has_few_players(analysis: &Analysis) -> bool {
     analysis
         .seated

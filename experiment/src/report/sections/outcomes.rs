@@ -1,6 +1,6 @@
 //! Who won: win rates, the ranking, the paper's figures and a duel's test.
 
-use super::{FEW_PLAYERS, Line, add_matrix, add_table, has_few_players};
+use super::{FEW_PLAYERS, Line, add_matrix, add_table, has_few_players, names, with_names};
 use crate::record::CellRecord;
 use crate::report::analysis::{Analysis, SettingResult, win_rate};
 use crate::report::document::{Section, Topic};
@@ -91,18 +91,18 @@ pub fn ranking(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     result.ranking.standings.first()?;
     let mut section = Section::new(Topic::Ranking, "Ranking");
     let table = Table::new().numbers(["#"]).text("strategy").keyed();
-    let table = table.numbers(["score %", INTERVAL, "rating", INTERVAL]);
+    let table = with_names(table, analysis).numbers(["score %", INTERVAL, "rating", INTERVAL]);
     let has_regret = analysis.run.plan.regret;
     let table = table.numbers(has_regret.then_some("regret"));
     let rows = result.ranking.standings.iter().map(|standing| {
-        let mut row = vec![
-            standing.rank.to_string(),
-            analysis.name(standing.player).to_owned(),
+        let mut row = vec![standing.rank.to_string()];
+        row.extend(names(analysis, standing.player));
+        row.extend([
             points(standing.score.value),
             points_interval(standing.score),
             signed(standing.rating.value),
             interval(standing.rating, signed),
-        ];
+        ]);
         row.extend(
             has_regret
                 .then(|| or_none(result.both_seats(standing.player).regret_per_game(), number)),

@@ -3,6 +3,7 @@
 use super::files::{Files, extension, shown, stem};
 use super::source::Source;
 use super::{Language, Style, id_of};
+use std::collections::HashSet;
 
 const KINDS: &str =
     "a bot is a .py, .js, .java, .c, .cpp or .wasm file, or a folder or .zip with such files";
@@ -19,26 +20,20 @@ pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), 
     let mut bots: Vec<(usize, Style)> = (0..sources.len())
         .filter_map(|at| Some((at, style(at, &sources, &imported)?)))
         .collect();
-    let mut prefer = |is_better: &dyn Fn(usize, &[(usize, Style)]) -> bool| {
-        let better = bots.iter().filter(|bot| is_better(bot.0, &bots));
-        let better: Vec<_> = better.copied().collect();
-        if !better.is_empty() {
-            bots = better;
-        }
-    };
     let ids: Vec<String> = (sources.iter())
         .map(|source| id_of(stem(source.path)))
         .collect();
-    prefer(&|at, _| !sources[at].is_test());
+    prefer(&mut bots, |at| !sources[at].is_test());
     for name in ["main", "bot"]
         .into_iter()
         .chain(names.iter().map(|name| &**name))
     {
         let id = id_of(name);
-        prefer(&|at, _| ids[at] == id);
+        prefer(&mut bots, |at| ids[at] == id);
     }
-    prefer(&|at, bots| (bots.iter()).all(|bot| imported[bot.0].binary_search(&at).is_err()));
-    prefer(&|at, _| !sources[at].path.contains('/'));
+    let helpers: HashSet<&usize> = bots.iter().flat_map(|bot| &imported[bot.0]).collect();
+    prefer(&mut bots, |at| !helpers.contains(&at));
+    prefer(&mut bots, |at| !sources[at].path.contains('/'));
     match bots[..] {
         [(at, style)] => Ok((sources[at].path, style)),
         [] => Err(no_bot(files, &sources)),
@@ -47,6 +42,13 @@ pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), 
             listed(bots.iter().map(|bot| sources[bot.0].path)),
             extension(sources[first].path)
         )),
+    }
+}
+
+/// Keeps only the better ones, if there are any.
+fn prefer(bots: &mut Vec<(usize, Style)>, is_better: impl Fn(usize) -> bool) {
+    if bots.iter().any(|bot| is_better(bot.0)) {
+        bots.retain(|bot| is_better(bot.0));
     }
 }
 

@@ -1,0 +1,164 @@
+//! Where hand-ins lie, and the id of each. No file is read here.
+
+use super::{PlayerError, Result};
+use cake_runner::bots::entry::{self, HandIn, Language, display_name, id_of, with_suffix};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+const BOTS_FILE: &str = "bots.toml";
+
+#[derive(Default)]
+pub struct HandIns {
+    /// Absolute.
+    folder: Option<PathBuf>,
+    by_id: BTreeMap<String, Location>,
+    /// By [`place`].
+    ids: HashMap<PathBuf, String>,
+}
+
+pub struct Location {
+    pub display_name: String,
+    /// As typed, or within the folder.
+    pub path: PathBuf,
+    pub is_in_folder: bool,
+}
+
+impl Location {
+    pub fn read(&self) -> Result<HandIn, String> {
+        match self.is_in_folder {
+            true => HandIn::read_listed(&self.path),
+            false => HandIn::read(&self.path),
+        }
+    }
+}
+
+impl HandIns {
+    /// An id depends only on the hand-in's own name, and on whether another would have the same.
+    pub fn in_folder(folder: &Path) -> Result<Self> {
+        if folder.join(BOTS_FILE).is_file() {
+            return Err(PlayerError::BotsFileInFolder(folder.join(BOTS_FILE)));
+        }
+        let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        let paths = entry::hand_ins(&folder).map_err(PlayerError::Folder)?;
+        let names: Vec<String> = paths.iter().map(|path| display_name(path)).collect();
+        let ids: Vec<String> = names.iter().map(|name| id_of(name)).collect();
+        let (name_uses, id_uses) = (uses(&names), uses(&ids));
+        let mut hand_ins = HandIns::default();
+        for ((path, name), plain) in paths.into_iter().zip(&names).zip(&ids) {
+            let file = path.file_name().unwrap_or_default();
+            let mut id = plain.clone();
+            while id_uses.get(&id) > Some(&usize::from(id == *plain))
+                || hand_ins.by_id.contains_key(&id)
+            {
+                id = with_suffix(&id, file.as_encoded_bytes());
+            }
+            // `ada.py` and `ada.zip` need their extensions.
+            let extension = path.extension().filter(|_| name_uses[name] > 1);
+            let display_name = match extension.filter(|_| file != name.as_str()) {
+                Some(extension) => format!("{name}.{}", extension.to_string_lossy()),
+                None => name.clone(),
+            };
+            hand_ins.insert(id, display_name, path, true);
+        }
+        hand_ins.folder = Some(folder);
+        Ok(hand_ins)
+    }
+
+    /// Gives an id to each path that has none. `is_taken` tells the names of other bots.
+    pub fn add_paths(&mut self, typed: &[&Path], is_taken: impl Fn(&str) -> bool) {
+        let mut new: Vec<(PathBuf, &Path)> =
+            typed.iter().map(|&path| (place(path), path)).collect();
+        new.retain(|(place, _)| !self.ids.contains_key(place));
+        new.sort_by(|a, b| a.0.cmp(&b.0));
+        new.dedup_by(|a, b| a.0 == b.0);
+        let ids: Vec<String> = (new.iter())
+            .map(|(place, _)| id_of(&display_name(place)))
+            .collect();
+        let id_uses = uses(&ids);
+        for ((place, path), plain) in new.iter().zip(&ids) {
+            let is_free = |id: &String| {
+                id_uses.get(id) <= Some(&usize::from(id == plain))
+                    && !self.by_id.contains_key(id)
+                    && !is_taken(id)
+            };
+            let (mut id, mut name) = (plain.clone(), display_name(place));
+            if !is_free(&id) {
+                // Two versions are most often `old/mine.py` and `new/mine.py`, or `mine.py` and `mine.c`.
+                name = path.to_string_lossy().into_owned();
+                let folder = path.parent().and_then(Path::file_name);
+                id = match folder {
+                    Some(folder) => id_of(&format!("{} {plain}", folder.to_string_lossy())),
+                    None => id_of(&name),
+                };
+            }
+            while !is_free(&id) {
+                id = with_suffix(&id, path.as_os_str().as_encoded_bytes());
+            }
+            self.insert(id, name, path.to_path_buf(), false);
+        }
+    }
+
+    pub fn insert(&mut self, id: String, display_name: String, path: PathBuf, is_in_folder: bool) {
+        self.ids.insert(place(&path), id.clone());
+        let location = Location {
+            display_name,
+            path,
+            is_in_folder,
+        };
+        self.by_id.insert(id, location);
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Location> {
+        self.by_id.get(id)
+    }
+
+    pub fn id_at(&self, path: &Path) -> Option<&str> {
+        self.ids.get(&place(path)).map(String::as_str)
+    }
+
+    /// Of the hand-in of the folder that has this display name or file name.
+    pub fn id_named(&self, name: &str) -> Option<&str> {
+        let has_name = |at: &Location| {
+            at.display_name == name || at.path.file_name().is_some_and(|file| file == name)
+        };
+        let mut named = self.listed().filter(|(_, at)| has_name(at));
+        named
+            .next()
+            .filter(|_| named.next().is_none())
+            .map(|(id, _)| id)
+    }
+
+    /// Those of the folder, by id.
+    pub fn listed(&self) -> impl Iterator<Item = (&str, &Location)> {
+        let all = self.by_id.iter().map(|(id, at)| (id.as_str(), at));
+        all.filter(|(_, at)| at.is_in_folder)
+    }
+}
+
+fn uses(names: &[String]) -> HashMap<&String, usize> {
+    let mut uses = HashMap::new();
+    for name in names {
+        *uses.entry(name).or_default() += 1;
+    }
+    uses
+}
+
+/// The same for every spelling of a path. A link at its end is a hand-in of its own.
+pub fn place(path: &Path) -> PathBuf {
+    let place = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => {
+            (Path::new(".").join(folder).canonicalize()).map(|folder| folder.join(name))
+        }
+        _ => path.canonicalize(),
+    };
+    place.unwrap_or_else(|_| path.to_owned())
+}
+
+/// Whether its extension is that of an entry that is one file.
+pub fn is_source_or_zip(name: &str) -> bool {
+    Language::of_file(name).is_some() || name.to_lowercase().ends_with(".zip")
+}

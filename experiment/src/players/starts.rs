@@ -1,0 +1,58 @@
+//! Starts each bot once, a few at a time, to see that it can.
+
+use cake_proto::Player;
+use cake_runner::bots::{self, BotRegistry};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+const FIRST_NOTICE: Duration = Duration::from_secs(2);
+const NEXT_NOTICE: Duration = Duration::from_secs(5);
+
+/// Starting is much waiting, but each bot takes its memory meanwhile.
+fn at_once() -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    (2 * cores).clamp(8, 32)
+}
+
+/// The name of each bot that does not start, and why.
+pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, String)> {
+    let (next, (report, outcomes)) = (&AtomicUsize::new(0), channel());
+    std::thread::scope(|scope| {
+        for report in std::iter::repeat_n(report, at_once().min(bots.len())) {
+            scope.spawn(move || {
+                let take =
+                    || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < bots.len());
+                while let Some(at) = take() {
+                    // The receiver outlives every thread.
+                    let _ = report.send((at, bots::try_start(bots[at], registry)));
+                }
+            });
+        }
+        let (mut waiting, mut failures) = (BTreeSet::from_iter(0..bots.len()), Vec::new());
+        let mut notice = Instant::now() + FIRST_NOTICE;
+        loop {
+            match outcomes.recv_timeout(notice.saturating_duration_since(Instant::now())) {
+                Ok((at, outcome)) => {
+                    waiting.remove(&at);
+                    failures.extend(outcome.err().map(|cause| (bots[at].name().into(), cause)));
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let Some(&oldest) = waiting.first() else {
+                        break failures;
+                    };
+                    notice = Instant::now() + NEXT_NOTICE;
+                    tracing::info!(
+                        "building and starting the bots: {} of {} done; waiting for `{}`",
+                        bots.len() - waiting.len(),
+                        bots.len(),
+                        bots[oldest].name()
+                    );
+                }
+                Err(RecvTimeoutError::Disconnected) => break failures,
+            }
+        }
+    })
+}
