@@ -259,6 +259,21 @@ def workers() -> list[Panel]:
             {name: f"histogram_quantile({q}, {buckets})" for name, q in quantiles.items()},
             span=8,
         ),
+        lines(
+            "Cache by worker",
+            "The modules and entries that it keeps.",
+            "bytes",
+            {"{{instance}}": "cake_cache_bytes"},
+        ),
+        lines(
+            "Fetches and evictions",
+            "Modules and entries a second. If both go on through a run, raise --cache-mib.",
+            "short",
+            {
+                name: f"sum {per_second(f'cake_cache_{name}_total')}"
+                for name in ("fetches", "evictions")
+            },
+        ),
     ]
 
 

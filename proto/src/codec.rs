@@ -1,8 +1,11 @@
 //! Messages as bytes: `CAKE`, a letter for the kind, the protocol version (two bytes, big-endian),
-//! and the body. Jobs and replies are bincode, in which the order of fields and variants is the
+//! and the body. Jobs, replies and content are bincode, in which the order of fields and variants is the
 //! format: changing it needs a new [`PROTOCOL`].
 
-use crate::{Announcement, DetailedReply, Details, Job, Presence, Reply, RollCall, RunList};
+use crate::{
+    Announcement, DetailedReply, Details, Job, JobByHash, Piece, PieceRequest, Presence, Reply,
+    RollCall, RunList,
+};
 use bincode::config::standard;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -34,6 +37,9 @@ pub enum AnyMessage {
     Announcement(Announcement),
     RollCall(RollCall),
     RunList(RunList),
+    JobByHash(Box<JobByHash>),
+    PieceRequest(PieceRequest),
+    Piece(Piece),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,7 +77,7 @@ pub(crate) fn narrow(message: AnyMessage) -> Result<Message, CodecError> {
         AnyMessage::Reply(detailed) => Ok(Message::Reply(Box::new(detailed.reply))),
         AnyMessage::Announcement(announcement) => Ok(Message::Presence(announcement.presence)),
         AnyMessage::RollCall(call) => Ok(Message::RollCall(call)),
-        AnyMessage::RunList(_) => Err(damaged("its kind is unknown")),
+        _ => Err(damaged("its kind is unknown")),
     }
 }
 
@@ -83,6 +89,9 @@ impl AnyMessage {
             AnyMessage::Announcement(announcement) => frame(b'P', &to_json(announcement)?),
             AnyMessage::RollCall(call) => frame(b'C', &to_json(call)?),
             AnyMessage::RunList(list) => frame(b'L', &to_json(list)?),
+            AnyMessage::JobByHash(job) => frame(b'H', &to_bincode(job)?),
+            AnyMessage::PieceRequest(request) => frame(b'Q', &to_bincode(request)?),
+            AnyMessage::Piece(piece) => frame(b'B', &to_bincode(piece)?),
         }
     }
 
@@ -98,6 +107,9 @@ impl AnyMessage {
             (b'C', _) => AnyMessage::RollCall(from_json(body)?),
             (b'J', PROTOCOL) => AnyMessage::Job(from_bincode(body)?),
             (b'L', PROTOCOL) => AnyMessage::RunList(from_json(body)?),
+            (b'H', PROTOCOL) => AnyMessage::JobByHash(from_bincode(body)?),
+            (b'Q', PROTOCOL) => AnyMessage::PieceRequest(from_bincode(body)?),
+            (b'B', PROTOCOL) => AnyMessage::Piece(from_bincode(body)?),
             (b'R', PROTOCOL) => AnyMessage::Reply(Box::new(from_bincode::<Reply>(body)?.into())),
             (b'D', PROTOCOL) => {
                 let (reply, details): (Reply, Vec<u8>) = from_bincode(body)?;

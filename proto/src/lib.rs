@@ -6,6 +6,7 @@
 #[cfg(feature = "broker")]
 pub mod broker;
 pub mod codec;
+mod content;
 mod cost;
 mod details;
 mod histogram;
@@ -16,6 +17,7 @@ mod reply;
 mod run_list;
 mod tally;
 
+pub use content::{ContentId, ContentKind, JobByHash, PIECE_BYTES, Piece, PieceRequest};
 pub use cost::{ResourceSample, SeatCost, Timed};
 pub use details::{DetailedReply, Details};
 pub use histogram::MarginHistogram;

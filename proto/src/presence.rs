@@ -34,12 +34,17 @@ pub struct Presence {
 pub struct Announcement {
     #[serde(flatten)]
     pub presence: Presence,
-    /// It takes jobs from the queues of a [`RunList`](crate::RunList) too.
+    /// It takes jobs from the queues of a [`RunList`](crate::RunList) too, and fetches the content
+    /// of a [`JobByHash`](crate::JobByHash).
     pub follows_run_lists: bool,
     /// It has just joined its group, and would rather not wait for the next lists.
     pub wants_run_lists: bool,
     /// The listed runs from whose queues it would take more jobs, which are therefore empty.
     pub has_room_for: Vec<u64>,
+    /// The languages of the entries that it plays.
+    pub languages: Vec<String>,
+    /// The hashes of the bots and entries that it takes no jobs of for now, as they did not start.
+    pub suspended: Vec<String>,
 }
 
 impl From<Presence> for Announcement {

@@ -2,9 +2,10 @@
 
 use crate::logging::LogArgs;
 use crate::metrics::{self, WorkerMetrics};
-use crate::serve::Worker;
+use crate::serve::{Cache, Worker};
 use cake_proto::broker::Nodes;
-use cake_runner::bots::BotRegistry;
+use cake_runner::bots::entry::Language;
+use cake_runner::bots::{BotRegistry, sandbox, usable_languages};
 use cake_runner::identity::{Identity, default_threads, parse_threads};
 use cake_runner::pool::Pool;
 use cake_runner::runner::{Play, Runner};
@@ -46,11 +47,46 @@ struct Args {
     /// The process bots that it may run; changes are noticed
     #[arg(long, env = "CAKE_BOTS", value_name = "FILE")]
     bots: Option<OsString>,
+    /// Play the entries that coordinators send, always in the sandbox
+    #[arg(long, env = "CAKE_ACCEPT_BOTS", value_parser = parse_switch)]
+    accept_bots: bool,
+    /// The room for the modules and entries that it has fetched
+    #[arg(
+        long,
+        env = "CAKE_CACHE_MIB",
+        default_value_t = 256,
+        value_parser = clap::value_parser!(u32).range(1..=65_536),
+        value_name = "N"
+    )]
+    cache_mib: u32,
     /// Serve /metrics, /healthz and /readyz here, such as 127.0.0.1:9100
     #[arg(long, value_name = "ADDR")]
     metrics_addr: Option<String>,
     #[command(flatten)]
     log: LogArgs,
+}
+
+/// A mistyped "no" must not let programs in, and compose gives an unset variable as an empty one.
+fn parse_switch(text: &str) -> Result<bool, &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" => Ok(true),
+        "" | "0" | "false" | "no" => Ok(false),
+        _ => Err("give true or false"),
+    }
+}
+
+/// Of the entries that this machine can play in the sandbox: at least one.
+fn entry_languages() -> Result<Vec<Language>, String> {
+    sandbox::check().map_err(|cause| format!("--accept-bots needs the sandbox: {cause}"))?;
+    let languages = usable_languages();
+    if languages.is_empty() {
+        return Err(
+            "--accept-bots needs a toolchain, such as python3, and none is on the PATH".into(),
+        );
+    }
+    let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
+    tracing::info!("accepting entries in {}", names.join(", "));
+    Ok(languages)
 }
 
 /// The whole program. `adapt` is given each thread's runner, and returns what plays there.
@@ -81,7 +117,16 @@ fn run<P: Play>(
         }
         None => BotRegistry::empty(),
     });
+    // Copies the versions that it is about to offer.
+    registry.refresh();
+    let languages = if args.accept_bots {
+        entry_languages().map_err(|cause| (BAD_INPUT, cause))?
+    } else {
+        Vec::new()
+    };
     let metrics = WorkerMetrics::new();
+    let capacity = (args.cache_mib as usize).saturating_mul(1 << 20);
+    let cache = Cache::new(registry.clone(), languages, capacity, metrics.clone());
     if let Some(addr) = &args.metrics_addr {
         let (gathered, ready) = (metrics.clone(), metrics.clone());
         let bound = metrics::serve(addr, move || gathered.gather(), move || ready.is_ready())
@@ -104,7 +149,7 @@ fn run<P: Play>(
         .build()
         .map_err(no_threads)?;
     let outcome =
-        runtime.block_on(Worker::new(identity, &pool, registry, metrics).serve(&mut nodes));
+        runtime.block_on(Worker::new(identity, &pool, registry, cache, metrics).serve(&mut nodes));
     pool.close();
     runtime.shutdown_background();
     outcome.map_err(|cause| (REFUSED, format!("cannot use the broker {nodes}: {cause}")))

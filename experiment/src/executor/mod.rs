@@ -47,12 +47,13 @@ impl Executor {
         })
     }
 
-    /// Plays on the broker's workers, and audits them on `audit_threads` threads of its own. Only
-    /// this first connection may fail; later ones are tried for as long as it takes.
+    /// Plays on the broker's workers, and audits them on `audit_threads` threads of its own, which
+    /// also play the bots that no worker can start. Only this first connection may fail; later ones are tried for as long as it takes.
     #[cfg(feature = "cluster")]
     pub fn broker(nodes: Nodes, audit_threads: usize) -> Result<Executor> {
-        let shared =
-            Shared::new(Threads::start(audit_threads.max(1), None).map_err(Error::Threads)?);
+        let threads = audit_threads.max(1);
+        let shared = Shared::new(Threads::start(threads, None).map_err(Error::Threads)?);
+        shared.update(|state| state.scheduler.add_fallback_threads(threads));
         let link = Some(broker::LinkThread::connect(nodes, shared.clone())?);
         Ok(Executor { shared, link })
     }

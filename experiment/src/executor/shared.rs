@@ -3,7 +3,7 @@
 //! store holds up no other run.
 
 #[cfg(feature = "cluster")]
-use super::broker::Command;
+use super::broker::{Command, Content, OpenRun};
 use super::threads::Threads;
 use crate::progress::{Progress, Wait};
 use crate::record::Counters;
@@ -164,6 +164,8 @@ impl<'a> Attachment<'a> {
         bots: Arc<BotRegistry>,
     ) -> Self {
         let (shared, id, signals) = (&executor.shared, random_word(), Signals::default());
+        #[cfg(feature = "cluster")]
+        let open = OpenRun::new(name, Content::of(games.plan()));
         shared.update(|state| {
             state
                 .threads
@@ -174,7 +176,7 @@ impl<'a> Attachment<'a> {
                 .add_run(id, games, counters, tracing::Span::current());
             state.runs.insert(id, signals.clone());
             #[cfg(feature = "cluster")]
-            state.tell_link(Command::Open(id, name.to_owned()));
+            state.tell_link(Command::Open(id, open));
         });
         Attachment {
             shared,

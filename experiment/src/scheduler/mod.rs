@@ -102,6 +102,7 @@ impl Scheduler {
 
     /// Why some of the run's remaining games cannot be sent anywhere, if that is so.
     pub fn lack(&self, id: RunId) -> Option<Wait> {
-        self.run(id)?.work.lack(self.abilities())
+        let run = self.run(id)?;
+        run.work.lack(&self.workers_for(run))
     }
 }

@@ -8,10 +8,32 @@ use std::time::Duration;
 pub enum Abilities {
     /// The executor's own threads, which were checked against the run before it began.
     All,
-    Only {
-        engines: Vec<String>,
-        bots: BTreeSet<String>,
-    },
+    Only(Offer),
+    /// The executor's own threads, behind workers with these offers. They play what no worker
+    /// can, but one could if it had not suspended a bot.
+    Fallback(Vec<Offer>),
+}
+
+impl Abilities {
+    /// `None` for the executor's own threads.
+    pub fn offer(&self) -> Option<&Offer> {
+        match self {
+            Abilities::Only(offer) => Some(offer),
+            _ => None,
+        }
+    }
+}
+
+/// What the workers of a group announce.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Offer {
+    pub engines: Vec<String>,
+    /// The hashes of the bots in their bots files.
+    pub bots: BTreeSet<String>,
+    /// Of the entries that they accept.
+    pub languages: Vec<String>,
+    /// The hashes of bots and entries that they have, and must not be sent.
+    pub suspended: BTreeSet<String>,
 }
 
 /// What a job is expected to take.
@@ -40,6 +62,12 @@ pub trait Work {
 
     /// `id` differs each time a batch is sent. With `alone`, nothing may be played beside it.
     fn job(&self, batch: &Self::Batch, id: u64, alone: bool) -> (Self::Job, Cost);
+
+    /// The hashes of the batch's bots that are programs.
+    fn programs(&self, batch: &Self::Batch) -> Vec<String>;
+
+    /// Drops what it keeps for abilities other than these.
+    fn retain_abilities(&mut self, current: &[Abilities]);
 
     /// For messages.
     fn describe(&self, batch: &Self::Batch) -> String;

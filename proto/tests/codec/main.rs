@@ -3,7 +3,10 @@
 mod samples;
 
 use cake_proto::codec::{AnyMessage, CodecError, MAX_MESSAGE_BYTES, Message, decode, encode};
-use cake_proto::{Announcement, Cakes, DetailedReply, Details, Job, ListedRun, RunList, RunQueue};
+use cake_proto::{
+    Announcement, Cakes, ContentId, ContentKind, DetailedReply, Details, Job, JobByHash, ListedRun,
+    PIECE_BYTES, PieceRequest, RunList, RunQueue,
+};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
@@ -73,7 +76,8 @@ fn what_has_been_added_to_version_1_is_pinned_too() {
     };
     let mut announcement = Announcement::from(old);
     (announcement.follows_run_lists, announcement.has_room_for) = (true, vec![3]);
-    let added = br#","follows_run_lists":true,"wants_run_lists":false,"has_room_for":[3]}"#;
+    (announcement.languages, announcement.suspended) = (vec!["c".into()], vec!["ab12".into()]);
+    let added = br#","follows_run_lists":true,"wants_run_lists":false,"has_room_for":[3],"languages":["c"],"suspended":["ab12"]}"#;
     check(
         AnyMessage::Announcement(announcement),
         &[&presence[..presence.len() - 1], added].concat(),
@@ -88,6 +92,32 @@ fn what_has_been_added_to_version_1_is_pinned_too() {
         AnyMessage::Reply(detailed.into()),
         &[b"CAKED", &played[5..], &[json.len() as u8], json].concat(),
     );
+
+    let [job, request, piece] = content_messages();
+    let without_modules = encode(&Message::Job(samples::job(0).into())).unwrap();
+    check(job, &[b"CAKEH", &without_modules[5..], &[0, 0]].concat());
+    check(request, b"CAKEQ\0\x01\x01\x04ab12\x02\x07");
+    check(piece, b"CAKEB\0\x01\x01\x04ab12\x01\x05\x02\x03kes");
+}
+
+fn request(offset: u64) -> PieceRequest {
+    PieceRequest::new(ContentId::new(ContentKind::Entry, "ab12"), offset, 7)
+}
+
+fn content_messages() -> [AnyMessage; 3] {
+    [
+        AnyMessage::JobByHash(JobByHash::new(samples::job(9), |_| true).into()),
+        AnyMessage::PieceRequest(request(2)),
+        AnyMessage::Piece(request(2).answer(Some(b"cakes"))),
+    ]
+}
+
+#[test]
+fn a_request_for_any_offset_gets_at_most_a_piece() {
+    let whole = vec![1; PIECE_BYTES + 3];
+    let offsets = [0, PIECE_BYTES as u64, whole.len() as u64 + 1, u64::MAX];
+    let sizes = offsets.map(|offset| request(offset).answer(Some(&whole)).bytes.len());
+    assert_eq!(sizes, [PIECE_BYTES, 3, 0, 0]);
 }
 
 #[test]
@@ -113,21 +143,26 @@ fn check_round_trip(bytes: &[u8]) {
     if let Ok(message) = decode(bytes) {
         assert_eq!(decode(&encode(&message).unwrap()), Ok(message));
     }
+    if let Ok(message) = AnyMessage::decode(bytes) {
+        let bytes = message.encode().unwrap();
+        assert_eq!(AnyMessage::decode(&bytes).unwrap().encode(), Ok(bytes));
+    }
 }
 
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn arbitrary_bytes_are_refused_or_round_trip(kind in prop::sample::select(&b"JRPCLD"[..]), body: Vec<u8>) {
+    fn arbitrary_bytes_are_refused_or_round_trip(kind in prop::sample::select(&b"JRPCLDHQB"[..]), body: Vec<u8>) {
         check_round_trip(&body);
         check_round_trip(&[&b"CAKE"[..], &[kind, 0, 1], &body].concat());
     }
 
     #[test]
     fn mutated_messages_are_refused_or_round_trip(changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
-        for (_, message) in samples::all() {
-            let mut bytes = encode(&message).unwrap();
+        let released = samples::all().into_iter().map(|(_, message)| encode(&message));
+        for bytes in released.chain(content_messages().iter().map(AnyMessage::encode)) {
+            let mut bytes = bytes.unwrap();
             for (place, byte) in &changes {
                 *place.get_mut(&mut bytes) = *byte;
             }

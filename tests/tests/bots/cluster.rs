@@ -141,19 +141,38 @@ fn kill_9_of_a_worker_ends_its_bot_and_all_that_it_started() {
 }
 
 #[test]
-fn a_worker_on_which_a_bot_does_not_start_leaves_it_to_another() {
+fn a_bot_that_does_not_start_on_a_worker_is_played_by_the_coordinator_without_a_forfeit() {
     // The same bot on both, but it needs a file that is not among its own.
     let picky = "[bots.picky]\ncommand = ['sh', '-c', 'test -e library && exec python3 greedy.py']";
     let (vhost, equipped, bare) = (Broker::shared_vhost(), classroom(picky), classroom(picky));
     equipped.write("library", "");
-    let unable = bare.worker(&vhost.url(), WITH_BOTS);
-    let run = submit(
-        &equipped,
-        &vhost,
-        "--first picky --second greedy --games 10",
+    let grid = "--first picky --second greedy --games 10";
+    let twin = equipped.json(&words("submit --first greedy --second greedy --games 10"));
+    let _unable = bare.worker(&vhost.url(), WITH_BOTS);
+    let output = submit(&equipped, &vhost, grid).finish(PATIENCE);
+    assert_eq!(
+        output.stderr.matches("played here").count(),
+        1,
+        "{}",
+        output.stderr
     );
-    unable.wait_for_log("does not start here");
-    run.wait_for_log("picky");
-    let _able = equipped.worker(&vhost.url(), WITH_BOTS);
-    assert_eq!(report(run)["games"], 10);
+    assert_eq!(digests(&output.json()), digests(&twin));
+    assert_eq!(equipped.json(&["status", "last"])["resent"], 0);
+}
+
+#[test]
+fn a_bot_that_starts_only_once_forfeits_its_games() {
+    let once = "[bots.once]\ncommand = ['sh', '-c', 'mkdir cache && exec python3 greedy.py']";
+    // In a folder of its own the worker starts it once, and the coordinator cannot audit it.
+    for (is_apart, forfeits) in [(false, 10), (true, 0)] {
+        let table = format!("{once}\ndeterministic = true");
+        let (vhost, home, away) = (Broker::shared_vhost(), classroom(&table), classroom(&table));
+        let _worker = if is_apart { &away } else { &home }.worker(&vhost.url(), WITH_BOTS);
+        let report = report(submit(
+            &home,
+            &vhost,
+            "--first once --second greedy --games 10",
+        ));
+        assert_eq!(report["cells"][0]["seats"][0]["forfeits"], forfeits);
+    }
 }

@@ -1,43 +1,11 @@
+use crate::peer::Peer;
 use crate::support::{Cluster, GRID};
-use cake_proto::broker::{Address, Link, Sent};
 use cake_proto::codec::{self, MAX_MESSAGE_BYTES, Message};
 use cake_proto::{Outcome, Presence, Reply, RollCall};
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
 use cake_tests::{Broker, PATIENCE, wait_until};
-use tokio::runtime::Runtime;
-
-/// The test's own connection to the broker.
-struct Peer {
-    link: Link,
-    runtime: Runtime,
-}
-
-impl Peer {
-    fn new(url: &str) -> Peer {
-        let runtime = Runtime::new().unwrap();
-        let link = runtime
-            .block_on(Link::connect(&Address::parse(url, None).unwrap(), "test"))
-            .unwrap();
-        Peer { link, runtime }
-    }
-
-    fn send(&self, queue: &str, bytes: &[u8]) {
-        assert_eq!(
-            self.runtime
-                .block_on(self.link.send(queue, bytes, Some("nowhere")))
-                .unwrap(),
-            Sent::Queued
-        );
-    }
-
-    fn broadcast(&self, message: Message) {
-        self.runtime
-            .block_on(self.link.broadcast(&message))
-            .unwrap();
-    }
-}
 
 fn encoded(reply: &Reply) -> Vec<u8> {
     codec::encode(&Message::Reply(Box::new(reply.clone()))).unwrap()

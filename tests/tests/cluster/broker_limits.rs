@@ -1,6 +1,6 @@
 //! A broker that will not take a message says why, and so must we.
 
-use crate::support::{Cluster, GRID, assert_clean};
+use crate::support::{Cluster, GRID, assert_clean, games_of};
 use cake_tests::{Broker, Endpoint, PATIENCE};
 use std::thread::sleep;
 use std::time::Duration;
@@ -54,7 +54,7 @@ fn both_programs_report_an_alarm_and_the_run_goes_on_after_it() {
 }
 
 #[test]
-fn a_job_or_a_result_over_the_brokers_limit_fails_the_run_and_no_other() {
+fn a_job_a_module_or_a_result_over_the_brokers_limit_fails_the_run_and_no_other() {
     const LIMIT: &str = "2048";
     let broker = Broker::start_with(&format!("max_message_size = {LIMIT}"), &[]);
     let cluster = Cluster::new(broker.url());
@@ -66,7 +66,8 @@ fn a_job_or_a_result_over_the_brokers_limit_fails_the_run_and_no_other() {
     cluster.sandbox.write("bots/bots.toml", bots);
     let large_result = ["duel", "crasher", "greedy", "--bots=bots/bots.toml"];
     let _worker = cluster.worker_with(&["--bots=bots/bots.toml"]);
-    for command in [&large_job[..], &large_result] {
+    let module = cluster.write_module("large", 3000);
+    for command in [&large_job[..], &games_of(&module), &large_result] {
         let failed = cluster.on_broker(command).finish(PATIENCE);
         assert_eq!(failed.code, 1, "{command:?}: {}", failed.stderr);
         let cause = cluster.status()["cause"].to_string();

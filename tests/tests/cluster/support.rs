@@ -15,6 +15,9 @@ pub const BOT_GRID: &[&str] = &[
     "--batch-games=1",
 ];
 
+pub const GREEDY_ENTRY: &str =
+    "def choose(turn):\n    return max(turn.legal, key=turn.cake.__getitem__)\n";
+
 static CLEAN_DIGEST: LazyLock<Value> =
     LazyLock::new(|| local_digest(&["submit", "--grid", "paper"]));
 
@@ -48,6 +51,23 @@ impl Cluster {
 
     pub fn submit_bot(&self, bot: &SlowBot, games: &str) -> Process {
         self.submit(&[BOT_GRID, &[&bot.quick(), "--games", games]].concat())
+    }
+
+    /// Writes `NAME.wasm`, a bot of `bytes` bytes that no other name shares. Gives its path.
+    pub fn write_module(&self, name: &str, bytes: usize) -> String {
+        let text = format!(
+            r#"(module (memory (export "memory") 1)
+                (func (export "begin") (param i32 i32 i64) (result i32) i32.const 0)
+                (func (export "choose") (param i32 i32) (result i32) local.get 0)
+                (@custom "{name}" "{}"))"#,
+            "x".repeat(bytes - 200)
+        );
+        self.write_entry(&format!("{name}.wasm"), wat::parse_str(text).unwrap())
+    }
+
+    /// Gives its path.
+    pub fn write_entry(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        self.sandbox.write(name, contents).display().to_string()
     }
 
     pub fn worker(&self) -> Process {
@@ -117,6 +137,18 @@ pub fn wait_for_more(process: &Process, text: &str, action: impl FnOnce()) {
         assert!(process.is_running(), "it ended before it logged {text:?}");
         count() > before
     });
+}
+
+/// Of 40 games of this bot, each a batch.
+pub fn games_of(bot: &str) -> [&str; 6] {
+    [
+        "submit",
+        "--first",
+        bot,
+        "--second=greedy",
+        "--games=40",
+        "--batch-games=1",
+    ]
 }
 
 pub fn connected(worker: Process) -> Process {

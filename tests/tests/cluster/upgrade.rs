@@ -1,7 +1,7 @@
 //! The release's programs and ours on one broker, as during an upgrade.
 
 use crate::support::*;
-use cake_tests::{Broker, PATIENCE, Process, Signal, SlowBot, wait_until};
+use cake_tests::{Broker, Endpoint, PATIENCE, Process, Signal, SlowBot, wait_until};
 use std::path::Path;
 
 fn start_released(cluster: &Cluster, program: &str, args: &[&str]) -> Process {
@@ -65,6 +65,57 @@ fn released_and_new_workers_play_for_a_new_coordinator() {
 #[ignore = "builds the release: tests/run --upgrade"]
 fn released_and_new_workers_play_for_a_released_coordinator() {
     assert_both_workers_play(released_submit);
+}
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn a_released_worker_plays_a_module_beside_one_that_fetches_it() {
+    let (cluster, endpoint) = (Cluster::new(Broker::shared_vhost().url()), Endpoint::free());
+    let (bot, module) = (
+        SlowBot::new(f64::INFINITY),
+        cluster.write_module("large", 600_000),
+    );
+    let slow = bot.slow();
+    let workers = [
+        released_worker(&cluster, &[&slow]),
+        cluster.worker_with(&[&slow, "--metrics-addr", &endpoint.addr]),
+    ];
+    let quick = bot.quick();
+    let command = [
+        "submit",
+        "--first=slow",
+        "--second",
+        &module,
+        &quick,
+        "--slices=4",
+        "--games=40",
+        "--batch-games=1",
+    ];
+    let run = cluster.on_broker(&command);
+    wait_until("each worker begins a game", PATIENCE, || {
+        bot.games_begun().len() == 2
+    });
+    bot.set_game_seconds(0.05);
+    let report = run.finish(PATIENCE).json();
+    assert_eq!(report["digest"], local_digest(&command));
+    for worker in &workers {
+        assert!(games_by(&report, &worker_id(worker)) > 0);
+        assert!(!worker.stderr().contains("WARN"), "{}", worker.stderr());
+    }
+    assert_eq!(endpoint.scrape().sum("cake_cache_fetches_total", &[]), 1.0);
+}
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn a_released_worker_is_sent_no_entry() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let old = released_worker(&cluster, &[]);
+    let entry = cluster.write_entry("mine.py", GREEDY_ENTRY);
+    let run = cluster.on_broker(&games_of(&entry));
+    run.wait_for_log("no worker plays entries in python");
+    let _new = cluster.worker_with(&["--accept-bots"]);
+    assert_eq!(games_by(&run.finish(PATIENCE).json(), &worker_id(&old)), 0);
+    assert!(!old.stderr().contains("WARN"), "{}", old.stderr());
 }
 
 #[test]

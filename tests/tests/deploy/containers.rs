@@ -46,6 +46,8 @@ fn the_compose_stack_gives_the_local_digest_through_scaling_and_faults() {
         .sandbox
         .write(BOTS_FILE, stack.sandbox.read(BOTS_FILE) + BOTS);
     stack.add_file("compose.bots.yaml");
+    stack.add_file("compose.entries.yaml");
+    write_handins(&stack);
     stack.build();
     stack.up(1);
     Output::of(stack.coordinator(&["check-bot", "py-greedy"])).success();
@@ -64,6 +66,8 @@ fn the_compose_stack_gives_the_local_digest_through_scaling_and_faults() {
         .prometheus
         .wait_for(r#"cake_games_done{status="complete"} == 8000 + 5400"#);
 
+    entries_play_in_the_sandbox(&stack);
+
     let long_run = ["run", "-d", "coordinator", "submit", "--games", "1e12"];
     Output::of(stack.compose(&long_run)).success();
     stack
@@ -71,6 +75,46 @@ fn the_compose_stack_gives_the_local_digest_through_scaling_and_faults() {
         .wait_for(r#"cake_games_done{status="running"} > 0"#);
     stack.down().success();
     assert_eq!(stack.all_containers(), "");
+}
+
+fn write_handins(stack: &Stack) {
+    for (name, choice) in [
+        ("honest", "max(turn.legal, key=turn.cake.__getitem__)"),
+        ("reader", "turn.legal[int(open('/tmp/planted').read())]"),
+    ] {
+        let source = format!("def choose(turn):\n    return {choice}\n");
+        stack.sandbox.write(&format!("handins/{name}.py"), source);
+    }
+    Output::of(
+        stack
+            .sandbox
+            .command("chmod")
+            .args(["-R", "a+rX", "handins"]),
+    )
+    .success();
+    let folder = stack.sandbox.path().join("handins");
+    let settings = stack.sandbox.read("deploy/.env");
+    let settings = format!("{settings}CAKE_HANDINS_DIR={}\n", folder.display());
+    stack.sandbox.write("deploy/.env", settings);
+}
+
+fn entries_play_in_the_sandbox(stack: &Stack) {
+    // The worker's user can read it, so only the sandbox is in the way.
+    let worker = stack.up(1).remove(0);
+    let plant = "echo 0 >/tmp/planted && cat /tmp/planted";
+    assert_eq!(docker(&["exec", &worker, "bash", "-c", plant]), "0");
+    let grid = ["submit", "--second=dp", "--games=20"];
+    let entries = [&grid[..], &["--bots=/handins", "--first=honest,reader"]].concat();
+    let output = Process::spawn(stack.coordinator(&entries)).finish(PATIENCE);
+    assert!(!output.stderr.contains("played here"), "{}", output.stderr);
+    let report = output.json();
+    let twin = stack
+        .sandbox
+        .json(&[&grid[..], &["--first=greedy"]].concat());
+    assert_eq!(report["cells"][0]["digest"], twin["cells"][0]["digest"]);
+    let reader = &report["cells"][1];
+    assert_eq!(reader["seats"][0]["forfeits"], 20);
+    assert!(reader.to_string().contains("PermissionError"), "{reader}");
 }
 
 fn the_services_can_read_their_files(stack: &Stack) {

@@ -1,5 +1,6 @@
 //! Prometheus metrics: a worker's own, and the HTTP endpoint that both binaries serve.
 
+mod cache;
 mod http;
 mod labels;
 mod work;

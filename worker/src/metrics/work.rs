@@ -1,5 +1,6 @@
 //! Counts of the work that this process has done, whether or not a coordinator recorded it.
 
+use super::cache::CacheMetrics;
 use super::{StrategyLabels, broker_blocked, process_registry, register};
 use cake_proto::{Job, Outcome, Player, Reply, Side};
 use cake_runner::pool::Observer;
@@ -29,6 +30,8 @@ pub struct WorkerMetrics {
     busy_threads: IntGauge,
     ready: IntGauge,
     broker_blocked: IntGauge,
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+    pub(crate) cache: CacheMetrics,
 }
 
 impl Observer for WorkerMetrics {
@@ -87,6 +90,7 @@ impl WorkerMetrics {
                 "1 while the worker takes jobs, else 0.",
             ),
             broker_blocked: broker_blocked(&registry),
+            cache: CacheMetrics::new(&registry),
             registry,
         })
     }

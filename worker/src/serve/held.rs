@@ -4,7 +4,7 @@
 //! goes next, and one that was away counts from the level of the others.
 
 use super::runs::RunKey;
-use cake_proto::Job;
+use cake_proto::{ContentId, Job};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,6 +23,10 @@ pub struct Held<R> {
     pub receipt: R,
     /// Waiting for a free thread would take longer than it does, so it may queue in the pool.
     pub is_quick: bool,
+    /// Its modules and entries, which the cache must keep.
+    pub needs: Vec<ContentId>,
+    /// They are all here. Until then, jobs that came after it may pass it.
+    pub is_ready: bool,
 }
 
 pub struct Playing<R> {
@@ -41,9 +45,15 @@ struct Share<R> {
     last_active: Duration,
 }
 
+impl<R> Share<R> {
+    fn first_ready(&self) -> Option<&Held<R>> {
+        self.waiting.iter().find(|held| held.is_ready)
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Next {
-    /// This run's first waiting job may begin.
+    /// This run's first ready job may begin.
     Begin(RunKey),
     /// Ask again at this time, or when anything changes.
     WaitUntil(Duration),
@@ -83,10 +93,23 @@ impl<R> HeldJobs<R> {
                 last_job_took: Duration::ZERO,
                 last_active: now,
             });
-        if share.waiting.is_empty() {
+        if share.first_ready().is_none() {
             share.used = share.used.max(self.level);
         }
         share.waiting.push_back(held);
+    }
+
+    /// `supply` is given each job that is not ready, and tells whether it now is.
+    pub fn supply(&mut self, mut supply: impl FnMut(&mut Held<R>) -> bool) {
+        for share in self.shares.values_mut() {
+            // A run saves nothing up while it waits for its content.
+            if share.first_ready().is_none() {
+                share.used = share.used.max(self.level);
+            }
+            for held in share.waiting.iter_mut().filter(|held| !held.is_ready) {
+                held.is_ready = supply(held);
+            }
+        }
     }
 
     /// Among the runs that `may_play`. A job to be played alone waits for all others to end, and
@@ -98,7 +121,7 @@ impl<R> HeldJobs<R> {
             share.used += now.saturating_sub(since) * threads;
         }
         let candidates = self.shares.iter().filter(|(run, _)| may_play(run));
-        let first = candidates.filter_map(|(run, share)| Some((run, share.waiting.front()?)));
+        let first = candidates.filter_map(|(run, share)| Some((run, share.first_ready()?)));
         let Some((run, held)) = first.min_by_key(|(run, _)| self.used(run, now)) else {
             return Next::Nothing;
         };
@@ -150,14 +173,15 @@ impl<R> HeldJobs<R> {
         })
     }
 
-    pub fn first_waiting(&self, run: &RunKey) -> Option<&Held<R>> {
-        self.shares.get(run)?.waiting.front()
+    pub fn first_ready(&self, run: &RunKey) -> Option<&Held<R>> {
+        self.shares.get(run)?.first_ready()
     }
 
-    /// Moves the run's first waiting job among those being played, under a token for [`Self::end`].
+    /// Moves the run's first ready job among those being played, under a token for [`Self::end`].
     pub fn begin(&mut self, run: &RunKey, now: Duration) -> Option<(u64, &Playing<R>)> {
         let share = self.shares.get_mut(run)?;
-        let held = share.waiting.pop_front()?;
+        let place = share.waiting.iter().position(|held| held.is_ready)?;
+        let held = share.waiting.remove(place)?;
         share.last_active = now;
         self.level = self.level.max(share.used);
         self.next_token += 1;
@@ -243,14 +267,14 @@ impl<R> HeldJobs<R> {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
     use cake_proto::{Cakes, Player, Ticket};
 
     const MS: Duration = Duration::from_millis(1);
 
-    fn held(run: u64, batch: u64, alone: bool) -> Held<()> {
-        let job = Job {
+    pub fn job(batch: u64, alone: bool) -> Job {
+        Job {
             ticket: Ticket {
                 run: "run".into(),
                 plan: 0,
@@ -267,13 +291,42 @@ mod tests {
             regret: false,
             cost_games: 0,
             alone,
-        };
+        }
+    }
+
+    fn held(run: u64, batch: u64, alone: bool) -> Held<()> {
         Held {
-            job: job.into(),
+            job: job(batch, alone).into(),
             run: RunKey::Listed(run),
             receipt: (),
             is_quick: false,
+            needs: Vec::new(),
+            is_ready: true,
         }
+    }
+
+    #[test]
+    fn a_job_that_waits_for_its_content_holds_up_no_other() {
+        let mut jobs = HeldJobs::new(4);
+        let lacking = Held {
+            is_ready: false,
+            ..held(0, 1, false)
+        };
+        for job in [lacking, held(0, 2, false), held(1, 3, false)] {
+            jobs.add(job, Duration::ZERO);
+        }
+        assert_eq!(begin_all(&mut jobs), [2, 3]);
+        jobs.supply(|_| true);
+        assert_eq!(begin_all(&mut jobs), [1]);
+    }
+
+    fn begin_all(jobs: &mut HeldJobs<()>) -> Vec<u64> {
+        let mut begun = Vec::new();
+        while let Next::Begin(run) = jobs.next(Duration::ZERO, |_| true) {
+            let (_, playing) = jobs.begin(&run, Duration::ZERO).unwrap();
+            begun.push(playing.held.job.ticket.batch);
+        }
+        begun
     }
 
     #[test]
@@ -283,19 +336,7 @@ mod tests {
             jobs.add(held(0, batch, alone), Duration::ZERO);
         }
         for expected in [&[1, 2][..], &[3], &[4, 5]] {
-            let mut begun = Vec::new();
-            while let Next::Begin(run) = jobs.next(Duration::ZERO, |_| true) {
-                begun.push(
-                    jobs.begin(&run, Duration::ZERO)
-                        .unwrap()
-                        .1
-                        .held
-                        .job
-                        .ticket
-                        .batch,
-                );
-            }
-            assert_eq!(begun, expected);
+            assert_eq!(begin_all(&mut jobs), expected);
             jobs.take_playing();
         }
     }

@@ -1,6 +1,6 @@
 //! The queues that a worker takes jobs from, on one connection.
 
-use super::group::QueueChoice;
+use super::group::{Offer, QueueChoice};
 use super::runs::Runs;
 use cake_proto::broker::{BrokerError, Inbox, Link, Received};
 use std::collections::BTreeMap;
@@ -34,7 +34,7 @@ struct Subscription {
 
 pub struct Intake {
     pub group: String,
-    pub bots: Vec<String>,
+    pub offer: Offer,
     link: Link,
     /// Little more than a job a thread: a job that waits here cannot go to an idle worker.
     prefetch: u16,
@@ -50,7 +50,7 @@ impl Intake {
         let (arrive, arrivals) = mpsc::unbounded_channel();
         Intake {
             group: String::new(),
-            bots: Vec::new(),
+            offer: Offer::default(),
             link,
             prefetch: (threads + threads.div_ceil(4)) as u16,
             subscriptions: BTreeMap::new(),
@@ -60,22 +60,26 @@ impl Intake {
         }
     }
 
-    /// Joins the group of the workers that have these bots. Returns whether that is a change.
+    /// Joins the group of the workers that make this offer. Returns whether that is a change.
     pub async fn join_group(
         &mut self,
-        bots: Vec<String>,
+        offer: Offer,
         choice: &mut QueueChoice,
     ) -> Result<bool, BrokerError> {
-        if self.is_closed() || (!self.group.is_empty() && bots == self.bots) {
+        if self.is_closed() || (!self.group.is_empty() && offer == self.offer) {
             return Ok(false);
         }
         self.subscriptions.clear();
-        (self.group, self.bots) = (choice.queue_for(&bots), bots);
+        (self.group, self.offer) = (choice.queue_for(&offer), offer);
         let taken = self.link.take_jobs(&self.group, self.prefetch).await;
         choice.note(taken.is_ok());
         let inbox =
             taken.inspect_err(|_| tracing::warn!(queue = self.group, "cannot take jobs"))?;
-        tracing::info!(queue = self.group, bots = self.bots.len(), "taking jobs");
+        tracing::info!(
+            queue = self.group,
+            bots = self.offer.bots.len(),
+            "taking jobs"
+        );
         let source = Source {
             queue: self.group.clone(),
             run: None,

@@ -1,6 +1,9 @@
 //! The way of a job through a worker, from its delivery to its reply. All of this outlives a
 //! connection, as a game may.
 
+use super::cache::{Cache, Refusal};
+use super::fetches::{Fetched, Fetches, Request, Wanted};
+use super::group::Offer;
 use super::held::{Held, HeldJobs};
 use super::intake::{Arrival, Source};
 use super::outbox::Outbox;
@@ -8,7 +11,8 @@ use super::runs::{RunKey, Runs};
 use crate::metrics::WorkerMetrics;
 use cake_proto::broker::{Receipt, Sent};
 use cake_proto::codec::AnyMessage;
-use cake_proto::{DetailedReply, Outcome};
+use cake_proto::{DetailedReply, Job, Outcome, Piece, Player};
+use cake_runner::bots::BotRegistry;
 use cake_runner::builtin::is_tiny_batch;
 use cake_runner::identity::Identity;
 use cake_runner::pool::{Pool, Task};
@@ -28,7 +32,10 @@ pub struct Origin {
 pub struct Jobs<'a> {
     pub identity: Identity,
     pub metrics: Arc<WorkerMetrics>,
+    pub registry: Arc<BotRegistry>,
     pub held: HeldJobs<Origin>,
+    pub cache: Cache,
+    pub fetches: Fetches,
     pub runs: Runs,
     pub outbox: Outbox,
     /// Replies from the pool, by their jobs' tokens.
@@ -40,12 +47,21 @@ pub struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    pub fn new(identity: Identity, pool: &'a Pool, metrics: Arc<WorkerMetrics>) -> Self {
+    pub fn new(
+        identity: Identity,
+        pool: &'a Pool,
+        registry: Arc<BotRegistry>,
+        cache: Cache,
+        metrics: Arc<WorkerMetrics>,
+    ) -> Self {
         let (finish, finished) = mpsc::unbounded_channel();
         Jobs {
             held: HeldJobs::new(identity.threads),
             identity,
             metrics,
+            registry,
+            cache,
+            fetches: Fetches::default(),
             runs: Runs::default(),
             outbox: Outbox::default(),
             finished,
@@ -53,6 +69,10 @@ impl<'a> Jobs<'a> {
             finish,
             pool,
         }
+    }
+
+    pub fn offer(&self) -> Offer {
+        Offer::new(&self.registry, self.cache.languages())
     }
 
     /// The batches that will be answered.
@@ -65,8 +85,9 @@ impl<'a> Jobs<'a> {
 
     pub async fn on_arrival(&mut self, Arrival { source, received }: Arrival) {
         let receipt = received.receipt;
-        let (job, reply_to) = match (received.message, received.reply_to) {
-            (Ok(AnyMessage::Job(job)), Some(reply_to)) => (job, reply_to),
+        let (needs, job, reply_to) = match (received.message, received.reply_to) {
+            (Ok(AnyMessage::Job(job)), Some(reply_to)) => (Vec::new(), *job, reply_to),
+            (Ok(AnyMessage::JobByHash(job)), Some(reply_to)) => (job.needs(), job.job, reply_to),
             (Ok(_), _) => {
                 return self
                     .set_aside(receipt, "it is not a job with a queue to reply to")
@@ -74,6 +95,10 @@ impl<'a> Jobs<'a> {
             }
             (Err(error), _) => return self.set_aside(receipt, &error.to_string()).await,
         };
+        if !needs.iter().all(|content| self.cache.takes(content)) {
+            let why = "it is a job with an entry, and this worker accepts none";
+            return self.set_aside(receipt, why).await;
+        }
         let run = source
             .run
             .map_or_else(|| RunKey::Unlisted(reply_to.into()), RunKey::Listed);
@@ -92,8 +117,11 @@ impl<'a> Jobs<'a> {
             self.outbox.add(run, reply.into(), receipt);
         } else {
             let is_quick = source.is_quick && !job.alone && is_tiny_batch(&job);
+            let mut job = Arc::new(job);
             let held = Held {
-                job: job.into(),
+                is_ready: self.cache.supply(&mut job, &needs),
+                job,
+                needs,
                 run,
                 receipt: Origin { source, receipt },
                 is_quick,
@@ -108,7 +136,86 @@ impl<'a> Jobs<'a> {
         receipt.set_aside().await;
     }
 
-    /// Hands the run's first waiting job to the pool.
+    /// The pieces to ask for now.
+    pub fn piece_requests(&mut self) -> Vec<Request> {
+        let mut wanted = Wanted::new();
+        for held in self.held.iter().filter(|held| !held.is_ready) {
+            for content in held.needs.iter().filter(|content| !self.cache.has(content)) {
+                let source = self.runs.reply_to(&held.run);
+                wanted.entry(content).or_default().extend(source);
+            }
+        }
+        self.fetches.requests(wanted)
+    }
+
+    pub fn on_piece(&mut self, piece: Piece) {
+        let received = &self.metrics.cache.fetched_bytes;
+        received.inc_by(piece.bytes.len() as u64);
+        let Some(Fetched {
+            content,
+            source,
+            bytes,
+        }) = self.fetches.on_piece(piece)
+        else {
+            return;
+        };
+        let hash = &content.hash;
+        let needs_it = |held: &Held<Origin>| held.needs.contains(&content);
+        let problem = match bytes.map(|bytes| self.cache.insert(content.clone(), bytes.into())) {
+            Ok(Ok(())) => {
+                tracing::debug!(hash, "fetched a bot");
+                self.held
+                    .supply(|held| self.cache.supply(&mut held.job, &held.needs));
+                return self.trim_cache();
+            }
+            Ok(Err(Refusal::Unplayable(cause))) => {
+                tracing::warn!(hash, cause, "cannot play an entry; leaving it to others");
+                self.registry.suspend(hash);
+                let unplayable = self.held.take_waiting(needs_it);
+                return self.give_back(unplayable);
+            }
+            Ok(Err(Refusal::WrongHash)) => "does not match its hash",
+            Err(problem) => problem,
+        };
+        let cause = format!("the bot with the hash {hash} {problem}");
+        let is_of_source = |held: &Held<Origin>| self.runs.reply_to(&held.run) == Some(&source);
+        for held in self
+            .held
+            .take_waiting(|held| needs_it(held) && is_of_source(held))
+        {
+            let ticket = &held.job.ticket;
+            tracing::warn!(
+                run = ticket.run,
+                batch = ticket.batch,
+                "a batch failed: {cause}"
+            );
+            self.answer(held, Outcome::Failed(cause.clone()));
+        }
+    }
+
+    pub fn trim_cache(&mut self) {
+        self.cache
+            .trim(self.held.iter().flat_map(|held| &held.needs));
+    }
+
+    /// After a job was given back for a bot, whatever the cause, the offer must lack one of its
+    /// bots, or the job would come straight back.
+    pub fn stop_offering(&self, job: &Job) {
+        let offer = self.offer();
+        let programs = job.players.iter().filter_map(|player| match player {
+            Player::Process { hash, .. } => Some(hash),
+            _ => None,
+        });
+        let is_offered = |hash: &String| {
+            !offer.suspended.contains(hash)
+                && (offer.bots.contains(hash) || self.registry.entries().contains(hash))
+        };
+        if programs.clone().all(is_offered) {
+            programs.for_each(|hash| self.registry.suspend(hash));
+        }
+    }
+
+    /// Hands the run's first ready job to the pool.
     pub fn begin(&mut self, run: &RunKey) {
         let Some((token, playing)) = self.held.begin(run, self.epoch.elapsed()) else {
             return;
@@ -121,21 +228,20 @@ impl<'a> Jobs<'a> {
         self.pool.submit(task);
     }
 
-    /// Returns whether the job was given back because its bot is missing.
-    pub async fn on_finished(&mut self, token: u64, detailed: DetailedReply) -> bool {
+    /// Returns the job if it was given back because its bot is missing, or does not start.
+    pub async fn on_finished(&mut self, token: u64, detailed: DetailedReply) -> Option<Arc<Job>> {
         let reply = &detailed.reply;
         let took = Duration::from_nanos(reply.sample.wall_nanos);
-        let Some(playing) = self.held.end(token, took, self.epoch.elapsed()) else {
-            return false;
-        };
+        let playing = self.held.end(token, took, self.epoch.elapsed())?;
         let Held {
+            job,
             run: key,
             receipt: origin,
             ..
         } = playing.held;
         if playing.abandon.load(Ordering::Relaxed) {
             origin.receipt.acknowledge().await;
-            return false;
+            return None;
         }
         let (run, batch) = (reply.ticket.run.as_str(), reply.ticket.batch);
         let lacks_bot = reply.outcome == Outcome::Returned;
@@ -147,7 +253,7 @@ impl<'a> Jobs<'a> {
             _ => {}
         }
         self.outbox.add(key, detailed, origin.receipt);
-        lacks_bot
+        lacks_bot.then_some(job)
     }
 
     pub async fn on_sent(&mut self, sent: Sent) {
@@ -173,16 +279,16 @@ impl<'a> Jobs<'a> {
     }
 
     pub fn give_back(&mut self, jobs: Vec<Held<Origin>>) {
-        for Held {
-            job,
-            run,
-            receipt: origin,
-            ..
-        } in jobs
-        {
+        for held in jobs {
             self.metrics.batch_returned();
-            let reply = runner::reply(&self.identity, &job, Outcome::Returned);
-            self.outbox.add(run, reply.into(), origin.receipt);
+            self.answer(held, Outcome::Returned);
         }
+    }
+
+    /// Without playing it.
+    fn answer(&mut self, held: Held<Origin>, outcome: Outcome) {
+        let reply = runner::reply(&self.identity, &held.job, outcome);
+        self.outbox
+            .add(held.run, reply.into(), held.receipt.receipt);
     }
 }

@@ -1,5 +1,7 @@
 //! The queue loop: connects, serves, and connects again, until it is told to stop.
 
+mod cache;
+mod fetches;
 mod group;
 mod held;
 mod intake;
@@ -8,6 +10,8 @@ mod outbox;
 mod runs;
 mod session;
 mod stop;
+
+pub use cache::Cache;
 
 use crate::metrics::WorkerMetrics;
 use cake_proto::PRESENCE_PERIOD;
@@ -27,7 +31,6 @@ const LONGEST_SHUTDOWN: Duration = Duration::from_secs(8);
 
 pub struct Worker<'a> {
     jobs: Jobs<'a>,
-    registry: Arc<BotRegistry>,
     queue_choice: QueueChoice,
     /// Attempts to connect that have failed in a row.
     failures: u32,
@@ -39,11 +42,11 @@ impl<'a> Worker<'a> {
         identity: Identity,
         pool: &'a Pool,
         registry: Arc<BotRegistry>,
+        cache: Cache,
         metrics: Arc<WorkerMetrics>,
     ) -> Self {
         Worker {
-            jobs: Jobs::new(identity, pool, metrics),
-            registry,
+            jobs: Jobs::new(identity, pool, registry, cache, metrics),
             queue_choice: QueueChoice::default(),
             failures: 0,
             has_connected: false,
@@ -53,7 +56,7 @@ impl<'a> Worker<'a> {
     /// Fails only if the broker refuses us.
     pub async fn serve(mut self, nodes: &mut Nodes) -> Result<(), BrokerError> {
         let mut stop = StopRequest::on_signals();
-        tokio::spawn(keep_fresh(self.registry.clone()));
+        tokio::spawn(keep_fresh(self.jobs.registry.clone()));
         let identity = &self.jobs.identity;
         tracing::info!(
             worker = identity.id,
@@ -98,13 +101,8 @@ impl<'a> Worker<'a> {
     async fn serve_on(&mut self, link: Link, stop: &mut StopRequest) -> Result<(), BrokerError> {
         let metrics = self.jobs.metrics.clone();
         let serve = async {
-            let session = Session::open(
-                &mut self.jobs,
-                &self.registry,
-                &mut self.queue_choice,
-                link.clone(),
-            )
-            .await?;
+            let session =
+                Session::open(&mut self.jobs, &mut self.queue_choice, link.clone()).await?;
             tracing::info!("connected to {}; ready for jobs", link.node());
             if std::mem::replace(&mut self.has_connected, true) {
                 metrics.reconnected();

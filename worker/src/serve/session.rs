@@ -9,12 +9,12 @@ use super::stop::StopRequest;
 use cake_proto::broker::topology::{self, ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE};
 use cake_proto::broker::{BrokerError, Inbox, Link, Received, Sent};
 use cake_proto::codec::{self, AnyMessage, PROTOCOL};
-use cake_proto::{Announcement, Outcome, PRESENCE_PERIOD, RUN_LIST_PERIOD, RollCall};
-use cake_runner::bots::BotRegistry;
+use cake_proto::{
+    Announcement, Job, Outcome, PRESENCE_PERIOD, PieceRequest, RUN_LIST_PERIOD, RollCall,
+};
 use cake_runner::identity::{VERSION, random_word};
 use cake_runner::runner;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, Interval, MissedTickBehavior, sleep_until, timeout_at};
 
@@ -30,12 +30,13 @@ type Step = Result<(), BrokerError>;
 
 pub struct Session<'s, 'a> {
     jobs: &'s mut Jobs<'a>,
-    registry: &'s Arc<BotRegistry>,
     choice: &'s mut QueueChoice,
     link: Link,
     intake: Intake,
-    /// Roll calls and run lists, and the name of their queue.
-    notices: (Inbox, String),
+    /// Roll calls, run lists and pieces of content.
+    notices: Inbox,
+    /// Names their queue.
+    connection: u64,
     rebind_at: Instant,
     wants_run_lists: bool,
 }
@@ -49,22 +50,23 @@ fn every(period: Duration) -> Interval {
 impl<'s, 'a> Session<'s, 'a> {
     pub async fn open(
         jobs: &'s mut Jobs<'a>,
-        registry: &'s Arc<BotRegistry>,
         choice: &'s mut QueueChoice,
         link: Link,
     ) -> Result<Self, BrokerError> {
-        let queue = topology::worker_queue(random_word());
-        let notices = (link.take_private(&queue, &EXCHANGES, 64).await?, queue);
+        let connection = random_word();
+        let queue = topology::worker_queue(connection);
+        let notices = link.take_private(&queue, &EXCHANGES, 64).await?;
         let mut intake = Intake::new(link.clone(), jobs.identity.threads);
-        intake.join_group(registry.hashes(), choice).await?;
+        intake.join_group(jobs.offer(), choice).await?;
         jobs.runs.on_reconnect();
+        jobs.fetches.on_reconnect();
         Ok(Session {
             jobs,
-            registry,
             choice,
             link,
             intake,
             notices,
+            connection,
             rebind_at: Instant::now() + IDLE_REBINDING,
             wants_run_lists: true,
         })
@@ -84,17 +86,18 @@ impl<'s, 'a> Session<'s, 'a> {
         let (mut announcements, mut periods) = (every(PRESENCE_PERIOD), every(RUN_LIST_PERIOD));
         loop {
             let wake = self.begin_jobs().await?;
+            self.ask_for_pieces().await?;
             self.jobs.outbox.flush(&self.link, &self.jobs.runs).await;
             tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
                 _ = announcements.tick() => self.join_group_and_announce().await?,
-                notice = self.notices.0.expect() => self.on_notice(notice?).await?,
+                notice = self.notices.expect() => self.on_notice(notice?).await?,
                 _ = periods.tick() => self.on_period().await?,
                 Some(confirm) = self.jobs.outbox.next_confirm() => self.on_confirm(confirm?).await,
                 Some((token, reply)) = self.jobs.finished.recv() => {
-                    if self.jobs.on_finished(token, reply).await {
-                        self.look_at_bots_again().await?;
+                    if let Some(job) = self.jobs.on_finished(token, reply).await {
+                        self.look_at_bots_again(&job).await?;
                     }
                 }
                 arrival = self.intake.next() => if let Some(arrival) = arrival? {
@@ -158,7 +161,7 @@ impl<'s, 'a> Session<'s, 'a> {
                 Next::Nothing => return Ok(None),
                 Next::WaitUntil(time) => return Ok(Some(*epoch + time)),
                 Next::Begin(run) => {
-                    if held.first_waiting(&run).is_some_and(|held| held.job.alone) {
+                    if held.first_ready(&run).is_some_and(|held| held.job.alone) {
                         self.report_start(&run).await?;
                     }
                     if self.jobs.runs.reply_to(&run).is_some() {
@@ -169,12 +172,24 @@ impl<'s, 'a> Session<'s, 'a> {
         }
     }
 
+    async fn ask_for_pieces(&mut self) -> Step {
+        for asked in self.jobs.piece_requests() {
+            let request = PieceRequest::new(asked.content, asked.offset, self.connection);
+            let bytes = AnyMessage::PieceRequest(request)
+                .encode()
+                .unwrap_or_default();
+            let sent = self.link.send_transient(&asked.queue, &bytes, None).await?;
+            self.jobs.on_sent(sent).await;
+        }
+        Ok(())
+    }
+
     /// Tells the coordinator that a batch is about to be played alone.
     async fn report_start(&mut self, run: &RunKey) -> Step {
         // What was played before must be safe first, or a crash would take it along.
         self.send_replies().await?;
         let jobs = &*self.jobs;
-        if let (Some(held), Some(queue)) = (jobs.held.first_waiting(run), jobs.runs.reply_to(run)) {
+        if let (Some(held), Some(queue)) = (jobs.held.first_ready(run), jobs.runs.reply_to(run)) {
             let ticket = &held.job.ticket;
             tracing::info!(
                 run = ticket.run,
@@ -214,6 +229,10 @@ impl<'s, 'a> Session<'s, 'a> {
                 }
                 self.announce().await
             }
+            Ok(AnyMessage::Piece(piece)) => {
+                self.jobs.on_piece(piece);
+                self.follow_offer().await
+            }
             _ => Ok(()),
         }
     }
@@ -234,13 +253,16 @@ impl<'s, 'a> Session<'s, 'a> {
             return Ok(());
         }
         if Instant::now() > self.rebind_at {
-            self.link.bind(&self.notices.1, &EXCHANGES).await?;
+            let queue = topology::worker_queue(self.connection);
+            self.link.bind(&queue, &EXCHANGES).await?;
             self.rebind_at = Instant::now() + IDLE_REBINDING;
         }
         let given_up = self.jobs.runs.on_period();
         self.jobs.drop_runs(given_up).await;
         self.follow_runs();
         self.jobs.held.forget_idle_runs(self.jobs.epoch.elapsed());
+        self.jobs.fetches.on_period();
+        self.jobs.trim_cache();
         self.probe_runs().await
     }
 
@@ -262,8 +284,10 @@ impl<'s, 'a> Session<'s, 'a> {
         let (jobs, intake) = (&*self.jobs, &self.intake);
         let mut announcement = Announcement::from(
             jobs.identity
-                .presence(intake.group.clone(), intake.bots.clone()),
+                .presence(intake.group.clone(), intake.offer.bots.clone()),
         );
+        announcement.languages.clone_from(&intake.offer.languages);
+        announcement.suspended.clone_from(&intake.offer.suspended);
         announcement.presence.held = jobs.batches().collect();
         announcement.presence.leaving = intake.is_closed();
         announcement.follows_run_lists = true;
@@ -288,17 +312,25 @@ impl<'s, 'a> Session<'s, 'a> {
         Ok(())
     }
 
-    /// Tells coordinators at once that a bot is gone, or they would send its jobs straight back.
-    async fn look_at_bots_again(&mut self) -> Step {
-        let registry = self.registry.clone();
+    async fn look_at_bots_again(&mut self, returned: &Job) -> Step {
+        let registry = self.jobs.registry.clone();
         let _ = tokio::task::spawn_blocking(move || registry.refresh()).await;
+        self.jobs.stop_offering(returned);
+        self.follow_offer().await
+    }
+
+    /// Tells coordinators at once that a bot is gone, or they would send its jobs straight back.
+    async fn follow_offer(&mut self) -> Step {
+        if self.jobs.offer() == self.intake.offer {
+            return Ok(());
+        }
         self.join_group_and_announce().await
     }
 
     async fn join_group_and_announce(&mut self) -> Step {
         self.wants_run_lists |= self
             .intake
-            .join_group(self.registry.hashes(), self.choice)
+            .join_group(self.jobs.offer(), self.choice)
             .await?;
         self.follow_runs();
         self.announce().await

@@ -1,5 +1,6 @@
 //! Passing workers' messages on to the scheduler.
 
+use super::content::Requests;
 use crate::executor::shared::Shared;
 use crate::scheduler::RunId;
 use cake_proto::Presence;
@@ -15,6 +16,8 @@ const MOST_INCOMPATIBLE: usize = 16;
 
 /// A run's queues are named after the group, and AMQP allows 255 bytes.
 const LONGEST_GROUP: usize = 200;
+/// Keeps a request small while it waits.
+const LONGEST_HASH: usize = 256;
 
 /// `list_is_wanted` is notified when a worker asks for the run lists.
 pub async fn take_announcements(
@@ -57,12 +60,17 @@ pub async fn take_announcements(
 pub async fn take_results(
     mut inbox: Inbox,
     shared: Arc<Shared>,
+    requests: Arc<Requests>,
     run: RunId,
 ) -> Result<(), BrokerError> {
     loop {
         let received = inbox.expect().await?;
         let is_in_order = shared.update(|state| match received.message {
             Ok(AnyMessage::Reply(reply)) => state.scheduler.on_reply(run, *reply),
+            Ok(AnyMessage::PieceRequest(request)) if request.content.hash.len() <= LONGEST_HASH => {
+                requests.add(run, request);
+                true
+            }
             // A worker is asking whether this queue still exists.
             Ok(AnyMessage::Announcement(_)) => true,
             other => {

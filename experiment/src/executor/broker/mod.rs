@@ -1,7 +1,10 @@
 //! The executor's link to the broker, kept up on a thread of its own for as long as it takes.
 
+mod content;
 mod inboxes;
 mod session;
+
+pub use content::Content;
 
 use super::shared::Shared;
 use crate::error::{Error, Result};
@@ -22,8 +25,7 @@ const CONNECTION_NAME: &str = "cake coordinator";
 const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 
 pub enum Command {
-    /// With the run's name.
-    Open(RunId, String),
+    Open(RunId, OpenRun),
     Send(Box<Order>),
     Close(RunId),
 }
@@ -42,10 +44,21 @@ struct Context {
     runs: BTreeMap<RunId, OpenRun>,
 }
 
-struct OpenRun {
+pub struct OpenRun {
     name: String,
-    /// Of those sent on this connection, in bytes.
-    largest_job: usize,
+    content: Content,
+    /// Of the jobs and pieces sent on this connection, in bytes.
+    largest_message: usize,
+}
+
+impl OpenRun {
+    pub fn new(name: &str, content: Content) -> Self {
+        OpenRun {
+            name: name.to_owned(),
+            content,
+            largest_message: 0,
+        }
+    }
 }
 
 impl LinkThread {
@@ -136,7 +149,7 @@ impl Context {
             state.scheduler.on_disconnect();
         });
         for (&id, run) in &mut self.runs {
-            let size = std::mem::take(&mut run.largest_job);
+            let size = std::mem::take(&mut run.largest_message);
             if let Some(limit) = size_limit.filter(|&limit| size > limit) {
                 let cause =
                     format!("it has {size} bytes, and the broker's max_message_size is {limit}");
@@ -166,7 +179,7 @@ impl Context {
             tokio::select! {
                 biased;
                 command = self.commands.recv() => match command? {
-                    Command::Open(id, name) => drop(self.runs.insert(id, OpenRun { name, largest_job: 0 })),
+                    Command::Open(id, run) => drop(self.runs.insert(id, run)),
                     Command::Close(id) => drop(self.runs.remove(&id)),
                     // The scheduler sends it again.
                     Command::Send(_) => {}
@@ -180,8 +193,9 @@ impl Context {
 fn fail_unsendable(shared: &Arc<Shared>, id: RunId, cause: &str) {
     shared.update(|state| {
         if let Some(run) = state.scheduler.run_mut(id) {
-            run.failure
-                .get_or_insert(format!("a job cannot be sent: {cause}"));
+            run.failure.get_or_insert(format!(
+                "a job, or a piece of its bot, cannot be sent: {cause}"
+            ));
         }
     });
 }

@@ -1,11 +1,12 @@
 //! The queues and the sending of one connection.
 
-use super::{Command, Context, OpenRun, fail_unsendable, inboxes};
+use super::content::Requests;
+use super::{Command, Context, fail_unsendable, inboxes};
 use crate::scheduler::{GroupKey, Order, QueueKind, RunId};
 use cake_proto::broker::topology::{self, PRESENCE_EXCHANGE};
 use cake_proto::broker::{BrokerError, Link, Sent};
 use cake_proto::codec::{AnyMessage, PROTOCOL};
-use cake_proto::{ListedRun, RUN_LIST_PERIOD, RollCall, RunList, RunQueue};
+use cake_proto::{ListedRun, PieceRequest, RUN_LIST_PERIOD, RollCall, RunList, RunQueue};
 use cake_runner::identity::{VERSION, random_word};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +25,8 @@ const BACKLOG_BYTES: usize = 1 << 20;
 const PREFETCH: u16 = 512;
 /// Bounds the encoded jobs in memory when the broker is slow to take them.
 const UNCONFIRMED_BYTES: usize = 32 << 20;
+/// However many workers fetch at once, jobs have no more pieces than this ahead of them.
+const UNCONFIRMED_PIECES: usize = 3;
 
 type Step = Result<(), BrokerError>;
 
@@ -38,6 +41,8 @@ pub(super) struct Session<'a> {
     /// Each with its size.
     unconfirmed: JoinSet<(Result<Sent, BrokerError>, usize)>,
     unconfirmed_bytes: usize,
+    requests: Arc<Requests>,
+    unconfirmed_pieces: JoinSet<Result<Sent, BrokerError>>,
 }
 
 impl<'a> Session<'a> {
@@ -51,12 +56,15 @@ impl<'a> Session<'a> {
             inboxes: JoinSet::new(),
             unconfirmed: JoinSet::new(),
             unconfirmed_bytes: 0,
+            requests: Arc::default(),
+            unconfirmed_pieces: JoinSet::new(),
         };
         let outcome = session.run().await;
         session.inboxes.abort_all();
         // Only the publications learn why the broker closed their channel.
         let _ = tokio::time::timeout(TICK, async {
             while session.unconfirmed.join_next().await.is_some() {}
+            while session.unconfirmed_pieces.join_next().await.is_some() {}
         })
         .await;
         outcome
@@ -89,8 +97,8 @@ impl<'a> Session<'a> {
             tokio::select! {
                 command = self.context.commands.recv(), if self.unconfirmed_bytes < UNCONFIRMED_BYTES => match command {
                     None => return Ok(()),
-                    Some(Command::Open(id, name)) => {
-                        self.context.runs.insert(id, OpenRun { name, largest_job: 0 });
+                    Some(Command::Open(id, run)) => {
+                        self.context.runs.insert(id, run);
                         self.open(id).await?;
                     }
                     Some(Command::Send(order)) => self.send(*order).await?,
@@ -100,6 +108,10 @@ impl<'a> Session<'a> {
                     self.unconfirmed_bytes -= bytes;
                     self.on_sent(sent?)?;
                 }
+                (run, request) = self.requests.next(), if self.unconfirmed_pieces.len() < UNCONFIRMED_PIECES => {
+                    self.send_piece(run, request);
+                }
+                Some(Ok(sent)) = self.unconfirmed_pieces.join_next() => self.on_sent(sent?)?,
                 Some(ended) = self.inboxes.join_next() => ended.unwrap_or(Ok(()))?,
                 // Answered at the next tick, as a thousand workers may ask at once.
                 () = list_is_wanted.notified() => is_list_due = true,
@@ -128,6 +140,7 @@ impl<'a> Session<'a> {
         let results = self.inboxes.spawn(inboxes::take_results(
             inbox,
             self.context.shared.clone(),
+            self.requests.clone(),
             id,
         ));
         self.runs
@@ -179,14 +192,18 @@ impl<'a> Session<'a> {
         else {
             return Ok(());
         };
-        let bytes = match AnyMessage::Job(Box::new(job)).encode() {
+        let message = match group {
+            GroupKey::RunQueues(_) => open.content.leave_out_of(job),
+            _ => AnyMessage::Job(Box::new(job)),
+        };
+        let bytes = match message.encode() {
             Ok(bytes) => bytes,
             Err(cause) => {
                 fail_unsendable(&self.context.shared, id, &cause.to_string());
                 return Ok(());
             }
         };
-        open.largest_job = open.largest_job.max(bytes.len());
+        open.largest_message = open.largest_message.max(bytes.len());
         let (link, reply_to) = (self.link.clone(), run.reply_to.clone());
         let (queue, is_shared) = match group {
             GroupKey::Local => return Ok(()),
@@ -221,6 +238,21 @@ impl<'a> Session<'a> {
             Poll::Pending => self.unconfirmed.spawn(sending),
         };
         Ok(())
+    }
+
+    fn send_piece(&mut self, id: RunId, request: PieceRequest) {
+        let Some(open) = self.context.runs.get_mut(&id) else {
+            return;
+        };
+        let (link, queue) = (
+            self.link.clone(),
+            topology::worker_queue(request.connection),
+        );
+        let piece = AnyMessage::Piece(open.content.answer(request));
+        let bytes = piece.encode().unwrap_or_default();
+        open.largest_message = open.largest_message.max(bytes.len());
+        self.unconfirmed_pieces
+            .spawn(async move { link.send_transient(&queue, &bytes, None).await });
     }
 
     fn on_sent(&self, sent: Sent) -> Step {

@@ -1,6 +1,6 @@
 //! Noticing jobs that will not come back, and telling a batch that kills workers from a bystander.
 
-use super::workers::{SILENCE, Workers};
+use super::workers::SILENCE;
 use super::{Delivery, Flight, GroupKey};
 use crate::scheduler::work::Work;
 use cake_proto::Announcement;
@@ -41,7 +41,7 @@ impl History {
 
 impl<W: Work> Delivery<W> {
     pub fn on_announcement(&mut self, announcement: &Announcement) {
-        self.workers.hear(announcement, self.now);
+        let deserted = self.workers.hear(announcement, self.now);
         if let Some(run) = self.presumed_dead.remove(&announcement.presence.worker)
             && let Some(run) = self.runs.get_mut(&run)
         {
@@ -52,6 +52,13 @@ impl<W: Work> Delivery<W> {
             .held
             .iter()
             .for_each(|&job| self.on_seen(job));
+        // Nobody will fetch what waits there, so it need not wait to be found lost.
+        if let Some(group) = deserted {
+            for job in self.jobs_where(|flight| flight.is_with(&group) && flight.deadline.is_none())
+            {
+                self.on_returned(job);
+            }
+        }
     }
 
     /// A worker has, or had, this job.
@@ -79,6 +86,10 @@ impl<W: Work> Delivery<W> {
     pub fn on_tick(&mut self, elapsed: Duration) {
         self.now += elapsed;
         self.workers.forget_silent(self.now);
+        for run in self.runs.values_mut() {
+            run.work
+                .retain_abilities(&self.workers.all_abilities(&run.withheld));
+        }
         let unaccounted = self
             .flights
             .iter()
@@ -106,7 +117,8 @@ impl<W: Work> Delivery<W> {
             .group(key)
             .is_none_or(|group| group.threads == 0)
             && self
-                .abilities()
+                .workers_for(run)
+                .iter()
                 .any(|other| run.work.suits(&flight.attempt.batch, other));
         job >= window.delivered[*kind as usize]
             && window.empty_at <= flight.sent + IN_TRANSIT
@@ -124,8 +136,12 @@ impl<W: Work> Delivery<W> {
 
     /// Our queues have gone with our connection. Workers keep the jobs that they are playing.
     pub fn on_disconnect(&mut self) {
-        self.workers = Workers::default();
-        for flight in self.flights.values_mut() {
+        self.workers.forget_all();
+        for flight in self
+            .flights
+            .values_mut()
+            .filter(|flight| !flight.is_with(&GroupKey::Local))
+        {
             let soon = self.now + flight.patience(self.now);
             flight.deadline = Some(flight.deadline.map_or(soon, |deadline| deadline.min(soon)));
             (flight.queue, flight.is_excused) = (None, true);
@@ -136,12 +152,7 @@ impl<W: Work> Delivery<W> {
     pub fn on_no_queue(&mut self, queue: &str) {
         let key = GroupKey::SharedQueue(queue.into());
         self.workers.forget_group(&key);
-        for job in self.jobs_where(|flight| {
-            flight
-                .queue
-                .as_ref()
-                .is_some_and(|(group, _)| *group == key)
-        }) {
+        for job in self.jobs_where(|flight| flight.is_with(&key)) {
             if let Some(flight) = self.land(job) {
                 self.retry(flight, "");
             }
@@ -228,7 +239,13 @@ impl<W: Work> Delivery<W> {
     }
 
     /// `cause` is that of the run's failure, if this try was the last.
-    fn retry(&mut self, Flight { run, attempt, .. }: Flight<W::Batch>, cause: &str) {
+    fn retry(
+        &mut self,
+        Flight {
+            run, mut attempt, ..
+        }: Flight<W::Batch>,
+        cause: &str,
+    ) {
         let Some(run) = self.runs.get_mut(&run) else {
             return;
         };
@@ -237,11 +254,21 @@ impl<W: Work> Delivery<W> {
             .deaths
             .iter()
             .filter(|worker| self.presumed_dead.contains_key(*worker));
-        let failures = history.failures + deaths.count() as u32;
+        let deaths = deaths.count() as u32;
+        let failures = history.failures + deaths;
         if run.work.remainder(&attempt.batch).is_empty() {
             return;
         }
-        if failures >= FAILURES_TO_GIVE_UP || history.refusals >= REFUSALS_TO_GIVE_UP {
+        if failures >= FAILURES_TO_GIVE_UP
+            && deaths > 0
+            && self.workers.has_fallback()
+            && let programs @ [_, ..] = &run.work.programs(&attempt.batch)[..]
+        {
+            // A program may take more memory than a worker has, and must not end the run by that.
+            run.withheld.extend(programs.iter().cloned());
+            attempt.history = History::default();
+            run.retries.push_back(attempt);
+        } else if failures >= FAILURES_TO_GIVE_UP || history.refusals >= REFUSALS_TO_GIVE_UP {
             let (batch, tries) = (
                 run.work.describe(&attempt.batch),
                 failures + history.refusals,
@@ -256,6 +283,10 @@ impl<W: Work> Delivery<W> {
 }
 
 impl<B> Flight<B> {
+    fn is_with(&self, group: &GroupKey) -> bool {
+        self.queue.as_ref().is_some_and(|(key, _)| key == group)
+    }
+
     /// How long to wait for a worker that may still have the job: about as long as playing it again
     /// would take. For one played alone, until its worker's silence shows a death.
     fn patience(&self, now: Duration) -> Duration {

@@ -11,7 +11,7 @@ pub use workers::{GroupKey, QueueKind};
 use super::work::{Abilities, Work};
 use crate::record::Counters;
 use losses::History;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 use tracing::Span;
 use workers::Workers;
@@ -45,6 +45,10 @@ pub struct Run<W: Work> {
     retries: VecDeque<Attempt<W::Batch>>,
     /// Thread time, on a scale that all runs share.
     used: Duration,
+    /// The hashes of programs that have killed workers, and are sent to none any more.
+    withheld: BTreeSet<String>,
+    /// Whether the executor's own threads have stood in for workers.
+    has_fallen_back: bool,
 }
 
 /// A batch, and what has gone wrong with it so far.
@@ -93,6 +97,8 @@ impl<W: Work> Delivery<W> {
             first_job: self.next_job,
             retries: VecDeque::new(),
             used: self.level,
+            withheld: BTreeSet::new(),
+            has_fallen_back: false,
         };
         self.runs.insert(id, run);
     }
@@ -125,9 +131,9 @@ impl<W: Work> Delivery<W> {
         self.workers.count()
     }
 
-    /// Of each group that has a worker.
-    pub fn abilities(&self) -> impl Iterator<Item = &Abilities> {
-        self.workers.attended().map(|(_, group)| &group.abilities)
+    /// What each group that has a thread can do for this run.
+    pub fn workers_for(&self, run: &Run<W>) -> Vec<Abilities> {
+        self.workers.all_abilities(&run.withheld)
     }
 
     /// Whether the run may have sent a job of this id for this batch. It need not still be out.

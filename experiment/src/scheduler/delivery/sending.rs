@@ -16,6 +16,11 @@ impl<W: Work> Delivery<W> {
         self.workers.add_local(threads);
     }
 
+    /// Threads for the bots that workers have, and cannot play.
+    pub fn add_fallback_threads(&mut self, threads: usize) {
+        self.workers.add_fallback(threads);
+    }
+
     /// Ask until there is none. Runs that share a window take it by start-time fair queueing: the
     /// one that has used the least time goes first.
     pub fn next_order(&mut self) -> Option<Order<W::Job>> {
@@ -37,10 +42,8 @@ impl<W: Work> Delivery<W> {
         }
         choices.sort();
         choices.into_iter().find_map(|(_, id, _, key)| {
-            let (run, abilities) = (
-                self.runs.get_mut(&id)?,
-                &self.workers.group(&key)?.abilities,
-            );
+            let run = self.runs.get_mut(&id)?;
+            let abilities = &*self.workers.abilities(&key, &run.withheld)?;
             let attempt = run.next_retry(abilities).or_else(|| {
                 let batch = run.work.cut(abilities, self.workers.threads())?;
                 Some(Attempt {
@@ -48,6 +51,12 @@ impl<W: Work> Delivery<W> {
                     history: History::default(),
                 })
             })?;
+            if matches!(abilities, Abilities::Fallback(_)) && !std::mem::replace(&mut run.has_fallen_back, true) {
+                let batch = run.work.describe(&attempt.batch);
+                run.span.in_scope(|| {
+                    tracing::warn!("no worker can run a bot of {batch}; such batches are played here, on the coordinator's own threads")
+                });
+            }
             self.send(id, attempt, key)
         })
     }

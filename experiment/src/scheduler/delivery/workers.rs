@@ -1,9 +1,10 @@
 //! The workers that are there, in groups that can do the same, and how much each group has been sent.
 
 use super::RunId;
-use crate::scheduler::work::Abilities;
+use crate::scheduler::work::{Abilities, Offer};
 use cake_proto::{Announcement, PRESENCE_PERIOD};
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,7 +46,8 @@ struct Member {
 }
 
 pub struct Group {
-    pub abilities: Abilities,
+    /// For [`Abilities::Fallback`], without the offers, which are those of the other groups.
+    abilities: Abilities,
     pub threads: usize,
     /// One for each run that has queues of its own; otherwise one for all, under `None`.
     windows: BTreeMap<Option<RunId>, Window>,
@@ -69,6 +71,12 @@ impl GroupKey {
     }
 }
 
+impl Group {
+    fn is_fallback(&self) -> bool {
+        matches!(self.abilities, Abilities::Fallback(_))
+    }
+}
+
 impl Workers {
     pub fn count(&self) -> usize {
         self.members.len()
@@ -78,8 +86,51 @@ impl Workers {
         self.members.contains_key(worker)
     }
 
+    /// Without those of the fallback.
     pub fn threads(&self) -> usize {
-        self.groups.values().map(|group| group.threads).sum()
+        let regular = self.groups.values().filter(|group| !group.is_fallback());
+        regular.map(|group| group.threads).sum()
+    }
+
+    pub fn has_fallback(&self) -> bool {
+        self.group(&GroupKey::Local).is_some_and(Group::is_fallback)
+    }
+
+    /// For a run that keeps the `withheld` programs from workers. `None` for a fallback that has
+    /// nothing to do.
+    pub fn abilities(
+        &self,
+        key: &GroupKey,
+        withheld: &BTreeSet<String>,
+    ) -> Option<Cow<'_, Abilities>> {
+        let restrict = |offer: &Offer| {
+            let mut offer = offer.clone();
+            offer.suspended.extend(withheld.iter().cloned());
+            offer
+        };
+        match &self.group(key)?.abilities {
+            Abilities::Fallback(_) => {
+                let offers = || {
+                    self.attended()
+                        .filter_map(|(_, group)| group.abilities.offer())
+                };
+                let is_needed =
+                    !withheld.is_empty() || offers().any(|offer| !offer.suspended.is_empty());
+                is_needed.then(|| Cow::Owned(Abilities::Fallback(offers().map(restrict).collect())))
+            }
+            Abilities::Only(offer) if !withheld.is_empty() => {
+                Some(Cow::Owned(Abilities::Only(restrict(offer))))
+            }
+            abilities => Some(Cow::Borrowed(abilities)),
+        }
+    }
+
+    /// [`Self::abilities`] of each group that has a thread.
+    pub fn all_abilities(&self, withheld: &BTreeSet<String>) -> Vec<Abilities> {
+        let all = self
+            .attended()
+            .filter_map(|(key, _)| self.abilities(key, withheld));
+        all.map(Cow::into_owned).collect()
     }
 
     /// The groups that have a worker.
@@ -133,13 +184,25 @@ impl Workers {
         );
     }
 
-    pub fn hear(&mut self, announcement: &Announcement, now: Duration) {
+    /// They count as no worker.
+    pub fn add_fallback(&mut self, threads: usize) {
+        let group = Group {
+            abilities: Abilities::Fallback(Vec::new()),
+            threads,
+            windows: BTreeMap::new(),
+        };
+        self.groups.insert(GroupKey::Local, group);
+    }
+
+    /// Returns the group that the worker has left for another, if it was the last one there.
+    pub fn hear(&mut self, announcement: &Announcement, now: Duration) -> Option<GroupKey> {
         let presence = &announcement.presence;
-        if let Some(member) = self.members.remove(&presence.worker) {
+        let former = self.members.remove(&presence.worker).map(|member| {
             leave(&mut self.groups, &member);
-        }
+            member.group
+        });
         if presence.leaving {
-            return;
+            return None;
         }
         let threads = presence.threads.clamp(1, 1024) as usize;
         let (key, empty): (_, Vec<Option<RunId>>) = if announcement.follows_run_lists {
@@ -155,16 +218,34 @@ impl Workers {
                 is_idle.then_some(None).into_iter().collect(),
             )
         };
-        let abilities = || Abilities::Only {
-            engines: presence.engines.clone(),
-            bots: presence.bots.iter().cloned().collect(),
+        let abilities = || {
+            Abilities::Only(Offer {
+                engines: presence.engines.clone(),
+                bots: presence.bots.iter().cloned().collect(),
+                languages: announcement.languages.clone(),
+                suspended: announcement.suspended.iter().cloned().collect(),
+            })
         };
+        let former = former.filter(|former| *former != key);
+        // A released worker does not say what it has suspended, but only stops announcing it.
+        let dropped: Vec<String> = former
+            .iter()
+            .filter(|_| !announcement.follows_run_lists)
+            .filter_map(|former| self.group(former)?.abilities.offer())
+            .flat_map(|offer| offer.bots.union(&offer.suspended))
+            .filter(|hash| !presence.bots.contains(hash))
+            .cloned()
+            .collect();
         let group = self.join(presence.worker.clone(), key, threads, now, abilities);
+        if let Abilities::Only(offer) = &mut group.abilities {
+            offer.suspended.extend(dropped);
+        }
         for run in empty {
             if let Some(window) = group.windows.get_mut(&run) {
                 window.empty_at = now;
             }
         }
+        former.filter(|former| self.group(former).is_some_and(|group| group.threads == 0))
     }
 
     fn join(
@@ -198,6 +279,12 @@ impl Workers {
         self.groups.retain(|_, group| {
             group.threads > 0 || group.windows.values().any(|window| window.jobs > 0)
         });
+    }
+
+    /// The fallback needs no broker, and stays.
+    pub fn forget_all(&mut self) {
+        self.members.clear();
+        self.groups.retain(|_, group| group.is_fallback());
     }
 
     pub fn forget_group(&mut self, key: &GroupKey) {

@@ -3,71 +3,108 @@
 use super::Games;
 use crate::plan::Plan;
 use crate::progress::Wait;
-use crate::scheduler::work::Abilities;
+use crate::scheduler::work::{Abilities, Offer};
 use cake_game::Engine;
 use cake_proto::Player;
 use std::collections::BTreeSet;
 
 impl Games {
+    pub fn plan(&self) -> &Plan {
+        self.jobs.plan()
+    }
+
     /// Why some of the remaining games suit none of these groups of workers, if that is so.
-    pub fn lack<'a>(&self, groups: impl Iterator<Item = &'a Abilities>) -> Option<Wait> {
-        let (plan, mut groups) = (self.jobs.plan(), groups.peekable());
-        if self.unfinished_cells == 0 {
+    pub fn lack(&self, groups: &[Abilities]) -> Option<Wait> {
+        let plan = self.plan();
+        if self.unfinished_cells == 0 || groups.contains(&Abilities::All) {
             return None;
         }
-        if groups.peek().is_none() {
+        let offers = groups.iter().filter_map(Abilities::offer);
+        if offers.clone().next().is_none() {
             return Some(Wait::NoWorker);
         }
-        let groups: Vec<_> = groups
-            .filter(|group| has_engine(group, plan.engine))
-            .collect();
-        if groups.is_empty() {
+        let offers: Vec<_> = offers.filter(|offer| has_engine(offer, plan)).collect();
+        if offers.is_empty() {
             return Some(Wait::NoEngine(plan.engine));
         }
-        let mut missing = BTreeSet::new();
+        let (mut bots, mut languages) = (BTreeSet::new(), BTreeSet::new());
         for cell in (0..self.cells.len()).filter(|&cell| !self.cells[cell].is_complete()) {
-            if !groups.iter().any(|group| can_play(group, plan, cell)) {
-                let players = plan.cell(cell).players;
-                let is_absent =
-                    |player: &&Player| !groups.iter().any(|group| has_player(group, player));
-                let absent: Vec<_> = players.into_iter().filter(is_absent).collect();
-                if absent.is_empty() {
-                    missing.insert(players.map(with_version).join(" together with "));
-                }
-                missing.extend(absent.into_iter().map(with_version));
+            if groups.iter().any(|group| can_play(group, plan, cell)) {
+                continue;
+            }
+            let players = plan.cell(cell).players;
+            let is_absent =
+                |player: &&Player| !offers.iter().any(|offer| has_player(offer, plan, player));
+            let absent: Vec<_> = players.into_iter().filter(is_absent).collect();
+            if absent.is_empty() {
+                let names = players.map(|player| describe(plan, player));
+                bots.insert(names.join(" together with "));
+            }
+            for player in absent {
+                match plan.entry(player) {
+                    Some(entry) => languages.insert(entry.language),
+                    None => bots.insert(describe(plan, player)),
+                };
             }
         }
-        (!missing.is_empty()).then(|| Wait::MissingBots(missing.into_iter().collect()))
-    }
-}
-
-fn has_engine(abilities: &Abilities, engine: Engine) -> bool {
-    match abilities {
-        Abilities::Only { engines, .. } if engine != Engine::Auto => {
-            engines.contains(&engine.to_string())
+        if !languages.is_empty() {
+            return Some(Wait::MissingLanguages(languages.into_iter().collect()));
         }
-        _ => true,
-    }
-}
-
-fn has_player(abilities: &Abilities, player: &Player) -> bool {
-    match (abilities, player) {
-        (Abilities::Only { bots, .. }, Player::Process { hash, .. }) => bots.contains(hash),
-        _ => true,
+        (!bots.is_empty()).then(|| Wait::MissingBots(bots.into_iter().collect()))
     }
 }
 
 pub fn can_play(abilities: &Abilities, plan: &Plan, cell: usize) -> bool {
     let players = plan.cell(cell).players;
-    has_engine(abilities, plan.engine) && players.iter().all(|player| has_player(abilities, player))
+    let has_all = |offer: &Offer| {
+        has_engine(offer, plan) && players.iter().all(|player| has_player(offer, plan, player))
+    };
+    let is_willing = |offer: &Offer| {
+        let mut programs = players.into_iter().filter_map(program_hash);
+        has_all(offer) && !programs.any(|hash| offer.suspended.contains(hash))
+    };
+    match abilities {
+        Abilities::All => true,
+        Abilities::Only(offer) => is_willing(offer),
+        Abilities::Fallback(offers) => offers.iter().any(has_all) && !offers.iter().any(is_willing),
+    }
 }
 
-fn with_version(bot: &Player) -> String {
-    let hash: String = bot
-        .bot_hash()
-        .unwrap_or_default()
-        .chars()
-        .take(12)
-        .collect();
-    format!("{} ({hash})", bot.name())
+/// The hashes of the cell's process bots.
+pub fn programs(plan: &Plan, cell: usize) -> Vec<String> {
+    let hashes = plan.cell(cell).players.into_iter().filter_map(program_hash);
+    hashes.cloned().collect()
+}
+
+fn program_hash(player: &Player) -> Option<&String> {
+    match player {
+        Player::Process { hash, .. } => Some(hash),
+        _ => None,
+    }
+}
+
+fn has_engine(offer: &Offer, plan: &Plan) -> bool {
+    plan.engine == Engine::Auto || offer.engines.contains(&plan.engine.to_string())
+}
+
+/// Suspended or not.
+fn has_player(offer: &Offer, plan: &Plan, player: &Player) -> bool {
+    let Some(hash) = program_hash(player) else {
+        return true;
+    };
+    let accepts = |language: &str| offer.languages.iter().any(|name| name == language);
+    offer.bots.contains(hash)
+        || offer.suspended.contains(hash)
+        || plan
+            .entry(player)
+            .is_some_and(|entry| accepts(entry.language.name()))
+}
+
+/// With what a worker must have for it: an entry's language, or a bot's version.
+fn describe(plan: &Plan, bot: &Player) -> String {
+    let need: String = match (plan.entry(bot), bot.bot_hash()) {
+        (Some(entry), _) => format!("an entry in {}", entry.language.name()),
+        (None, hash) => hash.unwrap_or_default().chars().take(12).collect(),
+    };
+    format!("{} ({need})", bot.name())
 }

@@ -83,8 +83,11 @@ impl Games {
             cell,
             games: audit.games.clone(),
         });
+        let players = self.jobs.plan().cell(cell).players;
         let ours: Vec<Tally> = match reply.outcome {
             Outcome::Played(played) => played.sides.into_iter().map(|side| side.tally).collect(),
+            // This machine may lack what the bot needs to start.
+            _ if players.iter().any(|player| player.is_bot()) => return self.skip(audit),
             Outcome::Failed(cause) => {
                 return self.give_up(Ending::Failed(format!(
                     "the audit of {batch} failed: {cause}"
@@ -96,7 +99,6 @@ impl Games {
                 )));
             }
         };
-        let players = self.jobs.plan().cell(cell).players;
         let is_same = ours
             .iter()
             .map(without_remarks)
@@ -112,11 +114,7 @@ impl Games {
             .chain(&audit.tallies)
             .all(|tally| is_comparable(players, tally))
         {
-            let (skipped, is_owed) = self.audits.workers.entry(audit.worker).or_default();
-            *skipped += 1;
-            *is_owed = *skipped < FIRST_AUDITS;
-            self.entries.push(Entry::AuditSkipped { cell, start });
-            return false;
+            return self.skip(audit);
         }
         let worker = audit.worker;
         let doubt = if has_process(players) {
@@ -128,6 +126,15 @@ impl Games {
             "audit: worker {worker} gave a wrong result for {batch}{doubt}. All its results were discarded; stop that worker before you resume"
         );
         self.give_up(Ending::Distrusted { worker, cause })
+    }
+
+    fn skip(&mut self, audit: DueAudit) -> bool {
+        let (skipped, is_owed) = self.audits.workers.entry(audit.worker).or_default();
+        *skipped += 1;
+        *is_owed = *skipped < FIRST_AUDITS;
+        let (cell, start) = (audit.cell, audit.games.start);
+        self.entries.push(Entry::AuditSkipped { cell, start });
+        false
     }
 
     fn give_up(&mut self, ending: Ending) -> bool {

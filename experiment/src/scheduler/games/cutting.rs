@@ -108,6 +108,14 @@ impl Work for Games {
         (job, Cost { time, is_quick })
     }
 
+    fn programs(&self, batch: &Batch) -> Vec<String> {
+        super::abilities::programs(self.jobs.plan(), batch.cell)
+    }
+
+    fn retain_abilities(&mut self, current: &[Abilities]) {
+        self.open.retain(|abilities, _| current.contains(abilities));
+    }
+
     fn describe(&self, Batch { cell, games }: &Batch) -> String {
         let [first, second] = self.jobs.plan().cell(*cell).players.map(Player::name);
         format!(

@@ -79,3 +79,16 @@ fn a_forfeit_that_no_machine_can_change_is_compared() {
         Some(Ending::Distrusted { .. })
     ));
 }
+
+#[test]
+fn an_audit_whose_bot_cannot_be_started_here_is_skipped() {
+    let mut scheduler = with_bot();
+    let job = scheduler.next_order().unwrap().job;
+    scheduler.on_reply(0, result(&job, None));
+    let audit = scheduler.run_mut(0).unwrap().work.next_audit().unwrap();
+    let failure = Outcome::Failed("too many open files".into());
+    scheduler.on_audit(0, reply(&worker("here", 1), &audit, failure).into());
+    let entries = scheduler.run_mut(0).unwrap().work.entries();
+    assert!(matches!(entries.last(), Some(Entry::AuditSkipped { .. })));
+    assert_eq!(scheduler.ending(0), None);
+}

@@ -214,6 +214,12 @@ impl Work for Endless {
         )
     }
 
+    fn programs(&self, (): &()) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn retain_abilities(&mut self, _: &[Abilities]) {}
+
     fn describe(&self, (): &()) -> String {
         String::new()
     }

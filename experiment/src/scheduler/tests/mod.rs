@@ -1,5 +1,6 @@
 mod audits;
 mod delivery;
+mod fallback;
 mod faults;
 mod world;
 

@@ -1,0 +1,168 @@
+//! Content on its way here. The next piece is asked for when the last has come, so neither the
+//! broker nor a coordinator holds more than one for it. What has come outlives a connection.
+
+use cake_proto::{ContentId, Piece};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Above the limits of modules and entries, which are checked when they are whole.
+const MOST_BYTES: u64 = 16 << 20;
+/// Periods without an answer before asking again. Doubled each time, as the link may be slow.
+const FIRST_PATIENCE: u32 = 2;
+const LONGEST_PATIENCE: u32 = 16;
+/// Periods for which a part is kept that no job waits for: a lost connection takes the jobs away.
+const PERIODS_TO_KEEP: u32 = 30;
+
+/// For each content that jobs wait for, the results queues of their runs.
+pub type Wanted<'a> = BTreeMap<&'a ContentId, BTreeSet<&'a str>>;
+
+#[derive(Default)]
+struct Fetch {
+    bytes: Vec<u8>,
+    /// The results queue that was asked last.
+    source: String,
+    is_asked: bool,
+    /// Periods since then, and how many to wait.
+    waited: u32,
+    patience: u32,
+}
+
+/// A piece to ask for.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Request {
+    pub queue: String,
+    pub content: ContentId,
+    pub offset: u64,
+}
+
+/// The end of a fetch.
+pub struct Fetched {
+    pub content: ContentId,
+    /// The results queue of the run that gave it.
+    pub source: String,
+    /// Not checked yet. The error is worded to follow the content's name.
+    pub bytes: Result<Vec<u8>, &'static str>,
+}
+
+#[derive(Default)]
+pub struct Fetches(BTreeMap<ContentId, Fetch>);
+
+impl Fetches {
+    /// What to ask for now. A run that does not answer is passed over for another that has the same.
+    pub fn requests(&mut self, wanted: Wanted) -> Vec<Request> {
+        let mut requests = Vec::new();
+        for (content, sources) in wanted {
+            let fetch = self.0.entry(content.clone()).or_default();
+            let mut source = sources.get(fetch.source.as_str());
+            if source.is_none() || !fetch.is_asked {
+                fetch.patience = FIRST_PATIENCE;
+            } else if fetch.waited >= fetch.patience {
+                fetch.patience = (2 * fetch.patience).min(LONGEST_PATIENCE);
+                source = sources.iter().find(|next| **next > fetch.source.as_str());
+            } else {
+                continue;
+            }
+            if let Some(&source) = source.or(sources.first()) {
+                (fetch.source, fetch.is_asked, fetch.waited) = (source.to_owned(), true, 0);
+                requests.push(Request {
+                    queue: source.to_owned(),
+                    content: content.clone(),
+                    offset: fetch.bytes.len() as u64,
+                });
+            }
+        }
+        requests
+    }
+
+    /// A piece that was not asked for, or has come before, is dropped.
+    pub fn on_piece(&mut self, piece: Piece) -> Option<Fetched> {
+        let fetch = self.0.get_mut(&piece.content)?;
+        if piece.offset != fetch.bytes.len() as u64 {
+            return None;
+        }
+        fetch.bytes.extend_from_slice(&piece.bytes);
+        fetch.is_asked = false;
+        let outcome = match piece.size {
+            None => Err("is not one of its run's"),
+            Some(size) if size > MOST_BYTES => Err("is too large"),
+            Some(size) if (fetch.bytes.len() as u64) < size && !piece.bytes.is_empty() => {
+                return None;
+            }
+            Some(_) => Ok(()),
+        };
+        let Fetch { bytes, source, .. } = self.0.remove(&piece.content)?;
+        Some(Fetched {
+            content: piece.content,
+            source,
+            bytes: outcome.map(|()| bytes),
+        })
+    }
+
+    /// Call it once a period, while messages can be sent.
+    pub fn on_period(&mut self) {
+        self.0.retain(|_, fetch| {
+            fetch.waited += 1;
+            fetch.waited <= PERIODS_TO_KEEP
+        });
+    }
+
+    /// The answers on their way went with our queue.
+    pub fn on_reconnect(&mut self) {
+        self.0.values_mut().for_each(|fetch| fetch.is_asked = false);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use cake_proto::{ContentKind, PIECE_BYTES, PieceRequest};
+
+    fn id() -> ContentId {
+        ContentId::new(ContentKind::Module, "ab12")
+    }
+
+    fn ask(fetches: &mut Fetches, sources: &[&str]) -> Option<(String, u64)> {
+        let id = id();
+        let wanted = [(&id, sources.iter().copied().collect())].into();
+        let request = fetches.requests(wanted).pop()?;
+        Some((request.queue, request.offset))
+    }
+
+    fn piece(offset: usize, whole: Option<&[u8]>) -> Piece {
+        PieceRequest::new(id(), offset as u64, 0).answer(whole)
+    }
+
+    #[test]
+    fn a_fetch_goes_on_where_it_was_after_lost_and_repeated_answers() {
+        let whole: Vec<u8> = (0..PIECE_BYTES + 9).map(|at| (at % 251) as u8).collect();
+        let (mut fetches, second) = (Fetches::default(), PIECE_BYTES as u64);
+        assert!(fetches.on_piece(piece(0, Some(b"unasked"))).is_none());
+        assert_eq!(ask(&mut fetches, &["a"]), Some(("a".into(), 0)));
+        assert!(fetches.on_piece(piece(0, Some(&whole))).is_none());
+        assert_eq!(ask(&mut fetches, &["a"]), Some(("a".into(), second)));
+        assert!(fetches.on_piece(piece(0, Some(&whole))).is_none());
+        assert_eq!(ask(&mut fetches, &["a"]), None);
+        fetches.on_reconnect();
+        assert_eq!(ask(&mut fetches, &["a"]), Some(("a".into(), second)));
+        assert_eq!(ask(&mut fetches, &["b"]), Some(("b".into(), second)));
+        let fetched = fetches.on_piece(piece(PIECE_BYTES, Some(&whole))).unwrap();
+        assert!(fetched.bytes == Ok(whole));
+    }
+
+    #[test]
+    fn silent_runs_are_asked_in_turn_and_ever_less_often() {
+        let mut fetches = Fetches::default();
+        let asked = (0..50).filter_map(|period| {
+            fetches.on_period();
+            Some(format!("{period}{}", ask(&mut fetches, &["a", "b"])?.0))
+        });
+        assert_eq!(
+            Vec::from_iter(asked),
+            ["0a", "2b", "6a", "14b", "30a", "46b"]
+        );
+        let fetched = fetches.on_piece(piece(0, None)).unwrap();
+        assert_eq!(
+            (fetched.source.as_str(), fetched.bytes.is_err()),
+            ("b", true)
+        );
+    }
+}
