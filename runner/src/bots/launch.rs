@@ -1,11 +1,31 @@
 //! All that is needed to start a bot's process.
 
-use std::path::PathBuf;
+use super::sandbox::{self, Contents, TempFolder};
+use super::toolchain::{self, Runtime};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub struct Launch {
-    pub folder: PathBuf,
-    /// Never empty.
-    pub command: Vec<String>,
+pub enum Launch {
+    /// With the user's own rights.
+    Unconfined {
+        folder: PathBuf,
+        /// Never empty.
+        command: Vec<String>,
+    },
+    /// Each process has a launch of its own, in a folder that goes with it.
+    PerProcess(Box<dyn Fn() -> io::Result<(TempFolder, Launch)> + Send + Sync>),
+    Frozen(Frozen),
+}
+
+/// A program whose files never change. Each of its processes works in a scratch folder.
+pub struct Frozen {
+    /// All of it may be read.
+    pub home: Arc<TempFolder>,
+    /// What a scratch folder begins with.
+    pub contents: Contents,
+    pub runtime: Arc<Runtime>,
+    pub arguments: Vec<String>,
 }
 
 /// Why a bot has no process.
@@ -19,17 +39,53 @@ pub enum StartError {
     Machine(String),
 }
 
+impl StartError {
+    pub(super) fn cannot_copy(error: io::Error) -> StartError {
+        StartError::Machine(format!("cannot copy its files: {error}"))
+    }
+}
+
 impl Launch {
     pub fn unconfined(folder: PathBuf, command: Vec<String>) -> Launch {
-        Launch { folder, command }
+        Launch::Unconfined { folder, command }
+    }
+
+    #[allow(dead_code)]
+    pub fn per_process(
+        prepare: impl Fn() -> io::Result<(TempFolder, Launch)> + Send + Sync + 'static,
+    ) -> Launch {
+        Launch::PerProcess(Box::new(prepare))
     }
 
     /// Runs `command` from a frozen copy of a bots file's bot, which it keeps alive.
-    #[allow(unused_variables, dead_code)]
-    pub fn sandboxed(
-        copy: std::sync::Arc<tempfile::TempDir>,
-        command: Vec<String>,
-    ) -> Result<Launch, StartError> {
-        todo!()
+    #[allow(dead_code)]
+    pub fn sandboxed(copy: Arc<TempFolder>, command: Vec<String>) -> Result<Launch, StartError> {
+        require_sandbox()?;
+        let (runtime, arguments) = toolchain::for_command(copy.path(), &command)?;
+        Ok(Launch::Frozen(Frozen {
+            contents: Contents::of(copy.path(), None).map_err(StartError::cannot_copy)?,
+            home: copy,
+            runtime,
+            arguments,
+        }))
     }
+
+    /// Whether it starts a JVM that sizes its heap by the machine's memory, not by the bot's limit.
+    #[allow(dead_code)]
+    pub fn is_java(&self) -> bool {
+        let Launch::Unconfined { command, .. } = self else {
+            return false;
+        };
+        let has_word = |test: fn(&str) -> bool| {
+            let mut words = command.iter().flat_map(|word| word.split_whitespace());
+            words.any(test)
+        };
+        has_word(|word| Path::new(word).ends_with("java"))
+            && !has_word(|word| word.starts_with("-Xmx"))
+    }
+}
+
+pub(super) fn require_sandbox() -> Result<(), StartError> {
+    sandbox::check()
+        .map_err(|cause| StartError::Machine(format!("{}: {cause}", sandbox::UNAVAILABLE)))
 }

@@ -16,6 +16,7 @@ mod registry;
 pub mod sandbox;
 mod skipping;
 mod streaks;
+mod toolchain;
 mod wasm;
 
 pub use arena::Arena;

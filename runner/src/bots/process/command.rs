@@ -1,54 +1,230 @@
-//! Starts a bot's command, under a supervisor.
+//! Starts a bot's command under a supervisor, confined or not.
 
 use super::system::supervise;
 use crate::bots::launch::{Launch, StartError};
+use crate::bots::sandbox::{self, Confined, Policy, Role, Scratch, TempFolder};
+use crate::bots::toolchain::Runtime;
 use cake_proto::BotLimits;
+use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::ffi::OsStr;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
 
-/// A started bot. The child is the supervisor, and its three pipes are the bot's.
+/// With its home folder, this is all that a frozen bot's environment holds. Libraries that start a
+/// thread for each core would spend its CPU time, and pass its limit of threads.
+const ENVIRONMENT: [(&str, &str); 6] = [
+    ("PATH", "/usr/bin:/bin"),
+    ("LANG", "C.UTF-8"),
+    ("OMP_NUM_THREADS", "1"),
+    ("OPENBLAS_NUM_THREADS", "1"),
+    ("MKL_NUM_THREADS", "1"),
+    ("RAYON_NUM_THREADS", "1"),
+];
+
+/// A started bot. The child is the supervisor, and its three pipes are the bot's. Drop it after the
+/// supervisor has ended, as the bot's temporary folders go with it.
 pub struct Spawned {
     pub supervisor: Child,
+    scratch: Option<Scratch>,
+    confined: Option<Confined>,
+    /// The copy of the bot's files that it runs from.
+    files: Option<Arc<TempFolder>>,
 }
 
 impl Spawned {
-    /// What the bot has done that only a look at its files shows, such as filling its scratch space.
-    /// Called each time that the bot is measured, and worded to follow its name.
-    pub fn violation(&self) -> Option<String> {
-        None
+    /// The limit of threads or of scratch space that a confined bot has passed. Called each time
+    /// that the bot is measured, and worded to follow its name.
+    pub fn violation(&mut self) -> Option<String> {
+        self.confined.as_mut()?.violation(self.scratch.as_ref()?)
+    }
+
+    pub fn into_scratch(self) -> Option<Scratch> {
+        self.scratch
     }
 }
 
-pub fn spawn(launch: &Launch, _limits: &BotLimits) -> Result<Spawned, StartError> {
-    let folder = &launch.folder;
-    let (program, arguments) = launch
-        .command
-        .split_first()
-        .ok_or(StartError::Bot("has no command".into()))?;
+pub fn spawn(launch: &Launch, limits: &BotLimits) -> Result<Spawned, StartError> {
     allow_open_files();
+    match launch {
+        Launch::Unconfined { folder, command } => spawn_unconfined(folder, command),
+        Launch::PerProcess(prepare) => {
+            let (files, launch) = prepare().map_err(StartError::cannot_copy)?;
+            let mut spawned = spawn(&launch, limits)?;
+            spawned.files = Some(Arc::new(files));
+            Ok(spawned)
+        }
+        Launch::Frozen(frozen) => {
+            let scratch = Scratch::with(&frozen.contents).map_err(StartError::cannot_copy)?;
+            let memory_bytes = limits.memory_bytes;
+            let (role, home) = (Role::Bot { memory_bytes }, Some(frozen.home.path()));
+            let mut spawned = spawn_in(
+                scratch,
+                &frozen.runtime,
+                &frozen.arguments,
+                role,
+                home,
+                None,
+            )?;
+            spawned.files = Some(frozen.home.clone());
+            Ok(spawned)
+        }
+    }
+}
+
+/// Starts a program in `scratch`, confined wherever the machine can do that. It may also read
+/// `home`. It prints to `log`, or else to pipes.
+pub fn spawn_in(
+    scratch: Scratch,
+    runtime: &Runtime,
+    arguments: &[String],
+    role: Role,
+    home: Option<&Path>,
+    log: Option<File>,
+) -> Result<Spawned, StartError> {
+    let memory_bytes = match role {
+        Role::Bot { memory_bytes } => memory_bytes,
+        Role::Compiler => role.limits().data_bytes,
+    };
+    let mut policy = Policy {
+        role,
+        readable: runtime.readable.clone(),
+    };
+    policy.readable.push(runtime.program.clone());
+    policy.readable.extend(home.map(Path::to_owned));
+    let started = patiently(|| {
+        let mut command = supervised(runtime.program.as_os_str(), scratch.path())?;
+        command
+            .args((runtime.options)(memory_bytes, scratch.path()))
+            .args(arguments)
+            .envs(ENVIRONMENT)
+            .envs(["HOME", "TMPDIR"].map(|name| (name, scratch.path())))
+            .envs(runtime.environment.iter().cloned());
+        if let Some(log) = &log {
+            command.stdout(log.try_clone()?).stderr(log.try_clone()?);
+        }
+        if sandbox::is_enforceable() {
+            let (supervisor, confined) = sandbox::confine(command, &policy, &scratch)?;
+            Ok((supervisor, Some(confined)))
+        } else {
+            Ok((command.spawn()?, None))
+        }
+    });
+    let (supervisor, confined) = started.map_err(|error| {
+        match home.and_then(|home| runtime.program.strip_prefix(home).ok()) {
+            Some(_) if is_about_the_program(&error) => {
+                StartError::Bot(format!("cannot run its program: {error}"))
+            }
+            _ => StartError::Machine(format!("cannot run {}: {error}", runtime.program.display())),
+        }
+    })?;
+    Ok(Spawned {
+        supervisor,
+        scratch: Some(scratch),
+        confined,
+        files: None,
+    })
+}
+
+fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartError> {
+    let (program, arguments) =
+        (words.split_first()).ok_or_else(|| StartError::Bot("has no command".to_owned()))?;
+    if program.contains('/') && has_crlf_after_interpreter(&folder.join(program)) {
+        return Err(StartError::Bot(format!(
+            "cannot run `{program}`: its #! line ends in CRLF; save it with LF line ends, or name its interpreter first"
+        )));
+    }
+    let started = patiently(|| {
+        supervised(program.as_ref(), folder)?
+            .args(arguments)
+            .envs(std::env::vars_os().filter(|(name, value)| is_inherited(name, value)))
+            // Python would trust a cached file after an edit within the same second.
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .spawn()
+    });
+    let supervisor = started.map_err(|error| {
+        let advice = advice(folder, program, &error);
+        let is_own = (program.contains('/') && !program.starts_with('/')) || !advice.is_empty();
+        let message = format!("cannot run `{program}`: {error}{advice}");
+        if is_own && is_about_the_program(&error) {
+            StartError::Bot(message)
+        } else {
+            StartError::Machine(message)
+        }
+    })?;
+    Ok(Spawned {
+        supervisor,
+        scratch: None,
+        confined: None,
+        files: None,
+    })
+}
+
+/// With three pipes and no environment. Spawn it on this thread.
+fn supervised(program: &OsStr, folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(program);
     command
-        .args(arguments)
         .env_clear()
-        .envs(std::env::vars_os().filter(|(name, value)| is_inherited(name, value)))
-        // Python would trust a cached file after an edit within the same second.
-        .env("PYTHONDONTWRITEBYTECODE", "1")
         .current_dir(folder)
         // Signals for the worker's group, Ctrl-C among them, must not look like a bot's crash.
         .process_group(0)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    supervise(&mut command).map_err(|error| StartError::Machine(error.to_string()))?;
-    let supervisor = command.spawn().map_err(|error| {
-        let advice = advice(folder, program, &error);
-        StartError::Machine(format!("cannot run `{program}`: {error}{advice}"))
-    })?;
-    Ok(Spawned { supervisor })
+    supervise(&mut command)?;
+    Ok(command)
+}
+
+/// A program that has just been copied is busy while another thread's fork still has it open.
+fn patiently<T>(mut start: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..100 {
+        match start() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            started => return started,
+        }
+    }
+    start()
+}
+
+/// As opposed to a lack of files, memory or processes.
+fn is_about_the_program(error: &io::Error) -> bool {
+    let causes = [
+        Errno::NOENT,
+        Errno::NOTDIR,
+        Errno::ACCESS,
+        Errno::NOEXEC,
+        Errno::LOOP,
+    ];
+    Errno::from_io_error(error).is_some_and(|cause| causes.contains(&cause))
+}
+
+/// The CR would be taken for part of the interpreter's name. After an option it may do no harm.
+fn has_crlf_after_interpreter(script: &Path) -> bool {
+    let mut start = Vec::new();
+    if script.is_file() {
+        let _ = File::open(script).and_then(|file| file.take(256).read_to_end(&mut start));
+    }
+    let start = String::from_utf8_lossy(&start);
+    let line = start.split('\n').next().unwrap_or_default();
+    let line = line
+        .strip_prefix("#!")
+        .and_then(|line| line.strip_suffix('\r'));
+    match line
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect::<Vec<_>>()[..]
+    {
+        [_] => true,
+        [first, _] => first.ends_with("/env"),
+        _ => false,
+    }
 }
 
 /// A bot takes six files and each thread keeps dozens of bots, which passes the usual 1,024.
@@ -75,7 +251,11 @@ fn is_inherited(name: &OsStr, value: &OsStr) -> bool {
         "SECRET",
         "PYTHONUNBUFFERED",
     ];
+    // These make programs wrap their answers in escape codes, even on a pipe.
+    let forces_colour = (name.contains("COLOR") || name.contains("COLOUR"))
+        && (name.contains("FORCE") || name.ends_with("_COLORS"));
     !(name.starts_with("CAKE_")
+        || forces_colour
         || withheld.iter().any(|word| name.contains(word))
         || value.contains("AMQP://")
         || value.contains("AMQPS://"))
@@ -90,7 +270,7 @@ fn advice(folder: &Path, program: &str, error: &io::Error) -> String {
             format!("; write \"./{program}\" for the file beside the bots file")
         }
         (io::ErrorKind::NotFound, true) => {
-            "; check its #! line, and that its lines do not end in CRLF".to_owned()
+            "; check that its #! line names a program that exists".to_owned()
         }
         (io::ErrorKind::NotFound, false) if program.contains(' ') => {
             "; each word of `command` needs quotes of its own".to_owned()

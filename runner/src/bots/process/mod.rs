@@ -1,6 +1,6 @@
 //! A bot that is a program: one line of JSON in, one index out.
 
-mod command;
+pub(super) mod command;
 #[cfg(target_os = "linux")]
 mod linux;
 mod reply;

@@ -62,7 +62,7 @@ impl Running {
         launch: &crate::bots::launch::Launch,
         limits: &cake_proto::BotLimits,
     ) -> Result<Running, String> {
-        let spawned = command::spawn(launch, limits).map_err(|error| error.to_string())?;
+        let mut spawned = command::spawn(launch, limits).map_err(|error| error.to_string())?;
         spawned.violation();
         let mut supervisor = spawned.supervisor;
         let (Some(stdin), Some(stdout), stderr) = (

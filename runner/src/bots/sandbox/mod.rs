@@ -1,6 +1,44 @@
 //! Confines bots and compilers with Landlock, seccomp and resource limits.
 
-/// Why the sandbox cannot be enforced on this machine, if that is so.
+#[cfg(target_os = "linux")]
+mod linux;
+mod policy;
+mod scratch;
+mod temp;
+#[cfg(not(target_os = "linux"))]
+mod unsupported;
+
+pub(super) use policy::{Policy, Role};
+pub(super) use scratch::{Contents, Scratch};
+pub(super) use system::{Confined, confine};
+pub(super) use temp::TempFolder;
+
+#[cfg(target_os = "linux")]
+use linux as system;
+#[cfg(not(target_os = "linux"))]
+use unsupported as system;
+
+/// Part of the message of each bot that is refused because [`check`] fails.
+pub const UNAVAILABLE: &str = "the sandbox cannot be enforced on this machine";
+
+/// Why the sandbox cannot be enforced on this machine, if that is so. Only the first call does any work.
 pub fn check() -> Result<(), String> {
-    Ok(())
+    system::probe()?;
+    match abi_cap() {
+        0 => Err(format!("{ABI_CAP} is 0")),
+        _ => Ok(()),
+    }
+}
+
+/// Whether processes can be confined, whatever [`check`] has been told to say.
+pub(super) fn is_enforceable() -> bool {
+    system::probe().is_ok()
+}
+
+/// For tests: the newest version of Landlock to use. 0 makes [`check`] fail, yet unconfines nothing.
+const ABI_CAP: &str = "CAKE_LANDLOCK_ABI";
+
+fn abi_cap() -> u8 {
+    let cap = std::env::var(ABI_CAP).ok();
+    cap.and_then(|cap| cap.parse().ok()).unwrap_or(u8::MAX)
 }

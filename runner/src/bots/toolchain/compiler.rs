@@ -1,0 +1,192 @@
+//! Runs a compiler in the sandbox, and words its failure.
+
+use super::super::launch::StartError;
+use super::super::limits::mebibytes;
+use super::super::process::command::{Spawned, spawn_in};
+use super::super::sandbox::{Contents, Role, Scratch};
+use super::{Build, Runtime};
+use rustix::process::{Pid, Signal, kill_process};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Far above the limit of CPU time, so that a busy machine fails no build.
+const MAX_TIME: Duration = Duration::from_secs(120);
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
+/// No entry has a file whose name begins with a dot.
+const LOG: &str = ".log";
+const SHOWN_LINES: usize = 10;
+const SHOWN_CHARACTERS: usize = 200;
+
+/// Compiles an entry, and gives the path at which `output` is then kept.
+pub fn compile(build: &Build, arguments: &[String], output: &str) -> Result<PathBuf, StartError> {
+    let _core = Core::wait();
+    let mut compiler = Runtime::clone(&build.toolchain);
+    compiler.readable.push(build.contents.folder().to_owned());
+    let scratch = run(&compiler, arguments, build.contents)?
+        .map_err(|cause| StartError::Bot(format!("does not compile: {cause}")))?;
+    let kept = build.home.join(output);
+    match fs::rename(scratch.path().join(output), &kept) {
+        Ok(()) => Ok(kept),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            Err(StartError::Bot("compiles to nothing".to_owned()))
+        }
+        Err(error) => Err(StartError::cannot_copy(error)),
+    }
+}
+
+/// Sees that a toolchain works when confined, so that no bot is blamed if it does not.
+pub fn try_out(runtime: Runtime, arguments: &[&str]) -> Result<Runtime, String> {
+    run_own(&runtime, arguments)?;
+    Ok(runtime)
+}
+
+/// Runs a toolchain on no bot's files. An error is worded to follow its name.
+pub fn run_own(runtime: &Runtime, arguments: &[&str]) -> Result<Scratch, String> {
+    let arguments: Vec<String> = arguments.iter().map(|&word| word.to_owned()).collect();
+    run(runtime, &arguments, &Contents::default())
+        .map_err(|error| format!("does not start: {error}"))?
+        .map_err(|cause| format!("does not work in the sandbox: {cause}"))
+}
+
+/// The folder that it worked in, or why it failed.
+type Outcome = Result<Scratch, String>;
+
+fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outcome, StartError> {
+    let scratch = Scratch::with(files).map_err(StartError::cannot_copy)?;
+    let log = scratch.path().join(LOG);
+    let output = File::create(&log).map_err(StartError::cannot_copy)?;
+    let mut spawned = spawn_in(
+        scratch,
+        runtime,
+        arguments,
+        Role::Compiler,
+        None,
+        Some(output),
+    )?;
+    let ending = wait(&mut spawned);
+    if ending.is_err() {
+        let _ = kill_process(Pid::from_child(&spawned.supervisor), Signal::HUP);
+        let _ = spawned.supervisor.wait();
+    }
+    let scratch = spawned.into_scratch();
+    let scratch = scratch.ok_or_else(|| StartError::Machine("lost its folder".to_owned()))?;
+    match ending {
+        Ok(status) if status.success() => Ok(Ok(scratch)),
+        Ok(status) => failure(status, &beginning_of(&log), scratch.path()).map(Err),
+        Err(violation) => Ok(Err(format!("the compiler {violation}"))),
+    }
+}
+
+/// Ends early, with the limit that was passed.
+fn wait(spawned: &mut Spawned) -> Result<ExitStatus, String> {
+    let deadline = Instant::now() + MAX_TIME;
+    loop {
+        match spawned.supervisor.try_wait() {
+            Ok(Some(status)) => return Ok(status),
+            Ok(None) if Instant::now() < deadline => std::thread::sleep(POLL_INTERVAL),
+            Ok(None) => return Err(format!("took more than {MAX_TIME:?}")),
+            Err(error) => return Err(format!("was lost: {error}")),
+        }
+        if let Some(violation) = spawned.violation() {
+            return Err(violation);
+        }
+    }
+}
+
+fn beginning_of(log: &Path) -> String {
+    let mut bytes = Vec::new();
+    let _ = File::open(log).and_then(|log| log.take(1 << 16).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// What the entry did wrong, or an error if the machine is at fault.
+fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<String, StartError> {
+    let limits = Role::Compiler.limits();
+    // Quoted source is indented in C, and could say anything.
+    let said = |phrases: &[&str]| {
+        let mut lines = log.lines().filter(|line| !line.starts_with(' '));
+        lines.any(|line| phrases.iter().any(|phrase| line.contains(phrase)))
+    };
+    let signal = status.code().map(|code| code - 128);
+    let out_of_memory = [
+        "out of memory",
+        "memory exhausted",
+        "OutOfMemoryError",
+        "bad_alloc",
+    ];
+    let passed = if signal.is_none() {
+        return Err(StartError::Machine(
+            "its compiler was stopped from outside".to_owned(),
+        ));
+    } else if said(&["No space left on device"]) && is_full(scratch) {
+        return Err(StartError::Machine(
+            "there is no room to compile it".to_owned(),
+        ));
+    } else if said(&out_of_memory) {
+        format!("{} of memory", mebibytes(limits.data_bytes))
+    } else if signal == Some(Signal::XFSZ.as_raw()) || said(&["File size limit exceeded"]) {
+        format!("{} for a file", mebibytes(limits.file_bytes))
+    } else if signal == Some(Signal::KILL.as_raw()) || said(&["Killed signal", "command: Killed"]) {
+        format!("{}s of CPU time", limits.cpu_seconds.unwrap_or_default())
+    } else {
+        let lines = useful_lines(log, &scratch.to_string_lossy());
+        return Ok(if lines.is_empty() {
+            status.to_string()
+        } else {
+            lines
+        });
+    };
+    Ok(format!("the compiler needs more than {passed}"))
+}
+
+fn is_full(folder: &Path) -> bool {
+    let free = rustix::fs::statvfs(folder).map(|it| it.f_bavail.saturating_mul(it.f_frsize));
+    free.is_ok_and(|bytes| bytes < Role::Compiler.limits().scratch_bytes)
+}
+
+/// From the first error on, without the lines that name temporary files or only sum up.
+fn useful_lines(log: &str, scratch: &str) -> String {
+    let is_noise = |line: &&str| {
+        line.trim().is_empty()
+            || line.contains(scratch)
+            || ["collect2:", "compilation terminated"]
+                .iter()
+                .any(|noise| line.starts_with(noise))
+    };
+    let lines: Vec<&str> = log.lines().filter(|line| !is_noise(line)).collect();
+    let is_error = |line: &&str| line.contains("error") || line.contains("undefined reference");
+    let first = lines.iter().position(is_error).unwrap_or(0);
+    let shown = lines[first..].iter().take(SHOWN_LINES).map(|line| {
+        let characters = line.strip_prefix("./").unwrap_or(line).chars();
+        let printable = characters.map(|c| if c.is_control() { ' ' } else { c });
+        printable.take(SHOWN_CHARACTERS).collect::<String>()
+    });
+    shown.collect::<Vec<_>>().join("\n")
+}
+
+/// The right to run a compiler. There is one for each core.
+struct Core;
+
+static FREE_CORES: LazyLock<Mutex<usize>> =
+    LazyLock::new(|| Mutex::new(std::thread::available_parallelism().map_or(1, usize::from)));
+static CORE_FREED: Condvar = Condvar::new();
+
+impl Core {
+    fn wait() -> Core {
+        let free = FREE_CORES.lock().unwrap_or_else(PoisonError::into_inner);
+        let free = CORE_FREED.wait_while(free, |free| *free == 0);
+        *free.unwrap_or_else(PoisonError::into_inner) -= 1;
+        Core
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        *FREE_CORES.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        CORE_FREED.notify_one();
+    }
+}

@@ -1,0 +1,126 @@
+//! The machine's own interpreters and compilers: where they are, what they read, and how an entry
+//! is built with them.
+
+mod c;
+mod compiler;
+mod java;
+mod node;
+mod program;
+mod python;
+mod search;
+
+pub use program::for_command;
+
+use super::entry::{Bundle, Language};
+use super::launch::{Frozen, StartError};
+use super::sandbox::{Contents, TempFolder};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A program, with what it needs to run.
+#[derive(Clone)]
+pub struct Runtime {
+    /// Absolute.
+    pub program: PathBuf,
+    /// Files and folders, besides the program and the system's libraries.
+    pub readable: Vec<PathBuf>,
+    pub environment: Vec<(&'static str, String)>,
+    /// Its first arguments, given its limit of memory and its scratch folder.
+    pub options: fn(u64, &Path) -> Vec<String>,
+}
+
+impl Runtime {
+    fn new(program: PathBuf) -> Runtime {
+        Runtime {
+            program,
+            readable: Vec::new(),
+            environment: Vec::new(),
+            options: |_, _| Vec::new(),
+        }
+    }
+}
+
+/// The largest heap, in MiB, that leaves a virtual machine room within `memory_bytes`.
+fn heap_mebibytes(memory_bytes: u64) -> u64 {
+    let limit = memory_bytes >> 20;
+    (limit * 3 / 4).min(limit.saturating_sub(64)).max(16)
+}
+
+/// Finds each language's toolchain once. A failure is not remembered, as it may pass.
+pub fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
+    static FOUND: Mutex<BTreeMap<Language, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
+    let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(toolchain) = found.get(&language) {
+        return Ok(toolchain.clone());
+    }
+    let (what, names, inspect): (_, &[_], search::Inspect) = match language {
+        Language::Python => ("Python 3", &["python3", "python"], python::inspect),
+        Language::JavaScript => ("Node.js", &["node", "nodejs"], node::inspect),
+        Language::Java => ("a JDK", &["javac"], java::inspect_compiler),
+        Language::C => ("a C compiler", &["cc", "gcc", "clang"], c::inspect),
+        Language::Cpp => ("a C++ compiler", &["c++", "g++", "clang++"], c::inspect),
+    };
+    let toolchain = search::first_working(names, inspect)
+        .map_err(|cause| StartError::Machine(format!("needs {what}, but {cause}")))?;
+    found.insert(language, toolchain.clone());
+    Ok(toolchain)
+}
+
+/// An entry while it is built.
+struct Build<'a> {
+    bundle: &'a Bundle,
+    toolchain: Arc<Runtime>,
+    /// The entry's own files.
+    contents: &'a Contents,
+    /// Holds those, and takes what the build makes.
+    home: &'a Path,
+}
+
+/// The program that plays an entry, and its arguments.
+type Built = (Arc<Runtime>, Vec<String>);
+
+pub fn build(bundle: &Bundle) -> Result<Frozen, StartError> {
+    let toolchain = of(bundle.language())?;
+    let (home, contents) = unpack(bundle).map_err(StartError::cannot_copy)?;
+    let build = Build {
+        bundle,
+        toolchain,
+        contents: &contents,
+        home: home.path(),
+    };
+    let (runtime, arguments) = match bundle.language() {
+        Language::Python => python::build(build),
+        Language::JavaScript => node::build(build),
+        Language::Java => java::build(build),
+        Language::C | Language::Cpp => c::build(build),
+    }?;
+    Ok(Frozen {
+        home: Arc::new(home),
+        contents,
+        runtime,
+        arguments,
+    })
+}
+
+fn unpack(bundle: &Bundle) -> std::io::Result<(TempFolder, Contents)> {
+    let home = TempFolder::new()?;
+    let files = home.path().join("files");
+    std::fs::create_dir(&files)?;
+    bundle.unpack(&files)?;
+    Ok((home, Contents::of(&files, Some(Path::new(bundle.main())))?))
+}
+
+impl Build<'_> {
+    /// Puts a file beside the entry's own, and gives its path.
+    fn add(&self, name: &str, contents: &[u8]) -> Result<String, StartError> {
+        let path = self.home.join(name);
+        std::fs::write(&path, contents).map_err(StartError::cannot_copy)?;
+        Ok(path.display().to_string())
+    }
+}
+
+/// A relative path that no program takes for an option.
+fn argument(path: &str) -> String {
+    format!("./{path}")
+}

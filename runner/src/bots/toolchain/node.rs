@@ -1,0 +1,42 @@
+//! JavaScript, on Node.js.
+
+use super::super::entry::Style;
+use super::super::launch::StartError;
+use super::super::launchers;
+use super::search::{ask, installed_beside, real_path};
+use super::{Build, Built, Runtime, argument, compiler, heap_mebibytes};
+use std::path::Path;
+
+pub fn inspect(program: &Path) -> Result<Runtime, String> {
+    let said = ask(program, &["-e", "console.log(process.execPath)"])?.stdout;
+    let said = String::from_utf8_lossy(&said);
+    let node = real_path(Path::new(said.lines().last().unwrap_or_default()))?;
+    // Distributions keep parts of Node in these.
+    let folders = ["lib", "share/nodejs", "share/icu"];
+    compiler::try_out(
+        Runtime {
+            readable: installed_beside(&node, &folders),
+            // It does not start if it may not read the system's.
+            environment: vec![("OPENSSL_CONF", "/dev/null".to_owned())],
+            options: |memory_bytes, _| {
+                vec![format!(
+                    "--max-old-space-size={}",
+                    heap_mebibytes(memory_bytes)
+                )]
+            },
+            program: node,
+        },
+        &["-e", "0"],
+    )
+}
+
+pub fn build(build: Build) -> Result<Built, StartError> {
+    let mut arguments = vec![argument(build.bundle.main())];
+    if build.bundle.style() == Style::Function {
+        arguments.insert(
+            0,
+            build.add("launcher.cjs", launchers::JAVASCRIPT.as_bytes())?,
+        );
+    }
+    Ok((build.toolchain, arguments))
+}
