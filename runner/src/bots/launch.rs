@@ -50,7 +50,6 @@ impl Launch {
         Launch::Unconfined { folder, command }
     }
 
-    #[allow(dead_code)]
     pub fn per_process(
         prepare: impl Fn() -> io::Result<(TempFolder, Launch)> + Send + Sync + 'static,
     ) -> Launch {
@@ -58,7 +57,6 @@ impl Launch {
     }
 
     /// Runs `command` from a frozen copy of a bots file's bot, which it keeps alive.
-    #[allow(dead_code)]
     pub fn sandboxed(copy: Arc<TempFolder>, command: Vec<String>) -> Result<Launch, StartError> {
         require_sandbox()?;
         let (runtime, arguments) = toolchain::for_command(copy.path(), &command)?;

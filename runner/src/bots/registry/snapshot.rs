@@ -5,6 +5,7 @@ use crate::bots::file::Program;
 use crate::bots::identity::{self, Listing, unreadable};
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::limits::mebibytes;
+use crate::bots::sandbox::TempFolder;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File, Permissions};
@@ -12,7 +13,6 @@ use std::io::{self, Read};
 use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Weak};
-use tempfile::TempDir;
 
 /// Of one version.
 const MAX_BYTES: u64 = 64 << 20;
@@ -138,7 +138,7 @@ impl Snapshot {
     /// system, made of links, so that every relative path outside its `files` leads where it did.
     pub fn launch_unconfined(self: &Arc<Self>) -> Launch {
         let snapshot = self.clone();
-        per_process(move || {
+        Launch::per_process(move || {
             let root = Path::new("/");
             let copy = snapshot.write_out(root)?;
             let in_copy = |path: &Path| moved(path, root, copy.path());
@@ -149,8 +149,8 @@ impl Snapshot {
     }
 
     /// Into a new folder, which stands for `root`.
-    fn write_out(&self, root: &Path) -> io::Result<TempDir> {
-        let copy = TempDir::with_prefix("cake-bot-")?;
+    fn write_out(&self, root: &Path) -> io::Result<TempFolder> {
+        let copy = TempFolder::new()?;
         for folder in self
             .own_folders()
             .iter()
@@ -218,12 +218,6 @@ impl Snapshot {
         };
         self.command.iter().map(word).collect()
     }
-}
-
-fn per_process(prepare: impl Fn() -> io::Result<(TempDir, Launch)>) -> Launch {
-    let (copy, launch) = prepare().expect("a copy");
-    drop(copy.keep());
-    launch
 }
 
 /// `path` lies in `from`.

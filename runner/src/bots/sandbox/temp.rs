@@ -141,7 +141,11 @@ fn remove(top: &Path) -> io::Result<()> {
             let entry = entry?;
             if !entry.file_type()?.is_dir() {
                 fs::remove_file(entry.path())?;
-            } else if is_top {
+                continue;
+            }
+            // An unconfined bot may have made it read-only.
+            fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o700))?;
+            if is_top {
                 folders.push(entry.path());
             } else {
                 let moved = create_in(top, "")?;

@@ -6,7 +6,7 @@ use super::super::launchers;
 use super::search::{ask, installed_beside, real_path};
 use super::{Build, Built, Runtime, argument, compiler};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// Not `sys.path`, to which an editable install adds a whole project.
 const DESCRIBE: &str = "
@@ -65,7 +65,7 @@ fn launcher(build: &Build) -> Result<&'static [u8], StartError> {
         return Ok(bytecode);
     }
     let source = build.add("launcher.txt", launchers::PYTHON.as_bytes())?;
-    let mut python = Arc::unwrap_or_clone(build.toolchain.clone());
+    let mut python = Runtime::clone(&build.toolchain);
     python.readable.push(source.clone().into());
     let scratch = compiler::run_own(&python, &["-c", COMPILE, &source])
         .map_err(|cause| StartError::Machine(format!("Python {cause}")))?;
