@@ -11,7 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use std::io::{ErrorKind, Read, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, ExitStatus};
 use std::time::{Duration, Instant};
 
 /// Reading /proc costs more than a quick move. So a move is first measured when it has lasted this
@@ -34,7 +34,7 @@ pub struct AnswerLimits<'a> {
 }
 
 pub struct Running {
-    supervisor: Child,
+    spawned: command::Spawned,
     /// `None` once the bot has been stopped.
     stdin: Option<ChildStdin>,
     stdout: ChildStdout,
@@ -64,7 +64,7 @@ impl Running {
     ) -> Result<Running, String> {
         let mut spawned = command::spawn(launch, limits).map_err(|error| error.to_string())?;
         spawned.violation();
-        let mut supervisor = spawned.supervisor;
+        let supervisor = &mut spawned.supervisor;
         let (Some(stdin), Some(stdout), stderr) = (
             supervisor.stdin.take(),
             supervisor.stdout.take(),
@@ -75,8 +75,8 @@ impl Running {
         // A bot that does not read must not block its worker.
         rustix::io::ioctl_fionbio(&stdin, true).map_err(|error| error.to_string())?;
         Ok(Running {
-            meter: Meter::new(Pid::from_child(&supervisor)),
-            supervisor,
+            meter: Meter::new(Pid::from_child(supervisor)),
+            spawned,
             stdin: Some(stdin),
             stdout,
             stderr,
@@ -341,17 +341,17 @@ impl Running {
     }
 
     pub fn has_ended(&mut self) -> bool {
-        !matches!(self.supervisor.try_wait(), Ok(None))
+        !matches!(self.spawned.supervisor.try_wait(), Ok(None))
     }
 
     /// Returns once the bot and all that it started are gone.
     fn stop(&mut self) -> Option<ExitStatus> {
         // Closing stdin is not enough if the host has forked, as Python's `multiprocessing` does.
         if !self.has_ended() {
-            let _ = kill_process(Pid::from_child(&self.supervisor), Signal::HUP);
+            let _ = kill_process(Pid::from_child(&self.spawned.supervisor), Signal::HUP);
         }
         self.stdin = None;
-        self.supervisor.wait().ok()
+        self.spawned.supervisor.wait().ok()
     }
 }
 
