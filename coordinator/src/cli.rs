@@ -17,6 +17,7 @@ use std::process::ExitCode;
     after_help = "Examples:
   coordinator submit --grid paper        repeat the paper's experiment
   coordinator duel minimax greedy        find out which is stronger
+  coordinator new-bot -l python          begin a player of your own
   coordinator report last -o run.html    write the last run as a web page
   coordinator help submit                show a command's flags"
 )]
@@ -59,8 +60,10 @@ enum Command {
     Strategies(commands::strategies::Args),
     /// Stay up, and serve the store's runs as Prometheus metrics
     Serve(commands::serve::Args),
-    /// Try a bot on small and odd cakes, and explain what is wrong
-    CheckBot(commands::check_bot::Args),
+    /// Write a working bot to start from
+    NewBot(commands::new_bot::Args),
+    /// Try bots on small and odd cakes or on a grid's, and explain what is wrong
+    CheckBot(Box<commands::check_bot::Args>),
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  source <(coordinator completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -107,7 +110,8 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Solve(args) => commands::solve::run(args),
         Command::Strategies(args) => commands::strategies::run(args),
         Command::Serve(args) => commands::serve::run(args, &context.store),
-        Command::CheckBot(args) => commands::check_bot::run(args),
+        Command::NewBot(args) => commands::new_bot::run(args),
+        Command::CheckBot(args) => commands::check_bot::run(*args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "coordinator", &mut script);

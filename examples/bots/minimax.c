@@ -1,6 +1,6 @@
 // Plays perfectly, as a WebAssembly bot. To build it:
 //
-//     clang --target=wasm32 -O2 -nostdlib -Wl,--no-entry -o minimax.wasm minimax.c
+//     clang --target=wasm32 -O2 -mbulk-memory -nostdlib -Wl,--no-entry -o minimax.wasm minimax.c
 
 #include <stdint.h>
 

@@ -23,6 +23,7 @@
 //! that on an [`Executor`] and records it in a [`Store`](store::Store), from which a
 //! [`Report`](report::Report) is made. The library prints nothing and installs no signal handler.
 
+pub mod check;
 mod error;
 pub mod estimate;
 mod executor;

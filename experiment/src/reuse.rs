@@ -1,9 +1,12 @@
 //! Finds the games of a new plan that an earlier run has played already.
 
 use crate::plan::{Cell, Plan};
-use crate::report::units::counted;
+use crate::report::escape::printable;
+use crate::report::units::{counted, listed};
 use crate::store::{RunKey, Store, StoreError};
-use std::collections::{HashMap, HashSet};
+use cake_proto::Player;
+use cake_runner::bots::Likeness;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -17,6 +20,17 @@ pub struct Reuse {
     cells_planned: usize,
     games: u64,
     obstacle: Option<Obstacle>,
+    /// Of the bots that both runs have, those that are not plainly the same.
+    bots: BTreeMap<Difference, Vec<String>>,
+}
+
+/// How a bot compares with its namesake in the earlier run. Only a changed one is played again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Difference {
+    Changed,
+    NearbyChange,
+    TooManyFiles,
+    NoFingerprint,
 }
 
 /// Why nothing is taken over.
@@ -51,11 +65,29 @@ pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreErr
         cells_planned: plan.cell_count(),
         games: 0,
         obstacle: difference(&old, plan),
+        bots: BTreeMap::new(),
     };
     if reuse.obstacle.is_some() {
         return Ok(reuse);
     }
-    reuse.targets = common_cells(&old, plan);
+    let mut players = Vec::new();
+    for player in &plan.players {
+        let namesake = old
+            .players
+            .iter()
+            .position(|other| other.name() == player.name());
+        let difference =
+            namesake.and_then(|place| compare(&old, &old.players[place], plan, player));
+        if let Some(difference) = difference {
+            reuse
+                .bots
+                .entry(difference)
+                .or_default()
+                .push(player.name().to_owned());
+        }
+        players.push(namesake.filter(|_| difference != Some(Difference::Changed)));
+    }
+    reuse.targets = common_cells(&old, plan, &players);
     let (mut cells, mut has_too_many) = (HashSet::new(), false);
     for (cell, games) in store.trusted_games(&reuse.source)? {
         if reuse.target(cell, &games).is_some() {
@@ -93,6 +125,50 @@ impl Reuse {
 
     pub fn obstacle(&self) -> Option<Obstacle> {
         self.obstacle
+    }
+
+    /// A sentence that names the bots whose cells are played again because they have changed.
+    pub fn changes(&self) -> Option<String> {
+        let bots = self.bots.get(&Difference::Changed)?;
+        let verb = if bots.len() == 1 {
+            "it has"
+        } else {
+            "they have"
+        };
+        Some(format!(
+            "playing {} again, as {verb} changed since run {}",
+            named(bots),
+            self.source.id
+        ))
+    }
+
+    /// Sentences that name the bots whose games are taken over although they may have changed.
+    pub fn doubts(&self) -> Vec<String> {
+        let doubt = |(difference, bots): (&Difference, &Vec<String>)| {
+            let cause = match difference {
+                Difference::Changed => return None,
+                Difference::NearbyChange => {
+                    "files in the bots' folder have changed, which no bot seems to use"
+                }
+                Difference::TooManyFiles => {
+                    "the bots' folder has too many files to look at them all"
+                }
+                Difference::NoFingerprint => {
+                    "that run has no record of the other files around its bots"
+                }
+            };
+            Some(format!(
+                "taking the games of {} from run {} without knowing that they would be the same: {cause}; \
+                 a bot's `files` should list all that it reads",
+                named(bots),
+                self.source.id
+            ))
+        };
+        self.bots
+            .iter()
+            .filter(|_| self.cells > 0)
+            .filter_map(doubt)
+            .collect()
     }
 
     /// The new cell that takes these games of the earlier run's `cell`. A tally cannot be split.
@@ -135,12 +211,33 @@ fn difference(old: &Plan, new: &Plan) -> Option<Obstacle> {
     }
 }
 
-fn common_cells(old: &Plan, new: &Plan) -> HashMap<usize, (usize, u64)> {
+fn named(bots: &[String]) -> String {
+    let names = listed(bots.iter().map(|name| format!("`{}`", printable(name))));
+    format!("{} {names}", if bots.len() == 1 { "bot" } else { "bots" })
+}
+
+/// `None` if the two are the same. A hash covers all of an entry or a module, but not of a program.
+fn compare(old: &Plan, was: &Player, new: &Plan, is: &Player) -> Option<Difference> {
+    if was != is {
+        return Some(Difference::Changed);
+    } else if !matches!(is, Player::Process { .. }) || new.entry(is).is_some() {
+        return None;
+    }
+    match [old, new].map(|plan| plan.fingerprints.get(is.name())) {
+        [Some(earlier), Some(now)] => match Likeness::of(earlier, now) {
+            Likeness::Same => None,
+            Likeness::NearbyChange => Some(Difference::NearbyChange),
+            Likeness::TooManyFiles => Some(Difference::TooManyFiles),
+            _ => Some(Difference::Changed),
+        },
+        _ => Some(Difference::NoFingerprint),
+    }
+}
+
+/// `players` gives each new player's place in the old plan.
+fn common_cells(old: &Plan, new: &Plan, players: &[Option<usize>]) -> HashMap<usize, (usize, u64)> {
     let settings: Vec<Option<usize>> = (new.settings.iter())
         .map(|setting| old.settings.iter().position(|other| other.is_like(setting)))
-        .collect();
-    let players: Vec<Option<usize>> = (new.players.iter())
-        .map(|player| old.players.iter().position(|other| other == player))
         .collect();
     let pairs: HashMap<[usize; 2], usize> = old.pairs.iter().copied().zip(0..).collect();
     let twin = |cell: Cell| {

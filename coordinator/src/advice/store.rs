@@ -61,4 +61,10 @@ pub fn tell_reuse(reuse: &Reuse) {
         }
         Some(_) => tracing::warn!("{reuse}"),
     }
+    if let Some(changes) = reuse.changes() {
+        tracing::info!("{changes}");
+    }
+    for doubt in reuse.doubts() {
+        tracing::warn!("{doubt}");
+    }
 }

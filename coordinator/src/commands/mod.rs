@@ -6,6 +6,7 @@ pub mod duel;
 pub mod export;
 mod launch;
 pub mod manage;
+pub mod new_bot;
 pub mod play;
 pub mod replay;
 pub mod report;

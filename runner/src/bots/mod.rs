@@ -25,3 +25,4 @@ pub use identity::of_module as content_hash;
 pub use installed::{Entries, Trust, usable_languages};
 pub use players::{contestant, try_start};
 pub use registry::{BotRegistry, Likeness, RegistryError, wasm_player};
+pub use wasm::module_warning;

@@ -1,6 +1,7 @@
 //! `coordinator check-bot`.
 
 use crate::support::*;
+use cake_tests::Sandbox;
 use serde_json::Value;
 
 #[test]
@@ -77,4 +78,139 @@ fn a_name_that_is_no_bot_is_bad_input() {
             "{output:?}"
         );
     }
+}
+
+#[test]
+fn a_second_start_is_tried_and_a_change_to_its_own_files_is_a_warning() {
+    let sandbox = classroom(
+        "[bots.once]\ncommand = ['sh', '-c', 'mkdir cache && exec python3 greedy.py']\n\
+         [bots.logger]\ncommand = ['sh', '-c', 'date >> own/log && exec python3 greedy.py']\nfiles = ['own']",
+    );
+    sandbox.write("own/notes", "");
+    let output = sandbox.run(&words("check-bot once --bots bots.toml"));
+    assert!(
+        output.code == 1
+            && output
+                .stdout
+                .starts_with("start: once cannot start a second time"),
+        "{output:?}"
+    );
+    let text = sandbox
+        .run(&words("check-bot logger --bots bots.toml"))
+        .success();
+    assert!(
+        text.contains("is ok")
+            && text.contains("warning: logger changed its own `files` (own/log is new)"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_folder_of_entries_ends_with_one_table() {
+    let sandbox = Sandbox::new();
+    for (name, text) in [
+        (
+            "O'Brien, Zoë",
+            "def choose(turn):\n    turn.notes.setdefault('first', turn.legal[0])\n    return turn.legal[turn.notes['first'] % 2 - 1]",
+        ),
+        (
+            "dice",
+            "import random\ndef choose(turn):\n    return random.choice(turn.legal)",
+        ),
+        (
+            "forgetful",
+            "def choose(turn):\n    global count\n    count = 0 if len(turn.moves) < 2 else count + 1\n    return turn.legal[-(count % 3 == 1)]",
+        ),
+        ("value", "def choose(turn):\n    return max(turn.cake)"),
+        ("unfinished", "def choose(turn):"),
+    ] {
+        sandbox.write(&format!("handins/{name}.py"), text);
+    }
+    let output = sandbox.run(&words("check-bot --bots handins"));
+    let rows: Vec<String> = (output.stdout.lines().rev().take(5))
+        .map(|row| words(row).join(" "))
+        .collect();
+    for (bot, result) in [
+        ("dice", "40 ok"),
+        ("forgetful", "40 ok, warning: state"),
+        ("O'Brien, Zoë", "40 ok"),
+        ("unfinished", "0 failed: start"),
+        ("value", "4 failed: illegal"),
+    ] {
+        assert!(
+            rows.iter()
+                .any(|row| row.contains(bot) && row.ends_with(result)),
+            "{bot}: {output:?}"
+        );
+    }
+    assert!(
+        output.code == 1
+            && output.stderr.contains("checked 5 of 5")
+            && output.stderr.contains("2 of 5 bots did not pass"),
+        "{output:?}"
+    );
+}
+
+#[test]
+fn a_grids_own_cakes_show_what_the_small_ones_do_not() {
+    let sandbox = classroom("");
+    sandbox.write(
+        "small.py",
+        "def choose(turn):\n    assert len(turn.cake) <= 32\n    return turn.legal[0]",
+    );
+    sandbox.write(
+        "grid.toml",
+        "strategies = ['absent']\nslices = [8, 40]\nseed = 7",
+    );
+    sandbox.write("cakes.csv", "1,2,3\n4,5,6,7\n");
+    let check = |flags: &str| {
+        let output = sandbox.run(&words(&format!(
+            "check-bot small.py minimax.wasm --format json {flags}"
+        )));
+        let all: Value = serde_json::from_str(&output.stdout).expect(&output.stderr);
+        assert_eq!(
+            (all["ok"] == true, &all["bots"][1]["ok"]),
+            (output.code == 0, &true.into())
+        );
+        all["bots"][0].clone()
+    };
+    for (flags, games) in [
+        ("", 40),
+        ("--cakes cakes.csv", 4),
+        ("--grid grid.toml --slices 5 --games 3", 6),
+    ] {
+        let verdict = check(flags);
+        assert!(
+            verdict["ok"] == true && verdict["games"] == games,
+            "{verdict}"
+        );
+    }
+    let played = sandbox.json(&words(
+        "play --first greedy --second greedy --slices 40 --seed 7",
+    ));
+    assert_eq!(
+        check("--grid grid.toml")["problems"][0]["position"]["cake"],
+        played["cake"]
+    );
+}
+
+#[test]
+fn play_shows_debug_text_as_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "chatty.py",
+        "def choose(turn):\n    print('\\x1b[2Jat', turn.legal)\n    return turn.legal[0]",
+    );
+    let output = sandbox.run(&words(
+        "play --cake 1,2,3 --shape row --first chatty.py --second greedy",
+    ));
+    let lines: Vec<&str> = output.stderr.lines().collect();
+    assert_eq!(
+        lines,
+        [
+            r"chatty, move 1 | \u{1b}[2Jat [0, 2]",
+            r"chatty, move 3 | \u{1b}[2Jat [1]"
+        ]
+    );
+    assert!(!output.success().contains("[2J"));
 }

@@ -1,6 +1,7 @@
 //! Users' bots, as real processes and real modules.
 
 mod abandon;
+mod building;
 mod check_bot;
 mod cluster;
 mod details;
@@ -8,4 +9,5 @@ mod misbehaviour;
 mod runs;
 mod supervisor;
 mod support;
+mod versions;
 mod wasm;

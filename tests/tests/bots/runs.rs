@@ -261,18 +261,3 @@ fn an_empty_variable_means_no_bots_file() {
     )
     .success();
 }
-
-#[test]
-fn a_bot_changed_in_a_run_is_not_started_again() {
-    let sandbox = classroom(&misfit("crash always", ""));
-    let run = sandbox.spawn(sandbox.coordinator(&words(
-        "submit --bots bots.toml --first misfit --second greedy --games 1000000",
-    )));
-    wait_for_run(&sandbox);
-    append(&sandbox, "misfit.py", "# version 2");
-    let output = run.finish(PATIENCE);
-    assert!(
-        output.code == 1 && output.stderr.contains("`misfit` has changed"),
-        "{output:?}"
-    );
-}

@@ -84,6 +84,29 @@ fn a_module_that_cannot_play_says_why_before_any_game() {
 }
 
 #[test]
+fn each_import_gets_its_own_fix() {
+    for (import, fix) in [
+        (
+            r#""wasi_snapshot_preview1" "fd_write" (func)"#,
+            "that is WASI",
+        ),
+        (r#""env" "abort" (func)"#, "`--use abort=`"),
+        (r#""env" "seed" (func)"#, "Math.random"),
+        (r#""env" "memset" (func)"#, "-mbulk-memory"),
+        (r#""env" "memory" (memory 1)"#, "--import-memory"),
+        (r#""__wbindgen_placeholder__" "f" (func)"#, "wasm-bindgen"),
+        (r#""env" "sqrt" (func)"#, "never defined"),
+    ] {
+        let registry = registry_of(&with_module(&format!("(import {import})"), ""));
+        let error = try_start(&registry.player("module").unwrap().unwrap(), &registry).unwrap_err();
+        assert!(
+            error.contains(fix) && error.contains("WASI") == import.contains("wasi"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn an_empty_path_breaks_only_its_own_bot() {
     let registry = registry_of(&classroom("[bots.blank]\nwasm = ''"));
     let error = registry.player("blank").unwrap().unwrap_err();

@@ -88,9 +88,14 @@ impl Args {
 pub fn run(args: Args) -> Result<()> {
     let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
     let mut resolver = args.bots.resolver()?;
-    let [first, second] = args.names()?;
-    let mut find = |name| (!is_human(name)).then(|| resolver.player(name)).transpose();
-    let players = [find(first)?, find(second)?];
+    let players = match args.names()? {
+        names if names.into_iter().any(is_human) => {
+            let mut find = |name| (!is_human(name)).then(|| resolver.player(name)).transpose();
+            [find(names[0])?, find(names[1])?]
+        }
+        // Together, so that two files of one name get ids that tell them apart.
+        names => resolver.one_each(names)?.map(Some),
+    };
     let has_human = players.contains(&None);
     if has_human && args.cakes.takes_stdin() {
         return Err(Failure::bad_input(
@@ -145,6 +150,12 @@ pub fn run(args: Args) -> Result<()> {
     stopped
 }
 
+fn show_debug_text(name: &str, moves_made: usize, text: &str) {
+    for line in text.lines() {
+        remark(format!("{name}, move {} | {line}", moves_made + 1));
+    }
+}
+
 struct Seats<'a> {
     /// `None` is a person at the terminal.
     contestants: [Option<Box<dyn Contestant>>; 2],
@@ -170,8 +181,15 @@ impl Seats<'_> {
             let position = referee.position();
             let (seat, moves) = (position.turn(), position.moves());
             let (name, repeated) = (self.names[seat.index()], kept.get(moves.len()).copied());
-            let contestant = self.contestants[seat.index()].as_mut();
-            let slice = match (contestant.map(|player| player.choose(&position)), repeated) {
+            let chosen = self.contestants[seat.index()].as_mut().map(|player| {
+                let (chosen, debug_text) = (player.choose(&position), player.take_debug_text());
+                // A forfeit comes with its own.
+                if chosen.is_ok() && repeated.is_none() {
+                    show_debug_text(name, moves.len(), &debug_text);
+                }
+                chosen
+            });
+            let slice = match (chosen, repeated) {
                 (None | Some(Ok(_)), Some(slice)) => slice,
                 (None, None) => {
                     let last_own = (0..moves.len()).rfind(|turn| is_human[turn % 2]);
@@ -195,10 +213,8 @@ impl Seats<'_> {
                 }
                 (Some(Err(Fault::Forfeit(forfeit))), _) => {
                     let (detail, reason) = (forfeit.detail, forfeit.reason);
-                    remark(format!(
-                        "game {index}: bot `{name}` {detail}\n{}",
-                        forfeit.stderr_tail
-                    ));
+                    show_debug_text(name, moves.len(), &forfeit.stderr_tail);
+                    remark(format!("game {index}: bot `{name}` {detail}"));
                     return Ok((referee.into_game(), Some(Forfeit { seat, reason })));
                 }
                 (Some(Err(Fault::Error(error))), _) => return Err(Failure::failed(error)),

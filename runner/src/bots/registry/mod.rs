@@ -370,12 +370,16 @@ pub fn wasm_player(name: &str, path: &Path) -> Result<Player, String> {
 
 fn module_player(name: String, path: &Path, limits: BotLimits) -> Result<Player, String> {
     let module = read_at_most(path, MAX_MODULE_BYTES, "a WebAssembly bot")?;
-    Ok(Player::Wasm {
+    let player = Player::Wasm {
         name,
         hash: identity::of_module(&module),
         limits,
         module: module.into(),
-    })
+    };
+    if let Some(warning) = super::module_warning(&player) {
+        tracing::warn!("bot `{}` {warning}", player.name().escape_debug());
+    }
+    Ok(player)
 }
 
 fn read_declarations(path: &Path) -> Result<BTreeMap<String, Declaration>, String> {

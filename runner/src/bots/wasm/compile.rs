@@ -38,7 +38,8 @@ impl Compiled {
         if let Some(import) = module.imports().next() {
             let name = brief(&format!("{}.{}", import.module(), import.name()));
             return Err(format!(
-                "the module imports `{name}`, and a bot may import nothing; build it without WASI"
+                "the module imports `{name}`, and a bot may import nothing; {}",
+                super::advice::for_import(&import)
             ));
         }
         Ok(Compiled { engine, module })

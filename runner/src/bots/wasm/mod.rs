@@ -1,8 +1,10 @@
 //! A bot that is a WebAssembly module. It can import nothing, so all it does is a function of its game.
 
+mod advice;
 mod compile;
 mod fuel;
 
+pub use advice::module_warning;
 pub use compile::Compiled;
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};

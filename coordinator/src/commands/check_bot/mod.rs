@@ -1,0 +1,103 @@
+//! `check-bot`: tries bots on small and odd cakes or on a grid's, and says what is wrong with them.
+
+mod cakes;
+mod text;
+
+use crate::args::bots::BotArgs;
+use crate::args::output::format_among;
+use crate::failure::{Failure, Result};
+use crate::output::Destination;
+use cake_experiment::check::{self, Trials, Verdict};
+use cake_experiment::players::ALL_BOTS;
+use cake_experiment::report::escape::{json_line, printable};
+use cake_experiment::report::{Format, SCHEMA};
+use serde::Serialize;
+use serde_json::json;
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("skip_broken", |flag| flag.hide(true)),
+    after_help = "Examples:
+  coordinator check-bot mine.py
+  coordinator check-bot mine --bots bots.toml
+  coordinator check-bot --bots handins/ --grid final.toml"
+)]
+pub struct Args {
+    /// Each a file, folder or zip, a bot of --bots, or @bots for all of those [default: @bots]
+    #[arg(value_name = "BOT")]
+    names: Vec<String>,
+    #[arg(long, default_value = "table", value_parser = format_among(&[Format::Table, Format::Json]))]
+    format: Format,
+    #[command(flatten)]
+    bots: BotArgs,
+    #[command(flatten, next_help_heading = "Other cakes than the small and odd ones")]
+    cakes: cakes::Args,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    schema: u32,
+    #[serde(flatten)]
+    verdict: &'a Verdict,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut resolver = args.bots.resolver()?;
+    let mut names = args.names;
+    if names.is_empty() {
+        if args
+            .bots
+            .bots
+            .as_ref()
+            .is_none_or(|path| path.as_os_str().is_empty())
+        {
+            return Err(Failure::bad_input(
+                "name a bot, as in `coordinator check-bot mine.py`, or give --bots",
+            ));
+        }
+        names.push(ALL_BOTS.to_owned());
+    }
+    // Not by the number of bots, so that a script gets one form whatever a folder holds.
+    let is_one = matches!(&names[..], [name] if name.trim() != ALL_BOTS);
+    let (trials, cakes) = match args.cakes.trials()? {
+        Some(trials) => (trials, "the grid's cakes"),
+        None => (Trials::small_and_odd(), "small and odd cakes"),
+    };
+    let bots = resolver.find_bots(&names)?;
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut done = 0;
+    let verdicts = check::examine(&bots, &resolver.registry(), &trials, threads, |verdict| {
+        done += 1;
+        if !is_one {
+            let (name, result) = (printable(&verdict.bot), text::result(verdict));
+            tracing::info!("checked {done} of {}: {name}, {result}", bots.len());
+        }
+    });
+    let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
+    let (output, failure) = match (&verdicts[..], args.format) {
+        ([verdict], format) if is_one => (
+            match format {
+                Format::Json => json_line(&Document {
+                    schema: SCHEMA,
+                    verdict,
+                }),
+                _ => text::of_one(verdict, cakes),
+            },
+            format!("bot `{}` did not pass", verdict.bot),
+        ),
+        (all, format) => (
+            match format {
+                Format::Json => {
+                    json_line(&json!({"schema": SCHEMA, "ok": failed == 0, "bots": all}))
+                }
+                _ => text::of_several(all),
+            },
+            format!("{failed} of {} bots did not pass", all.len()),
+        ),
+    };
+    Destination::stdout().write(&output)?;
+    match failed {
+        0 => Ok(()),
+        _ => Err(Failure::failed(failure)),
+    }
+}
