@@ -38,7 +38,6 @@ pub trait Play {
 pub struct Runner {
     identity: Identity,
     arena: Arena,
-    is_in_cluster: bool,
     peak_memory: measure::PeakMemory,
 }
 
@@ -71,20 +70,19 @@ impl Play for Runner {
 
 impl Runner {
     pub fn new(identity: Identity, registry: Arc<BotRegistry>) -> Self {
+        let mut arena = Arena::new(registry);
+        arena.is_last_resort = true;
         Runner {
             identity,
-            arena: Arena::new(registry),
-            is_in_cluster: false,
+            arena,
             peak_memory: measure::PeakMemory::default(),
         }
     }
 
-    /// In a cluster, a job whose bot is missing here is returned for another worker, and does not fail.
-    pub fn in_cluster(self) -> Self {
-        Runner {
-            is_in_cluster: true,
-            ..self
-        }
+    /// In a cluster, a job whose bot is missing here or does not start is returned for another worker.
+    pub fn in_cluster(mut self) -> Self {
+        self.arena.is_last_resort = false;
+        self
     }
 
     /// Takes the process bots of the following jobs from this registry.
@@ -108,7 +106,7 @@ impl Runner {
             _ if batch.abandon.is_set() => (Outcome::Returned, Vec::new()),
             Ok((played, details)) if job.regret => (Outcome::Played(played), details),
             Ok((played, _)) => (Outcome::Played(played), Vec::new()),
-            Err(BotError::Missing(why)) if self.is_in_cluster => {
+            Err(BotError::Missing(why)) if !self.arena.is_last_resort => {
                 tracing::info!("giving the batch back: {why}");
                 (Outcome::Returned, Vec::new())
             }

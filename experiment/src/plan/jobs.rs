@@ -144,9 +144,23 @@ fn builtin_spec(player: &Player) -> Option<Spec> {
 }
 
 fn fingerprint(plan: &Plan) -> u64 {
+    // A bot's hash stands for its files, which may be megabytes.
+    let players: Vec<_> = plan
+        .players
+        .iter()
+        .map(|player| (player.name(), player.bot_hash()))
+        .collect();
+    let games = (
+        plan.seed,
+        plan.games,
+        &plan.pairs,
+        &plan.settings,
+        plan.regret,
+        plan.stop,
+    );
     let mut hash = Sha256::new();
-    // A hasher takes all that is written to it, and a plan is always valid JSON.
-    let _ = serde_json::to_writer(&mut hash, plan);
+    // A hasher takes all that is written to it, and these are always valid JSON.
+    let _ = serde_json::to_writer(&mut hash, &(players, games));
     hash.finalize()[..8]
         .iter()
         .fold(0, |word, &byte| word << 8 | u64::from(byte))

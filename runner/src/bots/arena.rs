@@ -1,8 +1,9 @@
 //! Plays matchups with bots, and keeps the bots ready from one to the next.
 
 use super::contestant::{BotError, Contestant, play_game};
+use super::lockstep::{self, Lockstep};
 use super::players::Builtin;
-use super::process::{ProcessBot, Running};
+use super::process::{ProcessBot, idle};
 use super::recorder::Recorder;
 use super::registry::BotRegistry;
 use super::skipping::{SkippingProcess, SkippingWasm, TrialResults};
@@ -11,24 +12,21 @@ use super::wasm::{Compiled, WasmBot};
 use crate::abandon::AbandonFlag;
 use crate::matchup::{CakeSource, Matchup, MatchupResult};
 use cake_game::Seat;
-use cake_proto::{BotLimits, Details, Player};
+use cake_proto::{Details, Player};
 use std::collections::VecDeque;
-use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A grid's cells take turns, so many bots are kept running, as far as memory allows.
-const IDLE_PROCESSES: RangeInclusive<usize> = 4..=64;
-const IDLE_BYTES: u64 = 512 << 20;
 const MAX_COMPILED_MODULES: usize = 64;
 const MAX_TRIAL_RESULTS: usize = 10_000;
 
 /// For one playing thread.
 pub struct Arena {
+    id: u64,
     registry: Arc<BotRegistry>,
-    /// By hash and limits, the longest idle first. A process is not reused under other limits,
-    /// which its peak memory so far might break.
-    idle: VecDeque<((String, BotLimits), Running)>,
+    /// No other machine would play its games, so a bot that no longer starts forfeits them.
+    pub(crate) is_last_resort: bool,
     /// By the module's bytes, since a job may claim any hash; the longest unused first.
     compiled: VecDeque<(Arc<[u8]>, Rc<Compiled>)>,
     trial_results: TrialResults,
@@ -48,13 +46,32 @@ impl AnyPlayer {
             AnyPlayer::Wasm(wasm) => wasm.as_mut(),
         }
     }
+
+    /// A module would need its whole memory for each game.
+    fn in_lockstep(&mut self, slices: usize) -> Option<&mut dyn Lockstep> {
+        match self {
+            AnyPlayer::Builtin(builtin) => Some(builtin),
+            AnyPlayer::Process(process) => {
+                (!process.is_on_a_streak(slices)).then_some(&mut process.bot as _)
+            }
+            AnyPlayer::Wasm(_) => None,
+        }
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        self.rest();
+    }
 }
 
 impl Arena {
     pub fn new(registry: Arc<BotRegistry>) -> Arena {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Arena {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             registry,
-            idle: VecDeque::new(),
+            is_last_resort: false,
             compiled: VecDeque::new(),
             trial_results: TrialResults::new(),
         }
@@ -72,10 +89,13 @@ impl Arena {
         abandon: &AbandonFlag,
     ) -> Result<(MatchupResult, Details), BotError> {
         let cakes = matchup.cakes().map_err(BotError::Unplayable)?;
+        let is_process = |player: &&&Player| matches!(player, Player::Process { .. });
+        let _room = idle::reserve(matchup.players.iter().filter(is_process).count());
         let mut seats = [
             self.prepare(matchup, &cakes, Seat::First, abandon)?,
             self.prepare(matchup, &cakes, Seat::Second, abandon)?,
         ];
+        idle::trim();
         let specs = seats.each_ref().map(|active| match active {
             AnyPlayer::Builtin(builtin) => Some(builtin.spec.clone()),
             _ => None,
@@ -84,41 +104,68 @@ impl Arena {
         if self.trial_results.len() > MAX_TRIAL_RESULTS {
             self.trial_results.clear();
         }
-        for game in matchup.games.clone() {
-            let cake = cakes.cake(game);
-            for active in &mut seats {
-                if let AnyPlayer::Wasm(wasm) = active {
-                    wasm.run_trials(&cakes, cake.len(), &mut self.trial_results)?;
+        let (shape, slices) = (cakes.shape(), cakes.most_slices());
+        let mut games = matchup.games.clone();
+        // After a fault in lockstep, those games are played again one by one.
+        let mut one_by_one_until = 0;
+        loop {
+            if games.start >= one_by_one_until
+                && let [Some(first), Some(second)] =
+                    seats.each_mut().map(|seat| seat.in_lockstep(slices))
+                && let width = first.width(slices).min(second.width(slices))
+                && let count @ 2.. =
+                    (games.end - games.start).min(width.min(lockstep::MOST_SLICES / slices) as u64)
+            {
+                let together = games.start..games.start + count;
+                let cakes: Vec<_> = together.clone().map(|game| cakes.cake(game)).collect();
+                let Some(played) = lockstep::play(&cakes, shape, games.start, [first, second])?
+                else {
+                    one_by_one_until = together.end;
+                    continue;
+                };
+                games.start = together.end;
+                for ((game, cake), played) in together.zip(cakes).zip(played) {
+                    recorder.add(game, cake, played, None)?;
                 }
+            } else if let Some(game) = games.next() {
+                let cake = cakes.cake(game);
+                for active in &mut seats {
+                    if let AnyPlayer::Wasm(wasm) = active {
+                        wasm.run_trials(&cakes, cake.len(), &mut self.trial_results)?;
+                    }
+                }
+                let players = seats.each_mut().map(AnyPlayer::contestant);
+                let (played, forfeit) = play_game(&cake, shape, game, players)?;
+                recorder.add(game, cake, played, forfeit)?;
             }
-            let (played, forfeit) = play_game(
-                &cake,
-                cakes.shape(),
-                game,
-                seats.each_mut().map(AnyPlayer::contestant),
-            )?;
-            recorder.add(game, cake, played, forfeit)?;
-            if recorder.is_full() || (matchup.should_stop)() {
+            if games.is_empty() || recorder.is_full() || (matchup.should_stop)() {
                 break;
             }
         }
         for (active, seat) in seats.into_iter().zip(Seat::BOTH) {
-            self.release(active, seat, matchup.players[seat.index()], &mut recorder);
+            match active {
+                AnyPlayer::Process(process) => {
+                    let cost = process.bot.finish(self.id);
+                    recorder.charge_bot(seat, cost);
+                    recorder.charge_children(cost);
+                }
+                AnyPlayer::Wasm(wasm) => recorder.charge_bot(seat, wasm.bot.cost),
+                AnyPlayer::Builtin(_) => {}
+            }
         }
         recorder.finish()
     }
 
-    /// Idle processes of another registry are stopped, as they run in its folder.
     pub(crate) fn use_bots(&mut self, registry: Arc<BotRegistry>) {
-        if registry.file() != self.registry.file() {
-            self.rest();
+        if !Arc::ptr_eq(&registry, &self.registry) {
+            self.registry = registry;
+            idle::stop_where(|idle| idle.registry.strong_count() == 0);
         }
-        self.registry = registry;
     }
 
-    /// Stops the bot processes. They start again when they are next needed.
+    /// Stops the bot processes that it was the last to use. They start again when they are next needed.
     pub fn rest(&mut self) {
-        self.idle.clear();
+        idle::stop_where(|idle| idle.owner == self.id);
     }
 
     fn prepare(
@@ -141,15 +188,9 @@ impl Arena {
             Player::Process {
                 name, hash, limits, ..
             } => {
-                let place = self
-                    .idle
-                    .iter()
-                    .rposition(|(key, _)| (&key.0, &key.1) == (hash, limits));
-                let idle = place
-                    .and_then(|place| self.idle.remove(place))
-                    .map(|(_, running)| running);
                 let bot = ProcessBot::new(&self.registry, name, hash, *limits, seed)?
-                    .reusing(idle)
+                    .reusing_idle()
+                    .last_resort(self.is_last_resort)
                     .until(abandon);
                 let streak = StreakKey {
                     run: run.clone(),
@@ -186,7 +227,10 @@ impl Arena {
     }
 
     fn compile(&mut self, module: &Arc<[u8]>) -> Result<Rc<Compiled>, String> {
-        let place = self.compiled.iter().position(|(bytes, _)| bytes == module);
+        let place = self
+            .compiled
+            .iter()
+            .position(|(bytes, _)| Arc::ptr_eq(bytes, module) || bytes == module);
         let compiled = match place.and_then(|place| self.compiled.remove(place)) {
             Some((_, compiled)) => compiled,
             None => Rc::new(Compiled::new(module)?),
@@ -196,33 +240,5 @@ impl Arena {
             self.compiled.pop_front();
         }
         Ok(compiled)
-    }
-
-    fn release(&mut self, active: AnyPlayer, seat: Seat, player: &Player, recorder: &mut Recorder) {
-        match (active, player) {
-            (AnyPlayer::Process(process), Player::Process { hash, limits, .. }) => {
-                let (cost, running) = process.bot.finish();
-                recorder.charge_bot(seat, cost);
-                recorder.charge_children(cost);
-                if let Some(running) = running {
-                    self.idle.push_back(((hash.clone(), *limits), running));
-                    self.evict_idle();
-                }
-            }
-            (AnyPlayer::Wasm(wasm), _) => recorder.charge_bot(seat, wasm.bot.cost),
-            _ => {}
-        }
-    }
-
-    fn evict_idle(&mut self) {
-        let mut bytes = 0;
-        let affordable = self.idle.iter().rev().take_while(|(_, running)| {
-            bytes += running.peak_bytes();
-            bytes <= IDLE_BYTES
-        });
-        let kept = affordable
-            .count()
-            .clamp(*IDLE_PROCESSES.start(), *IDLE_PROCESSES.end());
-        self.idle.drain(..self.idle.len().saturating_sub(kept));
     }
 }

@@ -69,6 +69,10 @@ impl Fault {
         })
     }
 
+    pub(super) fn is_timeout(&self) -> bool {
+        matches!(self, Fault::Forfeit(forfeit) if forfeit.reason == Reason::Timeout)
+    }
+
     /// One line, for a fault that keeps a bot from playing at all.
     pub(super) fn summary(&self) -> String {
         match self {

@@ -9,6 +9,7 @@ mod installed;
 mod launch;
 mod launchers;
 mod limits;
+mod lockstep;
 mod players;
 mod process;
 mod recorder;

@@ -1,6 +1,6 @@
 //! Stops waiting for a bot that times out game after game.
 
-use super::contestant::{BotError, Contestant, Fault, Forfeit, play_game};
+use super::contestant::{BotError, Contestant, Fault, play_game};
 use super::players::Builtin;
 use super::process::ProcessBot;
 use super::registry::{BotRegistry, lock};
@@ -18,16 +18,6 @@ const FUEL_DIVISOR: u64 = 1_000;
 /// Whether a WebAssembly bot timed out in all its trial games, by run, bot, seat and kind of cake.
 pub type TrialResults = HashMap<String, bool>;
 
-fn is_timeout<T>(chosen: &Result<T, Fault>) -> bool {
-    matches!(
-        chosen,
-        Err(Fault::Forfeit(Forfeit {
-            reason: Reason::Timeout,
-            ..
-        }))
-    )
-}
-
 /// Skips games by the bot's streak of timeouts on this worker.
 pub struct SkippingProcess {
     pub bot: ProcessBot,
@@ -43,6 +33,12 @@ impl SkippingProcess {
             streak,
         }
     }
+
+    /// Whether one of its last games on such cakes timed out.
+    pub fn is_on_a_streak(&mut self, slices: usize) -> bool {
+        self.streak.size = slices.ilog2();
+        lock(&self.registry.streaks).contains(&self.streak)
+    }
 }
 
 impl Contestant for SkippingProcess {
@@ -55,7 +51,7 @@ impl Contestant for SkippingProcess {
         if position.moves().len() < 2 && lock(&self.registry.streaks).skips(&self.streak) {
             return Err(Fault::forfeit(
                 Reason::Skipped,
-                format!("had timed out in {STREAK} games in a row"),
+                format!("had timed out or failed to start in {STREAK} games in a row"),
             ));
         }
         let chosen = self.bot.choose(position);
@@ -66,7 +62,10 @@ impl Contestant for SkippingProcess {
             Err(Fault::Error(_)) => false,
         };
         if has_ended {
-            lock(&self.registry.streaks).record(&self.streak, is_timeout(&chosen));
+            lock(&self.registry.streaks).record(
+                &self.streak,
+                chosen.as_ref().is_err_and(Fault::is_timeout) || self.bot.has_failed_to_start,
+            );
         }
         chosen
     }
@@ -162,7 +161,7 @@ impl Contestant for SkippingWasm {
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
         match self.bot.choose(position) {
-            chosen if self.has_reduced_fuel && is_timeout(&chosen) => Err(Fault::forfeit(
+            Err(fault) if self.has_reduced_fuel && fault.is_timeout() => Err(Fault::forfeit(
                 Reason::Skipped,
                 format!("had run out of fuel in all {STREAK} trial games"),
             )),

@@ -34,6 +34,10 @@ impl Streaks {
         streak.map(|streak| streak.to_skip -= 1).is_some()
     }
 
+    pub fn contains(&self, key: &StreakKey) -> bool {
+        self.0.contains_key(key)
+    }
+
     pub fn record(&mut self, key: &StreakKey, timed_out: bool) {
         if !timed_out {
             self.0.remove(key);

@@ -2,6 +2,7 @@
 
 use super::abilities::can_play;
 use super::{Batch, Games, coverage};
+use crate::plan::Plan;
 use crate::scheduler::work::{Abilities, Cost, Work};
 use cake_proto::{Job, Player};
 use cake_runner::builtin::is_tiny_batch;
@@ -11,21 +12,34 @@ use std::time::Duration;
 /// About a round trip to the broker.
 pub const QUICK_BATCH: Duration = Duration::from_millis(2);
 
+/// Pairs are played in blocks of this many players a side, so that a host that cannot keep all bots
+/// running need not start one for every cell.
+const BLOCK: usize = 16;
+
+/// A cell, ordered by when it is played: its setting, its block, and its number.
+type Place = (usize, [usize; 2], usize);
+
+fn place(plan: &Plan, cell: usize) -> Place {
+    let [first, second] = plan.pairs[cell % plan.pairs.len()].map(|player| player / BLOCK);
+    (
+        cell / plan.pairs.len(),
+        [first.max(second), first.min(second)],
+        cell,
+    )
+}
+
 /// The cells that some workers can play, and that may have games to send.
 pub struct OpenCells {
-    cells: BTreeSet<usize>,
-    next_turn: usize,
+    cells: BTreeSet<Place>,
+    next_turn: Place,
 }
 
 impl OpenCells {
     /// Cells take turns, so that an unfinished run has something to say about each.
     fn next(&mut self) -> Option<usize> {
-        let cell = *self
-            .cells
-            .range(self.next_turn..)
-            .next()
-            .or(self.cells.first())?;
-        self.next_turn = cell + 1;
+        let later = self.cells.range(self.next_turn..).next();
+        let &(setting, block, cell) = later.or(self.cells.first())?;
+        self.next_turn = (setting, block, cell + 1);
         Some(cell)
     }
 }
@@ -39,12 +53,13 @@ impl Work for Games {
         if !self.open.contains_key(abilities) {
             let cells = (0..self.cells.len())
                 .filter(|&cell| can_play(abilities, plan, cell))
+                .map(|cell| place(plan, cell))
                 .collect();
             self.open.insert(
                 abilities.clone(),
                 OpenCells {
                     cells,
-                    next_turn: 0,
+                    next_turn: Place::default(),
                 },
             );
         }
@@ -53,12 +68,16 @@ impl Work for Games {
             let cell = open.next()?;
             match self.cells[cell].unsent.first() {
                 Some(unsent) => break (cell, unsent.clone()),
-                None => open.cells.remove(&cell),
+                None => open.cells.remove(&place(plan, cell)),
             };
         };
         let left =
             coverage::count(&self.cells[cell].unsent).saturating_mul(open.cells.len() as u64);
-        let paced = || self.paces[cell].batch_games(left / (4 * threads), threads);
+        let paced = || {
+            self.paces
+                .of(plan, cell)
+                .batch_games(left / (4 * threads), threads)
+        };
         let size = plan.batch_games.unwrap_or_else(paced).max(1);
         let end = unsent
             .end
@@ -86,7 +105,7 @@ impl Work for Games {
             self.cells[cell].unsent.insert(games);
             for (abilities, open) in &mut self.open {
                 if can_play(abilities, self.jobs.plan(), cell) {
-                    open.cells.insert(cell);
+                    open.cells.insert(place(self.jobs.plan(), cell));
                 }
             }
         }
@@ -97,7 +116,7 @@ impl Work for Games {
             alone,
             ..self.jobs.job(id, *cell, games.clone())
         };
-        let pace = &self.paces[*cell];
+        let pace = self.paces.of(self.jobs.plan(), *cell);
         let time = pace.time_of(games.end - games.start);
         let is_quick = self.was_quick
             && if pace.is_measured() {

@@ -17,7 +17,7 @@ use crate::store::{Ending, Entry, RecordedBatch};
 use audit::Audits;
 use coverage::Coverage;
 use cutting::OpenCells;
-use pace::Pace;
+use pace::{Pace, Paces};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ pub struct Games {
     jobs: Jobs,
     /// A duel has only its first cell here.
     cells: Vec<Coverage>,
-    paces: Vec<Pace>,
+    paces: Paces,
     open: BTreeMap<Abilities, OpenCells>,
     /// Whether the last result took less than a round trip to the broker.
     was_quick: bool,
@@ -54,7 +54,7 @@ impl Games {
         let cells: Vec<Coverage> = cells.map(|cell| Coverage::new(cell.games)).collect();
         let guess = |cell| Pace::guessed(jobs.estimated_nanos(cell) * sides as f64);
         Games {
-            paces: (0..cells.len()).map(guess).collect(),
+            paces: Paces::new((0..cells.len()).map(guess).collect()),
             open: BTreeMap::new(),
             was_quick: false,
             unfinished_cells: cells.iter().filter(|cell| !cell.is_complete()).count(),

@@ -1,6 +1,8 @@
 //! How many games go into a batch.
 
+use crate::plan::Plan;
 use cake_runner::pool::LONGEST_BATCH;
+use std::collections::HashMap;
 use std::time::Duration;
 
 /// Long enough to dwarf a message's cost, short enough for runs to share threads and to stop at once.
@@ -15,6 +17,47 @@ const SHORT_BATCH_NANOS: f64 = 20e6;
 const LEAST_GUESS_NANOS: f64 = 3e6;
 /// Whole vectors of games waste no lanes.
 const LANES: u64 = 64;
+
+/// Of all cells of a run.
+pub struct Paces {
+    cells: Vec<Pace>,
+    /// By setting and player: a game's time in its quickest cell with a bot.
+    quickest: HashMap<(usize, usize), f64>,
+}
+
+impl Paces {
+    pub fn new(cells: Vec<Pace>) -> Self {
+        Paces {
+            cells,
+            quickest: HashMap::new(),
+        }
+    }
+
+    /// Until a cell with a bot has been timed, its players' other cells are the best guess. Else each
+    /// cell of a tournament would begin with a batch of one game.
+    pub fn of(&self, plan: &Plan, cell: usize) -> Pace {
+        let pace = self.cells[cell];
+        let known = seats_with_a_bot(plan, cell).filter(|_| !pace.is_measured);
+        match known.map(|seats| seats.map(|seat| self.quickest.get(&seat))) {
+            Some([Some(first), Some(second)]) => Pace::guessed(first.max(*second)),
+            _ => pace,
+        }
+    }
+
+    pub fn measure(&mut self, plan: &Plan, cell: usize, games: u64, wall_nanos: u64) {
+        self.cells[cell].measure(games, wall_nanos);
+        for seat in seats_with_a_bot(plan, cell).into_iter().flatten() {
+            let quickest = self.quickest.entry(seat).or_insert(f64::MAX);
+            *quickest = quickest.min(self.cells[cell].game_nanos);
+        }
+    }
+}
+
+fn seats_with_a_bot(plan: &Plan, cell: usize) -> Option<[(usize, usize); 2]> {
+    let pair = plan.pairs[cell % plan.pairs.len()];
+    let has_bot = pair.iter().any(|&player| plan.players[player].is_bot());
+    has_bot.then(|| pair.map(|player| (cell / plan.pairs.len(), player)))
+}
 
 /// The time that a game of one cell takes.
 #[derive(Clone, Copy)]
@@ -31,7 +74,7 @@ impl Pace {
         }
     }
 
-    pub fn measure(&mut self, games: u64, wall_nanos: u64) {
+    fn measure(&mut self, games: u64, wall_nanos: u64) {
         let game_nanos = (wall_nanos as f64 / games as f64).max(1.0);
         self.game_nanos = if self.is_measured {
             (self.game_nanos * game_nanos).sqrt()

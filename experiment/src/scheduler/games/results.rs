@@ -50,7 +50,8 @@ impl Games {
         }
         // Counting a slow start would keep a cell's batches at one game, each with its own start.
         let playing_nanos = sample.wall_nanos.saturating_sub(sample.warm_up_nanos);
-        self.paces[cell].measure(played.games(), playing_nanos);
+        self.paces
+            .measure(self.jobs.plan(), cell, played.games(), playing_nanos);
         self.was_quick = Duration::from_nanos(playing_nanos) < QUICK_BATCH;
         let players = self.jobs.plan().cell(cell).players;
         let audit_due = self.audits.is_due(&sample.worker, players, &played);

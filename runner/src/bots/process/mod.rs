@@ -1,18 +1,22 @@
-//! A bot that is a program: one line of JSON in, one index out.
+//! A bot that is a program: lines of JSON in, indexes out.
 
 pub(super) mod command;
+pub mod idle;
 #[cfg(target_os = "linux")]
 mod linux;
+mod pause;
+mod pipes;
 mod reply;
 mod request;
 mod running;
+mod start;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
-
-pub use running::Running;
+mod width;
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
+use super::lockstep::{Lockstep, Turn};
 use super::registry::BotRegistry;
 use crate::abandon::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
@@ -20,26 +24,53 @@ use cake_proto::BotLimits;
 use cake_proto::records::Reason;
 #[cfg(target_os = "linux")]
 use linux as system;
-use request::Request;
-use running::AnswerLimits;
+use reply::{BatchReply, Protocol};
+use request::{BatchRequest, Request};
+use running::{AnswerLimits, Running};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
+use width::{LineTimes, Width};
 
 pub const NEEDS_LINUX: &str = "a bot that is a program needs Linux, where its time and memory can be limited; \
     on this system, use a WebAssembly bot or a Linux container";
 
-const START_ATTEMPTS: u32 = 3;
+/// A process may read its files late, so they are hashed again this often while it is reused.
+const VERSION_CHECK: Duration = Duration::from_secs(1);
+/// A host that is told to stop, along with its bots, has abandoned its games by then.
+const TIME_TO_ABANDON: Duration = Duration::from_secs(1);
 
 /// What a bot and its descendants have used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub cpu: Duration,
-    /// The sum of each process's peak resident memory.
+    /// Peak resident memory. Pages that its processes share count once.
     pub peak_bytes: u64,
     /// Some thread is running, or waits only for a CPU or the disk.
     pub is_busy: bool,
+}
+
+/// A bot that has said `ready`.
+pub struct Process {
+    running: Running,
+    protocol: Protocol,
+    width: Width,
+    /// The CPU time that has been put down to its start or to earlier games.
+    charged: Duration,
+    verified: Instant,
+}
+
+impl Process {
+    fn new(running: Running, protocol: Protocol) -> Process {
+        Process {
+            charged: running.usage().cpu,
+            running,
+            protocol,
+            width: Width::default(),
+            verified: Instant::now(),
+        }
+    }
 }
 
 pub struct ProcessBot {
@@ -48,14 +79,23 @@ pub struct ProcessBot {
     hash: String,
     limits: BotLimits,
     run_seed: u64,
-    /// With its CPU time before these games. `None` until the next move needs a process.
-    running: Option<(Running, Duration)>,
+    abandon: AbandonFlag,
+    /// No other machine would play its games, so what keeps it from playing is its own forfeit.
+    is_last_resort: bool,
+    /// `None` until the next move needs one.
+    process: Option<Process>,
     /// No process has played for it yet.
     is_cold: bool,
-    request: Request,
-    game_time_left: Duration,
     cost: BotCost,
-    abandon: AbandonFlag,
+    request: Request,
+    batch_request: BatchRequest,
+    // Of the games under way:
+    seat: Seat,
+    game: u64,
+    /// The number of moves that were made before its last answer, and that answer.
+    last_answer: Option<(usize, usize)>,
+    times: LineTimes,
+    pub has_failed_to_start: bool,
 }
 
 impl ProcessBot {
@@ -74,23 +114,35 @@ impl ProcessBot {
             hash: hash.to_owned(),
             limits,
             run_seed,
-            is_cold: true,
-            running: None,
-            request: Request::default(),
-            game_time_left: GAME_WALL,
-            cost: BotCost::default(),
             abandon: AbandonFlag::default(),
+            is_last_resort: false,
+            process: None,
+            is_cold: true,
+            cost: BotCost::default(),
+            request: Request::default(),
+            batch_request: BatchRequest::default(),
+            seat: Seat::First,
+            game: 0,
+            last_answer: None,
+            times: LineTimes::default(),
+            has_failed_to_start: false,
         })
     }
 
-    /// `idle` is this bot, still running from earlier games.
-    pub fn reusing(mut self, mut idle: Option<Running>) -> Self {
-        idle.take_if(|running| running.has_ended());
-        self.is_cold = idle.is_none();
-        self.running = idle.map(|mut running| {
-            let cpu = running.measure().cpu;
-            (running, cpu)
+    /// Takes a process that is still running from earlier games, if there is one.
+    pub fn reusing_idle(mut self) -> Self {
+        self.process = idle::take(&self.registry, &self.hash, self.limits);
+        self.process.take_if(|process| {
+            process.running.wake();
+            if process.verified.elapsed() < VERSION_CHECK {
+                return process.running.has_ended();
+            }
+            process.verified = Instant::now();
+            let launch = self.registry.launch(&self.name, &self.hash);
+            process.running.has_ended()
+                || !launch.is_ok_and(|launch| Arc::ptr_eq(&launch, &process.running.launch))
         });
+        self.is_cold = self.process.is_none();
         self
     }
 
@@ -100,118 +152,228 @@ impl ProcessBot {
         self
     }
 
-    /// Gives a bot that has said `ready`, and its CPU time until then.
-    pub fn start_once(&mut self) -> Result<(Running, Duration), Fault> {
-        let launch = self
-            .registry
-            .launch(&self.name, &self.hash)
-            .map_err(|error| BotError::Missing(error.to_string()))?;
-        let mut running = Running::spawn(&launch, &self.limits)
-            .map_err(|cause| Fault::forfeit(Reason::Crash, cause))?;
-        let startup = Duration::from_millis(self.limits.startup_millis);
-        let limits = AnswerLimits {
-            cpu: startup,
-            idle: startup,
-            memory_bytes: self.limits.memory_bytes,
-            deadline: Instant::now() + GAME_WALL / START_ATTEMPTS,
-            abandon: &self.abandon,
-        };
-        let greeting = running.ask(&[], &limits, "`ready`", |line| {
-            line.eq_ignore_ascii_case(b"ready").then_some(())
-        });
-        // It has read its files by now. Had they changed meanwhile, it might be of either version.
-        self.registry
-            .launch(&self.name, &self.hash)
-            .map_err(|error| BotError::Missing(error.to_string()))?;
-        let cpu = running.measure().cpu;
-        self.cost.starting += cpu;
-        greeting.map(|()| (running, cpu)).map_err(|mut fault| {
-            if let Fault::Forfeit(forfeit) = &mut fault {
-                forfeit.detail.insert_str(0, "did not say `ready`: it ");
-            }
-            fault
-        })
+    pub fn last_resort(self, is_last_resort: bool) -> Self {
+        ProcessBot {
+            is_last_resort,
+            ..self
+        }
     }
 
-    /// A bot that will not start loses no game for it: the cause may be this machine.
-    fn start(&mut self) -> Result<(Running, Duration), Fault> {
-        let mut attempt = 1;
-        loop {
-            match self.start_once() {
-                Err(Fault::Forfeit(_)) if attempt < START_ATTEMPTS => attempt += 1,
-                Err(fault @ Fault::Forfeit(_)) => {
-                    let (bot, cause) = (&self.name, fault.summary());
-                    tracing::warn!(
-                        bot,
-                        cause,
-                        "a bot does not start here; leaving it to other workers for a minute"
-                    );
-                    self.registry.suspend(&self.hash);
-                    return Err(BotError::Missing(format!(
-                        "bot `{bot}` no longer starts: {cause}"
-                    ))
-                    .into());
+    /// Returns what its games cost. A process that can play more waits for them.
+    pub fn finish(mut self, owner: u64) -> BotCost {
+        if let Some(process) = &mut self.process {
+            // Its games are over, so it only loses the process.
+            let _ = process.running.check_between_games();
+        }
+        self.charge();
+        if let Some(process) = self.process {
+            idle::put(idle::Idle {
+                registry: Arc::downgrade(&self.registry),
+                hash: self.hash,
+                limits: self.limits,
+                owner,
+                process,
+            });
+        }
+        self.cost
+    }
+
+    /// Adds its last measurement to the cost, and lets go of a process that has ended.
+    fn charge(&mut self) {
+        self.process.take_if(|process| {
+            let usage = process.running.usage();
+            self.cost.playing += usage.cpu - std::mem::replace(&mut process.charged, usage.cpu);
+            self.cost.peak_bytes = self.cost.peak_bytes.max(usage.peak_bytes);
+            process.running.has_ended()
+        });
+    }
+
+    /// Sends one line, which in the single protocol holds one turn.
+    fn ask(&mut self, turns: &[Turn], is_first_line: bool) -> Result<Vec<usize>, Fault> {
+        let mut asked = Instant::now();
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => {
+                let process = self.start()?;
+                if std::mem::take(&mut self.is_cold) {
+                    self.cost.warm_up = asked.elapsed();
                 }
-                started => return started,
+                asked = Instant::now();
+                process
+            }
+        };
+        let limits = AnswerLimits {
+            cpu: Duration::from_millis(self.limits.move_cpu_millis),
+            idle: Duration::from_millis(self.limits.move_wall_millis),
+            deadline: asked + GAME_WALL.saturating_sub(self.times.total),
+            abandon: &self.abandon,
+        };
+        let running = &mut process.running;
+        let chosen = match process.protocol {
+            Protocol::Single => {
+                let position = &turns[0].position;
+                ask_one(running, self.request.line(position), &limits, position)
+            }
+            Protocol::Batch if is_first_line => {
+                let seed_of = |game| seat_seed(self.run_seed, game, self.seat);
+                ask_many(
+                    running,
+                    self.batch_request.first_line(turns, seed_of),
+                    &limits,
+                    turns,
+                )
+            }
+            Protocol::Batch => {
+                ask_many(running, self.batch_request.next_line(turns), &limits, turns)
+            }
+        };
+        let took = asked.elapsed();
+        self.times.total += took;
+        self.times.longest = self.times.longest.max(took);
+        match chosen {
+            // Its process may be in the middle of a move.
+            Err(Fault::Error(error)) => Err(self.unless_stopped_by_itself(error)),
+            chosen => {
+                self.process = Some(process);
+                chosen.inspect_err(|_| self.on_forfeit())
             }
         }
     }
 
-    fn take_and_charge(&mut self) -> Option<Running> {
-        let (mut running, cpu_before) = self.running.take()?;
-        let usage = running.measure();
-        self.cost.playing += usage.cpu - cpu_before;
-        self.cost.peak_bytes = self.cost.peak_bytes.max(usage.peak_bytes);
-        Some(running)
+    fn on_forfeit(&mut self) {
+        self.charge();
+        if let Some(process) = &mut self.process {
+            process.width = Width::default();
+        }
     }
 
-    /// What its games cost, and the process if that can play more.
-    pub fn finish(mut self) -> (BotCost, Option<Running>) {
-        let running = self.take_and_charge();
-        (self.cost, running)
+    /// A bot outside the sandbox can send the signal that stops a host's bots along with the host.
+    fn unless_stopped_by_itself(&self, error: BotError) -> Fault {
+        let began = Instant::now();
+        while self.is_last_resort && !self.abandon.is_set() {
+            if began.elapsed() > TIME_TO_ABANDON {
+                return Fault::forfeit(Reason::Crash, "was ended by SIGTERM");
+            }
+            std::thread::sleep(TIME_TO_ABANDON / 50);
+        }
+        error.into()
     }
+
+    fn begin_games(&mut self, seat: Seat) {
+        (self.seat, self.last_answer) = (seat, None);
+        (self.times, self.has_failed_to_start) = (LineTimes::default(), false);
+    }
+
+    /// After `games` were played at once, without a fault.
+    fn widen(&mut self, games: usize, slices: usize) {
+        if let Some(process) = self
+            .process
+            .as_mut()
+            .filter(|process| process.protocol == Protocol::Batch)
+        {
+            process.width = Width::after(games, slices, self.times, &self.limits);
+        }
+    }
+}
+
+fn ask_one(
+    running: &mut Running,
+    line: &[u8],
+    limits: &AnswerLimits,
+    position: &Position,
+) -> Result<Vec<usize>, Fault> {
+    let answer = running.ask(line, limits, "one index", reply::number)?;
+    let slice = legal_move(position, answer);
+    Ok(vec![slice.map_err(|detail| {
+        running.forfeit(Reason::Illegal, detail)
+    })?])
+}
+
+/// A well-formed reply leaves the bot ready for the next line, so it need not start again.
+fn ask_many(
+    running: &mut Running,
+    line: &[u8],
+    limits: &AnswerLimits,
+    turns: &[Turn],
+) -> Result<Vec<usize>, Fault> {
+    let due = "a list with one index for each game";
+    let answers = match running.ask(line, limits, due, |line| reply::batch(line, turns.len()))? {
+        BatchReply::Answers(answers) => answers,
+        BatchReply::Error(cause) => {
+            let detail = format!("failed with {}", reply::describe_error(&cause));
+            return Err(running.forfeit_alive(Reason::Crash, detail));
+        }
+    };
+    let slices = answers
+        .iter()
+        .zip(turns)
+        .map(|(answer, turn)| match answer.as_i64() {
+            Some(index) => {
+                legal_move(&turn.position, index).map_err(|detail| (Reason::Illegal, detail))
+            }
+            None => Err((Reason::Nonsense, reply::describe_answer(answer))),
+        });
+    (slices.collect::<Result<_, _>>())
+        .map_err(|(reason, detail)| running.forfeit_alive(reason, detail))
 }
 
 impl Contestant for ProcessBot {
     fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
         self.request
             .begin(cake, shape, game, seat_seed(self.run_seed, game, seat));
-        self.game_time_left = GAME_WALL;
+        self.game = game;
+        self.begin_games(seat);
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
-        let asked = Instant::now();
-        let deadline = asked + self.game_time_left;
-        let (running, _) = match &mut self.running {
-            Some(running) => running,
-            None => {
-                let started = self.start()?;
-                if std::mem::take(&mut self.is_cold) {
-                    self.cost.warm_up = asked.elapsed();
-                }
-                self.running.insert(started)
-            }
+        let moves = position.moves();
+        // Not so at its first move, or if the caller has made another move in its place.
+        let follows = (self.last_answer.take())
+            .is_some_and(|(made, answer)| moves.len() == made + 2 && moves[made] == answer);
+        let turn = Turn {
+            index: 0,
+            game: self.game,
+            position: *position,
         };
-        let limits = AnswerLimits {
-            cpu: Duration::from_millis(self.limits.move_cpu_millis),
-            idle: Duration::from_millis(self.limits.move_wall_millis),
-            memory_bytes: self.limits.memory_bytes,
-            deadline,
-            abandon: &self.abandon,
-        };
-        let answer = running.ask(
-            self.request.line(position),
-            &limits,
-            "one index",
-            reply::number,
-        );
-        let chosen = answer.and_then(|answer| {
-            legal_move(position, answer).map_err(|detail| running.forfeit(Reason::Illegal, detail))
-        });
-        self.game_time_left = deadline.saturating_duration_since(Instant::now());
-        if chosen.is_err() {
-            self.take_and_charge();
+        let slice = self.ask(&[turn], !follows)?[0];
+        self.last_answer = Some((moves.len(), slice));
+        if position.remaining() <= 2 {
+            self.widen(1, position.cake().len());
         }
-        chosen
+        Ok(slice)
+    }
+
+    fn take_debug_text(&mut self) -> String {
+        let text = self
+            .process
+            .as_mut()
+            .map(|process| process.running.take_debug_text());
+        text.unwrap_or_default()
+    }
+}
+
+impl Lockstep for ProcessBot {
+    fn width(&self, slices: usize) -> usize {
+        self.process
+            .as_ref()
+            .map_or(1, |process| process.width.games(slices))
+    }
+
+    fn begin_many(&mut self, _cakes: &[Vec<i64>], _shape: Shape, _first_game: u64, seat: Seat) {
+        self.begin_games(seat);
+    }
+
+    fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault> {
+        self.ask(turns, turns[0].position.moves().len() < 2)
+    }
+
+    fn end_many(&mut self, games: usize, slices: usize) -> Result<(), Fault> {
+        let checked = self
+            .process
+            .as_mut()
+            .map(|process| process.running.check_between_games());
+        checked.transpose().inspect_err(|_| self.on_forfeit())?;
+        self.widen(games, slices);
+        Ok(())
     }
 }

@@ -1,9 +1,28 @@
 //! What a bot's output means.
 
 use cake_game::wording::quoted;
+use serde_json::Value;
+use std::time::Duration;
 
-/// More than this on stdout, where one number is due, is a flood.
-pub const MAX_STDOUT: usize = 16 << 10;
+const ABOUT_PROMPTS: &str =
+    "a prompt, such as that of input(\"...\"), goes to stdout and spoils the answer";
+
+/// How a bot is spoken to, as its greeting says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    /// One turn to a line.
+    Single,
+    /// The turns of many games to a line.
+    Batch,
+}
+
+/// A line of the batch protocol.
+pub enum BatchReply {
+    /// Each should be an index.
+    Answers(Vec<Value>),
+    /// Why it has none.
+    Error(String),
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Output<'a> {
@@ -14,18 +33,36 @@ pub enum Output<'a> {
     TooMuch,
 }
 
-/// Blank lines, spaces, CRLF and a byte order mark are ignored.
-pub fn classify(output: &[u8]) -> Output<'_> {
+/// The first whole line, and what follows it. Blank lines, spaces, CRLF and a byte order mark are ignored.
+pub fn first_line(output: &[u8]) -> Option<(&[u8], &[u8])> {
     let output = output
         .strip_prefix("\u{feff}".as_bytes())
         .unwrap_or(output)
         .trim_ascii_start();
-    match output.iter().position(|&byte| byte == b'\n') {
+    let (line, rest) = output.split_at(output.iter().position(|&byte| byte == b'\n')?);
+    Some((line.trim_ascii_end(), rest.trim_ascii_start()))
+}
+
+pub fn classify(output: &[u8]) -> Output<'_> {
+    match first_line(output) {
         None => Output::Nothing,
-        Some(end) if output[end..].trim_ascii().is_empty() => {
-            Output::Line(output[..end].trim_ascii_end())
-        }
+        Some((line, [])) => Output::Line(line),
         Some(_) => Output::TooMuch,
+    }
+}
+
+pub fn greeting(line: &[u8]) -> Option<Protocol> {
+    match &line.to_ascii_lowercase()[..] {
+        b"ready" => Some(Protocol::Single),
+        b"ready batch" => Some(Protocol::Batch),
+        _ => None,
+    }
+}
+
+pub fn batch(line: &[u8], turns: usize) -> Option<BatchReply> {
+    match serde_json::from_slice::<Vec<Value>>(line) {
+        Ok(answers) => (answers.len() == turns).then_some(BatchReply::Answers(answers)),
+        Err(_) => serde_json::from_slice(line).ok().map(BatchReply::Error),
     }
 }
 
@@ -36,6 +73,81 @@ pub fn number(line: &[u8]) -> Option<i64> {
 /// For a message.
 pub fn beginning_of(output: &[u8]) -> String {
     quoted(&String::from_utf8_lossy(output.trim_ascii()))
+}
+
+/// Only the first line is shown where it can be, as how much more has come depends on timing.
+pub fn describe_nonsense(output: &[u8], due: &str) -> String {
+    let line = first_line(output).map(|(line, _)| line);
+    let line = line.filter(|line| number(line).is_none()).unwrap_or(output);
+    let text = String::from_utf8_lossy(line);
+    let before_number = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let advice = if text.parse::<f64>().is_ok() {
+        "an index is a whole number, with no decimal point".to_owned()
+    } else if text.contains('\x1b') {
+        "print it as plain text, without colours".to_owned()
+    } else if before_number.len() < text.len()
+        && before_number.trim_end().ends_with([':', '?', '>'])
+    {
+        format!("debug text belongs on stderr, not stdout, and {ABOUT_PROMPTS}")
+    } else {
+        "debug text belongs on stderr, not stdout".to_owned()
+    };
+    format!(
+        "printed {} where {due} was due; {advice}",
+        beginning_of(line)
+    )
+}
+
+pub fn describe_unasked(output: &[u8]) -> String {
+    let (text, advice) = match first_line(output) {
+        Some((line, _)) => (line, "debug text belongs on stderr, not stdout"),
+        None => (output, ABOUT_PROMPTS),
+    };
+    format!(
+        "printed {} before it was asked for a move; {advice}",
+        beginning_of(text)
+    )
+}
+
+pub fn describe_silence(output: &[u8], idle: Duration) -> String {
+    if output.trim_ascii().is_empty() {
+        format!(
+            "sat idle for {idle:?} and printed nothing; it sleeps, waits for input, or forgot to flush stdout"
+        )
+    } else {
+        format!(
+            "printed {} with no newline after it, then sat idle for {idle:?}",
+            beginning_of(output)
+        )
+    }
+}
+
+/// On one line of bounded length, as the bot chose it.
+pub fn describe_error(cause: &str) -> String {
+    let letters = cause.chars().take(200);
+    letters
+        .map(|letter| if letter.is_control() { ' ' } else { letter })
+        .collect()
+}
+
+/// Of an answer in a batch that is no whole number.
+pub fn describe_answer(answer: &Value) -> String {
+    let advice = match answer {
+        Value::Null => {
+            return "answered nothing where one index was due; does every path of `choose` return?"
+                .to_owned();
+        }
+        Value::Number(_) => "an index is a whole number, with no decimal point",
+        _ => "it must be one of the numbers in `legal`",
+    };
+    let text = answer
+        .as_str()
+        .map_or_else(|| answer.to_string(), str::to_owned);
+    let kind = if answer.is_string() { "the text " } else { "" };
+    format!(
+        "answered {kind}{} where one index was due; {advice}",
+        quoted(&text)
+    )
 }
 
 #[cfg(test)]

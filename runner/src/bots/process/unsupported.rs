@@ -9,6 +9,10 @@ pub fn supervise(_command: &mut Command) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::Unsupported, NEEDS_LINUX))
 }
 
+pub fn memory_bytes() -> u64 {
+    0
+}
+
 /// Never made, as [`supervise`] fails first.
 pub struct Meter;
 

@@ -2,8 +2,8 @@
 
 use crate::bots::process::Usage;
 use crate::measure::peak_resident_bytes;
-use procfs::FromRead;
 use procfs::process::{Process, Schedstat, Stat, Task, all_processes};
+use procfs::{Current, FromRead, Meminfo};
 use rustix::process::Pid;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -58,6 +58,10 @@ impl Meter {
                 unvisited.extend(children_of(&process));
                 visited.push((stat, cpu));
             }
+        }
+        if visited.len() > 1 {
+            let shares = visited.iter().map(|(stat, _)| proportional_bytes(stat));
+            usage.peak_bytes = usage.peak_bytes.max(shares.sum());
         }
         self.single = match &visited[..] {
             [(stat, cpu)] if stat.num_threads == 1 => SingleThread::open(stat, *cpu, usage),
@@ -120,8 +124,29 @@ fn add(usage: &mut Usage, process: &Process, stat: &Stat) -> Duration {
     usage.cpu += cpu + reaped_cpu(stat);
     // Some sandboxed kernels report no peak.
     let peak = peak_resident_bytes(Path::new(&format!("/proc/{}", stat.pid)));
-    usage.peak_bytes += peak.max(stat.rss * procfs::page_size());
+    usage.peak_bytes = (usage.peak_bytes.max(peak)).max(stat.rss * procfs::page_size());
     cpu
+}
+
+/// Its resident memory, with each shared page divided among the processes that share it.
+fn proportional_bytes(stat: &Stat) -> u64 {
+    let rollup = Process::new(stat.pid).and_then(|process| process.smaps_rollup());
+    let share = rollup.ok().and_then(|rollup| {
+        let total = rollup.memory_map_rollup.into_iter().next()?;
+        total.extension.map.get("Pss").copied()
+    });
+    share.unwrap_or(stat.rss * procfs::page_size())
+}
+
+/// What this process may use: the machine's memory, or its container's.
+pub fn memory_bytes() -> u64 {
+    let limit = |file: &str| std::fs::read_to_string(file).ok()?.trim().parse().ok();
+    let files = [
+        "/sys/fs/cgroup/memory.max",
+        "/sys/fs/cgroup/memory/memory.limit_in_bytes",
+    ];
+    let machine = Meminfo::current().map_or(0, |memory| memory.mem_total);
+    files.into_iter().filter_map(limit).fold(machine, u64::min)
 }
 
 /// Page faults (its own, and its dead children's), threads and resident pages.
@@ -213,7 +238,7 @@ mod tests {
         assert!(grown.peak_bytes > 50 << 20);
         after("child = subprocess.Popen('cat', 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)");
         let (family, is_single) = after("child.stdin.write(b'x'); child.stdout.read(1)");
-        assert!(family.peak_bytes > grown.peak_bytes && !is_single);
+        assert!(family.peak_bytes >= grown.peak_bytes && !is_single);
         drop(stdin);
         supervisor.wait().unwrap();
     }

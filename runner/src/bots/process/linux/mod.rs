@@ -4,5 +4,5 @@ mod memory;
 mod meter;
 mod supervisor;
 
-pub use meter::Meter;
+pub use meter::{Meter, memory_bytes};
 pub use supervisor::supervise;

@@ -1,6 +1,6 @@
 //! The supervisor: a small process between the host and one bot. It kills the bot and all its
 //! descendants when the host closes the bot's stdin, as even a host killed with -9 does, or sends
-//! it SIGHUP. It exits as a shell would: with the bot's code, or 128 plus the bot's signal.
+//! it SIGHUP. It pauses and resumes the bot on request. It exits as a shell would: with the bot's code, or 128 plus the bot's signal.
 //!
 //! It is a fork of the host that never calls `exec`, so any program can be the host, also one that
 //! loaded this library at run time. The host's other threads may hold locks at the fork. So all
@@ -9,6 +9,7 @@
 #![allow(unsafe_code)]
 
 use super::memory::HostMemory;
+use crate::bots::process::pause::{PAUSE, RESUME};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags, RawDir, open};
 use rustix::io::Errno;
@@ -45,10 +46,17 @@ fn fork_bot(memory: &HostMemory) -> io::Result<()> {
         // SAFETY: the host's handlers have no use in either process.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
+    // SAFETY: the action is plain data, and zero is the default handler.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        // Pausing the bot must not wake us.
+        action.sa_flags = libc::SA_NOCLDSTOP;
+        libc::sigaction(libc::SIGCHLD, &action, std::ptr::null_mut());
+    }
     // The bot's orphans become our children, whatever session they have moved to.
     set_child_subreaper(Some(getpid()))?;
     let files = open_folder(c"/proc/self/fd")?;
-    let signals = signal_file([libc::SIGCHLD, libc::SIGHUP])?;
+    let signals = signal_file([Signal::CHILD, Signal::HUP, PAUSE, RESUME].map(Signal::as_raw))?;
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
@@ -97,33 +105,41 @@ fn wait_for(bot: Pid, signals: &OwnedFd) -> i32 {
                 let signal = status.terminating_signal().unwrap_or(0);
                 return status.exit_status().unwrap_or(128 + signal);
             }
-            Ok(None) if is_told_to_stop(signals) => {
-                let _ = kill_process(bot, Signal::KILL);
-                options = WaitOptions::empty();
-            }
+            Ok(None) => match next_signal(signals) {
+                Some(Signal::HUP) => {
+                    let _ = kill_process(bot, Signal::KILL);
+                    options = WaitOptions::empty();
+                }
+                Some(PAUSE) => _ = kill_process_group(bot, Signal::STOP),
+                Some(RESUME) => _ = kill_process_group(bot, Signal::CONT),
+                _ => {}
+            },
             Ok(_) | Err(Errno::INTR) => {}
             Err(_) => return 127,
         }
     }
 }
 
-/// Sleeps until a signal comes or the host has gone. The bot's input stays unread.
-fn is_told_to_stop(signals: &OwnedFd) -> bool {
+/// Sleeps until a signal comes, or the host has gone, which counts as SIGHUP. The bot's input stays unread.
+fn next_signal(signals: &OwnedFd) -> Option<Signal> {
     let mut events = [
         PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::HUP),
         PollFd::new(signals, PollFlags::IN),
     ];
     let _ = poll(&mut events, None);
+    if !events[0].revents().is_empty() {
+        return Some(Signal::HUP);
+    }
     // The record begins with the signal's number.
     let mut signal = [0; size_of::<libc::signalfd_siginfo>()];
     let _ = rustix::io::read(signals, &mut signal);
-    !events[0].revents().is_empty() || signal.starts_with(&libc::SIGHUP.to_ne_bytes())
+    Signal::from_named_raw(i32::from_ne_bytes(*signal.first_chunk()?))
 }
 
 /// Each child that dies leaves its own children to us, until none is left. One that cannot be
 /// killed, such as another user's, is given up after some seconds.
 fn kill_descendants() {
-    const PAUSE: Timespec = Timespec {
+    const DELAY: Timespec = Timespec {
         tv_sec: 0,
         tv_nsec: 1_000_000,
     };
@@ -147,7 +163,7 @@ fn kill_descendants() {
                 let _ = kill_process(process, Signal::KILL);
             }
         });
-        let _ = rustix::thread::nanosleep(&PAUSE);
+        let _ = rustix::thread::nanosleep(&DELAY);
     }
 }
 

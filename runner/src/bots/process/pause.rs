@@ -1,0 +1,96 @@
+//! Stops a bot that is kept waiting, so that it cannot think in its opponent's time.
+//!
+//! Stopping it after every move would cost more than most moves do, above all in a runtime with many
+//! threads. So one thread looks at the bots that wait, and stops those that it has seen twice.
+
+use crate::bots::registry::lock;
+use crossbeam_channel::{Receiver, Sender};
+use rustix::process::{Pid, Signal, kill_process};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+
+/// What a supervisor passes on to its bot as SIGSTOP and SIGCONT. If both are pending, the lower
+/// number is read first, so the bot goes on.
+pub const PAUSE: Signal = Signal::USR1;
+pub const RESUME: Signal = Signal::USR2;
+
+const TICK: Duration = Duration::from_micros(2_500);
+
+static WATCHER: LazyLock<Sender<Arc<Mutex<State>>>> = LazyLock::new(|| {
+    let (sender, waiting) = crossbeam_channel::unbounded();
+    let thread = std::thread::Builder::new().name("pause-bots".into());
+    if let Err(error) = thread.spawn(move || watch(&waiting)) {
+        tracing::warn!("bots are not stopped between their moves: {error}");
+    }
+    sender
+});
+
+/// For one bot.
+pub struct Pauser(Arc<Mutex<State>>);
+
+struct State {
+    supervisor: Pid,
+    phase: Phase,
+    is_watched: bool,
+}
+
+#[derive(PartialEq)]
+enum Phase {
+    Moving,
+    Waiting,
+    StillWaiting,
+    Paused,
+}
+
+impl Pauser {
+    pub fn new(supervisor: Pid) -> Pauser {
+        Pauser(Arc::new(Mutex::new(State {
+            supervisor,
+            phase: Phase::Moving,
+            is_watched: false,
+        })))
+    }
+
+    pub fn pause_soon(&self) {
+        let state = &mut *lock(&self.0);
+        state.phase = Phase::Waiting;
+        if !std::mem::replace(&mut state.is_watched, true) {
+            let _ = WATCHER.send(self.0.clone());
+        }
+    }
+
+    /// No signal is sent after this, so call it before the supervisor's id is freed.
+    pub fn resume(&self) {
+        let state = &mut *lock(&self.0);
+        if std::mem::replace(&mut state.phase, Phase::Moving) == Phase::Paused {
+            let _ = kill_process(state.supervisor, RESUME);
+        }
+    }
+}
+
+fn watch(arrivals: &Receiver<Arc<Mutex<State>>>) {
+    for first in arrivals {
+        let mut watched = vec![first];
+        while !watched.is_empty() {
+            std::thread::sleep(TICK);
+            watched.extend(arrivals.try_iter());
+            watched.retain(|state| lock(state).tick());
+        }
+    }
+}
+
+impl State {
+    /// Returns whether to look at it again.
+    fn tick(&mut self) -> bool {
+        self.is_watched = self.phase == Phase::Waiting;
+        match self.phase {
+            Phase::Waiting => self.phase = Phase::StillWaiting,
+            Phase::StillWaiting => {
+                let _ = kill_process(self.supervisor, PAUSE);
+                self.phase = Phase::Paused;
+            }
+            Phase::Moving | Phase::Paused => {}
+        }
+        self.is_watched
+    }
+}
