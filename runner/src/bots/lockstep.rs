@@ -24,9 +24,9 @@ pub trait Lockstep {
     /// A legal move for each turn, of which there is at least one.
     fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault>;
 
-    /// `slices` is the size of the largest cake.
-    fn end_many(&mut self, _games: usize, _slices: usize) -> Result<(), Fault> {
-        Ok(())
+    /// `games` were finished, on cakes of up to `slices`. Returns whether it has kept to its limits.
+    fn end_many(&mut self, _games: usize, _slices: usize) -> bool {
+        true
     }
 }
 
@@ -35,27 +35,29 @@ pub fn play(
     cakes: &[Vec<i64>],
     shape: Shape,
     first_game: u64,
-    players: [&mut dyn Lockstep; 2],
+    mut players: [&mut dyn Lockstep; 2],
 ) -> Result<Option<Vec<Game>>, BotError> {
-    match play_to_a_fault(cakes, shape, first_game, players) {
-        Ok(games) => Ok(Some(games)),
-        Err(Fault::Forfeit(_)) => Ok(None),
-        Err(Fault::Error(error)) => Err(error),
-    }
+    let played = match play_to_a_fault(cakes, shape, first_game, &mut players) {
+        Err(Fault::Error(error)) => return Err(error),
+        played => played.ok(),
+    };
+    let games = played.as_ref().map_or(0, Vec::len);
+    let slices = cakes.iter().map(Vec::len).max().unwrap_or(0);
+    let were_within_limits = players.map(|player| player.end_many(games, slices));
+    Ok(played.filter(|_| were_within_limits == [true; 2]))
 }
 
 fn play_to_a_fault(
     cakes: &[Vec<i64>],
     shape: Shape,
     first_game: u64,
-    mut players: [&mut dyn Lockstep; 2],
+    players: &mut [&mut dyn Lockstep; 2],
 ) -> Result<Vec<Game>, Fault> {
     for (player, seat) in players.iter_mut().zip(Seat::BOTH) {
         player.begin_many(cakes, shape, first_game, seat);
     }
     let mut referees: Vec<Referee> = cakes.iter().map(|cake| Referee::new(cake, shape)).collect();
-    let slices = cakes.iter().map(Vec::len).max().unwrap_or(0);
-    for made in 0..slices {
+    for made in 0..cakes.iter().map(Vec::len).max().unwrap_or(0) {
         let turns: Vec<Turn> = (referees.iter().enumerate())
             .filter(|(_, referee)| !referee.is_over())
             .map(|(index, referee)| Turn {
@@ -69,9 +71,6 @@ fn play_to_a_fault(
         for (referee, slice) in open.zip(moves) {
             referee.take(slice).map_err(BotError::unplayable)?;
         }
-    }
-    for player in players {
-        player.end_many(cakes.len(), slices)?;
     }
     Ok(referees.into_iter().map(Referee::into_game).collect())
 }

@@ -367,13 +367,13 @@ impl Lockstep for ProcessBot {
         self.ask(turns, turns[0].position.moves().len() < 2)
     }
 
-    fn end_many(&mut self, games: usize, slices: usize) -> Result<(), Fault> {
-        let checked = self
-            .process
-            .as_mut()
-            .map(|process| process.running.check_between_games());
-        checked.transpose().inspect_err(|_| self.on_forfeit())?;
+    fn end_many(&mut self, games: usize, slices: usize) -> bool {
+        let is_within_limits = (self.process.as_mut())
+            .is_some_and(|process| process.running.check_between_games().is_ok());
         self.widen(games, slices);
-        Ok(())
+        if !is_within_limits {
+            self.charge();
+        }
+        is_within_limits
     }
 }
