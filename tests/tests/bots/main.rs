@@ -1,10 +1,12 @@
 //! Users' bots, as real processes and real modules.
 
 mod abandon;
+mod batches;
 mod building;
 mod check_bot;
 mod cluster;
 mod details;
+mod fairness;
 mod misbehaviour;
 mod runs;
 mod supervisor;

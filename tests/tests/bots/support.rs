@@ -36,6 +36,36 @@ pub fn append(sandbox: &Sandbox, file: &str, text: &str) {
     sandbox.write(file, format!("{}\n{text}\n", sandbox.read(file)));
 }
 
+/// Declares a bot that is a Python script. `keys` are further lines of TOML.
+pub fn add_script(sandbox: &Sandbox, name: &str, source: &str, keys: &str) {
+    let command = [PYTHON.trim(), &format!("{name}.py")];
+    sandbox.write(command[1], source);
+    append(
+        sandbox,
+        "bots.toml",
+        &format!("[bots.{name}]\ncommand = {command:?}\n{keys}"),
+    );
+}
+
+/// Declares a `choose` function as a bot of the bots file, where it can have limits and leave files.
+pub fn add_function(sandbox: &Sandbox, name: &str, source: &str, keys: &str) {
+    let launcher = repo_root().join("runner/src/bots/launchers/launcher.py");
+    let command = [
+        PYTHON.trim(),
+        launcher.to_str().unwrap(),
+        &format!("{name}.py"),
+    ];
+    sandbox.write(
+        command[2],
+        format!("print(file=open('starts', 'a'))\n{source}"),
+    );
+    append(
+        sandbox,
+        "bots.toml",
+        &format!("[bots.{name}]\ncommand = {command:?}\n{keys}"),
+    );
+}
+
 /// Declares the bot `misfit`. `arguments` are its script's, and `keys` further lines of TOML.
 pub fn misfit(arguments: &str, keys: &str) -> String {
     let command: Vec<&str> = [PYTHON.trim(), "misfit.py"]

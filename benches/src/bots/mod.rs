@@ -1,5 +1,8 @@
 //! What a bot's move costs beyond the pipe, and what a second worker gives a slow bot.
 
+mod entries;
+mod module;
+
 use crate::timed_run::median_round;
 use crate::{c_bot, table};
 use cake_game::{CakeKind, Referee, Seat, Shape, seat_seed};
@@ -32,9 +35,22 @@ pub fn run() -> std::result::Result<(), String> {
         let sandbox = with_bots()?;
         overhead(&sandbox)?;
         scaling(&sandbox);
+        entries::function()?;
+        entries::round_robin()?;
+        module::on_a_cluster()?;
         Ok(())
     };
     measure().map_err(|error| error.to_string())
+}
+
+/// The seconds of a whole `submit`, and its report.
+fn submit(sandbox: &Sandbox, flags: &str) -> (f64, serde_json::Value) {
+    let line = format!("submit --format json {flags}");
+    let start = Instant::now();
+    let output = sandbox
+        .spawn(sandbox.coordinator(&line.split(' ').collect::<Vec<_>>()))
+        .finish(10 * PATIENCE);
+    (start.elapsed().as_secs_f64(), output.json())
 }
 
 fn with_bots() -> Result<Sandbox> {
@@ -168,16 +184,12 @@ fn scaling(sandbox: &Sandbox) {
     );
     let broker = Broker::start();
     let seconds_for = |games: u32| {
-        let command = format!(
-            "submit --bots bots.toml --first slow --second greedy --slices 200 --games {games} --broker {}",
-            broker.url()
-        );
-        let start = Instant::now();
-        sandbox
-            .spawn(sandbox.coordinator(&command.split(' ').collect::<Vec<_>>()))
-            .finish(10 * PATIENCE)
-            .success();
-        start.elapsed().as_secs_f64()
+        let flags = "--bots bots.toml --first slow --second greedy --slices 200";
+        submit(
+            sandbox,
+            &format!("{flags} --games {games} --broker {}", broker.url()),
+        )
+        .0
     };
     let worker = || {
         let flags = ["--threads", "1", "--bots", "bots.toml"];

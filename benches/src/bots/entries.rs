@@ -1,0 +1,125 @@
+//! Python's `choose` functions: one against the line protocol, and a hundred against two.
+
+use super::{Result, submit};
+use crate::table;
+use crate::timed_run::median_round;
+use cake_tests::{PATIENCE, Sandbox, repo_root};
+use procfs::process::Process;
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+const ENTRIES: usize = 100;
+const CAKES: usize = 20;
+const THREADS: usize = 2;
+
+fn example(name: &str) -> Result<String> {
+    Ok(std::fs::read_to_string(
+        repo_root().join("examples/bots").join(name),
+    )?)
+}
+
+pub fn function() -> Result<()> {
+    const GAMES: [u32; 2] = [10_000, 200_000];
+    table::heading(
+        "Python against `greedy` on 32 slices, whole commands on one thread",
+        &["bot", "games a second", "ratio"],
+    );
+    let sandbox = Sandbox::new();
+    let bots = ["greedy.py", "choose.py"];
+    for bot in bots {
+        sandbox.write(bot, example(bot)?);
+    }
+    let run = |bot, games| {
+        submit(
+            &sandbox,
+            &format!("--first {bot} --second greedy --games {games} --threads 1"),
+        )
+    };
+    let [lines, function] = bots.map(|bot| run(bot, GAMES[0]).1["cells"][0]["digest"].clone());
+    if !lines.is_string() || lines != function {
+        return Err("the two bots played different games".into());
+    }
+    let round = |_| [0, 1].map(|bot| f64::from(GAMES[bot]) / run(bots[bot], GAMES[bot]).0);
+    let rates = median_round((0..3).map(round).collect());
+    for (bot, rate) in bots.into_iter().zip(rates) {
+        table::row(&[
+            format!("`{bot}`"),
+            format!("{rate:.0}"),
+            format!("{:.1}×", rate / rates[0]),
+        ]);
+    }
+    Ok(())
+}
+
+pub fn round_robin() -> Result<()> {
+    table::heading(
+        &format!(
+            "A round robin of Python entries, {} games on {THREADS} threads",
+            ENTRIES * ENTRIES * CAKES
+        ),
+        &[
+            "entries",
+            "time",
+            "ratio",
+            "peak memory",
+            "most starts of a bot",
+        ],
+    );
+    let sandbox = Sandbox::new();
+    for (folder, count) in [("two", 2), ("all", ENTRIES)] {
+        for entry in 0..count {
+            let source = format!("{}# Entry {entry}\n", example("choose.py")?);
+            sandbox.write(&format!("{folder}/entry{entry}.py"), source);
+        }
+    }
+    let flags = [("two", ENTRIES * ENTRIES * CAKES / 4), ("all", CAKES)].map(|(folder, games)| {
+        format!("--bots {folder} --strategies @bots --games {games} --threads {THREADS}")
+    });
+    let round = |_| flags.each_ref().map(|flags| submit(&sandbox, flags).0);
+    let times = median_round((0..3).map(round).collect());
+    for ((count, flags), time) in [2, ENTRIES].into_iter().zip(&flags).zip(times) {
+        let (bytes, starts) = watch(&sandbox, flags)?;
+        table::row(&[
+            count.to_string(),
+            format!("{time:.1} s"),
+            format!("{:.2}×", time / times[0]),
+            format!("{:.0} MB", bytes as f64 / 1e6),
+            starts.to_string(),
+        ]);
+    }
+    Ok(())
+}
+
+/// In a run of its own, as looking takes time: the peak of all processes' resident memory together,
+/// and the most processes that one bot was seen with.
+fn watch(sandbox: &Sandbox, flags: &str) -> Result<(u64, usize)> {
+    let line = format!("submit --format json {flags}");
+    let run = sandbox.spawn(sandbox.coordinator(&line.split(' ').collect::<Vec<_>>()));
+    let (began, mut peak, mut seen) = (Instant::now(), 0, HashSet::new());
+    while run.is_running() && began.elapsed() < 10 * PATIENCE {
+        let (mut bytes, mut unvisited) = (0, vec![run.pid()]);
+        while let Some(pid) = unvisited.pop() {
+            let Ok(process) = Process::new(pid as i32) else {
+                continue;
+            };
+            bytes += process.statm().map_or(0, |pages| pages.resident) * procfs::page_size();
+            let threads = process.tasks().into_iter().flatten().flatten();
+            unvisited.extend(threads.flat_map(|thread| thread.children().unwrap_or_default()));
+            // Each copy of an entry has a folder of its own, and the entry's last line tells which it is.
+            let main = process.cmdline().ok().and_then(|mut words| words.pop());
+            let source = main
+                .and_then(|main| std::fs::read_to_string(format!("/proc/{pid}/cwd/{main}")).ok());
+            seen.extend(
+                source
+                    .filter(|source| source.contains("# Entry"))
+                    .map(|source| (source, pid)),
+            );
+        }
+        peak = peak.max(bytes);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    run.finish(PATIENCE).success();
+    let starts = |source: &String| seen.iter().filter(|(other, _)| other == source).count();
+    let most = seen.iter().map(|(source, _)| starts(source)).max();
+    Ok((peak, most.ok_or("no bot was seen")?))
+}
