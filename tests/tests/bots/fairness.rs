@@ -27,7 +27,7 @@ fn against_greedy(sandbox: &Sandbox, flags: &str) -> Output {
 
 fn forfeits(report: &Value) -> &Value {
     assert_eq!(report["status"], "complete");
-    &report["cells"][0]["first_seat"]
+    &report["cells"][0]["seats"][0]
 }
 
 #[test]
