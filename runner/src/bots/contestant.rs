@@ -11,6 +11,11 @@ pub trait Contestant {
     /// A legal move. After a fault, the game is over.
     fn choose(&mut self, position: &Position) -> Result<usize, Fault>;
 
+    /// Whether its process has said `ready batch`.
+    fn plays_many_games(&self) -> bool {
+        false
+    }
+
     /// What it has written to stderr since this was last called, or the end of that.
     fn take_debug_text(&mut self) -> String {
         String::new()

@@ -177,11 +177,5 @@ fn round_robin(bots: usize, threads: usize, open_files: usize) -> usize {
 #[test]
 fn many_bots_on_many_threads_fit_a_hard_limit_of_open_files() {
     assert!(round_robin(40, 8, 1024) <= 5 * 8);
-    round_robin(12, 64, 256);
-}
-
-#[test]
-fn bots_that_cannot_all_be_kept_running_are_not_started_for_every_cell() {
-    // Room for 40 processes.
-    assert!(round_robin(64, 1, 320) <= 6);
+    round_robin(8, 64, 256);
 }

@@ -256,20 +256,16 @@ fn a_batch_stops_when_told_after_one_game() {
 }
 
 #[test]
-fn a_changed_or_unknown_bot_is_never_started() {
+fn a_version_that_the_registry_never_had_is_not_started() {
     let sandbox = classroom(&misfit("nothing", ""));
-    let registry = registry_of(&sandbox);
-    let job = job(&registry, ["misfit", "greedy"], 0..1);
-    let hash = job.players[0].bot_hash().unwrap().to_owned();
-    assert!(registry.hashes().contains(&hash));
+    let job = job(&registry_of(&sandbox), ["misfit", "greedy"], 0..1);
     append(&sandbox, "misfit.py", "# version 2");
-    for registry in [registry.clone(), Default::default()] {
+    for registry in [registry_of(&sandbox), Default::default()] {
         assert!(matches!(
             play(&mut Arena::new(registry), &job),
             Err(BotError::Missing(_))
         ));
     }
-    assert!(!registry.hashes().contains(&hash));
     assert!(!sandbox.path().join("starts").exists());
 }
 

@@ -2,6 +2,7 @@ mod audits;
 mod delivery;
 mod fallback;
 mod faults;
+mod tournaments;
 mod world;
 
 use super::{Order, Scheduler};

@@ -343,6 +343,10 @@ impl Contestant for ProcessBot {
         Ok(slice)
     }
 
+    fn plays_many_games(&self) -> bool {
+        (self.process.as_ref()).is_some_and(|process| process.protocol == Protocol::Batch)
+    }
+
     fn take_debug_text(&mut self) -> String {
         let text = self
             .process

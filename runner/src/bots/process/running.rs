@@ -338,10 +338,3 @@ impl Drop for Running {
         self.stop();
     }
 }
-
-trait Temporary {
-    fn is_java(&self) -> bool {
-        false
-    }
-}
-impl Temporary for Launch {}
