@@ -14,7 +14,7 @@ pub const QUICK_BATCH: Duration = Duration::from_millis(2);
 
 /// Pairs are played in blocks of this many players a side, so that a host that cannot keep all bots
 /// running need not start one for every cell.
-const BLOCK: usize = 16;
+const BLOCK: usize = 20;
 
 /// A cell, ordered by when it is played: its setting, its block, and its number.
 type Place = (usize, [usize; 2], usize);

@@ -51,7 +51,7 @@ fn a_cell_is_one_batch_once_its_players_have_been_timed() {
 }
 
 #[test]
-fn a_host_with_room_for_a_third_of_the_bots_starts_each_a_few_times() {
+fn a_host_with_room_for_40_of_100_bots_starts_each_at_most_five_times() {
     let (mut running, mut starts) = (Vec::new(), [0; 100]);
     for bot in batches(&round_robin(100, 1)).into_iter().flatten() {
         match running.iter().position(|&other| other == bot) {
@@ -59,7 +59,7 @@ fn a_host_with_room_for_a_third_of_the_bots_starts_each_a_few_times() {
             None => starts[bot] += 1,
         }
         running.insert(0, bot);
-        running.truncate(34);
+        running.truncate(40);
     }
-    assert!(starts.iter().all(|&starts| starts <= 7), "{starts:?}");
+    assert!(starts.iter().all(|&starts| starts <= 5), "{starts:?}");
 }
