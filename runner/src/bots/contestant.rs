@@ -20,11 +20,6 @@ pub trait Contestant {
     fn take_debug_text(&mut self) -> String {
         String::new()
     }
-
-    /// Whether it has said that it takes many games to a line.
-    fn plays_many_games(&self) -> bool {
-        false
-    }
 }
 
 /// Why there is no move.

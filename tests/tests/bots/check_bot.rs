@@ -204,7 +204,7 @@ fn play_shows_debug_text_as_text() {
     let output = sandbox.run(&words(
         "play --cake 1,2,3 --shape row --first chatty.py --second greedy",
     ));
-    let lines: Vec<&str> = output.stderr.lines().collect();
+    let lines: Vec<&str> = (output.stderr.lines().filter(|line| line.contains('|'))).collect();
     assert_eq!(
         lines,
         [

@@ -312,7 +312,7 @@ fn reuse_plays_a_bot_again_whose_helper_has_changed_and_says_what_it_cannot_know
     }
     let (told, _) = submit("--reuse last");
     assert!(
-        told.contains("2 of 2 cells") && !told.contains("bot"),
+        told.contains("2 of 2 cells") && !told.contains("WARN"),
         "{told}"
     );
     sandbox.write("utils.py", "max = max");

@@ -97,7 +97,8 @@ fn each_import_gets_its_own_fix() {
         (r#""__wbindgen_placeholder__" "f" (func)"#, "wasm-bindgen"),
         (r#""env" "sqrt" (func)"#, "never defined"),
     ] {
-        let registry = registry_of(&with_module(&format!("(import {import})"), ""));
+        let sandbox = with_module(&format!("(import {import})"), "");
+        let registry = registry_of(&sandbox);
         let error = try_start(&registry.player("module").unwrap().unwrap(), &registry).unwrap_err();
         assert!(
             error.contains(fix) && error.contains("WASI") == import.contains("wasi"),
