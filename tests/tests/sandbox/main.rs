@@ -1,0 +1,10 @@
+//! The sandbox, and the toolchains that run in it.
+#![cfg(target_os = "linux")]
+
+mod compilers;
+mod folders;
+mod languages;
+mod limits;
+mod refusals;
+mod starting;
+mod support;
