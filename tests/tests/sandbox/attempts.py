@@ -36,6 +36,7 @@ def require(condition):
 def fork():
     if os.fork() == 0:
         os._exit(0)
+    os.wait()
 
 
 def send_by_pair():

@@ -1,12 +1,16 @@
 //! Compilers are confined and limited, and their errors are readable.
 
-use crate::support::Class;
+use crate::support::{Class, first_problem};
 use cake_tests::Output;
 use std::process::Command;
 
 #[test]
 fn a_compile_error_shows_its_place_and_no_temporary_path() {
     let class = Class::new();
+    class.write("twice/helper.c", "int f(void) { return 1; }");
+    class.write("twice/main.c", "int f(void) { return 0; } int main(void) {}");
+    let twice = class.assert_problem("./twice", "multiple definition of `f'");
+    assert!(!twice.contains("cake-arena-bots"), "{twice}");
     let java = "public class Bot {\npublic static void main(String[] words) { int x = y; } }";
     for (file, source, expected) in [
         (
@@ -22,7 +26,7 @@ fn a_compile_error_shows_its_place_and_no_temporary_path() {
         (
             "Bot.java",
             java,
-            "compile: Bot.java:2: error: cannot find symbol",
+            "compile: Bot.java:2: error: cannot find symbol; symbol: variable y",
         ),
     ] {
         class.write(file, source);
@@ -74,6 +78,20 @@ fn a_compiler_is_stopped_at_its_limits() {
         class.write("bomb.c", format!("{source}\nint main(void) {{}}"));
         class.assert_problem("bomb.c", expected);
     }
+}
+
+#[test]
+fn a_compiler_is_stopped_after_its_cpu_time() {
+    let class = Class::new();
+    let slow = "template <int N> constexpr long slow() {
+        long sum = 0;
+        for (int i = 0; i < 200000; i++) sum += i % 7 + N;
+        return sum;
+    }\n";
+    let uses = "static_assert(slow<__COUNTER__>());\n".repeat(10_000);
+    class.write("bomb.cpp", [slow, &uses, "int main() {}"].concat());
+    let output = Output::of(class.checking("bomb.cpp"));
+    assert!(first_problem(output).contains("needs more than 20s of CPU time"));
 }
 
 #[test]

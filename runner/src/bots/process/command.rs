@@ -44,6 +44,21 @@ impl Spawned {
         self.confined.as_mut()?.violation(self.scratch.as_ref()?)
     }
 
+    /// What the bot has printed, with paths in its scratch folder made relative. That folder's name
+    /// is new at each start, and means nothing to the bot's author.
+    #[allow(dead_code)]
+    pub fn without_scratch_path(&self, text: String) -> String {
+        let Some(folder) = self.scratch.as_ref().map(|it| it.path().display()) else {
+            return text;
+        };
+        let spellings = [
+            format!("file://{folder}/"),
+            format!("{folder}/./"),
+            format!("{folder}/"),
+        ];
+        spellings.iter().fold(text, |text, it| text.replace(it, ""))
+    }
+
     pub fn into_scratch(self) -> Option<Scratch> {
         self.scratch
     }

@@ -28,6 +28,9 @@ pub fn inspect(program: &Path) -> Result<Runtime, String> {
     }
     let target = ask(program, &["-dumpmachine"])?.stdout;
     let target = String::from_utf8_lossy(&target);
+    if target.trim().is_empty() {
+        return Err("does not say what it compiles for".to_owned());
+    }
     let folders = [
         "bin",
         "include",
@@ -50,6 +53,7 @@ pub fn inspect(program: &Path) -> Result<Runtime, String> {
 pub fn build(build: Build) -> Result<Built, StartError> {
     let options = [
         "-O2",
+        "-pipe",
         "-w",
         "-fmax-errors=3",
         "-pthread",

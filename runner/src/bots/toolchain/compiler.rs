@@ -18,7 +18,7 @@ const MAX_TIME: Duration = Duration::from_secs(120);
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// No entry has a file whose name begins with a dot.
 const LOG: &str = ".log";
-const SHOWN_LINES: usize = 10;
+const SHOWN_LINES: usize = 4;
 const SHOWN_CHARACTERS: usize = 200;
 
 /// Compiles an entry, and gives the path at which `output` is then kept.
@@ -148,24 +148,31 @@ fn is_full(folder: &Path) -> bool {
     free.is_ok_and(|bytes| bytes < Role::Compiler.limits().scratch_bytes)
 }
 
-/// From the first error on, without the lines that name temporary files or only sum up.
+/// The first errors, as one line: without the source that they quote, or temporary files' names.
 fn useful_lines(log: &str, scratch: &str) -> String {
-    let is_noise = |line: &&str| {
-        line.trim().is_empty()
-            || line.contains(scratch)
-            || ["collect2:", "compilation terminated"]
-                .iter()
-                .any(|noise| line.starts_with(noise))
+    const ERRORS: [&str; 3] = ["rror: ", "undefined reference", "multiple definition"];
+    const JAVAS_DETAILS: [&str; 3] = ["  symbol:", "  required:", "  found:"];
+    let is_error = |line: &str| {
+        !line.starts_with(' ')
+            && !line.contains(" exit status")
+            && !line.contains("linker command failed")
+            && ERRORS.iter().any(|phrase| line.contains(phrase))
     };
-    let lines: Vec<&str> = log.lines().filter(|line| !is_noise(line)).collect();
-    let is_error = |line: &&str| line.contains("error") || line.contains("undefined reference");
-    let first = lines.iter().position(is_error).unwrap_or(0);
-    let shown = lines[first..].iter().take(SHOWN_LINES).map(|line| {
-        let characters = line.strip_prefix("./").unwrap_or(line).chars();
-        let printable = characters.map(|c| if c.is_control() { ' ' } else { c });
-        printable.take(SHOWN_CHARACTERS).collect::<String>()
+    let is_detail = |line: &str| JAVAS_DETAILS.iter().any(|start| line.starts_with(start));
+    let has_errors = log.lines().any(is_error);
+    let useful = (log.lines()).filter(|line| !has_errors || is_error(line) || is_detail(line));
+    let shown = useful.take(SHOWN_LINES).map(|line| {
+        let words = line.split(|c: char| c.is_whitespace() || c.is_control());
+        let words = words.filter(|word| !word.is_empty());
+        let line = words.collect::<Vec<_>>().join(" ");
+        let mut parts = line.strip_prefix("./").unwrap_or(&line).split(scratch);
+        let first = parts.next().into_iter();
+        // A temporary file's name ends at a colon.
+        let others = parts.map(|part| part.split_once(':').unwrap_or_default().1);
+        let characters = first.chain(others).flat_map(str::chars);
+        characters.take(SHOWN_CHARACTERS).collect::<String>()
     });
-    shown.collect::<Vec<_>>().join("\n")
+    shown.collect::<Vec<_>>().join("; ")
 }
 
 /// The right to run a compiler. There is one for each core.

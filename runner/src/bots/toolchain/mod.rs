@@ -11,7 +11,7 @@ mod search;
 
 pub use program::for_command;
 
-use super::entry::{Bundle, Language};
+use super::entry::{Bundle, Language, Style};
 use super::launch::{Frozen, StartError};
 use super::sandbox::{Contents, TempFolder};
 use std::collections::BTreeMap;
@@ -108,6 +108,9 @@ fn unpack(bundle: &Bundle) -> std::io::Result<(TempFolder, Contents)> {
     let files = home.path().join("files");
     std::fs::create_dir(&files)?;
     bundle.unpack(&files)?;
+    if (bundle.language(), bundle.style()) == (Language::JavaScript, Style::Program) {
+        node::declare_modules(bundle, &files)?;
+    }
     Ok((home, Contents::of(&files, Some(Path::new(bundle.main())))?))
 }
 

@@ -1,6 +1,6 @@
 //! JavaScript, on Node.js.
 
-use super::super::entry::Style;
+use super::super::entry::{Bundle, Style};
 use super::super::launch::StartError;
 use super::super::launchers;
 use super::search::{ask, installed_beside, real_path};
@@ -39,4 +39,21 @@ pub fn build(build: Build) -> Result<Built, StartError> {
         );
     }
     Ok((build.toolchain, arguments))
+}
+
+/// Before version 20.19, Node takes a .js file for an ES module only if a package.json says so.
+pub fn declare_modules(bundle: &Bundle, folder: &Path) -> std::io::Result<()> {
+    let (mut imports, mut is_common) = (false, false);
+    for (path, source) in bundle.files().filter(|(path, _)| path.ends_with(".js")) {
+        let source = String::from_utf8_lossy(source);
+        let is_import = |line: &str| line.starts_with("import ") || line.starts_with("export ");
+        let is_module = source.lines().any(is_import);
+        imports |= is_module && path == bundle.main();
+        is_common |= !is_module && (source.contains("require(") || source.contains("exports"));
+    }
+    let package = folder.join("package.json");
+    if imports && !is_common && !package.exists() {
+        std::fs::write(package, r#"{"type": "module"}"#)?;
+    }
+    Ok(())
 }
