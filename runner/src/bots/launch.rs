@@ -69,7 +69,6 @@ impl Launch {
     }
 
     /// Whether it starts a JVM that sizes its heap by the machine's memory, not by the bot's limit.
-    #[allow(dead_code)]
     pub fn is_java(&self) -> bool {
         let Launch::Unconfined { command, .. } = self else {
             return false;

@@ -8,7 +8,10 @@ use std::process::Command;
 fn a_compile_error_shows_its_place_and_no_temporary_path() {
     let class = Class::new();
     class.write("twice/helper.c", "int f(void) { return 1; }");
-    class.write("twice/main.c", "int f(void) { return 0; } int main(void) {}");
+    class.write(
+        "twice/main.c",
+        "int f(void) { return 0; } int main(void) {}",
+    );
     let twice = class.assert_problem("./twice", "multiple definition of `f'");
     assert!(!twice.contains("cake-arena-bots"), "{twice}");
     let java = "public class Bot {\npublic static void main(String[] words) { int x = y; } }";

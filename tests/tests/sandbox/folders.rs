@@ -41,6 +41,36 @@ fn a_bot_reads_and_writes_beside_its_files_and_no_other_start_sees_that() {
         submit.args(["--games", "4", "--format", "json"]);
         let report = class.run(submit).json();
         let seat = &report["cells"][0]["seats"][0];
-        assert!(seat["forfeits"] == 1 && seat["first_forfeit"]["game"] == 1, "{seat}");
+        assert!(
+            seat["forfeits"] == 1 && seat["first_forfeit"]["game"] == 1,
+            "{seat}"
+        );
         let traceback = seat["first_forfeit"]["stderr_tail"].as_str().unwrap();
         assert!(traceback.contains(r#"File "main.py""#), "{traceback}");
+        assert_eq!(class.folder.read("student/log.txt"), "handed in");
+        assert_eq!(class.temporary_folders(), 0);
+    }
+}
+
+#[test]
+fn the_folders_of_a_killed_run_go_with_the_next_and_those_of_a_living_run_stay() {
+    let class = Class::new();
+    class.write(
+        "slow.py",
+        "import time\ndef choose(turn): time.sleep(1); return turn.legal[0]",
+    );
+    class.write("quick.py", PLAY);
+    let living = class
+        .folder
+        .spawn(class.coordinator(&["duel", "slow.py", "greedy"]));
+    wait_until("the run's folder", PATIENCE, || {
+        class.temporary_folders() == 1
+    });
+    class.assert_plays("quick.py");
+    assert_eq!(class.temporary_folders(), 1);
+    living.signal(Signal::KILL);
+    living.wait(PATIENCE);
+    assert_eq!(class.temporary_folders(), 1);
+    class.assert_plays("quick.py");
+    assert_eq!(class.temporary_folders(), 0);
+}

@@ -105,7 +105,10 @@ fn java_plays_from_a_package_and_keeps_within_its_memory() {
 #[test]
 fn javascript_plays_as_a_program_and_as_a_function_of_either_kind_of_module() {
     plays(&[("bot.js", JAVASCRIPT)]);
-    let importing = JAVASCRIPT.replace(r#"require("readline")"#, "import readline from 'readline';\nreadline");
+    let importing = JAVASCRIPT.replace(
+        r#"require("readline")"#,
+        "import readline from 'readline';\nreadline",
+    );
     plays(&[("bot.js", &importing)]);
     let common =
         "const { first } = require('./helper');\nfunction choose(turn) { return first(turn); }";

@@ -46,7 +46,6 @@ impl Spawned {
 
     /// What the bot has printed, with paths in its scratch folder made relative. That folder's name
     /// is new at each start, and means nothing to the bot's author.
-    #[allow(dead_code)]
     pub fn without_scratch_path(&self, text: String) -> String {
         let Some(folder) = self.scratch.as_ref().map(|it| it.path().display()) else {
             return text;

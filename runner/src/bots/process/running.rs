@@ -278,12 +278,16 @@ impl Running {
         Fault::Forfeit(Forfeit {
             reason,
             detail,
-            stderr_tail: self.pipes.take_stderr(STDERR_TAIL),
+            stderr_tail: self.take_stderr(STDERR_TAIL),
         })
     }
 
     pub fn take_debug_text(&mut self) -> String {
-        self.pipes.take_stderr(usize::MAX)
+        self.take_stderr(usize::MAX)
+    }
+
+    fn take_stderr(&mut self, bytes: usize) -> String {
+        (self.spawned).without_scratch_path(self.pipes.take_stderr(bytes))
     }
 
     /// The totals since the bot was started. They never fall, though processes come and go.
