@@ -1,7 +1,7 @@
 //! Entries on workers that accept them.
 
 use crate::support::*;
-use cake_tests::{Broker, Endpoint, PATIENCE, Process, binary};
+use cake_tests::{Broker, Endpoint, Output, PATIENCE, Process, Signal, binary, wait_until};
 use serde_json::Value;
 
 fn accepting_worker(away: &Cluster, endpoint: &Endpoint) -> Process {
@@ -66,6 +66,42 @@ fn an_entry_is_in_the_sandbox_on_a_worker() {
 }
 
 #[test]
+fn an_entrys_folder_goes_when_it_is_evicted_and_when_the_worker_stops() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let temporary = cluster.sandbox.path().join("tmp");
+    std::fs::create_dir(&temporary).unwrap();
+    let mut command = cluster.sandbox.command(binary("worker"));
+    command.args([
+        "--threads=1",
+        "--accept-bots",
+        "--cache-mib=1",
+        "--broker",
+        &cluster.url,
+    ]);
+    let worker = connected(cluster.sandbox.spawn(command.env("TMPDIR", &temporary)));
+    let is_unpacked = |file: &str| {
+        let mut find = cluster.sandbox.command("find");
+        !Output::of(find.arg(&temporary).args(["-name", file]))
+            .stdout
+            .is_empty()
+    };
+    for name in ["ann", "bob"] {
+        cluster.write_entry(&format!("{name}/main.py"), GREEDY_ENTRY);
+        cluster.write_entry(&format!("{name}/{name}.dat"), [0; 600_000]);
+        let run = cluster.on_broker(&games_of(&format!("./{name}")));
+        run.finish(PATIENCE).success();
+        assert!(is_unpacked(&format!("{name}.dat")));
+    }
+    wait_until("the first folder goes", PATIENCE, || {
+        !is_unpacked("ann.dat")
+    });
+    assert!(is_unpacked("bob.dat"));
+    worker.signal(Signal::TERM);
+    assert_eq!(worker.wait(PATIENCE), 0);
+    assert_eq!(temporary.read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn an_entry_that_does_not_start_on_the_workers_is_played_by_the_coordinator() {
     let url = Broker::shared_vhost().url();
     let [home, away] = [(); 2].map(|()| Cluster::new(url.clone()));
@@ -74,10 +110,10 @@ fn an_entry_that_does_not_start_on_the_workers_is_played_by_the_coordinator() {
     let library = home.write_entry("library", "");
     let source = format!("import os\nos.stat({library:?})\n{GREEDY_ENTRY}");
     let entry = home.write_entry("picky.py", source);
-    worker.signal(cake_tests::Signal::STOP);
+    worker.signal(Signal::STOP);
     let run = home.submit(&games_of(&entry)[1..]);
     std::fs::remove_file(library).unwrap();
-    worker.signal(cake_tests::Signal::CONT);
+    worker.signal(Signal::CONT);
     let output = run.finish(PATIENCE);
     assert_eq!(
         output.stderr.matches("played here").count(),
@@ -96,6 +132,7 @@ fn a_worker_that_cannot_play_entries_refuses_to_accept_them() {
     let cluster = Cluster::new(Broker::shared_vhost().url());
     for (name, value, cause) in [
         ("CAKE_ACCEPT_BOTS", "nope", "give true or false"),
+        ("CAKE_LANDLOCK_ABI", "0", "needs the sandbox"),
         ("PATH", "/nowhere", "needs a toolchain"),
     ] {
         let mut command = cluster.sandbox.command(binary("worker"));

@@ -9,7 +9,9 @@ use cake_proto::{
 };
 use cake_runner::bots::entry::{Bundle, HandIn};
 use cake_runner::bots::{content_hash, wasm_player};
-use cake_tests::{Broker, Endpoint, PATIENCE, Process, Vhost, binary, wait_for};
+use cake_tests::{
+    Broker, Endpoint, PATIENCE, Process, Signal, Vhost, binary, wait_for, wait_until,
+};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -211,13 +213,13 @@ fn a_coordinator_gives_only_the_runs_content_and_holds_little_for_many_workers()
 
     // They all ask while it is frozen. Their pieces together have 50 MiB.
     let before = run.anonymous_bytes();
-    run.signal(cake_tests::Signal::STOP);
+    run.signal(Signal::STOP);
     (1..=200).for_each(|worker| ask(ContentKind::Module, &hash, worker));
-    run.signal(cake_tests::Signal::CONT);
+    run.signal(Signal::CONT);
     let mut peak = 0;
     std::thread::scope(|scope| {
         let last = scope.spawn(|| size_of(ContentKind::Module, &hash));
-        cake_tests::wait_until("all are answered", PATIENCE, || {
+        wait_until("all are answered", PATIENCE, || {
             peak = peak.max(run.anonymous_bytes());
             last.is_finished()
         });

@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Above the limits of modules and entries, which are checked when they are whole.
 const MOST_BYTES: u64 = 16 << 20;
+/// Pieces awaited from one run. On a slow link, more would hold up this worker's other messages.
+const MOST_ASKED: usize = 4;
 /// Periods without an answer before asking again. Doubled each time, as the link may be slow.
 const FIRST_PATIENCE: u32 = 2;
 const LONGEST_PATIENCE: u32 = 16;
@@ -48,29 +50,46 @@ pub struct Fetches(BTreeMap<ContentId, Fetch>);
 
 impl Fetches {
     /// What to ask for now. A run that does not answer is passed over for another that has the same.
-    pub fn requests(&mut self, wanted: Wanted) -> Vec<Request> {
-        let mut requests = Vec::new();
+    pub fn requests<'a>(&mut self, wanted: Wanted<'a>) -> Vec<Request> {
+        let (mut awaited, mut due) = (BTreeMap::<&str, usize>::new(), Vec::new());
         for (content, sources) in wanted {
             let fetch = self.0.entry(content.clone()).or_default();
-            let mut source = sources.get(fetch.source.as_str());
-            if source.is_none() || !fetch.is_asked {
-                fetch.patience = FIRST_PATIENCE;
-            } else if fetch.waited >= fetch.patience {
-                fetch.patience = (2 * fetch.patience).min(LONGEST_PATIENCE);
-                source = sources.iter().find(|next| **next > fetch.source.as_str());
-            } else {
-                continue;
-            }
-            if let Some(&source) = source.or(sources.first()) {
-                (fetch.source, fetch.is_asked, fetch.waited) = (source.to_owned(), true, 0);
-                requests.push(Request {
-                    queue: source.to_owned(),
-                    content: content.clone(),
-                    offset: fetch.bytes.len() as u64,
-                });
+            match sources
+                .get(fetch.source.as_str())
+                .filter(|_| fetch.is_asked)
+            {
+                Some(source) if fetch.waited < fetch.patience => {
+                    *awaited.entry(source).or_default() += 1
+                }
+                silent => due.push((silent.is_some(), content, sources)),
             }
         }
-        requests
+        let ask = |(is_overdue, content, sources): (bool, &ContentId, BTreeSet<&'a str>)| {
+            let fetch = self.0.get_mut(content)?;
+            let last = fetch.source.as_str();
+            let in_turn = sources
+                .iter()
+                .skip_while(|&&source| source < last || (is_overdue && source == last));
+            let has_room = |source: &&&str| {
+                awaited
+                    .get(**source)
+                    .is_none_or(|&count| count < MOST_ASKED)
+            };
+            let source = *in_turn.chain(&sources).find(has_room)?;
+            *awaited.entry(source).or_default() += 1;
+            fetch.patience = if is_overdue {
+                (2 * fetch.patience).min(LONGEST_PATIENCE)
+            } else {
+                FIRST_PATIENCE
+            };
+            (fetch.source, fetch.is_asked, fetch.waited) = (source.to_owned(), true, 0);
+            Some(Request {
+                queue: source.to_owned(),
+                content: content.clone(),
+                offset: fetch.bytes.len() as u64,
+            })
+        };
+        due.into_iter().filter_map(ask).collect()
     }
 
     /// A piece that was not asked for, or has come before, is dropped.
@@ -146,6 +165,19 @@ mod tests {
         assert_eq!(ask(&mut fetches, &["b"]), Some(("b".into(), second)));
         let fetched = fetches.on_piece(piece(PIECE_BYTES, Some(&whole))).unwrap();
         assert!(fetched.bytes == Ok(whole));
+    }
+
+    #[test]
+    fn a_run_is_asked_for_a_few_pieces_at_a_time_and_holds_up_no_other() {
+        let ids =
+            Vec::from_iter((0..9).map(|n| ContentId::new(ContentKind::Entry, &n.to_string())));
+        let mut wanted: Wanted = ids.iter().map(|id| (id, ["a"].into())).collect();
+        wanted.insert(&ids[8], ["a", "b"].into());
+        let mut fetches = Fetches::default();
+        let asked = fetches.requests(wanted.clone());
+        let queues = Vec::from_iter(asked.iter().map(|request| &request.queue));
+        assert_eq!(queues, ["a", "a", "a", "a", "b"]);
+        assert_eq!(fetches.requests(wanted), []);
     }
 
     #[test]
