@@ -1,7 +1,7 @@
 //! Bots whose files change: in a run, on a worker, and between a run and its reuse.
 
 use crate::support::*;
-use cake_runner::bots::{Arena, BotRegistry, Likeness};
+use cake_runner::bots::{Arena, BotRegistry, Likeness, try_start};
 use cake_tests::{Broker, PATIENCE, Sandbox, Signal, wait_until};
 use serde_json::Value;
 use std::sync::Arc;
@@ -85,6 +85,23 @@ fn each_start_from_the_copy_finds_the_original_and_what_lies_around_it() {
         assert_eq!(result.side.tally.finished_games(), 2);
     }
     assert!(sandbox.read("class/starts").len() >= 4);
+}
+
+#[test]
+fn a_command_that_would_leave_the_copy_does_not_play_another_version() {
+    let sandbox = classroom("");
+    let script = format!("cd {} && exec python3 greedy.py", sandbox.path().display());
+    append(
+        &sandbox,
+        "bots.toml",
+        &format!("[bots.bot]\ncommand = ['sh', '-c', {script:?}]\nfiles = ['greedy.py']"),
+    );
+    let registry = registry_of(&sandbox);
+    let bot = registry.player("bot").unwrap().unwrap();
+    try_start(&bot, &registry).unwrap();
+    append(&sandbox, "greedy.py", "# version 2");
+    let error = try_start(&bot, &registry).unwrap_err();
+    assert!(error.contains("greedy.py changed last"), "{error}");
 }
 
 #[test]
@@ -243,6 +260,16 @@ fn a_fingerprint_covers_what_a_bot_uses_and_nothing_of_another_bots() {
         ),
         ("['sh', '-c', 'python3 a.py 2>> errors.txt']", &[], "a.py"),
         ("['sh', '-c', 'cd own && python3 a.py']", &[], "own/a.py"),
+        (
+            python,
+            &[("a.py", "json.load(open('book.json'))['w']")],
+            "book.json",
+        ),
+        (
+            "['node', 'a.mjs']",
+            &[("a.mjs", "import {\n  f,\n} from './utils';")],
+            "utils.js",
+        ),
         ("['sh', 'a.sh']", &[("a.sh", "exec python3 a.py")], "a.py"),
         ("['java', 'A']", &[], "A.class"),
         (
@@ -305,7 +332,7 @@ fn reuse_plays_a_bot_again_whose_helper_has_changed_and_says_what_it_cannot_know
         (told, digests(&report)[0] == digests(&report)[1])
     };
     assert!(!submit("").1);
-    for format in ["json", "csv", "html"] {
+    for format in ["json", "csv", "html", "txt"] {
         sandbox
             .run(&["report", "last", "--output", &format!("report.{format}")])
             .success();

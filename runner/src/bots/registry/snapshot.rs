@@ -54,6 +54,37 @@ impl Snapshots {
             .map_err(|error| unreadable(folder, &error))?;
         let place =
             |name: &Path| normalize(&real_folder.join(name.strip_prefix(folder).unwrap_or(name)));
+        let folders: BTreeSet<PathBuf> = listing.folders.iter().map(|name| place(name)).collect();
+        let mut copied: Vec<PathBuf> = listing.files.keys().map(|name| place(name)).collect();
+        copied.extend(
+            folders
+                .iter()
+                .cloned()
+                .chain([real_folder.clone(), folder.to_owned()]),
+        );
+        copied.retain(|path| path.parent().is_some());
+        let word = |text: &String| {
+            let path = place(Path::new(text));
+            if text.starts_with('/')
+                && path.exists()
+                && copied.iter().any(|own| path.starts_with(own))
+            {
+                return Ok(Word::Path(path));
+            }
+            // Within a longer word, such as a shell's script, it would lead out of the copy.
+            let is_within = |own: &&PathBuf| {
+                let mut places = text.match_indices(own.to_str().unwrap_or("\0"));
+                places.any(|(at, _)| text[..at].ends_with([' ', ':', '=', '\'', '"']) || at == 0)
+            };
+            match copied.iter().find(is_within) {
+                Some(path) => Err(format!(
+                    "its command holds the absolute path {}",
+                    path.display()
+                )),
+                None => Ok(Word::Text(text.clone())),
+            }
+        };
+        let command = program.command.iter().map(word).collect::<Result<_, _>>()?;
         let mut files = BTreeMap::new();
         for (name, listed) in &listing.files {
             let contents = match self.0.get(&listed.digest).and_then(Weak::upgrade) {
@@ -72,24 +103,8 @@ impl Snapshots {
             self.0.insert(listed.digest, Arc::downgrade(&contents));
             files.insert(place(name), (contents, listed.metadata.permissions()));
         }
-        let folders: BTreeSet<PathBuf> = listing.folders.iter().map(|name| place(name)).collect();
-        let word = |text: &String| {
-            let path = place(Path::new(text));
-            if text.starts_with('/') && (files.contains_key(&path) || folders.contains(&path)) {
-                return Ok(Word::Path(path));
-            }
-            let mut paths = files.keys().chain(&folders);
-            match paths.find(|path| text.contains(&*path.to_string_lossy())) {
-                // Within a longer word, such as a shell's script, it would lead out of the copy.
-                Some(path) => Err(format!(
-                    "its command holds the absolute path {}",
-                    path.display()
-                )),
-                None => Ok(Word::Text(text.clone())),
-            }
-        };
         Ok(Snapshot {
-            command: program.command.iter().map(word).collect::<Result<_, _>>()?,
+            command,
             folder: real_folder,
             files,
             folders,
@@ -179,8 +194,10 @@ impl Snapshot {
 
     fn link_the_rest(&self, in_copy: impl Fn(&Path) -> PathBuf) -> io::Result<()> {
         let is_named = |path: &Path| {
-            let named =
-                |word: &Word| matches!(word, Word::Text(text) if self.folder.join(text) == path);
+            let named = |word: &Word| match word {
+                Word::Text(text) => self.folder.join(text) == path,
+                Word::Path(named) => named == path,
+            };
             self.command.iter().any(named)
         };
         for folder in self.own_folders() {

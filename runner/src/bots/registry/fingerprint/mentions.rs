@@ -4,26 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 /// A line with one of these words names modules, without their extensions.
-const IMPORTING: [&str; 8] = [
+const IMPORTING: [&str; 6] = [
     "import",
     "import_module",
     "__import__",
     "require",
     "require_relative",
-    "use",
-    "using",
     "dofile",
 ];
 /// A line with one of these opens a file to write it.
-const WRITING: [&str; 16] = [
-    "\"a\"",
-    "\"w\"",
-    "\"ab\"",
-    "\"wb\"",
-    "'a'",
-    "'w'",
-    "'ab'",
-    "'wb'",
+const WRITING: [&str; 8] = [
     "write_text",
     "writeFile",
     "appendFile",
@@ -95,18 +85,24 @@ impl Mentions {
     }
 
     fn add_line(&mut self, line: &str) {
-        if words(line).any(|word| IMPORTING.contains(&word)) && !is_comment(line) {
+        let line = line.trim_start();
+        if line.starts_with("# ") || line.starts_with("//") {
+            return;
+        }
+        if is_import(line) {
             let modules = words(line).flat_map(|word| word.split('.'));
             self.modules.extend(modules.map(str::to_owned));
         }
         let redirected = line.split_once(">>").or_else(|| line.split_once("2>"));
         let (read, written) = match redirected {
-            _ if WRITING.iter().any(|sign| line.contains(sign)) => ("", line),
+            _ if opens_to_write(line) => ("", line),
             Some(parts) => parts,
             None => (line, ""),
         };
         self.names.extend(names(read));
-        self.written.extend(names(written));
+        let last_parts = quoted(written).filter_map(|text| text.rsplit('/').next());
+        self.written
+            .extend(last_parts.map(str::to_owned).chain(dotted(written)));
         self.paths.extend(
             quoted(read)
                 .filter(|text| text.contains('/'))
@@ -125,14 +121,25 @@ impl Mentions {
             .is_some_and(|stem| !stem.is_empty() && self.modules.contains(stem))
     }
 
-    pub fn only_writes(&self, name: &str) -> bool {
-        self.written.contains(name) && !self.reads(name)
+    pub fn only_writes(&self, path: &Path) -> bool {
+        let name = super::name_of(path);
+        self.written.contains(&name) && !self.reads(&name) && !path.is_dir()
     }
 }
 
-fn is_comment(line: &str) -> bool {
-    let line = line.trim_start();
-    line.starts_with("# ") || line.starts_with("//")
+fn is_import(line: &str) -> bool {
+    let begins = ["use ", "using ", "} from "];
+    words(line).any(|word| IMPORTING.contains(&word))
+        || begins.iter().any(|word| line.starts_with(word))
+}
+
+fn opens_to_write(line: &str) -> bool {
+    let has_mode = || {
+        let line = line.replace(' ', "").replace('\'', "\"");
+        let mut arguments = line.split(['(', ')', ',', '=']);
+        arguments.any(|argument| ["\"a\"", "\"w\"", "\"ab\"", "\"wb\""].contains(&argument))
+    };
+    WRITING.iter().any(|sign| line.contains(sign)) || (line.contains("open") && has_mode())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -131,7 +131,7 @@ fn roots(folder: &Path, program: &Program) -> BTreeSet<PathBuf> {
     written.add_command(&program.command);
     let named = program.command.iter().flat_map(parts);
     let named: Vec<PathBuf> = named
-        .filter(|path| !written.only_writes(&name_of(path)))
+        .filter(|path| !written.only_writes(&folder.join(path)))
         .collect();
     let class_path = named.iter().filter(|path| folder.join(path).is_dir());
     let classes = class_path
@@ -317,7 +317,7 @@ impl Survey<'_> {
                 let is_claimed = |uses: &Uses| {
                     uses.files.contains_key(path)
                         || uses.folders.contains(path)
-                        || uses.mentions.only_writes(&name_of(path))
+                        || uses.mentions.only_writes(path)
                 };
                 if all.iter().any(is_claimed) || is_no_input(path) {
                     continue;
@@ -352,7 +352,7 @@ impl Uses {
     }
 
     fn is_output(&self, path: &Path) -> bool {
-        is_no_input(path) || self.mentions.only_writes(&name_of(path)) || is_ours(path)
+        is_no_input(path) || self.mentions.only_writes(path) || is_ours(path)
     }
 }
 
@@ -366,9 +366,14 @@ fn is_no_input(path: &Path) -> bool {
     has_extension(path, &NO_INPUT) || is_log(path)
 }
 
-/// A store, or a report as JSON or CSV, under any name.
+/// A store, or a report, under any name.
 fn is_ours(path: &Path) -> bool {
-    let signs: [&[u8]; 3] = [b"SQLite format 3\0", b"{\"schema\":", b"first,second,"];
+    let signs: [&[u8]; 4] = [
+        b"Cake Arena ",
+        b"SQLite format 3\0",
+        b"{\"schema\":",
+        b"first,second,",
+    ];
     let beginning = if path.is_file() {
         beginning(path, 16)
     } else {
