@@ -1,6 +1,9 @@
 //! Bots whose files change: in a run, on a worker, and between a run and its reuse.
 
 use crate::support::*;
+use cake_experiment::{
+    Executor, Run, StopToken, grid::Grid, players::PlayerResolver, reuse, store::Store,
+};
 use cake_runner::bots::{Arena, BotRegistry, Likeness, try_start};
 use cake_tests::{Broker, PATIENCE, Sandbox, Signal, wait_until};
 use serde_json::Value;
@@ -354,4 +357,25 @@ fn reuse_plays_a_bot_again_whose_helper_has_changed_and_says_what_it_cannot_know
         told.contains("2 of 2 cells") && told.contains("bots `helped` and `py-greedy`"),
         "{told}"
     );
+}
+
+#[test]
+fn a_run_without_fingerprints_is_reused_with_a_doubt_that_names_its_programs() {
+    let sandbox = classroom("");
+    let store = Store::open(&sandbox.db()).unwrap();
+    let mut resolver = PlayerResolver::with_bots_file(sandbox.path().join("bots.toml")).unwrap();
+    let grid = Grid::default()
+        .strategies(["py-greedy", "wasm-minimax"])
+        .games(1);
+    let plan = grid.resolve(&mut resolver).unwrap();
+    let mut released = plan.clone();
+    released.fingerprints.clear();
+    let run = Run::create(&store, released, &resolver, Default::default()).unwrap();
+    let id = run.key().id.clone();
+    run.play(&Executor::threads(1).unwrap(), &StopToken::new(), |_| ())
+        .unwrap();
+    let reuse = reuse::find(&store, &id, &plan).unwrap();
+    let doubts = reuse.doubts();
+    assert_eq!((reuse.cells(), reuse.changes(), doubts.len()), (4, None, 1));
+    assert!(doubts[0].contains("of bot `py-greedy` from"), "{doubts:?}");
 }

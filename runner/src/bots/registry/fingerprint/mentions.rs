@@ -122,7 +122,7 @@ impl Mentions {
     }
 
     pub fn only_writes(&self, path: &Path) -> bool {
-        let name = super::name_of(path);
+        let name = super::kinds::name_of(path);
         self.written.contains(&name) && !self.reads(&name) && !path.is_dir()
     }
 }
