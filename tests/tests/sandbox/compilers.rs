@@ -1,6 +1,6 @@
 //! Compilers are confined and limited, and their errors are readable.
 
-use crate::support::{Class, first_problem};
+use crate::support::Class;
 use cake_tests::Output;
 use std::process::Command;
 
@@ -81,20 +81,6 @@ fn a_compiler_is_stopped_at_its_limits() {
         class.write("bomb.c", format!("{source}\nint main(void) {{}}"));
         class.assert_problem("bomb.c", expected);
     }
-}
-
-#[test]
-fn a_compiler_is_stopped_after_its_cpu_time() {
-    let class = Class::new();
-    let slow = "template <int N> constexpr long slow() {
-        long sum = 0;
-        for (int i = 0; i < 200000; i++) sum += i % 7 + N;
-        return sum;
-    }\n";
-    let uses = "static_assert(slow<__COUNTER__>());\n".repeat(10_000);
-    class.write("bomb.cpp", [slow, &uses, "int main() {}"].concat());
-    let output = Output::of(class.checking("bomb.cpp"));
-    assert!(first_problem(output).contains("needs more than 20s of CPU time"));
 }
 
 #[test]

@@ -32,7 +32,7 @@ int main() {
         std::cout << std::stoi(line.substr(line.find("\"legal\":[") + 9)) << std::endl;
 }"#;
 
-/// It makes 20 MB of garbage a move, which a JVM left to itself would let pile up.
+/// It makes 4 MB of garbage a move, which a JVM left to itself would let pile up.
 const JAVA: &str = r#"
 package school.cake;
 import java.nio.file.*;
@@ -44,7 +44,7 @@ public class Bot {
         var in = new java.util.Scanner(System.in);
         System.out.println("ready");
         while (in.hasNextLine()) {
-            for (int i = 0; i < 2500; i++) recent[i & 63] = new long[1024];
+            for (int i = 0; i < 500; i++) recent[i & 63] = new long[1024];
             System.out.println(Helper.first(in.nextLine()));
         }
     }

@@ -1,5 +1,7 @@
 //! Starts a bot's command under a supervisor, confined or not.
 
+pub use super::system::Meter;
+
 use super::system::supervise;
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::sandbox::{self, Confined, Policy, Role, Scratch, TempFolder};

@@ -20,8 +20,6 @@ pub enum Role {
 pub struct Limits {
     /// For each process: the private memory that it may ask for, used or not.
     pub data_bytes: u64,
-    /// For each process.
-    pub cpu_seconds: Option<u64>,
     pub threads: u64,
     pub open_files: u64,
     pub file_bytes: u64,
@@ -37,7 +35,6 @@ impl Role {
                 // Only bounds what happens between two measurements. Stacks and a JVM's heap are
                 // mostly unused.
                 data_bytes: memory_bytes.saturating_mul(2).saturating_add(1 << 30),
-                cpu_seconds: None,
                 threads: 64,
                 open_files: 128,
                 file_bytes: 16 << 20,
@@ -46,7 +43,6 @@ impl Role {
             },
             Role::Compiler => Limits {
                 data_bytes: 1 << 30,
-                cpu_seconds: Some(20),
                 threads: 64,
                 open_files: 2_048,
                 file_bytes: 64 << 20,

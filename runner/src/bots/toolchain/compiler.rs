@@ -2,7 +2,7 @@
 
 use super::super::launch::StartError;
 use super::super::limits::mebibytes;
-use super::super::process::command::{Spawned, spawn_in};
+use super::super::process::command::{Meter, Spawned, spawn_in};
 use super::super::sandbox::{Contents, Role, Scratch};
 use super::{Build, Runtime};
 use rustix::process::{Pid, Signal, kill_process};
@@ -13,8 +13,11 @@ use std::process::ExitStatus;
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Far above the limit of CPU time, so that a busy machine fails no build.
-const MAX_TIME: Duration = Duration::from_secs(120);
+/// Of all its processes together. Waiting for a CPU is free, so a busy machine fails no build.
+const MAX_CPU: Duration = Duration::from_secs(30);
+/// For a compiler that hangs.
+const MAX_TIME: Duration = Duration::from_secs(600);
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// No entry has a file whose name begins with a dot.
 const LOG: &str = ".log";
@@ -67,11 +70,7 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
         None,
         Some(output),
     )?;
-    let ending = wait(&mut spawned);
-    if ending.is_err() {
-        let _ = kill_process(Pid::from_child(&spawned.supervisor), Signal::HUP);
-        let _ = spawned.supervisor.wait();
-    }
+    let ending = wait(&mut spawned, MAX_CPU);
     let scratch = spawned.into_scratch();
     let scratch = scratch.ok_or_else(|| StartError::Machine("lost its folder".to_owned()))?;
     match ending {
@@ -81,20 +80,32 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
     }
 }
 
-/// Ends early, with the limit that was passed.
-fn wait(spawned: &mut Spawned) -> Result<ExitStatus, String> {
-    let deadline = Instant::now() + MAX_TIME;
-    loop {
+/// Stops a compiler that passes a limit, and says which.
+fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, String> {
+    let supervisor = Pid::from_child(&spawned.supervisor);
+    let mut meter = Meter::new(supervisor);
+    let (began, mut checked) = (Instant::now(), Instant::now());
+    let passed = loop {
         match spawned.supervisor.try_wait() {
             Ok(Some(status)) => return Ok(status),
-            Ok(None) if Instant::now() < deadline => std::thread::sleep(POLL_INTERVAL),
-            Ok(None) => return Err(format!("took more than {MAX_TIME:?}")),
+            Ok(None) => std::thread::sleep(POLL_INTERVAL),
             Err(error) => return Err(format!("was lost: {error}")),
         }
-        if let Some(violation) = spawned.violation() {
-            return Err(violation);
+        if checked.elapsed() < CHECK_INTERVAL {
+            continue;
         }
-    }
+        checked = Instant::now();
+        if meter.read().cpu > max_cpu {
+            break format!("needs more than {max_cpu:?} of CPU time");
+        } else if began.elapsed() > MAX_TIME {
+            break format!("took more than {MAX_TIME:?}");
+        } else if let Some(violation) = spawned.violation() {
+            break violation;
+        }
+    };
+    let _ = kill_process(supervisor, Signal::HUP);
+    let _ = spawned.supervisor.wait();
+    Err(passed)
 }
 
 fn beginning_of(log: &Path) -> String {
@@ -118,7 +129,7 @@ fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<String, Star
         "OutOfMemoryError",
         "bad_alloc",
     ];
-    let passed = if signal.is_none() {
+    let passed = if signal.is_none_or(|signal| signal == Signal::KILL.as_raw()) {
         return Err(StartError::Machine(
             "its compiler was stopped from outside".to_owned(),
         ));
@@ -130,8 +141,6 @@ fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<String, Star
         format!("{} of memory", mebibytes(limits.data_bytes))
     } else if signal == Some(Signal::XFSZ.as_raw()) || said(&["File size limit exceeded"]) {
         format!("{} for a file", mebibytes(limits.file_bytes))
-    } else if signal == Some(Signal::KILL.as_raw()) || said(&["Killed signal", "command: Killed"]) {
-        format!("{}s of CPU time", limits.cpu_seconds.unwrap_or_default())
     } else {
         let lines = useful_lines(log, &scratch.to_string_lossy());
         return Ok(if lines.is_empty() {
@@ -195,5 +204,29 @@ impl Drop for Core {
     fn drop(&mut self) {
         *FREE_CORES.lock().unwrap_or_else(PoisonError::into_inner) += 1;
         CORE_FREED.notify_one();
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cpu_time_of_all_a_compilers_processes_is_limited() {
+        let scratch = Scratch::with(&Contents::default()).unwrap();
+        let shell = Runtime::new("/bin/sh".into());
+        let many_short_processes = ["-c", "while :; do (:); done"].map(str::to_owned);
+        let mut spawned = spawn_in(
+            scratch,
+            &shell,
+            &many_short_processes,
+            Role::Compiler,
+            None,
+            None,
+        )
+        .unwrap();
+        let ending = wait(&mut spawned, Duration::from_millis(100));
+        assert_eq!(ending.unwrap_err(), "needs more than 100ms of CPU time");
+        assert!(spawned.supervisor.try_wait().unwrap().is_some());
     }
 }

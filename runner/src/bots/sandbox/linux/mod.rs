@@ -121,7 +121,6 @@ fn limit_resources(role: Role) -> io::Result<()> {
     for (resource, most) in [
         (Resource::Data, limits.data_bytes),
         (Resource::As, addresses),
-        (Resource::Cpu, limits.cpu_seconds.unwrap_or(u64::MAX)),
         (Resource::Fsize, limits.file_bytes),
         (Resource::Nofile, limits.open_files),
         (Resource::Core, 0),

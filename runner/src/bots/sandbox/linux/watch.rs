@@ -9,21 +9,25 @@ use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 /// A look at the files costs more than many moves. It waits until their file system has grown by
 /// this much, or, as others free room meanwhile, for this many calls.
 const NOTABLE_BYTES: u64 = 1 << 20;
 const NOTABLE_FILES: u64 = 64;
 const MAX_CALLS_BETWEEN_LOOKS: u32 = 32;
+/// In any exit, the main thread may be the first to end.
+const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 pub struct Confined {
     /// Its folder in /proc.
     process: PathBuf,
+    role: Role,
     limits: Limits,
     /// The most that the file system has had free since the last look.
     free: Space,
     calls_until_look: u32,
-    was_without_main_thread: bool,
+    hidden_since: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,10 +40,11 @@ impl Confined {
     pub(super) fn new(pid: i32, role: Role) -> Confined {
         Confined {
             process: format!("/proc/{pid}").into(),
+            role,
             limits: role.limits(),
             free: Space::default(),
             calls_until_look: 0,
-            was_without_main_thread: false,
+            hidden_since: None,
         }
     }
 
@@ -58,10 +63,11 @@ impl Confined {
         if threads > most {
             return Some(format!("had more than {most} threads"));
         }
-        // /proc then shows neither its memory nor its files. So does any exit, but only once.
-        let is_without = threads > 1 && self.has_ended_main_thread();
-        let was_without = std::mem::replace(&mut self.was_without_main_thread, is_without);
-        (is_without && was_without).then(|| "ended its main thread while others ran".to_owned())
+        // /proc then shows neither its memory nor its files.
+        let is_hidden = self.role != Role::Compiler && threads > 1 && self.has_ended_main_thread();
+        self.hidden_since = is_hidden.then(|| self.hidden_since.unwrap_or_else(Instant::now));
+        (self.hidden_since?.elapsed() > TIME_TO_EXIT)
+            .then(|| "ended its main thread while others ran".to_owned())
     }
 
     fn has_ended_main_thread(&self) -> bool {
