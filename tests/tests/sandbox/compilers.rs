@@ -40,7 +40,7 @@ fn a_compile_error_shows_its_place_and_no_temporary_path() {
 
 #[test]
 fn a_compiler_reads_no_file_of_a_classmate() {
-    for class in [Class::new(), Class::new().at_abi_1().as_ordinary_user()] {
+    for class in [Class::new(), Class::new().at_abi_1().unprivileged()] {
         let theirs = class.write("classmate/answers.h", "int answer;");
         let embedded = format!("__asm__({:?});", format!(".incbin {theirs:?}"));
         for (line, expected) in [

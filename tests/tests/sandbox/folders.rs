@@ -25,7 +25,7 @@ else: raise SystemExit('the frozen copy was written to')
 
 #[test]
 fn a_bot_reads_and_writes_beside_its_files_and_no_other_start_sees_that() {
-    for class in [Class::new(), Class::new().at_abi_1().as_ordinary_user()] {
+    for class in [Class::new(), Class::new().at_abi_1().unprivileged()] {
         // It crashes in each game 1, and is started again.
         let play = PLAY.replace(
             "    print(",

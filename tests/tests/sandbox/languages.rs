@@ -62,7 +62,7 @@ require("readline").createInterface({ input: process.stdin })
 
 /// Under the newest rules and under the oldest, the latter as an ordinary user.
 fn plays(files: &[(&str, &str)]) {
-    for class in [Class::new(), Class::new().at_abi_1().as_ordinary_user()] {
+    for class in [Class::new(), Class::new().at_abi_1().unprivileged()] {
         class.write("entry/data.txt", "Zoë");
         for (name, contents) in files {
             class.write(&format!("entry/{name}"), contents);

@@ -4,7 +4,7 @@ use crate::support::{Class, PLAY};
 
 /// A bot that runs `code` as it starts, and then waits to be measured.
 fn passes_limit(code: &str, expected: &str) {
-    let class = Class::new().as_ordinary_user();
+    let class = Class::new().unprivileged();
     let source = format!("import ctypes, os, threading, time\n{code}\ntime.sleep(5)\n{PLAY}");
     class.write("hog.py", source);
     class.assert_problem("hog.py", expected);

@@ -124,12 +124,12 @@ fn nothing_succeeds_at_abi_1() {
 
 #[test]
 fn nothing_succeeds_for_an_ordinary_user() {
-    nothing_succeeds(Class::new().as_ordinary_user());
+    nothing_succeeds(Class::new().unprivileged());
 }
 
 #[test]
 fn nothing_succeeds_for_an_ordinary_user_at_abi_1() {
-    nothing_succeeds(Class::new().as_ordinary_user().at_abi_1());
+    nothing_succeeds(Class::new().unprivileged().at_abi_1());
 }
 
 #[test]

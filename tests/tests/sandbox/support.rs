@@ -47,7 +47,7 @@ impl Class {
     }
 
     /// Changes nothing unless the tests run as root.
-    pub fn as_ordinary_user(mut self) -> Class {
+    pub fn unprivileged(mut self) -> Class {
         if rustix::process::geteuid().is_root() {
             // The build may lie where only root can reach it.
             let copy = self.path("coordinator");

@@ -294,3 +294,23 @@ fn advice(folder: &Path, program: &str, error: &io::Error) -> String {
         _ => String::new(),
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_fault_of_its_own_program_is_the_bots() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("text"), "").unwrap();
+        let is_the_bots = |program: &str| {
+            let error = spawn_unconfined(folder.path(), &[program.to_owned()]).err();
+            matches!(error.unwrap(), StartError::Bot(_))
+        };
+        assert!(["./missing", "./text", "text", "python3 mine.py"].map(is_the_bots) == [true; 4]);
+        assert!(["no-such-interpreter", "/nonexistent/python3"].map(is_the_bots) == [false; 2]);
+        for lack in [Errno::MFILE, Errno::NFILE, Errno::NOMEM, Errno::AGAIN] {
+            assert!(!is_about_the_program(&lack.into()));
+        }
+    }
+}
