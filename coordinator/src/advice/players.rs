@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use crate::output::remark;
-use cake_experiment::players::{ALL_BOTS, PlayerError, PlayerResolver};
+use cake_experiment::players::{ALL_BOTS, BrokenBot, PlayerError, PlayerResolver};
 
 impl From<PlayerError> for Failure {
     fn from(error: PlayerError) -> Self {
@@ -26,11 +26,19 @@ pub fn advice(error: &PlayerError) -> &'static str {
         PlayerError::NoSandbox(_) => {
             "; if you trust these bots with all that you can do on this machine, give --trust-bots"
         }
+        PlayerError::Broken(bots) if matches!(&bots[..], [bot] if lacks_a_file(bot)) => {
+            "\nA bot that is given as a file has that file alone; if it needs those beside it, give their folder. With --skip-broken, a grid runs without such bots"
+        }
         PlayerError::Broken(_) => {
             "\n`coordinator check-bot NAME` tells more; with --skip-broken, a grid runs without such bots"
         }
         _ => super::runs::for_cause(&error.to_string()),
     }
+}
+
+fn lacks_a_file(bot: &BrokenBot) -> bool {
+    const SIGNS: [&str; 3] = ["No module named", "Cannot find module", "No such file"];
+    bot.display_name.is_some() && SIGNS.iter().any(|sign| bot.cause.contains(sign))
 }
 
 /// Warns of bots that the user may expect in the run, and that will not play.

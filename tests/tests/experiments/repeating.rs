@@ -45,6 +45,19 @@ fn with_files() -> Sandbox {
         "greedy.py",
         include_str!("../../../examples/bots/greedy.py"),
     );
+    for name in [
+        "my entry.py",
+        "-a,b.py",
+        "new/my entry.py",
+        "class/Zoë, 2/a.py",
+        "class/dp.py",
+    ] {
+        sandbox.write(name, include_str!("../../../examples/bots/choose.py"));
+    }
+    for name in ["wrapped/a.wasm", "class/tiny.wasm"] {
+        sandbox.write(name, module("local.get $start"));
+    }
+    sandbox.write("class/notes.txt", "no bot");
     sandbox
 }
 
@@ -68,6 +81,11 @@ fn kinds_of_run() -> impl Strategy<Value = String> {
             "--strategies 'random,my bot.wasm'",
             "--strategies @bots --bots 'my bots.toml' --skip-broken",
             "--first module --second random --bots 'my bots.toml'",
+            "--strategies 'my entry.py,random'",
+            "--first=-a,b.py --second random",
+            "--first wrapped --second random",
+            "--bots class/ --skip-broken",
+            "--first zoe-2,greedy.py --second class/dp.py --bots class",
         ][..],
     );
     let duel = select(
@@ -75,6 +93,8 @@ fn kinds_of_run() -> impl Strategy<Value = String> {
             "random greedy --elo0=-30 --elo1 0.5 --alpha 0.2 --model normalized",
             "random random",
             "a,b.wasm random",
+            "'my entry.py' 'new/my entry.py'",
+            "'Zoë, 2' ./greedy.py --bots class",
             "script left.wasm --bots 'my bots.toml' --beta 1e-3",
         ][..],
     );
@@ -133,7 +153,7 @@ fn games_of(report: &Value) -> [&Value; 3] {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 40,
+        cases: 60,
         max_shrink_iters: 0,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
@@ -153,9 +173,10 @@ proptest! {
         prop_assert_eq!(games_of(&again), games_of(&first));
 
         // From the store alone, and then by the command of that run.
-        for name in ["cakes.txt", "columns.csv", "my bot.wasm", "a,b.wasm"] {
+        for name in ["cakes.txt", "columns.csv", "my bot.wasm", "a,b.wasm", "my entry.py"] {
             std::fs::remove_file(sandbox.path().join(name)).unwrap();
         }
+        std::fs::remove_dir_all(sandbox.path().join("class")).unwrap();
         let like = run("sh", &format!("coordinator {} --like last", words(&line)[1]));
         prop_assert_eq!(games_of(&like), games_of(&first));
         let again = run("sh", &command_of(&like));

@@ -140,6 +140,8 @@ fn with_text_everywhere(text: &str) -> RunRecord {
         deterministic: false,
         limits,
     };
+    let id = run.plan.players[0].name().to_owned();
+    run.plan.display_names.insert(id, text());
     run.cells[1].tally.add_forfeit(
         0,
         FirstForfeit {

@@ -4,8 +4,7 @@ use super::clutter::{VENV_MARKER, is_clutter, is_unused_file};
 use super::files::{Container, check_count, not_regular, shown};
 use std::collections::HashSet;
 use std::io::{self, Read, Seek};
-use zip::ZipArchive;
-use zip::result::ZipError;
+use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive};
 
 // Unix's kinds of file, as zips record them.
 const KIND: u32 = 0o170_000;
@@ -81,14 +80,12 @@ impl<R: Read + Seek> Container for Archive<R> {
     }
 
     fn open(&mut self, index: &usize) -> io::Result<impl Read> {
-        self.0.by_index(*index).map(Member).map_err(|error| {
-            io::Error::other(match error {
-                ZipError::CompressionMethodNotSupported(_) => {
-                    "it is not compressed with Deflate; make an ordinary zip".to_owned()
-                }
-                error => damaged(error),
-            })
-        })
+        let method = self.0.by_index_data(*index)?.compression();
+        if !SUPPORTED_COMPRESSION_METHODS.contains(&method) {
+            let cause = "it is not compressed with Deflate; make an ordinary zip";
+            return Err(io::Error::other(cause));
+        }
+        (self.0.by_index(*index).map(Member)).map_err(|error| io::Error::other(damaged(error)))
     }
 }
 
