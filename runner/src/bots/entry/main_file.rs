@@ -17,9 +17,7 @@ pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), 
         .map(|source| (0..sources.len()).filter(|&at| source.imports(&sources[at])))
         .map(Iterator::collect)
         .collect();
-    let mut bots: Vec<(usize, Style)> = (0..sources.len())
-        .filter_map(|at| Some((at, style(at, &sources, &imported)?)))
-        .collect();
+    let mut bots = candidates(&sources, &imported);
     let ids: Vec<String> = (sources.iter())
         .map(|source| id_of(stem(source.path)))
         .collect();
@@ -30,6 +28,12 @@ pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), 
     {
         let id = id_of(name);
         prefer(&mut bots, |at| ids[at] == id);
+    }
+    // A script that only imports `choose` is trying it out.
+    let is_user =
+        |&(at, style): &(usize, Style)| style == Style::Function && !sources[at].defines_choose;
+    if !bots.iter().all(is_user) {
+        bots.retain(|bot| !is_user(bot));
     }
     let helpers: HashSet<&usize> = bots.iter().flat_map(|bot| &imported[bot.0]).collect();
     prefer(&mut bots, |at| !helpers.contains(&at));
@@ -52,27 +56,41 @@ fn prefer(bots: &mut Vec<(usize, Style)>, is_better: impl Fn(usize) -> bool) {
     }
 }
 
-/// `None` if this file cannot be the bot.
-fn style(at: usize, sources: &[Source], imported: &[Vec<usize>]) -> Option<Style> {
-    let (source, is_alone) = (&sources[at], sources.len() == 1);
-    if !source.language.has_launcher() {
-        return source.defines_main.then_some(Style::Program);
-    }
-    let mut is_used = vec![false; sources.len()];
-    let (mut says_ready, mut reads_stdin, mut next) = (false, false, vec![at]);
-    while let Some(at) = next.pop() {
-        says_ready |= sources[at].says_ready;
-        reads_stdin |= sources[at].reads_stdin;
-        let is_new = |other: &&usize| !std::mem::replace(&mut is_used[**other], true);
-        next.extend(imported[at].iter().filter(is_new));
-    }
-    if says_ready && reads_stdin {
-        Some(Style::Program)
-    } else if source.defines_choose || (is_alone && source.mentions_choose && !says_ready) {
-        Some(Style::Function)
-    } else {
-        (is_alone && says_ready).then_some(Style::Program)
-    }
+/// The files that can be the bot. `imported` has, for each file, those that it imports.
+fn candidates(sources: &[Source], imported: &[Vec<usize>]) -> Vec<(usize, Style)> {
+    // Whether each file does so itself, or through its imports.
+    let does = |so: fn(&Source) -> bool| {
+        let mut does: Vec<bool> = sources.iter().map(so).collect();
+        let mut next: Vec<usize> = (0..does.len()).filter(|&at| does[at]).collect();
+        while let Some(helper) = next.pop() {
+            for (at, helpers) in imported.iter().enumerate() {
+                if !does[at] && helpers.binary_search(&helper).is_ok() {
+                    does[at] = true;
+                    next.push(at);
+                }
+            }
+        }
+        does
+    };
+    let (says_ready, reads_stdin) = (does(|one| one.says_ready), does(|one| one.reads_stdin));
+    let style = |at: usize, source: &Source| {
+        if !source.language.has_launcher() {
+            source.defines_main.then_some(Style::Program)
+        } else if says_ready[at] && reads_stdin[at] {
+            Some(Style::Program)
+        } else if source.defines_choose || source.imports_choose {
+            Some(Style::Function)
+        } else if sources.len() > 1 {
+            None
+        } else if source.says_ready {
+            // The only file gets the benefit of the doubt.
+            Some(Style::Program)
+        } else {
+            source.mentions_choose.then_some(Style::Function)
+        }
+    };
+    let styles = sources.iter().enumerate();
+    (styles.filter_map(|(at, source)| Some((at, style(at, source)?)))).collect()
 }
 
 fn no_bot(files: &Files, sources: &[Source]) -> String {

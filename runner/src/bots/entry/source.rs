@@ -11,6 +11,7 @@ pub struct Source<'a> {
     pub language: Language,
     pub defines_main: bool,
     pub defines_choose: bool,
+    pub imports_choose: bool,
     pub mentions_choose: bool,
     pub says_ready: bool,
     pub reads_stdin: bool,
@@ -31,6 +32,7 @@ impl<'a> Source<'a> {
             language: Language::of_file(path)?,
             defines_main: false,
             defines_choose: false,
+            imports_choose: false,
             mentions_choose: false,
             says_ready: false,
             reads_stdin: false,
@@ -86,7 +88,7 @@ impl<'a> Source<'a> {
                 [.., Line { .. }, Word("import" | "from")] => is_import = true,
                 [.., Line { .. }] => is_import = false,
                 [.., Word(word)] if is_import => {
-                    self.defines_choose |= word == "choose";
+                    self.imports_choose |= word == "choose";
                     self.imports.insert(word.to_owned());
                 }
                 [_, TOP, Word("def"), Word("choose")] | [_, TOP, Word("choose"), Mark('=')] => {

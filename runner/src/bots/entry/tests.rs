@@ -199,6 +199,11 @@ fn the_main_file_and_the_style_are_found() {
             Function,
         ),
         (&[("old/x.py", CHOOSE), ("x.py", CHOOSE)], "x.py", Function),
+        (
+            &[("demo.py", "from x import choose"), ("x.py", CHOOSE)],
+            "x.py",
+            Function,
+        ),
         (&[("x.js", node)], "x.js", Program),
         (
             &[
