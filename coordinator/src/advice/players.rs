@@ -44,7 +44,7 @@ fn lacks_a_file(bot: &BrokenBot) -> bool {
 /// Warns of bots that the user may expect in the run, and that will not play.
 pub fn warn_of_unplayed(resolver: &PlayerResolver) {
     for bot in resolver.broken() {
-        let (title, cause) = (bot.title(), &bot.cause);
+        let (title, cause) = (bot.title(), bot.indented_cause());
         remark(format!(
             "warning: going on without bot {title}, which cannot start: {cause}"
         ));

@@ -2,7 +2,7 @@
 
 use super::MOST_CELLS;
 use crate::input::InputError;
-use crate::players::PlayerError;
+use crate::players::{BrokenBot, PlayerError};
 use cake_game::wording::grouped;
 use std::path::PathBuf;
 
@@ -44,8 +44,9 @@ pub enum GridError {
     /// A built-in strategy cannot play cakes so large.
     #[error(transparent)]
     TooCostly(cake_game::InputError),
-    #[error("no strategy is left for one of the seats")]
-    EmptySeat,
+    /// With the bots that were left out.
+    #[error("no strategy is left for one of the seats{}", .0.iter().map(|bot| format!("\n{bot}")).collect::<String>())]
+    EmptySeat(Vec<BrokenBot>),
     #[error(
         "{} cells are past the limit of {} in a grid; sweep fewer strategies, sizes or values",
         grouped(*.0 as u64),

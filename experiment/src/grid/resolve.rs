@@ -106,7 +106,7 @@ impl Grid {
         let [first, second] = <[_; 2]>::from(found.split_at(self.first.len()))
             .map(|seat| distinct(seat.concat(), |player| player.name().to_owned()));
         if first.is_empty() || second.is_empty() {
-            return Err(GridError::EmptySeat);
+            return Err(GridError::EmptySeat(resolver.broken()));
         }
         check_cells(first.len(), second.len())?;
         let players = distinct(first.iter().chain(&second), |player| player.name());

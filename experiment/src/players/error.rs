@@ -76,7 +76,7 @@ impl PlayerError {
 
 /// A bot that cannot start.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("bot {} cannot start: {cause}", self.title())]
+#[error("bot {} cannot start: {}", self.title(), self.indented_cause())]
 pub struct BrokenBot {
     pub name: String,
     pub cause: String,
@@ -86,6 +86,15 @@ pub struct BrokenBot {
 }
 
 impl BrokenBot {
+    /// For a terminal, where a compiler's lines must not pass for those of other bots.
+    pub fn indented_cause(&self) -> String {
+        let lines = self
+            .cause
+            .lines()
+            .map(|line| printable(&line.replace('\t', " ")));
+        lines.collect::<Vec<_>>().join("\n    ")
+    }
+
     /// Its name in backticks, and its display name if that is another.
     pub fn title(&self) -> String {
         match self

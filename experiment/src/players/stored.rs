@@ -4,7 +4,7 @@ use super::hand_ins::place;
 use super::{ALL_BOTS, NamedBot, PlayerError, PlayerResolver, Result};
 use crate::plan::{Entry, Plan};
 use cake_proto::Player;
-use cake_runner::bots::BotError;
+use cake_runner::bots::{BotError, Likeness};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -71,10 +71,19 @@ impl PlayerResolver {
         let programs = (plan.players.iter()).filter(|player| plan.needs_bots_file_for(player));
         let verify = |player| self.registry.verify(player).err();
         let changed: Vec<BotError> = programs.filter_map(verify).collect();
-        match changed.is_empty() {
-            true => Ok(()),
-            false => Err(PlayerError::Changed(changed)),
+        if !changed.is_empty() {
+            return Err(PlayerError::Changed(changed));
         }
+        // Only a warning, as the file may be one that the bot writes.
+        for (name, now) in self.registry.fingerprints() {
+            let earlier = plan.fingerprints.get(&name);
+            if earlier.is_some_and(|earlier| Likeness::of(earlier, &now) == Likeness::Changed) {
+                tracing::warn!(
+                    "a file that bot `{name}` seems to use has changed since the run began, so its games may differ"
+                );
+            }
+        }
+        Ok(())
     }
 
     fn install_stored(&self, entry: &Entry) -> Result<()> {

@@ -55,6 +55,8 @@ fn every_bad_hand_in_is_listed_with_its_cause() {
     for (cause, part) in column(&report["skipped"], "cause").iter().zip(causes) {
         assert!(cause.contains(part), "{cause}");
     }
+    let nobody = run(&sandbox, "submit --strategies class/two --skip-broken");
+    assert_refused(nobody, &["no strategy is left", "could be the bot"]);
     play(&sandbox, "duel class/link.py greedy");
 }
 
@@ -95,7 +97,7 @@ fn without_a_sandbox_entries_need_trust_each_time_and_modules_do_not() {
         sandbox.spawn(command.env("CAKE_LANDLOCK_ABI", "0"))
     };
     let run = |command: &str| start(command).finish(PATIENCE);
-    let needs_trust = |command| assert_refused(run(command), &["Landlock", "--trust-bots"]);
+    let needs_trust = |command| assert_refused(run(command), &["LANDLOCK_ABI", "--trust-bots"]);
     needs_trust("submit --bots class --skip-broken");
     needs_trust("submit --bots class --dry-run");
     needs_trust("duel class/ada.py dp");

@@ -85,3 +85,18 @@ fn a_run_is_resumed_without_its_files() {
     let twin = sandbox.json(&words(&format!("submit --first greedy {grid}")));
     assert_eq!(resumed["cells"][0]["digest"], twin["cells"][0]["digest"]);
 }
+
+#[test]
+fn resuming_warns_of_a_changed_helper_that_no_store_holds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bots/bots.toml", "[bots.a]\ncommand = ['python3', 'a.py']");
+    sandbox.write("bots/a.py", "import helper");
+    sandbox.write("bots/helper.py", PROGRAM);
+    let start = |command| sandbox.spawn(sandbox.coordinator(&words(command)));
+    let submit = start("submit --bots bots/bots.toml --strategies a --games 1e9 --threads 1");
+    submit.wait_for_log("1 cell");
+    submit.signal(Signal::TERM);
+    assert_eq!(submit.wait(PATIENCE), 143);
+    sandbox.write("bots/helper.py", PROGRAM.replace("max", "min"));
+    start("resume last --threads 1").wait_for_log("a file that bot `a` seems to use has changed");
+}

@@ -121,6 +121,10 @@ fn source_files_become_utf8_unless_they_name_their_encoding() {
     let utf16: Vec<u8> = utf16.flat_map(u16::to_le_bytes).collect();
     assert_eq!(contents(&utf16), text.as_bytes());
     assert_eq!(contents(b"choose = min # caf\xe9\r\n"), text.as_bytes());
+    assert_eq!(
+        contents("choose = min # café\r".as_bytes()),
+        text.as_bytes()
+    );
     let declared = b"# coding: latin-1\nchoose = min # caf\xe9\n";
     assert_eq!(contents(declared), declared);
 }

@@ -45,7 +45,8 @@ fn as_utf8(bytes: Vec<u8>, language: Language) -> Vec<u8> {
     };
     match std::str::from_utf8(&bytes) {
         Ok(text) if !text.contains('\0') => {
-            (text.trim_start_matches('\u{feff}').replace("\r\n", "\n")).into_bytes()
+            let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+            text.replace('\r', "\n").into_bytes()
         }
         _ if declares_encoding() => bytes,
         _ => match crate::text::decode_with_encoding(&bytes) {
