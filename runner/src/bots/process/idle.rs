@@ -35,6 +35,8 @@ struct Pool {
 
 pub struct Idle {
     pub registry: Weak<BotRegistry>,
+    /// Two bots may have one hash, and only one of them the sandbox.
+    pub name: String,
     pub hash: String,
     /// A process is not reused under other limits, which its peak memory so far might break.
     pub limits: BotLimits,
@@ -65,10 +67,16 @@ impl Drop for Reservation {
 }
 
 /// The one that was used last, so that spare copies grow old and go.
-pub fn take(registry: &Arc<BotRegistry>, hash: &str, limits: BotLimits) -> Option<Process> {
+pub fn take(
+    registry: &Arc<BotRegistry>,
+    name: &str,
+    hash: &str,
+    limits: BotLimits,
+) -> Option<Process> {
     let idle = &mut lock(&POOL).idle;
     let place = idle.iter().rposition(|idle| {
         idle.hash == hash
+            && idle.name == name
             && idle.limits == limits
             && idle.registry.as_ptr() == Arc::as_ptr(registry)
     })?;

@@ -131,7 +131,7 @@ impl ProcessBot {
 
     /// Takes a process that is still running from earlier games, if there is one.
     pub fn reusing_idle(mut self) -> Self {
-        self.process = idle::take(&self.registry, &self.hash, self.limits);
+        self.process = idle::take(&self.registry, &self.name, &self.hash, self.limits);
         self.process.take_if(|process| {
             process.running.wake();
             if process.verified.elapsed() < VERSION_CHECK {
@@ -169,6 +169,7 @@ impl ProcessBot {
         if let Some(process) = self.process {
             idle::put(idle::Idle {
                 registry: Arc::downgrade(&self.registry),
+                name: self.name,
                 hash: self.hash,
                 limits: self.limits,
                 owner,
