@@ -3,17 +3,19 @@
 use crate::error::{Error, Result};
 use crate::plan::{Cell, Jobs, Plan};
 use crate::players::PlayerResolver;
-use cake_proto::Outcome;
+use cake_proto::{Outcome, Player};
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 const SAMPLED_CELLS: usize = 64;
+/// Starting more of them would leave no time for games.
+const SAMPLED_PROGRAMS: usize = 8;
 /// Shared among the sampled cells. A slow game may overrun it, and is waited for until the deadline.
 const BUDGET: Duration = Duration::from_millis(500);
 const DEADLINE: Duration = Duration::from_secs(2);
@@ -62,7 +64,7 @@ impl Estimate {
         let formulas: Vec<f64> = (0..plan.cell_count())
             .map(|cell| jobs.estimated_nanos(cell))
             .collect();
-        let sample = Sample::play(jobs, players.registry(), chosen_cells(&formulas))?;
+        let sample = Sample::play(jobs, players.registry(), chosen_cells(plan, &formulas))?;
         let scale = |with_bot: bool| {
             let alike = sample
                 .nanos_a_game
@@ -98,7 +100,7 @@ fn has_bot(cell: &Cell) -> bool {
 }
 
 /// The cheapest first, so that a slow game holds up no others.
-fn chosen_cells(formulas: &[f64]) -> Vec<usize> {
+fn chosen_cells(plan: &Plan, formulas: &[f64]) -> Vec<usize> {
     // A golden-ratio sequence, which no period of the grid can line up with.
     let spread =
         |turn: usize| ((turn as f64 * GOLDEN_RATIO).fract() * formulas.len() as f64) as usize;
@@ -106,6 +108,18 @@ fn chosen_cells(formulas: &[f64]) -> Vec<usize> {
         few @ ..=SAMPLED_CELLS => (0..few).collect(),
         _ => (0..SAMPLED_CELLS).map(spread).collect(),
     };
+    let mut programs = HashSet::new();
+    cells.retain(|&cell| {
+        let players = plan.cell(cell).players.into_iter();
+        let is_program = |player: &&Player| matches!(player, Player::Process { .. });
+        let mut with_these = programs.clone();
+        with_these.extend(players.filter(is_program).map(Player::name));
+        let fits = with_these.len() <= SAMPLED_PROGRAMS;
+        if fits {
+            programs = with_these;
+        }
+        fits
+    });
     cells.sort_by(|&a, &b| formulas[a].total_cmp(&formulas[b]));
     cells
 }
@@ -134,8 +148,10 @@ impl Sample {
                 Ok(Step::Failed(cause)) => break Err(Error::Sample(cause)),
                 Err(RecvTimeoutError::Disconnected) => break Ok(sample),
                 Err(RecvTimeoutError::Timeout) => {
+                    // A game that has only just begun is no sign of a slow one.
+                    let waited = playing.map(|(cell, at)| (cell, at.elapsed()));
                     break Ok(Sample {
-                        unfinished: playing.map(|(cell, at)| (cell, at.elapsed())),
+                        unfinished: waited.filter(|&(_, waited)| waited > BUDGET),
                         ..sample
                     });
                 }
@@ -156,14 +172,14 @@ fn play(
 ) {
     let mut runner = Runner::new(Identity::new(1), registry);
     for &cell in cells {
-        let (planned, began) = (jobs.plan().cell(cell), Instant::now());
+        let (planned, mut began) = (jobs.plan().cell(cell), Instant::now());
         if report.send(Step::Began { cell, at: began }).is_err() {
             return;
         }
-        let is_spent = || began.elapsed() > BUDGET / cells.len() as u32;
         // The first game comes twice, as the first time it also starts a bot and fills caches.
         let sizes = (0..u64::BITS).step_by(2).map(|power| 1 << power);
         for (round, size) in [1].into_iter().chain(sizes).enumerate() {
+            let is_spent = move || began.elapsed() > BUDGET / cells.len() as u32;
             let games = jobs.fitting(cell, 0..planned.games.min(size));
             let reply = runner
                 .play_until_abandoned(&jobs.job(0, cell, games.clone()), &is_spent, abandon)
@@ -185,6 +201,10 @@ fn play(
             };
             if report.send(step).is_err() {
                 return;
+            }
+            // A bot that plays many games to a line is quick only in the batches that follow.
+            if round == 0 && has_bot(&planned) {
+                began = Instant::now();
             }
             let is_useful = round > 0 && nanos >= SHORTEST_USEFUL_NANOS;
             if (is_useful && is_spent()) || games.end < size {

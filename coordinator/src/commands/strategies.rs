@@ -59,7 +59,7 @@ impl<'a> Entry<'a> {
             name,
             syntax: name,
             example: name,
-            description: "a bot from the bots file",
+            description: "one of your bots",
             bot: true,
             vector: false,
         }

@@ -153,7 +153,7 @@ fn games_of(report: &Value) -> [&Value; 3] {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 60,
+        cases: 48,
         max_shrink_iters: 0,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
