@@ -243,7 +243,7 @@ fn has_crlf_after_interpreter(script: &Path) -> bool {
     }
 }
 
-/// A bot takes six files and each thread keeps dozens of bots, which passes the usual 1,024.
+/// A round robin keeps hundreds of bots, whose pipes together pass the usual limit of 1,024.
 fn allow_open_files() {
     const ENOUGH: u64 = 1 << 16;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
