@@ -2,9 +2,10 @@
 
 use super::entry::{Bundle, Language};
 use super::launch::{Launch, StartError, require_sandbox};
+use super::registry::lock;
 use super::toolchain;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// Whether an entry may run where the sandbox cannot be enforced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,10 +74,6 @@ impl Entry {
                 .clone(),
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Those whose toolchain is on this machine. The first call runs each toolchain once.
