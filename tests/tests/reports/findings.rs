@@ -87,5 +87,7 @@ fn a_bot_that_was_left_out_is_named_with_the_cause() {
             "{format}"
         );
     }
-    assert!(text(&sandbox, "report last --format csv").ends_with(",absent\n"));
+    let csv = text(&sandbox, "report last --format csv");
+    let [header, row] = [0, 1].map(|line| csv.lines().nth(line).unwrap().rsplit(','));
+    assert!(header.zip(row).any(|cell| cell == ("skipped", "absent")));
 }
