@@ -298,6 +298,7 @@ fn ask_many(
     turns: &[Turn],
 ) -> Result<Vec<usize>, Fault> {
     let due = "a list with one index for each game";
+    running.share_cpu();
     let answers = match running.ask(line, limits, due, |line| reply::batch(line, turns.len()))? {
         BatchReply::Answers(answers) => answers,
         BatchReply::Error(cause) => {

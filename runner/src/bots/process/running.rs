@@ -5,7 +5,7 @@ use super::command::{self, Spawned};
 use super::pause::Pauser;
 use super::pipes::Pipes;
 use super::reply::{self, Output, beginning_of};
-use super::system::Meter;
+use super::system::{Affinity, Meter};
 use crate::abandon::AbandonFlag;
 use crate::bots::contestant::{BotError, Fault, Forfeit};
 use crate::bots::launch::{Launch, StartError};
@@ -43,6 +43,7 @@ pub struct Running {
     pipes: Pipes,
     pauser: Pauser,
     meter: Meter,
+    affinity: Option<Affinity>,
     usage: Usage,
     measured: Instant,
     has_moved_since_check: bool,
@@ -62,6 +63,7 @@ impl Running {
             .map_err(|error| StartError::Machine(format!("cannot use its pipes: {error}")))?;
         let supervisor = Pid::from_child(&spawned.supervisor);
         Ok(Running {
+            affinity: spawned.bot_pid().map(Affinity::new),
             spawned,
             launch,
             memory_bytes: limits.memory_bytes,
@@ -111,6 +113,13 @@ impl Running {
         Err(self.forfeit(Reason::Nonsense, detail))
     }
 
+    /// For its next answer, unless that turns out slow.
+    pub fn share_cpu(&mut self) {
+        if let Some(affinity) = &mut self.affinity {
+            affinity.follow_this_thread();
+        }
+    }
+
     /// Sends `request`, and returns what `parse` makes of the one line that comes back.
     pub fn ask<T>(
         &mut self,
@@ -151,6 +160,9 @@ impl Running {
                 self.pipes.floods_stdout() || reply::first_line(&self.pipes.output).is_some();
             let was_slow = has_answered && used.cpu_at_first_check.is_some();
             if was_slow || now >= used.next_check || now >= self.measured + CHECK_INTERVAL {
+                if let Some(affinity) = self.affinity.as_mut().filter(|_| !has_answered) {
+                    affinity.release();
+                }
                 self.check_time(limits, &mut used, !has_answered)?;
             }
             if self.pipes.floods_stderr() {

@@ -25,3 +25,15 @@ impl Meter {
         Usage::default()
     }
 }
+
+pub struct Affinity;
+
+impl Affinity {
+    pub fn new(_bot: Pid) -> Affinity {
+        Affinity
+    }
+
+    pub fn follow_this_thread(&mut self) {}
+
+    pub fn release(&mut self) {}
+}

@@ -17,6 +17,10 @@ pub fn confine(_: Command, _: &Policy, _: &Scratch) -> io::Result<(Child, Confin
 pub enum Confined {}
 
 impl Confined {
+    pub fn pid(&self) -> i32 {
+        match *self {}
+    }
+
     pub fn violation(&mut self, _: &Scratch) -> Option<String> {
         match *self {}
     }

@@ -1,8 +1,10 @@
-//! What only Linux offers: ending all that a bot started, and measuring it.
+//! What only Linux offers: ending all that a bot started, measuring it, and choosing its CPU.
 
+mod affinity;
 mod memory;
 mod meter;
 mod supervisor;
 
+pub use affinity::Affinity;
 pub use meter::{Meter, memory_bytes};
 pub use supervisor::supervise;
