@@ -38,7 +38,6 @@ pub fn run() -> Result<(), String> {
             "batches a second",
             "coordinator's CPU",
             "broker's CPU",
-            "store",
         ],
     );
     for (
@@ -55,7 +54,6 @@ pub fn run() -> Result<(), String> {
             format!("{:.0}", run.batches / run.seconds),
             micros(run.cpu_seconds),
             micros(broker_seconds),
-            format!("{:.1} kB", 1e3 * run.store_megabytes / run.batches),
         ]);
     }
     Ok(())

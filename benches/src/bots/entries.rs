@@ -90,8 +90,8 @@ pub fn round_robin() -> Result<()> {
     Ok(())
 }
 
-/// In a run of its own, as looking takes time: the peak of all processes' resident memory together,
-/// and the most processes that one bot was seen with.
+/// In a run of its own, as looking takes time: the peak of all processes' memory together, in
+/// which a shared page counts once, and the most processes that one bot was seen with.
 fn watch(sandbox: &Sandbox, flags: &str) -> Result<(u64, usize)> {
     let line = format!("submit --format json {flags}");
     let run = sandbox.spawn(sandbox.coordinator(&line.split(' ').collect::<Vec<_>>()));
@@ -102,7 +102,7 @@ fn watch(sandbox: &Sandbox, flags: &str) -> Result<(u64, usize)> {
             let Ok(process) = Process::new(pid as i32) else {
                 continue;
             };
-            bytes += process.statm().map_or(0, |pages| pages.resident) * procfs::page_size();
+            bytes += proportional_bytes(&process).unwrap_or(0);
             let threads = process.tasks().into_iter().flatten().flatten();
             unvisited.extend(threads.flat_map(|thread| thread.children().unwrap_or_default()));
             // Each copy of an entry has a folder of its own, and the entry's last line tells which it is.
@@ -122,4 +122,9 @@ fn watch(sandbox: &Sandbox, flags: &str) -> Result<(u64, usize)> {
     let starts = |source: &String| seen.iter().filter(|(other, _)| other == source).count();
     let most = seen.iter().map(|(source, _)| starts(source)).max();
     Ok((peak, most.ok_or("no bot was seen")?))
+}
+
+fn proportional_bytes(process: &Process) -> Option<u64> {
+    let maps = process.smaps_rollup().ok()?.memory_map_rollup;
+    maps.iter().next()?.extension.map.get("Pss").copied()
 }
