@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// How often progress is told, and how soon a stop or a cancellation is noticed.
+/// How often results are stored and progress is told, and how soon a stop or a cancellation is noticed.
 const TICK: Duration = Duration::from_millis(100);
 /// Workers need a moment to answer a roll call.
 const LACK_CHECK: Duration = Duration::from_secs(1);

@@ -20,6 +20,8 @@ use std::time::Duration;
 
 /// A run with this many entries waiting for its store is sent nothing more.
 const MOST_UNSTORED: usize = 1024;
+/// Fewer entries wait for the run's next tick, as a commit costs far more than an entry in it.
+const FULL_COMMIT: usize = MOST_UNSTORED / 2;
 
 pub struct Shared(Mutex<State>);
 
@@ -73,7 +75,7 @@ impl Shared {
             let unstored = run.work.entries().len();
             run.is_paused = has_ended || unstored >= MOST_UNSTORED;
             audits.extend(std::iter::from_fn(|| run.work.next_audit()).map(|job| (id, job)));
-            if has_ended || unstored > 0 {
+            if has_ended || unstored >= FULL_COMMIT {
                 signals.has_news.notify_one();
             }
         }
@@ -186,14 +188,14 @@ impl<'a> Attachment<'a> {
         }
     }
 
-    /// Waits until there is something to store or the run has ended, but no longer than `timeout`.
+    /// Waits until there is much to store or the run has ended, but no longer than `timeout`.
     pub fn next_news(&self, timeout: Duration) -> News {
         let is_quiet = |state: &mut State| {
             state.scheduler.ending(self.id).is_none()
                 && state
                     .scheduler
                     .run_mut(self.id)
-                    .is_some_and(|run| run.work.entries().is_empty())
+                    .is_some_and(|run| run.work.entries().len() < FULL_COMMIT)
         };
         let waited =
             self.signals
