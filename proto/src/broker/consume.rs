@@ -21,6 +21,14 @@ impl Link {
         self.consume(&channel, queue, prefetch).await
     }
 
+    /// Replies sent to `queue`. They have a channel of their own, so that many can be acknowledged at once.
+    pub async fn take_run_results(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
+        self.in_time(topology::declare_private(&self.channel, queue))
+            .await?;
+        let channel = self.in_time(self.connection.create_channel()).await?;
+        self.consume(&channel, queue, prefetch).await
+    }
+
     /// Replies sent to `queue`, and workers' announcements.
     pub async fn take_results(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
         self.take_private(queue, &[PRESENCE_EXCHANGE], prefetch)

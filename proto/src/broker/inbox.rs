@@ -92,7 +92,7 @@ impl Receipt {
         let _ = self.acker.ack(BasicAckOptions { multiple: false }).await;
     }
 
-    /// Also acknowledges every earlier delivery of the connection that is still open.
+    /// Also acknowledges every earlier delivery of its channel that is still open.
     pub async fn acknowledge_all_so_far(self) {
         let _ = self.acker.ack(BasicAckOptions { multiple: true }).await;
     }

@@ -4,12 +4,14 @@ use super::content::Requests;
 use crate::executor::shared::Shared;
 use crate::scheduler::RunId;
 use cake_proto::Presence;
-use cake_proto::broker::{BrokerError, Inbox};
+use cake_proto::broker::{BrokerError, Inbox, Receipt};
 use cake_proto::codec::{AnyMessage, PROTOCOL};
 use cake_runner::identity::VERSION;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::sync::Notify;
+use tokio::time::timeout;
 
 /// Versions to warn of, once each.
 const MOST_INCOMPATIBLE: usize = 16;
@@ -18,6 +20,11 @@ const MOST_INCOMPATIBLE: usize = 16;
 const LONGEST_GROUP: usize = 200;
 /// Keeps a request small while it waits.
 const LONGEST_HASH: usize = 256;
+
+/// Results are acknowledged together, as each acknowledgement costs a write. Well below the prefetch.
+const MOST_UNACKNOWLEDGED: usize = 64;
+/// Or after this long without a result, as the broker closes a channel that keeps one for too long.
+const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(100);
 
 /// `list_is_wanted` is notified when a worker asks for the run lists.
 pub async fn take_announcements(
@@ -63,8 +70,19 @@ pub async fn take_results(
     requests: Arc<Requests>,
     run: RunId,
 ) -> Result<(), BrokerError> {
+    let mut unacknowledged: Vec<Receipt> = Vec::new();
     loop {
-        let received = inbox.expect().await?;
+        let prompt = if unacknowledged.len() < MOST_UNACKNOWLEDGED {
+            timeout(ACKNOWLEDGE_AFTER, inbox.expect()).await.ok()
+        } else {
+            None
+        };
+        let Some(received) = prompt.transpose()? else {
+            if let Some(latest) = std::mem::take(&mut unacknowledged).pop() {
+                latest.acknowledge_all_so_far().await;
+            }
+            continue;
+        };
         let is_in_order = shared.update(|state| match received.message {
             Ok(AnyMessage::Reply(reply)) => state.scheduler.on_reply(run, *reply),
             Ok(AnyMessage::PieceRequest(request)) if request.content.hash.len() <= LONGEST_HASH => {
@@ -83,7 +101,7 @@ pub async fn take_results(
             }
         });
         if is_in_order {
-            received.receipt.acknowledge().await;
+            unacknowledged.push(received.receipt);
         } else {
             received.receipt.set_aside().await;
         }

@@ -136,7 +136,7 @@ impl<'a> Session<'a> {
         let run = self.context.runs[&id].name.clone();
         // New for each opening, as workers remember a results queue that has gone.
         let reply_to = topology::results_queue(&run, random_word());
-        let inbox = self.link.take_private(&reply_to, &[], PREFETCH).await?;
+        let inbox = self.link.take_run_results(&reply_to, PREFETCH).await?;
         let results = self.inboxes.spawn(inboxes::take_results(
             inbox,
             self.context.shared.clone(),
