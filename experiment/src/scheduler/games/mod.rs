@@ -4,6 +4,7 @@
 
 mod abilities;
 mod audit;
+mod backlog;
 mod coverage;
 mod cutting;
 mod pace;
@@ -99,15 +100,6 @@ impl Games {
     pub fn has_played_every_cell(&self) -> bool {
         let mut cells = self.cells.iter().enumerate();
         cells.all(|(index, cell)| cell.is_complete() || self.pace(index).is_measured())
-    }
-
-    /// The thread time that the missing games should take.
-    pub fn backlog_seconds(&self) -> f64 {
-        let of_cell = |(index, cell): (usize, &Coverage)| {
-            let missing = cell.end.saturating_sub(coverage::count(&cell.recorded));
-            missing as f64 * self.pace(index).game_seconds()
-        };
-        self.cells.iter().enumerate().map(of_cell).sum()
     }
 
     fn pace(&self, cell: usize) -> Pace {
