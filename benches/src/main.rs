@@ -27,6 +27,7 @@ const AREAS: &[Area] = &[
     // One line an area.
     ("bots", bots::run),
     ("engine", engine::run),
+    ("search", engine::search::run),
     ("solver", solver::run),
     ("local", local::run),
     ("cluster", cluster::run),

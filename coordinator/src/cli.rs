@@ -50,6 +50,10 @@ pub(crate) enum Command {
     Submit(Box<commands::submit::Args>),
     /// Play two strategies until it is clear which is stronger
     Duel(Box<commands::duel::Args>),
+    /// Search for the cakes on which a strategy does worst
+    Worst(Box<commands::worst::Args>),
+    /// Find the parameters that make a strategy strongest, or give it a chosen score
+    Tune(Box<commands::tune::Args>),
     /// Go on with an unfinished run
     Resume(commands::resume::Args),
     /// List the runs in the store
@@ -93,7 +97,7 @@ impl Command {
     /// Whether `--server` applies.
     fn is_about_runs(&self) -> bool {
         use Command::*;
-        let starts = matches!(self, Submit(_) | Duel(_) | Resume(_));
+        let starts = matches!(self, Submit(_) | Duel(_) | Worst(_) | Tune(_) | Resume(_));
         let reads = matches!(
             self,
             Runs(_) | Status(_) | Report(_) | Export(_) | Replay(_)
@@ -158,6 +162,8 @@ fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Submit(args) => commands::submit::run(*args, context),
         Command::Duel(args) => commands::duel::run(*args, context),
+        Command::Worst(args) => commands::worst::run(*args, context),
+        Command::Tune(args) => commands::tune::run(*args, context),
         Command::Resume(args) => commands::resume::run(args, context),
         Command::Runs(args) => manage::runs(args, context),
         Command::Status(args) => manage::status(args, context),

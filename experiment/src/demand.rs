@@ -34,9 +34,12 @@ impl Demand {
             .filter_map(|player| spec(player.name()).or_else(|| spec("greedy")))
             .collect();
         let sizes: Vec<usize> = plan.settings.iter().map(|one| one.most_slices()).collect();
-        let mut demand = Demand::default();
+        let (mut demand, games_in_one) = (Demand::default(), plan.games_in_one());
         for cell in plan.cells() {
-            let (slices, games) = (sizes[cell.index / plan.pairs.len()], cell.games as f64);
+            let (slices, games) = (
+                sizes[cell.index / plan.pairs.len()],
+                cell.games as f64 * games_in_one,
+            );
             let [first, second] = plan.pairs[cell.index % plan.pairs.len()].map(|at| &specs[at]);
             let on = |engine| estimated_game_nanos(first, second, slices, engine);
             let is_vector = plan.engine != Engine::Plain && has_vector_form(first, second, slices);

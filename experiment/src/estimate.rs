@@ -76,12 +76,12 @@ impl Estimate {
             if expected > 0.0 { real / expected } else { 1.0 }
         };
         let scales = [scale(false), scale(true)];
-        let sides = if plan.duel().is_some() { 2.0 } else { 1.0 };
+        let sides = if plan.is_mirrored() { 2.0 } else { 1.0 };
         let nanos = |cell: Cell| {
             let scaled = formulas[cell.index] * scales[usize::from(has_bot(&cell))];
             match (sample.nanos_a_game.get(&cell.index), sample.unfinished) {
                 (Some(&measured), _) => measured,
-                (_, Some((slow, waited))) if slow == cell.index || plan.duel().is_some() => {
+                (_, Some((slow, waited))) if slow == cell.index || plan.is_mirrored() => {
                     waited.as_nanos() as f64 / sides
                 }
                 _ => scaled,

@@ -45,6 +45,7 @@ mod scheduler;
 mod stats;
 mod stop;
 pub mod store;
+mod tuner;
 
 pub use demand::Demand;
 pub use error::{Error, Result};

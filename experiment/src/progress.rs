@@ -27,6 +27,8 @@ pub enum Wait {
     MissingBots(Vec<String>),
     /// No worker accepts entries in these languages.
     MissingLanguages(Vec<Language>),
+    /// The workers are of a release that knows no searches, parameters or tests on margin.
+    OldWorkers,
     BrokerLost,
     /// With the broker's reason, such as `low on memory`.
     BrokerAlarm(String),
@@ -44,6 +46,7 @@ impl fmt::Display for Wait {
                 let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
                 write!(formatter, "no worker plays entries in {}", names.join(", "))
             }
+            Wait::OldWorkers => write!(formatter, "no worker is new enough for this run"),
             Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
             Wait::BrokerAlarm(reason) => {
                 write!(formatter, "the broker takes no messages, as it is {reason}")

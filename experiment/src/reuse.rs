@@ -5,7 +5,7 @@ use crate::report::escape::printable;
 use crate::report::units::{counted, listed};
 use crate::store::{RunKey, Store, StoreError};
 use cake_proto::Player;
-use cake_runner::bots::Likeness;
+use cake_runner::bots::{Likeness, params};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
@@ -45,6 +45,8 @@ pub enum Obstacle {
     StopRule,
     #[error("a duel plays its cakes from both seats at once")]
     Duel,
+    #[error("it is a search, whose games are of its own choosing")]
+    Search,
     #[error("no cell has the same cakes and players")]
     NoCommonCell,
     #[error("its cells have more games than are asked for")]
@@ -200,6 +202,8 @@ impl fmt::Display for Reuse {
 fn difference(old: &Plan, new: &Plan) -> Option<Obstacle> {
     if old.duel().or(new.duel()).is_some() {
         Some(Obstacle::Duel)
+    } else if old.search.is_some() || new.search.is_some() {
+        Some(Obstacle::Search)
     } else if old.seed != new.seed {
         Some(Obstacle::Seed)
     } else if old.regret != new.regret {
@@ -223,7 +227,7 @@ fn compare(old: &Plan, was: &Player, new: &Plan, is: &Player) -> Option<Differen
     } else if !matches!(is, Player::Process { .. }) || new.entry(is).is_some() {
         return None;
     }
-    match [old, new].map(|plan| plan.fingerprints.get(is.name())) {
+    match [old, new].map(|plan| plan.fingerprints.get(params::split(is.name()).0)) {
         [Some(earlier), Some(now)] => match Likeness::of(earlier, now) {
             Likeness::Same => None,
             Likeness::NearbyChange => Some(Difference::NearbyChange),

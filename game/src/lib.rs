@@ -23,6 +23,7 @@ pub mod limits;
 pub mod many;
 mod position;
 mod referee;
+pub mod search;
 mod seeds;
 mod solver;
 mod spec;

@@ -9,9 +9,11 @@ use std::convert::Infallible;
 pub(crate) const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 pub(crate) const MULTIPLIERS: [u64; 2] = [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb];
 
-/// Domain separation: cakes and seats never share a stream.
+/// Domain separation: cakes, seats and searches never share a stream.
 pub(crate) const CAKE_DOMAIN: u64 = 0;
 const SEAT_DOMAIN: u64 = 1;
+pub(crate) const CHAIN_DOMAIN: u64 = 2;
+pub(crate) const STAGE_DOMAIN: u64 = 3;
 
 /// Word `index` of the stream that begins at `state`.
 #[inline(always)]

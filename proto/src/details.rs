@@ -1,7 +1,7 @@
 //! Results for which a [`Reply`] has no field. They travel beside it, where a coordinator that does
 //! not know them does not look.
 
-use crate::{NotableGame, Reply};
+use crate::{Findings, NotableGame, Reply};
 use serde::{Deserialize, Serialize};
 
 /// More about the games of a [`Side`](crate::Side). Like a tally, it merges in any order.
@@ -15,6 +15,42 @@ pub struct Details {
     pub regret_games: u64,
     /// For each seat, the game in which it lost most against perfect play; `points` is that loss.
     pub worst_regret: [Option<NotableGame>; 2],
+    /// With the first side of a mirrored job.
+    #[serde(skip_serializing_if = "is_default")]
+    pub paired: PairedMargins,
+    /// Of a search, whose games are its chains.
+    #[serde(skip_serializing_if = "is_default")]
+    pub findings: Findings,
+}
+
+/// A job's first player's margins from both seats of a cake, added up, over some cakes. A forfeit
+/// counts as the cake's worst margin: all its values, taken as positive, against the bot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PairedMargins {
+    pub cakes: u64,
+    pub sum: i128,
+    pub squares: u128,
+}
+
+impl PairedMargins {
+    pub fn add_cake(&mut self, margin: i64) {
+        self.merge(&PairedMargins {
+            cakes: 1,
+            sum: margin.into(),
+            squares: u128::from(margin.unsigned_abs()).pow(2),
+        });
+    }
+
+    pub fn merge(&mut self, other: &PairedMargins) {
+        self.cakes = self.cakes.saturating_add(other.cakes);
+        self.sum = self.sum.saturating_add(other.sum);
+        self.squares = self.squares.saturating_add(other.squares);
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Details {
@@ -23,6 +59,8 @@ impl Details {
         for (ours, theirs) in self.worst_regret.iter_mut().zip(other.worst_regret) {
             *ours = NotableGame::higher(*ours, theirs);
         }
+        self.paired.merge(&other.paired);
+        self.findings.merge(&other.findings);
     }
 }
 

@@ -39,7 +39,8 @@ pub struct Job {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cakes {
-    /// Made from the seed; `values` names the distribution.
+    /// Made from the seed. `values` names the distribution, or a search: then the cake of game `k`
+    /// is the worst that its chain `k` finds.
     Generated { slices: u32, values: String },
     /// The user's own: one for each game of the ticket's range.
     Listed(Vec<Vec<i64>>),
@@ -49,7 +50,8 @@ pub enum Cakes {
 pub enum Player {
     /// A built-in strategy, by its canonical name.
     Builtin(String),
-    /// A program from the worker's own bots file. No message holds a command.
+    /// A program from the worker's own bots file. No message holds a command. Its name may end in
+    /// parameters, as in `mine:a=1:b=0.5`.
     Process {
         name: String,
         hash: String,

@@ -9,6 +9,7 @@ pub mod codec;
 mod content;
 mod cost;
 mod details;
+mod findings;
 mod histogram;
 mod job;
 mod presence;
@@ -19,7 +20,8 @@ mod tally;
 
 pub use content::{ContentId, ContentKind, JobByHash, PIECE_BYTES, Piece, PieceRequest};
 pub use cost::{ResourceSample, SeatCost, Timed};
-pub use details::{DetailedReply, Details};
+pub use details::{DetailedReply, Details, PairedMargins};
+pub use findings::{Findings, FoundCake};
 pub use histogram::MarginHistogram;
 pub use job::{BotLimits, Cakes, Job, Player, Ticket};
 pub use presence::{Announcement, PRESENCE_PERIOD, Presence, RollCall};

@@ -37,6 +37,8 @@ pub struct Announcement {
     /// It takes jobs from the queues of a [`RunList`](crate::RunList) too, and fetches the content
     /// of a [`JobByHash`](crate::JobByHash).
     pub follows_run_lists: bool,
+    /// It plays searches, gives bots their parameters, and sends [`PairedMargins`](crate::PairedMargins).
+    pub plays_searches: bool,
     /// It has just joined its group, and would rather not wait for the next lists.
     pub wants_run_lists: bool,
     /// The listed runs from whose queues it would take more jobs, which are therefore empty.

@@ -40,6 +40,15 @@ impl Reason {
         Reason::Skipped,
     ];
 
+    pub fn named(name: &str) -> Option<Reason> {
+        Self::ALL.into_iter().find(|reason| reason.name() == name)
+    }
+
+    /// Whether a reason of this name is the bot's doing alone. The others depend on the machine too.
+    pub fn is_wrong_answer(name: &str) -> bool {
+        [Reason::Illegal.name(), Reason::Nonsense.name()].contains(&name)
+    }
+
     /// As tallies, reports and metrics spell it.
     pub fn name(self) -> &'static str {
         match self {

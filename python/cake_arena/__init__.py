@@ -6,7 +6,7 @@ docs/python.md is the reference.
 from . import _native
 from .environments import VectorEnv, env, gym_env
 from .errors import CakeError, InputError, RunError, UnavailableError
-from .experiments import cancel, delete, duel, estimate, report, resume, runs, submit
+from .experiments import cancel, delete, duel, estimate, report, resume, runs, submit, tune, worst
 from .oracle import (
     ILLEGAL,
     Evaluation,
@@ -21,7 +21,7 @@ from .oracle import (
 )
 from .players import Player, Turn, batched, player
 from .progress import Progress
-from .results import DuelReport, Report, Rows
+from .results import DuelReport, Report, Rows, TuningReport, WorstReport
 
 __version__ = _native.VERSION
 
@@ -39,9 +39,11 @@ __all__ = [
     "Rows",
     "RunError",
     "Solution",
+    "TuningReport",
     "Turn",
     "UnavailableError",
     "VectorEnv",
+    "WorstReport",
     "batched",
     "cakes",
     "cancel",
@@ -59,4 +61,6 @@ __all__ = [
     "runs",
     "solve",
     "submit",
+    "tune",
+    "worst",
 ]

@@ -111,6 +111,19 @@ def as_text(key: str, value: Any) -> str:
     raise InputError(f"{key}: a {type(value).__name__} like this one cannot be used here")
 
 
+def as_ranges(params: Any) -> list[str] | None:
+    if params is not None and not isinstance(params, Mapping):
+        raise InputError("params: give a dict such as {'edge': (0, 2), 'depth': range(1, 5)}")
+    ranges = []
+    for name, span in (params or {}).items():
+        ends = (span[0], span[-1], span.step) if isinstance(span, range) and span else span
+        if not isinstance(ends, tuple | list) or len(ends) not in (2, 3):
+            raise InputError(f"params: {name!r} needs (low, high), (low, high, step) or a range")
+        low, *rest = (as_text("params", end) for end in ends)
+        ranges.append(f"{name}={low}..{':'.join(rest)}")
+    return ranges or None
+
+
 def as_json(cakes: Any) -> bytes:
     """Unlike the oracle's, a run's cakes may differ in size."""
     rows = cakes if isinstance(cakes, list | tuple) else integers("cakes", cakes)

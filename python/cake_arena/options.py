@@ -1,7 +1,7 @@
 """The keywords of the calls. Each is the command line's flag of that name, with `_` for `-`."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, TypedDict
 
 import numpy.typing as npt
@@ -67,3 +67,23 @@ class Duel(Games, total=False):
     alpha: float | None
     beta: float | None
     model: Literal["logistic", "normalized"] | None
+    by: Literal["score", "margin"] | None
+
+
+class Worst(Cakes, total=False):
+    against: Strategy | None
+    seat: Literal["first", "second"] | None
+    by: Literal["share", "margin", "regret"] | None
+    budget: int | float | None
+    chains: int | None
+    save_cakes: Path | None
+
+
+class Tune(Cakes, total=False):
+    #: By name: `(low, high)`, `(low, high, step)`, or a `range` of whole numbers.
+    params: Mapping[str, tuple[float, ...] | range] | None
+    by: Literal["score", "margin"] | None
+    target: float | Iterable[float] | None
+    generations: int | None
+    games: int | float | None
+    skip_broken: bool

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, SupportsIndex
 
@@ -43,6 +43,8 @@ class Player:
     name: str
     function: Callable[..., Any]
     is_batched: bool
+    #: As they end a name, such as `:depth=3`.
+    params: str = ""
 
     def _on_turn(self, *fields: Any) -> int:
         answer = self.function(Turn(*fields))
@@ -73,9 +75,12 @@ class Player:
 Strategy = str | os.PathLike[str] | Choose | Player
 
 
-def player(choose: Choose, name: str | None = None) -> Player:
-    """`choose(turn)` under a name. Without this, a function goes by its own."""
-    return _named(choose, name, is_batched=False)
+def player(
+    choose: Choose, name: str | None = None, params: Mapping[str, float] | None = None
+) -> Player:
+    """`choose(turn)` under a name, and with numbers for `turn.params`, such as `tune` finds."""
+    ending = "".join(f":{key}={value}" for key, value in (params or {}).items())
+    return replace(_named(choose, name, is_batched=False), params=ending)
 
 
 def batched(policy: Policy, name: str | None = None) -> Player:
@@ -106,7 +111,7 @@ class Functions:
         while self._players.setdefault(name, replace(given, name=name)).function != given.function:
             count += 1
             name = _native.name_of(f"{given.name[:40]}-{count}")
-        return name
+        return name + given.params
 
     def for_native(self) -> list[tuple[str, Callable[..., Any], bool]]:
         return [

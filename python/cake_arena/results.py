@@ -45,6 +45,7 @@ class Result:
         self.data = data
         self.run: str = data["run"]
         self.status: str = data["status"]
+        self.digest: str = data["digest"]
         self.conclusion: list[str] = data["conclusion"]
         self._where = where
 
@@ -82,7 +83,6 @@ class Report(Result):
 
     def __init__(self, data: dict[str, Any], where: Where) -> None:
         super().__init__(data, where)
-        self.digest: str = data["digest"]
         self.games: int = data["games"]
         self.cells = Rows(data["cells"])
         self.ranking = Rows(data["ranking"])
@@ -107,3 +107,34 @@ class DuelReport(Report):
         self.score: float | None = data["score"]
         self.score_ci: list[float] | None = data["score_ci"]
         self.elo: float | None = data["elo"]
+        self.margin: float | None = data["margin"]
+
+
+class WorstReport(Result):
+    """The cakes on which a strategy did worst."""
+
+    def __init__(self, data: dict[str, Any], where: Where) -> None:
+        super().__init__(data, where)
+        #: The worst first.
+        self.cakes = Rows(data["cakes"])
+        self.evaluated: int = data["evaluated"]
+        self.exact: bool = data["exact"]
+
+    def _shown(self) -> Rows:
+        return self.cakes
+
+
+class TuningReport(Result):
+    """The best setting, or that of the first target. It is `None` until the run is complete."""
+
+    def __init__(self, data: dict[str, Any], where: Where) -> None:
+        super().__init__(data, where)
+        self.best: str | None = data["best"]
+        self.params: dict[str, float] = data["params"]
+        self.score: float | None = data["score"]
+        self.score_ci: list[float] | None = data["score_ci"]
+        self.targets = Rows(data["targets"])
+        self.path = Rows(data["path"])
+
+    def _shown(self) -> Rows:
+        return self.targets

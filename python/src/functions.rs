@@ -53,6 +53,14 @@ impl PythonFunction<'_> {
         let new_notes = || Vec::from_iter(round.cakes.iter().map(|_| PyDict::new(py).unbind()));
         let notes = round.notes.get_or_init(|| Box::new(new_notes()));
         let notes: Option<&Vec<Py<PyDict>>> = notes.downcast_ref();
+        let params = PyDict::new(py);
+        for (name, value) in round.params.iter() {
+            // As JSON gives them to an entry.
+            match value.fract() {
+                0.0 => params.set_item(name, value as i64),
+                _ => params.set_item(name, value),
+            }?;
+        }
         let ask = |(place, referee): (usize, cake_game::Referee)| {
             let (position, game) = (referee.position(), round.first_game + place as u64);
             let (legal, notes) = (
@@ -67,6 +75,7 @@ impl PythonFunction<'_> {
                 game,
                 round.seeds[place],
                 notes,
+                params.copy()?,
             );
             self.1.call1(turn)?.extract()
         };

@@ -9,5 +9,6 @@ pub mod matchup;
 pub mod measure;
 pub mod pool;
 pub mod runner;
+mod search;
 #[doc(hidden)]
 pub mod text;

@@ -26,6 +26,16 @@ pub struct MatchupResult {
     pub warm_up_nanos: u64,
 }
 
+/// A result, and what its released type has no field for.
+#[derive(Default)]
+pub(crate) struct PlayedSide {
+    pub result: MatchupResult,
+    pub details: Details,
+    /// For a mirrored job, the first seat's margin in each game, as
+    /// [`PairedMargins`](cake_proto::PairedMargins) counts it; else empty.
+    pub margins: Vec<i64>,
+}
+
 /// The cakes of a job, checked.
 #[derive(Clone, Copy, Debug)]
 pub enum CakeSource<'a> {

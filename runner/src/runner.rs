@@ -3,8 +3,8 @@
 use crate::abandon::AbandonFlag;
 use crate::bots::{Arena, BotError, BotRegistry};
 use crate::identity::{Identity, VERSION};
-use crate::matchup::{Matchup, MatchupResult};
-use crate::{builtin, measure};
+use crate::matchup::{Matchup, PlayedSide};
+use crate::{builtin, measure, search};
 use cake_proto::{DetailedReply, Details, Job, Outcome, Played, Player, Reply, ResourceSample};
 use std::ops::Range;
 use std::sync::Arc;
@@ -104,8 +104,12 @@ impl Runner {
         };
         let (outcome, details) = match self.play_sides(&mut batch, should_stop) {
             _ if batch.abandon.is_set() => (Outcome::Returned, Vec::new()),
-            Ok((played, details)) if job.regret => (Outcome::Played(played), details),
-            Ok((played, _)) => (Outcome::Played(played), Vec::new()),
+            Ok((played, mut details)) => {
+                if details.iter().all(|side| *side == Details::default()) && !job.regret {
+                    details.clear();
+                }
+                (Outcome::Played(played), details)
+            }
             Err(BotError::Missing(why)) if !self.arena.is_last_resort => {
                 tracing::info!("giving the batch back: {why}");
                 (Outcome::Returned, Vec::new())
@@ -136,33 +140,35 @@ impl Runner {
             return Err(BotError::Unplayable("the batch has no games".to_owned()));
         }
         loop {
-            let (forward, forward_details) =
-                self.play_side(batch, [first, second], games.clone(), should_stop)?;
+            let mut forward = self.play_side(batch, [first, second], games.clone(), should_stop)?;
             if !job.mirrored {
                 let played = Played {
-                    sides: vec![forward.side],
+                    sides: vec![forward.result.side],
                     pentanomial: [0; 5],
                 };
-                return Ok((played, vec![forward_details]));
+                return Ok((played, vec![forward.details]));
             }
             // The mirror must cover the same cakes, so it ignores `should_stop`: playing both sides
             // again would give a bot that timed out a second chance. That happens only if the
             // mirror's recorded moves fill the reply first.
-            games.end = games.start + forward.side.tally.games;
-            let (back, back_details) =
-                self.play_side(batch, [second, first], games.clone(), &|| false)?;
-            if back.side.tally.games == forward.side.tally.games {
+            games.end = games.start + forward.result.side.tally.games;
+            let back = self.play_side(batch, [second, first], games.clone(), &|| false)?;
+            if back.margins.len() == forward.margins.len() {
                 let mut pentanomial = [0; 5];
-                for (as_first, against) in forward.half_points.iter().zip(&back.half_points) {
+                let points = forward.result.half_points.iter();
+                for (as_first, against) in points.zip(&back.result.half_points) {
                     pentanomial[usize::from(as_first + 2 - against)] += 1;
                 }
+                for (as_first, against) in forward.margins.iter().zip(&back.margins) {
+                    forward.details.paired.add_cake(as_first - against);
+                }
                 let played = Played {
-                    sides: vec![forward.side, back.side],
+                    sides: vec![forward.result.side, back.result.side],
                     pentanomial,
                 };
-                return Ok((played, vec![forward_details, back_details]));
+                return Ok((played, vec![forward.details, back.details]));
             }
-            games.end = games.start + back.side.tally.games;
+            games.end = games.start + back.result.side.tally.games;
         }
     }
 
@@ -173,7 +179,7 @@ impl Runner {
         players: [&Player; 2],
         games: Range<u64>,
         should_stop: &dyn Fn() -> bool,
-    ) -> Result<(MatchupResult, Details), BotError> {
+    ) -> Result<PlayedSide, BotError> {
         let abandon = &batch.abandon;
         if abandon.is_set() {
             return Err(BotError::abandoned());
@@ -184,14 +190,16 @@ impl Runner {
             games,
             should_stop: &|| abandon.is_set() || should_stop(),
         };
-        let (result, details) = if players.iter().any(|player| player.is_bot()) {
+        let played = if let Some(search) = search::of(batch.job)? {
+            search::play(search, &matchup, &mut self.arena, abandon)?
+        } else if players.iter().any(|player| player.is_bot()) {
             self.arena.play_until_abandoned(&matchup, abandon)?
         } else {
             builtin::play_until_abandoned(&matchup, abandon).map_err(BotError::Unplayable)?
         };
-        batch.sample.cpu_nanos += result.child_cpu_nanos;
-        batch.sample.warm_up_nanos += result.warm_up_nanos;
-        Ok((result, details))
+        batch.sample.cpu_nanos += played.result.child_cpu_nanos;
+        batch.sample.warm_up_nanos += played.result.warm_up_nanos;
+        Ok(played)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod peak;
+pub mod search;
 mod trial;
 
 use crate::table::{heading, row};

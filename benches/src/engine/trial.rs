@@ -45,9 +45,8 @@ impl Trial {
         }
     }
 
-    /// The result, and the CPU nanoseconds that it took.
-    pub fn play(&self, games: u64, cost_games: u64) -> Result<(Side, f64), String> {
-        let job = Job {
+    pub fn job(&self, games: u64, cost_games: u64) -> Job {
+        Job {
             ticket: Ticket {
                 run: String::new(),
                 plan: 0,
@@ -67,7 +66,12 @@ impl Trial {
             regret: self.regret,
             cost_games,
             alone: false,
-        };
+        }
+    }
+
+    /// The result, and the CPU nanoseconds that it took.
+    pub fn play(&self, games: u64, cost_games: u64) -> Result<(Side, f64), String> {
+        let job = self.job(games, cost_games);
         let matchup = Matchup {
             job: &job,
             players: job.players.each_ref(),

@@ -49,6 +49,7 @@ pub fn for_wait(wait: &Wait) -> Option<String> {
         Wait::MissingLanguages(_) => {
             "waiting for one that has the toolchain and was started with --accept-bots"
         }
+        Wait::OldWorkers => "waiting for one of this version",
         Wait::BrokerAlarm(_) => "waiting until its alarm clears",
         _ => "waiting for one",
     };

@@ -9,13 +9,16 @@ use std::path::Path;
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         let exit = match error {
-            StoreError::NoSuchRun { .. } | StoreError::Locked { .. } => Exit::BadInput,
+            StoreError::NoSuchRun { .. }
+            | StoreError::Locked { .. }
+            | StoreError::OtherKind { .. } => Exit::BadInput,
             StoreError::Stopped => Exit::Interrupted,
             _ => Exit::Unavailable,
         };
         let advice = match &error {
             StoreError::NoSuchRun { .. } => "`coordinator runs` lists what is there",
             StoreError::Locked { run } => &format!("`coordinator cancel {run}` stops it"),
+            StoreError::OtherKind { .. } => "its report has the commands that go further",
             StoreError::NoHome => "name one with --db",
             StoreError::Folder { .. } => "--db names a file",
             StoreError::Foreign { .. } | StoreError::ReadOnly { .. } => "name another with --db",

@@ -104,6 +104,9 @@ impl From<StoreError> for Problem {
                 Problem::advised(StatusCode::NOT_FOUND, error)
             }
             StoreError::Locked { .. } => Problem::advised(StatusCode::CONFLICT, error),
+            StoreError::OtherKind { .. } => {
+                Problem::advised(StatusCode::UNPROCESSABLE_ENTITY, error)
+            }
             StoreError::Stopped => {
                 Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the service is stopping")
             }

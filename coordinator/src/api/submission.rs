@@ -2,6 +2,8 @@
 
 use crate::args::grid::GridArgs;
 use crate::commands::duel::DuelArgs;
+use crate::commands::tune::TuneArgs;
+use crate::commands::worst::WorstArgs;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -24,6 +26,12 @@ pub struct Submission {
     pub reuse: Option<String>,
     /// Makes it a duel.
     pub duel: Option<DuelArgs>,
+    /// Makes it a search for a strategy's worst cakes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst: Option<WorstArgs>,
+    /// Makes it a tuning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tune: Option<TuneArgs>,
     /// Each can then be named as a strategy.
     pub bots: Vec<SubmittedBot>,
     /// Whether to go on without the bots that cannot start.

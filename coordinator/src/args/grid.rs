@@ -121,7 +121,7 @@ impl GridArgs {
         self.gives("first") || self.gives("second")
     }
 
-    fn resolve_by(
+    pub fn resolve_by(
         &self,
         earlier: Option<Grid>,
         resolve: impl FnOnce(&Grid) -> Result<Plan, GridError>,
@@ -191,7 +191,7 @@ impl GridArgs {
     }
 
     /// Whether the flags decide this key of the grid.
-    fn gives(&self, key: &str) -> bool {
+    pub fn gives(&self, key: &str) -> bool {
         let is_given = |(name, texts): (&str, &[String])| name == key && !texts.is_empty();
         match key {
             "first" | "second" if !self.strategies.is_empty() => true,
@@ -217,7 +217,7 @@ impl GridArgs {
 }
 
 /// Commas part names, except in the path of a hand-in such as `Lovelace, Ada.zip`.
-fn players(texts: &[String]) -> impl Iterator<Item = &str> {
+pub fn players(texts: &[String]) -> impl Iterator<Item = &str> {
     let names = texts.iter().flat_map(|text| {
         let is_path = Path::new(text).exists();
         text.split(move |c| c == ',' && !is_path).map(str::trim)

@@ -91,6 +91,10 @@ fn at_most(plan: &Plan) -> &'static str {
 
 /// Such as `16 cells, 8,000 games`.
 pub fn size_of(plan: &Plan) -> String {
+    if let Some(chains) = plan.chains() {
+        let cakes = counted(chains.chain_cakes, "cake");
+        return format!("{} of up to {cakes}", counted(plan.games, "chain"));
+    }
     let cells = counted(plan.cell_count() as u64, "cell");
     let games = counted(plan.cells().map(|cell| cell.games).sum(), "game");
     format!("{cells}, {}{games}", at_most(plan))

@@ -1,9 +1,10 @@
 //! `duel`: which of two strategies is stronger?
 
+use super::tune::objective;
 use super::{Context, submit};
 use crate::failure::{Failure, Result};
 use cake_experiment::grid::{Grid, GridError};
-use cake_experiment::plan::{Duel, EloModel, Plan};
+use cake_experiment::plan::{Duel, EloModel, Objective, Plan};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ const TEST: &str = "The sequential test";
 #[command(after_help = "Examples:
   coordinator duel minimax greedy
   coordinator duel lookahead:4 lookahead:3 --slices 31 --elo1 2
-  coordinator duel mine.py greedy
+  coordinator duel mine.py greedy --by margin
   coordinator duel --like last --seed 2")]
 pub struct Args {
     #[command(flatten)]
@@ -46,9 +47,13 @@ pub struct DuelArgs {
     /// The chance of a wrong "not stronger" [default: 0.05]
     #[arg(long, value_name = "P", help_heading = TEST)]
     beta: Option<f64>,
-    /// The scale of --elo0 and --elo1 [default: logistic]
+    /// The scale of --elo0 and --elo1 [default: logistic; by margin, always normalized]
     #[arg(long, value_parser = elo_model(), help_heading = TEST)]
     model: Option<EloModel>,
+    /// Test the score, or the margin, which also tells apart games that have the same winner [default: score]
+    #[arg(long, value_parser = objective(), help_heading = TEST)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<Objective>,
 }
 
 const DEFAULT_TEST: Duel = Duel {
@@ -86,7 +91,11 @@ impl DuelArgs {
             elo1: self.elo1.unwrap_or(base.elo1),
             alpha: self.alpha.unwrap_or(base.alpha),
             beta: self.beta.unwrap_or(base.beta),
-            model: self.model.unwrap_or(base.model),
+            model: match (self.by, self.model.unwrap_or(base.model)) {
+                (Some(Objective::Margin), _) => EloModel::Margin,
+                (Some(_), EloModel::Margin) => DEFAULT_TEST.model,
+                (_, model) => model,
+            },
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What `submit`, `duel` and `resume` share: storing a run, playing it, and saying how it ended.
+//! What the commands that play a run share: storing a run, playing it, and saying how it ended.
 
 use super::Context;
 use super::dry_run::{DryRun, size_of};

@@ -12,11 +12,14 @@ pub mod play;
 pub mod replay;
 pub mod report;
 pub mod resume;
+pub mod search;
 pub mod serve;
 pub mod solve;
 pub mod strategies;
 pub mod submit;
 pub mod token;
+pub mod tune;
+pub mod worst;
 
 use crate::args::store::StoreArgs;
 use crate::failure::Result;

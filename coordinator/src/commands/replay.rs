@@ -73,7 +73,7 @@ pub fn render(
     (cell, game): (Cell, u64),
     format: Format,
 ) -> Result<String> {
-    if game >= cell.games {
+    if game >= cell.games && plan.search.is_none() {
         return Err(Failure::bad_input(format!(
             "there is no game {game}; this run's are 0 to {}",
             grouped(cell.games - 1)
@@ -94,6 +94,10 @@ pub fn render(
 
 impl CellArgs {
     pub fn find<'a>(&self, plan: &'a Plan) -> Result<Cell<'a>> {
+        // Whoever is named, a tuning will say that it keeps no games.
+        if plan.tuning().is_some() {
+            return Ok(plan.cell(0));
+        }
         let (first, second) = (
             seated(plan, 0, &self.first)?,
             seated(plan, 1, &self.second)?,

@@ -7,6 +7,7 @@ use crate::output::{Destination, remark};
 use cake_experiment::report::units::counted;
 use cake_experiment::report::{self, Format};
 use cake_experiment::store::{RunKey, Store};
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -23,6 +24,17 @@ pub struct Args {
     /// Also write each chart of the HTML report into this folder, as an SVG file
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     pub figures: Option<PathBuf>,
+    /// Of a run of `worst`: also write its cakes to this file, for --cakes
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    save_cakes: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn checked_output(mut self, context: &Context) -> Result<(Self, ReportOutput)> {
+        self.report.save_cakes = self.save_cakes.take();
+        let output = self.report.checked(context)?;
+        Ok((self, output))
+    }
 }
 
 #[derive(clap::Args)]
@@ -34,25 +46,48 @@ pub struct ReportArgs {
     /// Write the report to this file instead of stdout
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// A flag of only some commands.
+    #[arg(skip)]
+    pub save_cakes: Option<PathBuf>,
 }
 
 pub struct ReportOutput {
     pub format: Format,
     pub destination: Destination,
+    cakes: Option<(Destination, Format)>,
 }
 
 impl ReportArgs {
     pub fn checked(&self, context: &Context) -> Result<ReportOutput> {
         // A store that exists is recognised by its contents; this one may be about to be made.
-        if let Some(path) = &self.output
-            && std::path::absolute(path).ok() == std::path::absolute(context.store.path()?).ok()
-        {
+        let is_same =
+            |a: &Path, b: &Path| std::path::absolute(a).ok() == std::path::absolute(b).ok();
+        let mut paths = self.output.iter().chain(&self.save_cakes);
+        if let Some(path) = paths.find(|path| {
+            context
+                .store
+                .path()
+                .is_ok_and(|store| is_same(path, &store))
+        }) {
             return Err(Failure::bad_input(format!(
                 "cannot write to {}: it is the store; choose another name",
                 path.display()
             )));
         }
+        if let (Some(report), Some(cakes)) = (&self.output, &self.save_cakes)
+            && is_same(report, cakes)
+        {
+            return Err(Failure::at_flag(
+                "save-cakes",
+                "--output names that file too",
+            ));
+        }
+        let cakes = self.save_cakes.as_deref().map(|path| {
+            let format = choose_format(None, Some(path), &[Format::Csv, Format::Json]);
+            Destination::checked(Some(path)).map(|file| (file, format))
+        });
         Ok(ReportOutput {
+            cakes: cakes.transpose()?,
             destination: Destination::checked(self.output.as_deref())?,
             format: choose_format(self.format, self.output.as_deref(), ALL_FORMATS),
         })
@@ -61,13 +96,40 @@ impl ReportArgs {
 
 impl ReportOutput {
     pub fn write(&self, store: &Store, run: &RunKey) -> Result<()> {
-        self.destination
-            .write(&report::render(store, run, self.format)?)
+        self.write_with(|format| Ok(report::render(store, run, format)?))
+    }
+
+    /// `render` gives the report in a format.
+    pub fn write_with(&self, render: impl Fn(Format) -> Result<String>) -> Result<()> {
+        if let Some((file, format)) = &self.cakes {
+            file.write(&cakes_file(&render(Format::Json)?, *format)?)?;
+        }
+        self.destination.write(&render(self.format)?)
     }
 }
 
+/// The cakes of a search's report, each named by its rank.
+fn cakes_file(report: &str, format: Format) -> Result<String> {
+    let report: Value = serde_json::from_str(report).map_err(Failure::failed)?;
+    let found = report["cakes"].as_array();
+    let found =
+        found.ok_or_else(|| Failure::at_flag("save-cakes", "only a run of `worst` finds cakes"))?;
+    let line = |(rank, found): (usize, &Value)| match format {
+        Format::Json => format!(
+            "{}\n",
+            json!({"name": format!("worst {rank}"), "cake": found["cake"]})
+        ),
+        _ => format!("worst {rank},\"{}\"\n", found["cake"]),
+    };
+    let header = (format == Format::Csv).then(|| "name,cake\n".to_owned());
+    Ok(header
+        .into_iter()
+        .chain(found.iter().enumerate().map(line))
+        .collect())
+}
+
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let output = args.report.checked(context)?;
+    let (args, output) = args.checked_output(context)?;
     let (store, run) = args.run.find(context)?;
     if let Some(folder) = &args.figures {
         let files = report::figures(&store, &run)?;

@@ -77,8 +77,12 @@ impl Args {
 impl Earlier {
     pub fn find(store: &Store, name: &str) -> Result<Self, StoreError> {
         let run = store.find(name)?;
+        let plan = store.plan(&run)?;
+        if plan.search.is_some() {
+            return Err(StoreError::other_kind(&run, &plan, "grid to start from"));
+        }
         Ok(Earlier {
-            plan: store.plan(&run)?,
+            plan,
             summary: store.summary(&run)?,
         })
     }

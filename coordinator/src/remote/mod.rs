@@ -10,6 +10,7 @@ use crate::args::output::name_of;
 use crate::cli::Command;
 use crate::commands::league::Command as LeagueCommand;
 use crate::commands::manage::{self, Change};
+use crate::commands::search::Search;
 use crate::commands::token::{self, NewToken, Revoked, TokenList};
 use crate::commands::{Context, export, replay, report};
 use crate::failure::{Failure, Result};
@@ -18,6 +19,7 @@ use cake_experiment::record::Status;
 use cake_experiment::report::{Format, Summary};
 use client::{Client, Request};
 use std::io::{self, Read, Write};
+use submitting::Kind;
 
 pub fn run(command: Command, url: &str, context: &Context) -> Result<()> {
     if context.store.is_given_by_flag() {
@@ -25,15 +27,27 @@ pub fn run(command: Command, url: &str, context: &Context) -> Result<()> {
     }
     let client = &Client::new(url)?;
     match command {
-        Command::Submit(args) => submitting::submit(client, &args, None, context),
-        Command::Duel(args) => submitting::submit(client, &args.submit, Some(&args.duel), context),
+        Command::Submit(args) => submitting::submit(client, &args, Kind::Grid, context),
+        Command::Duel(args) => {
+            submitting::submit(client, &args.submit, Kind::Duel(args.duel), context)
+        }
+        Command::Worst(args) => {
+            let (search, args) = args.into_parts();
+            submitting::submit(client, &args, Kind::Search(search), context)
+        }
+        Command::Tune(args) => submitting::submit(
+            client,
+            &args.submit,
+            Kind::Search(Search::Tune(args.tune)),
+            context,
+        ),
         Command::Resume(args) => following::resume(client, &args, context),
         Command::Runs(args) => runs(client, args.format),
         Command::Status(args) => {
             let request = Request::get(&["runs", &args.run.run]).format(args.list.format);
             Destination::stdout().write(&client.text(&request)?)
         }
-        Command::Report(args) => show_report(client, &args, context),
+        Command::Report(args) => show_report(client, args, context),
         Command::Cancel(args) => change(
             client,
             Request::post(&["runs", &args.run.run, "cancel"]),
@@ -82,12 +96,13 @@ fn change(client: &Client, request: Request, args: &manage::ChangeArgs) -> Resul
 }
 
 fn write_report(client: &Client, run: &str, output: &report::ReportOutput) -> Result<()> {
-    let request = Request::get(&["runs", run, "report"]).format(output.format);
-    output.destination.write(&client.text(&request)?)
+    output.write_with(|format| {
+        Ok(client.text(&Request::get(&["runs", run, "report"]).format(format))?)
+    })
 }
 
-fn show_report(client: &Client, args: &report::Args, context: &Context) -> Result<()> {
-    let output = args.report.checked(context)?;
+fn show_report(client: &Client, args: report::Args, context: &Context) -> Result<()> {
+    let (args, output) = args.checked_output(context)?;
     if let Some(folder) = &args.figures {
         let Charts { charts, .. } =
             client.json(&Request::get(&["runs", &args.run.run, "figures"]))?;

@@ -1,4 +1,4 @@
-//! `submit` and `duel`: the user's files are read here and uploaded, and the service does the rest.
+//! The commands that begin a run: the user's files are read here and uploaded, and the service does the rest.
 
 use super::client::{Client, Error, Request};
 use super::following::{self, Started};
@@ -7,6 +7,7 @@ use crate::api::{MOST_UPLOAD_BYTES, Problem, Submission, SubmittedBot, Submitted
 use crate::args::cakes;
 use crate::args::grid::{GridArgs, NOT_OF_A_DUEL};
 use crate::commands::duel::DuelArgs;
+use crate::commands::search::Search;
 use crate::commands::{Context, submit};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
@@ -21,19 +22,21 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub fn submit(
-    client: &Client,
-    args: &submit::Args,
-    duel: Option<&DuelArgs>,
-    context: &Context,
-) -> Result<()> {
+/// With the flags that only its command has.
+pub enum Kind {
+    Grid,
+    Duel(DuelArgs),
+    Search(Search),
+}
+
+pub fn submit(client: &Client, args: &submit::Args, kind: Kind, context: &Context) -> Result<()> {
     let start = &args.start;
     following::check_flags(&start.executor, args.bots.trust_bots)?;
     if let Some(function) = crate::embedded::functions().first() {
         return Err(cake_experiment::Error::FunctionElsewhere(function.name()).into());
     }
     let output = start.report.checked(context)?;
-    let (submission, file) = upload_and_describe(client, args, duel)?;
+    let (submission, file) = upload_and_describe(client, args, kind)?;
     let locate = |error| match error {
         Error::Refused(problem) => located(*problem, &args.grid, &file),
         error => error.into(),
@@ -90,9 +93,9 @@ fn located(problem: Problem, args: &GridArgs, file: &GridFile) -> Failure {
 fn upload_and_describe(
     client: &Client,
     args: &submit::Args,
-    duel: Option<&DuelArgs>,
+    mut kind: Kind,
 ) -> Result<(Submission, GridFile)> {
-    let (mut resolver, mut duel) = (args.bots.resolver()?, duel.cloned());
+    let mut resolver = args.bots.resolver()?;
     if resolver.file().is_some() && resolver.folder().is_none() {
         return Err(Failure::at_flag(
             "bots",
@@ -100,12 +103,29 @@ fn upload_and_describe(
         ));
     }
     let (mut grid, file) = args.grid.compose(None)?;
-    let bots = match &mut duel {
-        Some(duel) => {
+    let mut unused = Vec::new();
+    let bots = match &mut kind {
+        Kind::Duel(duel) => {
             args.grid.check_for_duel()?;
-            read_duellists(duel, &mut resolver)?
+            unused.extend(NOT_OF_A_DUEL);
+            let names = duel.a.iter_mut().chain(&mut duel.b);
+            read_named(names.collect(), &mut Vec::new(), &mut resolver)?
         }
-        None => {
+        Kind::Search(search) => {
+            search.check_flags(args)?;
+            unused.extend(search.unused_keys().filter(|&key| key != "cakes"));
+            match search {
+                Search::Worst(it) => {
+                    let names = [&mut it.a].into_iter().chain(&mut it.against);
+                    read_named(names.collect(), &mut Vec::new(), &mut resolver)?
+                }
+                Search::Tune(it) => {
+                    it.against = it.options().against;
+                    read_named(vec![&mut it.a], &mut it.against, &mut resolver)?
+                }
+            }
+        }
+        Kind::Grid => {
             if args.like.is_none() {
                 grid = grid.over(args.grid.class(&resolver))?;
             }
@@ -125,16 +145,21 @@ fn upload_and_describe(
         grid = grid.cakes_file("upload");
     }
     let mut keys = json!(grid).as_object().cloned().unwrap_or_default();
-    keys.retain(|key, _| {
-        let is_unused = duel.is_some() && NOT_OF_A_DUEL.contains(&key.as_str());
-        !(is_unused || (key == "cakes" && cakes_upload.is_some()))
-    });
+    keys.retain(|key, _| !(unused.contains(&&**key) || (key == "cakes" && cakes_upload.is_some())));
+    let (duel, worst, tune) = match kind {
+        Kind::Grid => (None, None, None),
+        Kind::Duel(duel) => (Some(duel), None, None),
+        Kind::Search(Search::Worst(worst)) => (None, Some(worst), None),
+        Kind::Search(Search::Tune(tune)) => (None, None, Some(tune)),
+    };
     let submission = Submission {
         grid: keys,
         label: args.start.label.clone(),
         like: args.like.clone(),
         reuse: args.start.reuse.clone(),
         duel,
+        worst,
+        tune,
         bots: (bots.into_iter().map(|bot| upload_bot(client, bot))).collect::<Result<_>>()?,
         skip_broken: args.bots.skip_broken,
         cakes_upload,
@@ -153,14 +178,21 @@ fn read_players(grid: &mut Grid, resolver: &mut PlayerResolver) -> Result<Vec<Gi
     Ok(bots)
 }
 
-fn read_duellists(duel: &mut DuelArgs, resolver: &mut PlayerResolver) -> Result<Vec<GivenBot>> {
-    let Some(typed) = duel.named() else {
-        return Ok(Vec::new());
-    };
-    let (names, bots) = resolver.read_hand_ins(&typed.map(str::to_owned))?;
-    let several = names.iter().map(Vec::len).max().unwrap_or(0);
-    let [a, b] = (names.concat().try_into()).map_err(|_| PlayerError::SeveralBots(several))?;
-    (duel.a, duel.b) = (Some(a), Some(b));
+/// As [`read_players`], for names that must each be one player, and a list of others.
+fn read_named(
+    single: Vec<&mut String>,
+    list: &mut Vec<String>,
+    resolver: &mut PlayerResolver,
+) -> Result<Vec<GivenBot>> {
+    let typed = single
+        .iter()
+        .map(|name| name.to_string())
+        .chain(list.drain(..));
+    let (mut names, bots) = resolver.read_hand_ins(&Vec::from_iter(typed))?;
+    *list = names.split_off(single.len()).concat();
+    for (name, group) in single.into_iter().zip(names) {
+        [*name] = <[_; 1]>::try_from(group).map_err(|all| PlayerError::SeveralBots(all.len()))?;
+    }
     Ok(bots)
 }
 

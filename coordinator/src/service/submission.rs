@@ -1,4 +1,4 @@
-//! Turns a request into a plan, as `submit` and `duel` do their flags, and opens no file for it.
+//! Turns a request into a plan, as the commands do their flags, and opens no file for it.
 
 use super::caller::{Caller, Result};
 use crate::advice::Notice;
@@ -6,6 +6,7 @@ use crate::api::{Problem, Submission, SubmittedBot, SubmittedCakes};
 use crate::args::grid::NOT_OF_A_DUEL;
 use crate::commands::duel::NOT_A_DUEL;
 use crate::commands::launch::check_reuse;
+use crate::commands::search::{NO_SUCH_KEY, Search};
 use crate::commands::submit::Earlier;
 use crate::failure::Failure;
 use cake_experiment::Demand;
@@ -40,7 +41,7 @@ pub struct Resolved {
 
 pub fn resolve(caller: &Caller, store: &Store, request: &Submission) -> Result<Resolved> {
     check_length("label", request.label.as_deref(), LONGEST_LABEL)?;
-    let mut grid = grid_of(&request.grid)?;
+    let (search, mut grid) = (search_of(request)?, grid_of(&request.grid)?);
     if let Some(cakes) = &request.cakes_upload {
         grid = grid.cakes(
             uploaded_cakes(store, cakes, &request.grid).map_err(|problem| problem.at("cakes"))?,
@@ -73,9 +74,10 @@ pub fn resolve(caller: &Caller, store: &Store, request: &Submission) -> Result<R
         })?;
         resolver.give(bot)?;
     }
-    let plan = match &request.duel {
-        None => grid.resolve(&mut resolver)?,
-        Some(duel) => {
+    let plan = match (&request.duel, search) {
+        (_, Some(search)) => search.resolve(&grid, &mut resolver)?,
+        (None, None) => grid.resolve(&mut resolver)?,
+        (Some(duel), None) => {
             let seats = duel.after(earlier.as_ref().map(|run| &run.plan));
             let (names, test) = seats.ok_or_else(|| match earlier {
                 Some(_) => Problem::invalid(NOT_A_DUEL).at("like"),
@@ -119,6 +121,28 @@ impl Resolved {
     pub fn has_bots(&self) -> bool {
         self.plan.players.iter().any(Player::is_bot)
     }
+}
+
+fn search_of(request: &Submission) -> Result<Option<Search>> {
+    let search = match (&request.worst, &request.tune, &request.duel) {
+        (None, None, _) => return Ok(None),
+        (Some(worst), None, None) => Search::Worst(worst.clone()),
+        (None, Some(tune), None) => Search::Tune(tune.clone()),
+        _ => {
+            return Err(Problem::invalid(
+                "give only one of `duel`, `worst` and `tune`",
+            ));
+        }
+    };
+    let is_given = |key: &&str| match *key {
+        "like" => request.like.is_some(),
+        "reuse" => request.reuse.is_some(),
+        key => request.grid.get(key).is_some_and(|value| !value.is_null()),
+    };
+    let unused = search.unused_keys().find(is_given);
+    unused.map_or(Ok(Some(search)), |key| {
+        Err(Problem::invalid(NO_SUCH_KEY).at(key))
+    })
 }
 
 /// Each key is read alone first, so that an error can name it.

@@ -1,9 +1,12 @@
 use super::{config, mutated_text};
-use crate::grid::{Grid, GridError, GridFile};
+use crate::grid::{Grid, GridError, GridFile, TuningOptions};
 use crate::plan::Plan;
-use crate::players::PlayerResolver;
+use crate::players::{NamedFunction, PlayerResolver};
+use crate::tuner::Tuner;
 use cake_game::{CakeKind, Shape, Spec, Values, check_cake, play};
+use cake_runner::bots::function::{Function, Turns};
 use proptest::prelude::*;
+use std::sync::Arc;
 
 const GRIDS: [&str; 3] = [
     "# A comment\nstrategies = ['greedy', 'dfs']\nshape = 'ring'\nslices = 32\nvalues = 'uniform:1..100'\ngames = 500\nseed = 1\n",
@@ -27,6 +30,16 @@ const DISTRIBUTIONS: [&str; 4] = [
     "permutation",
 ];
 
+const RANGE_WORDS: &str = ".. : = . - 0 1 e9 e-9 e-400 nan inf 0.1 999999999999999 noisy:0..1:";
+
+struct Silent;
+
+impl Function for Silent {
+    fn choose(&self, _: Turns) -> Option<(Vec<i64>, std::time::Duration)> {
+        None
+    }
+}
+
 proptest! {
     #![proptest_config(config())]
 
@@ -40,6 +53,27 @@ proptest! {
             }
             Err(GridError::File { line, .. }) => prop_assert!((1..=text.lines().count()).contains(&line)),
             Err(error) => prop_assert!(!error.to_string().is_empty()),
+        }
+    }
+
+    #[test]
+    fn any_ranges_give_candidates_that_can_play_or_are_bad_input(
+        strategy in mutated_text(&["noisy:0..1:lookahead:1..4", "mcts:2..9"], RANGE_WORDS),
+        param in mutated_text(&["edge=-1.5..2", "depth=1..6:1"], RANGE_WORDS),
+        is_bot: bool,
+    ) {
+        let mut options = TuningOptions::default();
+        (options.strategy, options.against) = (strategy, vec!["greedy".into()]);
+        let mut resolver = PlayerResolver::default();
+        if is_bot {
+            resolver.give_function(&NamedFunction::new("mine", Arc::new(Silent)));
+            (options.strategy, options.params) = ("mine".into(), vec![param]);
+        }
+        if let Ok(plan) = Grid::paper().resolve_tuning(&options, &mut resolver) {
+            prop_assert_eq!(&serde_json::from_str::<Plan>(&serde_json::to_string(&plan)?)?, &plan);
+            for name in Tuner::new(plan.tuning().unwrap(), 1).current_names() {
+                prop_assert_eq!(resolver.player(&name)?.name().to_owned(), name);
+            }
         }
     }
 

@@ -1,8 +1,10 @@
 //! Single games, and finding a stored run's again. `report::transcripts` shows them.
 #![doc(hidden)]
 
+mod found;
 mod recorded;
 
+pub(crate) use found::{findings, found_games};
 pub use recorded::{ReplayError, with_game};
 pub(crate) use recorded::{Replayer, moves};
 

@@ -1,6 +1,6 @@
 //! A run's games, found again. Built-ins play them anew from the seed; a bot's are read from its records.
 
-use super::{Forfeit, PlayedGame};
+use super::{Forfeit, PlayedGame, found_games};
 use crate::plan::{CakeSource, Cell, Plan};
 use crate::store::{RunKey, Store, StoreError};
 use cake_game::{Game, Referee, Seat, Spec, Strategy, play, seat_seed};
@@ -40,6 +40,13 @@ pub fn with_game<T, E: From<ReplayError> + From<StoreError>>(
     (cell, game): (usize, u64),
     mut visit: impl FnMut(&PlayedGame) -> Result<T, E>,
 ) -> Result<Option<T>, E> {
+    if plan.search.is_some() {
+        let record = store.record_of_games(run)?;
+        return found_games(&record)
+            .get(game as usize)
+            .map(visit)
+            .transpose();
+    }
     let batch = store.batch_from(run, cell, game)?;
     let Some((games, records)) = batch.filter(|(games, _)| games.contains(&game)) else {
         return Ok(None);

@@ -55,11 +55,21 @@ pub enum GridError {
     TooManyCells(usize),
     #[error("a duel is played on one kind of cake; give one size, one distribution and one shape")]
     DuelOnSeveralKinds,
+    #[error("a search has one kind of cake; give one size, one distribution and one shape")]
+    SearchOnSeveralKinds,
+    /// The name of a strategy to tune has no range, or a wrong one.
+    #[error("{0}")]
+    Ranges(String),
 }
 
 impl GridError {
     pub(super) fn conflict(key: &'static str, message: &'static str) -> Self {
         GridError::Conflict { key, message }
+    }
+
+    pub(super) fn value(key: &'static str, message: impl ToString) -> Self {
+        let message = message.to_string();
+        GridError::Value { key, message }
     }
 
     /// The key that is at fault, if it is a single one.

@@ -7,10 +7,14 @@ mod resolve;
 pub(crate) mod spelling;
 #[cfg(test)]
 mod tests;
+mod tuning;
+mod worst;
 
 pub use error::GridError;
 pub use file::GridFile;
 pub use resolve::check_size;
+pub use tuning::TuningOptions;
+pub use worst::WorstOptions;
 
 use crate::input::Layout;
 use crate::plan::{CakeList, Plan, StopRule};

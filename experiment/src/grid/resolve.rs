@@ -73,7 +73,7 @@ impl Grid {
     }
 
     /// With its defaults. A grid that was built in Rust has its limits checked here.
-    fn completed(&self) -> Result<Grid> {
+    pub(super) fn completed(&self) -> Result<Grid> {
         let at = |key| move |message| GridError::Value { key, message };
         for (key, games) in [
             ("games", self.games),
@@ -126,7 +126,7 @@ impl Grid {
         GridError::Player { key, error }
     }
 
-    fn plan(
+    pub(super) fn plan(
         &self,
         players: Vec<Player>,
         pairs: Vec<[usize; 2]>,
@@ -161,6 +161,7 @@ impl Grid {
             entries: Vec::new(),
             display_names: Default::default(),
             fingerprints: Default::default(),
+            search: None,
         };
         resolver.describe_bots(&mut plan);
         Ok(plan)
@@ -241,7 +242,7 @@ fn check_test(test: Duel) -> Result<()> {
     Ok(())
 }
 
-fn check_cells(these: usize, times: usize) -> Result<()> {
+pub(super) fn check_cells(these: usize, times: usize) -> Result<()> {
     match these.saturating_mul(times) {
         ..=MOST_CELLS => Ok(()),
         cells => Err(GridError::TooManyCells(cells)),

@@ -3,6 +3,7 @@
 use cake_proto::Player;
 use cake_runner::bots::entry::{Bundle, Language};
 use cake_runner::bots::function::is_function;
+use cake_runner::bots::params;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Entry {
-    /// The player's name.
+    /// The player's name, without parameters.
     pub id: String,
     /// As typed, or within the folder of hand-ins.
     pub path: String,
@@ -41,10 +42,11 @@ impl Entry {
 impl super::Plan {
     /// `None` for a built-in strategy, a module, or a bot of a bots file.
     pub fn entry(&self, player: &Player) -> Option<&Entry> {
-        let Player::Process { name, .. } = player else {
+        let Player::Process { name, hash, .. } = player else {
             return None;
         };
-        let found = self.entries.binary_search_by(|entry| entry.id.cmp(name));
+        let key = (params::split(name).0, hash);
+        let found = (self.entries).binary_search_by(|entry| (&*entry.id, &entry.hash).cmp(&key));
         found.ok().map(|index| &self.entries[index])
     }
 

@@ -1,6 +1,7 @@
 //! Turns a range of a cell's games into the job that a worker plays.
 
-use super::{CakeSource, Plan, StopRule};
+use super::{CakeSource, Plan, Search, StopRule, Tuning};
+use crate::players::renamed;
 use cake_game::Spec;
 use cake_proto::{Cakes, Job, Player, Ticket};
 use cake_runner::builtin;
@@ -18,6 +19,8 @@ pub struct Jobs {
     fingerprint: u64,
     cost_games: Vec<u64>,
     estimated_nanos: Vec<f64>,
+    /// Of a tuning: the names of its candidates, as far as they are known.
+    candidates: Vec<String>,
 }
 
 impl Jobs {
@@ -33,6 +36,7 @@ impl Jobs {
                 .iter()
                 .flat_map(|&slices| plan.pairs.iter().map(move |pair| (*pair, slices)))
         };
+        let games_in_one = plan.games_in_one();
         let estimated_nanos = cells()
             .map(
                 |([first, second], slices)| match (&specs[first], &specs[second]) {
@@ -42,6 +46,7 @@ impl Jobs {
                     _ => UNKNOWN_GAME_NANOS,
                 },
             )
+            .map(|nanos| nanos * games_in_one)
             .collect();
         let cost_games = match plan.cost_games {
             Some(games) => vec![games; plan.cell_count()],
@@ -64,7 +69,28 @@ impl Jobs {
             plan,
             cost_games,
             estimated_nanos,
+            candidates: Vec::new(),
         }
+    }
+
+    /// Names the next candidates of a tuning.
+    pub(crate) fn add_candidates(&mut self, names: impl IntoIterator<Item = String>) {
+        self.candidates.extend(names);
+    }
+
+    /// The cells from here on have no players yet.
+    pub(crate) fn known_cells(&self) -> usize {
+        let of_tuning = |tuning: &Tuning| 2 * tuning.opponents * self.candidates.len();
+        self.plan.tuning().map_or(usize::MAX, of_tuning)
+    }
+
+    pub(crate) fn players(&self, cell: usize) -> [Player; 2] {
+        let mut players = self.plan.cell(cell).players.map(Player::clone);
+        let tuning = self.plan.tuning();
+        if let Some(name) = tuning.and_then(|it| self.candidates.get(it.candidate_of(cell))) {
+            players[cell % 2] = renamed(&players[cell % 2], name);
+        }
+        players
     }
 
     pub fn plan(&self) -> &Plan {
@@ -90,11 +116,14 @@ impl Jobs {
     }
 
     pub fn job(&self, batch: u64, cell: usize, games: Range<u64>) -> Job {
-        let planned = self.plan.cell(cell);
+        let (planned, seed) = (self.plan.cell(cell), self.plan.seed);
         let cakes = match &planned.setting.cakes {
             CakeSource::Generated { slices, values } => Cakes::Generated {
                 slices: *slices as u32,
-                values: values.to_string(),
+                values: match &self.plan.search {
+                    Some(Search::Worst(worst)) => worst.chains.clone(),
+                    _ => values.to_string(),
+                },
             },
             CakeSource::Listed(list) => {
                 Cakes::Listed(list.cakes[games.start as usize..games.end as usize].to_vec())
@@ -108,11 +137,11 @@ impl Jobs {
                 cell: cell as u32,
                 games,
             },
-            seed: self.plan.seed,
+            seed: (self.plan.tuning()).map_or(seed, |tuning| tuning.seed_of(seed, cell)),
             shape: planned.setting.shape.to_string(),
             cakes,
-            players: planned.players.map(Player::clone),
-            mirrored: self.plan.duel().is_some(),
+            players: self.players(cell),
+            mirrored: self.plan.is_mirrored(),
             engine: self.plan.engine.to_string(),
             regret: self.plan.regret,
             cost_games: self.cost_games[cell],
@@ -161,6 +190,9 @@ fn fingerprint(plan: &Plan) -> u64 {
     let mut hash = Sha256::new();
     // A hasher takes all that is written to it, and these are always valid JSON.
     let _ = serde_json::to_writer(&mut hash, &(players, games));
+    if let Some(search) = &plan.search {
+        let _ = serde_json::to_writer(&mut hash, search);
+    }
     hash.finalize()[..8]
         .iter()
         .fold(0, |word, &byte| word << 8 | u64::from(byte))

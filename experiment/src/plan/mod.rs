@@ -2,11 +2,15 @@
 
 mod entries;
 mod jobs;
+mod search;
 mod stopping;
+mod tuning;
 
 pub use entries::Entry;
 pub use jobs::Jobs;
+pub use search::{Search, Worst};
 pub use stopping::{Duel, EloModel, StopRule};
+pub use tuning::{Objective, ParamRange, Stage, StageKind, Tuning};
 
 use crate::input::Layout;
 use crate::players::BrokenBot;
@@ -21,7 +25,7 @@ pub struct Plan {
     pub seed: u64,
     /// Games in a cell of generated cakes; under a stopping rule, the cap.
     pub games: u64,
-    /// No two have one name.
+    /// No two have one name, except in a tuning.
     pub players: Vec<Player>,
     /// Indexes into `players`, first seat then second. A duel has `[a, b]` and `[b, a]`.
     pub pairs: Vec<[usize; 2]>,
@@ -51,6 +55,8 @@ pub struct Plan {
     /// Of each process bot of a bots file, by name: a second hash, which covers more of its files.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fingerprints: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
 }
 
 /// A kind of cake, on which every pair plays.
@@ -118,8 +124,9 @@ impl Plan {
     /// Cells are numbered setting by setting, and within one in the order of `pairs`.
     pub fn cell(&self, index: usize) -> Cell<'_> {
         let setting = &self.settings[index / self.pairs.len()];
+        let stage = self.tuning().and_then(|tuning| tuning.stage_of(index));
         let games = match &setting.cakes {
-            CakeSource::Generated { .. } => self.games,
+            CakeSource::Generated { .. } => stage.map_or(self.games, |(_, stage)| stage.cakes),
             CakeSource::Listed(list) => list.cakes.len() as u64,
         };
         let players = self.pairs[index % self.pairs.len()].map(|player| &self.players[player]);

@@ -27,6 +27,8 @@ pub struct Duel {
 pub enum EloModel {
     Logistic,
     Normalized,
+    /// As `Normalized`, of the margins in place of the scores.
+    Margin,
 }
 
 impl StopRule {

@@ -4,6 +4,7 @@ use super::{NamedBot, PlayerError, PlayerResolver, Result};
 use crate::plan::Plan;
 use cake_runner::bots::entry::id_of;
 use cake_runner::bots::function::{self, Function, is_function};
+use cake_runner::bots::params;
 use std::sync::Arc;
 
 /// A function, and what its author calls it.
@@ -48,8 +49,9 @@ impl PlayerResolver {
     /// Gives each function of a stored run the one of its name.
     pub fn take_up_functions(&self, plan: &Plan, functions: &[NamedFunction]) -> Result<()> {
         for player in plan.players.iter().filter(|player| is_function(player)) {
-            let named = functions.iter().find(|named| named.name() == player.name());
-            let named = named.ok_or_else(|| PlayerError::NoFunction(player.name().to_owned()))?;
+            let name = params::split(player.name()).0;
+            let named = functions.iter().find(|named| named.name() == name);
+            let named = named.ok_or_else(|| PlayerError::NoFunction(name.to_owned()))?;
             self.registry.add_function(player, named.function.clone());
         }
         Ok(())

@@ -94,6 +94,7 @@ impl PlayerResolver {
             .collect();
         let mut bots = BTreeMap::new();
         for name in groups.iter().flatten() {
+            let name = self.split_params(name)?.0;
             if !bots.contains_key(name) {
                 bots.insert(name, self.read_hand_in(name)?);
             }

@@ -4,6 +4,7 @@ mod error;
 mod functions;
 mod given;
 mod hand_ins;
+mod parameters;
 mod starts;
 mod stored;
 mod unknown;
@@ -11,13 +12,14 @@ mod unknown;
 pub use error::{BrokenBot, PlayerError};
 pub use functions::NamedFunction;
 pub use given::GivenBot;
+pub(crate) use parameters::renamed;
 pub(crate) use stored::StoredBot;
 
 use crate::plan::{Entry, Plan};
 use cake_game::Spec;
 use cake_proto::Player;
 use cake_runner::bots::entry::{Bundle, HandIn};
-use cake_runner::bots::{self, BotRegistry, Contestant, Trust, sandbox};
+use cake_runner::bots::{self, BotRegistry, Contestant, Trust, params, sandbox};
 use hand_ins::{HandIns, is_source_or_zip};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -191,11 +193,20 @@ impl PlayerResolver {
 
     /// For each name, the names of the players that it stands for.
     fn expand(&mut self, names: &[String]) -> Result<Vec<Vec<String>>> {
+        let split = names.iter().map(|name| self.split_params(name.trim()));
+        let (names, endings): (Vec<&str>, Vec<String>) = split.collect::<Result<_>>()?;
+        let with_ending = |(group, ending): (Vec<String>, String)| {
+            Vec::from_iter(group.into_iter().map(|name| name + &ending))
+        };
+        let groups = self.expand_bare(&names)?.into_iter();
+        Ok(groups.zip(endings).map(with_ending).collect())
+    }
+
+    fn expand_bare(&mut self, names: &[&str]) -> Result<Vec<Vec<String>>> {
         let bots = self.bot_names();
         let is_taken = |name: &str| {
             self.found.contains_key(name) || bots.binary_search_by(|bot| (**bot).cmp(name)).is_ok()
         };
-        let names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
         let paths: Vec<Option<&Path>> = (names.iter())
             .map(|name| self.as_path(name).filter(|_| !is_taken(name)))
             .collect();
@@ -229,7 +240,10 @@ impl PlayerResolver {
     /// Reads a bot, unless it has been read.
     fn find(&mut self, name: &str) -> Result<&NamedBot> {
         if !self.found.contains_key(name) {
-            let found = self.read(name)?;
+            let found = match self.split_params(name)? {
+                (bot, ending) if !ending.is_empty() => self.find(bot)?.with_params(name)?,
+                _ => self.read(name)?,
+            };
             self.found.insert(name.to_owned(), found);
         }
         Ok(&self.found[name])
@@ -282,7 +296,8 @@ impl PlayerResolver {
                 _ if bots::function::is_function(player) => {}
                 (Player::Process { .. }, None) => {
                     let all = fingerprints.get_or_insert_with(|| self.registry.fingerprints());
-                    plan.fingerprints.extend(all.remove_entry(&found.name));
+                    plan.fingerprints
+                        .extend(all.remove_entry(params::split(&found.name).0));
                 }
                 // A module from a zip that was given by its path, which no plan records.
                 _ => {
@@ -291,7 +306,8 @@ impl PlayerResolver {
                 }
             }
         }
-        plan.entries.sort_by(|a, b| a.id.cmp(&b.id));
+        (plan.entries).sort_by(|a, b| (&a.id, &a.hash).cmp(&(&b.id, &b.hash)));
+        (plan.entries).dedup_by(|a, b| (&a.id, &a.hash) == (&b.id, &b.hash));
     }
 
     /// Of the bots that the file declares, or that the folder holds; sorted.

@@ -47,7 +47,8 @@ impl PlayerResolver {
         for stored in bots {
             let name = stored.player.name().to_owned();
             let entry = stored.entry.as_ref();
-            let typed = entry.and_then(|entry| paths.get(&place(Path::new(&entry.path))));
+            let own_entry = entry.filter(|entry| entry.id == name);
+            let typed = own_entry.and_then(|entry| paths.get(&place(Path::new(&entry.path))));
             if let (Some(&path), None) = (typed, self.hand_ins.get(&name)) {
                 let shown = stored.display_name.clone().unwrap_or_default();
                 self.hand_ins.insert(name, shown, path.to_owned(), false);

@@ -3,11 +3,12 @@
 use super::analysis::{Analysis, distinct};
 use super::duel::model_name;
 use super::table::{WIDTH, pieces};
-use crate::plan::{Cell, Plan, Setting, StopRule};
+use crate::plan::{Cell, EloModel, Plan, Setting, StopRule};
 use crate::report::escape::{printable, shell_word};
 use cake_game::Engine;
 use cake_proto::Player;
 use cake_runner::bots::entry::{display_name, id_of};
+use cake_runner::bots::params;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
@@ -22,7 +23,7 @@ impl Command {
         Command(words.map(|&word| vec![word.to_owned()]).collect())
     }
 
-    fn flag(&mut self, name: &str, value: impl ToString) {
+    pub fn flag(&mut self, name: &str, value: impl ToString) {
         let value = value.to_string();
         // A value that begins with a dash would be taken for another flag.
         let is_dashed = value.starts_with('-') && value.len() > 1;
@@ -34,7 +35,7 @@ impl Command {
     }
 
     /// Repeats the flag as often as it takes to keep each of its lists within a line.
-    fn list(&mut self, name: &str, items: impl IntoIterator<Item: AsRef<str>>) {
+    pub fn list(&mut self, name: &str, items: impl IntoIterator<Item: AsRef<str>>) {
         let mut lists: Vec<String> = Vec::new();
         for item in items {
             let item = item.as_ref();
@@ -77,12 +78,7 @@ impl Command {
         let (plan, run) = (&analysis.run.plan, &analysis.run.summary);
         let bots_file = run.bots_file.as_deref().filter(|_| analysis.has_bots());
         Self::of_plan(plan, bots_file).unwrap_or_else(|| {
-            let name = if plan.duel().is_some() {
-                "duel"
-            } else {
-                "submit"
-            };
-            let mut command = Command::new(&[name]);
+            let mut command = Command::new(&[plan.command_name()]);
             command.flag("like", &run.id);
             if let Some(store) = &analysis.store {
                 command.flag("db", store.display());
@@ -95,13 +91,15 @@ impl Command {
     pub fn of_plan(plan: &Plan, bots_file: Option<&str>) -> Option<Self> {
         if !can_be_spelt(plan, bots_file) {
             return None;
+        } else if let Some(search) = &plan.search {
+            return super::search::command(plan, search, bots_file);
         }
-        let spelt: HashMap<&str, &str> = (plan.players.iter())
+        let spelt: HashMap<&str, String> = (plan.players.iter())
             .filter_map(|player| Some((player.name(), spelling(plan, player, bots_file)?)))
             .collect();
         let [first, second] = [0, 1].map(|seat| {
             let names = plan.names_in_seat(seat).into_iter();
-            names.map(|name| spelt[name]).collect::<Vec<_>>()
+            names.map(|name| spelt[name].as_str()).collect::<Vec<_>>()
         });
         let mut command = Command::new(&["submit"]);
         if plan.duel().is_some() {
@@ -113,6 +111,10 @@ impl Command {
             command.list("second", second);
         }
         command.add_settings(plan);
+        // A duel may have taken only the first cakes of its file.
+        if plan.own_cakes().is_none() || plan.duel().is_some() {
+            command.flag("games", plan.games);
+        }
         command.flag("seed", plan.seed);
         command.add_stop_rule(plan.stop);
         if plan.regret {
@@ -134,12 +136,11 @@ impl Command {
         self.0.iter().any(|group| group[0] == "--like")
     }
 
-    fn add_settings(&mut self, plan: &Plan) {
+    pub fn add_settings(&mut self, plan: &Plan) {
         let settings = || plan.settings.iter();
         let shapes = distinct(settings().map(|setting| setting.shape.to_string()));
         self.flag("shape", shapes.join(","));
-        let own_cakes = plan.own_cakes();
-        if let Some(list) = own_cakes {
+        if let Some(list) = plan.own_cakes() {
             self.flag("cakes", &list.file);
         }
         if let Some(layout) = plan.cakes_layout {
@@ -153,10 +154,6 @@ impl Command {
                 .map(ToString::to_string),
         ) {
             self.flag("values", values);
-        }
-        // A duel may have taken only the first cakes of its file.
-        if own_cakes.is_none() || plan.duel().is_some() {
-            self.flag("games", plan.games);
         }
     }
 
@@ -173,7 +170,12 @@ impl Command {
                 ] {
                     self.flag(name, value);
                 }
-                self.flag("model", model_name(duel.model));
+                let flag = if duel.model == EloModel::Margin {
+                    "by"
+                } else {
+                    "model"
+                };
+                self.flag(flag, model_name(duel.model));
             }
         }
     }
@@ -227,19 +229,19 @@ fn can_be_spelt(plan: &Plan, bots_file: Option<&str>) -> bool {
         && bots_file.is_none_or(survives)
         && plan.own_cakes().is_none_or(|list| is_file(&list.file))
         && (plan.players.iter())
-            .all(|player| spelling(plan, player, bots_file).is_some_and(is_name))
+            .all(|player| spelling(plan, player, bots_file).is_some_and(|name| is_name(&name)))
 }
 
 /// What gives this player under this name. `None` if its id depends on what else was named.
-fn spelling<'a>(plan: &'a Plan, player: &'a Player, bots: Option<&str>) -> Option<&'a str> {
+pub fn spelling(plan: &Plan, player: &Player, bots: Option<&str>) -> Option<String> {
     let Some(entry) = plan.entry(player) else {
-        return Some(player.name());
+        return Some(player.name().to_owned());
     };
-    let path = Path::new(&entry.path);
+    let (path, params) = (Path::new(&entry.path), params::split(player.name()).1);
     if bots.is_some_and(|folder| path.parent() == Some(Path::new(folder))) {
-        return Some(&entry.id);
+        return Some(player.name().to_owned());
     }
-    (id_of(&display_name(path)) == entry.id).then_some(&entry.path)
+    (id_of(&display_name(path)) == entry.id).then(|| format!("{}{params}", entry.path))
 }
 
 fn shell_words(words: impl IntoIterator<Item: AsRef<str>>) -> String {

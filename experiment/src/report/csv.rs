@@ -79,6 +79,7 @@ impl Report {
                 seats(last_seat_columns),
                 json!({"skipped": skipped}),
                 seats(|seat, _| json!({"display_name": seat.display_name})),
+                self.duel.as_ref().map_or(Value::Null, duel_margin_columns),
             ];
             merged(parts)
         }))
@@ -172,4 +173,9 @@ fn duel_columns(duel: &Duel) -> Value {
         "elo_low": duel.elo_ci[0],
         "elo_high": duel.elo_ci[1],
     })
+}
+
+fn duel_margin_columns(duel: &Duel) -> Value {
+    let [low, high] = ends(duel.margin_ci);
+    json!({"margin": duel.margin, "margin_low": low, "margin_high": high})
 }

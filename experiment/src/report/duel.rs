@@ -1,16 +1,20 @@
 //! The result of a duel, and the sentence that gives it.
 
-use super::units::{counted, percent, signed};
+use super::units::{counted, interval, number, percent, signed};
 use crate::plan::{Duel, EloModel, StopRule};
 use crate::record::{RunRecord, Status};
+use crate::stats::Estimate;
 use crate::stats::elo::{self, Match};
-use crate::stats::sprt::{self, Verdict};
+use crate::stats::paired::{Mean, Paired};
+use crate::stats::sprt::Verdict;
 use crate::store::{RunKey, Store, StoreError};
 
 pub struct DuelResult {
     pub test: Duel,
     pub names: [String; 2],
     pub pentanomial: [u64; 5],
+    /// Of the first player, in one game. `None` if a worker of the first release took part.
+    pub mean_margin: Option<Estimate>,
     pub verdict: Option<Verdict>,
     pub llr: f64,
     /// The count of cakes and the log-likelihood ratio, each time that the test was asked.
@@ -24,6 +28,7 @@ pub fn model_name(model: EloModel) -> &'static str {
     match model {
         EloModel::Logistic => "logistic",
         EloModel::Normalized => "normalized",
+        EloModel::Margin => "margin",
     }
 }
 
@@ -31,7 +36,13 @@ impl DuelResult {
     pub fn new(run: &RunRecord) -> Option<Self> {
         let test = *run.plan.duel()?;
         let (pentanomial, status) = (run.pentanomial, run.summary.status);
+        let margins = run.cells.first()?.details.paired;
+        let paired = Paired {
+            pentanomial,
+            margins,
+        };
         Some(DuelResult {
+            mean_margin: paired.margin().map(Mean::estimate),
             path: Vec::new(),
             test,
             names: run
@@ -40,8 +51,8 @@ impl DuelResult {
                 .first()?
                 .map(|player| run.plan.players[player].name().to_owned()),
             pentanomial,
-            verdict: sprt::verdict(&test, pentanomial).filter(|_| status == Status::Complete),
-            llr: sprt::llr(&test, pentanomial),
+            verdict: paired.verdict(&test).filter(|_| status == Status::Complete),
+            llr: paired.llr(&test),
             outcome: Match::new(pentanomial),
             status,
         })
@@ -50,15 +61,13 @@ impl DuelResult {
     /// Fills in `path`, from the batches of the first cell.
     pub fn load_path(&mut self, store: &Store, run: &RunKey) -> Result<(), StoreError> {
         let (rule, total) = (StopRule::Duel(self.test), self.cakes());
-        let (mut counts, mut cakes) = ([0u64; 5], 0);
+        let (mut counts, mut cakes) = (Paired::default(), 0);
         store.each_batch(run, |batch| {
             if batch.cell == 0 && batch.games.start == cakes && batch.games.end <= total {
-                counts = std::array::from_fn(|outcome| {
-                    counts[outcome].saturating_add(batch.pentanomial[outcome])
-                });
+                counts.add(&batch.paired);
                 cakes = batch.games.end;
                 if cakes == total || cakes == rule.next_checkpoint(batch.games.start) {
-                    self.path.push((cakes, sprt::llr(&self.test, counts)));
+                    self.path.push((cakes, counts.llr(&self.test)));
                 }
             }
         })
@@ -90,12 +99,20 @@ impl DuelResult {
         let Duel {
             elo0, elo1, model, ..
         } = self.test;
-        let unit = if model == EloModel::Normalized {
-            "normalized Elo"
-        } else {
-            "Elo"
+        let (unit, is_behind) = match model {
+            EloModel::Margin => (
+                "normalized Elo of margin",
+                self.mean_margin.is_some_and(|margin| margin.high < 0.0),
+            ),
+            _ => (
+                if model == EloModel::Normalized {
+                    "normalized Elo"
+                } else {
+                    "Elo"
+                },
+                self.outcome.is_some_and(|outcome| outcome.score.high < 0.5),
+            ),
         };
-        let is_behind = self.outcome.is_some_and(|outcome| outcome.score.high < 0.5);
         match self.verdict {
             Some(Verdict::Stronger) if elo0 >= 0.0 => format!("{a} is stronger than {b}."),
             Some(Verdict::Stronger) => format!(
@@ -118,6 +135,20 @@ impl DuelResult {
                 self.status.name()
             ),
         }
+    }
+
+    /// By how many points of a game, if that is what was tested.
+    pub fn points(&self) -> Option<String> {
+        let margin = self
+            .mean_margin
+            .filter(|_| self.test.model == EloModel::Margin)?;
+        Some(format!(
+            "The test is on margins: {} took {} points a game more than {} (95% interval {}).",
+            self.names[0],
+            number(margin.value),
+            self.names[1],
+            interval(margin, number)
+        ))
     }
 
     /// By how much.

@@ -15,6 +15,7 @@ pub mod escape;
 mod html;
 mod paper;
 mod runs;
+mod search;
 mod sections;
 #[doc(hidden)]
 pub mod table;
@@ -36,10 +37,12 @@ pub use html::embedding;
 #[doc(hidden)]
 pub use runs::{RunList, StatusJson};
 pub use runs::{runs, status};
+pub use search::{SearchReport, Target, Trial, Tuned, TuningReport, WorstCake, WorstReport};
 pub use transcripts::export::{ExportError, export};
 
 use crate::games::{self, Moves};
 use crate::plan::Plan;
+use crate::record::RunRecord;
 use crate::store::{RunKey, Store, StoreError};
 use analysis::Analysis;
 use document::Section;
@@ -84,31 +87,52 @@ impl Format {
 }
 
 impl Report {
-    /// The report of a stored run, finished or not.
+    /// The report of a stored grid or duel, finished or not. Other runs have a [`SearchReport`].
     pub fn load(store: &Store, run: &RunKey) -> Result<Self, StoreError> {
-        with_analysis(store, run, Report::new)
+        with_report(store, run, |subject| match subject {
+            Subject::Games(analysis) => Ok(Report::new(analysis)),
+            Subject::Search(_, record) => Err(StoreError::other_kind(run, &record.plan, "cells")),
+        })?
     }
 }
 
 /// The report of a stored run, finished or not, in any format.
 pub fn render(store: &Store, run: &RunKey, format: Format) -> Result<String, StoreError> {
-    with_analysis(store, run, |analysis| {
-        // A page says so where it cannot draw a game.
-        let moves = |cell, game| games::moves(store, run, &analysis.run.plan, cell, game);
-        lay_out(analysis, format, &moves)
+    with_report(store, run, |subject| match subject {
+        Subject::Games(analysis) => {
+            // A page says so where it cannot draw a game.
+            let moves = |cell, game| games::moves(store, run, &analysis.run.plan, cell, game);
+            lay_out(analysis, format, &moves)
+        }
+        Subject::Search(report, run) => match format {
+            Format::Table => document::terminal(&report.sections(run)),
+            Format::Markdown => document::markdown(&report.sections(run)),
+            Format::Html => html::search_page(report, run),
+            Format::Json => report.to_json(),
+            Format::Csv => report.to_csv(),
+        },
     })
 }
 
 /// The charts of a stored run's page, each as an SVG document.
 pub fn figures(store: &Store, run: &RunKey) -> Result<Vec<ChartFile>, StoreError> {
-    with_analysis(store, run, html::chart_files)
+    with_report(store, run, |subject| match subject {
+        Subject::Games(analysis) => html::chart_files(analysis),
+        Subject::Search(report, _) => html::search_chart_files(report),
+    })
 }
 
 /// The game of a cell that its report calls the worst. `None` if the cell has no game yet.
 pub fn worst_game(store: &Store, run: &RunKey, cell: usize) -> Result<Option<u64>, StoreError> {
-    let record = store.record(run)?;
+    let record = store.record_of_games(run)?;
     let worst = (record.cells.get(cell)).and_then(|cell| analysis::worst_game(&cell.tally));
-    Ok(worst.map(|worst| worst.game))
+    Ok(worst.map(|worst| {
+        if record.plan.search.is_some() {
+            0
+        } else {
+            worst.game
+        }
+    }))
 }
 
 /// The command that plays a plan, if flags can spell it without a bots file.
@@ -117,18 +141,30 @@ pub fn command(plan: &Plan) -> Option<String> {
     command.map(|command| command.to_string())
 }
 
-fn with_analysis<T>(
+/// What a report is made from.
+enum Subject<'a> {
+    Games(&'a Analysis<'a>),
+    Search(&'a SearchReport, &'a RunRecord),
+}
+
+fn with_report<T>(
     store: &Store,
     run: &RunKey,
-    make: impl FnOnce(&Analysis) -> T,
+    make: impl FnOnce(Subject) -> T,
 ) -> Result<T, StoreError> {
     let record = store.record(run)?;
+    if record.plan.search.is_some() {
+        return Ok(make(Subject::Search(
+            &SearchReport::new(store, run, &record)?,
+            &record,
+        )));
+    }
     let mut analysis = Analysis::new(&record);
     analysis.store = store.path_to_show();
     if let Some(duel) = &mut analysis.duel {
         duel.load_path(store, run)?;
     }
-    Ok(make(&analysis))
+    Ok(make(Subject::Games(&analysis)))
 }
 
 fn lay_out(analysis: &Analysis, format: Format, moves: Moves) -> String {

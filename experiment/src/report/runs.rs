@@ -180,7 +180,7 @@ fn run_table(runs: &[RunSummary]) -> Table {
 
 fn progress(run: &RunStatus) -> Section {
     let summary = &run.summary;
-    let mut section = Section::new(Topic::Run, title(summary, run.outline.duel().is_some()));
+    let mut section = Section::new(Topic::Run, title(summary, &run.outline));
     resources::state(&mut section, summary);
     if let Some(rate) = run.games_per_second {
         let left = summary.games_planned.saturating_sub(summary.games_done) as f64 / rate;

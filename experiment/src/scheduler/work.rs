@@ -34,6 +34,8 @@ pub struct Offer {
     pub languages: Vec<String>,
     /// The hashes of bots and entries that they have, and must not be sent.
     pub suspended: BTreeSet<String>,
+    /// As [`cake_proto::Announcement::plays_searches`].
+    pub plays_searches: bool,
 }
 
 /// What a job is expected to take.

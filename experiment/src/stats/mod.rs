@@ -6,6 +6,7 @@ mod bradley_terry;
 pub mod cost;
 pub mod elo;
 pub mod margin;
+pub mod paired;
 pub mod ranking;
 pub mod sprt;
 pub mod trend;

@@ -15,9 +15,9 @@ pub enum Verdict {
 }
 
 /// `None` while the test goes on.
-pub fn verdict(duel: &Duel, pentanomial: [u64; 5]) -> Option<Verdict> {
+pub fn verdict(duel: &Duel, llr: f64) -> Option<Verdict> {
     let [lower, upper] = thresholds(duel);
-    match llr(duel, pentanomial) {
+    match llr {
         ratio if ratio >= upper => Some(Verdict::Stronger),
         ratio if ratio <= lower => Some(Verdict::NotStronger),
         _ => None,
@@ -45,7 +45,7 @@ pub fn llr<const N: usize>(duel: &Duel, counts: [u64; N]) -> f64 {
             let mean = elo::expected_score(bound);
             Fit::new(&seen, elo::scores().map(|score| score - mean)).likelihood
         }
-        EloModel::Normalized => normalized(
+        _ => normalized(
             &seen,
             bound / NORMALIZED_SCALE * elo::games_per_outcome::<N>().sqrt(),
         ),

@@ -17,6 +17,14 @@ pub enum StoreError {
     },
     #[error("run {run} is being driven by another process")]
     Locked { run: String },
+    /// `command` began the run.
+    #[error("run {run} is one of `{command}`, which has no {lacks}")]
+    #[non_exhaustive]
+    OtherKind {
+        run: String,
+        command: &'static str,
+        lacks: &'static str,
+    },
     #[error("there is no home directory to keep the store in")]
     NoHome,
     /// A stop token ended a wait for another process.
@@ -42,6 +50,17 @@ pub enum StoreError {
 }
 
 pub(super) type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+impl StoreError {
+    #[doc(hidden)]
+    pub fn other_kind(run: &super::RunKey, plan: &crate::plan::Plan, lacks: &'static str) -> Self {
+        StoreError::OtherKind {
+            run: run.id.clone(),
+            command: plan.command_name(),
+            lacks,
+        }
+    }
+}
 
 fn wanted(run: &str, owner: &str) -> String {
     match run {

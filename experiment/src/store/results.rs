@@ -2,12 +2,13 @@
 
 use super::batches::{BatchRow, Extent, add_each};
 use super::checksum::check_count;
-use super::error::Result;
+use super::error::{Result, StoreError};
 use super::moves::MovesRow;
 use super::plans::{self, StoredPlan};
 use super::rows::{CellRow, RunRow, WorkerRow};
 use super::{Db, RunKey, Sql, Store, format1};
 use crate::record::{CellRecord, Digest, RunRecord, RunStatus, Status, WorkerRecord};
+use crate::stats::paired::Paired;
 use cake_proto::{Details, Tally};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
@@ -15,11 +16,11 @@ use std::ops::Range;
 /// As much of a batch, or of several that are merged, as the scheduler needs to go on from it.
 #[derive(Clone, Debug)]
 pub(crate) struct RecordedBatch {
-    /// A duel's batches are all of its first cell.
+    /// A mirrored batch is of the first of its two cells.
     pub cell: usize,
     pub games: Range<u64>,
     pub wins: u64,
-    pub pentanomial: [u64; 5],
+    pub paired: Paired,
 }
 
 /// A recorded batch that the coordinator has yet to play again.
@@ -37,6 +38,15 @@ pub(crate) struct DueAudit {
 impl Store {
     pub(crate) fn record(&self, run: &RunKey) -> Result<RunRecord> {
         self.read_with_status(run, |db, run| self.record_of(db, &run), |run| &run.summary)
+    }
+
+    /// As [`Self::record`], for showing single games, which a tuning does not keep.
+    pub(crate) fn record_of_games(&self, run: &RunKey) -> Result<RunRecord> {
+        let record = self.record(run)?;
+        match record.plan.tuning() {
+            Some(_) => Err(StoreError::other_kind(run, &record.plan, "single games")),
+            None => Ok(record),
+        }
     }
 
     /// Reads neither the run's cakes nor its batches.
@@ -79,11 +89,15 @@ impl Store {
     ) -> Result<()> {
         self.read_run(run, |db, run| {
             BatchRow::each(db, &run, |batch| {
+                let side = batch.sums.sides.first();
                 visit(RecordedBatch {
                     cell: batch.cell,
                     games: batch.games,
-                    wins: batch.sums.sides.first().map_or(0, |side| side.tally.wins),
-                    pentanomial: batch.sums.pentanomial,
+                    wins: side.map_or(0, |side| side.tally.wins),
+                    paired: Paired {
+                        pentanomial: batch.sums.pentanomial,
+                        margins: side.map(|side| side.details.paired).unwrap_or_default(),
+                    },
                 });
                 Ok(())
             })

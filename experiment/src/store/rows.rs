@@ -36,6 +36,9 @@ pub struct RunRow {
     pub workers_attached: u64,
     /// The plan's, so that a commit need not read the plan. Not known in format 1.
     pub stop: Option<StopRule>,
+    /// Who plays a cell depends on the results of earlier cells, as in a tuning.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_staged: bool,
     pub cells: u64,
     pub worker_rows: u64,
     pub games_planned: u64,

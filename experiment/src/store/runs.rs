@@ -41,6 +41,7 @@ impl Store {
                 bots_file: new.bots_file.clone(),
                 is_private: new.is_private,
                 stop: Some(new.plan.stop),
+                is_staged: new.plan.tuning().is_some(),
                 ..RunRow::default()
             };
             let key = run.key();

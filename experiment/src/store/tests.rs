@@ -533,3 +533,43 @@ fn a_flipped_bit_changes_nothing_unnoticed() {
     }
     assert!(noticed > tries / 3, "{noticed}");
 }
+
+#[test]
+fn a_failed_audit_of_a_tuning_discards_the_stages_that_followed_from_it() {
+    let mut options = crate::grid::TuningOptions::default();
+    (options.strategy, options.against) = ("lookahead:1..3".into(), vec!["greedy".into()]);
+    let grid = crate::grid::Grid::paper().games(4);
+    let plan = grid
+        .resolve_tuning(&options, &mut Default::default())
+        .unwrap();
+    let fixture = Fixture::new();
+    let (store, run) = (&fixture.store, &fixture.start(&plan, None));
+    let batch = |(cell, worker): (usize, &str)| Entry::Batch {
+        cell,
+        start: 0,
+        played: Played {
+            sides: vec![side(cell, 0..4).0, side(cell + 1, 0..4).0],
+            pentanomial: [0, 0, 4, 0, 0],
+        },
+        details: Vec::new(),
+        sample: ResourceSample {
+            worker: worker.into(),
+            ..ResourceSample::default()
+        },
+        audit_due: false,
+    };
+    let state = RunState {
+        counters: Default::default(),
+        wall_seconds: 1.0,
+        on_broker: true,
+        in_flight: 0,
+        workers: 2,
+    };
+    let entries = [(0, "ann"), (2, "liar"), (24, "ann")].map(batch);
+    store.commit(run, entries.into(), &state).unwrap();
+    let (worker, cause) = ("liar".into(), String::new());
+    store
+        .end(run, &Ending::Distrusted { worker, cause })
+        .unwrap();
+    assert_eq!(fixture.ranges(run), [(0, 0..4)]);
+}

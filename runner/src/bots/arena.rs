@@ -11,9 +11,9 @@ use super::skipping::{SkippingProcess, SkippingWasm, TrialResults};
 use super::streaks::StreakKey;
 use super::wasm::{Compiled, WasmBot};
 use crate::abandon::AbandonFlag;
-use crate::matchup::{CakeSource, Matchup, MatchupResult};
+use crate::matchup::{CakeSource, Matchup, MatchupResult, PlayedSide};
 use cake_game::Seat;
-use cake_proto::{Details, Player};
+use cake_proto::Player;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -84,14 +84,14 @@ impl Arena {
     /// Plays the matchup's games, or the first of them if it is told to stop or the reply is full.
     pub fn play(&mut self, matchup: &Matchup) -> Result<MatchupResult, BotError> {
         self.play_until_abandoned(matchup, &AbandonFlag::default())
-            .map(|(result, _)| result)
+            .map(|played| played.result)
     }
 
     pub(crate) fn play_until_abandoned(
         &mut self,
         matchup: &Matchup,
         abandon: &AbandonFlag,
-    ) -> Result<(MatchupResult, Details), BotError> {
+    ) -> Result<PlayedSide, BotError> {
         let cakes = matchup.cakes().map_err(BotError::Unplayable)?;
         let is_process = |player: &&&Player| matches!(player, Player::Process { .. });
         let _room = idle::reserve(matchup.players.iter().filter(is_process).count());
@@ -184,12 +184,11 @@ impl Arena {
         abandon: &AbandonFlag,
     ) -> Result<AnyPlayer, BotError> {
         let (run, seed) = (&matchup.job.ticket.run, matchup.job.seed);
-        if let Some(function) = self.registry.function(matchup.players[seat.index()]) {
-            return Ok(AnyPlayer::Function(FunctionBot::new(
-                function, seed, abandon,
-            )));
+        let player = matchup.players[seat.index()];
+        if let Some(function) = self.registry.function(player) {
+            return FunctionBot::new(function, player, seed, abandon).map(AnyPlayer::Function);
         }
-        Ok(match matchup.players[seat.index()] {
+        Ok(match player {
             Player::Builtin(name) => {
                 let builtin = Builtin::named(name, seed)?;
                 builtin

@@ -3,6 +3,7 @@
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::PROCESS_DEFAULTS;
 use super::lockstep::{Lockstep, Turn};
+use super::params::Params;
 use crate::abandon::AbandonFlag;
 use crate::identity::random_word;
 use cake_game::{Position, Referee, Seat, Shape, seat_seed};
@@ -34,6 +35,7 @@ pub struct Round {
     pub first_game: u64,
     /// As a bot's `seed`, for each game.
     pub seeds: Vec<u64>,
+    pub params: Params,
     /// The function's own, for as long as these games last.
     pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
 }
@@ -74,6 +76,7 @@ pub fn is_function(player: &Player) -> bool {
 
 pub(super) struct FunctionBot {
     function: Arc<dyn Function>,
+    params: Params,
     run_seed: u64,
     abandon: AbandonFlag,
     round: Option<Arc<Round>>,
@@ -83,16 +86,22 @@ pub(super) struct FunctionBot {
 }
 
 impl FunctionBot {
-    pub fn new(function: Arc<dyn Function>, run_seed: u64, abandon: &AbandonFlag) -> Self {
-        FunctionBot {
+    pub fn new(
+        function: Arc<dyn Function>,
+        player: &Player,
+        run_seed: u64,
+        abandon: &AbandonFlag,
+    ) -> Result<Self, BotError> {
+        Ok(FunctionBot {
             function,
+            params: Params::of(player.name()).map_err(BotError::Unplayable)?,
             run_seed,
             abandon: abandon.clone(),
             round: None,
             round_began: Instant::now(),
             width: FIRST_WIDTH,
             cost: BotCost::default(),
-        }
+        })
     }
 
     fn give_up(&self) -> BotError {
@@ -116,6 +125,7 @@ impl Lockstep for FunctionBot {
             shape,
             first_game,
             seeds: Vec::from_iter(games.map(|game| seat_seed(self.run_seed, game, seat))),
+            params: self.params.clone(),
             notes: OnceLock::new(),
         };
         (self.round, self.round_began) = (Some(round.into()), Instant::now());

@@ -12,6 +12,7 @@ mod launchers;
 #[doc(hidden)]
 pub mod limits;
 mod lockstep;
+pub mod params;
 mod players;
 mod process;
 mod recorder;
@@ -33,10 +34,11 @@ pub use wasm::module_warning;
 /// Begins the name of each entry in a league's runs. No other bot's name has a colon.
 pub const LEAGUE_PREFIX: &str = "league:";
 
-/// A bot's name where anyone may see its figures. A league's entries count as one.
+/// A bot's name where anyone may see its figures. A league's entries count as one, and so do
+/// all settings of a bot's parameters.
 pub fn public_name(name: &str) -> &str {
     match name.starts_with(LEAGUE_PREFIX) {
         true => "(league)",
-        false => name,
+        false => params::split(name).0,
     }
 }

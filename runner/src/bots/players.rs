@@ -21,9 +21,10 @@ pub fn contestant(
     if let Some(function) = registry.function(player) {
         return Ok(Box::new(FunctionBot::new(
             function,
+            player,
             run_seed,
             &AbandonFlag::default(),
-        )));
+        )?));
     }
     Ok(match player {
         Player::Builtin(name) => Box::new(Builtin::named(name, run_seed)?),

@@ -2,9 +2,9 @@
 
 use super::contestant::{BotCost, BotError, Forfeit};
 use crate::abandon::AbandonFlag;
-use crate::matchup::{MatchupResult, add_regret, add_seat_regrets};
+use crate::matchup::{MatchupResult, PlayedSide, add_regret, add_seat_regrets};
 use crate::measure::{RecordedGame, Stopwatch, replay_strategy};
-use cake_game::{Engine, Game, GameRegret, Seat, Shape, Spec};
+use cake_game::{Engine, Game, GameRegret, Seat, Shape, Spec, search};
 use cake_proto::records::{GameRecord, Reason};
 use cake_proto::{Details, FirstForfeit, Job, Side, Timed};
 
@@ -21,6 +21,7 @@ pub struct Recorder<'a> {
     abandon: &'a AbandonFlag,
     result: MatchupResult,
     details: Details,
+    margins: Vec<i64>,
     stopwatch: Stopwatch,
     sample: Vec<RecordedGame>,
     sample_slices: usize,
@@ -50,6 +51,7 @@ impl<'a> Recorder<'a> {
             abandon,
             result,
             details: Details::default(),
+            margins: Vec::new(),
             stopwatch: Stopwatch::start(),
             sample: Vec::new(),
             sample_slices: 0,
@@ -105,6 +107,10 @@ impl<'a> Recorder<'a> {
             self.result
                 .half_points
                 .push((2 * side.tally.wins + side.tally.draws - before) as u8);
+            self.margins.push(match record.forfeit_by() {
+                Some((seat, _)) => [-1, 1][seat] * search::weight(&cake),
+                None => game.totals[0] - game.totals[1],
+            });
         }
         side.play_nanos += self.stopwatch.lap();
         if record.forfeit.is_none() {
@@ -179,12 +185,16 @@ impl<'a> Recorder<'a> {
         self.result.warm_up_nanos += used.warm_up.as_nanos() as u64;
     }
 
-    pub fn finish(mut self) -> Result<(MatchupResult, Details), BotError> {
+    pub fn finish(mut self) -> Result<PlayedSide, BotError> {
         self.time_builtins()?;
         if self.job.regret {
             // A run with regret reports it even if every game was forfeited.
             self.result.side.tally.regret.get_or_insert_default();
         }
-        Ok((self.result, self.details))
+        Ok(PlayedSide {
+            result: self.result,
+            details: self.details,
+            margins: self.margins,
+        })
     }
 }

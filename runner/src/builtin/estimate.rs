@@ -1,5 +1,6 @@
 //! What games will cost, by formula. These are pure, so a plan is the same on every machine.
 
+use cake_game::search::Search;
 use cake_game::{Engine, Spec, estimated_vector_nanos};
 use cake_proto::{Cakes, Job, Player};
 
@@ -31,6 +32,7 @@ pub fn is_tiny_batch(job: &Job) -> bool {
         return false;
     };
     let slices = match &job.cakes {
+        Cakes::Generated { values, .. } if Search::is_named(values) => return false,
         Cakes::Generated { slices, .. } => *slices as usize,
         Cakes::Listed(cakes) => cakes.iter().map(Vec::len).max().unwrap_or(0),
     };

@@ -7,10 +7,12 @@ mod vector;
 pub use estimate::{default_cost_games, estimated_game_nanos, is_tiny_batch};
 
 use crate::abandon::AbandonFlag;
-use crate::matchup::{CakeSource, Matchup, MatchupResult, add_regret, add_seat_regrets};
+use crate::matchup::{
+    CakeSource, Matchup, MatchupResult, PlayedSide, add_regret, add_seat_regrets,
+};
 use crate::measure::Stopwatch;
 use cake_game::{Engine, InputError, Outcomes, Spec, Strategy, VectorEngine, has_vector_form};
-use cake_proto::{Details, Player, Side};
+use cake_proto::{Player, Side};
 use std::ops::Range;
 
 /// A step is the games between two calls of `should_stop`, and takes about this long.
@@ -27,26 +29,20 @@ struct CheckedMatchup<'a> {
 
 /// Plays the matchup's games, or the first of them if it is told to stop.
 pub fn play(matchup: &Matchup) -> Result<MatchupResult, String> {
-    play_until_abandoned(matchup, &AbandonFlag::default()).map(|(result, _)| result)
+    play_until_abandoned(matchup, &AbandonFlag::default()).map(|played| played.result)
 }
 
 pub(crate) fn play_until_abandoned(
     matchup: &Matchup,
     abandon: &AbandonFlag,
-) -> Result<(MatchupResult, Details), String> {
+) -> Result<PlayedSide, String> {
     let checked = CheckedMatchup::of(matchup, abandon)?;
     let mut lanes = checked
         .vector_engine(&matchup.job.engine, matchup.games.end - matchup.games.start)
         .map_err(|error| error.to_string())?;
     let engine = lanes.as_ref().map_or(Engine::Plain, VectorEngine::engine);
-    let mut result = MatchupResult {
-        side: Side {
-            engine: engine.to_string(),
-            ..Side::default()
-        },
-        ..MatchupResult::default()
-    };
-    let mut details = Details::default();
+    let mut played = PlayedSide::default();
+    played.result.side.engine = engine.to_string();
     let mut next = matchup.games.start;
     loop {
         let sampled = next < matchup.job.cost_games;
@@ -57,28 +53,29 @@ pub(crate) fn play_until_abandoned(
         });
         let most = checked.games_per_step(if sampled { Engine::Plain } else { engine });
         let games = next..end.min(next.saturating_add(most));
-        let outcomes = checked.play(lanes.as_mut(), games.clone(), sampled, &mut result.side)?;
-        record(&mut result, games.start, &outcomes, matchup.job.mirrored);
+        let side = &mut played.result.side;
+        let outcomes = checked.play(lanes.as_mut(), games.clone(), sampled, side)?;
+        record(&mut played, games.start, &outcomes, matchup.job.mirrored);
         for (game, regret) in games.clone().zip(&outcomes.regrets) {
-            add_regret(&mut result.side.tally, game, regret);
-            add_seat_regrets(&mut details, game, regret);
+            add_regret(&mut played.result.side.tally, game, regret);
+            add_seat_regrets(&mut played.details, game, regret);
         }
         next = games.end;
         if next == matchup.games.end || (matchup.should_stop)() {
-            return Ok((result, details));
+            return Ok(played);
         }
     }
 }
 
-fn record(result: &mut MatchupResult, first_game: u64, outcomes: &Outcomes, mirrored: bool) {
-    let side = &mut result.side;
+fn record(played: &mut PlayedSide, first_game: u64, outcomes: &Outcomes, mirrored: bool) {
+    let side = &mut played.result.side;
     let mut stopwatch = Stopwatch::start();
     side.tally.add_games(first_game, &outcomes.totals);
     if mirrored {
-        let half_points = |[first, second]: &[i64; 2]| (first.cmp(second) as i8 + 1) as u8;
-        result
-            .half_points
-            .extend(outcomes.totals.iter().map(half_points));
+        let margins = outcomes.totals.iter().map(|[first, second]| first - second);
+        let half_points = margins.clone().map(|margin| (margin.signum() + 1) as u8);
+        played.result.half_points.extend(half_points);
+        played.margins.extend(margins);
     }
     side.play_nanos += stopwatch.lap();
 }

@@ -173,3 +173,28 @@ fn a_run_outlasts_the_upgrade_of_its_worker_and_then_of_its_coordinator() {
         assert!(games_by(&report, &worker_id(worker)) > 0);
     }
 }
+
+#[test]
+#[ignore = "builds the release: tests/run --upgrade"]
+fn a_released_worker_is_sent_nothing_that_it_does_not_know() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let _old = released_worker(&cluster, &[]);
+    let commands: [&[&str]; 3] = [
+        &["worst", "greedy", "--budget=9000"],
+        &[
+            "tune",
+            "lookahead:1..3",
+            "--against=dp",
+            "--games=4",
+            "--generations=2",
+        ],
+        &["duel", "minimax", "greedy", "--by=margin"],
+    ];
+    let runs = commands.map(|command| cluster.on_broker(command));
+    runs.iter()
+        .for_each(|run| run.wait_for_log("no worker is new enough"));
+    let _new = cluster.worker();
+    for (run, command) in runs.iter().zip(commands) {
+        assert_eq!(run.finish(PATIENCE).json()["digest"], local_digest(command));
+    }
+}

@@ -127,6 +127,42 @@ fn the_page_of_a_duel_shows_the_path_of_its_test() {
     assert!(list(&seen["charts"]).contains(&json!("The path of the test")));
 }
 
+const VISIT_SEARCH: &str = r##"
+const all = (selector) => [...document.querySelectorAll(selector)];
+const seen = { charts: all("svg").length, faults: all("svg").flatMap(collisions) };
+for (const menu of all("select")) {
+  menu.selectedIndex = 1;
+  menu.dispatchEvent(new Event("change", { bubbles: true }));
+  all("#to-end")[0].click();
+  seen.totals = all("#cake .total").map((total) => Number(total.textContent));
+}
+document.body.textContent = `SEEN ${JSON.stringify(seen)} END`;
+"##;
+
+#[test]
+fn the_page_of_a_search_draws_its_games_and_that_of_a_tuning_its_path() {
+    let sandbox = Sandbox::new();
+    let visit = |command: &str| {
+        inspect(
+            &sandbox,
+            &text(&sandbox, &format!("{command} --format html")),
+            VISIT_SEARCH,
+        )
+    };
+    let seen = visit("worst greedy --slices 6 --values uniform:0..6");
+    let found = &sandbox.json(&["report", "last"])["cakes"][1];
+    assert_eq!(
+        seen["totals"],
+        json!([found["first_total"], found["second_total"]])
+    );
+    let tune = "tune noisy:0..1:dp --against greedy --slices 6 --games 8";
+    assert_eq!(visit(tune), json!({"charts": 2, "faults": []}));
+    assert_eq!(
+        visit(&format!("{tune} --target 0.3")),
+        json!({"charts": 1, "faults": []})
+    );
+}
+
 /// Each file is parsed as XML, and drawn with no style but its own.
 const DRAW_FILES: &str = r#"
 const faults = files.flatMap((text) => {

@@ -291,6 +291,7 @@ impl<'s, 'a> Session<'s, 'a> {
         announcement.presence.held = jobs.batches().collect();
         announcement.presence.leaving = intake.is_closed();
         announcement.follows_run_lists = true;
+        announcement.plays_searches = true;
         announcement.wants_run_lists = self.wants_run_lists;
         let (mut with_room, mut full) = (BTreeSet::new(), BTreeSet::new());
         for source in intake.sources() {

@@ -26,11 +26,12 @@ const REST: u32 = 30;
 /// A game on a larger cake may be slow to play again, so it is shown only on request.
 const MOST_SLICES_UNASKED: usize = 100;
 
+/// The last needs single games.
 const DOWNLOADS: [(&str, &str, &str); 5] = [
     ("report?format=html", "html", "Report as a page"),
     ("report?format=markdown", "md", "Markdown"),
     ("report?format=json", "json", "JSON"),
-    ("report?format=csv", "csv", "Cells as CSV"),
+    ("report?format=csv", "csv", "CSV"),
     ("export?format=csv", "games.csv", "Every game as CSV"),
 ];
 
@@ -91,22 +92,23 @@ pub async fn page(
         let run = store.summary(&key)?;
         let report = caller.service.reports.get(store, &key, &run)?;
         let has_games = run.games_done > 0;
-        let top = html! { div #summary { (heading(caller, &run, &report.title)) @if has_games { (report.findings) } } };
+        let top = html! { div #summary { (heading(caller, &run, &report)) @if has_games { (report.findings) } } };
         let rest = html! { div #sections { @if has_games { (report.sections) } } };
         if part.live {
             return Ok(top.into_string() + &rest.0);
         }
-        let content = html! { (top) (games(store.status(&key)?.outline())) (rest) };
+        let content =
+            html! { (top) @if report.has_games { (games(store.status(&key)?.outline())) } (rest) };
         Ok(layout::page(caller, &report.title, content))
     };
     Ok(layout::respond(caller.render(render).await?))
 }
 
-fn heading(caller: &Caller, run: &RunSummary, title: &str) -> Markup {
+fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
     let (state, api) = (State::of(caller, run), format!("{PREFIX}/runs/{}", run.id));
     html! {
         header #run data-run=(run.id) data-status=(run.status.name()) {
-            h1 { (title) }
+            h1 { (report.title) }
             p.byline { "Run " (run.id) " · " (byline(run)) }
             div.state {
                 (state.badge())
@@ -120,7 +122,7 @@ fn heading(caller: &Caller, run: &RunSummary, title: &str) -> Markup {
             }
             nav aria-label="Downloads" {
                 span { "Download" }
-                @for (route, ending, words) in DOWNLOADS {
+                @for (route, ending, words) in &DOWNLOADS[..DOWNLOADS.len() - usize::from(!report.has_games)] {
                     a href={ (api) "/" (route) } download={ (run.id) "." (ending) } { (words) }
                 }
             }

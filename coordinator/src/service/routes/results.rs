@@ -11,8 +11,8 @@ use axum::response::{IntoResponse, Response};
 use cake_experiment::Demand;
 use cake_experiment::report::escape::json_line;
 use cake_experiment::report::transcripts::JsonGame;
-use cake_experiment::report::{self, Format, Report, SCHEMA};
-use cake_experiment::store::Store;
+use cake_experiment::report::{self, Format, Report, SCHEMA, SearchReport};
+use cake_experiment::store::{Store, StoreError};
 use serde::Deserialize;
 use std::str::FromStr;
 use utoipa::{IntoParams, ToSchema};
@@ -25,12 +25,21 @@ pub struct ReportQuery {
     format: ReportFormat,
 }
 
+/// That of a grid or a duel, or that of a search or a tuning.
+#[derive(serde::Serialize, ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes the answer")]
+enum AnyReport {
+    Games(Box<Report>),
+    Search(SearchReport),
+}
+
 /// Show a run's findings, also while it is unfinished
 #[utoipa::path(
     get,
     path = "/runs/{id}/report",
     params(("id" = String, Path, example = "last"), ReportQuery),
-    responses((status = OK, description = "What `report` prints", content((Report = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown"), (String = "text/html"))))
+    responses((status = OK, description = "What `report` prints", content((AnyReport = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown"), (String = "text/html"))))
 )]
 pub async fn report(
     caller: Caller,
@@ -158,7 +167,11 @@ pub async fn export(
     };
     let check = move |caller: &Caller, store: &Store| {
         let run = caller.find(store, &id)?;
-        let demand = Demand::of(&store.plan(&run)?);
+        let plan = store.plan(&run)?;
+        if plan.tuning().is_some() {
+            return Err(StoreError::other_kind(&run, &plan, "single games").into());
+        }
+        let demand = Demand::of(&plan);
         caller.check_games(&demand)?;
         caller.check_cpu(demand.mean_game_seconds * store.summary(&run)?.games_done as f64)?;
         Ok(run)

@@ -95,7 +95,7 @@ pub async fn list(caller: Caller, Query(query): Query<ListQuery>) -> Result<Json
     Ok(Json(RunPage { list, next }))
 }
 
-/// Start a run or a duel
+/// Start a grid, a duel, a search or a tuning
 #[utoipa::path(
     post,
     path = "/runs",

@@ -31,6 +31,9 @@ pub struct Duel {
     pub normalized_elo: Option<f64>,
     pub score: Option<f64>,
     pub score_ci: Option<[f64; 2]>,
+    /// Its total minus the other's, in the mean game. A forfeit counts as the cake's worst margin.
+    pub margin: Option<f64>,
+    pub margin_ci: Option<[f64; 2]>,
     /// The likelihood of superiority.
     pub los: Option<f64>,
     /// The count of cakes and the ratio, each time that the test was asked.
@@ -74,6 +77,8 @@ impl Duel {
             normalized_elo: duel.outcome.and_then(|outcome| outcome.normalized_elo),
             score: duel.outcome.map(|outcome| outcome.score.value),
             score_ci: duel.outcome.map(|outcome| outcome.score.interval()),
+            margin: duel.mean_margin.map(|margin| margin.value),
+            margin_ci: duel.mean_margin.map(|margin| margin.interval()),
             los: duel.outcome.map(|outcome| outcome.los),
             llr_path: duel.path.clone(),
         }

@@ -141,6 +141,7 @@ function commentary({ cake, moves, losses, forfeit }, names, made) {
 function showGame([game]) {
   const { played, first, second } = game;
   byId("replay").textContent = game.replay;
+  byId("replay").hidden = !game.replay;
   byId("game").hidden = !played;
   byId("undrawn").hidden = !!played;
   if (!played) return;

@@ -3,9 +3,9 @@
 pub use super::stepper::viewer;
 pub use super::tables::table;
 
-use super::{cards, charts, opening};
-use crate::report::escape::printable;
-use crate::report::with_analysis;
+use super::{Card, cards, charts, heading, opening, search, title};
+use crate::record::RunRecord;
+use crate::report::{Subject, with_report};
 use crate::store::{RunKey, Store, StoreError};
 use maud::{Markup, html};
 
@@ -20,22 +20,35 @@ pub struct Embedded {
     pub title: String,
     pub findings: Markup,
     pub sections: Markup,
+    /// Whether single games can be shown and exported.
+    pub has_games: bool,
 }
 
 pub fn report(store: &Store, run: &RunKey) -> Result<Embedded, StoreError> {
-    with_analysis(store, run, |analysis| {
-        let [game, strategies, findings] = opening(analysis);
-        let mut cards = cards(analysis, None);
-        cards.extend([game, strategies]);
-        Embedded {
-            title: printable(&super::title(analysis)),
-            findings: html! { (findings) },
-            sections: html! {
-                nav aria-label="Sections" {
-                    @for card in &cards { a href={ "#" (card.anchor()) } { (card.title) } }
-                }
-                @for card in &cards { (card) }
-            },
+    with_report(store, run, |subject| match subject {
+        Subject::Games(analysis) => {
+            let [game, strategies, findings] = opening(analysis);
+            let mut cards = cards(analysis, None);
+            cards.extend([game, strategies]);
+            embedded(analysis.run, &title(analysis), findings, &cards)
+        }
+        Subject::Search(report, run) => {
+            let (title, cards) = (search::title(report), search::cards(report, run, false));
+            embedded(run, &title, search::findings(report), &cards)
         }
     })
+}
+
+fn embedded(run: &RunRecord, title: &str, findings: Card, cards: &[Card]) -> Embedded {
+    Embedded {
+        title: heading(&run.summary, title),
+        has_games: run.plan.tuning().is_none(),
+        findings: html! { (findings) },
+        sections: html! {
+            nav aria-label="Sections" {
+                @for card in cards { a href={ "#" (card.anchor()) } { (card.title) } }
+            }
+            @for card in cards { (card) }
+        },
+    }
 }

@@ -1,9 +1,10 @@
 //! The page's charts as files of their own.
 
 use super::figures::{self, Figure};
-use super::introduction;
+use super::{introduction, search};
 use crate::report::analysis::{Analysis, SettingResult};
 use crate::report::document::Section;
+use crate::report::search::SearchReport;
 use crate::report::sections;
 use std::collections::HashSet;
 
@@ -40,6 +41,14 @@ pub fn chart_files(analysis: &Analysis) -> Vec<ChartFile> {
             ..figure
         }));
     }
+    files(all)
+}
+
+pub fn search_chart_files(report: &SearchReport) -> Vec<ChartFile> {
+    files(search::figures(report))
+}
+
+fn files(all: Vec<Figure>) -> Vec<ChartFile> {
     let mut taken = HashSet::new();
     let file = |figure: Figure| {
         let stem = stem(&figure.title);

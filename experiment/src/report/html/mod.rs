@@ -5,18 +5,20 @@ pub mod embedding;
 mod figures;
 mod files;
 mod introduction;
+mod search;
 mod stepper;
 mod tables;
 
-pub use files::{ChartFile, chart_files};
+pub use files::{ChartFile, chart_files, search_chart_files};
 
 use super::analysis::{Analysis, SettingResult};
 use super::document::{Block, Section, Topic, printable_lines};
 use super::escape::printable;
+use super::search::SearchReport;
 use super::sections::{self, conclusion, resources};
 use super::units::counted;
 use crate::games::Moves;
-use crate::record::Status;
+use crate::record::{RunRecord, RunSummary, Status};
 use figures::Figure;
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
@@ -31,7 +33,7 @@ const MOST_OPEN_ENTRIES: usize = 90;
 const MOST_OPEN_ENTRIES_ALONE: usize = 400;
 
 /// A titled part of the page.
-struct Card {
+pub(super) struct Card {
     title: String,
     body: Markup,
 }
@@ -42,6 +44,13 @@ impl Card {
             title: title.into(),
             body,
         }
+    }
+
+    fn findings(sentences: &[String]) -> Self {
+        Card::new(
+            "Findings",
+            html! { @for sentence in sentences { p { (printable(sentence)) } } },
+        )
     }
 
     fn anchor(&self) -> String {
@@ -56,9 +65,17 @@ impl Render for Card {
 }
 
 pub fn page(analysis: &Analysis, moves: Moves) -> String {
-    let run = &analysis.run.summary;
-    let title = printable(&title(analysis));
-    let cards = cards(analysis, Some(moves));
+    let (run, cards) = (&analysis.run.summary, cards(analysis, Some(moves)));
+    frame(run, &title(analysis), &opening(analysis), &cards)
+}
+
+pub fn search_page(report: &SearchReport, run: &RunRecord) -> String {
+    let (title, cards) = (search::title(report), search::cards(report, run, true));
+    frame(&run.summary, &title, &[search::findings(report)], &cards)
+}
+
+fn frame(run: &RunSummary, title: &str, opening: &[Card], cards: &[Card]) -> String {
+    let title = heading(run, title);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -77,15 +94,15 @@ pub fn page(analysis: &Analysis, moves: Moves) -> String {
                         (printable(&run.owner)) " · " (printable(run.created.get(..10).unwrap_or(&run.created)))
                         " · Cake Arena run " (printable(&run.id))
                     }
-                    @if run.status != Status::Complete { div.notice { (state(analysis)) } }
+                    @if run.status != Status::Complete { div.notice { (state(run)) } }
                 }
                 main {
-                    @for card in opening(analysis) { (card) }
+                    @for card in opening { (card) }
                     nav aria-label="Sections" {
-                        @for card in &cards { a href={ "#" (card.anchor()) } { (card.title) } }
+                        @for card in cards { a href={ "#" (card.anchor()) } { (card.title) } }
                         button #theme type="button" hidden { "Light or dark" }
                     }
-                    @for card in &cards { (card) }
+                    @for card in cards { (card) }
                 }
                 script { (PreEscaped(embedding::SCRIPT)) (PreEscaped(include_str!("page.js"))) }
             }
@@ -94,34 +111,35 @@ pub fn page(analysis: &Analysis, moves: Moves) -> String {
     page.into_string() + "\n"
 }
 
+/// The run's label, or else `title`.
+fn heading(run: &RunSummary, title: &str) -> String {
+    let label = run
+        .label
+        .as_deref()
+        .filter(|label| !label.trim().is_empty());
+    printable(label.unwrap_or(title))
+}
+
 fn title(analysis: &Analysis) -> String {
     let names = analysis.players().map(|player| analysis.name(player));
-    match (
-        &analysis.run.summary.label,
-        &analysis.duel,
-        &names.collect::<Vec<_>>()[..],
-    ) {
-        (Some(label), ..) if !label.trim().is_empty() => label.clone(),
-        (_, Some(duel), _) => format!("A duel in the cake game: {}", duel.names.join(" against ")),
-        (.., [only]) => format!("The cake game: {only} against itself"),
-        (.., names) => format!("The cake game: {} strategies compared", names.len()),
+    match (&analysis.duel, &names.collect::<Vec<_>>()[..]) {
+        (Some(duel), _) => format!("A duel in the cake game: {}", duel.names.join(" against ")),
+        (_, [only]) => format!("The cake game: {only} against itself"),
+        (_, names) => format!("The cake game: {} strategies compared", names.len()),
     }
 }
 
-fn state(analysis: &Analysis) -> Markup {
+fn state(run: &RunSummary) -> Markup {
     let mut state = Section::new(Topic::Run, "");
-    resources::state(&mut state, &analysis.run.summary);
+    resources::state(&mut state, run);
     blocks(&state.blocks, false)
 }
 
 fn opening(analysis: &Analysis) -> [Card; 3] {
-    let findings = html! {
-        @for sentence in conclusion::sentences(analysis) { p { (printable(&sentence)) } }
-    };
     [
         Card::new("The game", introduction::game(analysis)),
         Card::new("The strategies", introduction::strategies(analysis)),
-        Card::new("Findings", findings),
+        Card::findings(&conclusion::sentences(analysis)),
     ]
 }
 

@@ -23,7 +23,9 @@ if (byId("games")) {
   const games = JSON.parse(byId("games").textContent);
   const givenAway = (game) => (game.played ? sum(game.played.losses) : -1);
   const worst = games.reduce((a, b) => (givenAway(b) > givenAway(a) ? b : a));
-  choose(byId("game-choice"), games, ["setting", "first", "second", "worst for"], worst, showGame);
+  // A search's games come by cake, the worst first.
+  const [keys, start] = "cake" in worst ? [["cake"], games[0]] : [["setting", "first", "second", "worst for"], worst];
+  choose(byId("game-choice"), games, keys, start, showGame);
 }
 // What is folded away could not be opened on paper.
 addEventListener("beforeprint", () => document.querySelectorAll("section > details").forEach((fold) => (fold.open = true)));

@@ -10,7 +10,7 @@ use maud::{Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
 /// Thinner slices could not be seen, and such games are slow to play again.
-const MOST_SLICES: usize = 400;
+pub const MOST_SLICES: usize = 400;
 /// Over all the games of a page, which keeps it to some megabytes.
 const SLICE_BUDGET: usize = 700_000;
 /// With more cells, a page leaves out the seats' own worst games.
@@ -39,19 +39,28 @@ pub fn body(analysis: &Analysis, detailed: &[SettingResult], moves: Moves) -> Op
                     "replay": Command::replay(analysis, cell, worst.game).to_string(),
                     "played": played(analysis, cell, worst.game, moves, &mut budget),
                 })
-                .to_string()
             }));
         }
     }
-    games.first()?;
-    // Outside strings JSON has no `<`, and inside them this keeps a name from ending the element.
-    let data = games.join(",\n").replace('<', "\\u003c");
+    let games = with_games(games)?;
     Some(html! {
         p {
             "For each pairing, this is the game in which "
             @if analysis.run.plan.regret { "most was given away against perfect play." }
             @else { "the first player did worst." }
         }
+        (games)
+    })
+}
+
+/// The menus and the viewer for these games, if there are any.
+pub fn with_games(games: Vec<Value>) -> Option<Markup> {
+    games.first()?;
+    // Outside strings JSON has no `<`, and inside them this keeps a name from ending the element.
+    let data = Vec::from_iter(games.iter().map(Value::to_string))
+        .join(",\n")
+        .replace('<', "\\u003c");
+    Some(html! {
         div.controls #game-choice {}
         (viewer())
         script #games type="application/json" { "[" (PreEscaped(data)) "]" }

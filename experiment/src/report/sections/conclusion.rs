@@ -12,7 +12,7 @@ use crate::stats::is_precise;
 pub fn section(analysis: &Analysis) -> Section {
     let mut section = Section::new(
         Topic::Conclusion,
-        title(&analysis.run.summary, analysis.duel.is_some()),
+        title(&analysis.run.summary, &analysis.run.plan),
     );
     if analysis.run.summary.status != Status::Complete {
         resources::state(&mut section, &analysis.run.summary);
@@ -26,7 +26,7 @@ pub fn section(analysis: &Analysis) -> Section {
 /// The first is the headline.
 pub fn sentences(analysis: &Analysis) -> Vec<String> {
     let findings = match (&analysis.duel, &analysis.settings[..]) {
-        (Some(duel), _) => vec![Some(duel.headline()), duel.margin()],
+        (Some(duel), _) => vec![Some(duel.headline()), duel.points(), duel.margin()],
         _ if analysis.games() == 0 => vec![Some("No game has been recorded yet.".to_owned())],
         (None, [result]) => vec![
             leader::of_setting(analysis, result),

@@ -10,10 +10,12 @@ pub mod resources;
 mod sweep;
 
 use super::analysis::{Analysis, SettingResult};
+use super::commands::Command;
 use super::document::Section;
 use super::paper::Comparison;
 use super::table::Table;
 use super::units::{NONE, counted};
+use crate::plan::{Plan, Search};
 use crate::record::{CellRecord, RunSummary};
 
 /// No table of a report is longer. JSON and CSV have everything.
@@ -48,7 +50,10 @@ pub fn background(analysis: &Analysis) -> Vec<Section> {
         regret::worst_games(analysis),
         bots::section(analysis),
         resources::workers(&analysis.run.summary, &analysis.run.workers),
-        Some(resources::provenance(analysis)),
+        Some(resources::provenance(
+            analysis.run,
+            Some(Command::reproduce(analysis)),
+        )),
     ];
     sections.into_iter().flatten().collect()
 }
@@ -78,8 +83,13 @@ fn costs(analysis: &Analysis, result: &SettingResult) -> impl Iterator<Item = Se
     sections.into_iter().flatten()
 }
 
-pub fn title(run: &RunSummary, is_duel: bool) -> String {
-    let kind = if is_duel { "duel" } else { "run" };
+pub fn title(run: &RunSummary, plan: &Plan) -> String {
+    let kind = match &plan.search {
+        Some(Search::Worst(_)) => "search",
+        Some(Search::Tuning(_)) => "tuning",
+        None if plan.duel().is_some() => "duel",
+        None => "run",
+    };
     let label = run
         .label
         .as_ref()

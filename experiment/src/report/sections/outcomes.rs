@@ -1,6 +1,7 @@
 //! Who won: win rates, the ranking, the paper's figures and a duel's test.
 
 use super::{FEW_PLAYERS, Line, add_matrix, add_table, has_few_players, names, with_names};
+use crate::plan::EloModel;
 use crate::record::CellRecord;
 use crate::report::analysis::{Analysis, SettingResult, win_rate};
 use crate::report::document::{Section, Topic};
@@ -208,6 +209,9 @@ pub fn duel(analysis: &Analysis, result: &SettingResult, duel: &DuelResult) -> S
     let test = duel.test;
     let [lower, upper] = sprt::thresholds(&test);
     section.text("Each cake is played twice, with the seats swapped, until a sequential test has enough evidence to decide. A win is one point and a draw half. Elo measures the lead: +100 means a score of 64%.");
+    if test.model == EloModel::Margin {
+        section.text("This test weighs margins in place of points, and a forfeit as the cake's worst margin. Its bounds are in normalized Elo: 347 is a mean margin of one standard deviation.");
+    }
     section.text(format!(
         "Verdict: {}. The log-likelihood ratio of {} against {} Elo ({} model) is {:.2}; the test ends at {lower:.2} or {upper:.2} (alpha {}, beta {}).",
         duel.verdict_name(), test.elo1, test.elo0, model_name(test.model), duel.llr, test.alpha, test.beta,

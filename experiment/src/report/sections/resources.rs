@@ -1,7 +1,7 @@
 //! The run itself: how far it is, who played it, and how to play it again.
 
-use crate::record::{RunStatus, RunSummary, Status, WorkerRecord};
-use crate::report::analysis::{Analysis, describe_with_count, distinct};
+use crate::record::{RunRecord, RunStatus, RunSummary, Status, WorkerRecord};
+use crate::report::analysis::{describe_with_count, distinct};
 use crate::report::commands::Command;
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
@@ -91,16 +91,22 @@ pub fn facts(run: &RunStatus) -> Table {
     let mut row = |name: &str, value: String| table.row([name, &value]);
     row("status", summary.status.name().to_owned());
     row("begun", format!("{} by {}", summary.created, summary.owner));
-    row(
-        "strategies",
-        listed(plan.players.iter().map(|player| player.name())),
-    );
+    let tuned = plan.tuning().map(|tuning| tuning.strategy.as_str());
+    let others = plan.players.iter().skip(usize::from(tuned.is_some()));
+    let names = tuned.into_iter().chain(others.map(|player| player.name()));
+    row("strategies", listed(names));
     row("cakes", cakes(run));
     let pairings = counted(summary.cells, "pairing");
-    row(
-        "games",
-        format!("{} in {pairings}", grouped(summary.games_done)),
-    );
+    match plan.chains() {
+        Some(_) => row(
+            "chains",
+            format!("{}, each counted as one game", grouped(summary.games_done)),
+        ),
+        None => row(
+            "games",
+            format!("{} in {pairings}", grouped(summary.games_done)),
+        ),
+    }
     if !run.reused_from.is_empty() {
         let pairings = counted(run.reused_from.len() as u64, "pairing");
         row(
@@ -125,16 +131,14 @@ fn cakes(run: &RunStatus) -> String {
     describe_with_count(setting, run.listed_cakes)
 }
 
-pub fn provenance(analysis: &Analysis) -> Section {
+/// With the command that plays the run again, if there is one.
+pub fn provenance(run: &RunRecord, command: Option<Command>) -> Section {
     let mut section = Section::new(Topic::Run, "The run");
-    section.table(facts(&analysis.run.into()));
-    let is_reproducible = analysis
-        .run
-        .plan
-        .players
-        .iter()
-        .all(|player| player.is_reproducible());
-    let command = Command::reproduce(analysis);
+    section.table(facts(&run.into()));
+    let Some(command) = command else {
+        return section;
+    };
+    let is_reproducible = (run.plan.players.iter()).all(|player| player.is_reproducible());
     section.text(if !is_reproducible {
         "This plays the same cakes again; a bot that is not deterministic may play them differently:"
     } else if command.needs_store() {

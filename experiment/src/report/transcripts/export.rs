@@ -1,7 +1,7 @@
 //! Every recorded game of a run, one a row.
 
 use super::rows::{self, Extra};
-use crate::games::{ReplayError, Replayer};
+use crate::games::{PlayedGame, ReplayError, Replayer, found_games};
 use crate::plan::{Cell, Plan};
 use crate::report::Format;
 use crate::store::{RunKey, Store, StoreError};
@@ -47,6 +47,11 @@ struct Chunk {
 /// measured regret has each seat's. Built-in strategies play their games again, on several threads.
 pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) -> Result<()> {
     let plan = &store.plan(run)?;
+    let search = plan
+        .search
+        .as_ref()
+        .map(|_| store.record_of_games(run))
+        .transpose()?;
     let extra = if plan.regret {
         Extra::Regret
     } else {
@@ -56,6 +61,10 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
         Format::Csv => rows::write_header(extra, &mut *out)?,
         Format::Json => {}
         _ => return Err(ExportError::Format),
+    }
+    if let Some(search) = &search {
+        return (found_games(search).iter())
+            .try_for_each(|game| write_row(game, format, extra, out));
     }
     // Chunks go to the threads round-robin, and their rows are taken in the same order.
     thread::scope(|scope| {
@@ -144,12 +153,20 @@ impl Chunk {
         };
         let mut text = Vec::new();
         replayer.each(self.games.clone(), |game| {
-            match format {
-                Format::Csv => rows::write_csv(game, extra, &mut text),
-                _ => rows::write_json(game, extra, &mut text),
-            }
-            .map_err(ExportError::Write)
+            write_row(game, format, extra, &mut text)
         })?;
         Ok(text)
     }
+}
+
+fn write_row(
+    game: &PlayedGame,
+    format: Format,
+    extra: Extra,
+    out: &mut (impl Write + ?Sized),
+) -> Result<()> {
+    Ok(match format {
+        Format::Csv => rows::write_csv(game, extra, out),
+        _ => rows::write_json(game, extra, out),
+    }?)
 }

@@ -5,6 +5,7 @@ mod rows;
 mod text;
 
 pub use rows::{JsonGame, csv_list};
+pub(super) use text::transcript;
 pub use text::{cake_line, seat_name, side_of};
 
 use super::Format;

@@ -39,7 +39,7 @@ pub fn cake_line(cake: &[i64], shape: Shape, values: Option<Values>) -> String {
     )
 }
 
-pub(super) fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
+pub fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
     let name = played
         .name
         .map(|name| format!(" ({name})"))

@@ -264,6 +264,7 @@ impl Workers {
                 bots: presence.bots.iter().cloned().collect(),
                 languages: announcement.languages.clone(),
                 suspended: announcement.suspended.iter().cloned().collect(),
+                plays_searches: announcement.plays_searches,
             })
         };
         let former = former.filter(|former| *former != key);

@@ -32,6 +32,9 @@ impl Games {
             if groups.iter().any(|group| can_play(group, plan, cell)) {
                 continue;
             }
+            if plan.needs_new_worker(cell) && !offers.iter().any(|offer| offer.plays_searches) {
+                return Some(Wait::OldWorkers);
+            }
             let players = plan.cell(cell).players;
             let is_absent =
                 |player: &&Player| !offers.iter().any(|offer| has_player(offer, plan, player));
@@ -57,7 +60,9 @@ impl Games {
 pub fn can_play(abilities: &Abilities, plan: &Plan, cell: usize) -> bool {
     let players = plan.cell(cell).players;
     let has_all = |offer: &Offer| {
-        has_engine(offer, plan) && players.iter().all(|player| has_player(offer, plan, player))
+        (offer.plays_searches || !plan.needs_new_worker(cell))
+            && has_engine(offer, plan)
+            && players.iter().all(|player| has_player(offer, plan, player))
     };
     let is_willing = |offer: &Offer| {
         let mut programs = players.into_iter().filter_map(program_hash);

@@ -4,7 +4,7 @@ use super::{Batch, Games};
 use crate::scheduler::work::Work;
 use crate::store::{DueAudit, Ending, Entry};
 use cake_proto::records::Reason;
-use cake_proto::{DetailedReply, Job, Outcome, Played, Player, Tally};
+use cake_proto::{DetailedReply, Details, Job, Outcome, Played, Player, Tally};
 use std::collections::{BTreeMap, HashMap};
 
 /// One batch in this many is audited, unless an audit is still going on.
@@ -103,8 +103,12 @@ impl Games {
             .iter()
             .map(without_remarks)
             .eq(audit.tallies.iter().map(without_remarks))
-            && (audit.details.iter().all(|theirs| theirs.regret_games == 0)
-                || audit.details == details);
+            && (audit
+                .details
+                .iter()
+                .all(|theirs| *theirs == Details::default())
+                || (audit.details.iter().map(details_without_remarks))
+                    .eq(details.iter().map(details_without_remarks)));
         if is_same {
             self.entries.push(Entry::Audited { cell, start });
             return true;
@@ -151,13 +155,8 @@ fn has_process(players: [&Player; 2]) -> bool {
 
 /// Whether a process crashes, or runs out of time or memory, depends on the machine.
 fn is_comparable(players: [&Player; 2], tally: &Tally) -> bool {
-    let is_wrong_answer = |reason: &String| {
-        [Reason::Illegal, Reason::Nonsense]
-            .iter()
-            .any(|known| known.name() == reason)
-    };
     let mut reasons = tally.forfeits.iter().flat_map(|seat| seat.by_reason.keys());
-    !has_process(players) || reasons.all(is_wrong_answer)
+    !has_process(players) || reasons.all(|reason| Reason::is_wrong_answer(reason))
 }
 
 /// The wording of a forfeit may differ between versions.
@@ -168,4 +167,12 @@ fn without_remarks(tally: &Tally) -> Tally {
         .iter_mut()
         .for_each(|forfeits| forfeits.first = None);
     tally
+}
+
+fn details_without_remarks(details: &Details) -> Details {
+    let mut details = details.clone();
+    for forfeit in (details.findings.cakes.iter_mut()).flat_map(|found| &mut found.forfeit) {
+        (forfeit.detail, forfeit.stderr_tail) = Default::default();
+    }
+    details
 }

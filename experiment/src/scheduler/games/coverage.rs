@@ -1,7 +1,7 @@
 //! Which games of one cell are recorded, which are still to be sent, and where the cell ends.
 
 use crate::plan::StopRule;
-use crate::stats;
+use crate::stats::{self, paired::Paired};
 use crate::store::RecordedBatch;
 use rangemap::RangeSet;
 use std::collections::BTreeMap;
@@ -23,7 +23,7 @@ pub struct Coverage {
 struct Counts {
     games: u64,
     wins: u64,
-    pentanomial: [u64; 5],
+    paired: Paired,
 }
 
 impl Coverage {
@@ -57,7 +57,7 @@ impl Coverage {
         let counts = Counts {
             games: batch.games.end - batch.games.start,
             wins: batch.wins,
-            pentanomial: batch.pentanomial,
+            paired: batch.paired,
         };
         self.ahead.insert(batch.games.start, counts);
         while let Some(next) = self.ahead.remove(&self.unbroken.games) {
@@ -88,16 +88,14 @@ impl Counts {
     fn add(&mut self, other: &Counts) {
         self.games += other.games;
         self.wins += other.wins;
-        for (ours, theirs) in self.pentanomial.iter_mut().zip(other.pentanomial) {
-            *ours += theirs;
-        }
+        self.paired.add(&other.paired);
     }
 
     fn satisfy(&self, rule: &StopRule) -> bool {
         match rule {
             StopRule::AllGames => false,
             StopRule::Precision(points) => stats::is_precise(self.wins, self.games, *points),
-            StopRule::Duel(duel) => stats::sprt::verdict(duel, self.pentanomial).is_some(),
+            StopRule::Duel(duel) => self.paired.verdict(duel).is_some(),
         }
     }
 }

@@ -51,7 +51,7 @@ impl Work for Games {
     fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Batch> {
         let (plan, threads) = (self.jobs.plan(), threads as u64);
         if !self.open.contains_key(abilities) {
-            let cells = (0..self.cells.len())
+            let cells = (0..self.cells.len().min(self.jobs.known_cells()))
                 .filter(|&cell| can_play(abilities, plan, cell))
                 .map(|cell| place(plan, cell))
                 .collect();
@@ -136,7 +136,8 @@ impl Work for Games {
     }
 
     fn describe(&self, Batch { cell, games }: &Batch) -> String {
-        let [first, second] = self.jobs.plan().cell(*cell).players.map(Player::name);
+        let players = self.jobs.players(*cell);
+        let [first, second] = players.each_ref().map(Player::name);
         format!(
             "the batch of games {} to {} of cell {cell} ({first} against {second})",
             games.start,

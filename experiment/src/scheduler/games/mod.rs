@@ -1,4 +1,4 @@
-//! The work of a grid or a duel: which games are missing, which results count, and when a cell stops.
+//! The work of a run: which games are missing, which results count, and when a cell stops.
 //!
 //! Every game of a cell is at all times recorded, unsent, or in one batch that delivery has.
 
@@ -12,9 +12,10 @@ mod results;
 
 pub use results::Taken;
 
-use crate::plan::{Jobs, Plan};
+use crate::plan::{Cell, Jobs, Plan};
 use crate::scheduler::work::Abilities;
 use crate::store::{Ending, Entry, RecordedBatch};
+use crate::tuner::Tuner;
 use audit::Audits;
 use coverage::Coverage;
 use cutting::OpenCells;
@@ -22,7 +23,7 @@ use pace::{Pace, Paces};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Consecutive games of one cell. In a duel, of its mirror too.
+/// Consecutive games of one cell. In a mirrored plan, of the next cell too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Batch {
     pub cell: usize,
@@ -31,8 +32,9 @@ pub struct Batch {
 
 pub struct Games {
     jobs: Jobs,
-    /// A duel has only its first cell here.
+    /// A mirror has no games here, as they go with those of the cell before it.
     cells: Vec<Coverage>,
+    tuner: Option<Tuner>,
     paces: Paces,
     open: BTreeMap<Abilities, OpenCells>,
     /// Whether the last result took less than a round trip to the broker.
@@ -48,11 +50,13 @@ pub struct Games {
 
 impl Games {
     /// `is_auditing` if results come from other processes.
-    pub fn new(jobs: Jobs, is_auditing: bool) -> Self {
+    pub fn new(mut jobs: Jobs, is_auditing: bool) -> Self {
+        let tuner = (jobs.plan().tuning()).map(|tuning| Tuner::new(tuning, jobs.plan().seed));
+        jobs.add_candidates(tuner.iter().flat_map(Tuner::current_names));
         let plan = jobs.plan();
         let sides = sides_of(plan);
-        let cells = plan.cells().take(plan.cell_count() / sides);
-        let cells: Vec<Coverage> = cells.map(|cell| Coverage::new(cell.games)).collect();
+        let own_games = |cell: Cell| cell.games * u64::from(cell.index.is_multiple_of(sides));
+        let cells: Vec<Coverage> = plan.cells().map(own_games).map(Coverage::new).collect();
         let guess = |cell| Pace::guessed(jobs.estimated_nanos(cell) * sides as f64);
         Games {
             paces: Paces::new((0..cells.len()).map(guess).collect()),
@@ -62,6 +66,7 @@ impl Games {
             done: 0,
             planned: cells.iter().map(|cell| cell.end).sum(),
             cells,
+            tuner,
             jobs,
             audits: Audits::new(is_auditing),
             entries: Vec::new(),
@@ -98,7 +103,7 @@ impl Games {
 
     /// Whether each cell that is unfinished has had a result since the run was taken up.
     pub fn has_played_every_cell(&self) -> bool {
-        let mut cells = self.cells.iter().enumerate();
+        let mut cells = self.cells.iter().enumerate().take(self.jobs.known_cells());
         cells.all(|(index, cell)| cell.is_complete() || self.pace(index).is_measured())
     }
 
@@ -123,10 +128,16 @@ impl Games {
         self.done = self.done - done_before + coverage::count(&cell.recorded);
         self.planned -= end_before - cell.end;
         self.unfinished_cells -= usize::from(cell.is_complete());
+        if let Some(tuner) = &mut self.tuner
+            && tuner.record(batch.cell, &batch.paired)
+        {
+            self.jobs.add_candidates(tuner.current_names());
+            self.open.clear();
+        }
     }
 }
 
-/// The cells that one batch plays: in a duel, a cell and its mirror.
+/// The cells that one batch plays.
 fn sides_of(plan: &Plan) -> usize {
-    if plan.duel().is_some() { 2 } else { 1 }
+    if plan.is_mirrored() { 2 } else { 1 }
 }

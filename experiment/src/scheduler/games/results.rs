@@ -2,8 +2,9 @@
 
 use super::Games;
 use super::cutting::QUICK_BATCH;
+use crate::stats::paired::Paired;
 use crate::store::{DueAudit, Entry, RecordedBatch};
-use cake_proto::{Details, Played, ResourceSample, Side, Ticket};
+use cake_proto::{Details, FoundCake, Played, ResourceSample, Side, Ticket};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -24,7 +25,8 @@ impl Games {
     pub fn could_have_issued(&self, ticket: &Ticket) -> bool {
         let (cell, games, plan) = (ticket.cell as usize, &ticket.games, self.jobs.plan());
         self.jobs.issued(ticket)
-            && cell < self.cells.len()
+            && cell < self.cells.len().min(self.jobs.known_cells())
+            && cell.is_multiple_of(self.sides())
             && !games.is_empty()
             && games.end <= plan.cell(cell).games
             && games.end <= plan.stop.next_checkpoint(games.start)
@@ -34,7 +36,7 @@ impl Games {
     pub fn take(
         &mut self,
         ticket: &Ticket,
-        played: Played,
+        mut played: Played,
         details: Vec<Details>,
         sample: ResourceSample,
     ) -> Taken {
@@ -68,8 +70,18 @@ impl Games {
             cell,
             games,
             wins: played.sides[0].tally.wins,
-            pentanomial: played.pentanomial,
+            paired: Paired {
+                pentanomial: played.pentanomial,
+                margins: details.first().map(|side| side.paired).unwrap_or_default(),
+            },
         };
+        // Nothing shows a tuning's single games.
+        if self.tuner.is_some() {
+            played
+                .sides
+                .iter_mut()
+                .for_each(|side| side.records.clear());
+        }
         self.entries.push(Entry::Batch {
             cell,
             start: batch.games.start,
@@ -106,8 +118,22 @@ impl Games {
                 .all(|side| side.tally.fits(games.clone()))
             && [0, self.sides()].contains(&details.len())
             && details.iter().zip(&played.sides).all(details_fit)
-            && pentanomial_fits(played);
+            && pentanomial_fits(played)
+            && self.has_what_is_needed(played, details);
         fits.then_some(games)
+    }
+
+    fn has_what_is_needed(&self, played: &Played, details: &[Details]) -> bool {
+        let (plan, first) = (self.jobs.plan(), details.first());
+        let paired = first.map_or(0, |side| side.paired.cakes);
+        let found = details.iter().flat_map(|side| &side.findings.cakes);
+        let chains = plan.chains();
+        let is_searched = |found: &FoundCake| {
+            found.fraction[1] > 0 && chains.is_some_and(|chains| chains.holds(&found.cake))
+        };
+        (paired == played.games() || (paired == 0 && !plan.needs_margins()))
+            && (chains.is_none() || first.is_some())
+            && found.into_iter().all(is_searched)
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::plan::{Jobs, Plan};
 use crate::record::Counters;
 use crate::scheduler::{Games, GroupKey, Order, QueueKind, RunId, Scheduler};
+use crate::stats::paired::Paired;
 use crate::store::{Ending, Entry, RecordedBatch};
 use cake_proto::{Announcement, Job, Outcome, Played, Reply, Side, Tally};
 use cake_runner::identity::Identity;
@@ -180,7 +181,10 @@ impl World {
                         cell,
                         games: start..start + played.games(),
                         wins: played.sides[0].tally.wins,
-                        pentanomial: played.pentanomial,
+                        paired: Paired {
+                            pentanomial: played.pentanomial,
+                            ..Paired::default()
+                        },
                     });
             }
         }

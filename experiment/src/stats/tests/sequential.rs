@@ -1,8 +1,13 @@
 use super::{assert_near, uniform};
-use crate::plan::EloModel::{self, Logistic, Normalized};
+use crate::plan::EloModel::{self, Logistic, Margin, Normalized};
 use crate::plan::{Duel, StopRule};
 use crate::stats::elo::{Match, expected_score};
-use crate::stats::sprt::{Verdict, llr, thresholds, verdict};
+use crate::stats::paired::Paired;
+use crate::stats::sprt::{self, Verdict, llr, thresholds};
+
+fn verdict(duel: &Duel, counts: [u64; 5]) -> Option<Verdict> {
+    sprt::verdict(duel, llr(duel, counts))
+}
 
 fn duel(model: EloModel, elo0: f64, elo1: f64) -> Duel {
     Duel {
@@ -142,4 +147,34 @@ fn error_rates_hold_in_simulation() {
             "{duel:?}: {errors:?}"
         );
     }
+}
+
+#[test]
+fn error_rates_on_margins_hold_when_most_cakes_are_level() {
+    let mut random = uniform(4);
+    // Half of the cakes are level, and the others spread evenly over 200 points.
+    let mut share_stronger = |duel: Duel, lead: f64| {
+        let mut play = || {
+            let mut paired = Paired::default();
+            loop {
+                for _ in
+                    paired.margins.cakes..StopRule::Duel(duel).next_checkpoint(paired.margins.cakes)
+                {
+                    let margin = (200.0 * random() - 100.0 + 2.0 * lead).round() as i64;
+                    paired.margins.add_cake(margin * i64::from(random() < 0.5));
+                }
+                if let Some(verdict) = paired.verdict(&duel) {
+                    return verdict;
+                }
+            }
+        };
+        (0..2000).filter(|_| play() == Verdict::Stronger).count() as f64 / 2000.0
+    };
+    let (lead, deviation) = (5.0, (200.0_f64.powi(2) / 24.0 + 25.0).sqrt());
+    let duel = duel(Margin, 0.0, 347.43 * lead / deviation / 2.0_f64.sqrt());
+    let errors = [share_stronger(duel, 0.0), 1.0 - share_stronger(duel, lead)];
+    assert!(
+        errors.iter().all(|rate| (0.025..0.065).contains(rate)),
+        "{errors:?}"
+    );
 }

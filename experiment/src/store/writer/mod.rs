@@ -114,11 +114,13 @@ impl<'a> RunWriter<'a> {
         self.add_row(BatchRow { cell, ..batch })
     }
 
-    /// Discards every row in which the worker had a part.
+    /// Discards every row in which the worker had a part, and in a staged run all that follow.
     pub fn discard_worker(&mut self, worker: &str) -> Sql<()> {
         let mut tainted = Vec::new();
         BatchRow::each(self.db, &self.run, |batch| {
-            if batch.sums.workers.contains_key(worker) {
+            if batch.sums.workers.contains_key(worker)
+                || (self.run.is_staged && !tainted.is_empty())
+            {
                 tainted.push(batch);
             }
             Ok(())

@@ -62,7 +62,7 @@ function* requests() {
 async function serve(choose) {
   let games = [];
   for (const request of requests()) {
-    if (request.games) games = request.games.map((game) => ({ ...game, params: {}, notes: {} }));
+    if (request.games) games = request.games.map((game) => ({ params: {}, ...game, notes: {} }));
     const active = request.games ? games : request.active.map((index, place) => {
       games[index].moves.push(request.moves[place]);
       games[index].legal = request.legal[place];

@@ -24,7 +24,7 @@ class Turn:
         self.shape: str = game["shape"]
         self.game: int = game["game"]
         self.seed: int = game["seed"]
-        self.params: dict[str, Any] = {}
+        self.params: dict[str, Any] = game.get("params", {})
         self.notes: dict[Any, Any] = {}
 
     def __getitem__(self, key: str) -> "Any":

@@ -17,6 +17,7 @@ mod width;
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
 use super::lockstep::{Lockstep, Turn};
+use super::params::{self, Params};
 use super::registry::BotRegistry;
 use crate::abandon::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
@@ -107,6 +108,8 @@ impl ProcessBot {
         run_seed: u64,
     ) -> Result<Self, BotError> {
         limits::check(limits).map_err(|cause| BotError::cannot_start(name, &cause))?;
+        let params = Params::of(name).map_err(BotError::Unplayable)?;
+        let name = params::split(name).0;
         registry.expect(name, hash)?;
         Ok(ProcessBot {
             registry: registry.clone(),
@@ -119,8 +122,8 @@ impl ProcessBot {
             process: None,
             is_cold: true,
             cost: BotCost::default(),
-            request: Request::default(),
-            batch_request: BatchRequest::default(),
+            request: Request::new(&params),
+            batch_request: BatchRequest::new(&params),
             seat: Seat::First,
             game: 0,
             last_answer: None,

@@ -1,6 +1,7 @@
 //! The lines of JSON that a bot reads.
 
 use crate::bots::lockstep::Turn;
+use crate::bots::params::Params;
 use cake_game::{Position, Shape};
 
 /// The cake is written once a game and each move once, so that a move costs next to nothing.
@@ -12,9 +13,19 @@ pub struct Request {
     moves_written: usize,
     /// What follows the legal moves.
     ending: String,
+    /// The last member of a turn, with its comma, if the bot has parameters.
+    params: String,
 }
 
 impl Request {
+    pub fn new(params: &Params) -> Request {
+        let member = (!params.is_empty()).then(|| format!(r#","params":{}"#, params.to_json()));
+        Request {
+            params: member.unwrap_or_default(),
+            ..Request::default()
+        }
+    }
+
     pub fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seed: u64) {
         self.line.clear();
         self.line.extend(br#"{"cake":["#);
@@ -22,7 +33,7 @@ impl Request {
         self.line
             .extend(format!(r#"],"shape":"{shape}","moves":["#).bytes());
         (self.lasting, self.moves_written) = (self.line.len(), 0);
-        self.ending = format!("],\"game\":{game},\"seed\":{seed}}}\n");
+        self.ending = format!("],\"game\":{game},\"seed\":{seed}{}}}\n", self.params);
     }
 
     pub fn line(&mut self, position: &Position) -> &[u8] {
@@ -49,6 +60,13 @@ pub struct BatchRequest {
 }
 
 impl BatchRequest {
+    pub fn new(params: &Params) -> BatchRequest {
+        BatchRequest {
+            game: Request::new(params),
+            ..BatchRequest::default()
+        }
+    }
+
     pub fn first_line(&mut self, turns: &[Turn], seed_of: impl Fn(u64) -> u64) -> &[u8] {
         self.games = turns.iter().map(|turn| turn.index).collect();
         self.line.clear();

@@ -306,6 +306,7 @@ impl BotRegistry {
         if self.entries.contains(hash) {
             return Ok(());
         }
+        let name = super::params::split(name).0;
         let known = self.version(name, hash);
         if !known.is_ok_and(|version| version.has_copy() || version.change(&self.hasher).is_none())
         {

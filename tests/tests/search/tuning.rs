@@ -1,0 +1,270 @@
+use crate::{PEAKED, again, assert_refused, json, list, number, run};
+use cake_tests::{Sandbox, repo_root};
+use serde_json::json;
+
+#[test]
+fn a_known_optimum_is_recovered() {
+    let sandbox = Sandbox::new();
+    sandbox.write("peaked.py", PEAKED);
+    let flags = "--param a=0..1 --param b=-2..2 --by margin --slices 6 --games 60";
+    let report = json(
+        &sandbox,
+        &format!("tune peaked.py --against greedy {flags}"),
+    );
+    let [a, b] = ["a", "b"].map(|name| number(&report["params"][name]));
+    assert!((a - 0.3).abs() < 0.03 && (b + 1.0).abs() < 0.12, "{a} {b}");
+    assert_eq!(report["best"], format!("peaked.py:a={a}:b={b}"));
+    let ends = json(
+        &sandbox,
+        "tune noisy:0..1:lookahead:1..8 --against greedy,dp --by margin --slices 8 --games 100",
+    );
+    assert!(
+        ["noisy:0:lookahead:7", "noisy:0:lookahead:8"].contains(&ends["best"].as_str().unwrap()),
+        "{}",
+        ends["best"]
+    );
+    assert_eq!(ends["params"], json!({}));
+}
+
+#[test]
+fn targets_are_hit_within_a_point_or_said_to_be_out_of_reach() {
+    let sandbox = Sandbox::new();
+    let report = json(
+        &sandbox,
+        "tune noisy:0..1:minimax --against greedy --slices 12 --target 0.35,50%,0.99",
+    );
+    let targets = list(&report["targets"]);
+    for target in &targets[..2] {
+        let (best, wanted) = (target["best"].as_str().unwrap(), number(&target["target"]));
+        let check = json(
+            &sandbox,
+            &format!("submit --strategies {best},greedy --slices 12 --games 1e5 --seed 9"),
+        );
+        let standing = list(&check["ranking"])
+            .iter()
+            .find(|one| one["strategy"] == best)
+            .unwrap();
+        for score in [&standing["score"], &target["score"]] {
+            assert!(
+                (number(score) - wanted).abs() < 0.01 && target["reached"] == true,
+                "{score} {target}"
+            );
+        }
+    }
+    assert_eq!(
+        (&targets[2]["reached"], &targets[2]["best"]),
+        (&json!(false), &json!("noisy:0:minimax"))
+    );
+    assert_eq!(report["reachable"][1], targets[2]["score"]);
+    assert!(
+        report["conclusion"][2]
+            .as_str()
+            .unwrap()
+            .contains("out of reach: scores run from")
+    );
+    assert_eq!(report["best"], targets[0]["best"]);
+}
+
+#[test]
+fn a_target_is_found_among_several_ranges_and_between_whole_numbers_is_the_nearest() {
+    let sandbox = Sandbox::new();
+    let flags = "--against greedy --slices 10 --games 200";
+    let report = json(
+        &sandbox,
+        &format!("tune noisy:0..1:lookahead:1..6 {flags} --generations 8 --target 0.4"),
+    );
+    assert!(
+        (number(&report["score"]) - 0.4).abs() < 0.01,
+        "{}",
+        report["score"]
+    );
+    let report = json(
+        &sandbox,
+        &format!("tune lookahead:1..6 {flags} --target 0.52"),
+    );
+    assert_eq!(
+        (&report["best"], &report["targets"][0]["reached"]),
+        (&json!("lookahead:1"), &json!(false))
+    );
+    assert!(
+        report["conclusion"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("No setting was found")
+    );
+}
+
+#[test]
+fn a_duel_confirms_the_tuned_heuristic_as_stronger_than_lookahead_3() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "weighted.py",
+        std::fs::read(repo_root().join("examples/bots/weighted.py")).unwrap(),
+    );
+    let ranges =
+        "--param own=-1..2 --param reply=-1..2 --param parity=-1..2 --games 24 --generations 8";
+    let report = json(
+        &sandbox,
+        &format!("tune weighted.py --against lookahead:3 {ranges}"),
+    );
+    let duel = |name: &str| {
+        json(&sandbox, &format!("duel {name} lookahead:3 --elo1 10"))["verdict"].clone()
+    };
+    assert_eq!(
+        duel(report["best"].as_str().unwrap()),
+        "stronger",
+        "{}",
+        report["best"]
+    );
+    assert_eq!(duel("weighted.py:own=1:reply=0:parity=0"), "not-stronger");
+}
+
+#[test]
+fn a_seed_gives_the_same_path_however_it_is_cut_and_the_report_has_every_format() {
+    let sandbox = Sandbox::new();
+    let command = "tune noisy:0..0.5:lookahead:1..4 --against dp,random --slices 7 --games 20 --generations 4";
+    let report = json(&sandbox, &format!("{command} --threads 1"));
+    assert_eq!(report["digest"], "DIGEST3");
+    for other in [
+        json(&sandbox, &format!("{command} --threads 3 --batch-games 7")),
+        again(&sandbox, &report),
+    ] {
+        assert_eq!(
+            (&other["path"], &other["digest"]),
+            (&report["path"], &report["digest"])
+        );
+    }
+    assert_eq!(list(&report["path"]).len(), 4 * 12 + 12 + 1);
+    assert_eq!(
+        run(&sandbox, "report last --format csv")
+            .success()
+            .lines()
+            .count(),
+        1 + 61
+    );
+    let text = run(&sandbox, "report last").success();
+    assert!(
+        text.contains("coordinator duel noisy:")
+            && text.lines().all(|line| line.chars().count() <= 80),
+        "{text}"
+    );
+    assert!(
+        run(&sandbox, "report last --figures charts --format markdown")
+            .stderr
+            .contains("3 charts")
+    );
+    assert_refused(
+        &sandbox,
+        &[
+            ("export last", "has no single games"),
+            (
+                "replay last --first dp --second dp --game 0",
+                "has no single games",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_bot_cannot_gain_by_forfeiting_the_games_that_it_would_lose() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "quits.py",
+        "
+def choose(turn):
+    if turn.params['quits'] and len(turn.moves) == 1:
+        return -1
+    return max(turn.legal, key=turn.cake.__getitem__)
+",
+    );
+    let report = json(
+        &sandbox,
+        "tune quits.py --against minimax --param quits=0..1:1 --by margin --slices 4 --games 4 --generations 2",
+    );
+    assert_eq!(report["best"], "quits.py:quits=0");
+    assert!(number(&report["forfeits"]) > 0.0);
+    sandbox.write("cakes.txt", "5 -1 2\n");
+    let duel = json(
+        &sandbox,
+        "duel quits.py:quits=1 greedy --by margin --cakes cakes.txt",
+    );
+    // It wins by 4 to 2 as the first player, and forfeits all 8 points as the second.
+    assert_eq!(duel["margin"], (2.0 - 8.0) / 2.0);
+}
+
+#[test]
+fn a_duel_on_margin_sees_a_lead_that_the_score_hides() {
+    let sandbox = Sandbox::new();
+    let duel = "duel minimax lookahead:12 --games 1000";
+    let [by_score, by_margin] =
+        ["score", "margin"].map(|by| json(&sandbox, &format!("{duel} --by {by}")));
+    assert_eq!(
+        [&by_score["verdict"], &by_margin["verdict"]],
+        ["not-stronger", "stronger"]
+    );
+    assert!(number(&by_margin["margin_ci"][0]) > 0.0 && by_margin["model"] == "margin");
+    let cells = [0, 1].map(|cell| number(&by_margin["cells"][cell]["mean_margin"]));
+    assert!((number(&by_margin["margin"]) - (cells[0] - cells[1]) / 2.0).abs() < 1e-9);
+    for other in [
+        json(&sandbox, "duel --like last --batch-games 3"),
+        again(&sandbox, &by_margin),
+    ] {
+        assert_eq!(other["llr_path"], by_margin["llr_path"]);
+    }
+    assert_eq!(
+        json(&sandbox, "duel greedy greedy --by margin")["verdict"],
+        "not-stronger"
+    );
+}
+
+#[test]
+fn what_cannot_be_tuned_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.py", PEAKED);
+    assert_refused(
+        &sandbox,
+        &[
+            ("tune minimax --against dp", "has nothing to tune"),
+            ("tune mine.py --against dp", "has nothing to tune"),
+            ("tune noisy:0..2:dp --against dp", "from 0 to 1"),
+            ("tune lookahead:5..1 --against dp", "must rise"),
+            ("tune lookahead:1..2.5 --against dp", "whole number"),
+            (
+                "tune mcts:1..1000000 --against dp --slices 9000",
+                "too costly",
+            ),
+            (
+                "tune greedy --against dp --param a=0..1",
+                "only a bot has named parameters",
+            ),
+            ("tune mine.py --against dp --param a", "NAME=LOW..HIGH"),
+            (
+                "tune mine.py --against dp --param a=0,5..1",
+                "'0,5' is not a number",
+            ),
+            (
+                "tune mine.py --against dp --param a=0..1:2",
+                "no longer than the range",
+            ),
+            (
+                "tune mine.py:a=1 --against dp --param a=0..1",
+                "given twice",
+            ),
+            ("tune noisy:0..1:dp --against dp --target 50", "from 0 to 1"),
+            (
+                "tune noisy:0..1:dp --against dp --target 0.5 --by margin",
+                "a target is a score",
+            ),
+            (
+                "tune noisy:0..1:dp --against dp --generations 1001",
+                "1,000 generations",
+            ),
+            (
+                "tune noisy:0..1:dp --against dp --regret",
+                "--regret: a search chooses",
+            ),
+            ("tune noisy:0..1:dp", "--against"),
+        ],
+    );
+    assert!(!sandbox.db().exists());
+}
