@@ -11,7 +11,7 @@ use std::ops::Range;
 /// Of users' cakes in one job, unless a single cake has more.
 const SLICES_IN_A_JOB: usize = 100_000;
 /// Until a bot has been timed, its batches are single games.
-const UNKNOWN_GAME_NANOS: f64 = 50e6;
+pub(crate) const UNKNOWN_GAME_NANOS: f64 = 50e6;
 
 pub struct Jobs {
     plan: Plan,

@@ -8,6 +8,7 @@ mod tuning;
 
 pub use entries::Entry;
 pub use jobs::Jobs;
+pub(crate) use jobs::UNKNOWN_GAME_NANOS;
 pub use search::{Search, Worst};
 pub use stopping::{Duel, EloModel, StopRule};
 pub use tuning::{Objective, ParamRange, Stage, StageKind, Tuning};

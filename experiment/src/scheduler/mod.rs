@@ -15,6 +15,7 @@ mod work;
 
 pub use delivery::{GroupKey, QueueKind, RunId, WorkerState};
 pub use games::Games;
+pub use work::{Abilities, Offer};
 
 use crate::progress::Wait;
 use crate::store::Ending;

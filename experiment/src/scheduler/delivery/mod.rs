@@ -147,6 +147,11 @@ impl<W: Work> Delivery<W> {
         self.workers.states()
     }
 
+    /// What each group that has a thread can do.
+    pub fn abilities(&self) -> Vec<Abilities> {
+        self.workers.all_abilities(&BTreeSet::new())
+    }
+
     /// What each group that has a thread can do for this run.
     pub fn workers_for(&self, run: &Run<W>) -> Vec<Abilities> {
         self.workers.all_abilities(&run.withheld)
