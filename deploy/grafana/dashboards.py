@@ -327,9 +327,12 @@ def service() -> list[Panel]:
     return [
         lines(
             "Backlog",
-            "The estimated CPU time that the service's runs still need.",
+            "The estimated CPU time that the service's runs still need, and what autoscalers see.",
             "s",
-            {"CPU time": "sum(cake_backlog_cpu_seconds)"},
+            {
+                "CPU time": "sum(cake_backlog_cpu_seconds)",
+                "for more workers": "sum(cake_playable_backlog_cpu_seconds)",
+            },
             span=8,
         ),
         lines(

@@ -23,6 +23,7 @@
 //! that on an [`Executor`] and records it in a [`Store`](store::Store), from which a
 //! [`Report`](report::Report) is made. The library prints nothing and installs no signal handler.
 
+mod backlog;
 pub mod check;
 mod demand;
 mod error;
@@ -47,6 +48,7 @@ mod stop;
 pub mod store;
 mod tuner;
 
+pub use backlog::{BacklogMeter, PlayableBacklog};
 pub use demand::Demand;
 pub use error::{Error, Result};
 #[cfg(feature = "cluster")]

@@ -33,6 +33,9 @@ pub struct Args {
     /// Run a live league under these rules, whose table [live] names its people
     #[arg(long, value_name = "FILE", requires = "listen")]
     pub league: Option<PathBuf>,
+    /// The time in which an autoscaler should have the backlog played; for its metric
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = positive(), requires = "listen")]
+    pub drain_seconds: u32,
     #[command(flatten)]
     pub executor: ExecutorArgs,
     #[command(flatten)]

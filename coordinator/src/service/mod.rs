@@ -38,7 +38,8 @@ use opponents::Opponents;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 use stores::Stores;
 
 pub struct Service {
@@ -93,9 +94,12 @@ pub fn run(listen: &str, args: &Args, store_args: &StoreArgs) -> Result<()> {
         class.give_links(rules, &store).map(|()| Arc::new(class))
     };
     let class = args.league.as_ref().map(open_class).transpose()?;
-    let metrics = Arc::new(Metrics::new());
-    let own_metrics = metrics.clone();
-    let gather = move |executor: &_| own_metrics.gather(executor);
+    let metrics = Arc::new(Metrics::new(Duration::from_secs(args.drain_seconds.into())));
+    let (own_metrics, own_class) = (metrics.clone(), class.as_ref().map(Arc::downgrade));
+    let gather = move |executor: &_| {
+        let class = own_class.as_ref().and_then(Weak::upgrade);
+        own_metrics.gather(executor, class.as_deref())
+    };
     let executor = args
         .executor
         .start_with_metrics(place, store_args, gather)?;

@@ -1,10 +1,11 @@
 //! An executor at a glance, for whoever operates it.
 
+use super::Executor;
 use super::shared::State;
 use crate::plan::Plan;
 use crate::progress::Wait;
 use crate::report::units::seconds;
-use crate::scheduler::WorkerState;
+use crate::scheduler::{Scheduler, WorkerState};
 use crate::stats::ratio;
 use crate::store::Entry;
 use cake_proto::{SeatCost, Side};
@@ -91,6 +92,13 @@ impl Usage {
         let fits = self.0.len() < MOST_STRATEGIES || self.0.contains_key(name);
         let name = if fits { name } else { OTHERS };
         self.0.entry(name.to_owned()).or_default()
+    }
+}
+
+impl Executor {
+    /// All runs wait meanwhile.
+    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&Scheduler) -> T) -> T {
+        self.shared.update(|state| look(&state.scheduler))
     }
 }
 

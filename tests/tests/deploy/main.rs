@@ -1,5 +1,6 @@
-//! Metrics, dashboards, alerts and containers, on real services.
+//! Metrics, dashboards, alerts, containers and the Helm chart, on real services.
 
+mod backlog;
 mod clone;
 mod configuration;
 mod containers;

@@ -3,6 +3,7 @@
 //! The store has the uploads, their verdicts and the teacher's decisions. All else follows from
 //! those and from the league's runs, so a restart loses nothing.
 
+mod backlog;
 mod downloads;
 mod entrant;
 mod people;

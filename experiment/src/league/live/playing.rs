@@ -20,7 +20,7 @@ const RETRY: Duration = Duration::from_secs(10);
 const CHECK_TURN: Duration = Duration::from_secs(2);
 const CHECKED_CAKES: u64 = 2;
 /// Each holds a connection to the store, and an entry's games.
-const MOST_JOBS: usize = 64;
+pub(super) const MOST_JOBS: usize = 64;
 
 impl Live {
     /// Does all that the league has to do, until `stop`. It goes on from what the store has.

@@ -81,6 +81,11 @@ impl<T> Queue<T> {
         self.jobs.values().map(|job| job.owner).collect()
     }
 
+    /// Those that are going too, each with its owner.
+    pub fn tasks(&self) -> impl Iterator<Item = (Option<usize>, &T)> {
+        self.jobs.values().map(|job| (job.owner, &job.task))
+    }
+
     /// With its owner.
     pub fn task(&self, id: JobId) -> Option<(Option<usize>, T)>
     where
