@@ -61,18 +61,29 @@ need_python_tools() {
     cp "$wanted" "$venv/requirements.txt"
 }
 
-# Installs conda-forge's package SPEC in $CAKE_TOOLS/NAME.
+# Installs conda-forge's packages in $CAKE_TOOLS/NAME. Takes NAME SPEC...
 need_conda() {
-    local prefix=$CAKE_TOOLS/$1 spec=$2 conda
+    local prefix=$CAKE_TOOLS/$1 conda
+    shift
     [ ! -e "$prefix/installed" ] || return 0
     if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
-        echo "$spec comes from conda-forge: install micromamba, mamba or conda." >&2
+        echo "To get $* from conda-forge, install micromamba, mamba or conda." >&2
         return 1
     fi
-    echo "Installing $spec in $prefix"
+    echo "Installing $* in $prefix"
     rm -rf "$prefix"
-    "$conda" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$spec" \
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$@" \
         >/dev/null && touch "$prefix/installed"
+}
+
+need_rabbitmq_4() {
+    need_conda rabbitmq-4 'rabbitmq-server>=4,<5'
+}
+
+# A control plane and Helm; and for the stand-in kubelet, namespaces and the chart's broker.
+need_kubernetes() {
+    need_conda kubernetes kubernetes-server=1.34 etcd kubernetes-helm=4 bubblewrap
+    need_rabbitmq_4
 }
 
 # Where Docker lacks the compose plugin, gives it conda-forge's, in a configuration folder of ours.

@@ -6,5 +6,6 @@ mod configuration;
 mod containers;
 mod dashboards;
 mod endpoints;
+mod kubernetes;
 mod prometheus;
 mod stack;

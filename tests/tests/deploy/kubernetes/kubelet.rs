@@ -1,0 +1,162 @@
+//! A stand-in for a node: it runs the API server's pods, probes them, and resolves Services' names.
+
+use super::cluster::Cluster;
+use super::container::Container;
+use super::{each, named, selects, text};
+use cake_tests::{PATIENCE, Process, Sandbox, Signal, free_port, http_get, wait_for};
+use rustix::process::{Pid, kill_process};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, TcpStream};
+use std::time::Duration;
+
+pub struct Kubelet<'a> {
+    cluster: &'a Cluster,
+    /// By name.
+    pods: BTreeMap<String, Pod>,
+    node: Sandbox,
+    last_ip: u32,
+}
+
+struct Pod {
+    object: Value,
+    ip: String,
+    /// The init containers come first.
+    started: usize,
+    process: Option<Process>,
+    is_ready: bool,
+}
+
+impl<'a> Kubelet<'a> {
+    pub fn new(cluster: &'a Cluster) -> Self {
+        let node = Sandbox::new();
+        node.write("nsswitch.conf", "hosts: files\npasswd: files\n");
+        node.write("passwd", "cake:x:10001:10001::/data:\n");
+        Kubelet {
+            cluster,
+            pods: BTreeMap::new(),
+            node,
+            // No other test has this port, and so none has these addresses.
+            last_ip: 127 << 24 | u32::from(free_port()) << 8,
+        }
+    }
+
+    /// Fails if a container ends by itself, or does not end well within its grace period.
+    pub fn sync(&mut self) {
+        let objects = self.cluster.list("pods").into_iter();
+        let objects = objects.map(|pod| (text(&pod["metadata"]["name"]).to_owned(), pod));
+        let objects = BTreeMap::from_iter(objects);
+        let deleted = (self.pods).extract_if(.., |name, _| !objects.contains_key(name));
+        deleted.for_each(|(_, pod)| pod.stop());
+        for (name, object) in objects {
+            self.pods.entry(name).or_insert_with(|| {
+                self.last_ip += 1;
+                Pod {
+                    object,
+                    ip: Ipv4Addr::from(self.last_ip).to_string(),
+                    started: 0,
+                    process: None,
+                    is_ready: false,
+                }
+            });
+        }
+        self.write_hosts();
+        for (name, pod) in &mut self.pods {
+            pod.start_next(self.cluster, &self.node);
+            if !pod.is_ready && pod.passes_probes() {
+                pod.is_ready = true;
+                let ready = json!([{"type": "Ready", "status": "True"}]);
+                let status = json!({"phase": "Running", "podIP": pod.ip, "conditions": ready});
+                // It may have been deleted meanwhile.
+                (self.cluster).patch(&format!("pods/{name}/status"), json!({"status": status}));
+            }
+        }
+    }
+
+    /// The address of a ready pod behind this Service.
+    pub fn address_of(&self, service: &Value) -> Option<(&str, &Value)> {
+        let mut ready = self.pods.values().filter(|pod| pod.is_ready);
+        let pod = ready.find(|pod| selects(&service["spec"]["selector"], &pod.object))?;
+        let port = &service["spec"]["ports"][0];
+        let target = pod.port(&port["targetPort"]);
+        assert_eq!(port["port"], *target, "nothing here maps ports");
+        Some((&pod.ip, target))
+    }
+
+    fn write_hosts(&self) {
+        let mut hosts = "127.0.0.1 localhost\n".to_owned();
+        for service in self.cluster.list("services") {
+            if let Some((ip, _)) = self.address_of(&service) {
+                hosts += &format!("{ip} {}\n", text(&service["metadata"]["name"]));
+            }
+        }
+        // A container could read it while it is empty.
+        if std::fs::read(self.node.path().join("hosts")).ok() != Some(hosts.clone().into()) {
+            self.node.write("hosts", hosts);
+        }
+    }
+}
+
+impl Pod {
+    fn containers(&self) -> Vec<&Value> {
+        let spec = &self.object["spec"];
+        Vec::from_iter(each(&spec["initContainers"]).chain(each(&spec["containers"])))
+    }
+
+    fn main(&self) -> &Value {
+        &self.object["spec"]["containers"][0]
+    }
+
+    fn port(&self, name: &Value) -> &Value {
+        &named(&self.main()["ports"], text(name))["containerPort"]
+    }
+
+    fn start_next(&mut self, cluster: &Cluster, node: &Sandbox) {
+        if self.process.as_ref().is_some_and(Process::is_running) {
+            return;
+        }
+        let ended = self.process.as_ref();
+        let ended = ended.map(|process| process.finish(Duration::ZERO).success());
+        let Some(spec) = self.containers().get(self.started).copied() else {
+            panic!("{} ended by itself: {ended:?}", self.main()["name"]);
+        };
+        let container = Container {
+            cluster,
+            node,
+            pod: &self.object,
+            spec,
+            ip: &self.ip,
+        };
+        self.process = Some(container.start());
+        self.started += 1;
+    }
+
+    fn passes_probes(&self) -> bool {
+        let address = |action: &Value| format!("{}:{}", self.ip, self.port(&action["port"]));
+        let passes = |probe: &Value| match (&probe["httpGet"], &probe["tcpSocket"]) {
+            (Value::Null, Value::Null) => true,
+            (Value::Null, tcp) => TcpStream::connect(address(tcp)).is_ok(),
+            (http, _) => http_get(&address(http), text(&http["path"]), &[]).0 == 200,
+        };
+        let probes = ["startupProbe", "livenessProbe", "readinessProbe"];
+        self.started == self.containers().len() && probes.iter().all(|it| passes(&self.main()[it]))
+    }
+
+    fn stop(self) {
+        let process = self.process.as_ref().expect("a container");
+        // Bubblewrap's child is the namespace's first process, whose oldest child is the program.
+        let program = || oldest_child(oldest_child(process.pid() as i32)?);
+        let program = Pid::from_raw(wait_for("the program", PATIENCE, program));
+        kill_process(program.unwrap(), Signal::TERM).unwrap();
+        let grace = self.object["spec"]["terminationGracePeriodSeconds"].as_u64();
+        let output = process.finish(Duration::from_secs(grace.unwrap()));
+        // Before it is ready, it may not have its signal handlers yet.
+        assert!(output.code == 0 || !self.is_ready, "{output:?}");
+    }
+}
+
+fn oldest_child(parent: i32) -> Option<i32> {
+    let all = procfs::process::all_processes().unwrap();
+    let children = all.filter_map(|one| one.ok()?.stat().ok().filter(|stat| stat.ppid == parent));
+    Some(children.min_by_key(|stat| stat.starttime)?.pid)
+}
