@@ -1,66 +1,44 @@
 //! Coordinator, workers and a real broker, all on this machine.
 
-use crate::c_bot;
 use crate::table::{heading, row};
 use crate::timed_run::{TimedRun, cpu_seconds_of, paired_rates};
 use cake_tests::{Broker, Output, Process, Sandbox, repo_root, tool};
-use std::time::Duration;
 
-const CROWD: usize = 200;
-const SLEEP_A_MOVE: Duration = Duration::from_millis(50);
-/// On eight slices.
-const MOVES_A_GAME: f64 = 4.0;
-
-struct Cluster {
+pub struct Cluster {
     broker: Broker,
     broker_pid: u32,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
 }
 
 /// A run, with the CPU seconds that the broker spent meanwhile.
-struct Load {
-    run: TimedRun,
-    broker_seconds: f64,
+pub struct Load {
+    pub run: TimedRun,
+    pub broker_seconds: f64,
 }
 
 pub fn run() -> Result<(), String> {
     let cluster = Cluster::start()?;
-    let pair = cluster.workers(2, &[]);
-    let bursts = against_celery(&cluster)?;
-    against_threads(&cluster)?;
-    long_run(&cluster)?;
-    drop(pair);
-    let crowd = crowd(&cluster)?;
+    let _pair = cluster.workers(2, &[]);
+    let Load {
+        run,
+        broker_seconds,
+    } = against_celery(&cluster)?;
     heading(
-        "What a batch costs",
-        &[
-            "load",
-            "batches a second",
-            "coordinator's CPU",
-            "broker's CPU",
-        ],
+        "What a one-game batch costs",
+        &["batches a second", "coordinator's CPU", "broker's CPU"],
     );
-    for (
-        name,
-        Load {
-            run,
-            broker_seconds,
-        },
-    ) in [("one-game batches", bursts), ("200 workers", crowd)]
-    {
-        let micros = |seconds: f64| format!("{:.0} µs", 1e6 * seconds / run.batches);
-        row(&[
-            name.to_owned(),
-            format!("{:.0}", run.batches / run.seconds),
-            micros(run.cpu_seconds),
-            micros(broker_seconds),
-        ]);
-    }
-    Ok(())
+    let micros = |seconds: f64| format!("{:.0} µs", 1e6 * seconds / run.batches);
+    row(&[
+        format!("{:.0}", run.batches / run.seconds),
+        micros(run.cpu_seconds),
+        micros(broker_seconds),
+    ]);
+    against_threads(&cluster)?;
+    long_run(&cluster)
 }
 
 impl Cluster {
-    fn start() -> Result<Cluster, String> {
+    pub fn start() -> Result<Cluster, String> {
         let broker = Broker::start();
         let pid = broker.ctl(&["eval", "list_to_integer(os:getpid())."]);
         Ok(Cluster {
@@ -70,7 +48,7 @@ impl Cluster {
         })
     }
 
-    fn workers(&self, count: usize, flags: &[&str]) -> Vec<Process> {
+    pub fn workers(&self, count: usize, flags: &[&str]) -> Vec<Process> {
         let flags = [&["--threads", "1"], flags].concat();
         let workers: Vec<Process> = (0..count)
             .map(|_| self.sandbox.worker(&self.broker.url(), &flags))
@@ -81,7 +59,7 @@ impl Cluster {
         workers
     }
 
-    fn submit(&self, flags: &[&str]) -> Result<Load, String> {
+    pub fn submit(&self, flags: &[&str]) -> Result<Load, String> {
         let broker_cpu = || cpu_seconds_of(self.broker_pid).ok_or("the broker has gone");
         let before = broker_cpu()?;
         Ok(Load {
@@ -152,31 +130,4 @@ fn long_run(cluster: &Cluster) -> Result<(), String> {
         format!("{:.2} MB", long.store_megabytes),
     ]);
     Ok(())
-}
-
-fn crowd(cluster: &Cluster) -> Result<Load, String> {
-    c_bot::compile(&cluster.sandbox, "sleeper", SLEEP_A_MOVE);
-    let bots = cluster
-        .sandbox
-        .write("bots.toml", "[bots.sleeper]\ncommand = [\"./sleeper\"]\n");
-    let bots = format!("--bots={}", bots.display());
-    let _crowd = cluster.workers(CROWD, &[&bots]);
-    let load = cluster.submit(&[
-        &bots,
-        "--first=sleeper",
-        "--second=greedy",
-        "--slices=8",
-        "--games=60000",
-    ])?;
-    let ideal = CROWD as f64 / (MOVES_A_GAME * SLEEP_A_MOVE.as_secs_f64());
-    heading(
-        "200 one-thread workers and a bot that sleeps",
-        &["games a second, ideal", "reached", "share"],
-    );
-    row(&[
-        format!("{ideal:.0}"),
-        format!("{:.0}", load.run.games_a_second()),
-        format!("{:.1}%", 100.0 * load.run.games_a_second() / ideal),
-    ]);
-    Ok(load)
 }

@@ -3,6 +3,7 @@
 mod bots;
 mod c_bot;
 mod cluster;
+mod crowd;
 mod engine;
 mod league;
 mod local;
@@ -31,6 +32,7 @@ const AREAS: &[Area] = &[
     ("solver", solver::run),
     ("local", local::run),
     ("cluster", cluster::run),
+    ("crowd", crowd::run),
     ("service", service::run),
     ("league", league::run),
     ("python", python::run),

@@ -58,6 +58,7 @@ impl Forecast {
             bots: Default::default(),
             languages: Vec::new(),
             suspended: Default::default(),
+            plays_searches: true,
         };
         Forecast {
             is_guess: groups.is_none(),

@@ -42,7 +42,7 @@ fn workers_and_a_service_find_what_threads_do() {
             &[("Authorization", &format!("Bearer {token}"))],
             b"",
         );
-        assert!(page.text.contains("Findings"), "{command}: {}", page.body);
+        assert!(page.text.contains("Findings"), "{command}: {}", page.text);
         if !command.contains(".py") {
             let status = json(
                 &user,
