@@ -3,10 +3,11 @@
 //! These messages are JSON and may only gain fields, so that any two versions can at least
 //! tell each other that they do not match.
 
+use crate::PeriodFactor;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// How often a worker announces itself.
+/// How often a worker announces itself, unless all coordinators allow a [`PeriodFactor`].
 pub const PRESENCE_PERIOD: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,8 +40,11 @@ pub struct Announcement {
     pub follows_run_lists: bool,
     /// It plays searches, gives bots their parameters, and sends [`PairedMargins`](crate::PairedMargins).
     pub plays_searches: bool,
-    /// It has just joined its group, and would rather not wait for the next lists.
-    pub wants_run_lists: bool,
+    /// It has just joined its group, and wants the run lists now, in this connection's queue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wants_run_lists: Option<u64>,
+    /// Of the longest time until its next announcement.
+    pub period_factor: PeriodFactor,
     /// The listed runs from whose queues it would take more jobs, which are therefore empty.
     pub has_room_for: Vec<u64>,
     /// The languages of the entries that it plays.

@@ -2,10 +2,11 @@
 //!
 //! The message is JSON, and may only gain fields.
 
+use crate::PeriodFactor;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// How often a coordinator lists its runs.
+/// How often a coordinator lists its runs on a small cluster.
 pub const RUN_LIST_PERIOD: Duration = Duration::from_secs(1);
 
 /// All runs of one coordinator. A run that it no longer lists has ended.
@@ -16,6 +17,8 @@ pub struct RunList {
     /// Random, and kept across connections.
     pub coordinator: u64,
     pub runs: Vec<ListedRun>,
+    /// Of the longest time until its next list, and of the time that it allows between announcements.
+    pub period_factor: PeriodFactor,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +27,8 @@ pub struct RunList {
 pub struct ListedRun {
     /// Random, and kept across connections. A run that is resumed gets a new one.
     pub id: u64,
+    /// As in its jobs and its roll call.
+    pub name: String,
     /// Where its results go now, whatever an earlier job said.
     pub reply_to: String,
     pub queues: Vec<RunQueue>,
@@ -46,7 +51,11 @@ pub struct RunQueue {
 
 impl RunList {
     pub fn new(coordinator: u64, runs: Vec<ListedRun>) -> Self {
-        RunList { coordinator, runs }
+        RunList {
+            coordinator,
+            runs,
+            ..Self::default()
+        }
     }
 }
 

@@ -59,6 +59,7 @@ impl Scheduler {
             }
         };
         run.counters.duplicates += u64::from(taken == Taken::Duplicate);
+        run.counters.audited += u64::from(taken == Taken::Confirming);
         self.on_seen(job);
         if taken == Taken::Refused {
             let cause = format!("the counts from worker {worker} do not fit their batch");

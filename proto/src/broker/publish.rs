@@ -87,7 +87,7 @@ impl Link {
             Message::RollCall(_) => ROLL_CALL_EXCHANGE,
             _ => PRESENCE_EXCHANGE,
         };
-        self.fan_out(exchange, codec::encode(message)).await
+        self.notify(exchange, "", codec::encode(message)).await
     }
 
     /// Like [`Link::broadcast`], for announcements and run lists too.
@@ -97,12 +97,23 @@ impl Link {
             AnyMessage::RunList(_) => RUN_LIST_EXCHANGE,
             _ => PRESENCE_EXCHANGE,
         };
-        self.fan_out(exchange, message.encode()).await
+        self.notify(exchange, "", message.encode()).await
     }
 
-    async fn fan_out(
+    /// Like [`Link::broadcast_any`] and in order with it, for one worker.
+    pub async fn tell_worker(
+        &self,
+        connection: u64,
+        message: &AnyMessage,
+    ) -> Result<(), BrokerError> {
+        let queue = topology::worker_queue(connection);
+        self.notify("", &queue, message.encode()).await
+    }
+
+    async fn notify(
         &self,
         exchange: &str,
+        routing_key: &str,
         bytes: Result<Vec<u8>, CodecError>,
     ) -> Result<(), BrokerError> {
         let bytes = bytes.map_err(|error| BrokerError::Lost(error.to_string()))?;
@@ -114,7 +125,13 @@ impl Link {
         }
         let (options, properties) = Default::default();
         channel
-            .basic_publish(exchange.into(), "".into(), options, &bytes, properties)
+            .basic_publish(
+                exchange.into(),
+                routing_key.into(),
+                options,
+                &bytes,
+                properties,
+            )
             .await?
             .await?;
         Ok(())

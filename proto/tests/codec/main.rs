@@ -64,8 +64,8 @@ fn what_has_been_added_to_version_1_is_pinned_too() {
         .push(RunQueue::new("own".into(), "shared".into(), true));
     check(
         AnyMessage::RunList(RunList::new(7, vec![run])),
-        b"CAKEL\0\x01{\"coordinator\":7,\"runs\":[{\"id\":18446744073709551615,\"reply_to\":\"results\",\
-          \"queues\":[{\"name\":\"own\",\"group\":\"shared\",\"is_quick\":true}]}]}",
+        b"CAKEL\0\x01{\"coordinator\":7,\"runs\":[{\"id\":18446744073709551615,\"name\":\"\",\"reply_to\":\"results\",\
+          \"queues\":[{\"name\":\"own\",\"group\":\"shared\",\"is_quick\":true}]}],\"period_factor\":1}",
     );
 
     let (presence, played) = (released("presence"), released("reply-played"));
@@ -77,7 +77,7 @@ fn what_has_been_added_to_version_1_is_pinned_too() {
     let mut announcement = Announcement::from(old);
     (announcement.follows_run_lists, announcement.has_room_for) = (true, vec![3]);
     (announcement.languages, announcement.suspended) = (vec!["c".into()], vec!["ab12".into()]);
-    let added = br#","follows_run_lists":true,"wants_run_lists":false,"has_room_for":[3],"languages":["c"],"suspended":["ab12"]}"#;
+    let added = br#","follows_run_lists":true,"plays_searches":false,"period_factor":1,"has_room_for":[3],"languages":["c"],"suspended":["ab12"]}"#;
     check(
         AnyMessage::Announcement(announcement),
         &[&presence[..presence.len() - 1], added].concat(),

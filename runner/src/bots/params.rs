@@ -113,11 +113,11 @@ mod tests {
     #[test]
     fn a_malformed_parameter_is_named() {
         for (name, cause) in [
-            ("m:a=1:b", "'b' as NAME=NUMBER"),
-            ("m:a=nan", "'nan' is not a number"),
+            ("m:a=1:b", "`b` as NAME=NUMBER"),
+            ("m:a=nan", "`nan` is not a number"),
             ("m:a=1e16", "within ±10^15"),
             ("m:a\"=1", "no name for a parameter"),
-            ("m:a=1:a=2", "'a' is given twice"),
+            ("m:a=1:a=2", "`a` is given twice"),
         ] {
             let error = Params::of(name).unwrap_err();
             assert!(error.contains(cause), "{error}");

@@ -87,7 +87,7 @@ fn wrong_ones_are_refused() {
     assert_refused(
         &sandbox,
         &[
-            ("duel mine.py:end=one dp", "'one' is not a number"),
+            ("duel mine.py:end=one dp", "`one` is not a number"),
             ("duel mine.py:end=1:half dp", "as NAME=NUMBER"),
             ("duel greedy:end=1 dp", "no named parameters"),
             ("duel m.wasm:end=1 dp", "is given no turn"),

@@ -14,15 +14,12 @@ fn a_known_optimum_is_recovered() {
     let [a, b] = ["a", "b"].map(|name| number(&report["params"][name]));
     assert!((a - 0.3).abs() < 0.03 && (b + 1.0).abs() < 0.12, "{a} {b}");
     assert_eq!(report["best"], format!("peaked.py:a={a}:b={b}"));
+    // Only perfect play holds perfect play to a margin of 0.
     let ends = json(
         &sandbox,
-        "tune noisy:0..1:lookahead:1..8 --against greedy,dp --by margin --slices 8 --games 100",
+        "tune noisy:0..1:lookahead:1..8 --against minimax --by margin --slices 8 --games 100",
     );
-    assert!(
-        ["noisy:0:lookahead:7", "noisy:0:lookahead:8"].contains(&ends["best"].as_str().unwrap()),
-        "{}",
-        ends["best"]
-    );
+    assert_eq!(ends["margin"], 0.0, "{}", ends["best"]);
     assert_eq!(ends["params"], json!({}));
 }
 
@@ -124,7 +121,7 @@ fn a_seed_gives_the_same_path_however_it_is_cut_and_the_report_has_every_format(
     let sandbox = Sandbox::new();
     let command = "tune noisy:0..0.5:lookahead:1..4 --against dp,random --slices 7 --games 20 --generations 4";
     let report = json(&sandbox, &format!("{command} --threads 1"));
-    assert_eq!(report["digest"], "DIGEST3");
+    assert_eq!(report["digest"], "8ae71a3972aa0673");
     for other in [
         json(&sandbox, &format!("{command} --threads 3 --batch-games 7")),
         again(&sandbox, &report),
@@ -240,7 +237,7 @@ fn what_cannot_be_tuned_is_refused() {
             ("tune mine.py --against dp --param a", "NAME=LOW..HIGH"),
             (
                 "tune mine.py --against dp --param a=0,5..1",
-                "'0,5' is not a number",
+                "`0,5` is not a number",
             ),
             (
                 "tune mine.py --against dp --param a=0..1:2",

@@ -102,8 +102,8 @@ fn an_enumeration_gives_what_trying_every_cake_by_hand_does() {
 fn a_seed_gives_the_same_cakes_on_any_engine_and_any_count_of_threads() {
     let sandbox = Sandbox::new();
     for (players, digest) in [
-        ("lookahead:3", "DIGEST1"),
-        ("random --by regret", "DIGEST2"),
+        ("lookahead:3", "aef911edc337c350"),
+        ("random --by regret", "b903603cc1423325"),
     ] {
         let command =
             format!("worst {players} --slices 9 --values uniform:0..50 --budget 9000 --seed 5");
@@ -126,6 +126,15 @@ fn a_seed_gives_the_same_cakes_on_any_engine_and_any_count_of_threads() {
             .unwrap()
             .starts_with("The worst found")
     );
+}
+
+/// They decide which cakes a command without `--budget` finds.
+#[test]
+fn the_default_budget_and_chains_never_change() {
+    let sandbox = Sandbox::new();
+    let chains = |flags: &str| json(&sandbox, &format!("worst {flags} --dry-run"))["games"].clone();
+    let flags = ["greedy", "dfs --slices 300", "noisy:0.1:minimax", "mcts:100", "perfect --slices 9"];
+    assert_eq!(flags.map(chains), [0; 5]);
 }
 
 #[test]
@@ -223,7 +232,7 @@ fn the_games_of_the_cakes_can_be_replayed_and_exported() {
     let sandbox = Sandbox::new();
     let report = json(
         &sandbox,
-        "worst dfs --slices 8 --values uniform:-5..5 --by margin --budget 3e4",
+        "worst dfs --slices 6 --values uniform:-2..2 --by margin",
     );
     let second = json(
         &sandbox,

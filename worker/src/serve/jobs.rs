@@ -1,6 +1,7 @@
 //! The way of a job through a worker, from its delivery to its reply. All of this outlives a
 //! connection, as a game may.
 
+use super::announcing::Schedule;
 use super::cache::{Cache, Refusal};
 use super::fetches::{Fetched, Fetches, Request, Wanted};
 use super::group::Offer;
@@ -14,7 +15,7 @@ use cake_proto::codec::AnyMessage;
 use cake_proto::{DetailedReply, Job, Outcome, Piece, Player};
 use cake_runner::bots::BotRegistry;
 use cake_runner::builtin::is_tiny_batch;
-use cake_runner::identity::Identity;
+use cake_runner::identity::{Identity, random_word};
 use cake_runner::pool::{Pool, Task};
 use cake_runner::runner;
 use std::sync::Arc;
@@ -37,6 +38,7 @@ pub struct Jobs<'a> {
     pub cache: Cache,
     pub fetches: Fetches,
     pub runs: Runs,
+    pub announcements: Schedule,
     pub outbox: Outbox,
     /// Replies from the pool, by their jobs' tokens.
     pub finished: mpsc::UnboundedReceiver<(u64, DetailedReply)>,
@@ -63,6 +65,7 @@ impl<'a> Jobs<'a> {
             cache,
             fetches: Fetches::default(),
             runs: Runs::default(),
+            announcements: Schedule::new(random_word()),
             outbox: Outbox::default(),
             finished,
             epoch: Instant::now(),
@@ -102,6 +105,9 @@ impl<'a> Jobs<'a> {
         let run = source
             .run
             .map_or_else(|| RunKey::Unlisted(reply_to.into()), RunKey::Listed);
+        if source.run.is_none() {
+            self.announcements.on_unlisted(&job.ticket.run);
+        }
         let is_here = || self.batches().any(|batch| batch == job.ticket.batch);
         if self.runs.has_ended(&run) || (received.redelivered && is_here()) {
             receipt.acknowledge().await;

@@ -1,5 +1,6 @@
 //! The queue loop: connects, serves, and connects again, until it is told to stop.
 
+mod announcing;
 mod cache;
 mod fetches;
 mod group;

@@ -1,10 +1,10 @@
 //! Which runs still want results, and where to send them.
 
-use cake_proto::{ListedRun, RunList, RunQueue};
+use cake_proto::{ListedRun, PeriodFactor, RunList, RunQueue};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-/// Lists may be late for many reasons, such as a slow link. After this many periods without one,
+/// Lists may be late for many reasons, such as a slow link. After this many of their periods without one,
 /// the run's results queue is probed: only if that is gone has the coordinator lost its connection.
 const PERIODS_TO_PROBE: u32 = 2;
 /// From then on, the time that it has to connect again.
@@ -22,6 +22,7 @@ pub enum RunKey {
 struct Entry {
     coordinator: u64,
     run: ListedRun,
+    period_factor: PeriodFactor,
     /// Periods since its last list, and those of them in which its results queue was gone.
     silent: u32,
     unreachable: u32,
@@ -46,6 +47,7 @@ impl Runs {
                 Entry {
                     coordinator: list.coordinator,
                     run,
+                    period_factor: list.period_factor,
                     silent: 0,
                     unreachable: 0,
                 },
@@ -75,7 +77,7 @@ impl Runs {
         let silent = self
             .listed
             .iter()
-            .filter(|(_, entry)| entry.silent >= PERIODS_TO_PROBE);
+            .filter(|(_, entry)| entry.silent >= PERIODS_TO_PROBE * entry.period_factor.get());
         silent.map(|(&id, _)| RunKey::Listed(id))
     }
 

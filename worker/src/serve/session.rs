@@ -91,7 +91,7 @@ impl<'s, 'a> Session<'s, 'a> {
             tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
-                _ = announcements.tick() => self.join_group_and_announce().await?,
+                _ = announcements.tick() => self.announce_if_due().await?,
                 notice = self.notices.expect() => self.on_notice(notice?).await?,
                 _ = periods.tick() => self.on_period().await?,
                 Some(confirm) = self.jobs.outbox.next_confirm() => self.on_confirm(confirm?).await,
@@ -208,7 +208,8 @@ impl<'s, 'a> Session<'s, 'a> {
         notice.receipt.acknowledge().await;
         match notice.message {
             Ok(AnyMessage::RunList(list)) => {
-                self.rebind_at = Instant::now() + LIST_OVERDUE;
+                self.rebind_at = Instant::now() + list.period_factor.times(LIST_OVERDUE);
+                self.jobs.announcements.on_list(&list);
                 let ended = self.jobs.runs.on_list(list);
                 self.jobs.drop_runs(ended).await;
                 self.follow_runs();
@@ -220,6 +221,7 @@ impl<'s, 'a> Session<'s, 'a> {
                 protocol,
             })) => {
                 self.rebind_at = self.rebind_at.min(Instant::now() + LIST_OVERDUE);
+                self.jobs.announcements.on_unlisted(&run);
                 if protocol != PROTOCOL {
                     tracing::warn!(
                         run,
@@ -292,7 +294,8 @@ impl<'s, 'a> Session<'s, 'a> {
         announcement.presence.leaving = intake.is_closed();
         announcement.follows_run_lists = true;
         announcement.plays_searches = true;
-        announcement.wants_run_lists = self.wants_run_lists;
+        announcement.wants_run_lists = self.wants_run_lists.then_some(self.connection);
+        announcement.period_factor = jobs.announcements.promised();
         let (mut with_room, mut full) = (BTreeSet::new(), BTreeSet::new());
         for source in intake.sources() {
             let held = jobs
@@ -311,6 +314,14 @@ impl<'s, 'a> Session<'s, 'a> {
         self.link.broadcast_any(&self.announcement()).await?;
         self.wants_run_lists = false;
         Ok(())
+    }
+
+    async fn announce_if_due(&mut self) -> Step {
+        if self.jobs.announcements.is_due() || self.wants_run_lists {
+            self.join_group_and_announce().await
+        } else {
+            self.follow_offer().await
+        }
     }
 
     async fn look_at_bots_again(&mut self, returned: &Job) -> Step {

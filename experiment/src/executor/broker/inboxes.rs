@@ -9,7 +9,7 @@ use cake_proto::codec::{AnyMessage, PROTOCOL};
 use cake_runner::identity::VERSION;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::Notify;
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 /// Versions to warn of, once each.
@@ -25,11 +25,11 @@ const MOST_UNACKNOWLEDGED: usize = 64;
 /// Or after this long without a result, as the broker closes a channel that keeps one for too long.
 const ACKNOWLEDGE_AFTER: Duration = Duration::from_millis(100);
 
-/// `list_is_wanted` is notified when a worker asks for the run lists.
+/// `list_requests` gets the connection of each worker that asks for the run lists.
 pub async fn take_announcements(
     mut inbox: Inbox,
     shared: Arc<Shared>,
-    list_is_wanted: Arc<Notify>,
+    list_requests: mpsc::Sender<u64>,
 ) -> Result<(), BrokerError> {
     loop {
         let received = inbox.expect().await?;
@@ -56,8 +56,9 @@ pub async fn take_announcements(
                  version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
             );
         }
-        if announcement.wants_run_lists {
-            list_is_wanted.notify_one();
+        if let Some(connection) = announcement.wants_run_lists {
+            // If too many ask, this one gets the next list that goes to all.
+            let _ = list_requests.try_send(connection);
         }
         received.receipt.acknowledge().await;
     }

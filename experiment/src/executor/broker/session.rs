@@ -6,15 +6,17 @@ use crate::scheduler::{GroupKey, Order, QueueKind, RunId};
 use cake_proto::broker::topology::{self, PRESENCE_EXCHANGE};
 use cake_proto::broker::{BrokerError, Link, Sent};
 use cake_proto::codec::{AnyMessage, PROTOCOL};
-use cake_proto::{ListedRun, PieceRequest, RUN_LIST_PERIOD, RollCall, RunList, RunQueue};
+use cake_proto::{
+    ListedRun, PeriodFactor, PieceRequest, RUN_LIST_PERIOD, RollCall, RunList, RunQueue,
+};
 use cake_runner::identity::{VERSION, random_word};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
-use tokio::sync::Notify;
+use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::{Instant, MissedTickBehavior};
+use tokio::time::{Instant, MissedTickBehavior, sleep_until};
 
 /// The scheduler's clock counts these, so it stands still while this process is frozen.
 const TICK: Duration = Duration::from_millis(100);
@@ -43,6 +45,9 @@ pub(super) struct Session<'a> {
     unconfirmed_bytes: usize,
     requests: Arc<Requests>,
     unconfirmed_pieces: JoinSet<Result<Sent, BrokerError>>,
+    /// When it last sent all workers its list, and what that promised.
+    last_list: (Instant, PeriodFactor),
+    has_called_roll: bool,
 }
 
 impl<'a> Session<'a> {
@@ -58,6 +63,8 @@ impl<'a> Session<'a> {
             unconfirmed_bytes: 0,
             requests: Arc::default(),
             unconfirmed_pieces: JoinSet::new(),
+            last_list: (Instant::now(), PeriodFactor::default()),
+            has_called_roll: false,
         };
         let outcome = session.run().await;
         session.inboxes.abort_all();
@@ -71,10 +78,8 @@ impl<'a> Session<'a> {
     }
 
     async fn run(&mut self) -> Step {
-        let (queue, list_is_wanted) = (
-            topology::coordinator_queue(self.connection),
-            Arc::new(Notify::new()),
-        );
+        let queue = topology::coordinator_queue(self.connection);
+        let (request_list, mut list_requests) = mpsc::channel(PREFETCH.into());
         let inbox = self
             .link
             .take_private(&queue, &[PRESENCE_EXCHANGE], PREFETCH)
@@ -82,18 +87,22 @@ impl<'a> Session<'a> {
         for id in Vec::from_iter(self.context.runs.keys().copied()) {
             self.open(id).await?;
         }
+        // Tells workers where the results of the jobs that they have kept go now.
+        if !self.runs.is_empty() {
+            self.list_runs().await?;
+        }
         self.inboxes.spawn(inboxes::take_announcements(
             inbox,
             self.context.shared.clone(),
-            list_is_wanted.clone(),
+            request_list,
         ));
-        let [mut ticks, mut lists, mut upkeep] = [TICK, RUN_LIST_PERIOD, UPKEEP].map(|period| {
+        let [mut ticks, mut upkeep] = [TICK, UPKEEP].map(|period| {
             let mut interval = tokio::time::interval_at(Instant::now() + period, period);
             interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
             interval
         });
-        let mut is_list_due = false;
         loop {
+            let next_list = self.last_list.0 + self.last_list.1.times(RUN_LIST_PERIOD);
             tokio::select! {
                 command = self.context.commands.recv(), if self.unconfirmed_bytes < UNCONFIRMED_BYTES => match command {
                     None => return Ok(()),
@@ -113,15 +122,11 @@ impl<'a> Session<'a> {
                 }
                 Some(Ok(sent)) = self.unconfirmed_pieces.join_next() => self.on_sent(sent?)?,
                 Some(ended) = self.inboxes.join_next() => ended.unwrap_or(Ok(()))?,
-                // Answered at the next tick, as a thousand workers may ask at once.
-                () = list_is_wanted.notified() => is_list_due = true,
+                Some(worker) = list_requests.recv() => self.link.tell_worker(worker, &self.list()).await?,
                 _ = ticks.tick() => {
                     self.context.shared.update(|state| if state.outage.is_none() { state.scheduler.on_tick(TICK) });
-                    if std::mem::take(&mut is_list_due) {
-                        self.list_runs().await?;
-                    }
                 }
-                _ = lists.tick() => self.list_runs().await?,
+                () = sleep_until(next_list) => self.list_runs().await?,
                 _ = upkeep.tick(), if self.unconfirmed_bytes < BACKLOG_BYTES => {
                     self.link.bind(&queue, &[PRESENCE_EXCHANGE]).await?;
                     for queue in self.runs.values().flat_map(|(run, _)| &run.queues) {
@@ -144,19 +149,19 @@ impl<'a> Session<'a> {
             id,
         ));
         let mut listed = ListedRun::new(id, reply_to);
+        listed.name.clone_from(&run);
         listed.owner = self.context.runs.get(&id).map(|run| run.owner);
         self.runs.insert(id, (listed, results));
+        // From then on it hears every worker anyway.
+        if std::mem::replace(&mut self.has_called_roll, true) {
+            return Ok(());
+        }
         let call = RollCall {
             run,
             version: VERSION.to_owned(),
             protocol: PROTOCOL,
         };
-        self.link.broadcast_any(&AnyMessage::RollCall(call)).await?;
-        // A list that lacked a run would end it.
-        if self.runs.len() == self.context.runs.len() {
-            self.list_runs().await?;
-        }
-        Ok(())
+        self.link.broadcast_any(&AnyMessage::RollCall(call)).await
     }
 
     async fn close(&mut self, id: RunId) -> Step {
@@ -173,11 +178,20 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    async fn list_runs(&self) -> Step {
+    fn list(&self) -> AnyMessage {
         let runs = self.runs.values().map(|(run, _)| run.clone()).collect();
-        self.link
-            .broadcast_any(&AnyMessage::RunList(RunList::new(self.context.id, runs)))
-            .await
+        let mut list = RunList::new(self.context.id, runs);
+        list.period_factor = self.last_list.1;
+        AnyMessage::RunList(list)
+    }
+
+    async fn list_runs(&mut self) -> Step {
+        let workers = self
+            .context
+            .shared
+            .update(|state| state.scheduler.workers());
+        self.last_list = (Instant::now(), PeriodFactor::for_workers(workers));
+        self.link.broadcast_any(&self.list()).await
     }
 
     async fn send(

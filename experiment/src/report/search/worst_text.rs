@@ -109,7 +109,9 @@ pub fn sections(report: &WorstReport, run: &RunRecord) -> Vec<Section> {
 
 fn cakes(report: &WorstReport, run: &RunRecord) -> Section {
     let mut section = Section::new(Topic::Scores, "The worst cakes");
-    section.text("None is a rotation, a mirror image or a multiple of another.");
+    if report.cakes.len() > 1 {
+        section.text("None is a rotation, a mirror image or a multiple of another.");
+    }
     let mut table = Table::new()
         .numbers(["game", &report.by, "first", "second"])
         .text("cake");

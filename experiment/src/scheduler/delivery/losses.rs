@@ -1,14 +1,11 @@
 //! Noticing jobs that will not come back, and telling a batch that kills workers from a bystander.
 
-use super::workers::SILENCE;
 use super::{Delivery, Flight, GroupKey};
 use crate::scheduler::work::Work;
 use cake_proto::Announcement;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-/// Longer than [`SILENCE`], so that a dead worker is written off before its jobs are sent again.
-const OVERDUE: Duration = SILENCE.saturating_add(Duration::from_secs(1));
 /// An announcement may cross a job on its way, and a worker needs a moment to connect again.
 const IN_TRANSIT: Duration = Duration::from_secs(1);
 
@@ -40,6 +37,11 @@ impl History {
 }
 
 impl<W: Work> Delivery<W> {
+    /// Longer than any silence, so that a dead worker is written off before its jobs are sent again.
+    fn overdue(&self) -> Duration {
+        self.workers.longest_silence() + IN_TRANSIT
+    }
+
     pub fn on_announcement(&mut self, announcement: &Announcement) {
         let deserted = self.workers.hear(announcement, self.now);
         if let Some(run) = self.presumed_dead.remove(&announcement.presence.worker)
@@ -63,10 +65,11 @@ impl<W: Work> Delivery<W> {
 
     /// A worker has, or had, this job.
     pub fn on_seen(&mut self, job: u64) {
+        let deadline = self.now + self.overdue();
         let Some(flight) = self.flights.get_mut(&job) else {
             return;
         };
-        flight.deadline = Some(self.now + OVERDUE);
+        flight.deadline = Some(deadline);
         if let Some((group, kind)) = &flight.queue
             && let Some(window) = self.workers.window_mut(group, flight.run)
         {
@@ -90,6 +93,7 @@ impl<W: Work> Delivery<W> {
             run.work
                 .retain_abilities(&self.workers.all_abilities(&run.withheld));
         }
+        let deadline = self.now + self.overdue();
         let unaccounted = self
             .flights
             .iter()
@@ -97,7 +101,7 @@ impl<W: Work> Delivery<W> {
         for job in unaccounted.map(|(&job, _)| job).collect::<Vec<_>>() {
             self.flights
                 .entry(job)
-                .and_modify(|flight| flight.deadline = Some(self.now + OVERDUE));
+                .and_modify(|flight| flight.deadline = Some(deadline));
         }
         for job in
             self.jobs_where(|flight| flight.deadline.is_some_and(|deadline| deadline < self.now))
@@ -128,21 +132,23 @@ impl<W: Work> Delivery<W> {
     /// The broker took the job back from a worker's connection. That worker may be dead, or about
     /// to connect again and finish it.
     pub fn on_orphaned(&mut self, job: u64) {
+        let overdue = self.overdue();
         if let Some(flight) = self.flights.get_mut(&job) {
-            flight.deadline = Some(self.now + flight.patience(self.now));
+            flight.deadline = Some(self.now + flight.patience(self.now, overdue));
             flight.leave_window(&mut self.workers);
         }
     }
 
     /// Our queues have gone with our connection. Workers keep the jobs that they are playing.
     pub fn on_disconnect(&mut self) {
+        let overdue = self.overdue();
         self.workers.forget_all();
         for flight in self
             .flights
             .values_mut()
             .filter(|flight| !flight.is_with(&GroupKey::Local))
         {
-            let soon = self.now + flight.patience(self.now);
+            let soon = self.now + flight.patience(self.now, overdue);
             flight.deadline = Some(flight.deadline.map_or(soon, |deadline| deadline.min(soon)));
             (flight.queue, flight.is_excused) = (None, true);
         }
@@ -289,10 +295,10 @@ impl<B> Flight<B> {
 
     /// How long to wait for a worker that may still have the job: about as long as playing it again
     /// would take. For one played alone, until its worker's silence shows a death.
-    fn patience(&self, now: Duration) -> Duration {
+    fn patience(&self, now: Duration, overdue: Duration) -> Duration {
         match self.begun_by {
-            Some(_) => OVERDUE,
-            None => (now - self.sent).clamp(IN_TRANSIT, OVERDUE),
+            Some(_) => overdue,
+            None => (now - self.sent).clamp(IN_TRANSIT, overdue),
         }
     }
 }

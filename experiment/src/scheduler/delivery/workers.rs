@@ -2,7 +2,7 @@
 
 use super::RunId;
 use crate::scheduler::work::{Abilities, Offer};
-use cake_proto::{Announcement, PRESENCE_PERIOD};
+use cake_proto::{Announcement, PRESENCE_PERIOD, PeriodFactor};
 use cake_runner::identity::VERSION;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// A worker that has missed two announcements is taken to be gone.
-pub const SILENCE: Duration = PRESENCE_PERIOD.saturating_mul(5).checked_div(2).unwrap();
+const SILENCE: Duration = PRESENCE_PERIOD.saturating_mul(5).checked_div(2).unwrap();
 /// Batches so short that a round trip outlasts them are sent ahead, up to this much work a thread.
 const WORK_AHEAD: Duration = Duration::from_millis(50);
 const MOST_AHEAD_A_THREAD: usize = 128;
@@ -38,12 +38,15 @@ pub enum QueueKind {
 pub struct Workers {
     groups: BTreeMap<GroupKey, Group>,
     members: HashMap<String, Member>,
+    /// The largest of the members'.
+    period_factor: PeriodFactor,
 }
 
 struct Member {
     group: GroupKey,
     threads: usize,
     heard: Duration,
+    period_factor: PeriodFactor,
     version: String,
     /// The jobs that it is playing or has waiting.
     held: usize,
@@ -119,6 +122,11 @@ impl Workers {
         let mut states: Vec<_> = self.members.iter().map(state).collect();
         states.sort_by(|a, b| a.id.cmp(&b.id));
         states
+    }
+
+    /// After this long, each worker has either been heard again or been forgotten.
+    pub fn longest_silence(&self) -> Duration {
+        self.period_factor.times(SILENCE)
     }
 
     pub fn contains(&self, worker: &str) -> bool {
@@ -218,6 +226,7 @@ impl Workers {
             group: GroupKey::Local,
             threads,
             heard: Duration::MAX,
+            period_factor: PeriodFactor::default(),
             version: VERSION.to_owned(),
             held: 0,
         };
@@ -281,6 +290,7 @@ impl Workers {
             group: key,
             threads,
             heard: now,
+            period_factor: announcement.period_factor,
             version: presence.version.clone(),
             held: presence.held.len(),
         };
@@ -303,6 +313,7 @@ impl Workers {
         abilities: impl FnOnce() -> Abilities,
     ) -> &mut Group {
         let (key, threads) = (member.group.clone(), member.threads);
+        self.period_factor = self.period_factor.max(member.period_factor);
         self.members.insert(worker, member);
         let new = || Group {
             abilities: abilities(),
@@ -315,7 +326,11 @@ impl Workers {
     }
 
     pub fn forget_silent(&mut self, now: Duration) {
-        self.forget(|member| now.saturating_sub(member.heard) > SILENCE);
+        self.forget(|member| {
+            now.saturating_sub(member.heard) > member.period_factor.times(SILENCE)
+        });
+        let factors = self.members.values().map(|member| member.period_factor);
+        self.period_factor = factors.max().unwrap_or_default();
         self.groups.retain(|_, group| {
             group.threads > 0 || group.windows.values().any(|window| window.jobs > 0)
         });

@@ -1,17 +1,23 @@
-//! Which batches the coordinator plays again, and whether they came out the same.
+//! Which batches are played again, and whether they came out the same.
+//!
+//! The coordinator plays every audit in the end, unless another worker has confirmed the result
+//! first. So a job that asks a worker for that may be lost, and nothing has to notice.
 
+use super::abilities::can_play;
 use super::{Batch, Games};
-use crate::scheduler::work::Work;
+use crate::scheduler::work::{Abilities, Work};
 use crate::store::{DueAudit, Ending, Entry};
 use cake_proto::records::Reason;
 use cake_proto::{DetailedReply, Details, Job, Outcome, Played, Player, Tally};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// One batch in this many is audited, unless an audit is still going on.
 const SHARE: u64 = 100;
 /// A worker's first batches are audited until one passes, but no more than this many: a bot that
 /// always runs out of time here would have every batch played twice.
 const FIRST_AUDITS: u32 = 3;
+/// The coordinator takes on this many at a time. Workers are asked to confirm the others.
+const OWN_AUDITS: usize = 4;
 
 #[derive(Default)]
 pub struct Audits {
@@ -22,6 +28,14 @@ pub struct Audits {
     next_id: u64,
     next_to_play: u64,
     open: BTreeMap<u64, DueAudit>,
+    /// The audits that the coordinator's threads have, open or not.
+    playing: usize,
+    /// Open audits that no worker has been asked to confirm yet, and that one should.
+    unasked: BTreeSet<u64>,
+    /// By cell and first game.
+    asked: HashMap<(usize, u64), u64>,
+    /// Second results that differ from the first. The coordinator finds out which is wrong.
+    disputes: HashMap<u64, DueAudit>,
 }
 
 impl Audits {
@@ -47,8 +61,16 @@ impl Audits {
 
     pub fn add(&mut self, audit: DueAudit) {
         self.batches_since_last = 0;
+        if self.open.len() >= OWN_AUDITS {
+            self.unasked.insert(self.next_id);
+        }
         self.open.insert(self.next_id, audit);
         self.next_id += 1;
+    }
+
+    /// Whether a worker was asked to play the batch that begins here again.
+    pub fn has_asked(&self, cell: usize, start: u64) -> bool {
+        self.asked.contains_key(&(cell, start))
     }
 
     pub fn are_done(&self) -> bool {
@@ -63,8 +85,11 @@ impl Games {
 
     /// A job for the coordinator itself to play to its end. The reply goes to [`Self::on_audit`].
     pub fn next_audit(&mut self) -> Option<Job> {
-        let (&id, audit) = self.audits.open.range(self.audits.next_to_play..).next()?;
+        let next = self.audits.open.range(self.audits.next_to_play..).next();
+        let (&id, audit) = next.filter(|_| self.audits.playing < OWN_AUDITS)?;
         self.audits.next_to_play = id + 1;
+        self.audits.playing += 1;
+        self.audits.unasked.remove(&id);
         let job = self.jobs.job(id, audit.cell, audit.games.clone());
         Some(Job {
             engine: cake_game::Engine::Auto.to_string(),
@@ -73,8 +98,40 @@ impl Games {
         })
     }
 
+    /// A recorded batch for these workers to play again. The result goes to [`Self::confirm`].
+    pub(super) fn next_to_confirm(&mut self, abilities: &Abilities) -> Option<Batch> {
+        let (audits, plan) = (&mut self.audits, self.jobs.plan());
+        let suits = |id: &&u64| can_play(abilities, plan, audits.open[id].cell);
+        let id = *audits.unasked.iter().find(suits)?;
+        let (cell, games) = (audits.open[&id].cell, audits.open[&id].games.clone());
+        audits.unasked.remove(&id);
+        audits.asked.insert((cell, games.start), id);
+        Some(Batch { cell, games })
+    }
+
+    /// Returns whether this second result ends the audit of the first.
+    pub(super) fn confirm(&mut self, second: DueAudit) -> bool {
+        let (audits, cell, start) = (&mut self.audits, second.cell, second.games.start);
+        let is_independent = |id: &u64| {
+            let first = audits.open.get(id);
+            first.is_some_and(|first| first.games == second.games && first.worker != second.worker)
+        };
+        let Some(id) = audits.asked.remove(&(cell, start)).filter(is_independent) else {
+            return false;
+        };
+        if !agrees(&audits.open[&id], &second.tallies, &second.details) {
+            audits.disputes.insert(id, second);
+            return false;
+        }
+        audits.open.remove(&id);
+        self.entries.push(Entry::Audited { cell, start });
+        true
+    }
+
     /// Returns whether the audit passed.
     pub fn on_audit(&mut self, DetailedReply { reply, details }: DetailedReply) -> bool {
+        self.audits.playing = self.audits.playing.saturating_sub(1);
+        let second = self.audits.disputes.remove(&reply.ticket.batch);
         let Some(audit) = self.audits.open.remove(&reply.ticket.batch) else {
             return false;
         };
@@ -99,28 +156,18 @@ impl Games {
                 )));
             }
         };
-        let is_same = ours
-            .iter()
-            .map(without_remarks)
-            .eq(audit.tallies.iter().map(without_remarks))
-            && (audit
-                .details
-                .iter()
-                .all(|theirs| *theirs == Details::default())
-                || (audit.details.iter().map(details_without_remarks))
-                    .eq(details.iter().map(details_without_remarks)));
-        if is_same {
+        let is_fair = |tallies: &[Tally]| tallies.iter().all(|tally| is_comparable(players, tally));
+        let is_wrong = |theirs: &&DueAudit| {
+            !agrees(theirs, &ours, &details) && is_fair(&ours) && is_fair(&theirs.tallies)
+        };
+        let Some(wrong) = std::iter::once(&audit).chain(&second).find(is_wrong) else {
+            if !agrees(&audit, &ours, &details) {
+                return self.skip(audit);
+            }
             self.entries.push(Entry::Audited { cell, start });
             return true;
-        }
-        if !ours
-            .iter()
-            .chain(&audit.tallies)
-            .all(|tally| is_comparable(players, tally))
-        {
-            return self.skip(audit);
-        }
-        let worker = audit.worker;
+        };
+        let worker = wrong.worker.clone();
         let doubt = if has_process(players) {
             ", or a bot declared deterministic is not"
         } else {
@@ -145,6 +192,14 @@ impl Games {
         self.failure.get_or_insert(ending);
         false
     }
+}
+
+/// An older worker sends no details.
+fn agrees(theirs: &DueAudit, tallies: &[Tally], details: &[Details]) -> bool {
+    let has_none = (theirs.details.iter()).all(|side| *side == Details::default());
+    let own_details = details.iter().map(details_without_remarks);
+    (theirs.tallies.iter().map(without_remarks)).eq(tallies.iter().map(without_remarks))
+        && (has_none || own_details.eq(theirs.details.iter().map(details_without_remarks)))
 }
 
 fn has_process(players: [&Player; 2]) -> bool {

@@ -49,6 +49,9 @@ impl Work for Games {
     type Job = Job;
 
     fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Batch> {
+        if let Some(batch) = self.next_to_confirm(abilities) {
+            return Some(batch);
+        }
         let (plan, threads) = (self.jobs.plan(), threads as u64);
         if !self.open.contains_key(abilities) {
             let cells = (0..self.cells.len().min(self.jobs.known_cells()))

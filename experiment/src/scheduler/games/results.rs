@@ -14,7 +14,9 @@ pub enum Taken {
     Recorded,
     /// Some of its games were recorded already, so it was dropped whole.
     Duplicate,
-    /// It lies past the point at which its cell stopped.
+    /// It is an audit's second result, and the same as the first.
+    Confirming,
+    /// It lies past the point at which its cell stopped, or is a second result that settles nothing.
     Unneeded,
     /// Its counts cannot be those of its batch.
     Refused,
@@ -44,6 +46,21 @@ impl Games {
         let Some(games) = self.games_if_fitting(ticket, &played, &details) else {
             return Taken::Refused;
         };
+        let for_audit = || DueAudit {
+            worker: sample.worker.clone(),
+            cell,
+            games: games.clone(),
+            tallies: played.sides.iter().map(|side| side.tally.clone()).collect(),
+            details: details.clone(),
+        };
+        if self.audits.has_asked(cell, games.start) {
+            let is_same = self.confirm(for_audit());
+            return if is_same {
+                Taken::Confirming
+            } else {
+                Taken::Unneeded
+            };
+        }
         if self.cells[cell].recorded.overlaps(&games) {
             return Taken::Duplicate;
         }
@@ -58,13 +75,7 @@ impl Games {
         let players = self.jobs.plan().cell(cell).players;
         let audit_due = self.audits.is_due(&sample.worker, players, &played);
         if audit_due {
-            self.audits.add(DueAudit {
-                worker: sample.worker.clone(),
-                cell,
-                games: games.clone(),
-                tallies: played.sides.iter().map(|side| side.tally.clone()).collect(),
-                details: details.clone(),
-            });
+            self.audits.add(for_audit());
         }
         let batch = RecordedBatch {
             cell,
@@ -132,7 +143,6 @@ impl Games {
             found.fraction[1] > 0 && chains.is_some_and(|chains| chains.holds(&found.cake))
         };
         (paired == played.games() || (paired == 0 && !plan.needs_margins()))
-            && (chains.is_none() || first.is_some())
             && found.into_iter().all(is_searched)
     }
 }

@@ -1,5 +1,5 @@
-use super::world::{honest_reply, worker};
-use super::{attended, counters, plan, process_bot};
+use super::world::{announcement, honest_reply, worker};
+use super::{attended, counters, orders, plan, process_bot};
 use crate::plan::StopRule;
 use crate::scheduler::Scheduler;
 use crate::store::{Ending, Entry};
@@ -91,4 +91,81 @@ fn an_audit_whose_bot_cannot_be_started_here_is_skipped() {
     let entries = scheduler.run_mut(0).unwrap().work.entries();
     assert!(matches!(entries.last(), Some(Entry::AuditSkipped { .. })));
     assert_eq!(scheduler.ending(0), None);
+}
+
+/// Fifty workers have played one game each, which is the whole run. Returns the audits that the
+/// coordinator has taken on, and the jobs that ask workers for the others.
+fn after_fifty_first_batches(liar: Option<usize>) -> (Scheduler, Vec<Job>, Vec<Job>) {
+    let mut scheduler = attended(&plan(25, StopRule::AllGames, Some(1)));
+    (0..50).for_each(|id| scheduler.on_announcement(&announcement(&worker(id, 1))));
+    for (id, order) in orders(&mut scheduler).iter().enumerate() {
+        scheduler.on_reply(0, answer(id, &order.job, liar == Some(id)));
+    }
+    let own = own_audits(&mut scheduler);
+    let asked = orders(&mut scheduler).into_iter().map(|order| order.job);
+    (scheduler, own, asked.collect())
+}
+
+fn own_audits(scheduler: &mut Scheduler) -> Vec<Job> {
+    std::iter::from_fn(|| scheduler.run_mut(0).unwrap().work.next_audit()).collect()
+}
+
+fn answer(id: usize, job: &Job, lies: bool) -> DetailedReply {
+    let mut reply = honest_reply(&worker(id, 1), job);
+    if let (Outcome::Played(played), true) = (&mut reply.outcome, lies) {
+        played.sides[0].tally = Tally::default();
+        played.sides[0]
+            .tally
+            .add_game(job.ticket.games.start, [99, 0]);
+    }
+    reply.into()
+}
+
+/// Returns how many the coordinator had to play.
+fn finish_audits(scheduler: &mut Scheduler, mut own: Vec<Job>) -> usize {
+    let mut played = 0;
+    while let Some(job) = own.pop() {
+        scheduler.on_audit(0, answer(99, &job, false));
+        own.extend(own_audits(scheduler));
+        played += 1;
+    }
+    played
+}
+
+#[test]
+fn workers_confirm_the_first_batches_that_the_coordinator_has_no_time_for() {
+    let (mut scheduler, own, asked) = after_fifty_first_batches(None);
+    assert_eq!((own.len(), asked.len()), (4, 46));
+    // The first goes back to the worker that played it, and the second is lost.
+    scheduler.on_reply(0, answer(4, &asked[0], false));
+    for (id, job) in asked.iter().enumerate().skip(2) {
+        scheduler.on_reply(0, answer(id, job, false));
+    }
+    assert_eq!(
+        (counters(&scheduler).audited, scheduler.ending(0)),
+        (44, None)
+    );
+    assert_eq!(finish_audits(&mut scheduler, own), 6);
+    let counters = counters(&scheduler);
+    assert_eq!(
+        (counters.audited, counters.duplicates, counters.resent),
+        (50, 0, 0)
+    );
+    assert_eq!(scheduler.ending(0), Some(Ending::Complete));
+}
+
+#[test]
+fn of_two_workers_that_disagree_the_wrong_one_is_distrusted() {
+    for (first_liar, second_liar, name) in [(Some(30), None, "30"), (None, Some(7), "7")] {
+        let (mut scheduler, own, asked) = after_fifty_first_batches(first_liar);
+        for (id, job) in asked.iter().enumerate() {
+            scheduler.on_reply(0, answer(id, job, second_liar == Some(id)));
+        }
+        assert_eq!(finish_audits(&mut scheduler, own), 5);
+        let ending = scheduler.ending(0);
+        assert!(
+            matches!(&ending, Some(Ending::Distrusted { worker, .. }) if worker == name),
+            "{ending:?}"
+        );
+    }
 }

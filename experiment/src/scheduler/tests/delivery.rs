@@ -270,3 +270,21 @@ fn runs_share_threads_by_time_and_a_late_one_has_saved_nothing_up() {
         "{used:?}"
     );
 }
+
+#[test]
+fn a_worker_that_announces_itself_seldom_keeps_its_jobs_until_it_misses_two_announcements() {
+    let mut scheduler = attended(&plan(2, StopRule::AllGames, Some(2)));
+    let mut seldom = announcement(&worker("ann", 1));
+    seldom.period_factor = 5.into();
+    seldom.presence.held = orders(&mut scheduler)
+        .iter()
+        .map(|order| order.job.ticket.batch)
+        .collect();
+    scheduler.on_announcement(&seldom);
+    let mut resent_after = |seconds| {
+        scheduler.on_tick(Duration::from_secs(seconds));
+        scheduler.on_announcement(&announcement(&worker("bob", 1)));
+        (scheduler.workers(), orders(&mut scheduler).len())
+    };
+    assert_eq!([25, 1, 1].map(&mut resent_after), [(2, 0), (1, 0), (1, 2)]);
+}
