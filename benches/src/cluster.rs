@@ -2,7 +2,8 @@
 
 use crate::table::{heading, row};
 use crate::timed_run::{TimedRun, cpu_seconds_of, paired_rates};
-use cake_tests::{Broker, Output, Process, Sandbox, repo_root, tool};
+use cake_tests::{Broker, Output, Process, Sandbox, binary, repo_root, tool};
+use std::path::Path;
 
 pub struct Cluster {
     broker: Broker,
@@ -18,7 +19,7 @@ pub struct Load {
 
 pub fn run() -> Result<(), String> {
     let cluster = Cluster::start()?;
-    let _pair = cluster.workers(2, &[]);
+    let _pair = cluster.workers(&binary("worker"), &[], 2);
     let Load {
         run,
         broker_seconds,
@@ -48,11 +49,11 @@ impl Cluster {
         })
     }
 
-    pub fn workers(&self, count: usize, flags: &[&str]) -> Vec<Process> {
-        let flags = [&["--threads", "1"], flags].concat();
-        let workers: Vec<Process> = (0..count)
-            .map(|_| self.sandbox.worker(&self.broker.url(), &flags))
-            .collect();
+    pub fn workers(&self, program: &Path, args: &[&str], count: usize) -> Vec<Process> {
+        let own_args = ["--threads", "1", "--broker", &self.broker.url()];
+        let start =
+            |_| (self.sandbox).spawn(self.sandbox.command(program).args(args).args(own_args));
+        let workers: Vec<Process> = (0..count).map(start).collect();
         for worker in &workers {
             worker.wait_for_log("ready for jobs");
         }

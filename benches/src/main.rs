@@ -47,6 +47,12 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == crowd::worker::COMMAND)
+    {
+        return crowd::worker::main();
+    }
     let Arguments { areas } = Arguments::parse();
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build, so its figures mean nothing; add --release");

@@ -22,7 +22,7 @@ impl Identity {
             .to_string_lossy()
             .into_owned();
         Identity {
-            id: format!("{host}-{:06x}", random_word() >> 40),
+            id: format!("{host}-{:08x}", random_word() >> 32),
             host,
             threads,
         }

@@ -133,8 +133,14 @@ fn a_seed_gives_the_same_cakes_on_any_engine_and_any_count_of_threads() {
 fn the_default_budget_and_chains_never_change() {
     let sandbox = Sandbox::new();
     let chains = |flags: &str| json(&sandbox, &format!("worst {flags} --dry-run"))["games"].clone();
-    let flags = ["greedy", "dfs --slices 300", "noisy:0.1:minimax", "mcts:100", "perfect --slices 9"];
-    assert_eq!(flags.map(chains), [0; 5]);
+    let flags = [
+        "greedy",
+        "dfs --slices 300",
+        "noisy:0.1:minimax",
+        "mcts:100",
+        "perfect --slices 9",
+    ];
+    assert_eq!(flags.map(chains), [39, 17, 16, 9, 17]);
 }
 
 #[test]

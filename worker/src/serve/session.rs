@@ -10,7 +10,8 @@ use cake_proto::broker::topology::{self, ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE};
 use cake_proto::broker::{BrokerError, Inbox, Link, Received, Sent};
 use cake_proto::codec::{self, AnyMessage, PROTOCOL};
 use cake_proto::{
-    Announcement, Job, Outcome, PRESENCE_PERIOD, PieceRequest, RUN_LIST_PERIOD, RollCall,
+    Announcement, Job, Outcome, PRESENCE_PERIOD, PeriodFactor, PieceRequest, RUN_LIST_PERIOD,
+    RollCall,
 };
 use cake_runner::identity::{VERSION, random_word};
 use cake_runner::runner;
@@ -24,6 +25,8 @@ const EXCHANGES: [&str; 2] = [ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE];
 /// How long to wait for a run list before binding to the exchanges again: when one is due, and
 /// otherwise. Binding costs the broker far more than a message.
 const LIST_OVERDUE: Duration = Duration::from_millis(1500);
+/// A worker waits up to this much longer, as a busy broker makes a list late for all at once.
+const MOST_EXTRA_MILLIS: u64 = 3000;
 const IDLE_REBINDING: Duration = Duration::from_secs(60);
 
 type Step = Result<(), BrokerError>;
@@ -208,7 +211,7 @@ impl<'s, 'a> Session<'s, 'a> {
         notice.receipt.acknowledge().await;
         match notice.message {
             Ok(AnyMessage::RunList(list)) => {
-                self.rebind_at = Instant::now() + list.period_factor.times(LIST_OVERDUE);
+                self.rebind_at = self.list_deadline(list.period_factor);
                 self.jobs.announcements.on_list(&list);
                 let ended = self.jobs.runs.on_list(list);
                 self.jobs.drop_runs(ended).await;
@@ -220,7 +223,9 @@ impl<'s, 'a> Session<'s, 'a> {
                 version,
                 protocol,
             })) => {
-                self.rebind_at = self.rebind_at.min(Instant::now() + LIST_OVERDUE);
+                self.rebind_at = self
+                    .rebind_at
+                    .min(self.list_deadline(PeriodFactor::default()));
                 self.jobs.announcements.on_unlisted(&run);
                 if protocol != PROTOCOL {
                     tracing::warn!(
@@ -237,6 +242,11 @@ impl<'s, 'a> Session<'s, 'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn list_deadline(&self, factor: PeriodFactor) -> Instant {
+        let extra = Duration::from_millis(self.connection % MOST_EXTRA_MILLIS);
+        Instant::now() + factor.times(LIST_OVERDUE) + extra
     }
 
     /// Jobs from a queue that it takes from no more count against no prefetch, and would pile up.
