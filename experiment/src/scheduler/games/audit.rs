@@ -102,7 +102,8 @@ impl Games {
     pub(super) fn next_to_confirm(&mut self, abilities: &Abilities) -> Option<Batch> {
         let (audits, plan) = (&mut self.audits, self.jobs.plan());
         let suits = |id: &&u64| can_play(abilities, plan, audits.open[id].cell);
-        let id = *audits.unasked.iter().find(suits)?;
+        // The coordinator works from the oldest.
+        let id = *audits.unasked.iter().rfind(suits)?;
         let (cell, games) = (audits.open[&id].cell, audits.open[&id].games.clone());
         audits.unasked.remove(&id);
         audits.asked.insert((cell, games.start), id);

@@ -14,7 +14,7 @@ const LONG_BATCH_NANOS: f64 = 0.75 * LONGEST_BATCH.as_nanos() as f64;
 /// While the cost is only a guess, and at the end of a run, so that workers finish together.
 const SHORT_BATCH_NANOS: f64 = 20e6;
 /// Even the short batches at the end of a run must not come faster than this.
-const MOST_BATCHES_A_SECOND: f64 = 1000.0;
+const MOST_BATCHES_A_SECOND: f64 = 650.0;
 /// Keeps a guess that is far too low from filling the queue.
 const LEAST_GUESS_NANOS: f64 = 3e6;
 /// Whole vectors of games waste no lanes.
@@ -139,7 +139,7 @@ mod tests {
             assert!((seconds(threads) - expected).abs() < 1e-3, "{threads}");
         }
         assert!(seconds(u64::MAX) < LONGEST_BATCH.as_secs_f64());
-        for (threads, last) in [(1, 0.02), (20, 0.02), (1000, 1.0), (100_000, 1.5)] {
+        for (threads, last) in [(1, 0.02), (13, 0.02), (130, 0.2), (1000, 1.5)] {
             let time = pace.time_of(pace.batch_games(0, threads));
             assert!((time.as_secs_f64() - last).abs() < 1e-3, "{threads}");
         }

@@ -103,7 +103,7 @@ fn after_fifty_first_batches(liar: Option<usize>) -> (Scheduler, Vec<Job>, Vec<J
     }
     let own = own_audits(&mut scheduler);
     let asked = orders(&mut scheduler).into_iter().map(|order| order.job);
-    (scheduler, own, asked.collect())
+    (scheduler, own, asked.rev().collect())
 }
 
 fn own_audits(scheduler: &mut Scheduler) -> Vec<Job> {
