@@ -54,6 +54,10 @@ pub trait Work {
     /// A batch that is not out yet, sized for `threads` threads in all.
     fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Self::Batch>;
 
+    /// A batch that only a group with an idle thread is sent. In a busy one, a job goes to the
+    /// worker that has just answered, which must not be the one to check that answer.
+    fn cut_for_idle(&mut self, abilities: &Abilities) -> Option<Self::Batch>;
+
     fn suits(&self, batch: &Self::Batch, abilities: &Abilities) -> bool;
 
     /// The parts of a batch that still lack a result.

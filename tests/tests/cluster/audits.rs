@@ -1,7 +1,7 @@
-//! An audit counts only if it compared something.
+//! An audit counts only if it compared something, and workers do those that the coordinator cannot.
 
-use crate::support::Cluster;
-use cake_tests::{Broker, PATIENCE, SlowBot};
+use crate::support::{BOT_GRID, Cluster, assert_bot_run_is_clean};
+use cake_tests::{Broker, PATIENCE, SlowBot, wait_until};
 
 /// It times out on the worker and not on the coordinator, so their games cannot be compared.
 fn bot_that_times_out() -> SlowBot {
@@ -42,5 +42,27 @@ fn a_worker_whose_first_audit_compared_nothing_is_audited_again() {
         failed.stderr.contains("gave a wrong result"),
         "{}",
         failed.stderr
+    );
+}
+
+#[test]
+fn workers_confirm_first_batches_while_the_coordinator_is_busy() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let keys = "deterministic = true\nmove_wall_seconds = 120";
+    let [theirs, ours] = [(); 2].map(|()| SlowBot::with_keys(f64::INFINITY, keys));
+    let _workers = [(); 10].map(|()| cluster.worker_with(&[&theirs.slow()]));
+    let run = cluster.submit(&[BOT_GRID, &[&ours.slow(), "--games=40"]].concat());
+    wait_until("each worker begins a game", PATIENCE, || {
+        theirs.games_begun().len() == 10
+    });
+    theirs.set_game_seconds(0.0);
+    wait_until("an audit by a worker", PATIENCE, || {
+        cluster.count("audited") > 0
+    });
+    ours.set_game_seconds(0.0);
+    assert_bot_run_is_clean(&run.finish(PATIENCE).json(), &theirs, "40");
+    assert_eq!(
+        ["audited", "duplicates"].map(|key| cluster.count(key)),
+        [10, 0]
     );
 }

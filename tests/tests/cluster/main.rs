@@ -16,6 +16,7 @@ mod forged_content;
 mod lifecycle;
 mod memory;
 mod peer;
+mod periods;
 mod process_faults;
 mod sharing;
 mod soak;

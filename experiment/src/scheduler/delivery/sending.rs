@@ -3,6 +3,9 @@
 use super::{Attempt, Delivery, Flight, GroupKey, History, QueueKind, Run, RunId};
 use crate::scheduler::work::{Abilities, Work};
 
+/// A job for each thread.
+const FULL_LOAD: usize = 1024;
+
 /// A job to send.
 pub struct Order<J> {
     pub run: RunId,
@@ -37,16 +40,19 @@ impl<W: Work> Delivery<W> {
                 .filter(|(key, _)| self.workers.has_room(key, id))
             {
                 // The least busy group first, or one would get all of a small run.
-                let load = self.workers.window(key, id).jobs * 1024 / group.threads;
+                let load = self.workers.window(key, id).jobs * FULL_LOAD / group.threads;
                 choices.push((run.used, id, load, key.clone()));
             }
         }
         choices.sort();
-        choices.into_iter().find_map(|(_, id, _, key)| {
+        choices.into_iter().find_map(|(_, id, load, key)| {
             let run = self.runs.get_mut(&id)?;
             let abilities = &*self.workers.abilities(&key, &run.withheld)?;
             let attempt = run.next_retry(abilities).or_else(|| {
-                let batch = run.work.cut(abilities, self.workers.threads())?;
+                let batch = match run.work.cut(abilities, self.workers.threads()) {
+                    None if load < FULL_LOAD => run.work.cut_for_idle(abilities),
+                    batch => batch,
+                }?;
                 Some(Attempt {
                     batch,
                     history: History::default(),

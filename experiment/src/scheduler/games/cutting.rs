@@ -44,8 +44,11 @@ impl OpenCells {
     }
 }
 
-impl Games {
-    fn cut_unsent(&mut self, abilities: &Abilities, threads: usize) -> Option<Batch> {
+impl Work for Games {
+    type Batch = Batch;
+    type Job = Job;
+
+    fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Batch> {
         let (plan, threads) = (self.jobs.plan(), threads as u64);
         if !self.open.contains_key(abilities) {
             let cells = (0..self.cells.len().min(self.jobs.known_cells()))
@@ -84,16 +87,9 @@ impl Games {
         self.cells[cell].unsent.remove(games.clone());
         Some(Batch { cell, games })
     }
-}
 
-impl Work for Games {
-    type Batch = Batch;
-    type Job = Job;
-
-    /// Confirmations come last, when workers would idle. Sent at once, one would go to the worker
-    /// that has just made room: the one that it is meant to check.
-    fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Batch> {
-        (self.cut_unsent(abilities, threads)).or_else(|| self.next_to_confirm(abilities))
+    fn cut_for_idle(&mut self, abilities: &Abilities) -> Option<Batch> {
+        self.next_to_confirm(abilities)
     }
 
     fn suits(&self, batch: &Batch, abilities: &Abilities) -> bool {

@@ -169,3 +169,15 @@ fn of_two_workers_that_disagree_the_wrong_one_is_distrusted() {
         );
     }
 }
+
+#[test]
+fn no_worker_is_asked_to_confirm_while_all_are_busy() {
+    let mut scheduler = attended(&plan(20, StopRule::AllGames, Some(1)));
+    (1..20).for_each(|id| scheduler.on_announcement(&announcement(&worker(id, 1))));
+    let mut asked = Vec::new();
+    for (id, order) in orders(&mut scheduler).iter().enumerate().take(22) {
+        scheduler.on_reply(0, answer(id % 20, &order.job, false));
+        asked.push(orders(&mut scheduler).len());
+    }
+    assert_eq!(asked, [&[0; 20][..], &[1, 1]].concat());
+}
