@@ -194,6 +194,10 @@ impl Work for Endless {
         Some(())
     }
 
+    fn cut_for_idle(&mut self, _: &Abilities) -> Option<Self::Batch> {
+        None
+    }
+
     fn suits(&self, (): &(), _: &Abilities) -> bool {
         true
     }
