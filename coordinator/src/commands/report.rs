@@ -114,18 +114,15 @@ fn cakes_file(report: &str, format: Format) -> Result<String> {
     let found = report["cakes"].as_array();
     let found =
         found.ok_or_else(|| Failure::at_flag("save-cakes", "only a run of `worst` finds cakes"))?;
-    let line = |(rank, found): (usize, &Value)| match format {
-        Format::Json => format!(
-            "{}\n",
-            json!({"name": format!("worst {rank}"), "cake": found["cake"]})
-        ),
-        _ => format!("worst {rank},\"{}\"\n", found["cake"]),
-    };
-    let header = (format == Format::Csv).then(|| "name,cake\n".to_owned());
-    Ok(header
-        .into_iter()
-        .chain(found.iter().enumerate().map(line))
-        .collect())
+    let names = (0..).map(|rank| format!("worst_{rank}"));
+    let cakes = names.zip(found.iter().map(|found| &found["cake"]));
+    Ok(if format == Format::Json {
+        let objects = cakes.map(|(name, cake)| json!({"name": name, "cake": cake}).to_string());
+        format!("[\n{}\n]\n", Vec::from_iter(objects).join(",\n"))
+    } else {
+        let rows = cakes.map(|(name, cake)| format!("{name},\"{cake}\"\n"));
+        format!("name,cake\n{}", String::from_iter(rows))
+    })
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {

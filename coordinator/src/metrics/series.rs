@@ -103,7 +103,7 @@ fn register_mishaps(registry: &Registry, runs: &[&WatchedRun]) {
     });
     total(
         "cake_audited_batches",
-        "Batches that the coordinator played again, with the same result.",
+        "Batches that were played again for an audit, with the same result.",
         |run| run.audited,
     );
 }

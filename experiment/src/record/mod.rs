@@ -65,7 +65,7 @@ pub struct Counters {
     pub failures: u64,
     /// Batches sent again.
     pub resent: u64,
-    /// Batches that the coordinator played again, with the same result.
+    /// Batches that were played again for an audit, with the same result.
     pub audited: u64,
 }
 

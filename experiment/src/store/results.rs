@@ -23,7 +23,7 @@ pub(crate) struct RecordedBatch {
     pub paired: Paired,
 }
 
-/// A recorded batch that the coordinator has yet to play again.
+/// A recorded batch that has yet to be played again.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DueAudit {
     pub worker: String,

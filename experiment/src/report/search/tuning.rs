@@ -10,7 +10,7 @@ use crate::report::{SCHEMA, Summary, Worker, csv};
 use crate::stats::Estimate;
 use crate::store::{RunKey, Store, StoreError};
 use crate::tuner::{Candidate, Tuner};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -56,6 +56,7 @@ pub struct Tuned {
     /// What other commands take as a strategy.
     pub best: Option<String>,
     /// A bot's.
+    #[serde(serialize_with = "with_integers")]
     pub params: BTreeMap<String, f64>,
     pub score: Option<f64>,
     pub score_ci: Option<[f64; 2]>,
@@ -251,4 +252,16 @@ fn score_of(candidate: &Candidate) -> Estimate {
             ..score
         },
     }
+}
+
+/// A whole number has no decimals, as in a bot's turn.
+fn with_integers<S: Serializer>(params: &BTreeMap<String, f64>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(
+        params
+            .iter()
+            .map(|(name, &value)| match value.fract() == 0.0 {
+                true => (name, json!(value as i64)),
+                false => (name, json!(value)),
+            }),
+    )
 }
