@@ -80,6 +80,27 @@ def watch_a_long_duel(page):
     expect(page.locator(".runs .badge")).to_have_text(["complete"])
 
 
+def search_and_tune(page):
+    page.goto(f"{URL}/new")
+    page.get_by_role("button", name="The worst cake").click()
+    page.get_by_label("Slices").fill("5")
+    page.get_by_label("Worst by").select_option("margin")
+    expect(page.locator("#command")).to_contain_text("--by margin")
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.locator("#findings")).to_contain_text("The result is exact")
+    page.goto(f"{URL}/new")
+    page.get_by_role("button", name="Difficulty levels").click()
+    page.get_by_label("Games for each pair").fill("4")
+    page.get_by_label("Or scores to aim at").fill("half")
+    expect(page.locator("#target-error")).to_contain_text("numbers, such as")
+    page.get_by_label("Or scores to aim at").fill("0.2, 0.99")
+    expect(page.locator("#command")).to_contain_text("--target 0.2,0.99")
+    look(page, "new-tuning")
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.locator("#findings")).to_contain_text("99.0% is out of reach")
+    look(page, "tuning")
+
+
 def take(page, slice_):
     expect(page.locator("#prompt")).to_contain_text("Your move")
     page.locator(f"[data-slice='{slice_}'].legal text").click(force=True)
@@ -133,7 +154,7 @@ def bring_a_bot(page):
     page.get_by_label("Opponent").select_option(label="Timid Bot: your bot")
     expect(page.locator("#remark")).to_have_text("timid-bot took the 1.")
     page.goto(URL)
-    expect(page.locator(".runs li")).to_have_count(3)
+    expect(page.locator(".runs li")).to_have_count(5)
     expect(page.get_by_role("button", name="Resume")).to_have_count(0)
     page.get_by_role("button", name="Log out").click()
     expect(page.get_by_label("Your token")).to_be_visible()
@@ -145,5 +166,6 @@ with chromium() as browser:
     look(visitor, "empty")
     for step in (submit_the_papers_grid, step_through_a_game, watch_a_long_duel, play_a_game):
         step(visitor)
+    search_and_tune(visitor)
     visitor.close()
     bring_a_bot(open_page(browser, f"{URL}/new"))

@@ -1,4 +1,4 @@
-//! The form for a run or a duel.
+//! The form for a run of any kind.
 
 use super::forms::{BOT_FILES, choice, described_by, field, text};
 use super::layout;
@@ -10,8 +10,15 @@ use cake_game::registry;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
+const KINDS: &[(&str, &str)] = &[
+    ("grid", "Grid: every ordered pair plays"),
+    ("duel", "Duel: is one stronger than another?"),
+    ("worst", "Search: on which cakes does one do worst?"),
+    ("tune", "Tuning: which parameters are best?"),
+];
+
 /// Each with its name, its purpose, and the fields that it fills.
-fn presets() -> [(&'static str, &'static str, Value); 5] {
+fn presets() -> [(&'static str, &'static str, Value); 7] {
     const PAPER: &str = "greedy, dfs, dp, minimax";
     [
         (
@@ -38,6 +45,16 @@ fn presets() -> [(&'static str, &'static str, Value); 5] {
             "A duel",
             "Stops once it is clear",
             json!({"kind": "duel", "a": "lookahead:4", "b": "lookahead:3", "slices": "31"}),
+        ),
+        (
+            "The worst cake",
+            "Where perfect play gets only 4/9",
+            json!({"kind": "worst", "slices": "15", "values": "uniform:0..9"}),
+        ),
+        (
+            "Difficulty levels",
+            "A setting for each score",
+            json!({"kind": "tune", "subject": "noisy:0..1:minimax", "against": "greedy", "target": "0.35, 0.5, 0.65"}),
         ),
     ]
 }
@@ -68,12 +85,25 @@ fn form(url: &str, bots: &[String]) -> Markup {
             div {
                 section {
                     h2 { "Players" }
-                    (choice("kind", "Kind of run", &[("grid", "Grid: every ordered pair plays"), ("duel", "Duel: is one stronger than another?")], ""))
+                    (choice("kind", "Kind of run", KINDS, ""))
                     div data-kind="grid" { (text("strategies", "Strategies", "greedy, dfs, dp, minimax", "With commas between them.")) }
                     div.fields data-kind="duel" {
                         (text("a", "Is this", "minimax", ""))
                         (text("b", "stronger than this", "greedy", ""))
                         (text("elo1", "by this many Elo points?", "5", ""))
+                    }
+                    div.fields data-kind="worst tune" {
+                        (text("subject", "The strategy or bot", "minimax", "To tune a built-in, put a range in its name: lookahead:1..12."))
+                        (text("against", "Against", "minimax", "A tuning takes several, with commas between them."))
+                    }
+                    div.fields data-kind="worst" {
+                        (choice("seat", "Which moves", &[("", "first"), ("second", "second")], ""))
+                        (choice("measure", "Worst by", &[("", "its share of the cake"), ("margin", "its margin"), ("regret", "what it gives away")], ""))
+                    }
+                    div.fields data-kind="tune" {
+                        (text("param", "A bot's parameters", "", "Such as edge=0..2, depth=1..4:1."))
+                        (choice("objective", "Best by", &[("", "score"), ("margin", "margin")], ""))
+                        (text("target", "Or scores to aim at", "", "From 0 to 1, such as 0.35, 0.5."))
                     }
                     (field("bots", "Your own bots", "A source file, a zip or a WebAssembly module for each. They run in a sandbox.", bot_files))
                     details {
@@ -89,7 +119,7 @@ fn form(url: &str, bots: &[String]) -> Markup {
                         (text("values", "Values", "uniform:1..100", "Or normal:50:15, exponential:20, permutation."))
                         (choice("shape", "Shape", &[("", "Ring"), ("row", "Row"), ("ring,row", "Both")], "A row is opened only at an end."))
                     }
-                    div.fields {
+                    div.fields data-kind="grid duel" {
                         (field("cakes", "Or a file of your own", "CSV, text or JSON. Each is played once.", cakes_file))
                         (choice("layout", "Which holds", &[("", "a cake in each row"), ("columns", "a cake in each column"), ("counted", "a count, then the values")], ""))
                     }
@@ -97,12 +127,12 @@ fn form(url: &str, bots: &[String]) -> Markup {
                 section {
                     h2 { "Games" }
                     div.fields {
-                        (text("games", "Games for each pair", "the default", "Such as 500 or 1e6. In a duel, the most."))
+                        div data-kind="grid duel tune" { (text("games", "Games for each pair", "the default", "Such as 500 or 1e6. In a duel, the most.")) }
                         (text("seed", "Seed", "1", "The same seed gives the same games."))
                         div data-kind="grid" { (text("precision", "Or stop at a precision", "", "Of each win rate, in percentage points.")) }
                     }
                     div.fields {
-                        (choice("regret", "Regret", &[("", "Not measured"), ("true", "Measured")], "What each move loses against perfect play."))
+                        div data-kind="grid duel" { (choice("regret", "Regret", &[("", "Not measured"), ("true", "Measured")], "What each move loses against perfect play.")) }
                         (text("label", "Label", "", "Shown in the list of runs."))
                     }
                 }

@@ -12,20 +12,27 @@ function offerNewRun(form) {
   const presets = [...document.querySelectorAll("[data-preset]")];
   const counted = (count, noun) => `${shown(count)} ${noun}${count === 1 ? "" : "s"}`;
   const isDuel = () => form.kind.value === "duel";
+  const hasCakes = () => !!cakes && !form.cakes.closest("[hidden]");
+  const items = (text) => (text ?? "").split(",").map((item) => item.trim()).filter(Boolean);
   let [bots, cakes, edits, key] = [[], null, 0, null];
 
   const request = () => {
     const typed = [...new FormData(form)].filter(([name, value]) => value.trim() && !byId(name).closest("[hidden]"));
-    const { kind, a, b, elo1, ...keys } = Object.fromEntries(typed);
+    const { kind, a, b, elo1, subject, against, seat, measure, param, objective, target, ...keys } = Object.fromEntries(typed);
     if (isDuel()) keys.duel = { a: a ?? form.a.placeholder, b: b ?? form.b.placeholder };
     if (isDuel() && elo1) keys.duel.elo1 = Number(elo1.replace(",", "."));
     if (Number.isNaN(keys.duel?.elo1)) throw { key: "elo1", detail: "give a number, such as 5" };
-    if (cakes) keys["cakes-upload"] = { upload: cakes.upload };
+    const players = { a: subject ?? form.subject.placeholder, against: against ?? form.against.placeholder };
+    if (kind === "worst") keys.worst = { ...players, seat, by: measure };
+    if (kind === "tune") keys.tune = { a: players.a, against: items(players.against), param: items(param), by: objective, target: items(target).map(Number) };
+    if (keys.tune?.target.some(Number.isNaN)) throw { key: "target", detail: "give numbers, such as 0.35, 0.5" };
+    if (hasCakes()) keys["cakes-upload"] = { upload: cakes.upload };
     return { ...keys, bots: bots.map(({ upload }) => ({ upload })) };
   };
 
   const refuse = (problem) => {
-    const seat = isDuel() && problem.player && ["a", "b"].find((name) => form[name].value.trim() === problem.player);
+    const names = (name) => !form[name].closest("[hidden]") && items(form[name].value).includes(problem.player);
+    const seat = ["a", "b", "subject", "against"].find(names);
     const field = showProblem(form, problem, seat || { first: "strategies", second: "strategies", elo0: "elo1" }[problem.key] || problem.key);
     byId("estimate").textContent = field ? `Look at “${field.querySelector("label").textContent}”.` : "";
     byId("as-command").hidden = true;
@@ -35,8 +42,8 @@ function offerNewRun(form) {
   const estimate = async (delay) => {
     const edit = ++edits;
     key = null;
-    for (const part of form.querySelectorAll("[data-kind]")) part.hidden = part.dataset.kind !== form.kind.value;
-    for (const name of ["slices", "values", "games", "precision"]) form[name].disabled = !!cakes;
+    for (const part of form.querySelectorAll("[data-kind]")) part.hidden = !part.dataset.kind.split(" ").includes(form.kind.value);
+    for (const name of ["slices", "values", "games", "precision"]) form[name].disabled = hasCakes();
     form.layout.disabled = !cakes;
     byId("estimate").textContent = "Estimating…";
     await pause(delay);
@@ -46,7 +53,8 @@ function offerNewRun(form) {
       const plan = await call("POST", `${API}/estimates`, asked);
       if (edit !== edits) return;
       showProblem(form);
-      const size = `${counted(plan.cells.length, "cell")}, ${asked.duel || asked.precision ? "at most " : ""}${counted(plan.games, "game")}`;
+      const games = `${counted(plan.cells.length, "cell")}, ${asked.duel || asked.precision ? "at most " : ""}${counted(plan.games, "game")}`;
+      const size = asked.worst ? counted(plan.games, "chain") : games;
       const time = plan.is_lower_bound ? "A single game takes seconds, so it may take long" : `It should take ${roughly(plan.estimated_seconds)}`;
       byId("estimate").replaceChildren(element("b", {}, size), `${time} on ${counted(plan.threads, "thread")}, if nothing else is running.`);
       byId("as-command").hidden = !plan.command;
@@ -80,13 +88,12 @@ function offerNewRun(form) {
   };
 
   form.bots.onchange = takeFiles(form.bots, (files) => {
-    const others = form.strategies.value.split(",").map((name) => name.trim());
-    const kept = others.filter((name) => name && ![...bots, ...files].some(({ bot }) => bot === name));
+    const kept = items(form.strategies.value).filter((name) => ![...bots, ...files].some(({ bot }) => bot === name));
     const stranger = files.find(({ bot }) => !bot);
     if (stranger) throw { detail: `${stranger.name} is no source file, zip or module` };
     bots = files;
     form.strategies.value = [...kept, ...bots.map(({ bot }) => bot)].join(", ");
-    if (bots.length) form.a.value = bots[0].bot;
+    if (bots.length) form.a.value = form.subject.value = bots[0].bot;
   });
   form.cakes.onchange = takeFiles(form.cakes, (files) => ([cakes] = files));
   form.oninput = ({ target }) => {
