@@ -70,5 +70,5 @@ function offerGames(id) {
 if (byId("run")) {
   document.querySelectorAll("figure").forEach(offerToSave);
   followRun(byId("run").dataset.run);
-  offerGames(byId("run").dataset.run);
+  if (byId("game-form")) offerGames(byId("run").dataset.run);
 }
