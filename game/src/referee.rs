@@ -36,6 +36,13 @@ impl<'a> Referee<'a> {
         }
     }
 
+    /// The game after these moves, or as far as they are legal.
+    pub fn after(cake: &'a [i64], shape: Shape, moves: &[usize]) -> Self {
+        let mut referee = Referee::new(cake, shape);
+        let _ = moves.iter().try_for_each(|&slice| referee.take(slice));
+        referee
+    }
+
     #[inline]
     pub fn position(&self) -> Position<'_> {
         Position {

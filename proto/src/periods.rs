@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// So a coordinator hears about 100 announcements a second, however large its cluster.
+/// So a coordinator hears about 100 announcements a second, until the factor is at its largest.
 const WORKERS_A_STEP: usize = 200;
 /// Past this, a worker that has frozen would keep its jobs for over a minute.
 const LARGEST: u32 = 10;

@@ -17,12 +17,7 @@ pub fn found_games<'a>(run: &'a RunRecord) -> Vec<PlayedGame<'a>> {
     };
     let cell = run.plan.cell(0);
     let game = |(index, found): (u64, &'a FoundCake)| {
-        let mut referee = Referee::new(&found.cake, cell.setting.shape);
-        let _ = found
-            .moves
-            .iter()
-            .try_for_each(|&slice| referee.take(slice));
-        let game = referee.into_game();
+        let game = Referee::after(&found.cake, cell.setting.shape, &found.moves).into_game();
         let reason = (found.forfeit.as_ref()).and_then(|forfeit| Reason::named(&forfeit.reason));
         let seat = Seat::BOTH[game.moves.len() % 2];
         PlayedGame {

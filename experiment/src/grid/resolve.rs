@@ -196,10 +196,8 @@ impl Grid {
         let mut sources = Vec::new();
         for values in distributions {
             for &slices in &sizes {
-                CakeKind::new(Shape::Ring, slices, values).map_err(|error| GridError::Value {
-                    key: "values",
-                    message: error.to_string(),
-                })?;
+                CakeKind::new(Shape::Ring, slices, values)
+                    .map_err(|error| GridError::value("values", error))?;
                 sources.push(CakeSource::Generated { slices, values });
             }
         }

@@ -45,7 +45,9 @@ impl Examples<'_> {
         let mistake = |(game, turn, loss): (&Game, usize, u64)| Mistake {
             situation: self.situation(set, game, turn),
             taken: game.moves[turn],
-            better: best_move(&after(game.cake, set.shape, &game.moves[..turn]).position()),
+            better: best_move(
+                &Referee::after(game.cake, set.shape, &game.moves[..turn]).position(),
+            ),
             loss,
         };
         found.into_iter().take(MOST_MISTAKES).map(mistake).collect()
@@ -118,13 +120,6 @@ impl Examples<'_> {
             "{typed}coordinator play --first {first} --second {second} --shape {shape} --cake {cake}"
         )
     }
-}
-
-/// The game after `moves`, as far as they are legal.
-pub fn after<'a>(cake: &'a [i64], shape: Shape, moves: &[usize]) -> Referee<'a> {
-    let mut referee = Referee::new(cake, shape);
-    let _ = moves.iter().try_for_each(|&slice| referee.take(slice));
-    referee
 }
 
 /// What the bot did and its stderr, if it forfeits this game in the same way here.

@@ -1,9 +1,8 @@
 //! Finds entries with the same files, or the same unusual mistakes. It proves no copying.
 
 use super::Assessment;
-use super::examples::after;
 use super::games::Games;
-use cake_game::{Position, Spec};
+use cake_game::{Position, Referee, Spec};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// What students write on their own, and so make the same mistakes with.
@@ -42,7 +41,7 @@ pub(super) fn unusual_mistakes(games: &Games) -> BTreeSet<u32> {
     for game in games.all.iter().filter(|game| !game.mistakes.is_empty()) {
         (strategies.iter_mut()).for_each(|strategy| strategy.begin(game.cake, shape, 0));
         for &(turn, _) in &game.mistakes {
-            let referee = after(game.cake, shape, &game.moves[..turn]);
+            let referee = Referee::after(game.cake, shape, &game.moves[..turn]);
             let (position, taken) = (referee.position(), game.moves[turn]);
             // The same slices may be left after other moves.
             let mistake = format!("{} {turn} {:?} {taken}", game.index, ends(&position));

@@ -99,19 +99,14 @@ impl DuelResult {
         let Duel {
             elo0, elo1, model, ..
         } = self.test;
-        let (unit, is_behind) = match model {
-            EloModel::Margin => (
-                "normalized Elo of margin",
-                self.mean_margin.is_some_and(|margin| margin.high < 0.0),
-            ),
-            _ => (
-                if model == EloModel::Normalized {
-                    "normalized Elo"
-                } else {
-                    "Elo"
-                },
-                self.outcome.is_some_and(|outcome| outcome.score.high < 0.5),
-            ),
+        let unit = match model {
+            EloModel::Logistic => "Elo",
+            EloModel::Normalized => "normalized Elo",
+            EloModel::Margin => "normalized Elo of margin",
+        };
+        let is_behind = match model {
+            EloModel::Margin => self.mean_margin.is_some_and(|margin| margin.high < 0.0),
+            _ => self.outcome.is_some_and(|outcome| outcome.score.high < 0.5),
         };
         match self.verdict {
             Some(Verdict::Stronger) if elo0 >= 0.0 => format!("{a} is stronger than {b}."),

@@ -52,9 +52,8 @@ impl Turns {
     /// Each with its game's place in the round.
     pub fn referees(&self) -> impl Iterator<Item = (usize, Referee<'_>)> {
         self.games.iter().map(|(place, moves)| {
-            let mut referee = Referee::new(&self.round.cakes[*place], self.round.shape);
-            let _ = moves.iter().try_for_each(|&slice| referee.take(slice));
-            (*place, referee)
+            let cake = &self.round.cakes[*place];
+            (*place, Referee::after(cake, self.round.shape, moves))
         })
     }
 }

@@ -1,11 +1,11 @@
 //! Evaluates a chain's cakes move by move, for players of any kind.
 
-use super::{replay, unplayable};
+use super::unplayable;
 use crate::abandon::AbandonFlag;
 use crate::bots::{Arena, BotError};
 use crate::matchup::{Matchup, MatchupResult};
 use cake_game::search::{Evaluate, FORFEIT, Measure, NO_VALUE, SEEDS, Search, class_of, weight};
-use cake_game::{CakeKind, GameRegret, Values};
+use cake_game::{CakeKind, GameRegret, Referee, Values};
 use cake_proto::records::{self, GameRecord, Reason};
 use cake_proto::{Cakes, FirstForfeit, FoundCake, Job};
 use std::collections::HashMap;
@@ -194,7 +194,11 @@ impl<'a> AnyPlayers<'a> {
         let of_game = |game: &GameRecord| {
             let regret = (by == Measure::Regret).then(|| GameRegret::of(cake, shape, &game.moves));
             let lost = regret.map_or(0, |regret| regret.lost[seat.index()]);
-            by.fraction(seat, replay(&self.search, cake, &game.moves), lost)
+            by.fraction(
+                seat,
+                Referee::after(cake, shape, &game.moves).totals(),
+                lost,
+            )
         };
         let finished = games.iter().filter(|game| game.forfeit.is_none());
         finished.map(of_game).fold([0; 2], Measure::add)

@@ -85,14 +85,9 @@ fn builtins<'a>(
 }
 
 fn totals(search: &Search, found: Option<&FoundCake>) -> [i64; 2] {
-    found.map_or([0; 2], |found| replay(search, &found.cake, &found.moves))
-}
-
-/// The totals after these moves.
-fn replay(search: &Search, cake: &[i64], moves: &[usize]) -> [i64; 2] {
-    let mut referee = Referee::new(cake, search.shape);
-    let _ = moves.iter().try_for_each(|&slice| referee.take(slice));
-    referee.totals()
+    found.map_or([0; 2], |found| {
+        Referee::after(&found.cake, search.shape, &found.moves).totals()
+    })
 }
 
 fn unplayable(cause: impl ToString) -> BotError {

@@ -1,7 +1,6 @@
 //! One entry's feedback: what it scored on the practice cakes, and where it went wrong.
 
 use super::cake;
-use crate::league::examples::after;
 use crate::league::{Assessment, Forfeit, League, Mistake, Results, Situation, Status};
 use crate::report::document::printable_lines;
 use crate::report::escape::{printable, shell_word};
@@ -9,6 +8,7 @@ use crate::report::table::Table;
 use crate::report::units::{
     counted, duration, listed, number, or_none, percent, points_interval, whole,
 };
+use cake_game::Referee;
 use cake_runner::bots::limits::{PROCESS_DEFAULTS, mebibytes};
 use maud::{Markup, html};
 
@@ -156,7 +156,7 @@ impl League {
 
     fn forfeit(&self, forfeit: &Forfeit) -> Markup {
         let (situation, shape) = (&forfeit.situation, self.rules.cakes.shape);
-        let referee = after(&situation.cake, shape, &situation.moves);
+        let referee = Referee::after(&situation.cake, shape, &situation.moves);
         let turn = referee.position();
         let ends = turn.legal().filter(|_| !turn.is_free_opening());
         let pointers = Vec::from_iter(ends.map(|slice| (slice, "outlined", "")));
