@@ -86,10 +86,11 @@ fn a_random_bot_is_audited_only_if_it_claims_to_be_deterministic() {
             classroom(&misfit("dice always", keys)),
         );
         let _worker = sandbox.worker(&vhost.url(), WITH_BOTS);
+        // One batch, as a single game played twice at random has the same totals once in 300.
         let output = submit(
             &sandbox,
             &vhost,
-            "--first misfit --second greedy --games 20",
+            "--first misfit --second greedy --games 20 --batch-games 20",
         )
         .finish(PATIENCE);
         assert_eq!(output.code, code, "{}", output.stderr);
