@@ -33,8 +33,16 @@ pub(crate) fn derive(seed: u64, path: &[u64]) -> u64 {
 /// The seed of one seat in one game of a run. It is below 2⁵³, so JSON carries it exactly.
 #[inline(always)]
 pub fn seat_seed(run_seed: u64, game: u64, seat: Seat) -> u64 {
-    derive(run_seed, &[SEAT_DOMAIN, seat.index() as u64, game]) >> 11
+    word(seat_key(run_seed, seat), game) >> SEAT_SEED_SHIFT
 }
+
+/// The state of a stream whose word `k`, shifted, is the seat's seed in game `k`.
+#[inline(always)]
+pub(crate) fn seat_key(run_seed: u64, seat: Seat) -> u64 {
+    derive(run_seed, &[SEAT_DOMAIN, seat.index() as u64])
+}
+
+pub(crate) const SEAT_SEED_SHIFT: u32 = 11;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stream {
@@ -85,19 +93,25 @@ pub(crate) fn fraction(rng: &mut impl Rng) -> f64 {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Coins {
     bits: u64,
-    unused: u32,
+    unused: usize,
 }
 
 impl Coins {
     #[inline]
     pub(crate) fn toss(&mut self, rng: &mut impl Rng) -> bool {
+        self.toss_many(rng, 1).0 & 1 == 1
+    }
+
+    /// From one to `most` tosses, and how many they are. The first is the lowest bit.
+    #[inline]
+    pub(crate) fn toss_many(&mut self, rng: &mut impl Rng, most: usize) -> (u64, usize) {
         if self.unused == 0 {
-            (self.bits, self.unused) = (rng.next_u64(), u64::BITS);
+            (self.bits, self.unused) = (rng.next_u64(), u64::BITS as usize);
         }
-        let heads = self.bits & 1 == 1;
-        self.bits >>= 1;
-        self.unused -= 1;
-        heads
+        let (bits, count) = (self.bits, most.min(self.unused));
+        self.bits = bits.unbounded_shr(count as u32);
+        self.unused -= count;
+        (bits, count)
     }
 }
 

@@ -82,35 +82,31 @@ impl Tally {
 
     /// Adds the consecutive games from `first_game` on. Long runs cost far less a game than single ones.
     pub fn add_games(&mut self, first_game: u64, totals: &[[i64; 2]]) {
-        let margins = totals.iter().map(|[first, second]| first - second);
         let (mut lowest, mut highest, mut sum) = (i64::MAX, i64::MIN, 0);
-        for margin in margins.clone() {
-            (lowest, highest) = (lowest.min(margin), highest.max(margin));
-            sum += i128::from(margin);
-        }
-        let Some(at) = margins.clone().position(|margin| margin == lowest) else {
-            return;
-        };
-        self.margin_sum += sum;
-        self.margins.add_spanning(lowest, highest, margins.clone());
-        let lowest = NotableGame {
-            game: first_game + at as u64,
-            points: lowest,
-        };
-        self.lowest = NotableGame::lower(self.lowest, Some(lowest));
-        for (game, &[first, second]) in (first_game..u64::MAX).zip(totals) {
-            self.checksum =
-                self.checksum
-                    .wrapping_add(game_hash(game, first as u64, second as u64));
-        }
-        for start in 0..totals.len().min(FOLDS) {
-            let mut scores = [0; 3];
-            for [first, second] in totals[start..].iter().step_by(FOLDS) {
-                scores[0] += u64::from(first < second);
-                scores[2] += u64::from(first > second);
+        let (mut game, mut checksum, mut scores) = (first_game, self.checksum, [[0; 3]; FOLDS]);
+        for round in totals.chunks(FOLDS) {
+            for (&[first, second], scores) in round.iter().zip(&mut scores) {
+                let margin = first - second;
+                (lowest, highest) = (lowest.min(margin), highest.max(margin));
+                sum += i128::from(margin);
+                scores[(margin.signum() + 1) as usize] += 1;
+                checksum = checksum.wrapping_add(game_hash(game, first as u64, second as u64));
+                game = game.wrapping_add(1);
             }
-            scores[1] = (totals.len() - start).div_ceil(FOLDS) as u64 - scores[0] - scores[2];
-            self.add_scores(first_game + start as u64, scores);
+        }
+        let margins = totals.iter().map(|[first, second]| first - second);
+        if self.lowest.is_none_or(|known| lowest <= known.points)
+            && let Some(at) = margins.clone().position(|margin| margin == lowest)
+        {
+            let (game, points) = (first_game + at as u64, lowest);
+            self.lowest = NotableGame::lower(self.lowest, Some(NotableGame { game, points }));
+        }
+        if !totals.is_empty() {
+            self.margins.add_spanning(lowest, highest, margins);
+        }
+        (self.checksum, self.margin_sum) = (checksum, self.margin_sum + sum);
+        for (game, &scores) in (first_game..u64::MAX).zip(&scores[..totals.len().min(FOLDS)]) {
+            self.add_scores(game, scores);
         }
     }
 

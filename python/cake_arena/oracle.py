@@ -144,7 +144,7 @@ def play(
     first_game: int = 0,
     moves: bool = False,
 ) -> Games:
-    """Two built-in strategies, as in a run with this seed. With `moves`, on the plain engine."""
+    """Two built-in strategies, as in a run with this seed."""
     values, is_one = table("cakes", cakes)
     games, slices = values.shape
     totals = np.empty((games, 2), np.int64)

@@ -44,55 +44,57 @@ fn nearest(value: f64) -> i64 {
     (value + 0.5f64.copysign(value)) as i64
 }
 
+/// Nearer than this to 0 or 1, the quantile is one ratio of polynomials, and elsewhere another.
+pub(crate) const NORMAL_TAIL: f64 = 0.02425;
+pub(crate) const NORMAL_CENTRE: [[f64; 6]; 2] = [
+    [
+        -39.69683028665376,
+        220.9460984245205,
+        -275.9285104469687,
+        138.357751867269,
+        -30.66479806614716,
+        2.506628277459239,
+    ],
+    [
+        -54.47609879822406,
+        161.5858368580409,
+        -155.6989798598866,
+        66.80131188771972,
+        -13.28068155288572,
+        1.0,
+    ],
+];
+pub(crate) const NORMAL_TAILS: [[f64; 6]; 2] = [
+    [
+        -0.007784894002430293,
+        -0.3223964580411365,
+        -2.400758277161838,
+        -2.549732539343734,
+        4.374664141464968,
+        2.938163982698783,
+    ],
+    [
+        0.0,
+        0.007784695709041462,
+        0.3224671290700398,
+        2.445134137142996,
+        3.754408661907416,
+        1.0,
+    ],
+];
+
 /// Acklam's rational approximation, whose relative error is about 10⁻⁹.
-fn normal_quantile(p: f64) -> f64 {
-    const TAIL: f64 = 0.02425;
-    const CENTRE: [[f64; 6]; 2] = [
-        [
-            -39.69683028665376,
-            220.9460984245205,
-            -275.9285104469687,
-            138.357751867269,
-            -30.66479806614716,
-            2.506628277459239,
-        ],
-        [
-            -54.47609879822406,
-            161.5858368580409,
-            -155.6989798598866,
-            66.80131188771972,
-            -13.28068155288572,
-            1.0,
-        ],
-    ];
-    const TAILS: [[f64; 6]; 2] = [
-        [
-            -0.007784894002430293,
-            -0.3223964580411365,
-            -2.400758277161838,
-            -2.549732539343734,
-            4.374664141464968,
-            2.938163982698783,
-        ],
-        [
-            0.0,
-            0.007784695709041462,
-            0.3224671290700398,
-            2.445134137142996,
-            3.754408661907416,
-            1.0,
-        ],
-    ];
+pub(crate) fn normal_quantile(p: f64) -> f64 {
     let ratio = |polynomials: [[f64; 6]; 2], x: f64| {
         let [above, under] =
             polynomials.map(|terms| terms.iter().fold(0.0, |sum, term| sum * x + term));
         above / under
     };
     let (offset, nearer_end) = (p - 0.5, p.min(1.0 - p));
-    if nearer_end < TAIL {
-        ratio(TAILS, (-2.0 * libm::log(nearer_end)).sqrt()).copysign(offset)
+    if nearer_end < NORMAL_TAIL {
+        ratio(NORMAL_TAILS, (-2.0 * libm::log(nearer_end)).sqrt()).copysign(offset)
     } else {
-        offset * ratio(CENTRE, offset * offset)
+        offset * ratio(NORMAL_CENTRE, offset * offset)
     }
 }
 

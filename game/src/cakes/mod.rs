@@ -3,7 +3,9 @@
 mod draw;
 mod values;
 
-pub(crate) use draw::HALF_WORD_RANGE;
+#[cfg(test)]
+pub(crate) use draw::normal_quantile;
+pub(crate) use draw::{HALF_WORD_RANGE, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAILS};
 pub use values::Values;
 
 use crate::Shape;

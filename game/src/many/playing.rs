@@ -15,7 +15,7 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// The games are those of a run with this seed. Only the plain engine tells their moves.
+    /// The games are those of a run with this seed.
     pub fn new(
         players: [Spec; 2],
         slices: usize,
@@ -26,8 +26,15 @@ impl Pair {
             .iter()
             .try_for_each(|spec| spec.check_size(slices))?;
         let [first, second] = &players;
-        let in_vectors = estimated_vector_nanos(first, second, slices).filter(|_| !with_moves);
-        let engine = |_| VectorEngine::new(Engine::Auto, [first, second], seed, false);
+        let in_vectors = estimated_vector_nanos(first, second, slices);
+        let engine = |_| {
+            let engine = VectorEngine::new(Engine::Auto, [first, second], seed, false)?;
+            Ok(if with_moves {
+                engine.with_moves()
+            } else {
+                engine
+            })
+        };
         let plain = first.estimated_nanos(slices) + second.estimated_nanos(slices);
         Ok(Pair {
             vector: in_vectors.map(engine).transpose()?,
@@ -57,6 +64,9 @@ impl Pair {
                     .play_within(&batch, cakes.weight, &mut |_| ())?
                     .totals,
             );
+            for (place, &slice) in moves.iter_mut().zip(engine.moves()) {
+                *place = slice as i64;
+            }
             return Ok(());
         }
         let (mut rows, [mut first, mut second]) = (

@@ -1,7 +1,5 @@
 //! Three neighbours `x ≤ y ≥ z` can be fused into `x − y + z` without changing a row's margin.
 
-use crate::Shape;
-
 /// The margin of the player to move in a row.
 pub(super) fn row_margin(row: impl Iterator<Item = i64>) -> i64 {
     let mut stack: Vec<i64> = Vec::new();
@@ -29,84 +27,72 @@ pub(super) fn row_margin(row: impl Iterator<Item = i64>) -> i64 {
     margin
 }
 
-/// Stands for a step that left the stack empty.
-pub(super) const NOTHING: i64 = i64::MIN;
+/// Stands for a step that left the stack empty. It is below any margin, yet safe to add to one.
+const NOTHING: i64 = i64::MIN / 2;
 const FLOOR: u32 = u32::MAX;
 
+/// Adds the next slice to a row that is fused from one side, and returns the stack's new top.
+#[inline]
+pub(super) fn push(stack: &mut Vec<i64>, mut x: i64) -> i64 {
+    while let Some(y) = stack.pop_if(|y| *y >= x) {
+        match stack.pop() {
+            Some(w) => x += w - y,
+            None => return NOTHING,
+        }
+    }
+    stack.push(x);
+    x
+}
+
 /// A persistent stack, with each state that it has as a row is fused from one side.
-/// Step `k` pushes `pushed[k]`.
 pub(super) struct Sweep {
-    pub pushed: Vec<i64>,
     /// The step whose entry lies under each step's.
     under: Vec<u32>,
+    /// The steps before the first slice of `row`.
+    pub first_step: usize,
 }
 
 impl Sweep {
-    pub fn new(row: impl Iterator<Item = i64>) -> Sweep {
-        let steps = row.size_hint().0;
-        let mut sweep = Sweep {
-            pushed: Vec::with_capacity(steps),
-            under: Vec::with_capacity(steps),
-        };
-        for mut x in row {
-            let mut top = sweep.top_before(sweep.pushed.len());
-            while top != FLOOR && sweep.pushed[top as usize] >= x {
-                let (y, next) = (sweep.pushed[top as usize], sweep.under[top as usize]);
-                (x, top) = match next {
-                    FLOOR => (NOTHING, FLOOR),
-                    w => (sweep.pushed[w as usize] - y + x, sweep.under[w as usize]),
-                };
-            }
-            sweep.pushed.push(x);
-            sweep.under.push(top);
+    /// Of the slices `before` the row, only what stays on the stack is kept, one step an entry.
+    /// Each step's entry is added to `entries`, with its place there.
+    pub fn new(
+        before: impl Iterator<Item = i64>,
+        row: impl Iterator<Item = i64>,
+        entries: &mut Vec<(i64, u32)>,
+    ) -> Sweep {
+        let mut stack = Vec::new();
+        before.for_each(|slice| _ = push(&mut stack, slice));
+        let first_step = stack.len();
+        let slices = std::mem::take(&mut stack).into_iter().chain(row);
+        let (mut under, mut steps) = (Vec::with_capacity(slices.size_hint().0), Vec::new());
+        entries.reserve_exact(under.capacity());
+        for (slice, step) in slices.zip(0..FLOOR) {
+            entries.push((push(&mut stack, slice), entries.len() as u32));
+            steps.truncate(stack.len().saturating_sub(1));
+            under.push(steps.last().copied().unwrap_or(FLOOR));
+            steps.resize(stack.len(), step);
         }
-        sweep
+        Sweep { under, first_step }
     }
 
-    fn top_before(&self, step: usize) -> u32 {
-        match step.checked_sub(1) {
-            Some(last) if self.pushed[last] != NOTHING => last as u32,
-            _ => FLOOR,
-        }
+    pub fn steps(&self) -> usize {
+        self.under.len()
     }
 
-    /// The entries from `top` down to just above `end`.
-    fn chain(&self, top: u32, end: u32) -> impl Iterator<Item = usize> {
+    /// The entries of the stack as it is before `step`, from its top down to just above `end`.
+    fn chain(&self, step: usize, end: u32) -> impl Iterator<Item = usize> {
         let unless_end = move |entry: u32| (entry != end).then_some(entry as usize);
+        let top = step.checked_sub(1).map_or(FLOOR, |last| last as u32);
         std::iter::successors(unless_end(top), move |&entry| unless_end(self.under[entry]))
     }
 
     /// The entries on the stack once `steps` steps are made.
     pub fn stack_after(&self, steps: usize) -> impl Iterator<Item = usize> {
-        self.chain(self.top_before(steps), FLOOR)
+        self.chain(steps, FLOOR)
     }
 
     /// The entries that one step pops or pushes.
     pub fn changes(&self, step: usize) -> impl Iterator<Item = usize> {
-        let pushed = (self.pushed[step] != NOTHING).then_some(step);
-        self.chain(self.top_before(step), self.under[step])
-            .chain(pushed)
-    }
-}
-
-/// Names an optimal end of any arc in O(1).
-pub(crate) struct EndGuide {
-    from_left: Vec<i64>,
-    from_right: Vec<i64>,
-}
-
-impl EndGuide {
-    pub fn new(cake: &[i64], shape: Shape) -> EndGuide {
-        let second_lap = if shape == Shape::Ring { cake } else { &[] };
-        let row = cake.iter().chain(second_lap).copied();
-        let from_left = Sweep::new(row.clone()).pushed;
-        EndGuide {
-            from_left,
-            from_right: Sweep::new(row.rev()).pushed,
-        }
-    }
-
-    pub fn takes_left(&self, start: usize, len: usize) -> bool {
-        self.from_right[self.from_right.len() - 1 - start] >= self.from_left[start + len - 1]
+        self.chain(step, self.under[step]).chain([step])
     }
 }

@@ -1,14 +1,15 @@
-//! Perfect play without the quadratic table.
+//! Perfect play in near-linear time and memory.
 //!
 //! The value of a row is Idziaszek's method. The rule for an optimal end and the values of sliding
 //! windows are tested against the table, not proved.
 
 mod fusion;
+mod guide;
 mod ranked_set;
+mod table;
 mod windows;
 
-pub(crate) use fusion::EndGuide;
-pub(crate) use windows::alternating_sums;
+pub(crate) use guide::EndGuide;
 
 use crate::{Position, Shape};
 use fusion::row_margin;
@@ -72,37 +73,39 @@ pub fn best_move(position: &Position) -> usize {
 /// The game may be unfinished; the list ends before an illegal move.
 pub fn move_losses(cake: &[i64], shape: Shape, moves: &[usize]) -> Vec<i64> {
     let mut position = Position::initial(cake, shape);
-    let mut losses = Vec::with_capacity(moves.len());
-    let mut moves = moves.iter().copied();
+    let (mut losses, mut moves) = (Vec::new(), moves);
     if position.is_free_opening() {
-        let Some(opening) = moves.next().filter(|&slice| position.is_legal(slice)) else {
+        let Some(&opening) = moves.first().filter(|&&slice| position.is_legal(slice)) else {
             return losses;
         };
         let margins = option_margins(&position);
         losses.push(first_best(&position, &margins).1 - margins[opening]);
-        position = position.after(opening);
+        (position, moves) = (position.after(opening), &moves[1..]);
     }
     let row: Vec<i64> = position.values().collect();
-    let (mut took_left, mut taken) = (Vec::new(), Vec::new());
-    for slice in moves {
+    let mut took_left = Vec::with_capacity(row.len());
+    for &slice in moves {
         if !position.is_legal(slice) {
             break;
         }
         took_left.push(slice == position.left());
-        taken.push(cake[slice]);
         position = position.after(slice);
     }
+    let moves = &moves[..took_left.len()];
     took_left.resize(row.len(), true);
     let margins = windows::margins_along(&row, &took_left);
-    let steps = margins.windows(2).zip(taken);
-    losses.extend(steps.map(|(margins, value)| margins[0] - (value - margins[1])));
+    let steps = margins.windows(2).zip(moves);
+    losses.extend(steps.map(|(margins, &slice)| margins[0] - (cake[slice] - margins[1])));
     losses
 }
 
 /// The mover's margin on what is left, after each legal move.
 pub(crate) fn option_margins(position: &Position) -> Vec<i64> {
     if position.is_free_opening() && position.len > 1 {
-        return windows::ring_openings(position.cake);
+        return match position.len {
+            ..=table::MAX_SLICES => table::ring_openings(position.cake),
+            _ => windows::ring_openings(position.cake),
+        };
     }
     let margin = |slice| position.cake[slice] - row_margin(position.after(slice).values());
     position.legal().map(margin).collect()

@@ -37,17 +37,20 @@ pub(super) struct RankedSet {
 }
 
 impl RankedSet {
-    /// An empty set that can hold the `candidates`, and the rank of each.
-    pub fn new(candidates: impl Iterator<Item = i64>) -> (RankedSet, Vec<u32>) {
-        let mut sorted: Vec<(i64, u32)> = candidates.zip(0..u32::MAX).collect();
-        sorted.sort_unstable_by_key(|&(value, _)| std::cmp::Reverse(value));
-        let (mut values, mut ranks) = (Vec::new(), vec![0; sorted.len()]);
-        for (value, candidate) in sorted {
-            if values.last() != Some(&value) {
-                values.push(value);
+    /// An empty set that can hold the `candidates`, and the rank of each by its number. They are
+    /// numbered from 0.
+    pub fn new(mut candidates: Vec<(i64, u32)>) -> (RankedSet, Vec<u32>) {
+        candidates.sort_unstable_by_key(|&(value, _)| std::cmp::Reverse(value));
+        let mut ranks = vec![0; candidates.len()];
+        for (equal, rank) in candidates.chunk_by(|a, b| a.0 == b.0).zip(0..u32::MAX) {
+            for &(_, number) in equal {
+                ranks[number as usize] = rank;
             }
-            ranks[candidate as usize] = values.len() as u32 - 1;
         }
+        // In place, as this is where the solver needs most memory.
+        candidates.dedup_by_key(|&mut (value, _)| value);
+        let mut values: Vec<i64> = candidates.into_iter().map(|(value, _)| value).collect();
+        values.shrink_to_fit();
         let leaves = (values.len() / LEAF + 1).next_power_of_two();
         let tree = vec![Alternating::default(); 2 * leaves];
         (

@@ -4,87 +4,78 @@
 //! left up to its right end. The window's margin is the alternating sum of their entries above its
 //! *floor*: the least alternating sum of an odd number of neighbours in it. The floor is one more
 //! term if the count of entries and the window's length differ in parity.
+//!
+//! To find the floor, each place between two slices gets a *term*, such that the terms on either
+//! side of a slice add up to it. The floor is the window's least term at an even place, plus its
+//! least at an odd one.
 
 use super::fusion::Sweep;
 use super::ranked_set::{Alternating, RankedSet};
 use std::collections::VecDeque;
-use std::ops::Range;
 
-/// `0, a₀, a₀ − a₁, a₀ − a₁ + a₂, …`
-pub(crate) fn alternating_sums(row: impl Iterator<Item = i64>) -> Vec<i64> {
-    let mut sums = Vec::with_capacity(row.size_hint().0 + 1);
-    let (mut sum, mut sign) = (0, 1);
-    sums.push(sum);
-    row.for_each(|value| {
-        sum += sign * value;
-        sign = -sign;
-        sums.push(sum);
-    });
-    sums
-}
-
-/// Alternating sums with those at even places negated. A window's floor is then the least at an
-/// even place plus the least at an odd place, over `start..=end`.
-fn floor_terms(row: impl Iterator<Item = i64>) -> Vec<i64> {
-    let mut terms = alternating_sums(row);
-    terms.iter_mut().step_by(2).for_each(|term| *term = -*term);
-    terms
-}
+/// The sweep that moves a window's right end goes from the left, and the other from the right.
+const RIGHT_END: usize = 0;
+const LEFT_END: usize = 1;
 
 struct Window {
-    span: Range<usize>,
-    size: usize,
-    /// From the left, and from the right.
+    len: usize,
     sweeps: [Sweep; 2],
+    steps_made: [usize; 2],
     ranks: Vec<u32>,
     entries: RankedSet,
 }
 
 impl Window {
-    fn new(row: impl DoubleEndedIterator<Item = i64> + Clone, span: Range<usize>) -> Window {
-        let sweeps = [Sweep::new(row.clone()), Sweep::new(row.rev())];
-        let size = sweeps[0].pushed.len();
-        let (mut entries, ranks) =
-            RankedSet::new(sweeps[0].pushed.iter().chain(&sweeps[1].pushed).copied());
-        for (side, steps) in [span.end, size - span.start].into_iter().enumerate() {
-            for entry in sweeps[side].stack_after(steps) {
-                entries.toggle(ranks[side * size + entry]);
+    /// The last `len` slices of `left`. Its left end can move over `left`, and its right over `right`.
+    fn new(left: &[i64], right: &[i64], len: usize) -> Window {
+        let (mut pushed, [left, right]) =
+            (Vec::new(), [left, right].map(|row| row.iter().copied()));
+        let sweeps = [
+            Sweep::new(left.clone(), right.clone(), &mut pushed),
+            Sweep::new(right.rev(), left.rev(), &mut pushed),
+        ];
+        let steps_made = [
+            sweeps[RIGHT_END].first_step,
+            sweeps[LEFT_END].first_step + len,
+        ];
+        let (mut entries, ranks) = RankedSet::new(pushed);
+        for (end, sweep) in sweeps.iter().enumerate() {
+            for entry in sweep.stack_after(steps_made[end]) {
+                entries.toggle(ranks[end * sweeps[0].steps() + entry]);
             }
         }
         Window {
-            span,
-            size,
+            len,
             sweeps,
+            steps_made,
             ranks,
             entries,
         }
     }
 
-    /// Makes a sweep's step, or takes it back.
-    fn toggle_step(&mut self, side: usize, step: usize) {
-        for entry in self.sweeps[side].changes(step) {
-            self.entries.toggle(self.ranks[side * self.size + entry]);
+    /// Makes a sweep's next step, or takes it back.
+    fn toggle_step(&mut self, end: usize) {
+        let ranks = &self.ranks[end * self.sweeps[0].steps()..];
+        for entry in self.sweeps[end].changes(self.steps_made[end]) {
+            self.entries.toggle(ranks[entry]);
         }
     }
 
-    fn grow_right(&mut self) {
-        self.toggle_step(0, self.span.end);
-        self.span.end += 1;
+    fn grow(&mut self, end: usize) {
+        self.toggle_step(end);
+        self.steps_made[end] += 1;
+        self.len += 1;
     }
 
-    fn grow_left(&mut self) {
-        self.toggle_step(1, self.size - self.span.start);
-        self.span.start -= 1;
-    }
-
-    fn shrink_left(&mut self) {
-        self.span.start += 1;
-        self.toggle_step(1, self.size - self.span.start);
+    fn shrink(&mut self, end: usize) {
+        self.steps_made[end] -= 1;
+        self.len -= 1;
+        self.toggle_step(end);
     }
 
     fn margin(&self, floor: i64) -> i64 {
         let above = self.entries.above(floor);
-        if above.odd == (self.span.len() % 2 == 1) {
+        if above.odd == (self.len % 2 == 1) {
             above.sum
         } else {
             above.then(Alternating::of(floor)).sum
@@ -95,49 +86,75 @@ impl Window {
 /// The first player's margin after each opening of a ring of at least two slices.
 pub(super) fn ring_openings(cake: &[i64]) -> Vec<i64> {
     let size = cake.len();
-    let row = cake.iter().chain(cake).copied();
-    let mut window = Window::new(row.clone(), 0..size - 1);
-    let terms = floor_terms(row);
-    // A sliding-window minimum for each parity, as a monotonic queue of places.
-    let mut least = [VecDeque::new(), VecDeque::new()];
-    let enter = |least: &mut [VecDeque<usize>; 2], place: usize| {
+    let mut window = Window::new(cake, cake, size);
+    // A sliding-window minimum for each parity, as a monotonic queue of places and their terms.
+    let (mut least, mut term) = ([VecDeque::from([(0, 0)]), VecDeque::new()], 0);
+    let mut enter = |least: &mut [VecDeque<(usize, i64)>; 2], place: usize, slice: i64| {
         let queue = &mut least[place % 2];
-        while queue
-            .pop_back_if(|last| terms[*last] >= terms[place])
-            .is_some()
-        {}
-        queue.push_back(place);
+        term = slice - term;
+        while queue.pop_back_if(|last| last.1 >= term).is_some() {}
+        queue.push_back((place, term));
     };
-    (0..size).for_each(|place| enter(&mut least, place));
-    let margin_after = |opening: usize| {
-        window.grow_right();
-        window.shrink_left();
-        enter(&mut least, opening + size);
-        least[opening % 2].pop_front_if(|first| *first == opening);
-        cake[opening] - window.margin(terms[least[0][0]] + terms[least[1][0]])
+    for (place, &slice) in (1..).zip(cake) {
+        enter(&mut least, place, slice);
+    }
+    let margin_after = |(opening, &slice): (usize, &i64)| {
+        window.shrink(LEFT_END);
+        least[opening % 2].pop_front_if(|first| first.0 == opening);
+        let margin = slice - window.margin(least[0][0].1 + least[1][0].1);
+        window.grow(RIGHT_END);
+        enter(&mut least, opening + size + 1, slice);
+        margin
     };
-    (0..size).map(margin_after).collect()
+    cake.iter().enumerate().map(margin_after).collect()
 }
 
 /// The mover's margin before each move of a whole game on a row, and a last 0 for the empty row.
 pub(super) fn margins_along(row: &[i64], took_left: &[bool]) -> Vec<i64> {
     // Backwards the window only grows, so its floor needs no queues.
     let last = took_left.iter().filter(|&&left| left).count();
-    let mut window = Window::new(row.iter().copied(), last..last);
-    let terms = floor_terms(row.iter().copied());
-    let mut least = [i64::MAX; 2];
-    least[last % 2] = terms[last];
+    let mut window = Window::new(&row[..last], &row[last..], 0);
+    let (mut places, mut terms, mut least) = ([last; 2], [0; 2], [i64::MAX; 2]);
+    least[last % 2] = 0;
     let mut margins = vec![0; row.len() + 1];
     for (step, &left) in took_left.iter().enumerate().rev() {
-        let place = if left {
-            window.grow_left();
-            window.span.start
+        let (end, slice) = if left {
+            places[LEFT_END] -= 1;
+            (LEFT_END, row[places[LEFT_END]])
         } else {
-            window.grow_right();
-            window.span.end
+            places[RIGHT_END] += 1;
+            (RIGHT_END, row[places[RIGHT_END] - 1])
         };
-        least[place % 2] = least[place % 2].min(terms[place]);
+        window.grow(end);
+        terms[end] = slice - terms[end];
+        least[places[end] % 2] = least[places[end] % 2].min(terms[end]);
         margins[step] = window.margin(least[0] + least[1]);
     }
     margins
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::solver::table;
+    use crate::{CakeKind, Shape};
+
+    #[test]
+    fn the_window_and_the_table_agree_on_the_openings() {
+        let mut cakes: Vec<Vec<i64>> = (2..=7)
+            .flat_map(|size| (0..1 << (2 * size)).map(move |code| (size, code)))
+            .map(|(size, code)| (0..size).map(|slice| code >> (2 * slice) & 3).collect())
+            .collect();
+        for values in ["uniform:-9..9", "exponential:99", "normal:0:1e10"] {
+            for size in 2..120 {
+                let kind = CakeKind::new(Shape::Ring, size, values.parse().unwrap()).unwrap();
+                cakes.extend((0..8).map(|game| kind.cake(1, game)));
+                cakes.push(kind.cake(1, 0));
+                cakes.last_mut().unwrap().sort_unstable();
+            }
+        }
+        for cake in cakes {
+            let tabled = table::ring_openings(&cake);
+            assert_eq!(super::ring_openings(&cake), tabled, "{cake:?}");
+        }
+    }
 }

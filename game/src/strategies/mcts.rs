@@ -1,6 +1,8 @@
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::seeds::{Coins, Stream, below};
 use crate::{InputError, Position, Shape};
+use std::hint::select_unpredictable;
+use std::sync::LazyLock;
 
 pub(super) const FAMILY: Family = Family {
     name: "mcts",
@@ -19,7 +21,7 @@ fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
         playouts,
         ..Mcts::default()
     };
-    let nanos = move |n: f64| n * (n + playouts as f64 * (60.0 + 0.8 * n));
+    let nanos = move |n: f64| n * (n + playouts as f64 * (30.0 + 0.4 * n));
     Ok(Recipe {
         deterministic: false,
         ..Recipe::new(build, nanos)
@@ -33,97 +35,149 @@ struct Mcts {
     coins: Coins,
     /// The root comes first; a node's children lie side by side.
     tree: Vec<Node>,
-    path: Vec<usize>,
     positions: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Node {
-    slice: usize,
+    slice: u32,
+    /// The left end of the arc that taking it leaves.
+    start: u32,
+    parent: u32,
     /// 0 until the node is expanded.
-    first_child: usize,
+    first_child: u32,
+    /// The child with the highest UCB1; 0 while one is untried.
+    best_child: u32,
     visits: u32,
     /// Of the player who took `slice`; a win is 2 and a draw 1.
     half_points: u32,
+    /// The share of the points, kept because it is read more often than it changes.
+    score: f64,
+    /// That player's margin so far.
+    lead: i64,
 }
 
 impl Node {
-    fn new(slice: usize) -> Node {
-        Node {
-            slice,
-            first_child: 0,
-            visits: 0,
-            half_points: 0,
-        }
-    }
-
-    /// UCB1, with the usual constant of √2.
-    fn upper_bound(&self, log_parent_visits: f64) -> f64 {
-        let visits = f64::from(self.visits);
-        f64::from(self.half_points) / (2.0 * visits) + (2.0 * log_parent_visits / visits).sqrt()
+    fn credit(&mut self, half_points: u32) {
+        self.visits += 1;
+        self.half_points += half_points;
+        self.score = f64::from(self.half_points) / (2.0 * f64::from(self.visits));
     }
 }
 
+/// What UCB1 adds to a child's score, with the usual constant of √2.
+fn bonus(log_parent_visits: f64, visits: u32) -> f64 {
+    (2.0 * log_parent_visits / f64::from(visits)).sqrt()
+}
+
+/// Most nodes have few visits, and a look-up takes a fraction of the time.
+const FEW_VISITS: usize = 128;
+
+/// By the parent's visits, then the child's.
+static BONUSES: LazyLock<[[f64; FEW_VISITS]; FEW_VISITS]> = LazyLock::new(|| {
+    let logs: [f64; FEW_VISITS] = std::array::from_fn(|visits| libm::log(visits as f64));
+    logs.map(|log| std::array::from_fn(|visits| bonus(log, visits as u32)))
+});
+
+/// The first of those with the highest UCB1.
+#[inline(always)]
+fn best_of(children: &[Node], bonus: impl Fn(u32) -> f64) -> usize {
+    let bound = |child: &Node| child.score + bonus(child.visits);
+    if let [a, b] = children {
+        return usize::from(bound(b) > bound(a));
+    }
+    let bounds = children.iter().map(bound).enumerate();
+    let best = bounds.reduce(|best, next| if next.1 > best.1 { next } else { best });
+    best.map_or(0, |(child, _)| child)
+}
+
 impl Mcts {
-    /// A child not yet tried, drawn at random; once all are tried, the one with the highest UCB1.
-    fn select(&mut self, parent: usize, position: &Position) -> usize {
+    /// The children that a node has had a playout of. Every node but the root spent its first
+    /// visit on a playout of its own.
+    fn tried(&self, node: usize) -> usize {
+        self.tree[node].visits as usize - usize::from(node != 0)
+    }
+
+    /// Draws a child that is not yet tried.
+    fn expand(&mut self, parent: usize, position: &Position) -> usize {
+        let lead = self.tree[parent].lead;
         if self.tree[parent].first_child == 0 {
-            self.tree[parent].first_child = self.tree.len();
-            self.tree.extend(position.legal().map(Node::new));
+            self.tree[parent].first_child = self.tree.len() as u32;
+            self.tree.extend(position.legal().map(|slice| Node {
+                slice: slice as u32,
+                start: position.after(slice).start as u32,
+                parent: parent as u32,
+                lead: position.cake[slice] - lead,
+                ..Node::default()
+            }));
+        }
+        let tried = self.tried(parent);
+        let next = self.tree[parent].first_child as usize + tried;
+        let drawn = below(&mut self.stream, (position.legal().len() - tried) as u64);
+        self.tree.swap(next, next + drawn as usize);
+        next
+    }
+
+    /// The margin of the player to move, when both play on at random.
+    fn play_out(&mut self, arc: &Position) -> i64 {
+        let (mut taken_left, mut len, mut margin) = (0, arc.len, 0);
+        while len > 0 {
+            let (mut coins, count) = self.coins.toss_many(&mut self.stream, len);
+            for _ in 0..count {
+                len -= 1;
+                let offset = taken_left + select_unpredictable(coins & 1 == 1, 0, len);
+                // The margin of whoever has just moved.
+                margin = arc.cake[arc.slice_at(offset)] - margin;
+                taken_left += (coins & 1) as usize;
+                coins >>= 1;
+            }
+        }
+        if arc.len % 2 == 1 { margin } else { -margin }
+    }
+
+    /// Descends to a new node, plays on at random, and credits the result to the nodes passed.
+    ///
+    /// A node's next choice is worked out on the way back, where no level waits for another.
+    fn simulate(&mut self, root: &Position) {
+        let (mut node, mut len) = (0, root.len);
+        while self.tree[node].best_child != 0 {
+            (node, len) = (self.tree[node].best_child as usize, len - 1);
+        }
+        if len > 0 {
+            node = self.expand(node, &root.arc(self.tree[node].start as usize, len));
+            len -= 1;
+        }
+        let Node { start, lead, .. } = self.tree[node];
+        let margin = lead - self.play_out(&root.arc(start as usize, len));
+        let mut half_points = (margin.signum() + 1) as u32;
+        self.tree[node].credit(half_points);
+        while node != 0 {
+            (node, len) = (self.tree[node].parent as usize, len + 1);
+            half_points = 2 - half_points;
+            self.tree[node].credit(half_points);
+            self.choose_child(node, root.arc(0, len).legal().len());
+        }
+        self.positions += root.len as u64;
+    }
+
+    fn choose_child(&mut self, parent: usize, children: usize) {
+        if self.tried(parent) < children {
+            return;
         }
         let Node {
             first_child,
             visits,
             ..
         } = self.tree[parent];
-        let children = &mut self.tree[first_child..][..position.legal().len()];
-        // Every node but the root spent its first visit on a playout of its own.
-        let tried = visits as usize - usize::from(parent != 0);
-        if tried < children.len() {
-            let drawn = below(&mut self.stream, (children.len() - tried) as u64);
-            children.swap(tried, tried + drawn as usize);
-            return first_child + tried;
-        }
-        let log_visits = libm::log(f64::from(visits));
-        let bounds = children.iter().map(|child| child.upper_bound(log_visits));
-        let best = bounds
-            .enumerate()
-            .reduce(|best, next| if next.1 > best.1 { next } else { best });
-        first_child + best.map_or(0, |(child, _)| child)
-    }
-
-    /// Descends to a new node, plays on at random, and credits the result to the nodes passed.
-    /// `lead` is the margin so far of the player to move at `root`.
-    fn simulate(&mut self, root: &Position, mut lead: i64) {
-        let mut position = *root;
-        let mut take = |position: &mut Position, slice: usize| {
-            let value = position.cake[slice];
-            lead += if position.turn() == root.turn() {
-                value
-            } else {
-                -value
-            };
-            *position = position.after(slice);
+        let children = &self.tree[first_child as usize..][..children];
+        let best = match BONUSES.get(visits as usize) {
+            Some(bonuses) => best_of(children, |visits| bonuses[visits as usize]),
+            None => {
+                let log = libm::log(f64::from(visits));
+                best_of(children, |visits| bonus(log, visits))
+            }
         };
-        self.path.clear();
-        let mut node = 0;
-        while position.len > 0 && (node == 0 || self.tree[node].visits > 0) {
-            node = self.select(node, &position);
-            self.path.push(node);
-            take(&mut position, self.tree[node].slice);
-        }
-        while position.len > 0 {
-            let slice = position.end(self.coins.toss(&mut self.stream));
-            take(&mut position, slice);
-        }
-        self.positions += root.len as u64;
-        self.tree[0].visits += 1;
-        let mut half_points = (lead.signum() + 1) as u32;
-        for &node in &self.path {
-            self.tree[node].visits += 1;
-            self.tree[node].half_points += half_points;
-            half_points = 2 - half_points;
-        }
+        self.tree[parent].best_child = first_child + best as u32;
     }
 }
 
@@ -139,19 +193,23 @@ impl Strategy for Mcts {
         let lead = position
             .moves
             .iter()
-            .fold(0, |lead, &slice| -(lead + position.cake[slice]));
+            .fold(0, |lead, &slice| position.cake[slice] - lead);
         self.tree.clear();
-        self.tree.push(Node::new(position.left()));
+        self.tree.push(Node {
+            start: position.start as u32,
+            lead,
+            ..Node::default()
+        });
         for _ in 0..self.playouts {
-            self.simulate(position, lead);
+            self.simulate(position);
         }
         let options = &self.tree[1..=position.legal().len()];
         let comes_first =
-            |node: &Node| std::cmp::Reverse((node.slice != position.left(), node.slice));
+            |node: &Node| std::cmp::Reverse((node.slice as usize != position.left(), node.slice));
         let best = options
             .iter()
             .max_by_key(|node| (node.visits, node.half_points, comes_first(node)));
-        best.map_or(position.left(), |node| node.slice)
+        best.map_or(position.left(), |node| node.slice as usize)
     }
 
     fn positions(&self) -> u64 {

@@ -9,7 +9,7 @@ pub(super) const FAMILY: Family = Family {
     syntax: "noisy:P:S",
     description: "a random move with probability P, else as S",
     example: "noisy:0.1:minimax",
-    has_vector_form: false,
+    has_vector_form: true,
     recipe,
 };
 
@@ -26,6 +26,9 @@ fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
     Ok(Recipe {
         deterministic: false,
         max_slices: known.max_slices,
+        // A random strategy draws only for the moves that are left to it.
+        form: known.form.filter(|_| known.deterministic),
+        noise: chance,
         ..Recipe::new(build, move |n| 5.0 * n + (known.nanos)(n))
     })
 }

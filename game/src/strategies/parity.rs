@@ -1,5 +1,4 @@
 use super::{Arguments, Family, Recipe, Strategy};
-use crate::solver::alternating_sums;
 use crate::vector::Form;
 use crate::{InputError, Position, Shape};
 
@@ -31,7 +30,14 @@ impl Parity {
     /// How much the slices at even places of the doubled cake outweigh the others in this arc.
     fn even_lead(&mut self, position: &Position) -> i64 {
         if self.sums.is_empty() {
-            self.sums = alternating_sums(position.cake.iter().chain(position.cake).copied());
+            let (mut sum, mut sign) = (0, -1);
+            let ring = position.cake.iter().chain(position.cake);
+            let sums = ring.map(|slice| {
+                sign = -sign;
+                sum += sign * slice;
+                sum
+            });
+            self.sums = std::iter::once(0).chain(sums).collect();
         }
         self.sums[position.start + position.len] - self.sums[position.start]
     }

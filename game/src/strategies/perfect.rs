@@ -12,7 +12,10 @@ pub(super) const FAMILY: Family = Family {
 };
 
 fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
-    let nanos = |n: f64| 200.0 + n * (100.0 + 30.0 * libm::log2(n.max(1.0)));
+    let nanos = |n: f64| {
+        let opening = (0.1 * n).min(30.0 * libm::log2(n.max(1.0)));
+        50.0 + n * (20.0 + opening)
+    };
     Ok(Recipe {
         looks_up: true,
         ..Recipe::new(Perfect::default, nanos)
@@ -21,24 +24,25 @@ fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
 
 #[derive(Default)]
 struct Perfect {
-    guide: Option<EndGuide>,
+    guide: EndGuide,
     positions: u64,
 }
 
 impl Strategy for Perfect {
     fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
-        *self = Perfect::default();
+        self.guide.clear();
+        self.positions = 0;
     }
 
     fn choose(&mut self, position: &Position) -> usize {
         self.positions += position.legal().len() as u64;
+        if position.len == 1 {
+            return position.left();
+        }
         if position.is_free_opening() {
             return best_move(position);
         }
-        let guide = self
-            .guide
-            .get_or_insert_with(|| EndGuide::new(position.cake, position.shape));
-        position.end(guide.takes_left(position.start, position.len))
+        position.end(self.guide.takes_left(position))
     }
 
     fn positions(&self) -> u64 {

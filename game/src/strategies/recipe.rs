@@ -17,6 +17,8 @@ pub(crate) struct Recipe {
     /// Whether its cost is that of a set-up, after which any position is answered at once.
     pub looks_up: bool,
     pub form: Option<Form>,
+    /// The chance that a random move replaces that of `form`.
+    pub noise: f64,
 }
 
 impl Recipe {
@@ -31,6 +33,7 @@ impl Recipe {
             deterministic: true,
             looks_up: false,
             form: None,
+            noise: 0.0,
         }
     }
 }

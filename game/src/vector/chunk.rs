@@ -5,6 +5,7 @@ use super::block::Block;
 use super::form::Form;
 use super::kernels::{self, Player};
 use super::lanes::{LaneBits, Lanes, Line, triangle};
+use super::path::Path;
 use super::{load, regret, walk};
 use crate::{Seat, Shape};
 use fearless_simd::Simd;
@@ -75,17 +76,20 @@ impl Buffers {
 }
 
 pub(super) struct Chunk {
-    forms: [Form; 2],
+    players: [Player; 2],
     seed: u64,
     pub regret: bool,
     buffers: Buffers,
     pub outcomes: Outcomes,
+    /// Each game's moves in turn, if they are wanted.
+    pub moves: Option<Vec<usize>>,
 }
 
 impl Chunk {
-    pub fn new(forms: [Form; 2], seed: u64, regret: bool) -> Chunk {
+    pub fn new(players: [Player; 2], seed: u64, regret: bool) -> Chunk {
         Chunk {
-            forms,
+            players,
+            moves: None,
             seed,
             regret,
             buffers: Buffers::default(),
@@ -104,6 +108,7 @@ impl Chunk {
             .totals
             .resize(games.next_multiple_of(V::LEN), [0; 2]);
         self.outcomes.regrets.clear();
+        self.moves.iter_mut().for_each(Vec::clear);
         for first in (0..games).step_by(at_once) {
             self.buffers
                 .prepare(batch, first..games.min(first + at_once), V::LEN);
@@ -114,6 +119,9 @@ impl Chunk {
         }
         self.outcomes.totals.truncate(games);
         self.outcomes.regrets.truncate(games);
+        if let Some(moves) = &mut self.moves {
+            moves.truncate(games * batch.slices());
+        }
     }
 
     fn load<S: Simd, V: Lanes<S>>(&mut self, simd: S, batch: &Batch, first: usize) {
@@ -126,17 +134,10 @@ impl Chunk {
     }
 
     fn decide<S: Simd, V: Lanes<S>>(&mut self, simd: S, on_phase: &mut dyn FnMut(Phase)) {
-        let Chunk {
-            forms,
-            seed,
-            buffers,
-            ..
-        } = self;
-        let forms = forms.map(|form| form.for_size(buffers.slices));
-        let players = Seat::BOTH.map(|seat| Player {
-            form: forms[seat.index()],
-            seat,
-            run_seed: *seed,
+        let buffers = &mut self.buffers;
+        let players = self.players.map(|player| Player {
+            form: player.form.for_size(buffers.slices),
+            ..player
         });
         if buffers.opened == 1 {
             buffers.each_block(
@@ -144,6 +145,13 @@ impl Chunk {
                 #[inline(always)]
                 |_, block| players[0].open::<S, V>(simd, block),
             );
+            if players[0].noise > 0.0 {
+                buffers.each_block(
+                    simd,
+                    #[inline(always)]
+                    |_, block| kernels::add_noise_to_opening::<S, V>(simd, players[0], block),
+                );
+            }
             on_phase(Phase::Seat(Seat::First));
             buffers.each_block(
                 simd,
@@ -152,21 +160,33 @@ impl Chunk {
             );
             on_phase(Phase::Referee);
         }
-        if forms == [Form::MINIMAX; 2] {
+        let share_a_table = players.iter().all(|player| player.form == Form::MINIMAX);
+        if share_a_table {
             buffers.each_block(
                 simd,
                 #[inline(always)]
                 |_, block| kernels::plan_both_minimax::<S, V>(simd, block),
             );
-            return on_phase(Phase::BothSeats);
+            on_phase(Phase::BothSeats);
         }
         for player in players {
-            buffers.each_block(
-                simd,
-                #[inline(always)]
-                |_, block| player.plan::<S, V>(simd, block),
-            );
-            on_phase(Phase::Seat(player.seat));
+            if !share_a_table {
+                buffers.each_block(
+                    simd,
+                    #[inline(always)]
+                    |_, block| player.plan::<S, V>(simd, block),
+                );
+            }
+            if player.noise > 0.0 {
+                buffers.each_block(
+                    simd,
+                    #[inline(always)]
+                    |_, block| kernels::add_noise::<S, V>(simd, player, block),
+                );
+            }
+            if !share_a_table || player.noise > 0.0 {
+                on_phase(Phase::Seat(player.seat));
+            }
         }
     }
 
@@ -176,15 +196,29 @@ impl Chunk {
         first: usize,
         on_phase: &mut dyn FnMut(Phase),
     ) {
-        let Outcomes { totals, regrets } = &mut self.outcomes;
+        let (Outcomes { totals, regrets }, mut owned) = (&mut self.outcomes, Vec::new());
         self.buffers.each_block(
             simd,
             #[inline(always)]
-            |index, block| walk::score::<S, V>(simd, block, &mut totals[first + index * V::LEN..]),
+            |index, block| {
+                walk::score::<S, V>(
+                    simd,
+                    block,
+                    &mut owned,
+                    &mut totals[first + index * V::LEN..],
+                )
+            },
         );
+        let mut path = Path::default();
+        if let Some(moves) = &mut self.moves {
+            self.buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| path.list_moves(block, moves),
+            );
+        }
         on_phase(Phase::Referee);
         if self.regret {
-            let mut path = regret::Path::default();
             self.buffers.each_block(
                 simd,
                 #[inline(always)]

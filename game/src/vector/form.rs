@@ -49,7 +49,8 @@ pub fn estimated_vector_nanos(first: &Spec, second: &Spec, slices: usize) -> Opt
     let n = slices as f64;
     let [a, b] =
         [first.form()?, second.form()?].map(|form| form.for_size(slices).nanos_per_square());
-    let vector = 4.0 + 0.5 * n + (0.004 + a + b) * n * n;
+    let noisy = [first, second].map(|spec| f64::from(spec.recipe.noise > 0.0));
+    let vector = 4.0 + (0.5 + 0.3 * (noisy[0] + noisy[1])) * n + (0.004 + a + b) * n * n;
     // Kernels visit every arc, so on a large cake they lose to a strategy that only follows the game.
     // The factor allows for wide lanes.
     let plain = first.estimated_nanos(slices) + second.estimated_nanos(slices) + 5.0 * n;

@@ -13,17 +13,21 @@ mod form;
 mod kernels;
 mod lanes;
 mod load;
+mod path;
 mod regret;
+mod rounded;
 pub(crate) mod tables;
 mod walk;
+mod words;
 
 pub use batch::{Batch, Outcomes, Phase};
 pub(crate) use form::{Expects, Form, MAX_SLICES};
 pub use form::{estimated_vector_nanos, has_vector_form};
 
-use crate::{Engine, InputError, Spec};
+use crate::{Engine, InputError, Seat, Spec};
 use chunk::Chunk;
 use fearless_simd::{Level, Simd, i16x32, i32x16, i64x8};
+use kernels::Player;
 
 /// Plays one pair of strategies, and keeps its buffers from batch to batch.
 pub struct VectorEngine {
@@ -43,14 +47,32 @@ impl VectorEngine {
         if engine == Engine::Plain {
             return Err(InputError("the plain engine has no vectors".to_owned()));
         }
-        let [first, second] = players.map(|spec| {
-            spec.form()
-                .ok_or_else(|| InputError(format!("'{spec}' has no vector form")))
+        let [first, second] = Seat::BOTH.map(|seat| {
+            let spec = players[seat.index()];
+            let missing = || InputError(format!("'{spec}' has no vector form"));
+            Ok(Player {
+                form: spec.form().ok_or_else(missing)?,
+                noise: spec.recipe.noise,
+                seat,
+                run_seed: seed,
+            })
         });
         Ok(VectorEngine {
             engine,
             chunk: Chunk::new([first?, second?], seed, regret),
         })
+    }
+
+    /// Makes it keep the moves of each batch that it plays.
+    pub fn with_moves(mut self) -> Self {
+        self.chunk.moves = Some(Vec::new());
+        self
+    }
+
+    /// The last batch's games in its order, with a move for each slice. Empty unless they are
+    /// [kept](Self::with_moves).
+    pub fn moves(&self) -> &[usize] {
+        self.chunk.moves.as_deref().unwrap_or_default()
     }
 
     /// A size of batch that leaves no lane empty and makes each phase long enough to time.

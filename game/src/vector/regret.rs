@@ -2,39 +2,10 @@
 
 use super::block::Block;
 use super::kernels::opening_loss;
-use super::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of, triangle};
+use super::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of};
+use super::path::Path;
 use crate::GameRegret;
 use fearless_simd::prelude::*;
-
-/// The path of each lane through the triangle of arcs.
-#[derive(Default)]
-pub(super) struct Path {
-    /// A triangle: the lanes that came to each arc.
-    reached: Vec<LaneBits>,
-    /// For each step, the lanes that took the right end.
-    went_right: Vec<LaneBits>,
-}
-
-impl Path {
-    #[inline(always)]
-    fn trace(&mut self, choices: &mut [LaneBits], steps: usize) {
-        self.reached.resize(triangle(steps + 1), 0);
-        self.reached[0] = LaneBits::MAX;
-        self.went_right.clear();
-        for step in 0..steps {
-            let (earlier, next) = self.reached.split_at_mut(triangle(step + 1));
-            let arcs = step_of(earlier, step).iter().zip(step_of(choices, step));
-            let (mut left_below, mut went_right) = (0, 0);
-            for ((&here, &mut choice), next) in arcs.zip(next.iter_mut()) {
-                *next = left_below | (here & choice);
-                went_right |= here & choice;
-                left_below = here & !choice;
-            }
-            next[step + 1] = left_below;
-            self.went_right.push(went_right);
-        }
-    }
-}
 
 /// Appends a regret for each lane.
 #[inline(always)]

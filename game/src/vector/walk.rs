@@ -8,7 +8,7 @@ use fearless_simd::u32x16;
 /// Arcs to a vector of choices.
 const ARCS: usize = 16;
 
-/// Choices are read in whole vectors, so this many entries must follow the triangle.
+/// Lanes' bits are read in whole vectors, so this many entries must follow the last.
 pub(super) const OVERREAD: usize = ARCS;
 
 /// Rotates each lane's ring until its opening comes first, by one power of two at a time.
@@ -38,36 +38,31 @@ pub(super) fn rotate_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
     }
 }
 
-/// Plays the row out, and writes each lane's totals.
+/// Plays the row out, and writes each lane's totals. `owned` is a buffer.
 #[inline(always)]
-pub(super) fn score<S: Simd, V: Lanes<S>>(simd: S, block: Block, totals: &mut [[i64; 2]]) {
+pub(super) fn score<S: Simd, V: Lanes<S>>(
+    simd: S,
+    block: Block,
+    owned: &mut Vec<LaneBits>,
+    totals: &mut [[i64; 2]],
+) {
     let (opening, row) = block.cake.split_at(block.opened);
-    let carries = &mut block.scratch.as_chunks_mut().0[..row.len()];
+    let carries = &mut block.scratch[..row.len()];
     let zero = V::all(simd, 0);
     let mut first = if let [opening] = opening {
         V::load(simd, opening)
     } else {
         zero
     };
-    // In a loop of its own, as the one below has no register left for it.
-    let mut sum = first;
-    for slice in row {
-        sum += V::load(simd, slice);
+    owned.clear();
+    owned.resize(row.len() + OVERREAD, 0);
+    for start in (0..row.len()).step_by(ARCS) {
+        follow(simd, block.choices, block.opened, start, carries, owned);
     }
-    let mut strip = follow(simd, block.choices, block.opened, 0, carries);
-    for (index, slices) in row.chunks(ARCS).enumerate() {
-        let next = follow(
-            simd,
-            block.choices,
-            block.opened,
-            (index + 1) * ARCS,
-            carries,
-        );
-        let owned = strip.from_left | strip.from_right.slide::<1>(next.from_right);
-        for (slice, lanes) in slices.iter().zip(owned.to_array()) {
-            first += V::load(simd, slice).in_lanes(lanes, zero);
-        }
-        strip = next;
+    let mut sum = first;
+    for (slice, &lanes) in row.iter().zip(owned.iter()) {
+        sum += V::load(simd, slice);
+        first += V::load(simd, slice).in_lanes(lanes, zero);
     }
     let [first, second] = [first.to_array(), (sum - first).to_array()];
     for ((totals, first), second) in totals[..V::LEN]
@@ -79,54 +74,44 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(simd: S, block: Block, totals: &mut [[
     }
 }
 
-/// For 16 neighbouring slices, the lanes in which the first player took each.
-struct Strip<S: Simd> {
-    from_left: u32x16<S>,
-    /// This goes by the arc that ends in the slice, so it moves up with each step, and ends one
-    /// place above the slice's own.
-    from_right: u32x16<S>,
-}
-
 /// Moves every lane through one strip of the triangle: the 16 arcs from `start` on, in every step.
 /// Here a vector's elements are arcs, and their bits lanes. What moves up out of the strip at each
-/// step is left in `carries` for the next.
+/// step is left in `carries` for the next. For each slice, `owned` gets the lanes in which the first
+/// player takes it.
 #[inline(always)]
 fn follow<S: Simd>(
     simd: S,
     choices: &[LaneBits],
     opened: usize,
     start: usize,
-    carries: &mut [[Line; 2]],
-) -> Strip<S> {
+    carries: &mut [Line],
+    owned: &mut [LaneBits],
+) {
     let (none, all) = (u32x16::splat(simd, 0), u32x16::splat(simd, LaneBits::MAX));
-    let (mut from_left, mut from_right) = (none, none);
     let mut here = if start == 0 {
         all.slide::<15>(none)
     } else {
         none
     };
-    let first_step = start.saturating_sub(1);
-    let mut first_moves = if first_step % 2 == opened { all } else { none };
+    let (first_step, slices, mut from_left) = (start.saturating_sub(1), carries.len(), none);
     let mut entry = triangle(first_step) + start;
-    for (step, [left_below, owned_below]) in carries.iter_mut().enumerate().skip(first_step) {
-        let right = here & u32x16::from_slice(simd, &choices[entry..entry + ARCS]);
-        let left = here ^ right;
-        let owned = from_right | (right & first_moves);
-        let below = if start == 0 {
-            [none; 2]
-        } else {
-            [left_below.get(simd), owned_below.get(simd)]
-        };
-        here = right | below[0].slide::<15>(left);
-        from_left |= left & first_moves;
-        from_right = below[1].slide::<15>(owned);
-        left_below.set(left);
-        owned_below.set(owned);
-        first_moves = !first_moves;
+    for (step, carry) in (first_step..).zip(&mut carries[first_step..]) {
+        let goes_right = u32x16::from_slice(simd, &choices[entry..entry + ARCS]);
+        let (left, right) = (here & !goes_right, here & goes_right);
+        if step % 2 == opened {
+            from_left |= left;
+            add_lanes(&mut owned[start + slices - 1 - step..], right);
+        }
+        let below = if start == 0 { none } else { carry.get(simd) };
+        here = right | below.slide::<15>(left);
+        carry.set(left);
         entry += step + 1;
     }
-    Strip {
-        from_left,
-        from_right,
-    }
+    add_lanes(&mut owned[start..], from_left);
+}
+
+#[inline(always)]
+fn add_lanes<S: Simd>(entries: &mut [LaneBits], lanes: u32x16<S>) {
+    let entries = &mut entries[..ARCS];
+    (lanes | u32x16::from_slice(lanes.token(), entries)).store_slice(entries);
 }

@@ -2,12 +2,13 @@
 
 use crate::{SEED, any_shape, plain_game, seeded, spec};
 use cake_game::{
-    Batch, CakeKind, Engine, GameRegret, Shape, VectorEngine, has_vector_form, limits, registry,
+    Batch, CakeKind, Engine, GameRegret, Shape, VectorEngine, has_vector_form, limits, many,
+    registry,
 };
 use proptest::prelude::*;
 use std::io::Write;
 
-const VECTOR_FORMS: [&str; 10] = [
+const VECTOR_FORMS: [&str; 15] = [
     "greedy",
     "dfs",
     "dp",
@@ -18,6 +19,11 @@ const VECTOR_FORMS: [&str; 10] = [
     "lookahead:5",
     "lookahead:33",
     "exploit:greedy",
+    "noisy:0.1:minimax",
+    "noisy:0.5:dfs",
+    "noisy:0.9:lookahead:3",
+    "noisy:0:parity",
+    "noisy:1:greedy",
 ];
 
 fn vector_engines() -> impl Iterator<Item = Engine> {
@@ -52,10 +58,12 @@ fn check(batch: &Batch, names: [&str; 2]) {
     };
     let regrets: Vec<_> = cakes.iter().zip(&games).map(regret).collect();
     let totals: Vec<_> = games.iter().map(|game| game.totals).collect();
+    let moves: Vec<_> = games.iter().flat_map(|game| game.moves.clone()).collect();
     // Regret needs wider lanes sooner, so the edges differ with and without it.
     for (engine, regret) in vector_engines().flat_map(|engine| [(engine, false), (engine, true)]) {
-        let mut lanes =
-            VectorEngine::new(engine, names.map(spec).each_ref(), SEED, regret).unwrap();
+        let mut lanes = VectorEngine::new(engine, names.map(spec).each_ref(), SEED, regret)
+            .unwrap()
+            .with_moves();
         let outcomes = lanes.play(batch, &mut |_| ()).unwrap();
         assert_eq!(outcomes.totals, totals, "{engine} {names:?} {batch:?}");
         assert_eq!(
@@ -63,6 +71,7 @@ fn check(batch: &Batch, names: [&str; 2]) {
             regrets[..if regret { regrets.len() } else { 0 }],
             "{engine} {names:?} {batch:?}"
         );
+        assert_eq!(lanes.moves(), moves, "{engine} {names:?} {batch:?}");
     }
 }
 
@@ -114,6 +123,8 @@ proptest! {
             "uniform:1..65536", "uniform:0..65536", "uniform:1..1000000", "uniform:1..4294967295",
             "uniform:0..4294967295", "uniform:-100000000000..100000000000",
             "uniform:99999999990..100000000000", "normal:0:20", "exponential:50", "permutation",
+            "normal:50:15", "normal:-0.5:0", "normal:2.5:1e-15", "normal:0:1e10", "normal:9e10:3",
+            "exponential:0.3", "exponential:2e9",
         ]),
         first in prop_oneof![0..100u64, 0..1_000_000_000_000u64],
         games in 1..70u64,
@@ -167,6 +178,7 @@ fn large_cakes_and_long_batches_agree() {
         ["dfs", "random"],
         ["minimax", "minimax"],
         ["parity", "lookahead:5"],
+        ["noisy:0.95:greedy", "noisy:0.5:minimax"],
     ] {
         check(
             &Batch::Generated(&generated(Shape::Ring, 300, "uniform:1..1000"), 0..3),
@@ -178,6 +190,22 @@ fn large_cakes_and_long_batches_agree() {
         &Batch::Generated(&generated(Shape::Ring, 9, "uniform:1..9000"), 0..games),
         ["random", "dp"],
     );
+}
+
+#[test]
+fn millions_of_rounded_slices_are_those_of_the_cake_function() {
+    for values in [
+        "normal:50:15",
+        "normal:-7:3e8",
+        "exponential:50",
+        "exponential:1e9",
+    ] {
+        let (kind, mut made) = (generated(Shape::Ring, 8, values), vec![0; 1 << 20]);
+        many::generate(&kind, SEED, 0, &mut made);
+        for (game, cake) in (0..).zip(made.chunks(8)) {
+            assert_eq!(cake, kind.cake(SEED, game), "{values}");
+        }
+    }
 }
 
 #[test]
@@ -200,6 +228,13 @@ fn the_registry_knows_which_strategies_have_a_vector_form() {
         !has_vector_form(&spec("greedy"), &spec("greedy"), 2000),
         "the plain engine is the faster"
     );
+    for name in [
+        "noisy:0.1:random",
+        "noisy:0.1:noisy:0.1:dp",
+        "noisy:0.1:perfect",
+    ] {
+        assert!(!has_vector_form(&spec(name), &spec("dp"), 32), "{name}");
+    }
     assert!(
         !has_vector_form(&spec("dp"), &spec("dp"), 5000),
         "past the memory budget"

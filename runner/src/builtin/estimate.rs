@@ -9,6 +9,7 @@ const SAMPLE_NANOS: f64 = 0.2e9;
 const SAMPLE_SHARE: f64 = 0.02;
 
 const SAMPLE_GAMES: u64 = 500;
+const LANES: f64 = 32.0;
 const CLOCK_READ_NANOS: f64 = 250.0;
 
 /// Roughly what one game costs, cake included, without cost sample and regret.
@@ -43,14 +44,19 @@ pub fn is_tiny_batch(job: &Job) -> bool {
     4.0 * games as f64 * game_nanos < 1e6
 }
 
-/// A vector costs the same however few of its lanes are filled. That matters only where one vector
-/// is slow, as batches of such games may never grow enough to fill it.
+/// Whether so many games take the vector engine less time than the plain one. A vector costs the
+/// same however few of its lanes are filled.
+pub fn is_quicker_in_lanes(first: &Spec, second: &Spec, slices: usize, games: u64) -> bool {
+    let one_by_one = games as f64 * estimated_game_nanos(first, second, slices, Engine::Plain);
+    estimated_vector_nanos(first, second, slices).is_some_and(|nanos| LANES * nanos <= one_by_one)
+}
+
+/// A batch avoids empty lanes only where one vector is slow, as batches of such games may never
+/// grow enough to fill it.
 pub(super) fn too_few_for_lanes(first: &Spec, second: &Spec, slices: usize, games: u64) -> bool {
-    const LANES: f64 = 32.0;
     const SLOW_NANOS: f64 = 50e6;
     let one_vector = LANES * estimated_vector_nanos(first, second, slices).unwrap_or(0.0);
-    let one_by_one = games as f64 * estimated_game_nanos(first, second, slices, Engine::Plain);
-    one_vector > one_by_one.max(SLOW_NANOS)
+    one_vector > SLOW_NANOS && !is_quicker_in_lanes(first, second, slices, games)
 }
 
 pub(super) fn plain_regret_nanos(slices: usize) -> f64 {

@@ -4,7 +4,7 @@ mod estimate;
 mod plain;
 mod vector;
 
-pub use estimate::{default_cost_games, estimated_game_nanos, is_tiny_batch};
+pub use estimate::{default_cost_games, estimated_game_nanos, is_quicker_in_lanes, is_tiny_batch};
 
 use crate::abandon::AbandonFlag;
 use crate::matchup::{

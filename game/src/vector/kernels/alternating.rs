@@ -29,23 +29,31 @@ pub(super) fn plan_parity<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
     }
 }
 
+/// The alternating sum of an even arc is the difference of two such sums from the row's beginning.
 #[inline(always)]
 fn plan_even_arcs<S: Simd, V: Lanes<S>, const DFS: bool>(simd: S, plan: Plan) {
-    let zero = V::all(simd, 0);
-    for (start, left) in plan.row.iter().enumerate() {
-        let left = V::load(simd, left);
-        let (mut sum, mut best_shorter, mut step) = (zero, zero, plan.row.len());
-        for [inner, right] in plan.row[start..].as_chunks().0 {
-            let right = V::load(simd, right);
-            sum += V::load(simd, inner) - right;
-            step -= 2;
-            plan.choices[triangle(step) + start] = if DFS {
-                !sum.beats(best_shorter)
+    let (zero, one, slices) = (V::all(simd, 0), V::all(simd, 1), plan.row.len());
+    let sums = &mut plan.scratch[..slices + 2];
+    sums[..2].fill(Line::ZERO);
+    for (place, pair) in plan.row.windows(2).enumerate() {
+        let sum = V::load(simd, &sums[place]) + V::load(simd, &pair[0]) - V::load(simd, &pair[1]);
+        sums[place + 2].set(sum);
+    }
+    for start in 0..slices.saturating_sub(1) {
+        let (left, before) = (V::load(simd, &plan.row[start]), V::load(simd, &sums[start]));
+        let (mut most, mut step, mut entry) = (before, slices, triangle(slices) + start);
+        let pairs = plan.row[start..].as_chunks().0.iter();
+        for ([_, right], [_, end]) in pairs.zip(sums[start + 1..].as_chunks().0) {
+            let end = V::load(simd, end);
+            (step, entry) = (step - 2, entry + 1 - 2 * step);
+            plan.choices[entry] = if DFS {
+                !end.beats(most)
             } else {
                 // The right end's class is the heavier, or they are equal and the right end is larger.
-                right.simd_gt(left).select(V::all(simd, 1), zero).beats(sum)
+                let is_larger = V::load(simd, right).simd_gt(left);
+                is_larger.select(one, zero).beats(end - before)
             };
-            best_shorter = best_shorter.max(sum);
+            most = most.max(end);
         }
     }
 }

@@ -3,9 +3,11 @@
 mod alternating;
 mod greedy;
 mod lookahead;
+mod pass;
 mod random;
 mod table;
 
+pub(super) use random::{add_noise, add_noise_to_opening};
 pub(super) use table::{opening_loss, opening_sums, plan_both_minimax};
 
 use super::block::Block;
@@ -17,6 +19,8 @@ use fearless_simd::prelude::*;
 #[derive(Clone, Copy)]
 pub(super) struct Player {
     pub form: Form,
+    /// The chance that a random move replaces the form's.
+    pub noise: f64,
     pub seat: Seat,
     pub run_seed: u64,
 }
@@ -55,12 +59,18 @@ impl<'a> Plan<'a> {
 
 impl Player {
     #[inline(always)]
+    fn plan_in(self, block: Block) -> Plan {
+        let first_step = (self.seat.index() + block.opened) % 2;
+        Plan::new(block, first_step)
+    }
+
+    #[inline(always)]
     pub fn open<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
         let Block { cake, scratch, .. } = block;
         let scores = match self.form {
             _ if cake.len() == 1 => cake,
             Form::Random => {
-                return random::open::<S, V>(self, block.games, cake.len(), block.opening);
+                return random::open::<S, V>(simd, self, block.games, cake.len(), block.opening);
             }
             Form::Dfs => {
                 return block
@@ -86,12 +96,12 @@ impl Player {
     #[inline(always)]
     pub fn plan<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
         let (games, opened) = (block.games, block.opened);
-        let plan = Plan::new(block, (self.seat.index() + opened) % 2);
+        let plan = self.plan_in(block);
         match self.form {
             Form::Greedy => greedy::plan::<S, V>(simd, plan),
             Form::Dfs => alternating::plan_dfs::<S, V>(simd, plan),
             Form::Parity => alternating::plan_parity::<S, V>(simd, plan),
-            Form::Random => random::plan(simd, self, games, opened, plan),
+            Form::Random => random::plan::<S, V>(simd, self, games, opened, plan),
             Form::Lookahead(horizon) => lookahead::plan::<S, V>(simd, horizon, plan),
             Form::Table(Expects::Helper) => table::plan::<S, V, table::Helper, false>(simd, plan),
             Form::Table(Expects::Adversary) => {

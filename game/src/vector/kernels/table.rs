@@ -1,15 +1,11 @@
 //! `dp`, `minimax` and `exploit:greedy`. One row of the table is held: the player's sum from each
-//! arc in which it is to move. A pass takes that row through two moves, the opponent's and its own.
+//! arc in which it is to move.
 
+use super::pass::{Opponent, Visitor, pass, two_passes};
 use super::{Plan, doubled, first_best};
 use crate::vector::block::Block;
-use crate::vector::lanes::{Lanes, Line, triangle};
+use crate::vector::lanes::{LaneBits, Lanes, Line, triangle};
 use fearless_simd::prelude::*;
-
-pub(super) trait Opponent {
-    /// The player's sum once the opponent has chosen between two `ends`, given its sums `after` each.
-    fn reply<S: Simd, V: Lanes<S>>(ends: [V; 2], after: [V; 2]) -> V;
-}
 
 pub(super) struct Helper;
 pub(super) struct Adversary;
@@ -48,32 +44,22 @@ fn shortest(row: &[Line], longest: usize, sums: &mut [Line]) -> usize {
     }
 }
 
-/// Takes `sums` from arcs of `len − 2` slices to those of `len`, of which there are two fewer.
-/// `visit` sees each arc's index, its sums by either end, and those that the opponent chooses
-/// between after the left end.
-#[inline(always)]
-fn pass<S: Simd, V: Lanes<S>, O: Opponent>(
-    simd: S,
-    row: &[Line],
-    len: usize,
-    sums: &mut [Line],
-    mut visit: impl FnMut(usize, [V; 2], [V; 2]),
-) {
-    let arcs = sums.len() - 2;
-    let (seconds, rights) = (&row[1..][..arcs], &row[len - 1..][..arcs]);
-    let (mut left, mut inner) = (V::load(simd, &row[0]), V::load(simd, &sums[1]));
-    let mut after_right = O::reply(
-        [left, V::load(simd, &row[len - 2])],
-        [inner, V::load(simd, &sums[0])],
-    );
-    for arc in 0..arcs {
-        let (second, right) = (V::load(simd, &seconds[arc]), V::load(simd, &rights[arc]));
-        let further = V::load(simd, &sums[arc + 2]);
-        let after_left = O::reply([second, right], [further, inner]);
-        let options = [left + after_left, right + after_right];
-        sums[arc].set(options[0].max(options[1]));
-        visit(arc, options, [further, inner]);
-        (left, inner, after_right) = (second, further, after_left);
+/// Keeps some of the sums that a pass finds.
+enum Keeper<'a> {
+    LeftEnds(&'a mut [Line]),
+    LastOptions(&'a mut [Line]),
+}
+
+impl<S: Simd, V: Lanes<S>> Visitor<S, V> for Keeper<'_> {
+    #[inline(always)]
+    fn options(&mut self, arc: usize, [left, right]: [V; 2]) {
+        match self {
+            Keeper::LeftEnds(sums) => sums[arc].set(left),
+            Keeper::LastOptions(sums) => {
+                sums[0].set(left);
+                sums[1].set(right);
+            }
+        }
     }
 }
 
@@ -86,25 +72,57 @@ pub(super) fn scores<'a, S: Simd, V: Lanes<S>, O: Opponent>(
 ) -> &'a [Line] {
     let slices = cake.len();
     let (ring, rest) = doubled(cake, scratch);
-    let (sums, scores) = rest.split_at_mut(slices + 2);
+    let (sums, scores) = rest.split_at_mut(slices + 4);
     let scores = &mut scores[..slices];
-    for len in (shortest(ring, slices, sums)..slices).step_by(2) {
-        pass::<S, V, O>(simd, ring, len, sums, |_, _, _| ());
+    let mut len = shortest(ring, slices, &mut sums[..slices + 2]);
+    while len + 2 < slices {
+        sums.copy_within(2..4, slices + 2);
+        two_passes::<S, V, O>(simd, ring, len, sums, [(), ()]);
+        sums.copy_within(..2, slices);
+        len += 4;
+    }
+    let sums = &mut sums[..slices + 2];
+    if len < slices {
+        pass::<S, V, O>(simd, ring, len, sums, ());
         sums.copy_within(..2, slices);
     }
     // An opening is the left end of an arc that goes all the way round.
-    pass::<S, V, O>(
-        simd,
-        ring,
-        slices,
-        sums,
-        #[inline(always)]
-        |opening, [score, _], _| scores[opening].set(score),
-    );
+    pass::<S, V, O>(simd, ring, slices, sums, Keeper::LeftEnds(scores));
     scores
 }
 
-/// With `BOTH`, an adversary's choices are recorded too.
+/// Writes down the choices of one step. With `BOTH`, an adversary's in the next step too.
+struct Recorder<'a, const BOTH: bool> {
+    own: &'a mut [LaneBits],
+    replies: &'a mut [LaneBits],
+}
+
+impl<'a, const BOTH: bool> Recorder<'a, BOTH> {
+    /// `choices` begin with the step's.
+    #[inline(always)]
+    fn new(choices: &'a mut [LaneBits], step: usize) -> Self {
+        let (own, replies) = choices.split_at_mut(step + 1);
+        Recorder {
+            own,
+            replies: &mut replies[..step + 2],
+        }
+    }
+}
+
+impl<S: Simd, V: Lanes<S>, const BOTH: bool> Visitor<S, V> for Recorder<'_, BOTH> {
+    #[inline(always)]
+    fn reply(&mut self, arc: usize, [left, right]: [V; 2]) {
+        if BOTH {
+            self.replies[arc] = left.beats(right);
+        }
+    }
+
+    #[inline(always)]
+    fn options(&mut self, arc: usize, [left, right]: [V; 2]) {
+        self.own[arc] = right.beats(left);
+    }
+}
+
 #[inline(always)]
 pub(super) fn plan<S: Simd, V: Lanes<S>, O: Opponent, const BOTH: bool>(simd: S, plan: Plan) {
     let (slices, longest) = (
@@ -112,26 +130,19 @@ pub(super) fn plan<S: Simd, V: Lanes<S>, O: Opponent, const BOTH: bool>(simd: S,
         plan.row.len().saturating_sub(plan.first_step),
     );
     let sums = &mut plan.scratch[..slices + 1 - longest % 2];
-    for len in (shortest(plan.row, longest, sums)..=longest).step_by(2) {
+    let mut len = shortest(plan.row, longest, sums);
+    while len + 2 <= longest {
         let step = slices - len;
-        let (own, replies) = plan.choices[triangle(step)..].split_at_mut(step + 1);
-        if BOTH {
-            replies[0] = V::load(simd, &sums[1]).beats(V::load(simd, &sums[0]));
-        }
-        let replies = &mut replies[1..][..step + 1];
-        pass::<S, V, O>(
-            simd,
-            plan.row,
-            len,
-            &mut sums[..step + 3],
-            #[inline(always)]
-            |arc, [left, right], [reply_left, reply_right]| {
-                own[arc] = right.beats(left);
-                if BOTH {
-                    replies[arc] = reply_left.beats(reply_right);
-                }
-            },
-        );
+        let (earlier, later) = plan.choices.split_at_mut(triangle(step));
+        let earlier = Recorder::<BOTH>::new(&mut earlier[triangle(step - 2)..], step - 2);
+        let recorders = [Recorder::new(later, step), earlier];
+        two_passes::<S, V, O>(simd, plan.row, len, &mut sums[..step + 3], recorders);
+        len += 4;
+    }
+    if len <= longest {
+        let step = slices - len;
+        let recorder = Recorder::<BOTH>::new(&mut plan.choices[triangle(step)..], step);
+        pass::<S, V, O>(simd, plan.row, len, &mut sums[..step + 3], recorder);
     }
 }
 
@@ -154,18 +165,9 @@ pub(in crate::vector) fn opening_sums<'a, S: Simd, V: Lanes<S>>(
     }
     let (slices, (ends, sums)) = (cake.len(), scratch.split_at_mut(2));
     for len in (shortest(cake, slices, &mut sums[..slices + 1 - slices % 2])..=slices).step_by(2) {
-        pass::<S, V, Adversary>(
-            simd,
-            cake,
-            len,
-            &mut sums[..slices - len + 3],
-            // The last pass has one arc, the whole row.
-            #[inline(always)]
-            |_, [left, right], _| {
-                ends[0].set(left);
-                ends[1].set(right);
-            },
-        );
+        // The last pass has one arc, the whole row.
+        let sums = &mut sums[..slices - len + 3];
+        pass::<S, V, Adversary>(simd, cake, len, sums, Keeper::LastOptions(ends));
     }
     ends
 }
