@@ -29,6 +29,7 @@ pub fn found_games<'a>(run: &'a RunRecord) -> Vec<PlayedGame<'a>> {
             cake: &found.cake,
             game,
             forfeit: reason.map(|reason| Forfeit { seat, reason }),
+            known_regret: None,
         }
     };
     (0..).zip(&findings.cakes).map(game).collect()

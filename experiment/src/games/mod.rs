@@ -1,6 +1,7 @@
 //! Single games, and finding a stored run's again. `report::transcripts` shows them.
 #![doc(hidden)]
 
+mod builtins;
 mod found;
 mod recorded;
 
@@ -26,6 +27,8 @@ pub struct PlayedGame<'a> {
     /// After a forfeit, as far as it went.
     pub game: Game,
     pub forfeit: Option<Forfeit>,
+    /// What each seat lost against perfect play, if the engine has told.
+    pub known_regret: Option<[u128; 2]>,
 }
 
 pub struct Forfeit {

@@ -1,9 +1,9 @@
 //! A run's games, found again. Built-ins play them anew from the seed; a bot's are read from its records.
 
-use super::{Forfeit, PlayedGame, found_games};
+use super::{Forfeit, PlayedGame, builtins, found_games};
 use crate::plan::{CakeSource, Cell, Plan};
 use crate::store::{RunKey, Store, StoreError};
-use cake_game::{Game, Referee, Seat, Spec, Strategy, play, seat_seed};
+use cake_game::{Game, Referee, Seat};
 use cake_proto::records::{self, GameRecord};
 use std::ops::Range;
 
@@ -14,11 +14,8 @@ pub struct Replayer<'a> {
     /// The game with which `records` begins.
     pub first_game: u64,
     pub records: &'a [u8],
-}
-
-enum Source<'a> {
-    Strategies([Box<dyn Strategy>; 2]),
-    Records(Box<dyn Iterator<Item = Result<GameRecord, records::RecordError>> + 'a>),
+    /// Whether to give each game's regret where that costs next to nothing.
+    pub wants_regret: bool,
 }
 
 /// The run's records do not give the game.
@@ -28,7 +25,7 @@ pub struct ReplayError(String);
 
 type Result<T, E = ReplayError> = std::result::Result<T, E>;
 
-fn damaged(cause: impl std::fmt::Display) -> ReplayError {
+pub(super) fn damaged(cause: impl std::fmt::Display) -> ReplayError {
     ReplayError(cause.to_string())
 }
 
@@ -56,6 +53,7 @@ pub fn with_game<T, E: From<ReplayError> + From<StoreError>>(
         cell: plan.cell(cell),
         first_game: games.start,
         records: &records,
+        wants_regret: false,
     };
     let mut found = None;
     replayer.each(game..game + 1, |played| {
@@ -83,67 +81,41 @@ impl Replayer<'_> {
         games: Range<u64>,
         mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
     ) -> Result<(), E> {
-        let setting = self.cell.setting;
-        let mut source = self.source(games.start)?;
+        if !self.cell.players.iter().any(|player| player.is_bot()) {
+            return builtins::play_again(self, games, visit);
+        }
+        let skipped = (games.start - self.first_game) as usize;
+        let mut records = records::read(self.records).skip(skipped);
         for index in games {
-            let cake = setting
-                .cake(self.seed, index)
-                .ok_or_else(|| damaged("its cake is missing"))?;
-            let (game, forfeit) = match &mut source {
-                Source::Strategies([first, second]) => {
-                    let seeds = Seat::BOTH.map(|seat| seat_seed(self.seed, index, seat));
-                    (
-                        play(
-                            &cake,
-                            setting.shape,
-                            [first.as_mut(), second.as_mut()],
-                            seeds,
-                        )
-                        .map_err(damaged)?,
-                        None,
-                    )
-                }
-                Source::Records(records) => self.read(
-                    &cake,
-                    records
-                        .next()
-                        .ok_or_else(|| damaged("its moves are missing"))?
-                        .map_err(damaged)?,
-                )?,
-            };
-            let name = match &setting.cakes {
-                CakeSource::Listed(list) => list.name(index),
-                CakeSource::Generated { .. } => None,
-            };
-            let (players, values) = (
-                self.cell.players.map(|player| player.name()),
-                setting.values().copied(),
-            );
+            let cake = self.cell.setting.cake(self.seed, index);
+            let cake = cake.ok_or_else(|| damaged("its cake is missing"))?;
+            let record = records.next();
+            let record = record.ok_or_else(|| damaged("its moves are missing"))?;
+            let (game, forfeit) = self.read(&cake, record.map_err(damaged)?)?;
             visit(&PlayedGame {
-                players,
-                index,
-                shape: setting.shape,
-                values,
-                name,
-                cake: &cake,
-                game,
                 forfeit,
+                ..self.played(index, &cake, game)
             })?;
         }
         Ok(())
     }
 
-    fn source(&self, from: u64) -> Result<Source<'_>> {
-        if self.cell.players.iter().any(|player| player.is_bot()) {
-            return Ok(Source::Records(Box::new(
-                records::read(self.records).skip((from - self.first_game) as usize),
-            )));
+    pub(super) fn played<'a>(&'a self, index: u64, cake: &'a [i64], game: Game) -> PlayedGame<'a> {
+        let setting = self.cell.setting;
+        PlayedGame {
+            players: self.cell.players.map(|player| player.name()),
+            index,
+            shape: setting.shape,
+            values: setting.values().copied(),
+            name: match &setting.cakes {
+                CakeSource::Listed(list) => list.name(index),
+                CakeSource::Generated { .. } => None,
+            },
+            cake,
+            game,
+            forfeit: None,
+            known_regret: None,
         }
-        let [first, second] = self
-            .cell
-            .players
-            .map(|player| player.name().parse::<Spec>().map_err(damaged));
-        Ok(Source::Strategies([first?.build(), second?.build()]))
     }
 
     fn read(&self, cake: &[i64], record: GameRecord) -> Result<(Game, Option<Forfeit>)> {

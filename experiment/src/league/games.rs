@@ -74,6 +74,7 @@ impl<'a> Games<'a> {
                     cell,
                     first_game: games.start,
                     records: &records,
+                    wants_regret: false,
                 };
                 replayer.each::<LeagueError>(games, |played| {
                     let (index, moves) = (played.index, played.game.moves.clone());

@@ -35,7 +35,9 @@ pub fn printable(text: &str) -> String {
 pub fn json_line(value: &impl Serialize) -> String {
     // Only a map whose keys are not text could fail, and there is none.
     let json = serde_json::to_string(value).unwrap_or_default();
-    if !json.contains(is_unprintable) {
+    // Far quicker than reading characters, and enough for nearly every line.
+    let is_ascii = json.bytes().fold(0, u8::max) < 0x7f;
+    if is_ascii || !json.contains(is_unprintable) {
         return json + "\n";
     }
     // Such characters can only be within strings, where serde_json escapes just those below a space.

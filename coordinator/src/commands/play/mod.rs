@@ -138,6 +138,7 @@ pub fn run(args: Args) -> Result<()> {
                 cake,
                 game,
                 forfeit,
+                known_regret: None,
             };
             let shown = played.show(args.output.format(), index == 0, out);
             // A person wants to see each result before the next game.

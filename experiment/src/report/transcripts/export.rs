@@ -5,6 +5,8 @@ use crate::games::{PlayedGame, ReplayError, Replayer, found_games};
 use crate::plan::{Cell, Plan};
 use crate::report::Format;
 use crate::store::{RunKey, Store, StoreError};
+use cake_game::{Engine, Spec};
+use cake_runner::builtin::estimated_game_nanos;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
@@ -132,11 +134,10 @@ fn each_chunk(
 
 fn chunk_games(cell: &Cell) -> usize {
     let slices = cell.setting.most_slices().max(1);
-    let specs = cell
-        .players
-        .iter()
-        .filter_map(|player| player.name().parse::<cake_game::Spec>().ok());
-    let nanos: f64 = specs.map(|spec| spec.estimated_nanos(slices)).sum();
+    let nanos = match cell.players.map(|player| player.name().parse::<Spec>()) {
+        [Ok(first), Ok(second)] => estimated_game_nanos(&first, &second, slices, Engine::Auto),
+        _ => 0.0,
+    };
     // A row's other fields take about as much room as 16 slices.
     (CHUNK_SLICES / (slices + 16))
         .min((CHUNK_NANOS / nanos) as usize)
@@ -150,6 +151,7 @@ impl Chunk {
             cell: plan.cell(self.cell),
             first_game: self.first_of_batch,
             records: &self.records,
+            wants_regret: plan.regret,
         };
         let mut text = Vec::new();
         replayer.each(self.games.clone(), |game| {

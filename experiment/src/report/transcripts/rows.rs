@@ -55,11 +55,10 @@ struct Regret {
 
 /// A forfeited game has none.
 fn regret(played: &PlayedGame) -> [Option<u128>; 2] {
+    let solve = || GameRegret::of(played.cake, played.shape, &played.game.moves).lost;
     match played.forfeit {
         Some(_) => [None; 2],
-        None => GameRegret::of(played.cake, played.shape, &played.game.moves)
-            .lost
-            .map(Some),
+        None => played.known_regret.unwrap_or_else(solve).map(Some),
     }
 }
 
