@@ -16,6 +16,7 @@ use std::process::ExitCode;
     name = "coordinator",
     version,
     max_term_width = 100,
+    help_template = crate::help::template::<Command>(),
     after_help = "Examples:
   coordinator submit --grid paper        repeat the paper's experiment
   coordinator duel minimax greedy        find out which is stronger
@@ -52,7 +53,7 @@ pub(crate) enum Command {
     Duel(Box<commands::duel::Args>),
     /// Search for the cakes on which a strategy does worst
     Worst(Box<commands::worst::Args>),
-    /// Find the parameters that make a strategy strongest, or give it a chosen score
+    /// Find a strategy's best parameters, or those for a chosen score
     Tune(Box<commands::tune::Args>),
     /// Go on with an unfinished run
     Resume(commands::resume::Args),
@@ -76,16 +77,16 @@ pub(crate) enum Command {
     Solve(commands::solve::Args),
     /// List the built-in strategies
     Strategies(commands::strategies::Args),
-    /// Stay up: play runs for many people, with an API and web pages, or only serve metrics
+    /// Play runs behind an API and web pages, or only serve metrics
     Serve(commands::serve::Args),
     /// Let people use a service, list them, or shut them out
     #[command(subcommand)]
     Token(commands::token::Command),
     /// Write a working bot to start from
     NewBot(commands::new_bot::Args),
-    /// Try bots on small and odd cakes or on a grid's, and explain what is wrong
+    /// Try bots, and explain what is wrong with them
     CheckBot(Box<commands::check_bot::Args>),
-    /// Mark a class of bots
+    /// Mark a class of bots, or hand one in
     #[command(subcommand)]
     League(commands::league::Command),
     /// Print a script that completes commands and flags in your shell
@@ -193,5 +194,22 @@ mod tests {
     #[test]
     fn the_flags_of_all_commands_are_consistent() {
         <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+
+    #[test]
+    fn the_help_lists_each_command_once_on_a_short_line() {
+        let mut cli = <super::Cli as clap::CommandFactory>::command();
+        let names = Vec::from_iter(
+            cli.get_subcommands()
+                .map(|one| format!("  {} ", one.get_name())),
+        );
+        let help = cli.render_help().to_string();
+        for name in names {
+            let lines = Vec::from_iter(help.lines().filter(|line| line.starts_with(&name)));
+            assert!(
+                matches!(lines[..], [line] if line.len() <= 80),
+                "{name}{lines:?}"
+            );
+        }
     }
 }

@@ -8,6 +8,7 @@ pub mod cli;
 mod commands;
 pub mod embedded;
 mod failure;
+mod help;
 mod metrics;
 mod output;
 mod progress;
