@@ -82,19 +82,16 @@ impl Tally {
 
     /// Adds the consecutive games from `first_game` on. Long runs cost far less a game than single ones.
     pub fn add_games(&mut self, first_game: u64, totals: &[[i64; 2]]) {
-        let (mut lowest, mut highest, mut sum) = (i64::MAX, i64::MIN, 0);
-        let (mut game, mut checksum, mut scores) = (first_game, self.checksum, [[0; 3]; FOLDS]);
-        for round in totals.chunks(FOLDS) {
-            for (&[first, second], scores) in round.iter().zip(&mut scores) {
-                let margin = first - second;
-                (lowest, highest) = (lowest.min(margin), highest.max(margin));
-                sum += i128::from(margin);
-                scores[(margin.signum() + 1) as usize] += 1;
-                checksum = checksum.wrapping_add(game_hash(game, first as u64, second as u64));
-                game = game.wrapping_add(1);
-            }
-        }
         let margins = totals.iter().map(|[first, second]| first - second);
+        let (mut lowest, mut highest, mut sum) = (i64::MAX, i64::MIN, 0);
+        for (game, &[first, second]) in (first_game..u64::MAX).zip(totals) {
+            let margin = first - second;
+            (lowest, highest) = (lowest.min(margin), highest.max(margin));
+            sum += i128::from(margin);
+            let hash = game_hash(game, first as u64, second as u64);
+            self.checksum = self.checksum.wrapping_add(hash);
+        }
+        self.margin_sum += sum;
         if self.lowest.is_none_or(|known| lowest <= known.points)
             && let Some(at) = margins.clone().position(|margin| margin == lowest)
         {
@@ -104,9 +101,22 @@ impl Tally {
         if !totals.is_empty() {
             self.margins.add_spanning(lowest, highest, margins);
         }
-        (self.checksum, self.margin_sum) = (checksum, self.margin_sum + sum);
-        for (game, &scores) in (first_game..u64::MAX).zip(&scores[..totals.len().min(FOLDS)]) {
-            self.add_scores(game, scores);
+        let [mut losses, mut wins] = [[0; FOLDS]; 2];
+        for round in totals.chunks(FOLDS) {
+            for (([first, second], losses), wins) in round.iter().zip(&mut losses).zip(&mut wins) {
+                // By their signs, which the baseline's vectors can do.
+                *losses += (first - second) as u64 >> 63;
+                *wins += (second - first) as u64 >> 63;
+            }
+        }
+        for start in 0..totals.len().min(FOLDS) {
+            let games = (totals.len() - start).div_ceil(FOLDS) as u64;
+            let scores = [
+                losses[start],
+                games - losses[start] - wins[start],
+                wins[start],
+            ];
+            self.add_scores(first_game + start as u64, scores);
         }
     }
 

@@ -18,13 +18,18 @@ pub(super) fn rotate_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
     let opening = V::load(simd, block.opening);
     let (mut from, mut to) = (block.cake, &mut block.scratch[..slices]);
     let passes = slices.next_power_of_two().ilog2();
+    // The other passes must be even in number, to end where they began.
     if passes % 2 == 1 {
-        to.copy_from_slice(from);
-        std::mem::swap(&mut from, &mut to);
+        let (stays, mut further) = (lacks::<S, V>(opening, 1), V::load(simd, &from[0]));
+        for line in from.iter_mut().rev() {
+            let here = V::load(simd, line);
+            line.set(stays.select(here, further));
+            further = here;
+        }
     }
-    for pass in 0..passes {
+    for pass in passes % 2..passes {
         let shift = 1 << pass;
-        let stays = (opening & V::all(simd, shift as i64)).simd_eq(V::all(simd, 0));
+        let stays = lacks::<S, V>(opening, shift);
         let (head, tail) = to.split_at_mut(slices - shift);
         for (lines, here, further) in [
             (head, &from[..], &from[shift..]),
@@ -36,6 +41,12 @@ pub(super) fn rotate_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
         }
         std::mem::swap(&mut from, &mut to);
     }
+}
+
+#[inline(always)]
+fn lacks<S: Simd, V: Lanes<S>>(numbers: V, bit: usize) -> V::Mask {
+    let simd = numbers.token();
+    (numbers & V::all(simd, bit as i64)).simd_eq(V::all(simd, 0))
 }
 
 /// Plays the row out, and writes each lane's totals. `owned` is a buffer.

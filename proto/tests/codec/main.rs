@@ -1,12 +1,10 @@
 //! The wire format: pinned by messages that a release wrote, and safe on any bytes.
 
+mod later;
 mod samples;
 
 use cake_proto::codec::{AnyMessage, CodecError, MAX_MESSAGE_BYTES, Message, decode, encode};
-use cake_proto::{
-    Announcement, Cakes, ContentId, ContentKind, DetailedReply, Details, Job, JobByHash, ListedRun,
-    PIECE_BYTES, PieceRequest, RunList, RunQueue,
-};
+use cake_proto::{Cakes, Job, PIECE_BYTES};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
@@ -51,72 +49,34 @@ fn any_version_reads_an_announcement_of_any_other() {
 }
 
 #[test]
-fn what_has_been_added_to_version_1_is_pinned_too() {
-    let check = |message: AnyMessage, bytes: &[u8]| {
-        assert_eq!(
-            message.encode().unwrap().escape_ascii().to_string(),
-            bytes.escape_ascii().to_string()
-        );
-        assert_eq!(AnyMessage::decode(bytes), Ok(message));
-    };
-    let mut run = ListedRun::new(u64::MAX, "results".into());
-    run.queues
-        .push(RunQueue::new("own".into(), "shared".into(), true));
-    check(
-        AnyMessage::RunList(RunList::new(7, vec![run])),
-        b"CAKEL\0\x01{\"coordinator\":7,\"runs\":[{\"id\":18446744073709551615,\"name\":\"\",\"reply_to\":\"results\",\
-          \"queues\":[{\"name\":\"own\",\"group\":\"shared\",\"is_quick\":true}]}],\"period_factor\":1}",
-    );
-
-    let (presence, played) = (released("presence"), released("reply-played"));
-    let (Ok(Message::Presence(old)), Ok(Message::Reply(reply))) =
-        (decode(&presence), decode(&played))
-    else {
-        panic!("not as released");
-    };
-    let mut announcement = Announcement::from(old);
-    (announcement.follows_run_lists, announcement.has_room_for) = (true, vec![3]);
-    (announcement.languages, announcement.suspended) = (vec!["c".into()], vec!["ab12".into()]);
-    let added = br#","follows_run_lists":true,"plays_searches":false,"period_factor":1,"has_room_for":[3],"languages":["c"],"suspended":["ab12"]}"#;
-    check(
-        AnyMessage::Announcement(announcement),
-        &[&presence[..presence.len() - 1], added].concat(),
-    );
-
-    let mut detailed = DetailedReply::from(*reply);
-    check(AnyMessage::Reply(detailed.clone().into()), &played);
-    detailed.details.push(Details::default());
-    detailed.details[0].regret_games = 2;
-    let json = br#"[{"regret_games":2,"worst_regret":[null,null]}]"#;
-    check(
-        AnyMessage::Reply(detailed.into()),
-        &[b"CAKED", &played[5..], &[json.len() as u8], json].concat(),
-    );
-
-    let [job, request, piece] = content_messages();
-    let without_modules = encode(&Message::Job(samples::job(0).into())).unwrap();
-    check(job, &[b"CAKEH", &without_modules[5..], &[0, 0]].concat());
-    check(request, b"CAKEQ\0\x01\x01\x04ab12\x02\x07");
-    check(piece, b"CAKEB\0\x01\x01\x04ab12\x01\x05\x02\x03kes");
+fn each_later_message_is_read_as_it_was_written() {
+    for (name, message) in later::all() {
+        let (bytes, encoded) = (released(name), message.encode().unwrap());
+        assert_eq!(AnyMessage::decode(&bytes).as_ref(), Ok(&message), "{name}");
+        assert_eq!(AnyMessage::decode(&encoded), Ok(message), "{name}");
+        // JSON may gain fields.
+        assert!(encoded == bytes || b"PLD".contains(&bytes[4]), "{name}");
+    }
 }
 
-fn request(offset: u64) -> PieceRequest {
-    PieceRequest::new(ContentId::new(ContentKind::Entry, "ab12"), offset, 7)
-}
-
-fn content_messages() -> [AnyMessage; 3] {
-    [
-        AnyMessage::JobByHash(JobByHash::new(samples::job(9), |_| true).into()),
-        AnyMessage::PieceRequest(request(2)),
-        AnyMessage::Piece(request(2).answer(Some(b"cakes"))),
-    ]
+#[test]
+fn the_first_releases_messages_need_none_of_the_later_fields() {
+    for (name, message) in samples::all() {
+        let (widened, is_json) = match message {
+            Message::Presence(presence) => (AnyMessage::Announcement(presence.into()), true),
+            Message::Reply(reply) => (AnyMessage::Reply(Box::new((*reply).into())), false),
+            _ => continue,
+        };
+        assert!(is_json || widened.encode() == Ok(released(name)), "{name}");
+        assert_eq!(AnyMessage::decode(&released(name)), Ok(widened), "{name}");
+    }
 }
 
 #[test]
 fn a_request_for_any_offset_gets_at_most_a_piece() {
     let whole = vec![1; PIECE_BYTES + 3];
     let offsets = [0, PIECE_BYTES as u64, whole.len() as u64 + 1, u64::MAX];
-    let sizes = offsets.map(|offset| request(offset).answer(Some(&whole)).bytes.len());
+    let sizes = offsets.map(|offset| later::request(offset).answer(Some(&whole)).bytes.len());
     assert_eq!(sizes, [PIECE_BYTES, 3, 0, 0]);
 }
 
@@ -161,7 +121,7 @@ proptest! {
     #[test]
     fn mutated_messages_are_refused_or_round_trip(changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
         let released = samples::all().into_iter().map(|(_, message)| encode(&message));
-        for bytes in released.chain(content_messages().iter().map(AnyMessage::encode)) {
+        for bytes in released.chain(later::all().iter().map(|(_, message)| message.encode())) {
             let mut bytes = bytes.unwrap();
             for (place, byte) in &changes {
                 *place.get_mut(&mut bytes) = *byte;

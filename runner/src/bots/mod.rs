@@ -28,6 +28,8 @@ pub use contestant::{BotError, Contestant, Fault, Forfeit, play_game};
 pub use identity::of_module as content_hash;
 pub use installed::{Entries, Trust, usable_languages};
 pub use players::{contestant, try_start};
+#[doc(hidden)]
+pub use process::reply;
 pub use registry::{BotRegistry, Likeness, RegistryError, wasm_player};
 pub use wasm::module_warning;
 

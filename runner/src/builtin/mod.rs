@@ -13,6 +13,7 @@ use crate::matchup::{
 use crate::measure::Stopwatch;
 use cake_game::{Engine, InputError, Outcomes, Spec, Strategy, VectorEngine, has_vector_form};
 use cake_proto::{Player, Side};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// A step is the games between two calls of `should_stop`, and takes about this long.
@@ -140,17 +141,17 @@ impl<'a> CheckedMatchup<'a> {
     }
 
     /// Plays one step, and charges its costs to `side`.
-    fn play(
+    fn play<'e>(
         &self,
-        lanes: Option<&mut VectorEngine>,
+        lanes: Option<&'e mut VectorEngine>,
         games: Range<u64>,
         sampled: bool,
         side: &mut Side,
-    ) -> Result<Outcomes, String> {
+    ) -> Result<Cow<'e, Outcomes>, String> {
         let Some(lanes) = lanes else {
             let played = plain::play(self, games, sampled.then_some(&mut side.seats))?;
             side.play_nanos += played.nanos;
-            return Ok(played.outcomes(self));
+            return Ok(Cow::Owned(played.outcomes(self)));
         };
         let outcomes =
             vector::play(self, lanes, games.clone(), side).map_err(|error| error.to_string())?;

@@ -5,14 +5,16 @@ use crate::matchup::CakeSource;
 use crate::measure::Stopwatch;
 use cake_game::{Batch, GameRegret, InputError, Outcomes, Phase, Shape, VectorEngine};
 use cake_proto::{Side, Timed};
+use std::borrow::Cow;
 use std::ops::Range;
 
-pub(super) fn play(
+pub(super) fn play<'a>(
     checked: &CheckedMatchup,
-    engine: &mut VectorEngine,
+    engine: &'a mut VectorEngine,
     games: Range<u64>,
     side: &mut Side,
-) -> Result<Outcomes, InputError> {
+) -> Result<Cow<'a, Outcomes>, InputError> {
+    let name = engine.engine().name();
     let (mut seat_nanos, mut all_nanos) = ([0; 2], 0);
     let mut stopwatch = Stopwatch::start();
     let mut on_phase = |phase| {
@@ -26,9 +28,9 @@ pub(super) fn play(
         all_nanos += nanos;
     };
     let outcomes = match &checked.cakes {
-        CakeSource::Generated { kind, .. } => engine
-            .play(&Batch::Generated(kind, games.clone()), &mut on_phase)?
-            .clone(),
+        CakeSource::Generated { kind, .. } => {
+            Cow::Borrowed(engine.play(&Batch::Generated(kind, games.clone()), &mut on_phase)?)
+        }
         CakeSource::Listed {
             shape,
             first_game,
@@ -37,19 +39,19 @@ pub(super) fn play(
             let listed = games
                 .clone()
                 .map(|game| (game, &cakes[(game - first_game) as usize][..]));
-            play_by_size(
+            Cow::Owned(play_by_size(
                 engine,
                 *shape,
                 listed.collect(),
                 checked.regret,
                 &mut on_phase,
-            )?
+            )?)
         }
     };
     side.play_nanos += all_nanos;
     for (cost, cpu_nanos) in side.seats.iter_mut().zip(seat_nanos) {
         cost.charge(
-            engine.engine().name(),
+            name,
             Timed {
                 games: games.end - games.start,
                 cpu_nanos,

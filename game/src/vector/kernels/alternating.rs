@@ -35,9 +35,13 @@ fn plan_even_arcs<S: Simd, V: Lanes<S>, const DFS: bool>(simd: S, plan: Plan) {
     let (zero, one, slices) = (V::all(simd, 0), V::all(simd, 1), plan.row.len());
     let sums = &mut plan.scratch[..slices + 2];
     sums[..2].fill(Line::ZERO);
-    for (place, pair) in plan.row.windows(2).enumerate() {
-        let sum = V::load(simd, &sums[place]) + V::load(simd, &pair[0]) - V::load(simd, &pair[1]);
-        sums[place + 2].set(sum);
+    let (mut sum, mut next) = (zero, zero);
+    for (line, pair) in sums[2..].iter_mut().zip(plan.row.windows(2)) {
+        (sum, next) = (
+            next,
+            sum + (V::load(simd, &pair[0]) - V::load(simd, &pair[1])),
+        );
+        line.set(next);
     }
     for start in 0..slices.saturating_sub(1) {
         let (left, before) = (V::load(simd, &plan.row[start]), V::load(simd, &sums[start]));

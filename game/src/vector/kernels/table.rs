@@ -75,6 +75,13 @@ pub(super) fn scores<'a, S: Simd, V: Lanes<S>, O: Opponent>(
     let (sums, scores) = rest.split_at_mut(slices + 4);
     let scores = &mut scores[..slices];
     let mut len = shortest(ring, slices, &mut sums[..slices + 2]);
+    if len == 2 && slices > 2 {
+        // Of two slices the player gets the larger, whatever the opponent.
+        for (sum, pair) in sums[..slices + 2].iter_mut().zip(ring.windows(2)) {
+            sum.set(V::load(simd, &pair[0]).max(V::load(simd, &pair[1])));
+        }
+        len = 4;
+    }
     while len + 2 < slices {
         sums.copy_within(2..4, slices + 2);
         two_passes::<S, V, O>(simd, ring, len, sums, [(), ()]);

@@ -6,7 +6,7 @@ pub mod idle;
 mod linux;
 mod pause;
 mod pipes;
-mod reply;
+pub mod reply;
 mod request;
 mod running;
 mod start;
