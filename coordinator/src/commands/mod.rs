@@ -35,6 +35,7 @@ pub struct Context {
 #[derive(clap::Args)]
 pub struct RunArg {
     /// A run's id, or `last` for your latest
+    #[arg(value_name = "RUN|last")]
     pub run: String,
 }
 

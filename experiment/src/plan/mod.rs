@@ -118,6 +118,18 @@ pub struct Cell<'a> {
 }
 
 impl Plan {
+    /// Who plays, in a few words.
+    pub fn subject(&self) -> String {
+        let names = Vec::from_iter(self.players.iter().map(Player::name));
+        match &self.search {
+            Some(Search::Tuning(tuning)) => format!("tune {}", tuning.strategy),
+            Some(Search::Worst(_)) => format!("worst {}", names.first().unwrap_or(&"")),
+            None if self.duel().is_some() => format!("duel {}", names.join(" ")),
+            None if names.len() > 4 => format!("{} players", names.len()),
+            None => names.join(", "),
+        }
+    }
+
     pub fn cell_count(&self) -> usize {
         self.settings.len() * self.pairs.len()
     }

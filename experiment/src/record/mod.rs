@@ -50,6 +50,8 @@ pub struct RunSummary {
     pub counters: Counters,
     /// A service shows it only to administrators.
     pub is_private: bool,
+    /// Who plays, such as `duel minimax greedy`. Only a list of runs has it.
+    pub subject: String,
 }
 
 /// What happened to a run's batches on their way. The fields' names are keys of `status`.

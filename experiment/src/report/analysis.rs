@@ -1,14 +1,15 @@
 //! The figures that every format reports, worked out once.
 
+use super::descriptions::describe;
 use super::duel::DuelResult;
 use super::units::counted;
 use super::usage::{Usage, per_game};
-use crate::plan::{CakeSource, Cell, Setting};
+use crate::plan::{Cell, Setting};
 use crate::record::{CellRecord, RunRecord};
 use crate::stats::cost::{self, Candidate};
 use crate::stats::ranking::{Ranking, Standing};
 use crate::stats::{Estimate, ratio, trend};
-use cake_game::{Spec, Values};
+use cake_game::Spec;
 use cake_proto::{NotableGame, Player, Tally};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
@@ -344,46 +345,6 @@ pub fn worst_game(tally: &Tally) -> Option<NotableGame> {
 pub fn worst_game_of_seat(record: &CellRecord, seat: usize) -> Option<NotableGame> {
     let games = record.tally.regret.as_ref()?.games;
     record.details.worst_regret[seat].filter(|_| record.details.regret_games == games)
-}
-
-/// What slices are worth, in words.
-pub fn worth(values: &Values) -> String {
-    match values {
-        Values::Uniform { low, high } => format!("worth {low} to {high}"),
-        Values::Normal { mean, sd } => format!("worth about {mean} ± {sd}"),
-        Values::Exponential { mean } => format!("worth {mean} on average"),
-        Values::Permutation => "with shuffled values".to_owned(),
-    }
-}
-
-pub fn describe(setting: &Setting) -> String {
-    describe_with_count(setting, None)
-}
-
-/// `listed` is the count of a user's cakes, where they were not loaded.
-pub fn describe_with_count(setting: &Setting, listed: Option<u64>) -> String {
-    match &setting.cakes {
-        CakeSource::Generated { slices, values } => {
-            format!(
-                "{} of {} {}",
-                setting.shape,
-                counted(*slices as u64, "slice"),
-                worth(values)
-            )
-        }
-        CakeSource::Listed(list) => {
-            let source = match &*list.file {
-                "" => String::new(),
-                "-" => " from standard input".to_owned(),
-                file => format!(" from {file}"),
-            };
-            format!(
-                "{}, {}{source}",
-                setting.shape,
-                counted(listed.unwrap_or(list.cakes.len() as u64), "cake")
-            )
-        }
-    }
 }
 
 /// In order of first appearance.

@@ -7,6 +7,7 @@ mod analysis;
 mod commands;
 mod csv;
 mod data;
+mod descriptions;
 #[doc(hidden)]
 pub mod document;
 mod duel;

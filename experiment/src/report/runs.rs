@@ -28,6 +28,9 @@ struct RunRow {
     #[serde(flatten)]
     summary: Summary,
     cells: u64,
+    /// Who plays, such as `duel minimax greedy`.
+    #[serde(default)]
+    subject: String,
 }
 
 /// What `status` prints.
@@ -63,6 +66,7 @@ impl From<&RunSummary> for RunRow {
         RunRow {
             summary: run.into(),
             cells: run.cells,
+            subject: run.subject.clone(),
         }
     }
 }
@@ -77,20 +81,27 @@ impl RunList {
 
     /// With as much of each run as [`runs`] shows.
     pub fn into_summaries(self) -> impl Iterator<Item = RunSummary> {
-        (self.runs.into_iter()).map(|RunRow { summary, cells }| RunSummary {
-            id: summary.run,
-            label: summary.label,
-            owner: summary.owner,
-            created: summary.created,
-            version: summary.version,
-            status: summary.status,
-            cause: summary.cause,
-            cells,
-            games_planned: summary.games_planned,
-            games_done: summary.games,
-            wall_seconds: summary.wall_seconds,
-            ..RunSummary::default()
-        })
+        (self.runs.into_iter()).map(
+            |RunRow {
+                 summary,
+                 cells,
+                 subject,
+             }| RunSummary {
+                id: summary.run,
+                label: summary.label,
+                owner: summary.owner,
+                created: summary.created,
+                version: summary.version,
+                status: summary.status,
+                cause: summary.cause,
+                cells,
+                subject,
+                games_planned: summary.games_planned,
+                games_done: summary.games,
+                wall_seconds: summary.wall_seconds,
+                ..RunSummary::default()
+            },
+        )
     }
 }
 
@@ -154,7 +165,7 @@ fn run_table(runs: &[RunSummary]) -> Table {
         .text("created (UTC)")
         .text("status")
         .numbers(["games"]);
-    table = table.text("owner").text("label");
+    table = table.text("owner").text("label or players");
     for run in runs {
         let created = run
             .created
@@ -165,7 +176,7 @@ fn run_table(runs: &[RunSummary]) -> Table {
             Some(share) if run.status != Status::Complete => percent(share),
             _ => grouped(run.games_done),
         };
-        let label = run.label.as_deref().unwrap_or("");
+        let label = run.label.as_deref().unwrap_or(&run.subject);
         table.row([
             &run.id,
             &created,

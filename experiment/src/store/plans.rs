@@ -73,6 +73,14 @@ pub fn save(db: Db, run: &RunRow, plan: &Plan) -> Sql<()> {
     put(&db, "INSERT INTO run_plan VALUES (?, ?, ?)", &columns)
 }
 
+/// Its modules, bundles and lists of cakes may be empty.
+pub fn outline(db: Db, run: &RunRow) -> Sql<Plan> {
+    match db.is_format_1 {
+        true => format1::plan(&db, run),
+        false => StoredPlan::get(db, run).map(|stored| stored.outline),
+    }
+}
+
 pub fn load(db: Db, run: &RunRow) -> Sql<Plan> {
     if db.is_format_1 {
         return format1::plan(&db, run);

@@ -146,9 +146,15 @@ impl Store {
 
     /// The same for a row of a list, once its transaction has ended.
     fn current(&self, row: &RunRow) -> RunSummary {
-        match self.summary_of(row) {
+        let run = match self.summary_of(row) {
             run if run.status == Status::Interrupted => self.summary(&row.key()).unwrap_or(run),
             run => run,
+        };
+        // A damaged plan must not hide the list.
+        let outline = self.read(|db| plans::outline(db, row));
+        RunSummary {
+            subject: outline.as_ref().map(Plan::subject).unwrap_or_default(),
+            ..run
         }
     }
 
@@ -221,6 +227,7 @@ impl Store {
             bots_file: run.bots_file,
             counters: run.counters,
             is_private: run.is_private,
+            subject: String::new(),
         }
     }
 

@@ -53,6 +53,35 @@ fn strategies_use_no_more_cpu_than_their_worker() {
 }
 
 #[test]
+fn the_list_says_who_plays_in_a_run_that_has_no_label() {
+    let sandbox = Sandbox::new();
+    for command in [
+        "submit --strategies dp,dfs --games 1",
+        "submit --strategies dp,dfs,greedy,random,parity --games 1",
+        "duel minimax greedy",
+        "worst dp --slices 3 --values uniform:0..1",
+        "tune lookahead:1..2 --against dp --games 2 --generations 1 --label mine",
+    ] {
+        sandbox.json(&Vec::from_iter(command.split(' ')));
+    }
+    let runs = sandbox.json(&["runs"])["runs"].clone();
+    let subjects = Vec::from_iter(runs.as_array().unwrap().iter().map(|run| &run["subject"]));
+    let expected = [
+        "tune lookahead:1..2",
+        "worst dp",
+        "duel minimax greedy",
+        "5 players",
+        "dp, dfs",
+    ];
+    assert_eq!(subjects, expected);
+    let table = sandbox.run(&["runs"]).success();
+    assert!(
+        table.contains("  mine\n") && table.contains("  worst dp\n"),
+        "{table}"
+    );
+}
+
+#[test]
 fn runs_are_listed_reported_and_deleted() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json(&["runs"])["runs"], serde_json::json!([]));

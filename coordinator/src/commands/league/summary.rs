@@ -108,10 +108,14 @@ impl<'a> Summary<'a> {
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         for row in &self.entries {
-            if row.status != Status::Ok {
-                let cause = row.cause.and_then(|cause| cause.lines().next());
-                let (status, cause) = (row.status.name(), cause.unwrap_or_default());
-                notes.push(format!("{} is {status}: {cause}", row.entry));
+            let (entry, cause) = (row.entry, row.cause.and_then(|cause| cause.lines().next()));
+            match (row.status, cause) {
+                (Status::Ok, None) => {}
+                (Status::Ok, Some(cause)) => notes.push(format!("{entry} forfeited: {cause}")),
+                (status, cause) => {
+                    let cause = cause.unwrap_or_default();
+                    notes.push(format!("{entry} is {}: {cause}", status.name()));
+                }
             }
         }
         for row in &self.entries {

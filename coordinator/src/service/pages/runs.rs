@@ -78,7 +78,7 @@ fn row(caller: &Caller, run: &RunSummary) -> Markup {
         li id={ "run-" (run.id) } {
             div {
                 a.name href={ "/runs/" (run.id) } { (label.map_or_else(|| format!("Run {}", run.id), printable)) }
-                small { (byline(run)) }
+                small { (printable(&run.subject)) " · " (byline(run)) }
             }
             (state.badge())
             (state.progress())

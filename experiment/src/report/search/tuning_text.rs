@@ -3,8 +3,8 @@
 use super::{Target, Trial, Tuned, TuningReport, bots_file, typed};
 use crate::plan::{Objective, StageKind};
 use crate::record::RunRecord;
-use crate::report::analysis::describe;
 use crate::report::commands::Command;
+use crate::report::descriptions::describe;
 use crate::report::document::{Block, Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::{

@@ -3,8 +3,8 @@
 use super::{WorstCake, WorstReport, bots_file, typed};
 use crate::games::{findings, found_games};
 use crate::record::RunRecord;
-use crate::report::analysis::describe;
 use crate::report::commands::Command;
+use crate::report::descriptions::describe;
 use crate::report::document::{Block, Section, Topic};
 use crate::report::table::Table;
 use crate::report::transcripts::transcript;

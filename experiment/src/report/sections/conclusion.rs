@@ -3,7 +3,8 @@
 use super::{leader, resources, title};
 use crate::plan::StopRule;
 use crate::record::Status;
-use crate::report::analysis::{Analysis, SettingResult, describe, win_rate};
+use crate::report::analysis::{Analysis, SettingResult, win_rate};
+use crate::report::descriptions::describe;
 use crate::report::document::{Section, Topic};
 use crate::report::paper::Comparison;
 use crate::report::units::{counted, duration, listed, number, percent, percent_with_interval};

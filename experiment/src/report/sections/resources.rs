@@ -1,8 +1,9 @@
 //! The run itself: how far it is, who played it, and how to play it again.
 
 use crate::record::{RunRecord, RunStatus, RunSummary, Status, WorkerRecord};
-use crate::report::analysis::{describe_with_count, distinct};
+use crate::report::analysis::distinct;
 use crate::report::commands::Command;
+use crate::report::descriptions::describe_with_count;
 use crate::report::document::{Section, Topic};
 use crate::report::table::Table;
 use crate::report::units::{counted, duration, listed, or_none, percent, seconds, size};

@@ -1,7 +1,8 @@
 //! A run of several settings: one row for each.
 
 use super::{FEW_PLAYERS, MOST_ROWS, add_table, cost, outcomes, regret};
-use crate::report::analysis::{Analysis, SEATS, SettingResult, describe, win_rate};
+use crate::report::analysis::{Analysis, SEATS, SettingResult, win_rate};
+use crate::report::descriptions::describe;
 use crate::report::document::{Block, Section, Topic};
 use crate::report::table::{INTERVAL, Table};
 use crate::report::units::{NONE, duration, number, or_none, points, points_interval};

@@ -2,26 +2,27 @@
 
 mod fingerprint;
 mod history;
+mod reading;
 mod snapshot;
 mod version;
 
 pub use fingerprint::Likeness;
+pub use reading::wasm_player;
 
 use super::contestant::BotError;
-use super::file::{self, Declaration, Program, Source};
+use super::file::{Declaration, Program, Source};
 use super::function::Function;
-use super::identity::{self, Hasher};
+use super::identity::Hasher;
 use super::installed::Entries;
 use super::launch::{Launch, StartError};
-use super::limits::{MAX_MODULE_BYTES, WASM_DEFAULTS};
 use super::process::NEEDS_LINUX;
 use super::sandbox;
 use super::streaks::Streaks;
-use cake_proto::{BotLimits, Player};
+use cake_proto::Player;
 use history::History;
+use reading::{module_player, read_declarations};
 use snapshot::Snapshots;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -374,46 +375,6 @@ fn changed(name: &str, hash: &str, current: &Result<Arc<Version>, String>) -> St
          A file that the bot itself writes should not be among its `files`. Restore them",
         current.hash
     )
-}
-
-/// A WebAssembly bot outside any bots file, with the default limits.
-pub fn wasm_player(name: &str, path: &Path) -> Result<Player, String> {
-    module_player(name.to_owned(), path, WASM_DEFAULTS)
-}
-
-fn module_player(name: String, path: &Path, limits: BotLimits) -> Result<Player, String> {
-    let module = read_at_most(path, MAX_MODULE_BYTES, "a WebAssembly bot")?;
-    let player = Player::Wasm {
-        name,
-        hash: identity::of_module(&module),
-        limits,
-        module: module.into(),
-    };
-    if let Some(warning) = super::module_warning(&player) {
-        tracing::warn!("bot `{}` {warning}", player.name().escape_debug());
-    }
-    Ok(player)
-}
-
-fn read_declarations(path: &Path) -> Result<BTreeMap<String, Declaration>, String> {
-    let text = crate::text::decode(read_at_most(path, file::MAX_BYTES, "a bots file")?)
-        .map_err(|problem| format!("{} {problem}", path.display()))?;
-    file::parse(&text).map_err(|error| format!("{}, {error}", path.display()))
-}
-
-fn read_at_most(path: &Path, most: u64, what: &str) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    if bytes.len() as u64 > most {
-        return Err(format!(
-            "{} is larger than {} MiB, the limit for {what}",
-            path.display(),
-            most >> 20
-        ));
-    }
-    Ok(bytes)
 }
 
 /// A batch that panics must not take the registry from the other threads.

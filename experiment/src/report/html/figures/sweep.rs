@@ -1,7 +1,8 @@
 //! The charts of a run of several settings.
 
 use super::figure::{Figure, MOST_ROWS};
-use crate::report::analysis::{Analysis, Series, SettingResult, win_rate, worth};
+use crate::report::analysis::{Analysis, Series, SettingResult, win_rate};
+use crate::report::descriptions::worth;
 use crate::report::html::charts::{Axis, Curve, Dots, Heat, MOST_SERIES, Pen, Plane, Row, Shading};
 use crate::report::units::{duration, percent, size, whole};
 use crate::stats::{Estimate, trend};
