@@ -26,12 +26,12 @@ fn assert_holds(report: &Value, expected: &Value) {
 
 #[test]
 fn every_run_reports_and_exports_what_it_did() {
-    [1, 2].into_iter().for_each(check_reports);
+    (1..=3).for_each(check_reports);
 }
 
 #[test]
 fn its_unfinished_run_resumes_and_its_duel_still_stops_where_it_did() {
-    [1, 2].into_iter().for_each(check_resume);
+    (1..=3).for_each(check_resume);
 }
 
 fn check_reports(format: u32) {
@@ -45,6 +45,10 @@ fn check_reports(format: u32) {
         assert_holds(&sandbox.json(&["report", run]), &expected["report"]);
         let status = sandbox.json(&["status", run]);
         assert_eq!(status["digest"], expected["report"]["digest"]);
+        // A search's games are not those that it counts.
+        if expected["last_game"].is_null() {
+            continue;
+        }
         let games = sandbox.run(&["export", run, "--format", "json"]).success();
         assert_eq!(games.lines().count(), expected["report"]["games"]);
         assert_holds(

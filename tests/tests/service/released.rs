@@ -6,9 +6,9 @@ use serde_json::Value;
 
 #[test]
 fn a_store_of_format_3_keeps_its_tokens_uploads_accepted_run_and_league() {
-    let kept: Value = serde_json::from_str(include_str!("../cli/released/format-3.json")).unwrap();
+    let kept: Value = serde_json::from_str(include_str!("../cli/released/service-3.json")).unwrap();
     let (home, text) = (Sandbox::new(), |key: &str| kept[key].as_str().unwrap());
-    std::fs::write(home.db(), include_bytes!("../cli/released/format-3.db")).unwrap();
+    std::fs::write(home.db(), include_bytes!("../cli/released/service-3.db")).unwrap();
     home.write("class.toml", text("rules"));
     home.write("people.csv", "name\nAda\n");
     home.write("class.secret", text("secret"));
