@@ -8,6 +8,7 @@ mod engine;
 mod league;
 mod local;
 mod python;
+mod release;
 mod service;
 mod solver;
 mod table;
@@ -25,11 +26,11 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 type Area = (&'static str, fn() -> Result<(), String>);
 
 const AREAS: &[Area] = &[
-    // One line an area.
     ("bots", bots::run),
     ("engine", engine::run),
     ("search", engine::search::run),
     ("solver", solver::run),
+    ("release", release::run),
     ("local", local::run),
     ("cluster", cluster::run),
     ("crowd", crowd::run),

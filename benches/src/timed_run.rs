@@ -1,7 +1,8 @@
 //! One `coordinator submit`, watched from outside.
 
 use cake_runner::measure::peak_resident_bytes;
-use cake_tests::Sandbox;
+use cake_tests::{Sandbox, binary};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// Linux counts CPU time in these.
@@ -21,11 +22,16 @@ const POLL: Duration = Duration::from_millis(5);
 
 impl TimedRun {
     pub fn of(args: &[&str]) -> Result<Self, String> {
+        Self::by(&binary("coordinator"), args)
+    }
+
+    pub fn by(coordinator: &Path, args: &[&str]) -> Result<Self, String> {
         let sandbox = Sandbox::new();
         let began = Instant::now();
         let submit = sandbox.spawn(
             sandbox
-                .coordinator(&["submit", "--format", "json"])
+                .command(coordinator)
+                .args(["submit", "--format", "json"])
                 .args(args),
         );
         let (mut peak_megabytes, mut cpu) = (0.0, 0.0);

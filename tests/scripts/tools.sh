@@ -97,9 +97,10 @@ need_compose() {
 }
 
 # Builds the release's two programs from the git history, and names their folder in CAKE_RELEASED_BIN.
+# Takes cargo's profile: dev or release.
 need_release() {
-    local commit=ecd0903
-    local folder=$CAKE_TOOLS/release-$commit
+    local commit=ecd0903 profile=$1
+    local folder=$CAKE_TOOLS/release-$commit-$profile
     export CAKE_RELEASED_BIN=${CAKE_RELEASED_BIN:-$folder/bin}
     if [ "$CAKE_RELEASED_BIN" != "$folder/bin" ] || [ -d "$folder/bin" ]; then return; fi
     if ! git cat-file -e "$commit^{commit}" 2>/dev/null; then
@@ -110,8 +111,8 @@ need_release() {
     mkdir -p "$folder/source" "$folder/built"
     git archive "$commit" | tar -x -C "$folder/source"
     cargo build --locked --manifest-path "$folder/source/Cargo.toml" \
-        --target-dir "$folder/source/target" --bin coordinator --bin worker
-    cp "$folder"/source/target/debug/{coordinator,worker} "$folder/built"
+        --target-dir "$folder/source/target" --profile "$profile" --bin coordinator --bin worker
+    cp "$folder/source/target/${profile/dev/debug}"/{coordinator,worker} "$folder/built"
     mv "$folder/built" "$folder/bin"
     rm -rf "$folder/source"
 }

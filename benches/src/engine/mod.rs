@@ -15,7 +15,9 @@ const PAPER: [&str; 4] = ["greedy", "dfs", "dp", "minimax"];
 pub fn run() -> Result<(), String> {
     against_the_baseline()?;
     across_sizes()?;
+    across_distributions()?;
     against_the_plain_engine()?;
+    perfect_against_minimax()?;
     peak::run()?;
     cost_sample()
 }
@@ -106,6 +108,63 @@ fn across_sizes() -> Result<(), String> {
     Ok(())
 }
 
+fn across_distributions() -> Result<(), String> {
+    const VALUES: [&str; 4] = [
+        "uniform:1..100",
+        "normal:50:15",
+        "exponential:50",
+        "permutation",
+    ];
+    heading(
+        "Minimax against minimax: ns a game, and times the first column's",
+        &[&["engine"], &VALUES[..]].concat(),
+    );
+    let engines = Engine::available().into_iter().rev();
+    for engine in engines.filter(|&engine| engine != Engine::Plain) {
+        let best = best_of_each(VALUES.len(), |index| {
+            Trial {
+                values: VALUES[index],
+                engine,
+                ..Trial::paper(["minimax"; 2])
+            }
+            .nanos()
+        })?;
+        let figures = best
+            .iter()
+            .map(|nanos| format!("{nanos:.0} ({:.1}×)", nanos / best[0]));
+        row(&[engine.to_string()]
+            .into_iter()
+            .chain(figures)
+            .collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+fn perfect_against_minimax() -> Result<(), String> {
+    heading(
+        "Self-play on the plain engine: ns a game",
+        &["slices", "minimax", "perfect", "ratio"],
+    );
+    for slices in [4, 8, 16, 32, 64, 128] {
+        let best = best_of_each(2, |index| {
+            let players = [["minimax", "perfect"][index]; 2];
+            Trial {
+                slices,
+                engine: Engine::Plain,
+                ..Trial::paper(players)
+            }
+            .nanos()
+        })?;
+        row(&[
+            slices.to_string(),
+            format!("{:.0}", best[0]),
+            format!("{:.0}", best[1]),
+            format!("{:.2}×", best[1] / best[0]),
+        ]);
+    }
+    Ok(())
+}
+
 fn against_the_plain_engine() -> Result<(), String> {
     heading(
         "Further vector forms: ns a game",
@@ -121,7 +180,10 @@ fn against_the_plain_engine() -> Result<(), String> {
     .map(|name| [name; 2]);
     let trials = self_play
         .into_iter()
-        .chain([["exploit:greedy", "greedy"]])
+        .chain([
+            ["exploit:greedy", "greedy"],
+            ["noisy:0.1:minimax", "greedy"],
+        ])
         .map(Trial::paper);
     for trial in trials.chain([Trial {
         regret: true,
