@@ -48,6 +48,9 @@ pub fn json_line(value: &impl Serialize) -> String {
 
 /// Users' text as a CSV field, which a spreadsheet does not take for a formula.
 pub fn csv_text(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.to_owned();
+    }
     let mut text = spelt_out(text, &['\t', '\n'], as_in_rust);
     if text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']) {
         text.insert(0, '\'');

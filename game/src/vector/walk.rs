@@ -16,6 +16,22 @@ pub(super) const OVERREAD: usize = ARCS;
 pub(super) fn rotate_to_opening<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
     let slices = block.cake.len();
     let opening = V::load(simd, block.opening);
+    // As `dfs` always opens, at one of the last two slices.
+    let last = V::all(simd, slices as i64 - 1);
+    if let [.., before, end] = &*block.cake
+        && !(last - V::all(simd, 1)).simd_gt(opening).any_true()
+    {
+        let (is_last, mut earlier) = (
+            opening.simd_eq(last),
+            [V::load(simd, before), V::load(simd, end)],
+        );
+        for line in block.cake {
+            let here = V::load(simd, line);
+            line.set(is_last.select(earlier[1], earlier[0]));
+            earlier = [earlier[1], here];
+        }
+        return;
+    }
     let (mut from, mut to) = (block.cake, &mut block.scratch[..slices]);
     let passes = slices.next_power_of_two().ilog2();
     // The other passes must be even in number, to end where they began.

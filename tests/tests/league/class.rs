@@ -220,7 +220,10 @@ fn every_kind_of_hand_in_gets_the_right_row() {
         );
     }
     assert!(summary.contains("copy and original have the same files"));
-    assert!(summary.contains("crashing forfeited: crash on "), "{summary}");
+    assert!(
+        summary.contains("crashing forfeited: crash on "),
+        "{summary}"
+    );
 
     let table = standings(&sandbox);
     let row_of = |name: &str| table.iter().find(|row| row[1] == name).unwrap();

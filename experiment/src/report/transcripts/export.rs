@@ -16,6 +16,8 @@ use std::thread;
 /// A chunk is cut to hold about this many slices, and to take no longer than this to play.
 const CHUNK_SLICES: usize = 1 << 15;
 const CHUNK_NANOS: f64 = 20e6;
+/// Room for the rows of most chunks.
+const CHUNK_BYTES: usize = 10 * CHUNK_SLICES;
 /// More would only wait for the one that writes.
 const MOST_THREADS: usize = 16;
 
@@ -153,7 +155,7 @@ impl Chunk {
             records: &self.records,
             wants_regret: plan.regret,
         };
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(CHUNK_BYTES);
         replayer.each(self.games.clone(), |game| {
             write_row(game, format, extra, &mut text)
         })?;

@@ -1,5 +1,5 @@
 use super::Plan;
-use crate::vector::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of};
+use crate::vector::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of, triangle};
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, i16x32};
 
@@ -32,15 +32,32 @@ pub(super) fn plan<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
 
 #[inline(always)]
 fn compare_ends(
-    steps: impl Iterator<Item = usize>,
+    mut steps: impl Iterator<Item = usize>,
     row: &[Line],
     choices: &mut [LaneBits],
     prefers_right: impl Fn(&Line, &Line) -> LaneBits,
 ) {
-    for step in steps {
-        let ends = row.iter().zip(&row[row.len() - 1 - step..]);
-        for (choice, (left, right)) in step_of(choices, step).iter_mut().zip(ends) {
-            *choice = prefers_right(left, right);
+    // Two steps at a time, as the loops are too short to pay for their beginnings.
+    while let Some(step) = steps.next() {
+        if steps.next().is_none() {
+            let ends = row.iter().zip(&row[row.len() - 1 - step..]);
+            for (choice, (left, right)) in step_of(choices, step).iter_mut().zip(ends) {
+                *choice = prefers_right(left, right);
+            }
+            return;
+        }
+        let (near, far) = choices.split_at_mut(triangle(step + 2));
+        let (near, far) = (step_of(near, step), &mut far[..step + 3]);
+        let (lefts, rights) = (&row[..step + 3], &row[row.len() - 3 - step..][..step + 3]);
+        for arc in 0..2 {
+            far[arc] = prefers_right(&lefts[arc], &rights[arc]);
+        }
+        for arc in 0..step + 1 {
+            let (left, later_left, right) = (lefts[arc], lefts[arc + 2], rights[arc + 2]);
+            (near[arc], far[arc + 2]) = (
+                prefers_right(&left, &right),
+                prefers_right(&later_left, &right),
+            );
         }
     }
 }
