@@ -5,7 +5,7 @@ use cake_game::{Engine, Spec, has_vector_form};
 use cake_runner::builtin::estimated_game_nanos;
 
 // Rounded up from the peak resident memory of runs of `perfect` and `minimax`, and of a JSON report.
-const SOLVER_BYTES_A_SLICE: f64 = 160.0;
+const SOLVER_BYTES_A_SLICE: f64 = 80.0;
 const TABLE_BYTES_A_PAIR_OF_SLICES: f64 = 16.0;
 const MOST_TABLE_BYTES: f64 = 160e6;
 const REPORT_BYTES_A_CELL: f64 = 9e3;

@@ -80,7 +80,11 @@ fn the_api_takes_searches_within_a_members_limits() {
             403,
             "a member's limit",
         ),
-        (json!({"tune": tune, "games": 1e9}), 403, "a member's limit"),
+        (
+            json!({"tune": tune, "games": 1e10}),
+            403,
+            "a member's limit",
+        ),
         (
             json!({"tune": tune, "worst": {"a": "dp"}}),
             422,

@@ -140,7 +140,7 @@ fn the_default_budget_and_chains_never_change() {
         "mcts:100",
         "perfect --slices 9",
     ];
-    assert_eq!(flags.map(chains), [39, 17, 16, 9, 17]);
+    assert_eq!(flags.map(chains), [39, 17, 38, 11, 39]);
 }
 
 #[test]
