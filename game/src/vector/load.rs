@@ -127,15 +127,11 @@ fn rounded<S: Simd, V: Lanes<S>>(
     let parts = streams.parts().len();
     let mut distances = [f64x8::splat(simd, 0.0); 4];
     for (index, line) in (0..).zip(cake) {
-        let slices = values.slices(streams.word(index), &mut distances);
-        line.set(
-            slices
-                .map(
-                    #[inline(always)]
-                    |slice| slice & u64::MAX >> (64 - 64 / parts),
-                )
-                .packed(),
+        let slices = values.slices(streams.word(index), &mut distances).map(
+            #[inline(always)]
+            |slice| slice & u64::MAX >> (64 - 64 / parts),
         );
+        line.set(slices.packed());
     }
     let is_doubtful = |lane: usize| distances[lane % parts][lane / parts] >= values.safe_distance;
     (0..V::LEN).fold(0, |lanes, lane| {

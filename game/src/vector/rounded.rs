@@ -160,8 +160,8 @@ mod tests {
 
     #[test]
     fn the_error_is_well_within_its_bound() {
-        let exact: [(_, fn(f64) -> f64); 2] = [
-            ("normal:0:1", normal_quantile),
+        let exact = [
+            ("normal:0:1", normal_quantile as fn(f64) -> f64),
             ("exponential:1", libm::log),
         ];
         for (values, exact) in exact {

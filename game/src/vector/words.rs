@@ -13,10 +13,15 @@ pub(super) struct Words<S: Simd, V>([u64x8<S>; 4], PhantomData<V>);
 impl<S: Simd, V: Lanes<S>> Words<S, V> {
     const PARTS: usize = V::LEN / 8;
 
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Words([u64x8::splat(simd, 0); 4], PhantomData)
+    }
+
     /// Lane by lane.
     #[inline(always)]
     pub fn in_order(simd: S, words: &[u64]) -> Self {
-        let mut all = Words([u64x8::splat(simd, 0); 4], PhantomData);
+        let mut all = Self::zero(simd);
         for (part, words) in all.parts_mut().iter_mut().zip(words.as_chunks().0) {
             *part = u64x8::load_array_ref(simd, words);
         }
@@ -26,7 +31,7 @@ impl<S: Simd, V: Lanes<S>> Words<S, V> {
     /// Each part takes every lane that is its index modulo their count, as [`Self::packed`] needs.
     #[inline(always)]
     pub fn interleaved(simd: S, words: &[u64]) -> Self {
-        let mut all = Words([u64x8::splat(simd, 0); 4], PhantomData);
+        let mut all = Self::zero(simd);
         for (index, part) in all.parts_mut().iter_mut().enumerate() {
             let words = std::array::from_fn(|at| words[at * Self::PARTS + index]);
             *part = u64x8::load_array(simd, words);
@@ -81,7 +86,7 @@ impl<S: Simd, V: Lanes<S>> Words<S, V> {
 
     /// SplitMix64's output function.
     #[inline(always)]
-    pub fn mixed(self) -> Self {
+    fn mixed(self) -> Self {
         self.map(
             #[inline(always)]
             |z| z ^ (z >> 30),

@@ -58,6 +58,7 @@ fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
     let total = games * cells.len() as u64;
     let summary = RunSummary {
         is_private: false,
+        subject: String::new(),
         id: "k3x9q2mz".into(),
         label: None,
         owner: "tester".into(),

@@ -112,10 +112,8 @@ pub(in crate::vector) fn add_noise_to_opening<S: Simd, V: Lanes<S>>(
 /// up a coin, so each lane keeps its own place in its stream.
 #[inline(always)]
 pub(in crate::vector) fn add_noise<S: Simd, V: Lanes<S>>(simd: S, player: Player, block: Block) {
-    let (streams, has_opened) = (
-        seeds::<S, V>(simd, player, block.games),
-        opens(player, block.opened),
-    );
+    let streams = seeds::<S, V>(simd, player, block.games);
+    let has_opened = opens(player, block.opened);
     let plan = player.plan_in(block);
     let mut states = streams.word(0);
     if has_opened {
@@ -124,13 +122,7 @@ pub(in crate::vector) fn add_noise<S: Simd, V: Lanes<S>>(simd: S, player: Player
             *state += *spent & GAMMA;
         }
     }
-    let (mut coins, mut tosses) = (
-        states,
-        states.map(
-            #[inline(always)]
-            |state| state & 0,
-        ),
-    );
+    let (mut coins, mut tosses) = (states, Words::<S, V>::zero(simd));
     for (index, step) in (0u64..).zip(plan.steps()) {
         // No lane can have used up its first word sooner.
         if index == 0 || index >= 64 {
@@ -140,13 +132,12 @@ pub(in crate::vector) fn add_noise<S: Simd, V: Lanes<S>>(simd: S, player: Player
             }
             coins = coins.word(0);
         }
-        let (noise, mut heads) = (
-            is_noise(streams, player.noise, index + u64::from(has_opened)),
-            coins,
-        );
+        let noise = is_noise(streams, player.noise, index + u64::from(has_opened));
+        // Each lane's next coin goes to its highest bit. All ones is −1, so a random move counts up.
+        let mut heads = coins;
         let lanes = tosses.parts_mut().iter_mut().zip(noise.parts());
         for (heads, (tosses, noise)) in heads.parts_mut().iter_mut().zip(lanes) {
-            *heads = *heads << (!*tosses & 63);
+            *heads <<= !*tosses & 63;
             *tosses -= *noise;
         }
         let (random, tails) = (noise.highest_bits(), !heads.highest_bits());
