@@ -12,6 +12,9 @@ use crate::reuse::Reuse;
 use cake_runner::identity::random_word;
 use rusqlite::params;
 
+/// The subject of a run whose plan cannot be read.
+pub(super) const UNREADABLE: &str = "(unreadable)";
+
 pub(crate) struct NewRun<'a> {
     pub plan: &'a Plan,
     pub label: Option<&'a str>,
@@ -150,12 +153,12 @@ impl Store {
             run if run.status == Status::Interrupted => self.summary(&row.key()).unwrap_or(run),
             run => run,
         };
-        // A damaged plan must not hide the list.
-        let outline = self.read(|db| plans::outline(db, row));
-        RunSummary {
-            subject: outline.as_ref().map(Plan::subject).unwrap_or_default(),
-            ..run
-        }
+        // A damaged plan must not hide the list, which has the id to delete it by.
+        let subject = match self.read(|db| plans::outline(db, row)) {
+            Ok(outline) => outline.subject(),
+            Err(_) => UNREADABLE.to_owned(),
+        };
+        RunSummary { subject, ..run }
     }
 
     pub fn plan(&self, run: &RunKey) -> Result<Plan> {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::plan::{CakeList, CakeSource, Duel, EloModel, Plan, Setting, StopRule};
-use crate::record::CellRecord;
+use crate::record::{CellRecord, RunSummary};
 use crate::reuse::{self, Obstacle};
 use cake_proto::records::{self, GameRecord};
 use cake_proto::{BotLimits, Details, NotableGame, Played, Player, ResourceSample, Side};
@@ -485,8 +485,14 @@ fn a_flipped_bit_changes_nothing_unnoticed() {
     fixture.bytes();
     // One by one, so that an error of one query cannot hide a wrong answer of another.
     let answers = |store: &Store| {
+        let listed = |runs: Vec<RunSummary>| {
+            for run in runs.iter().filter(|run| run.subject == runs::UNREADABLE) {
+                store.plan(&store.find(&run.id)?)?;
+            }
+            Ok(format!("{runs:?}"))
+        };
         let mut answers = vec![
-            store.runs().map(|runs| format!("{runs:?}")),
+            store.runs().and_then(listed),
             store.find("last").map(|run| run.id),
         ];
         for run in &runs {

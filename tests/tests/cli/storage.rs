@@ -214,6 +214,15 @@ fn a_damaged_run_is_named_and_can_be_deleted() {
             refused.stderr
         );
     }
+    rusqlite::Connection::open(sandbox.db())
+        .unwrap()
+        .execute_batch("UPDATE run_plan SET json = replace(json, '777', '778') WHERE run = 2")
+        .unwrap();
+    let newest = &sandbox.json(&["runs"])["runs"][0];
+    assert_eq!(
+        [&newest["run"], &newest["subject"]],
+        [damaged_id, "(unreadable)"]
+    );
     assert_eq!(sandbox.json(&["report", sound_id]), sound);
     sandbox.run(&["delete", damaged_id]).success();
 }

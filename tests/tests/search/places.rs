@@ -81,7 +81,7 @@ fn the_api_takes_searches_within_a_members_limits() {
             "a member's limit",
         ),
         (
-            json!({"tune": tune, "games": 1e10}),
+            json!({"tune": tune, "games": 1e9, "slices": 1000}),
             403,
             "a member's limit",
         ),
