@@ -66,7 +66,7 @@ fn speed(
         Ok([before?, now?])
     };
     prepare.map(both).transpose()?;
-    let rounds = (0..5).map(|_| both(timed)).collect::<Result<_, _>>()?;
+    let rounds = (0..9).map(|_| both(timed)).collect::<Result<_, _>>()?;
     let [before, now] = median_round(rounds).map(|seconds| 1e6 * seconds / f64::from(games));
     row(&[
         work.to_owned(),

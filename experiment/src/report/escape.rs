@@ -34,7 +34,11 @@ pub fn printable(text: &str) -> String {
 /// A value as one line of JSON, with its newline. Its text is exact, and harmless to a terminal.
 pub fn json_line(value: &impl Serialize) -> String {
     // Only a map whose keys are not text could fail, and there is none.
-    let json = serde_json::to_string(value).unwrap_or_default();
+    printable_json(serde_json::to_string(value).unwrap_or_default())
+}
+
+/// The same, from a value's JSON.
+pub(crate) fn printable_json(json: String) -> String {
     // Far quicker than reading characters, and enough for nearly every line.
     let is_ascii = json.bytes().fold(0, u8::max) < 0x7f;
     if is_ascii || !json.contains(is_unprintable) {

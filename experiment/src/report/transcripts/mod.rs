@@ -1,6 +1,7 @@
 //! Single games as text and as rows.
 
 pub(super) mod export;
+mod lists;
 mod rows;
 mod text;
 

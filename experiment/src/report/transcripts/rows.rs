@@ -1,12 +1,16 @@
 //! A game as one line of JSON or CSV.
 
+use super::lists;
 use super::text::seat_name;
 use crate::games::PlayedGame;
 use crate::report::SCHEMA;
-use crate::report::escape::{csv_text, json_line};
+use crate::report::escape::{csv_text, printable_json};
 use cake_game::GameRegret;
 use serde::Serialize;
 use std::io::{self, Write};
+
+/// Room for most lines of JSON.
+const LINE_BYTES: usize = 512;
 
 /// What a row has besides the game itself.
 #[derive(Clone, Copy)]
@@ -91,7 +95,10 @@ pub fn write_json(played: &PlayedGame, extra: Extra, mut out: impl Write) -> io:
             }
         }),
     };
-    out.write_all(json_line(&line).as_bytes())
+    let mut json = Vec::with_capacity(LINE_BYTES);
+    lists::to_writer(&mut json, &line)?;
+    let json = String::from_utf8(json).map_err(io::Error::other)?;
+    out.write_all(printable_json(json).as_bytes())
 }
 
 pub fn write_header(extra: Extra, mut out: impl Write) -> io::Result<()> {
@@ -133,9 +140,9 @@ fn or_empty(value: Option<impl ToString>) -> String {
     value.map_or_else(String::new, |value| value.to_string())
 }
 
-/// A comma, then a field that holds a JSON array, which DuckDB casts to a list.
+/// A comma, then a field that holds whole numbers of 64 bits as a JSON array, which DuckDB casts to a list.
 pub fn csv_list(numbers: &[impl Serialize], mut out: impl Write) -> io::Result<()> {
     out.write_all(b",\"")?;
-    serde_json::to_writer(&mut out, numbers)?;
+    lists::to_writer(&mut out, numbers)?;
     out.write_all(b"\"")
 }
