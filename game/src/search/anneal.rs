@@ -6,6 +6,7 @@
 use super::{Budget, FORFEIT, NO_VALUE, Search};
 use crate::seeds::{Stream, below};
 use rand::Rng;
+use std::hint::select_unpredictable;
 
 const MOST_WALKERS: u64 = 64;
 /// A short chain has fewer walkers, so that each takes this many steps.
@@ -16,6 +17,8 @@ const LEVELS: [u64; 4] = [3, 2, 3, 5];
 /// deviations of the values of random cakes.
 const COARSE: [f64; 2] = [0.3, 0.05];
 const FINE: [f64; 2] = [0.05, 0.002];
+/// Of each four steps, the one that moves a slice, and so shifts those that it passes.
+const MOVE: u64 = 1;
 
 struct Walkers<'a> {
     search: &'a Search,
@@ -25,7 +28,10 @@ struct Walkers<'a> {
     slack: [f64; 64],
     cakes: Vec<i64>,
     values: Vec<f64>,
+    /// Between steps, the same as `cakes`.
     trials: Vec<i64>,
+    /// Where each trial was changed.
+    places: Vec<[usize; 2]>,
     trial_values: Vec<f64>,
     worst: (Vec<i64>, f64),
 }
@@ -42,7 +48,7 @@ pub(super) fn worst(
     let count = (1 << count.ilog2()).min(cakes);
     let mut walkers = Walkers::new(search, chain, count as usize, stream);
     if budget.evaluate(&walkers.trials, &mut walkers.trial_values) {
-        walkers.accept(0.0);
+        walkers.accept(0, 0.0);
         let (steps, spread) = (cakes / count - 1, walkers.spread());
         let fine = match walkers.levels.len() as u64 == search.values() {
             true => 0,
@@ -73,6 +79,7 @@ impl<'a> Walkers<'a> {
             levels,
             slack: std::array::from_fn(|at| -libm::log((at as f64 + 0.5) / 64.0)),
             trials: cakes.clone(),
+            places: vec![[0; 2]; count],
             cakes,
             values: vec![NO_VALUE; count],
             trial_values: Vec::new(),
@@ -94,12 +101,13 @@ impl<'a> Walkers<'a> {
             false => 0.0,
         };
         let mut temperature = from;
+        self.trials.copy_from_slice(&self.cakes);
         for step in 0..steps {
             self.propose(step, is_fine);
             if self.worst.1 == FORFEIT || !budget.evaluate(&self.trials, &mut self.trial_values) {
                 return;
             }
-            self.accept(temperature);
+            self.accept(step, temperature);
             temperature *= factor;
         }
     }
@@ -117,15 +125,15 @@ impl<'a> Walkers<'a> {
     fn propose(&mut self, step: u64, is_fine: bool) {
         let (search, slices) = (self.search, self.search.slices);
         let scales = u64::from(search.values().ilog2()) + 1;
-        self.trials.copy_from_slice(&self.cakes);
-        for cake in self.trials.chunks_exact_mut(slices) {
+        for (cake, places) in self.trials.chunks_exact_mut(slices).zip(&mut self.places) {
             let word = self.stream.next_u64();
             let pick = |field: u32, count: u64| ((word >> (20 * field) & 0xf_ffff) * count) >> 20;
             let [here, there] = [0, 1].map(|field| pick(field, slices as u64) as usize);
             let sign = 1 - 2 * (word >> 63) as i64;
+            *places = [here, there];
             match (step % 4, is_fine) {
                 (0, _) => cake.swap(here, there),
-                (1, _) => {
+                (MOVE, _) => {
                     let moved = cake[here];
                     if here < there {
                         cake.copy_within(here + 1..=there, here);
@@ -142,17 +150,26 @@ impl<'a> Walkers<'a> {
         }
     }
 
-    fn accept(&mut self, temperature: f64) {
+    /// Keeps or undoes each change. No branch depends on which, as the CPU could not guess it.
+    fn accept(&mut self, step: u64, temperature: f64) {
         let (slices, word) = (self.search.slices, self.stream.next_u64());
-        let trials = self.trials.chunks_exact(slices).zip(&self.trial_values);
-        let walkers = self.cakes.chunks_exact_mut(slices).zip(&mut self.values);
-        for (at, ((cake, value), (trial, &new))) in (word >> 58..).zip(walkers.zip(trials)) {
-            if new <= *value + temperature * self.slack[at as usize % 64] {
-                cake.copy_from_slice(trial);
-                *value = new;
-                if new < self.worst.1 {
-                    self.worst = (trial.to_vec(), new);
-                }
+        let cakes = self.cakes.chunks_exact_mut(slices);
+        for (walker, (cake, trial)) in cakes.zip(self.trials.chunks_exact_mut(slices)).enumerate() {
+            let (value, new) = (&mut self.values[walker], self.trial_values[walker]);
+            let slack = self.slack[((word >> 58) as usize + walker) % 64];
+            let is_kept = new <= *value + temperature * slack;
+            if new < self.worst.1 {
+                self.worst = (trial.to_vec(), new);
+            }
+            let bits = select_unpredictable(is_kept, new.to_bits(), value.to_bits());
+            *value = f64::from_bits(bits);
+            let settle = |at: usize| {
+                cake[at] = select_unpredictable(is_kept, trial[at], cake[at]);
+                trial[at] = cake[at];
+            };
+            match step % 4 {
+                MOVE => (0..slices).for_each(settle),
+                _ => self.places[walker].into_iter().for_each(settle),
             }
         }
     }
