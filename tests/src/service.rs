@@ -5,6 +5,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::process::Command;
+use std::time::Duration;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
 
@@ -67,6 +68,8 @@ impl Service {
         let config = Agent::config_builder().proxy(None).max_redirects(0);
         let config = config
             .http_status_as_error(false)
+            // The service closes a connection that has been idle for 10 s.
+            .max_idle_age(Duration::from_secs(5))
             .allow_non_standard_methods(true);
         let args: Vec<String> = args.into_iter().map(str::to_owned).collect();
         Service {

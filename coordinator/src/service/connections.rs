@@ -2,6 +2,8 @@
 
 use axum::Router;
 use cake_experiment::StopToken;
+use hyper::body::{Body, Incoming};
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -11,6 +13,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use tokio::io::{copy, sink};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::AbortHandle;
 use tokio_io_timeout::TimeoutStream;
@@ -20,6 +23,8 @@ const HEAD_TIME: Duration = Duration::from_secs(10);
 const MOST_HEAD_BYTES: usize = 64 << 10;
 /// For a client to take any of an answer.
 const WRITE_TIME: Duration = Duration::from_secs(60);
+/// For a client to send the rest of a body that has been answered already.
+const LINGER_TIME: Duration = Duration::from_secs(60);
 /// Beyond this many connections that have shown no token, the oldest is closed.
 const MOST_ANONYMOUS: usize = 512;
 const STOP_CHECK: Duration = Duration::from_millis(100);
@@ -80,16 +85,32 @@ async fn answer(stream: TcpStream, router: Router, connection: Connection) {
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(WRITE_TIME));
+    let mut stream = Box::pin(stream);
     let router = TowerToHyperService::new(router);
-    let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+    let service = service_fn(move |mut request: hyper::Request<Incoming>| {
         request.extensions_mut().insert(connection.clone());
-        router.call(request)
+        let has_body = !request.body().is_end_stream();
+        let response = router.call(request);
+        async move {
+            response.await.map(|mut response| {
+                // After a body that is left unread, hyper may close the connection unannounced, and
+                // the client's next request would be lost.
+                if has_body {
+                    (response.headers_mut()).insert(CONNECTION, HeaderValue::from_static("close"));
+                }
+                response
+            })
+        }
     });
-    // An error here is the client's own.
-    let _ = http1::Builder::new()
+    let served = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIME)
         .max_buf_size(MOST_HEAD_BYTES)
-        .serve_connection(TokioIo::new(Box::pin(stream)), service)
+        .serve_connection(TokioIo::new(&mut stream), service)
         .await;
+    // An error is the client's own. Otherwise it may still be sending, and closing now would give it
+    // a broken pipe in place of the answer (RFC 9112, section 9.6).
+    if served.is_ok() {
+        let _ = tokio::time::timeout(LINGER_TIME, copy(&mut stream, &mut sink())).await;
+    }
 }

@@ -124,6 +124,33 @@ fn large_bodies_are_refused_before_they_are_sent() {
 }
 
 #[test]
+fn an_answer_that_comes_before_the_body_says_that_the_connection_closes() {
+    let service = Service::start(&[]);
+    let run = service.submit(ADMIN, endless());
+    for (route, token, code) in [
+        ("POST /runs", "wrong", "401"),
+        ("POST /nowhere", ADMIN, "404"),
+        (&format!("POST /runs/{run}/cancel"), ADMIN, "200"),
+    ] {
+        let mut stream = open(&service, &head(route, token, "content-length: 2\r\n"));
+        assert_eq!(status(&mut stream), code);
+        let rest = std::io::read_to_string(stream).unwrap();
+        assert!(rest.contains("\r\nconnection: close\r\n"), "{rest}");
+    }
+    let without_body = service.call(ADMIN, "GET /runs", "");
+    assert_eq!(without_body.header("connection"), "");
+}
+
+#[test]
+fn a_client_that_sends_a_large_body_before_it_reads_gets_the_refusal() {
+    let service = Service::start(&[]);
+    let body = vec![b' '; 32 << 20];
+    (service.call("wrong", "POST /uploads?name=a.py", &body)).refusal(401);
+    let refusal = service.call(ADMIN, "POST /runs", &body).refusal(413);
+    assert!(refusal.contains("past the limit"), "{refusal}");
+}
+
+#[test]
 fn slow_clients_hold_nobody_up_and_are_cut_off() {
     let service = Service::start(&["--threads", "1"]);
     let eve = service.add_member("eve");
@@ -135,12 +162,12 @@ fn slow_clients_hold_nobody_up_and_are_cut_off() {
     );
     let mut watchers: Vec<_> = (0..64).map(|_| open(&service, &watch)).collect();
     assert!(watchers.iter_mut().all(|stream| status(stream) == "200"));
-    assert!(
-        service
-            .call(&eve, "GET /runs", "")
-            .refusal(429)
-            .contains("64 requests at once")
-    );
+    // Not on a connection that is used again: after only a refusal, the crowd below may evict it.
+    let one_more = head("GET /runs", &eve, "connection: close\r\n");
+    let mut refused = open(&service, &one_more);
+    assert_eq!(status(&mut refused), "429");
+    let refusal = std::io::read_to_string(refused).unwrap();
+    assert!(refusal.contains("64 requests at once"), "{refusal}");
 
     let silent: Vec<_> = (0..600)
         .map(|_| open(&service, "GET / HTTP/1.1\r\nhost"))
