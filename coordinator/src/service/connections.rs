@@ -2,8 +2,6 @@
 
 use axum::Router;
 use cake_experiment::StopToken;
-use hyper::body::{Body, Incoming};
-use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -87,20 +85,9 @@ async fn answer(stream: TcpStream, router: Router, connection: Connection) {
     stream.set_write_timeout(Some(WRITE_TIME));
     let mut stream = Box::pin(stream);
     let router = TowerToHyperService::new(router);
-    let service = service_fn(move |mut request: hyper::Request<Incoming>| {
+    let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
         request.extensions_mut().insert(connection.clone());
-        let has_body = !request.body().is_end_stream();
-        let response = router.call(request);
-        async move {
-            response.await.map(|mut response| {
-                // After a body that is left unread, hyper may close the connection unannounced, and
-                // the client's next request would be lost.
-                if has_body {
-                    (response.headers_mut()).insert(CONNECTION, HeaderValue::from_static("close"));
-                }
-                response
-            })
-        }
+        router.call(request)
     });
     let served = http1::Builder::new()
         .timer(TokioTimer::new())

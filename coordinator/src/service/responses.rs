@@ -2,8 +2,9 @@
 
 use super::{Service, pages};
 use crate::api::{PREFIX, Problem};
+use axum::body::HttpBody;
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -46,6 +47,7 @@ pub async fn finish(State(service): State<Arc<Service>>, request: Request, next:
         request.uri().clone(),
     );
     let route = request.extensions().get::<MatchedPath>().cloned();
+    let has_body = !request.body().is_end_stream();
     let (mut head, mut body) = next.run(request).await.into_parts();
     if head.status.is_client_error() || head.status.is_server_error() {
         let problem = match head.extensions.remove::<Problem>() {
@@ -71,6 +73,11 @@ pub async fn finish(State(service): State<Arc<Service>>, request: Request, next:
     }
     for (name, value) in HEADERS {
         head.headers.insert(name, HeaderValue::from_static(value));
+    }
+    // After a body that is left unread, hyper may close the connection unannounced, and the client's
+    // next request would be lost.
+    if has_body {
+        (head.headers).insert(CONNECTION, HeaderValue::from_static("close"));
     }
     let route = route.as_ref().map(MatchedPath::as_str);
     (service.metrics).count(route, &method, head.status, began.elapsed());
