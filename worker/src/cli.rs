@@ -1,7 +1,5 @@
 //! The `worker` command.
 
-use crate::logging::LogArgs;
-use crate::metrics::{self, WorkerMetrics};
 use crate::serve::{Cache, Worker};
 use cake_proto::broker::Nodes;
 use cake_runner::bots::entry::Language;
@@ -9,6 +7,8 @@ use cake_runner::bots::{BotRegistry, sandbox, usable_languages};
 use cake_runner::identity::{Identity, default_threads, parse_threads};
 use cake_runner::pool::Pool;
 use cake_runner::runner::{Play, Runner};
+use cake_telemetry::logging::LogArgs;
+use cake_telemetry::metrics::{self, WorkerMetrics};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
@@ -99,7 +99,8 @@ pub fn main_with<P: Play>(
     args: Vec<std::ffi::OsString>,
     adapt: impl Fn(Runner) -> P + Clone + Send + 'static,
 ) -> ExitCode {
-    let args: Args = crate::arguments::parse_from(&args).unwrap_or_else(|refusal| refusal.exit());
+    let args: Args =
+        cake_telemetry::arguments::parse_from(&args).unwrap_or_else(|refusal| refusal.exit());
     args.log.start_with_times();
     match run(&args, adapt) {
         Ok(()) => ExitCode::SUCCESS,

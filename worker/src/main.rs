@@ -1,4 +1,4 @@
-use cake_worker::measure::CountingAllocator;
+use cake_runner::measure::CountingAllocator;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;

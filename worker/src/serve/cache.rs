@@ -1,9 +1,9 @@
 //! The modules and entries that a worker has fetched. The least recently used go first.
 
-use crate::metrics::WorkerMetrics;
 use cake_proto::{ContentId, ContentKind, Job, Player};
 use cake_runner::bots::entry::{Bundle, Language};
 use cake_runner::bots::{BotRegistry, Trust, content_hash};
+use cake_telemetry::metrics::WorkerMetrics;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

@@ -14,12 +14,12 @@ mod stop;
 
 pub use cache::Cache;
 
-use crate::metrics::WorkerMetrics;
 use cake_proto::PRESENCE_PERIOD;
 use cake_proto::broker::{BrokerError, Link, Nodes, reconnect_pause};
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::{Identity, VERSION};
 use cake_runner::pool::Pool;
+use cake_telemetry::metrics::WorkerMetrics;
 use group::QueueChoice;
 use jobs::Jobs;
 use session::Session;

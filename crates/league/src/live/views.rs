@@ -1,0 +1,216 @@
+//! What a live league shows. Nothing of the final is shown to an entrant before it is closed.
+
+use super::entrant::{Entrant, Received};
+use super::state::State;
+use super::{Live, LiveError};
+use crate::{Moment, Stage, Standings, lock};
+use cake_report::SCHEMA;
+use serde::{Deserialize, Serialize};
+use std::time::{Duration, Instant};
+
+/// While games are coming in, the standings are fitted no more often.
+const REFIT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct LeagueView {
+    pub schema: u32,
+    pub title: String,
+    pub phase: Phase,
+    /// By the server's clock.
+    pub now: Moment,
+    pub deadline: Option<Moment>,
+    pub full_marks: f64,
+    pub secret_hash: String,
+    /// Once the marking is closed.
+    pub secret: Option<String>,
+    /// Uploads that wait for their verdict.
+    pub to_check: usize,
+    /// Entrants who have games to play.
+    pub to_play: usize,
+    /// On the practice cakes.
+    pub board: Standings,
+    /// On the final's cakes: for an administrator, and for all once the marking is closed.
+    pub standings: Option<Standings>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Open,
+    /// The final is being played.
+    Final,
+    /// Every upload that counts has its mark.
+    Marked,
+    Closed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct EntrantView {
+    pub schema: u32,
+    pub entry: String,
+    pub name: String,
+    pub alias: String,
+    /// Their own, if they have an extension.
+    pub deadline: Option<Moment>,
+    /// Oldest first.
+    pub uploads: Vec<UploadView>,
+    /// The number of the upload that plays, and is marked.
+    pub counted: Option<u32>,
+    pub has_feedback: bool,
+    /// On the practice cakes.
+    pub practice_mark: Option<f64>,
+    /// In the final: for an administrator, and for the entrant once the marking is closed.
+    pub mark: Option<f64>,
+    /// With the mark: why it did not play, or its first forfeit.
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct UploadView {
+    pub number: u32,
+    pub file: String,
+    pub bytes: u64,
+    pub sha256: String,
+    pub time: Moment,
+    pub late: bool,
+    pub check: Check,
+    /// The check's problems and warnings, in lines of text.
+    pub findings: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Waiting,
+    Passed,
+    Failed,
+}
+
+/// Standings, with the version of the state that they were fitted from, and when.
+#[derive(Default)]
+pub struct Fitted(Option<(u64, Instant)>, Standings);
+
+impl UploadView {
+    pub(super) fn of(entrant: &Entrant, upload: &Received) -> Self {
+        let verdict = upload.verdict.as_ref();
+        UploadView {
+            number: upload.number,
+            file: upload.file.clone(),
+            bytes: upload.bytes,
+            sha256: upload.sha256.clone(),
+            time: upload.time,
+            late: entrant.is_late(upload),
+            check: match verdict.map(|verdict| verdict.passed) {
+                None => Check::Waiting,
+                Some(true) => Check::Passed,
+                Some(false) => Check::Failed,
+            },
+            findings: verdict.map(|one| one.findings.clone()).unwrap_or_default(),
+        }
+    }
+}
+
+impl State {
+    fn phase(&self) -> Phase {
+        match self.check_marked() {
+            _ if self.decisions.is_closed => Phase::Closed,
+            Ok(()) => Phase::Marked,
+            Err(LiveError::NoFinal) => Phase::Open,
+            Err(_) => Phase::Final,
+        }
+    }
+}
+
+impl Live {
+    pub fn view(&self, is_for_teacher: bool) -> LeagueView {
+        let (phase, (to_check, to_play)) = (self.phase(), self.backlog());
+        let is_closed = phase == Phase::Closed;
+        let shows_final = is_closed || (is_for_teacher && phase != Phase::Open);
+        let rules = &self.league.rules;
+        LeagueView {
+            schema: SCHEMA,
+            title: rules.title.clone(),
+            phase,
+            now: Moment::now(),
+            deadline: rules.live.deadline,
+            full_marks: rules.full_marks(),
+            secret_hash: self.secret_hash.clone(),
+            secret: is_closed.then(|| self.league.secret.reveal().trim().to_owned()),
+            to_check,
+            to_play,
+            board: self.standings(Stage::Practice, to_play == 0),
+            standings: shows_final.then(|| self.standings(Stage::Final, to_play == 0)),
+        }
+    }
+
+    fn phase(&self) -> Phase {
+        lock(&self.state).phase()
+    }
+
+    /// The uploads that wait for their verdict, and the entrants who have games to play.
+    pub fn backlog(&self) -> (usize, usize) {
+        let state = lock(&self.state);
+        (state.unchecked(), state.queue.owners().len())
+    }
+
+    pub fn entrant(&self, entrant: usize, is_for_teacher: bool) -> EntrantView {
+        let (state, person) = (lock(&self.state), &self.people[entrant]);
+        let own = &state.entrants[entrant];
+        let assessment = |stage| own.assessed(stage).map(|(_, assessment)| assessment);
+        let practice = assessment(Stage::Practice);
+        let marked =
+            assessment(Stage::Final).filter(|_| is_for_teacher || state.decisions.is_closed);
+        EntrantView {
+            schema: SCHEMA,
+            entry: person.entry.clone(),
+            name: person.name.clone(),
+            alias: self.aliases[entrant].clone(),
+            deadline: own.deadline,
+            uploads: Vec::from_iter(own.uploads.iter().map(|one| UploadView::of(own, one))),
+            counted: own.counted().map(|upload| upload.number),
+            has_feedback: practice.is_some(),
+            practice_mark: practice.and_then(|one| one.mark()),
+            mark: marked.and_then(|one| one.mark()),
+            cause: marked.and_then(|one| one.cause.clone()),
+        }
+    }
+
+    /// The page for the upload that counts, once its practice games are played.
+    pub fn feedback(&self, entrant: usize) -> Option<String> {
+        let assessment = lock(&self.state).entrants[entrant]
+            .assessed(Stage::Practice)?
+            .1
+            .clone();
+        let (name, alias) = (&self.people[entrant].name, &self.aliases[entrant]);
+        Some(self.league.feedback_page(name, alias, &assessment))
+    }
+
+    fn standings(&self, stage: Stage, must_be_current: bool) -> Standings {
+        let mut fitted = lock(&self.fitted[stage as usize]);
+        let state = lock(&self.state);
+        let version = state.version;
+        let will_do = |(of, when): (u64, Instant)| {
+            of == version || (!must_be_current && when.elapsed() < REFIT)
+        };
+        if !fitted.0.is_some_and(will_do) {
+            let plays = |one: &Entrant| {
+                stage == Stage::Final || one.counted().is_some_and(Received::has_passed)
+            };
+            let playing = (state.entrants.iter().zip(&self.aliases)).filter(|(one, _)| plays(one));
+            let entries =
+                playing.filter_map(|(one, alias)| Some((alias, one.submission_id()?.to_owned())));
+            let entries = Vec::from_iter(entries);
+            let meetings = Vec::from_iter(state.meetings[stage as usize].values().cloned());
+            drop(state);
+            let entries = Vec::from_iter(entries.iter().map(|(alias, id)| (&***alias, &**id)));
+            let standings = (self.league).standings(&entries, meetings.iter().map(|one| &**one));
+            *fitted = Fitted(Some((version, Instant::now())), standings);
+        }
+        fitted.1.clone()
+    }
+}

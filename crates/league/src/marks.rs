@@ -1,0 +1,130 @@
+//! `marks.csv`: a row for each entry.
+
+use super::{Assessment, League, Resemblance, resemblances};
+use cake_plan::players::GivenBot;
+use cake_plan::text::escape::csv_text;
+use std::path::Path;
+
+/// Without it, Excel does not read the file as UTF-8.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// An entry as its teacher knows it, with its assessment in the final.
+#[derive(Clone, Debug)]
+pub struct MarkedEntry<'a> {
+    /// Its id.
+    pub entry: &'a str,
+    pub name: &'a str,
+    /// The hand-in's file or folder.
+    pub file: &'a str,
+    pub alias: &'a str,
+    pub assessment: &'a Assessment,
+    /// Further columns, which end the row. The first entry's give the headings.
+    pub extra: Vec<(&'a str, String)>,
+}
+
+impl<'a> MarkedEntry<'a> {
+    pub fn new(bot: &'a GivenBot, alias: &'a str, assessment: &'a Assessment) -> Self {
+        let file = Path::new(&bot.path)
+            .file_name()
+            .and_then(|name| name.to_str());
+        MarkedEntry {
+            entry: &bot.name,
+            name: bot.display_name.as_ref().unwrap_or(&bot.name),
+            file: file.unwrap_or_default(),
+            alias,
+            assessment,
+            extra: Vec::new(),
+        }
+    }
+}
+
+/// Headings, each with its field as it is written.
+#[derive(Default)]
+struct Row(Vec<(String, String)>);
+
+impl Row {
+    fn text(&mut self, heading: &str, text: &str) {
+        self.0.push((heading.to_owned(), csv_text(text)));
+    }
+
+    fn number(&mut self, heading: &str, decimals: usize, number: Option<f64>) {
+        let field = number.map(|number| format!("{number:.decimals$}"));
+        self.0.push((heading.to_owned(), field.unwrap_or_default()));
+    }
+
+    fn score(&mut self, heading: &str, score: Option<super::Score>) {
+        self.number(heading, 4, score.map(|score| score.value));
+        self.number(&format!("{heading}_low"), 4, score.map(|score| score.low));
+        self.number(&format!("{heading}_high"), 4, score.map(|score| score.high));
+    }
+}
+
+impl League {
+    /// In the order given. It names people, so it is for the teacher alone.
+    pub fn marks_csv(&self, class: &[MarkedEntry]) -> String {
+        let alike = resemblances(&Vec::from_iter(class.iter().map(|one| one.assessment)));
+        let line = |fields: Vec<String>| fields.join(",") + "\r\n";
+        let headings = self.row(class.first(), &Resemblance::default(), class).0;
+        let headings = headings.iter().map(|(heading, _)| csv_text(heading));
+        let mut csv = BYTE_ORDER_MARK.to_owned() + &line(headings.collect());
+        for (entry, alike) in class.iter().zip(&alike) {
+            let row = self.row(Some(entry), alike, class).0;
+            csv += &line(row.into_iter().map(|(_, field)| field).collect());
+        }
+        csv
+    }
+
+    /// Without an entry it has only its headings.
+    fn row(&self, entry: Option<&MarkedEntry>, alike: &Resemblance, class: &[MarkedEntry]) -> Row {
+        let assessment = entry.map(|entry| entry.assessment);
+        let points = assessment.and_then(|one| one.points);
+        let results = assessment.and_then(|one| one.results.as_ref());
+        let mut row = Row::default();
+        row.text("entry", entry.map_or("", |one| one.entry));
+        row.text("name", entry.map_or("", |one| one.name));
+        row.text("status", assessment.map_or("", |one| one.status.name()));
+        row.number("mark", 1, assessment.and_then(Assessment::mark));
+        row.number("regret_points", 2, points.map(|points| points.regret));
+        row.number("baseline_points", 2, points.map(|points| points.baselines));
+        row.number("tier_points", 2, points.map(|points| points.tiers));
+        row.score("score", results.map(|one| one.score));
+        row.number("regret_per_game", 3, results.map(|one| one.regret_per_game));
+        row.number("games", 0, results.map(|one| one.games as f64));
+        row.number("forfeits", 0, results.map(|one| one.forfeit_count() as f64));
+        let cpu_seconds = results.and_then(|one| one.cpu_seconds_per_game);
+        row.number("cpu_ms_per_game", 3, cpu_seconds.map(|time| 1e3 * time));
+        let largest = results.map(|one| one.largest_cake.unwrap_or(0));
+        row.number("largest_cake", 0, largest.map(|slices| slices as f64));
+        let cause = assessment.and_then(|one| one.cause.as_deref());
+        row.text("cause", &on_one_line(cause.unwrap_or_default()));
+        for (heading, others) in [
+            ("same_files_as", &alike.same_files),
+            ("same_mistakes_as", &alike.same_mistakes),
+        ] {
+            let ids = Vec::from_iter(others.iter().map(|&other| class[other].entry));
+            row.text(heading, &ids.join(" "));
+        }
+        for baseline in self.rules.baselines.iter().map(ToString::to_string) {
+            let mut scores = results.iter().flat_map(|one| &one.baselines);
+            let found = scores.find(|score| score.baseline == baseline);
+            row.score(&format!("vs_{baseline}"), found.map(|one| one.score));
+            for (seat, name) in ["first", "second"].into_iter().enumerate() {
+                let score = found.map(|one| one.by_seat[seat]);
+                row.number(&format!("vs_{baseline}_{name}"), 4, score);
+            }
+        }
+        let language = assessment.and_then(|one| one.language.as_deref());
+        row.text("language", language.unwrap_or_default());
+        row.text("alias", entry.map_or("", |one| one.alias));
+        row.text("file", entry.map_or("", |one| one.file));
+        for (heading, text) in entry.iter().flat_map(|one| &one.extra) {
+            row.text(heading, text);
+        }
+        row
+    }
+}
+
+/// A compiler's lines would make a spreadsheet's row as tall as a screen.
+fn on_one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}

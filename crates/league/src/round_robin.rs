@@ -1,0 +1,158 @@
+//! The games between entries, and with the baselines, from which the standings are fitted.
+
+use super::runs::{Lineup, Meter};
+use super::submission::player_name;
+use super::{Context, League, Result, Stage, Submission};
+use cake_proto::{Player, Tally};
+use cake_scheduler::Progress;
+use cake_store::Store;
+use cake_store::record::RunRecord;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+/// A run holds the pairs between two blocks of this many players. That bounds its size, and what
+/// is played again if the class changes while a round robin is interrupted.
+const BLOCK: usize = 50;
+
+/// The games of one ordered pair on the standings' cakes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Meeting {
+    /// First seat, then second: each a [`Submission::id`] or a baseline's name.
+    pub players: [String; 2],
+    /// Only its scores: no stderr, and nothing of a cake.
+    pub(super) tally: Tally,
+}
+
+impl Meeting {
+    pub(super) fn is_among(&self, ids: &HashSet<String>) -> bool {
+        self.players.iter().all(|id| ids.contains(id))
+    }
+}
+
+/// A player of the round robin.
+struct Member<'a> {
+    id: String,
+    player: Player,
+    /// `None` for a baseline.
+    submission: Option<&'a Submission>,
+}
+
+impl League {
+    /// The meetings that the store has, under these rules, among the baselines and the submissions
+    /// of these ids.
+    pub fn stored_meetings<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a str>,
+        stage: Stage,
+        store: &Store,
+    ) -> Result<Vec<Meeting>> {
+        let (mut meetings, ids) = (Vec::new(), self.with_baselines(ids));
+        for run in self.complete_runs(&self.cake_sets(stage).standings, store)? {
+            let of_run = meetings_of(&store.record(&run)?, stage).into_iter();
+            meetings.extend(of_run.filter(|meeting| meeting.is_among(&ids)));
+        }
+        Ok(meetings)
+    }
+
+    pub(super) fn with_baselines<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a str>,
+    ) -> HashSet<String> {
+        let baselines = self.rules.baselines.iter().map(ToString::to_string);
+        ids.into_iter()
+            .map(str::to_owned)
+            .chain(baselines)
+            .collect()
+    }
+
+    /// Plays the meetings that `known` lacks, from both seats, and returns those: of each newcomer
+    /// with the other newcomers, with `others` and with the baselines; and among the baselines.
+    /// Give only submissions whose assessment is [`Status::Ok`](super::Status::Ok).
+    pub fn play_meetings(
+        &self,
+        newcomers: &[&Submission],
+        others: &[&Submission],
+        known: &[Meeting],
+        stage: Stage,
+        context: Context,
+        on_progress: impl FnMut(&Progress),
+    ) -> Result<Vec<Meeting>> {
+        let set = &self.cake_sets(stage).standings;
+        let cakes = set.list.cakes.len() as u64;
+        let members = self.members(&[newcomers, others].concat(), stage);
+        let new: HashSet<&str> = newcomers.iter().map(|one| one.id()).collect();
+        let known: HashSet<[&String; 2]> = known.iter().map(|one| one.players.each_ref()).collect();
+        let is_wanted = |pair: &[usize; 2]| {
+            let two = pair.map(|member| &members[member]);
+            let is_asked = two.iter().any(|one| new.contains(one.id.as_str()))
+                || two.iter().all(|one| one.submission.is_none());
+            cakes > 0 && pair[0] != pair[1] && is_asked && !known.contains(&two.map(|one| &one.id))
+        };
+        let mut blocks = BTreeMap::<_, Vec<_>>::new();
+        let pairs = (0..members.len()).flat_map(|a| (0..members.len()).map(move |b| [a, b]));
+        for [a, b] in pairs.filter(is_wanted) {
+            let block = (a.max(b) / BLOCK, a.min(b) / BLOCK);
+            blocks.entry(block).or_default().push([a, b]);
+        }
+        let mut meter = Meter {
+            done: 0,
+            planned: cakes * blocks.values().map(Vec::len).sum::<usize>() as u64,
+            on_progress,
+        };
+        let mut meetings = Vec::new();
+        for pairs in blocks.into_values() {
+            let present = Vec::from_iter(BTreeSet::from_iter(pairs.concat()));
+            let place = |member| present.partition_point(|&earlier| earlier < member);
+            let present = || present.iter().map(|&member| &members[member]);
+            let lineup = Lineup {
+                set,
+                players: present().map(|one| one.player.clone()).collect(),
+                entries: Vec::from_iter(
+                    present().filter_map(|one| one.submission?.entry(&one.player)),
+                ),
+                pairs: pairs.iter().map(|pair| pair.map(place)).collect(),
+            };
+            let run = self.play(&lineup, context, &mut |progress| meter.tell(progress))?;
+            meter.done += cakes * pairs.len() as u64;
+            meetings.extend(meetings_of(&context.store.record(&run)?, stage));
+        }
+        Ok(meetings)
+    }
+
+    /// The baselines, and then each id once and in order, so that the same class gives the same runs.
+    fn members<'a>(&self, submissions: &[&'a Submission], stage: Stage) -> Vec<Member<'a>> {
+        let baselines = self.rules.baselines.iter().map(|baseline| Member {
+            id: baseline.to_string(),
+            player: Player::Builtin(baseline.to_string()),
+            submission: None,
+        });
+        let by_id = BTreeMap::from_iter(submissions.iter().map(|&one| (one.id(), one)));
+        let entries = by_id.into_values().filter_map(|submission| {
+            Some(Member {
+                id: submission.id().to_owned(),
+                player: self.player(submission, stage).ok()?,
+                submission: Some(submission),
+            })
+        });
+        baselines.chain(entries).collect()
+    }
+}
+
+fn meetings_of(run: &RunRecord, stage: Stage) -> Vec<Meeting> {
+    let prefix = player_name(stage, "");
+    let id = |player: &Player| player.name().trim_start_matches(&prefix).to_owned();
+    let cells = run.plan.cells().zip(&run.cells);
+    let meetings = cells.map(|(cell, sums)| Meeting {
+        players: cell.players.map(id),
+        tally: Tally {
+            games: sums.tally.games,
+            wins: sums.tally.wins,
+            draws: sums.tally.draws,
+            losses: sums.tally.losses,
+            fold_games: sums.tally.fold_games,
+            fold_half_points: sums.tally.fold_half_points,
+            ..Tally::default()
+        },
+    });
+    meetings.collect()
+}

@@ -1,0 +1,309 @@
+//! What an assignment asks: its cakes, baselines, tiers, limits and rubric.
+
+mod file;
+mod values;
+
+use super::Moment;
+use cake_game::wording::grouped;
+use cake_game::{CakeKind, Shape, Spec, Values};
+use cake_plan::grid::spelling::names;
+use cake_plan::input::InputError;
+use cake_proto::BotLimits;
+use cake_runner::bots::limits;
+use serde::Deserialize;
+use values::{amount, count, moment, named, sizes};
+
+const MOST_BASELINES: usize = 16;
+const MOST_TIERS: usize = 16;
+const MOST_CAKES: u64 = 10_000;
+const MOST_SLICES: usize = 10_000;
+/// Every entry's runs hold the games on all of them.
+const MOST_SLICES_IN_A_SET: u64 = 1_000_000;
+const LONGEST_TITLE: usize = 200;
+
+/// The keys of a rules file. What is not set has its default.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    /// Heads the pages.
+    pub title: String,
+    #[serde(deserialize_with = "names::deserialize")]
+    pub(super) baselines: Vec<Spec>,
+    pub(super) cakes: Cakes,
+    pub(super) tiers: Tiers,
+    limits: Limits,
+    pub(super) rubric: Rubric,
+    pub live: LiveRules,
+}
+
+/// What only a service uses.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LiveRules {
+    /// The CSV file, from the folder of the rules.
+    pub people: String,
+    #[serde(deserialize_with = "moment")]
+    pub deadline: Option<Moment>,
+    /// Of each entrant.
+    #[serde(deserialize_with = "count")]
+    pub uploads_an_hour: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Cakes {
+    #[serde(deserialize_with = "named")]
+    pub shape: Shape,
+    #[serde(deserialize_with = "sizes")]
+    pub slices: Vec<usize>,
+    #[serde(deserialize_with = "named")]
+    pub values: Values,
+    #[serde(deserialize_with = "count")]
+    pub r#final: u64,
+    #[serde(deserialize_with = "count")]
+    pub practice: u64,
+    #[serde(deserialize_with = "count")]
+    pub standings: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Tiers {
+    #[serde(deserialize_with = "sizes")]
+    slices: Vec<usize>,
+    #[serde(deserialize_with = "count")]
+    pub cakes: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Limits {
+    #[serde(deserialize_with = "amount")]
+    move_cpu_seconds: Option<f64>,
+    #[serde(deserialize_with = "amount")]
+    move_wall_seconds: Option<f64>,
+    #[serde(deserialize_with = "amount")]
+    startup_seconds: Option<f64>,
+    #[serde(deserialize_with = "amount")]
+    memory_mib: Option<f64>,
+    #[serde(deserialize_with = "amount")]
+    move_fuel: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Rubric {
+    #[serde(deserialize_with = "amount")]
+    pub regret: f64,
+    #[serde(deserialize_with = "amount")]
+    pub baselines: f64,
+    #[serde(deserialize_with = "amount")]
+    pub tiers: f64,
+    /// As much regret as this strategy has earns no points.
+    #[serde(deserialize_with = "named")]
+    pub reference: Spec,
+}
+
+/// Worded to follow the file's name, and a colon unless it has a [line](Self::line).
+#[derive(Debug, thiserror::Error)]
+pub enum RulesError {
+    #[error(transparent)]
+    Unreadable(InputError),
+    /// A line is not TOML, or has an unknown key or a wrong value.
+    #[error("line {line}: {message}")]
+    File { line: usize, message: String },
+    /// A value is past a limit, or does not go with another.
+    #[error("`{key}`: {message}")]
+    Value { key: &'static str, message: String },
+}
+
+impl RulesError {
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            RulesError::File { line, .. } => Some(*line),
+            _ => None,
+        }
+    }
+}
+
+/// For names in this crate's source.
+pub(super) fn builtin(name: &str) -> Spec {
+    name.parse().expect("a built-in strategy's name")
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Rules {
+            title: "The cake game".to_owned(),
+            baselines: ["random", "greedy", "lookahead:4", "minimax"]
+                .map(builtin)
+                .into(),
+            cakes: Cakes::default(),
+            tiers: Tiers::default(),
+            limits: Limits::default(),
+            rubric: Rubric::default(),
+            live: LiveRules::default(),
+        }
+    }
+}
+
+impl Default for LiveRules {
+    fn default() -> Self {
+        LiveRules {
+            people: "people.csv".to_owned(),
+            deadline: None,
+            uploads_an_hour: 30,
+        }
+    }
+}
+
+impl Default for Cakes {
+    fn default() -> Self {
+        Cakes {
+            shape: Shape::Ring,
+            // Small enough for a search with no table, so that only the tiers ask for efficiency.
+            slices: vec![11, 12],
+            values: Values::Uniform { low: 1, high: 100 },
+            r#final: 50,
+            practice: 20,
+            standings: 20,
+        }
+    }
+}
+
+impl Default for Tiers {
+    fn default() -> Self {
+        Tiers {
+            slices: vec![24, 64, 200],
+            cakes: 3,
+        }
+    }
+}
+
+impl Default for Rubric {
+    fn default() -> Self {
+        Rubric {
+            regret: 50.0,
+            baselines: 30.0,
+            tiers: 20.0,
+            reference: builtin("greedy"),
+        }
+    }
+}
+
+impl Tiers {
+    /// Rising, and each once.
+    pub fn sizes(&self) -> Vec<usize> {
+        let sizes = self.slices.iter().copied().filter(|_| self.cakes > 0);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(sizes))
+    }
+}
+
+fn at<E: ToString>(key: &'static str) -> impl Fn(E) -> RulesError {
+    move |cause| RulesError::Value {
+        key,
+        message: cause.to_string(),
+    }
+}
+
+fn require(holds: bool, key: &'static str, message: &str) -> Result<(), RulesError> {
+    holds.then_some(()).ok_or_else(|| at(key)(message))
+}
+
+impl Rules {
+    /// The mark of a flawless entry.
+    pub fn full_marks(&self) -> f64 {
+        self.rubric.regret + self.rubric.baselines + self.rubric.tiers
+    }
+
+    /// `defaults`, with the limits that the rules set.
+    pub(super) fn limits(&self, mut defaults: BotLimits) -> Result<BotLimits, RulesError> {
+        for (limit, value) in [
+            (limits::MOVE_CPU, self.limits.move_cpu_seconds),
+            (limits::MOVE_WALL, self.limits.move_wall_seconds),
+            (limits::STARTUP, self.limits.startup_seconds),
+            (limits::MEMORY, self.limits.memory_mib),
+            (limits::MOVE_FUEL, self.limits.move_fuel),
+        ] {
+            let set = value.map(|value| limit.set(&mut defaults, value));
+            set.transpose().map_err(at("limits"))?;
+        }
+        Ok(defaults)
+    }
+
+    pub(super) fn check(&self) -> Result<(), RulesError> {
+        let message = format!("a title has at most {LONGEST_TITLE} characters");
+        require(
+            self.title.chars().count() <= LONGEST_TITLE,
+            "title",
+            &message,
+        )?;
+        self.limits(limits::PROCESS_DEFAULTS)?;
+        let message = "give at least 1";
+        require(
+            self.live.uploads_an_hour > 0,
+            "live.uploads_an_hour",
+            message,
+        )?;
+        self.check_cakes()?;
+        self.check_strategies()?;
+        let message = "it gives no points; set `regret`, `baselines` or `tiers` above 0";
+        require(self.full_marks() > 0.0, "rubric", message)?;
+        let has_tiers = !self.tiers.sizes().is_empty();
+        let message = "there are no tiers to earn these points; set it to 0";
+        require(
+            has_tiers || self.rubric.tiers == 0.0,
+            "rubric.tiers",
+            message,
+        )
+    }
+
+    fn check_cakes(&self) -> Result<(), RulesError> {
+        let (cakes, tiers) = (&self.cakes, self.tiers.sizes());
+        let message = format!("there may be {MOST_TIERS} tiers at most");
+        require(tiers.len() <= MOST_TIERS, "tiers.slices", &message)?;
+        require(!cakes.slices.is_empty(), "cakes.slices", "give a size")?;
+        let message = format!("a cake has at most {} slices", grouped(MOST_SLICES as u64));
+        for (key, sizes) in [("cakes.slices", &cakes.slices), ("tiers.slices", &tiers)] {
+            require(largest(sizes) <= MOST_SLICES, key, &message)?;
+            CakeKind::new(cakes.shape, largest(sizes), cakes.values).map_err(at("cakes.values"))?;
+        }
+        for (key, count, least, sizes) in [
+            ("cakes.final", cakes.r#final, 1, &cakes.slices),
+            ("cakes.practice", cakes.practice, 1, &cakes.slices),
+            ("cakes.standings", cakes.standings, 0, &cakes.slices),
+            ("tiers.cakes", self.tiers.cakes, 0, &tiers),
+        ] {
+            let most = MOST_CAKES.min(MOST_SLICES_IN_A_SET / largest(sizes) as u64);
+            let message = format!(
+                "at these sizes, give from {least} to {} cakes, not {}",
+                grouped(most),
+                grouped(count)
+            );
+            require((least..=most).contains(&count), key, &message)?;
+        }
+        Ok(())
+    }
+
+    fn check_strategies(&self) -> Result<(), RulesError> {
+        let is_fit = (1..=MOST_BASELINES).contains(&self.baselines.len());
+        let message = format!("name from 1 to {MOST_BASELINES} strategies");
+        require(is_fit, "baselines", &message)?;
+        let slices = largest(&self.cakes.slices);
+        for (place, baseline) in self.baselines.iter().enumerate() {
+            let message = format!("`{baseline}` is named twice");
+            require(
+                !self.baselines[..place].contains(baseline),
+                "baselines",
+                &message,
+            )?;
+            baseline.check_size(slices).map_err(at("baselines"))?;
+        }
+        let slices = slices.max(largest(&self.tiers.sizes()));
+        (self.rubric.reference.check_size(slices)).map_err(at("rubric.reference"))
+    }
+}
+
+fn largest(sizes: &[usize]) -> usize {
+    sizes.iter().copied().max().unwrap_or(1)
+}

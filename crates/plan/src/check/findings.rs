@@ -1,0 +1,44 @@
+//! A verdict in words.
+
+use super::Verdict;
+use crate::text::escape::printable;
+use std::fmt::{Debug, Write};
+
+/// Of a list in a position. JSON has them all.
+const MOST_SHOWN: usize = 200;
+
+impl Verdict {
+    /// Its problems and warnings, each with its position and stderr. Empty if there are none.
+    pub fn findings(&self) -> String {
+        let problems = self
+            .problems
+            .iter()
+            .map(|problem| (problem.reason, problem));
+        let warnings = self.warnings.iter().map(|warning| ("warning", warning));
+        let (name, mut text) = (printable(&self.bot), String::new());
+        for (label, problem) in problems.chain(warnings) {
+            // A compiler's errors take several lines.
+            let detail: Vec<String> = problem.detail.lines().map(printable).collect();
+            let _ = writeln!(text, "{label}: {name} {}", detail.join("\n  "));
+            if let Some(at) = &problem.position {
+                let (cake, moves, legal) = (list(&at.cake), list(&at.moves), list(&at.legal));
+                let _ = writeln!(
+                    text,
+                    "  cake   {cake} ({})\n  moves  {moves}\n  legal  {legal}",
+                    at.shape
+                );
+            }
+            for line in problem.stderr_tail.lines() {
+                let _ = writeln!(text, "  stderr | {}", printable(line));
+            }
+        }
+        text
+    }
+}
+
+fn list(items: &[impl Debug]) -> String {
+    match items.split_at_checked(MOST_SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{shown:?} and {} more", rest.len()),
+        _ => format!("{items:?}"),
+    }
+}

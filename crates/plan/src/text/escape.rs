@@ -1,0 +1,80 @@
+//! Users' text, made safe for where it is going.
+
+use serde::Serialize;
+
+/// Control characters, which a terminal obeys, the marks that reorder or break the text around
+/// them, and the two characters that XML forbids.
+fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Spells out the unprintable characters, apart from those in `kept`.
+fn spelt_out(text: &str, kept: &[char], spell: fn(char) -> String) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unprintable(character) && !kept.contains(&character) {
+            safe += &spell(character);
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+fn as_in_rust(character: char) -> String {
+    character.escape_default().to_string()
+}
+
+/// Users' text for one line of a terminal.
+pub fn printable(text: &str) -> String {
+    spelt_out(text, &[], as_in_rust)
+}
+
+/// A value as one line of JSON, with its newline. Its text is exact, and harmless to a terminal.
+pub fn json_line(value: &impl Serialize) -> String {
+    // Only a map whose keys are not text could fail, and there is none.
+    printable_json(serde_json::to_string(value).unwrap_or_default())
+}
+
+/// The same, from a value's JSON.
+pub fn printable_json(json: String) -> String {
+    // Far quicker than reading characters, and enough for nearly every line.
+    let is_ascii = json.bytes().fold(0, u8::max) < 0x7f;
+    if is_ascii || !json.contains(is_unprintable) {
+        return json + "\n";
+    }
+    // Such characters can only be within strings, where serde_json escapes just those below a space.
+    spelt_out(&json, &[], |character| {
+        format!("\\u{:04x}", u32::from(character))
+    }) + "\n"
+}
+
+/// Users' text as a CSV field, which a spreadsheet does not take for a formula.
+pub fn csv_text(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.to_owned();
+    }
+    let mut text = spelt_out(text, &['\t', '\n'], as_in_rust);
+    if text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']) {
+        text.insert(0, '\'');
+    }
+    // A spreadsheet may cut at semicolons and tabs too, and would then find a formula after one.
+    if text.contains([',', ';', '\t', '"', '\n']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text
+    }
+}
+
+/// Users' text as one word of a command that they will paste into a shell.
+pub fn shell_word(text: &str) -> String {
+    // shlex would quote lists and `--flag=value` too, which need none.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/@%+=".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    // With NUL allowed, nothing is refused.
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(text);
+    quoted.unwrap_or_default().into_owned()
+}

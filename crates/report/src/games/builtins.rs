@@ -1,0 +1,90 @@
+//! Plays a run's games between built-ins again, on whichever engine is the quicker.
+
+use super::recorded::damaged;
+use super::{PlayedGame, ReplayError, Replayer};
+use cake_game::{Batch, CakeKind, Engine, Game, Seat, Spec, VectorEngine, many, play, seat_seed};
+use cake_plan::plan::CakeSource;
+use cake_runner::builtin::is_quicker_in_lanes;
+use std::ops::Range;
+
+/// The cakes and moves that are held at once have about this many slices.
+const SLICES_AT_ONCE: usize = 1 << 17;
+
+pub(super) fn play_again<E: From<ReplayError>>(
+    replayer: &Replayer,
+    games: Range<u64>,
+    mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
+) -> Result<(), E> {
+    let (setting, mut generated) = (replayer.cell.setting, Vec::new());
+    let [first, second] = (replayer.cell.players).map(|player| player.name().parse::<Spec>());
+    let players = [first.map_err(damaged)?, second.map_err(damaged)?];
+    let at_once = SLICES_AT_ONCE.div_ceil(setting.most_slices().max(1));
+    for start in games.clone().step_by(at_once) {
+        let part = start..games.end.min(start + at_once as u64);
+        let cakes: Vec<(u64, &[i64])> = match &setting.cakes {
+            &CakeSource::Generated { slices, values } => {
+                let kind = CakeKind::new(setting.shape, slices, values).map_err(damaged)?;
+                generated.resize((part.end - start) as usize * slices, 0);
+                many::generate(&kind, replayer.seed, start, &mut generated);
+                part.zip(generated.chunks(slices)).collect()
+            }
+            CakeSource::Listed(list) => {
+                let cakes = list.cakes.get(start as usize..part.end as usize);
+                let cakes = cakes.ok_or_else(|| damaged("its cake is missing"))?;
+                part.zip(cakes.iter().map(Vec::as_slice)).collect()
+            }
+        };
+        for cakes in cakes.chunk_by(|a, b| a.1.len() == b.1.len()) {
+            if is_quicker_in_lanes(
+                &players[0],
+                &players[1],
+                cakes[0].1.len(),
+                cakes.len() as u64,
+            ) {
+                in_lanes(replayer, &players, cakes, &mut visit)?;
+            } else {
+                one_by_one(replayer, &players, cakes, &mut visit)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn in_lanes<E: From<ReplayError>>(
+    replayer: &Replayer,
+    players: &[Spec; 2],
+    cakes: &[(u64, &[i64])],
+    mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
+) -> Result<(), E> {
+    let (seed, regret) = (replayer.seed, replayer.wants_regret);
+    let engine = VectorEngine::new(Engine::Auto, players.each_ref(), seed, regret);
+    let mut engine = engine.map_err(damaged)?.with_moves();
+    let batch = Batch::Listed(replayer.cell.setting.shape, cakes);
+    let outcomes = engine.play(&batch, &mut |_| ()).map_err(damaged)?.clone();
+    let moves = engine.moves().chunks(cakes[0].1.len());
+    for (place, (&(index, cake), moves)) in cakes.iter().zip(moves).enumerate() {
+        let (moves, totals) = (moves.to_vec(), outcomes.totals[place]);
+        visit(&PlayedGame {
+            known_regret: outcomes.regrets.get(place).map(|regret| regret.lost),
+            ..replayer.played(index, cake, Game { moves, totals })
+        })?;
+    }
+    Ok(())
+}
+
+fn one_by_one<E: From<ReplayError>>(
+    replayer: &Replayer,
+    players: &[Spec; 2],
+    cakes: &[(u64, &[i64])],
+    mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
+) -> Result<(), E> {
+    let ([mut first, mut second], shape) = (
+        players.each_ref().map(Spec::build),
+        replayer.cell.setting.shape,
+    );
+    cakes.iter().try_for_each(|&(index, cake)| {
+        let seeds = Seat::BOTH.map(|seat| seat_seed(replayer.seed, index, seat));
+        let game = play(cake, shape, [first.as_mut(), second.as_mut()], seeds).map_err(damaged)?;
+        visit(&replayer.played(index, cake, game))
+    })
+}

@@ -1,0 +1,52 @@
+//! Single games, and finding a stored run's again. `report::transcripts` shows them.
+#![doc(hidden)]
+
+mod builtins;
+mod found;
+mod recorded;
+
+pub use found::{findings, found_games};
+pub use recorded::{ReplayError, with_game};
+pub use recorded::{Replayer, moves};
+
+use cake_game::{Game, Seat, Shape, Values};
+use cake_proto::records::Reason;
+
+/// The moves of a game, given its cell and its index.
+pub(crate) type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
+
+pub struct PlayedGame<'a> {
+    pub players: [&'a str; 2],
+    pub index: u64,
+    pub shape: Shape,
+    /// `None` for a user's cake.
+    pub values: Option<Values>,
+    /// What the user's file calls the cake.
+    pub name: Option<&'a str>,
+    pub cake: &'a [i64],
+    /// After a forfeit, as far as it went.
+    pub game: Game,
+    pub forfeit: Option<Forfeit>,
+    /// What each seat lost against perfect play, if the engine has told.
+    pub known_regret: Option<[u128; 2]>,
+}
+
+pub struct Forfeit {
+    pub seat: Seat,
+    pub reason: Reason,
+}
+
+impl PlayedGame<'_> {
+    /// `None` for a draw.
+    pub fn winner(&self) -> Option<Seat> {
+        let [first, second] = self.game.totals;
+        match &self.forfeit {
+            Some(forfeit) => Some(forfeit.seat.other()),
+            None => (first != second).then_some(if first > second {
+                Seat::First
+            } else {
+                Seat::Second
+            }),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Every recorded game of a run, one a row.
+
+use super::rows::{self, Extra};
+use crate::Format;
+use crate::games::{PlayedGame, ReplayError, Replayer, found_games};
+use cake_game::{Engine, Spec};
+use cake_plan::plan::{Cell, Plan};
+use cake_runner::builtin::estimated_game_nanos;
+use cake_store::{RunKey, Store, StoreError};
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+/// A chunk is cut to hold about this many slices, and to take no longer than this to play.
+const CHUNK_SLICES: usize = 1 << 15;
+const CHUNK_NANOS: f64 = 20e6;
+/// Room for the rows of most chunks.
+const CHUNK_BYTES: usize = 10 * CHUNK_SLICES;
+/// More would only wait for the one that writes.
+const MOST_THREADS: usize = 16;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error("games are exported as CSV or JSON only")]
+    Format,
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// What is stored does not give the game.
+    #[error(transparent)]
+    Replay(#[from] ReplayError),
+    #[error(transparent)]
+    Write(#[from] io::Error),
+    #[error("a thread of the export could not start, or ended early")]
+    Thread,
+}
+
+type Result<T> = std::result::Result<T, ExportError>;
+
+/// Some games of one batch.
+struct Chunk {
+    cell: usize,
+    games: Range<u64>,
+    first_of_batch: u64,
+    records: Arc<[u8]>,
+}
+
+/// Writes each recorded game of a run, in order, as a row of CSV or a line of JSON. A run that
+/// measured regret has each seat's. Built-in strategies play their games again, on several threads.
+pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) -> Result<()> {
+    let plan = &store.plan(run)?;
+    let search = plan
+        .search
+        .as_ref()
+        .map(|_| store.record_of_games(run))
+        .transpose()?;
+    let extra = if plan.regret {
+        Extra::Regret
+    } else {
+        Extra::Nothing
+    };
+    match format {
+        Format::Csv => rows::write_header(extra, &mut *out)?,
+        Format::Json => {}
+        _ => return Err(ExportError::Format),
+    }
+    if let Some(search) = &search {
+        return (found_games(search).iter())
+            .try_for_each(|game| write_row(game, format, extra, out));
+    }
+    // Chunks go to the threads round-robin, and their rows are taken in the same order.
+    thread::scope(|scope| {
+        let start = |_| {
+            let ((give, chunks), (finish, take)) = (sync_channel::<Chunk>(2), sync_channel(2));
+            let work = move || {
+                chunks
+                    .iter()
+                    .try_for_each(|chunk| finish.send(chunk.rows(plan, format, extra)).ok())
+            };
+            let thread = thread::Builder::new().spawn_scoped(scope, work);
+            thread
+                .map(|_| (give, take))
+                .map_err(|_| ExportError::Thread)
+        };
+        let threads = thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MOST_THREADS);
+        let channels = (0..threads).map(start).collect::<Result<Vec<_>>>()?;
+        let mut collect = |turn: usize| {
+            let rows = channels[turn % threads]
+                .1
+                .recv()
+                .map_err(|_| ExportError::Thread)??;
+            Ok(out.write_all(&rows)?)
+        };
+        let (ahead, mut sent) = (2 * threads, 0_usize);
+        each_chunk(store, run, plan, |chunk| {
+            sent.checked_sub(ahead).map_or(Ok(()), &mut collect)?;
+            channels[sent % threads]
+                .0
+                .send(chunk)
+                .map_err(|_| ExportError::Thread)?;
+            sent += 1;
+            Ok(())
+        })?;
+        (sent.saturating_sub(ahead)..sent).try_for_each(collect)
+    })
+}
+
+fn each_chunk(
+    store: &Store,
+    run: &RunKey,
+    plan: &Plan,
+    mut visit: impl FnMut(Chunk) -> Result<()>,
+) -> Result<()> {
+    for cell in plan.cells() {
+        let (size, mut next) = (chunk_games(&cell), 0);
+        while let Some((batch, records)) = store.batch_from(run, cell.index, next)? {
+            let records: Arc<[u8]> = records.into();
+            for start in batch.clone().step_by(size) {
+                let games = start..batch.end.min(start + size as u64);
+                visit(Chunk {
+                    cell: cell.index,
+                    games,
+                    first_of_batch: batch.start,
+                    records: records.clone(),
+                })?;
+            }
+            next = batch.end;
+        }
+    }
+    Ok(())
+}
+
+fn chunk_games(cell: &Cell) -> usize {
+    let slices = cell.setting.most_slices().max(1);
+    let nanos = match cell.players.map(|player| player.name().parse::<Spec>()) {
+        [Ok(first), Ok(second)] => estimated_game_nanos(&first, &second, slices, Engine::Auto),
+        _ => 0.0,
+    };
+    // A row's other fields take about as much room as 16 slices.
+    (CHUNK_SLICES / (slices + 16))
+        .min((CHUNK_NANOS / nanos) as usize)
+        .max(1)
+}
+
+impl Chunk {
+    fn rows(&self, plan: &Plan, format: Format, extra: Extra) -> Result<Vec<u8>> {
+        let replayer = Replayer {
+            seed: plan.seed,
+            cell: plan.cell(self.cell),
+            first_game: self.first_of_batch,
+            records: &self.records,
+            wants_regret: plan.regret,
+        };
+        let mut text = Vec::with_capacity(CHUNK_BYTES);
+        replayer.each(self.games.clone(), |game| {
+            write_row(game, format, extra, &mut text)
+        })?;
+        Ok(text)
+    }
+}
+
+fn write_row(
+    game: &PlayedGame,
+    format: Format,
+    extra: Extra,
+    out: &mut (impl Write + ?Sized),
+) -> Result<()> {
+    Ok(match format {
+        Format::Csv => rows::write_csv(game, extra, out),
+        _ => rows::write_json(game, extra, out),
+    }?)
+}

@@ -1,0 +1,222 @@
+//! A game move by move, with what each move lost against perfect play.
+
+use crate::document::{Section, Topic};
+use crate::games::PlayedGame;
+use crate::table::Table;
+use cake_game::{Position, Referee, Seat, Shape, Values, solve};
+use cake_plan::text::units::counted;
+use std::cmp::Reverse;
+
+/// Of a longer game, only the moves that matter most are shown.
+const MOST_MOVES: usize = 1000;
+const COSTLIEST_MOVES: usize = 30;
+const SHORT_TOTAL: i64 = 10_000_000;
+const MOST_VALUES: usize = 100;
+
+pub fn seat_name(seat: Seat) -> &'static str {
+    ["first", "second"][seat.index()]
+}
+
+pub fn side_of(position: &Position, slice: usize) -> &'static str {
+    match slice == position.left() {
+        _ if position.is_free_opening() => "opening",
+        true => "left",
+        false => "right",
+    }
+}
+
+/// What kind of cake it is, and its values, cut short if there are very many.
+pub fn cake_line(cake: &[i64], shape: Shape, values: Option<Values>) -> String {
+    let shown: Vec<String> = cake.iter().take(MOST_VALUES).map(i64::to_string).collect();
+    let more = if cake.len() > MOST_VALUES { " ..." } else { "" };
+    let from = values
+        .map(|values| format!(" from {values}"))
+        .unwrap_or_default();
+    format!(
+        "A {shape} of {}{from}: {}{more}",
+        counted(cake.len() as u64, "slice"),
+        shown.join(" ")
+    )
+}
+
+pub fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
+    let name = played
+        .name
+        .map(|name| format!(" ({name})"))
+        .unwrap_or_default();
+    let [first, second] = played.players;
+    let mut section = Section::new(
+        Topic::Run,
+        format!("Game {}{name}: {first} against {second}", played.index),
+    );
+    let analysis = Analysis::of(played, losses);
+    section.text(cake_line(played.cake, played.shape, played.values));
+    section.table(analysis.table(played));
+    if losses.len() > MOST_MOVES {
+        section.text("These are the opening and the costliest moves; --format json has all.");
+    }
+    section.text(result(played));
+    section.text(analysis.verdict(played));
+    section
+}
+
+fn player(played: &PlayedGame, seat: Seat) -> String {
+    format!("{} ({})", played.players[seat.index()], seat_name(seat))
+}
+
+fn result(played: &PlayedGame) -> String {
+    let totals = played.game.totals;
+    match (&played.forfeit, played.winner()) {
+        (Some(forfeit), _) => {
+            let (loser, winner) = (
+                player(played, forfeit.seat),
+                player(played, forfeit.seat.other()),
+            );
+            format!(
+                "Result: {loser} forfeits at move {} ({}), so {winner} wins.",
+                played.game.moves.len() + 1,
+                forfeit.reason.name()
+            )
+        }
+        (None, Some(seat)) => {
+            format!(
+                "Result: {} wins, {} to {}.",
+                player(played, seat),
+                totals[seat.index()],
+                totals[seat.other().index()]
+            )
+        }
+        (None, None) => format!("Result: a draw, {} each.", totals[0]),
+    }
+}
+
+struct Analysis<'a> {
+    losses: &'a [i64],
+    /// The first player's margin under perfect play.
+    value: i64,
+    /// The last move that turned a position which its player need not lose into one that they did.
+    losing_move: Option<usize>,
+}
+
+impl<'a> Analysis<'a> {
+    fn of(played: &PlayedGame, losses: &'a [i64]) -> Self {
+        let [first, second] = solve(played.cake, played.shape).totals;
+        let value = first - second;
+        let loser = played
+            .winner()
+            .filter(|_| played.forfeit.is_none())
+            .map(Seat::other);
+        let (mut movers_margin, mut losing_move) = (value, None);
+        for (turn, loss) in losses.iter().enumerate() {
+            if loser == Some(Seat::BOTH[turn % 2]) && movers_margin >= 0 && movers_margin - loss < 0
+            {
+                losing_move = Some(turn);
+            }
+            movers_margin = loss - movers_margin;
+        }
+        Analysis {
+            losses,
+            value,
+            losing_move,
+        }
+    }
+
+    /// The moves that lost anything, the costliest first.
+    fn mistakes(&self) -> Vec<usize> {
+        let mut turns: Vec<usize> = (0..self.losses.len())
+            .filter(|&turn| self.losses[turn] > 0)
+            .collect();
+        turns.sort_by_key(|&turn| Reverse(self.losses[turn]));
+        turns.truncate(COSTLIEST_MOVES);
+        turns
+    }
+
+    fn table(&self, played: &PlayedGame) -> Table {
+        let mistakes = self.mistakes();
+        let mut referee = Referee::new(played.cake, played.shape);
+        // Long totals would push the losses off the line.
+        let is_small = played.cake.iter().map(|value| value.abs()).sum::<i64>() < SHORT_TOTAL;
+        let totals = if is_small { 2 } else { 0 };
+        let table = Table::new()
+            .numbers(["move"])
+            .text("by")
+            .numbers(["slice"])
+            .text("end")
+            .numbers(["value"]);
+        let mut table = table
+            .numbers(Seat::BOTH.map(seat_name).into_iter().take(totals))
+            .numbers(["lost"])
+            .text("note");
+        for (turn, (&slice, &loss)) in played.game.moves.iter().zip(self.losses).enumerate() {
+            let (seat, side) = (
+                referee.position().turn(),
+                side_of(&referee.position(), slice),
+            );
+            if referee.take(slice).is_err() {
+                break;
+            }
+            let note = match turn {
+                _ if self.losing_move == Some(turn) => "◀ losing move",
+                _ if mistakes.first() == Some(&turn) => "◀ costliest",
+                _ => "",
+            };
+            if self.losses.len() <= MOST_MOVES
+                || turn == 0
+                || !note.is_empty()
+                || mistakes.contains(&turn)
+            {
+                let lost = if loss == 0 {
+                    ".".to_owned()
+                } else {
+                    loss.to_string()
+                };
+                let taken: [&dyn ToString; 5] = [
+                    &(turn + 1),
+                    &seat_name(seat),
+                    &slice,
+                    &side,
+                    &played.cake[slice],
+                ];
+                let sums = referee
+                    .totals()
+                    .map(|total| total.to_string())
+                    .into_iter()
+                    .take(totals);
+                table.row(
+                    taken
+                        .map(ToString::to_string)
+                        .into_iter()
+                        .chain(sums)
+                        .chain([lost, note.to_owned()]),
+                );
+            }
+        }
+        table
+    }
+
+    fn verdict(&self, played: &PlayedGame) -> String {
+        let perfect = match self.value {
+            0 => "Perfect play draws.".to_owned(),
+            value => format!(
+                "With perfect play the {} player wins by {}.",
+                if value > 0 { "first" } else { "second" },
+                value.abs()
+            ),
+        };
+        let lost = |seat: Seat| {
+            self.losses
+                .iter()
+                .skip(seat.index())
+                .step_by(2)
+                .map(|&loss| i128::from(loss))
+                .sum::<i128>()
+        };
+        let [first, second] =
+            Seat::BOTH.map(|seat| format!("{} {}", player(played, seat), lost(seat)));
+        let losing = self
+            .losing_move
+            .map(|turn| format!(" Move {} lost the game.", turn + 1))
+            .unwrap_or_default();
+        format!("{perfect} Points of margin lost against it: {first}, {second}.{losing}")
+    }
+}

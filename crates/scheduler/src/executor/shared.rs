@@ -1,0 +1,263 @@
+//! The scheduler behind a lock. Whoever brings it news, a playing thread or the broker link, also
+//! sends the jobs that follow. Each run's own thread only takes what there is to store, so a slow
+//! store holds up no other run.
+
+#[cfg(feature = "cluster")]
+use super::broker::{Command, Content, OpenRun};
+use super::overview::Usage;
+use super::threads::Threads;
+use crate::progress::{Progress, Wait};
+use crate::scheduler::{Games, GroupKey, Order, RunId, Scheduler};
+use cake_proto::{DetailedReply, Job};
+use cake_runner::bots::BotRegistry;
+use cake_runner::identity::random_word;
+use cake_runner::pool::Task;
+use cake_store::record::{Counters, RunSummary};
+use cake_store::{Ending, Entry};
+use sha2::{Digest, Sha256};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// A run with this many entries waiting for its store is sent nothing more.
+const MOST_UNSTORED: usize = 1024;
+/// Fewer entries wait for the run's next tick, as a commit costs far more than an entry in it.
+const FULL_COMMIT: usize = MOST_UNSTORED / 2;
+
+pub struct Shared(Mutex<State>);
+
+pub struct State {
+    pub scheduler: Scheduler,
+    pub outage: Option<Wait>,
+    pub usage: Usage,
+    /// The versions and protocols of workers that were heard, and cannot be used.
+    pub incompatible: BTreeSet<(String, u16)>,
+    #[cfg(feature = "cluster")]
+    pub link: Option<tokio::sync::mpsc::UnboundedSender<Command>>,
+    /// `None` once the executor is closed.
+    threads: Option<Threads>,
+    runs: BTreeMap<RunId, Signals>,
+}
+
+#[derive(Clone, Default)]
+struct Signals {
+    has_news: Arc<Condvar>,
+    has_ended: Arc<AtomicBool>,
+}
+
+impl Shared {
+    pub fn new(threads: Threads) -> Arc<Shared> {
+        Arc::new(Shared(Mutex::new(State {
+            scheduler: Scheduler::new(random_word() >> 12),
+            outage: None,
+            usage: Usage::default(),
+            incompatible: BTreeSet::new(),
+            #[cfg(feature = "cluster")]
+            link: None,
+            threads: Some(threads),
+            runs: BTreeMap::new(),
+        })))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes a change, and acts on it.
+    pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
+        let state = &mut *self.lock();
+        let value = change(state);
+        self.act(state);
+        value
+    }
+
+    fn act(self: &Arc<Self>, state: &mut State) {
+        let mut audits = Vec::new();
+        for (&id, signals) in &state.runs {
+            let has_ended = state.scheduler.ending(id).is_some();
+            let Some(run) = state.scheduler.run_mut(id) else {
+                continue;
+            };
+            let unstored = run.work.entries().len();
+            run.is_paused = has_ended || unstored >= MOST_UNSTORED;
+            audits.extend(std::iter::from_fn(|| run.work.next_audit()).map(|job| (id, job)));
+            if has_ended || unstored >= FULL_COMMIT {
+                signals.has_news.notify_one();
+            }
+        }
+        for (id, job) in audits {
+            self.play_here(state, id, job, true, Scheduler::on_audit);
+        }
+        while state.outage.is_none()
+            && let Some(order) = state.scheduler.next_order()
+        {
+            if let Order {
+                run,
+                job,
+                group: GroupKey::Local,
+                ..
+            } = order
+            {
+                let on_reply =
+                    |scheduler: &mut Scheduler, run, reply| _ = scheduler.on_reply(run, reply);
+                self.play_here(state, run, job, false, on_reply);
+            } else {
+                #[cfg(feature = "cluster")]
+                state.tell_link(Command::Send(Box::new(order)));
+            }
+        }
+    }
+
+    fn play_here(
+        self: &Arc<Self>,
+        state: &State,
+        run: RunId,
+        job: Job,
+        whole: bool,
+        on_reply: fn(&mut Scheduler, RunId, DetailedReply),
+    ) {
+        let (Some(threads), Some(signals)) = (&state.threads, state.runs.get(&run)) else {
+            return;
+        };
+        let shared = self.clone();
+        let mut task = Task::new(job.into(), move |reply| {
+            shared.update(|state| on_reply(&mut state.scheduler, run, reply))
+        });
+        (task.whole, task.abandon) = (whole, signals.has_ended.clone());
+        threads.submit(task);
+    }
+
+    /// Tells the link to end, and gives up the threads, which must be waited for without the lock.
+    pub fn close(&self) -> Option<Threads> {
+        let mut state = self.lock();
+        #[cfg(feature = "cluster")]
+        drop(state.link.take());
+        state.threads.take()
+    }
+}
+
+#[cfg(feature = "cluster")]
+impl State {
+    fn tell_link(&self, command: Command) {
+        if let Some(link) = &self.link {
+            let _ = link.send(command);
+        }
+    }
+}
+
+/// A run on an executor. Dropping it takes the run off, and abandons its jobs.
+pub struct Attachment<'a> {
+    shared: &'a Arc<Shared>,
+    id: RunId,
+    signals: Signals,
+    /// The threads hold it only weakly.
+    _bots: Arc<BotRegistry>,
+}
+
+/// A run's state, with the entries that lead up to it.
+pub struct News {
+    pub entries: Vec<Entry>,
+    pub ending: Option<Ending>,
+    pub counters: Counters,
+    pub in_flight: usize,
+    pub workers: usize,
+}
+
+impl<'a> Attachment<'a> {
+    pub fn new(
+        executor: &'a super::Executor,
+        run: &RunSummary,
+        games: Games,
+        bots: Arc<BotRegistry>,
+        most_batches: Option<usize>,
+    ) -> Self {
+        let (shared, id, signals) = (&executor.shared, random_word(), Signals::default());
+        let (name, counters) = (&run.id, run.counters);
+        // Workers need to tell owners apart, and no more.
+        let owner = Sha256::digest(&run.owner)[..6]
+            .iter()
+            .fold(0, |word, &byte| word << 8 | u64::from(byte));
+        #[cfg(feature = "cluster")]
+        let open = OpenRun::new(name, owner, Content::of(games.plan()));
+        shared.update(|state| {
+            state
+                .threads
+                .iter()
+                .for_each(|threads| threads.add_run(name, &bots));
+            state
+                .scheduler
+                .add_run(id, games, counters, tracing::Span::current());
+            if let Some(run) = state.scheduler.run_mut(id) {
+                (run.owner, run.most_batches) = (owner, most_batches);
+            }
+            state.runs.insert(id, signals.clone());
+            #[cfg(feature = "cluster")]
+            state.tell_link(Command::Open(id, open));
+        });
+        Attachment {
+            shared,
+            id,
+            signals,
+            _bots: bots,
+        }
+    }
+
+    /// Waits until there is much to store or the run has ended, but no longer than `timeout`.
+    pub fn next_news(&self, timeout: Duration) -> News {
+        let is_quiet = |state: &mut State| {
+            state.scheduler.ending(self.id).is_none()
+                && state
+                    .scheduler
+                    .run_mut(self.id)
+                    .is_some_and(|run| run.work.entries().len() < FULL_COMMIT)
+        };
+        let waited =
+            self.signals
+                .has_news
+                .wait_timeout_while(self.shared.lock(), timeout, is_quiet);
+        let state = &mut *waited.unwrap_or_else(PoisonError::into_inner).0;
+        let run = state.scheduler.run_mut(self.id);
+        let (entries, counters) = run
+            .map(|run| (std::mem::take(run.work.entries()), run.counters))
+            .unwrap_or_default();
+        if let Some(run) = state.scheduler.run(self.id) {
+            state.usage.add(run.work.plan(), &entries);
+        }
+        let news = News {
+            entries,
+            counters,
+            ending: state.scheduler.ending(self.id),
+            in_flight: state.scheduler.in_flight(self.id),
+            workers: state.scheduler.workers(),
+        };
+        self.shared.act(state);
+        news
+    }
+
+    /// Finding a lack of workers takes a look at every cell, so it is done only on request.
+    pub fn progress(&self, find_lack: bool) -> Progress {
+        let state = self.shared.lock();
+        let games = state.scheduler.run(self.id).map(|run| &run.work);
+        let (done, planned) = games.map(Games::progress).unwrap_or_default();
+        let lack = || find_lack.then(|| state.scheduler.lack(self.id)).flatten();
+        Progress {
+            done,
+            planned,
+            waiting_for: state.outage.clone().or_else(lack),
+            has_played_every_cell: games.is_some_and(Games::has_played_every_cell),
+        }
+    }
+}
+
+impl Drop for Attachment<'_> {
+    fn drop(&mut self) {
+        self.signals.has_ended.store(true, Ordering::Relaxed);
+        self.shared.update(|state| {
+            state.scheduler.remove_run(self.id);
+            state.runs.remove(&self.id);
+            #[cfg(feature = "cluster")]
+            state.tell_link(Command::Close(self.id));
+        });
+    }
+}

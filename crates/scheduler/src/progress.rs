@@ -1,0 +1,54 @@
+//! What a run tells its caller while it is played.
+
+use cake_game::Engine;
+use cake_runner::bots::entry::Language;
+use std::fmt;
+
+/// How far a run is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// Games recorded, before a resume too.
+    pub done: u64,
+    /// Under a stopping rule this falls as cells stop.
+    pub planned: u64,
+    pub waiting_for: Option<Wait>,
+    /// Each unfinished cell has had a result since the run was taken up, so none ends the process.
+    pub has_played_every_cell: bool,
+}
+
+/// Why a run, or a part of it, cannot go on. It goes on by itself once the cause is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wait {
+    NoWorker,
+    NoEngine(Engine),
+    /// Each with the start of its hash.
+    MissingBots(Vec<String>),
+    /// No worker accepts entries in these languages.
+    MissingLanguages(Vec<Language>),
+    /// The workers are of a release that knows no searches, parameters or tests on margin.
+    OldWorkers,
+    BrokerLost,
+    /// With the broker's reason, such as `low on memory`.
+    BrokerAlarm(String),
+}
+
+impl fmt::Display for Wait {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Wait::NoWorker => write!(formatter, "no worker is attached"),
+            Wait::NoEngine(engine) => write!(formatter, "no worker has the {engine} engine"),
+            Wait::MissingBots(bots) => {
+                write!(formatter, "missing bots: no worker has {}", bots.join(", "))
+            }
+            Wait::MissingLanguages(languages) => {
+                let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
+                write!(formatter, "no worker plays entries in {}", names.join(", "))
+            }
+            Wait::OldWorkers => write!(formatter, "no worker is new enough for this run"),
+            Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
+            Wait::BrokerAlarm(reason) => {
+                write!(formatter, "the broker takes no messages, as it is {reason}")
+            }
+        }
+    }
+}

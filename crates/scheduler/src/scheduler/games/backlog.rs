@@ -1,0 +1,34 @@
+//! How much work a run has left.
+
+use super::Games;
+use super::abilities::can_play;
+use super::coverage;
+use crate::backlog::{Forecast, Waiting};
+
+impl Games {
+    /// The thread time that the missing games should take.
+    pub fn backlog_seconds(&self) -> f64 {
+        let of_cell = |cell| self.missing_games(cell) as f64 * self.pace(cell).game_seconds();
+        (0..self.cells.len()).map(of_cell).sum()
+    }
+
+    /// The missing games of each unfinished cell.
+    pub fn waiting(&self, forecast: &Forecast) -> impl Iterator<Item = Waiting> {
+        let plan = self.plan();
+        let unfinished = (0..self.cells.len()).filter(|&cell| self.missing_games(cell) > 0);
+        unfinished.map(move |cell| {
+            let (games, players) = (self.missing_games(cell), plan.cell(cell).players);
+            Waiting {
+                seconds: games as f64 * self.pace(cell).game_seconds(),
+                most_threads: games.div_ceil(plan.batch_games.unwrap_or(1).max(1)),
+                has_entry: players.iter().any(|player| plan.entry(player).is_some()),
+                demand: forecast.demand(|abilities| can_play(abilities, plan, cell)),
+            }
+        })
+    }
+
+    fn missing_games(&self, cell: usize) -> u64 {
+        let cell = &self.cells[cell];
+        cell.end.saturating_sub(coverage::count(&cell.recorded))
+    }
+}

@@ -1,0 +1,110 @@
+//! Decides what is sent where, and which results count.
+//!
+//! A state machine without sockets, threads or a clock: the executor tells it what happened, and
+//! takes from it jobs to send and entries to store. `delivery` sees all runs and knows nothing of
+//! games; `games` is one run's [`work::Work`], and knows nothing of workers. This file joins them.
+
+// Without a broker nothing is lost or announced, and the executor asks for less.
+#![cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
+
+mod delivery;
+mod games;
+#[cfg(test)]
+mod tests;
+mod work;
+
+pub use delivery::{GroupKey, QueueKind, RunId, WorkerState};
+pub use games::Games;
+pub use work::{Abilities, Offer};
+
+use crate::progress::Wait;
+use cake_proto::{DetailedReply, Job, Outcome, Reply};
+use cake_store::Ending;
+use games::{Batch, Taken};
+use std::time::Duration;
+
+pub type Scheduler = delivery::Delivery<Games>;
+pub type Order = delivery::Order<Job>;
+
+impl Scheduler {
+    /// Returns `false` if the reply was refused, and should be set aside.
+    pub fn on_reply(&mut self, id: RunId, DetailedReply { reply, details }: DetailedReply) -> bool {
+        let Reply {
+            ticket,
+            sample,
+            outcome,
+        } = reply;
+        let (job, worker) = (ticket.batch, sample.worker.clone());
+        let batch = Batch {
+            cell: ticket.cell as usize,
+            games: ticket.games.clone(),
+        };
+        let was_sent = self.has_sent(id, job, |sent| *sent == batch);
+        let Some(run) = self.run_mut(id) else {
+            return true;
+        };
+        if !was_sent || !run.work.could_have_issued(&ticket) {
+            self.on_garbage(
+                id,
+                &format!("a result from worker {worker} is of another run or grid"),
+            );
+            return false;
+        }
+        let took = Duration::from_nanos(sample.wall_nanos);
+        let taken = match outcome {
+            Outcome::Played(played) => run.work.take(&ticket, played, details, sample),
+            unplayed => {
+                self.on_unplayed(job, worker, unplayed);
+                return true;
+            }
+        };
+        run.counters.duplicates += u64::from(taken == Taken::Duplicate);
+        run.counters.audited += u64::from(taken == Taken::Confirming);
+        self.on_seen(job);
+        if taken == Taken::Refused {
+            let cause = format!("the counts from worker {worker} do not fit their batch");
+            self.on_garbage(id, &cause);
+            self.on_refused(job, &cause);
+        } else {
+            self.on_done(job, took);
+        }
+        taken != Taken::Refused
+    }
+
+    fn on_unplayed(&mut self, job: u64, worker: String, outcome: Outcome) {
+        self.on_seen(job);
+        match outcome {
+            Outcome::Started => self.on_begun_alone(job, worker),
+            Outcome::Orphaned => self.on_orphaned(job),
+            Outcome::Failed(cause) => self.on_failed(job, &format!("on worker {worker}: {cause}")),
+            Outcome::Returned | Outcome::Played(_) => self.on_returned(job),
+        }
+    }
+
+    pub fn on_garbage(&mut self, id: RunId, why: &str) {
+        if let Some(run) = self.run_mut(id) {
+            run.counters.refused += 1;
+            run.span
+                .in_scope(|| tracing::warn!("set a message aside: {why}"));
+        }
+    }
+
+    pub fn on_audit(&mut self, id: RunId, reply: DetailedReply) {
+        if let Some(run) = self.run_mut(id) {
+            run.counters.audited += u64::from(run.work.on_audit(reply));
+        }
+    }
+
+    pub fn ending(&self, id: RunId) -> Option<Ending> {
+        let run = self.run(id)?;
+        run.work
+            .ending()
+            .or(run.failure.clone().map(Ending::Failed))
+    }
+
+    /// Why some of the run's remaining games cannot be sent anywhere, if that is so.
+    pub fn lack(&self, id: RunId) -> Option<Wait> {
+        let run = self.run(id)?;
+        run.work.lack(&self.workers_for(run))
+    }
+}

@@ -1,0 +1,294 @@
+use super::world::{add_run, announcement, honest_reply, worker};
+use super::{attended, counters, orders, plan, process_bot};
+use crate::progress::Wait;
+use crate::scheduler::delivery::Delivery;
+use crate::scheduler::work::{Abilities, Cost, Work};
+use crate::scheduler::{GroupKey, Scheduler};
+use cake_plan::plan::StopRule;
+use cake_proto::{DetailedReply, Details, Job, NotableGame, Outcome};
+use cake_runner::runner::reply;
+use std::time::Duration;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+/// Time passes, in which "ann" announces that she holds these jobs, or is silent.
+fn wait(scheduler: &mut Scheduler, seconds: u32, held: Option<&[u64]>) {
+    for _ in 0..seconds {
+        if let Some(held) = held {
+            let mut announcement = announcement(&worker("ann", 1));
+            announcement.presence.held = held.to_vec();
+            scheduler.on_announcement(&announcement);
+        }
+        scheduler.on_tick(SECOND);
+    }
+}
+
+fn answer(scheduler: &mut Scheduler, job: &Job, outcome: Outcome) {
+    assert!(scheduler.on_reply(0, reply(&worker("ann", 1), job, outcome).into()));
+}
+
+fn one_batch() -> Scheduler {
+    let mut plan = plan(1, StopRule::AllGames, None);
+    plan.pairs.truncate(1);
+    attended(&plan)
+}
+
+#[test]
+fn nothing_is_sent_without_a_worker_and_the_window_grows_with_them() {
+    let mut scheduler = Scheduler::new(0);
+    add_run(
+        &mut scheduler,
+        0,
+        &plan(1_000_000_000_000, StopRule::AllGames, Some(1 << 22)),
+    );
+    assert!(orders(&mut scheduler).is_empty());
+    assert_eq!(scheduler.lack(0), Some(Wait::NoWorker));
+    (0..1000).for_each(|number| scheduler.on_announcement(&announcement(&worker(number, 4))));
+    assert_eq!(orders(&mut scheduler).len(), 8001);
+    assert_eq!(scheduler.lack(0), None);
+}
+
+#[test]
+fn a_slow_batch_and_those_queued_behind_it_are_never_overdue() {
+    let mut scheduler = attended(&plan(1 << 30, StopRule::AllGames, Some(1 << 22)));
+    assert_eq!(orders(&mut scheduler).len(), 3);
+    wait(&mut scheduler, 600, Some(&[0, 1]));
+    assert!(orders(&mut scheduler).is_empty());
+}
+
+#[test]
+fn a_batch_goes_only_to_workers_with_its_bots() {
+    let mut plan = plan(3, StopRule::AllGames, None);
+    plan.players[1] = process_bot();
+    plan.pairs = vec![[0, 0], [0, 1]];
+    let mut scheduler = attended(&plan);
+    let cells: Vec<u32> = orders(&mut scheduler)
+        .iter()
+        .map(|order| order.job.ticket.cell)
+        .collect();
+    assert_eq!(cells, [0]);
+    assert_eq!(
+        scheduler.lack(0),
+        Some(Wait::MissingBots(vec!["mine (abc)".into()]))
+    );
+    scheduler.on_announcement(
+        &worker("bob", 1)
+            .presence("with-bots".into(), vec!["abc".into()])
+            .into(),
+    );
+    let (sent, group) = (
+        orders(&mut scheduler),
+        GroupKey::SharedQueue("with-bots".into()),
+    );
+    assert!(
+        !sent.is_empty()
+            && sent
+                .iter()
+                .all(|order| order.group == group && order.job.ticket.cell == 1)
+    );
+}
+
+#[test]
+fn a_result_that_is_not_of_its_batch_is_refused() {
+    let changes: [fn(&mut DetailedReply); 9] = [
+        |sent| sent.reply.ticket.run.push('x'),
+        |sent| sent.reply.ticket.plan += 1,
+        |sent| sent.reply.ticket.batch = u64::MAX,
+        |sent| sent.reply.ticket.cell = 9,
+        |sent| sent.reply.ticket.games = u64::MAX - 1..u64::MAX,
+        |sent| sent.reply.outcome = Outcome::Played(cake_proto::Played::default()),
+        |sent| {
+            let Outcome::Played(played) = &mut sent.reply.outcome else {
+                unreachable!()
+            };
+            played.sides[0].tally.wins += 1;
+        },
+        |sent| sent.details = vec![Details::default(); 2],
+        |sent| {
+            sent.details.push(Details::default());
+            sent.details[0].worst_regret[1] = Some(NotableGame {
+                game: 10,
+                points: 1,
+            });
+        },
+    ];
+    for change in changes {
+        let mut scheduler = attended(&plan(10, StopRule::AllGames, None));
+        let mut sent = honest_reply(&worker("ann", 1), &orders(&mut scheduler)[0].job).into();
+        change(&mut sent);
+        assert!(!scheduler.on_reply(0, sent));
+        assert_eq!(
+            (
+                counters(&scheduler).refused,
+                scheduler.run(0).unwrap().work.progress().0
+            ),
+            (1, 0)
+        );
+    }
+}
+
+#[test]
+fn a_batch_given_back_is_never_blamed() {
+    let mut scheduler = one_batch();
+    for _ in 0..100 {
+        let job = scheduler.next_order().unwrap().job;
+        assert!(!job.alone);
+        answer(&mut scheduler, &job, Outcome::Returned);
+    }
+    assert_eq!(
+        (scheduler.ending(0), counters(&scheduler)),
+        (None, Default::default())
+    );
+}
+
+#[test]
+fn a_slow_game_outlives_any_number_of_dropped_connections() {
+    let mut scheduler = one_batch();
+    let job = scheduler.next_order().unwrap().job;
+    for round in 0..20 {
+        wait(&mut scheduler, 5, Some(&[job.ticket.batch]));
+        match round % 2 {
+            0 => answer(&mut scheduler, &job, Outcome::Orphaned),
+            _ => scheduler.on_disconnect(),
+        }
+        wait(&mut scheduler, 2, None);
+    }
+    assert!(scheduler.on_reply(0, honest_reply(&worker("ann", 1), &job).into()));
+    assert_eq!(scheduler.run(0).unwrap().work.progress(), (1, 1));
+    assert_eq!(counters(&scheduler), Default::default());
+}
+
+#[test]
+fn a_worker_that_is_heard_again_did_not_die() {
+    let mut scheduler = one_batch();
+    for round in 0..10 {
+        let job = scheduler.next_order().unwrap().job;
+        assert_eq!(job.alone, round >= 2);
+        answer(
+            &mut scheduler,
+            &job,
+            if job.alone {
+                Outcome::Started
+            } else {
+                Outcome::Orphaned
+            },
+        );
+        wait(&mut scheduler, 10, None);
+        assert_eq!(counters(&scheduler).failures, u64::from(job.alone));
+        wait(&mut scheduler, 1, Some(&[]));
+    }
+    assert_eq!(
+        (scheduler.ending(0), counters(&scheduler).failures),
+        (None, 0)
+    );
+}
+
+/// Another kind of work: endless jobs of this length, which delivery is told take a second.
+struct Endless(Duration);
+
+impl Work for Endless {
+    type Batch = ();
+    type Job = (u64, Duration);
+
+    fn cut(&mut self, _: &Abilities, _: usize) -> Option<()> {
+        Some(())
+    }
+
+    fn cut_for_idle(&mut self, _: &Abilities) -> Option<Self::Batch> {
+        None
+    }
+
+    fn suits(&self, (): &(), _: &Abilities) -> bool {
+        true
+    }
+
+    fn remainder(&self, (): &()) -> Vec<()> {
+        Vec::new()
+    }
+
+    fn release(&mut self, (): &()) {}
+
+    fn job(&self, (): &(), id: u64, _: bool) -> (Self::Job, Cost) {
+        (
+            (id, self.0),
+            Cost {
+                time: SECOND,
+                is_quick: false,
+            },
+        )
+    }
+
+    fn programs(&self, (): &()) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn retain_abilities(&mut self, _: &[Abilities]) {}
+
+    fn describe(&self, (): &()) -> String {
+        String::new()
+    }
+}
+
+#[test]
+fn ten_runs_of_one_owner_get_as_much_time_as_anothers_one() {
+    let mut delivery = Delivery::new(0);
+    delivery.add_local_threads(1);
+    for id in 0..11 {
+        let work = Endless(Duration::from_millis(20 + 15 * id));
+        delivery.add_run(id, work, Default::default(), tracing::Span::none());
+        delivery.run_mut(id).unwrap().owner = id.min(1);
+    }
+    let mut used = [Duration::ZERO; 11];
+    while used.iter().sum::<Duration>() < 600 * SECOND {
+        let order = delivery.next_order().unwrap();
+        delivery.on_done(order.job.0, order.job.1);
+        used[order.run as usize] += order.job.1;
+    }
+    let is_near = |time: &Duration, seconds| time.abs_diff(seconds * SECOND) < 2 * SECOND;
+    assert!(is_near(&used[0], 300), "{used:?}");
+    assert!(used[1..].iter().all(|time| is_near(time, 30)), "{used:?}");
+}
+
+#[test]
+fn runs_share_threads_by_time_and_a_late_one_has_saved_nothing_up() {
+    let mut delivery = Delivery::new(0);
+    delivery.add_local_threads(1);
+    let mut used = Vec::new();
+    for (id, millis) in (0..).zip([10_000, 7, 200]) {
+        delivery.add_run(
+            id,
+            Endless(Duration::from_millis(millis)),
+            Default::default(),
+            tracing::Span::none(),
+        );
+        used = vec![Duration::ZERO; id as usize + 1];
+        while used.iter().sum::<Duration>() < 600 * SECOND {
+            let order = delivery.next_order().unwrap();
+            delivery.on_done(order.job.0, order.job.1);
+            used[order.run as usize] += order.job.1;
+        }
+    }
+    assert!(
+        used.iter()
+            .all(|time| time.abs_diff(200 * SECOND) <= 10 * SECOND),
+        "{used:?}"
+    );
+}
+
+#[test]
+fn a_worker_that_announces_itself_seldom_keeps_its_jobs_until_it_misses_two_announcements() {
+    let mut scheduler = attended(&plan(2, StopRule::AllGames, Some(2)));
+    let mut seldom = announcement(&worker("ann", 1));
+    seldom.period_factor = 5.into();
+    seldom.presence.held = orders(&mut scheduler)
+        .iter()
+        .map(|order| order.job.ticket.batch)
+        .collect();
+    scheduler.on_announcement(&seldom);
+    let mut resent_after = |seconds| {
+        scheduler.on_tick(Duration::from_secs(seconds));
+        scheduler.on_announcement(&announcement(&worker("bob", 1)));
+        (scheduler.workers(), orders(&mut scheduler).len())
+    };
+    assert_eq!([25, 1, 1].map(&mut resent_after), [(2, 0), (1, 0), (1, 2)]);
+}

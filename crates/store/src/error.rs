@@ -1,0 +1,124 @@
+//! Why the store could not do what was asked.
+
+use rusqlite::{ErrorCode, ffi};
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// `run` is an id, or `last` for the latest run of `owner`.
+    #[error("there is no run {} in {}", wanted(run, owner), path.display())]
+    NoSuchRun {
+        run: String,
+        owner: String,
+        path: PathBuf,
+    },
+    #[error("run {run} is being driven by another process")]
+    Locked { run: String },
+    /// `command` began the run.
+    #[error("run {run} is one of `{command}`, which has no {lacks}")]
+    OtherKind {
+        run: String,
+        command: &'static str,
+        lacks: &'static str,
+    },
+    #[error("there is no home directory to keep the store in")]
+    NoHome,
+    /// A stop token ended a wait for another process.
+    #[error("stopped while waiting for the store")]
+    Stopped,
+    #[error("cannot use the store {}: it is a folder", path.display())]
+    Folder { path: PathBuf },
+    #[error("{} is not a Cake Arena store, and was left as it is", path.display())]
+    Foreign { path: PathBuf },
+    #[error(
+        "the store {} is of the newer format {format}, and this version ({}) reads up to format {}",
+        path.display(), env!("CARGO_PKG_VERSION"), super::migrate::FORMAT
+    )]
+    NewerFormat { path: PathBuf, format: i32 },
+    #[error("cannot write to the store {}: the disk is full", path.display())]
+    Full { path: PathBuf },
+    #[error("cannot write to the store {}: it or its folder is read-only", path.display())]
+    ReadOnly { path: PathBuf },
+    #[error("the store {} is damaged: {cause}", path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("cannot use the store {}: {cause}", path.display())]
+    Unusable { path: PathBuf, cause: String },
+}
+
+pub(super) type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+impl StoreError {
+    #[doc(hidden)]
+    pub fn other_kind(
+        run: &super::RunKey,
+        plan: &cake_plan::plan::Plan,
+        lacks: &'static str,
+    ) -> Self {
+        StoreError::OtherKind {
+            run: run.id.clone(),
+            command: plan.command_name(),
+            lacks,
+        }
+    }
+}
+
+fn wanted(run: &str, owner: &str) -> String {
+    match run {
+        "last" => format!("of yours ({owner})"),
+        id => format!("`{id}`"),
+    }
+}
+
+/// One of SQLite's errors, for what our own checks find.
+pub(super) fn failure(code: i32, cause: impl Display) -> rusqlite::Error {
+    rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(cause.to_string()))
+}
+
+pub(super) fn damaged(cause: impl Display) -> rusqlite::Error {
+    failure(ffi::SQLITE_CORRUPT, cause)
+}
+
+pub(super) fn classify(path: &Path, error: rusqlite::Error) -> StoreError {
+    let (path, mut cause) = (path.to_owned(), error.to_string());
+    match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => StoreError::Foreign { path },
+        Some(ErrorCode::ReadOnly) => StoreError::ReadOnly { path },
+        Some(ErrorCode::DiskFull) => StoreError::Full { path },
+        // SQLite names a full disk only if it meets it while writing a page.
+        Some(ErrorCode::SystemIoFailure | ErrorCode::CannotOpen) if is_disk_full(&path) => {
+            StoreError::Full { path }
+        }
+        // Our queries fit our tables, so a missing column or a value of another type is damage too.
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
+            if let rusqlite::Error::SqlInputError { msg, .. } = error {
+                cause = msg;
+            }
+            StoreError::Damaged { path, cause }
+        }
+        _ => {
+            if error.sqlite_extended_error_code() == Some(ffi::SQLITE_IOERR_WRITE) {
+                cause += ", as when a quota or a limit on the size of files is reached";
+            }
+            StoreError::Unusable { path, cause }
+        }
+    }
+}
+
+pub(super) fn classify_io(path: &Path, error: io::Error) -> StoreError {
+    let (path, cause) = (path.to_owned(), error.to_string());
+    match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => StoreError::Full { path },
+        io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => {
+            StoreError::ReadOnly { path }
+        }
+        _ => StoreError::Unusable { path, cause },
+    }
+}
+
+/// Whether there is no room even for the index of the write-ahead log.
+fn is_disk_full(path: &Path) -> bool {
+    rustix::fs::statvfs(path.parent().unwrap_or(path))
+        .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < 64 << 10)
+}

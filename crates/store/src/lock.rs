@@ -1,0 +1,92 @@
+//! One process at a time drives a run. The system frees a file lock however its holder ends.
+
+use super::error::{Result, StoreError, classify_io};
+use super::migrate::Version;
+use super::{RunKey, Store};
+use std::fs::{File, TryLockError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The right to drive a run, until it is dropped.
+pub struct RunLock {
+    _file: File,
+    path: PathBuf,
+}
+
+/// The right to serve a store, until it is dropped.
+pub struct ServiceLock {
+    _lock: RunLock,
+}
+
+impl Store {
+    /// `None` if another process serves this store.
+    pub fn lock_service(&self) -> Result<Option<ServiceLock>> {
+        match self.lock_id("service") {
+            Err(StoreError::Locked { .. }) => Ok(None),
+            locked => locked.map(|_lock| Some(ServiceLock { _lock })),
+        }
+    }
+
+    /// A store of an older format is upgraded first, as a run is driven only in the current one.
+    pub fn lock(&self, run: &RunKey) -> Result<RunLock> {
+        if self.version()? != Version::Current {
+            // Refuse a run that an older version drives, rather than wait for it.
+            drop(self.lock_id(&run.id)?);
+            self.upgrade()?;
+        }
+        self.lock_id(&run.id)
+    }
+
+    pub(super) fn lock_id(&self, id: &str) -> Result<RunLock> {
+        let path = lock_path(&self.path, id);
+        // A process that only asks whether the run is driven holds the lock for a moment too.
+        for _ in 0..20 {
+            match try_lock(&path).map_err(|cause| classify_io(&self.path, cause))? {
+                Some(file) => return Ok(RunLock { _file: file, path }),
+                None => std::thread::sleep(Duration::from_millis(10)),
+            }
+        }
+        Err(StoreError::Locked { run: id.to_owned() })
+    }
+
+    pub fn is_driven(&self, id: &str) -> bool {
+        is_driven(&self.path, id)
+    }
+}
+
+pub(super) fn is_driven(store: &Path, id: &str) -> bool {
+    File::open(lock_path(store, id))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Every format has these names, so that versions see each other's locks.
+fn lock_path(store: &Path, id: &str) -> PathBuf {
+    let mut name = store.as_os_str().to_owned();
+    name.push(format!("-{id}.lock"));
+    name.into()
+}
+
+fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    // Another user's file can be locked, though not written.
+    let file =
+        File::open(path).or_else(|_| File::options().append(true).create(true).open(path))?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(None),
+        Err(TryLockError::Error(error)) => return Err(error),
+    }
+    // The last holder may have removed the file since we opened it.
+    let ours = file.metadata()?.ino();
+    Ok(path
+        .metadata()
+        .is_ok_and(|named| named.ino() == ours)
+        .then_some(file))
+}
+
+impl Drop for RunLock {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,238 @@
+//! Finding a store, making one, and refusing a file that is not one.
+
+use super::error::{Result, StoreError, classify, classify_io};
+use super::migrate::{self, Version};
+use super::{Notice, Sql, Store};
+use cake_plan::StopToken;
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_LOG_ON_CLOSE;
+use rusqlite::{Connection, OpenFlags};
+use rustix::fs::{Access, access};
+use std::cell::RefCell;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How long SQLite waits by itself, between our looks at the stop token.
+const BUSY_TIMEOUT: Duration = Duration::from_millis(100);
+
+type Listener = dyn Fn(&Notice) + Send + Sync;
+
+/// How to open a store.
+#[derive(Clone, Default)]
+pub struct StoreOptions {
+    pub(super) owner: Option<String>,
+    pub(super) is_served: bool,
+    stop: StopToken,
+    pub(super) listener: Option<Arc<Listener>>,
+}
+
+impl Store {
+    /// `cake-arena/runs.db` in the user's data folder.
+    pub fn default_path() -> Result<PathBuf> {
+        use etcetera::BaseStrategy;
+        let folders = etcetera::choose_base_strategy().map_err(|_| StoreError::NoHome)?;
+        Ok(folders.data_dir().join("cake-arena/runs.db"))
+    }
+
+    /// [`StoreOptions::open`], with the defaults.
+    pub fn open(path: &Path) -> Result<Store> {
+        StoreOptions::new().open(path)
+    }
+
+    /// [`StoreOptions::open_existing`], with the defaults.
+    pub fn open_existing(path: &Path) -> Result<Store> {
+        StoreOptions::new().open_existing(path)
+    }
+}
+
+impl StoreOptions {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Who owns new runs, and whose run `last` is. The default is the name of the process's user.
+    pub fn owner(mut self, name: impl Into<String>) -> Self {
+        self.owner = Some(name.into());
+        self
+    }
+
+    /// For a store whose reports are read elsewhere, so that their commands do not name its path.
+    pub fn served(mut self) -> Self {
+        self.is_served = true;
+        self
+    }
+
+    /// As [`Store::set_stop_token`], and for the waits of opening too.
+    pub fn stop_token(mut self, stop: StopToken) -> Self {
+        self.stop = stop;
+        self
+    }
+
+    pub fn on_notice(mut self, listener: impl Fn(&Notice) + Send + Sync + 'static) -> Self {
+        self.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// Makes the store and its folder if need be, and upgrades a store of an older format.
+    pub fn open(&self, path: &Path) -> Result<Store> {
+        let path = match existing(path)? {
+            Some(path) => path,
+            None => new_file(path).map_err(|cause| classify_io(path, cause))?,
+        };
+        let (store, _) = self.connect_to_write(&path)?;
+        store.upgrade()?;
+        Ok(store)
+    }
+
+    /// To change runs that are there. A store that does not exist is empty, and is not made. One of
+    /// an older format is upgraded only when a run is resumed or deleted, so that its runs can be
+    /// cancelled at once.
+    pub fn open_to_change(&self, path: &Path) -> Result<Store> {
+        let opened = existing(path)?.map(|path| self.connect_to_write(&path));
+        self.or_empty(opened.transpose()?, path)
+    }
+
+    /// Only to read. A store that does not exist is empty, and one of an older format stays as it is.
+    pub fn open_existing(&self, path: &Path) -> Result<Store> {
+        let opened = existing(path)?.map(|path| self.connect_to_read(&path));
+        let store = self.or_empty(opened.transpose()?, path)?;
+        store.when_free(|| store.connection.pragma_update(None, "query_only", true))?;
+        Ok(store)
+    }
+
+    pub fn owner_name(&self) -> String {
+        self.owner
+            .clone()
+            .or_else(|| whoami::username().ok())
+            .unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw()))
+    }
+
+    fn connect_to_write(&self, path: &Path) -> Result<(Store, Version)> {
+        if !is_writable(path) {
+            return Err(StoreError::ReadOnly { path: path.into() });
+        }
+        self.identify(path, connect(path))
+    }
+
+    fn connect_to_read(&self, path: &Path) -> Result<(Store, Version)> {
+        // Otherwise SQLite would leave read-only files behind, which later writers could not use.
+        if is_writable(path) || log_of(path).exists() {
+            match self.identify(path, connect(path)) {
+                Err(
+                    StoreError::ReadOnly { .. }
+                    | StoreError::Full { .. }
+                    | StoreError::Unusable { .. },
+                ) => {}
+                opened => return opened,
+            }
+        }
+        self.identify(path, connect_without_side_files(path))
+    }
+
+    fn or_empty(&self, opened: Option<(Store, Version)>, path: &Path) -> Result<Store> {
+        match opened {
+            Some((store, version)) if version != Version::Blank => Ok(store),
+            _ => Ok(self.identify(path, migrate::empty())?.0),
+        }
+    }
+
+    fn identify(&self, path: &Path, connection: Sql<Connection>) -> Result<(Store, Version)> {
+        let store = Store {
+            connection: connection.map_err(|cause| classify(path, cause))?,
+            path: path.to_owned(),
+            options: self.clone(),
+            stop: RefCell::new(self.stop.clone()),
+        };
+        // Closing moves a killed process's log into the file, which we may have to leave as it is.
+        store.keep_log_on_close(has_log(path))?;
+        let version = store.version()?;
+        if version >= Version::Format2 {
+            store.keep_log_on_close(false)?;
+        }
+        // With a write-ahead log, a commit survives kill -9 without waiting for the disk. A power
+        // cut may cost the last batches, which `resume` plays again, but leaves the store whole.
+        let settings = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608";
+        store.when_free(|| store.connection.execute_batch(settings))?;
+        store.connection.set_prepared_statement_cache_capacity(32);
+        Ok((store, version))
+    }
+}
+
+impl Store {
+    pub(super) fn keep_log_on_close(&self, keep: bool) -> Result<()> {
+        self.when_free(|| self.connection.set_db_config(KEEP_LOG_ON_CLOSE, keep))
+            .map(drop)
+    }
+}
+
+/// The path is canonical, so that two names of one store share their runs' locks, and so that
+/// SQLite takes no name for a URI or for `:memory:`.
+fn existing(path: &Path) -> Result<Option<PathBuf>> {
+    let found = path
+        .canonicalize()
+        .and_then(|canonical| Ok((canonical.metadata()?, canonical)));
+    let path = path.to_owned();
+    match found {
+        Ok((file, _)) if file.is_dir() => Err(StoreError::Folder { path }),
+        // SQLite takes a file of one byte for an empty one.
+        Ok((file, _)) if file.len() == 1 || !file.is_file() => Err(StoreError::Foreign { path }),
+        Ok((_, canonical)) => Ok(Some(canonical)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(StoreError::Unusable {
+            path,
+            cause: error.to_string(),
+        }),
+    }
+}
+
+fn new_file(path: &Path) -> std::io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    access(folder, Access::WRITE_OK)?;
+    // By SQLite, as closing a file of our own would drop the locks of this process's connections.
+    Connection::open(&path).map_err(std::io::Error::other)?;
+    path.canonicalize()
+}
+
+pub(super) fn connect(path: &Path) -> Sql<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
+}
+
+/// For a read-only folder or a full disk, where SQLite cannot make its `-wal` and `-shm` files.
+/// It takes no locks.
+fn connect_without_side_files(path: &Path) -> Sql<Connection> {
+    let bytes = path.as_os_str().as_bytes().iter();
+    let escaped: String = bytes.map(|byte| format!("%{byte:02x}")).collect();
+    // An immutable file is read without its log.
+    let mode = if has_log(path) {
+        "vfs=unix-none"
+    } else {
+        "immutable=1"
+    };
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let connection = Connection::open_with_flags(format!("file:{escaped}?{mode}"), flags)?;
+    // This keeps the log's index in memory.
+    connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+    Ok(connection)
+}
+
+fn is_writable(path: &Path) -> bool {
+    [path, path.parent().unwrap_or(path)]
+        .iter()
+        .all(|path| access(*path, Access::WRITE_OK).is_ok())
+}
+
+fn log_of(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
+}
+
+fn has_log(path: &Path) -> bool {
+    log_of(path).metadata().is_ok_and(|log| log.len() > 0)
+}

@@ -1,0 +1,142 @@
+//! The runs that a service has accepted, and must see to their end.
+
+use super::checksum::{integer, put, verify};
+use super::error::Result;
+use super::rows::RunRow;
+use super::{Db, RunKey, Sql, Store};
+use crate::record::Status;
+use rusqlite::types::ValueRef;
+use rusqlite::{OptionalExtension, Row};
+
+/// What asked a service for a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    /// The same owner cannot make a second run with it.
+    pub key: Option<String>,
+    /// Tells whether a request with the same key asks for the same.
+    pub body_hash: String,
+}
+
+/// An accepted run that has not ended.
+#[derive(Clone, Debug)]
+pub struct DueRun {
+    pub key: RunKey,
+    pub owner: String,
+    /// As last given to [`Store::set_crashes`].
+    pub crashes: u32,
+}
+
+#[derive(Default)]
+struct ServedRow {
+    request: Request,
+    crashes: u32,
+}
+
+impl ServedRow {
+    fn get(db: Db, run: &RunRow) -> Sql<ServedRow> {
+        let sql = "SELECT * FROM served WHERE run = ?";
+        let found = db.query_row(sql, [run.seq], Self::read).optional()?;
+        Ok(found.unwrap_or_default())
+    }
+
+    fn read(row: &Row) -> Sql<ServedRow> {
+        verify(row, "the request for a run")?;
+        Ok(ServedRow {
+            request: Request {
+                key: row.get("key")?,
+                body_hash: row.get("body")?,
+            },
+            crashes: row.get("crashes")?,
+        })
+    }
+
+    fn put(&self, db: Db, run: &RunRow) -> Sql<()> {
+        let sql = "INSERT INTO served VALUES (?, ?, ?, ?, ?, ?)
+                   ON CONFLICT (run) DO UPDATE SET crashes = excluded.crashes, crc = excluded.crc";
+        let columns = [
+            integer(run.seq),
+            (&*run.owner).into(),
+            (self.request.key.as_deref()).map_or(ValueRef::Null, Into::into),
+            (&*self.request.body_hash).into(),
+            integer(self.crashes),
+        ];
+        put(&db, sql, &columns)
+    }
+}
+
+pub fn accept(db: Db, run: &RunRow, request: &Request) -> Sql<()> {
+    let (request, crashes) = (request.clone(), 0);
+    ServedRow { request, crashes }.put(db, run)
+}
+
+impl Store {
+    /// The run that the owner has asked for with this key, and that request.
+    pub fn find_request(&self, key: &str) -> Result<Option<(RunKey, Request)>> {
+        let sql = "SELECT * FROM served WHERE owner = ? AND key = ?";
+        self.read(|db| {
+            let read = |row: &Row| {
+                let seq = row.get("run")?;
+                let id =
+                    db.query_row("SELECT id FROM run WHERE seq = ?", [seq], |run| run.get(0))?;
+                Ok((RunKey { seq, id }, ServedRow::read(row)?.request))
+            };
+            (db.query_row(sql, [&self.options.owner_name(), key], read)).optional()
+        })
+    }
+
+    /// Oldest first. A damaged run is logged and left out, so that it holds up no other.
+    pub fn due_runs(&self) -> Result<Vec<DueRun>> {
+        self.read(|db| {
+            let sql = "SELECT * FROM run WHERE seq IN (SELECT run FROM served) ORDER BY seq";
+            let (mut query, mut due) = (db.prepare(sql)?, Vec::new());
+            for run in query.query_map([], RunRow::read)? {
+                let found = run.and_then(|run| match run.status {
+                    Status::Interrupted => Ok(Some(DueRun {
+                        crashes: ServedRow::get(db, &run)?.crashes,
+                        key: run.key(),
+                        owner: run.owner,
+                    })),
+                    _ => Ok(None),
+                });
+                match found {
+                    Ok(run) => due.extend(run),
+                    Err(cause) => tracing::warn!("a run is not resumed: {cause}"),
+                }
+            }
+            Ok(due)
+        })
+    }
+
+    /// Makes a run that is not complete one of [`Self::due_runs`], with no crashes.
+    pub fn make_due(&self, run: &RunKey) -> Result<()> {
+        let change = |db: Db, mut run: RunRow| {
+            if run.status != Status::Complete {
+                (run.status, run.cause) = (Status::Interrupted, None);
+            }
+            set_crashes(db, &run, 0).and_then(|()| run.put(db))
+        };
+        self.write_durably(|db| RunRow::get(db, run)?.map(|row| change(db, row)).transpose())?
+            .ok_or_else(|| self.no_such_run(&run.id))
+    }
+
+    /// A process that dies can record nothing, so a service counts a crash beforehand, and takes it
+    /// back when none came.
+    pub fn set_crashes(&self, run: &RunKey, crashes: u32) -> Result<()> {
+        self.write_run(run, |db, run| set_crashes(db, &run, crashes))
+    }
+
+    /// Ends a run that is unfinished as failed. It can be resumed.
+    pub fn fail(&self, run: &RunKey, cause: &str) -> Result<()> {
+        self.write_run(run, |db, mut run| {
+            if run.status == Status::Interrupted {
+                (run.status, run.cause) = (Status::Failed, Some(cause.to_owned()));
+            }
+            run.put(db)
+        })
+    }
+}
+
+fn set_crashes(db: Db, run: &RunRow, crashes: u32) -> Sql<()> {
+    let row = ServedRow::get(db, run)?;
+    ServedRow { crashes, ..row }.put(db, run)
+}

@@ -1,0 +1,5 @@
+//! Logging and Prometheus metrics, for both programs.
+
+pub mod arguments;
+pub mod logging;
+pub mod metrics;
