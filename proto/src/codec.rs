@@ -2,14 +2,11 @@
 //! and the body. Jobs, replies and content are bincode, in which the order of fields and variants is the
 //! format: changing it needs a new [`PROTOCOL`].
 
-use crate::{
-    Announcement, DetailedReply, Details, Job, JobByHash, Piece, PieceRequest, Presence, Reply,
-    RollCall, RunList,
-};
+use crate::{Announcement, Job, Piece, PieceRequest, Presence, Reply, RollCall, RunList};
 use bincode::config::standard;
 use serde::{Serialize, de::DeserializeOwned};
 
-pub const PROTOCOL: u16 = 1;
+pub const PROTOCOL: u16 = 2;
 /// Below the 16 MiB that RabbitMQ 4 accepts.
 pub const MAX_MESSAGE_BYTES: usize = 15 << 20;
 
@@ -32,12 +29,10 @@ pub enum Message {
 #[non_exhaustive]
 pub enum AnyMessage {
     Job(Box<Job>),
-    /// Without details, it is encoded as [`Message::Reply`] is.
-    Reply(Box<DetailedReply>),
+    Reply(Box<Reply>),
     Announcement(Announcement),
     RollCall(RollCall),
     RunList(RunList),
-    JobByHash(Box<JobByHash>),
     PieceRequest(PieceRequest),
     Piece(Piece),
 }
@@ -74,7 +69,7 @@ pub fn decode(bytes: &[u8]) -> Result<Message, CodecError> {
 pub(crate) fn narrow(message: AnyMessage) -> Result<Message, CodecError> {
     match message {
         AnyMessage::Job(job) => Ok(Message::Job(job)),
-        AnyMessage::Reply(detailed) => Ok(Message::Reply(Box::new(detailed.reply))),
+        AnyMessage::Reply(reply) => Ok(Message::Reply(reply)),
         AnyMessage::Announcement(announcement) => Ok(Message::Presence(announcement.presence)),
         AnyMessage::RollCall(call) => Ok(Message::RollCall(call)),
         _ => Err(damaged("its kind is unknown")),
@@ -85,11 +80,10 @@ impl AnyMessage {
     pub fn encode(&self) -> Result<Vec<u8>, CodecError> {
         match self {
             AnyMessage::Job(job) => frame(b'J', &to_bincode(job)?),
-            AnyMessage::Reply(detailed) => encode_reply(detailed),
+            AnyMessage::Reply(reply) => encode_reply(reply),
             AnyMessage::Announcement(announcement) => frame(b'P', &to_json(announcement)?),
             AnyMessage::RollCall(call) => frame(b'C', &to_json(call)?),
             AnyMessage::RunList(list) => frame(b'L', &to_json(list)?),
-            AnyMessage::JobByHash(job) => frame(b'H', &to_bincode(job)?),
             AnyMessage::PieceRequest(request) => frame(b'Q', &to_bincode(request)?),
             AnyMessage::Piece(piece) => frame(b'B', &to_bincode(piece)?),
         }
@@ -107,30 +101,18 @@ impl AnyMessage {
             (b'C', _) => AnyMessage::RollCall(from_json(body)?),
             (b'J', PROTOCOL) => AnyMessage::Job(from_bincode(body)?),
             (b'L', PROTOCOL) => AnyMessage::RunList(from_json(body)?),
-            (b'H', PROTOCOL) => AnyMessage::JobByHash(from_bincode(body)?),
             (b'Q', PROTOCOL) => AnyMessage::PieceRequest(from_bincode(body)?),
             (b'B', PROTOCOL) => AnyMessage::Piece(from_bincode(body)?),
-            (b'R', PROTOCOL) => AnyMessage::Reply(Box::new(from_bincode::<Reply>(body)?.into())),
-            (b'D', PROTOCOL) => {
-                let (reply, details): (Reply, Vec<u8>) = from_bincode(body)?;
-                let details = from_json(&details)?;
-                AnyMessage::Reply(Box::new(DetailedReply { reply, details }))
-            }
+            (b'R', PROTOCOL) => AnyMessage::Reply(from_bincode(body)?),
             (_, PROTOCOL) => return Err(damaged("its kind is unknown")),
             (_, other) => return Err(CodecError::Version(other)),
         })
     }
 }
 
-/// As [`AnyMessage::Reply`], for a sender that keeps the reply. The details are JSON within it.
-pub fn encode_reply(
-    DetailedReply { reply, details }: &DetailedReply,
-) -> Result<Vec<u8>, CodecError> {
-    if details.iter().all(|side| *side == Details::default()) {
-        frame(b'R', &to_bincode(reply)?)
-    } else {
-        frame(b'D', &to_bincode(&(reply, to_json(details)?))?)
-    }
+/// As [`AnyMessage::Reply`], for a sender that keeps the reply.
+pub fn encode_reply(reply: &Reply) -> Result<Vec<u8>, CodecError> {
+    frame(b'R', &to_bincode(reply)?)
 }
 
 fn frame(kind: u8, body: &[u8]) -> Result<Vec<u8>, CodecError> {

@@ -1,38 +1,24 @@
-//! Modules and entries, which a job names by hash and a worker fetches once, piece by piece.
+//! Modules and bundles, which a job names by hash and a worker fetches once, piece by piece.
 
-use crate::{Job, Player};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 /// Small enough not to hold up the jobs and heartbeats that share a connection with it.
 pub const PIECE_BYTES: usize = 256 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum ContentKind {
     Module,
-    Entry,
+    Bundle,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ContentId {
     pub kind: ContentKind,
     pub hash: String,
 }
 
-/// A job whose modules are left empty, and whose process bots may be entries.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct JobByHash {
-    pub job: Job,
-    /// By seat.
-    is_entry: [bool; 2],
-}
-
 /// A worker's request for one piece, sent to the results queue of a run that has the content.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PieceRequest {
     pub content: ContentId,
     pub offset: u64,
@@ -42,7 +28,6 @@ pub struct PieceRequest {
 
 /// The answer to a [`PieceRequest`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Piece {
     pub content: ContentId,
     /// Of the whole content; `None` if the run has no such content.
@@ -57,32 +42,6 @@ impl ContentId {
             kind,
             hash: hash.to_owned(),
         }
-    }
-}
-
-impl JobByHash {
-    /// `is_entry` is asked about the hash of each process bot.
-    pub fn new(mut job: Job, is_entry: impl Fn(&str) -> bool) -> Self {
-        let is_entry = job.players.each_mut().map(|player| match player {
-            Player::Builtin(_) => false,
-            Player::Process { hash, .. } => is_entry(hash),
-            Player::Wasm { module, .. } => {
-                *module = Arc::default();
-                false
-            }
-        });
-        JobByHash { job, is_entry }
-    }
-
-    /// What a worker must have before it can play the job.
-    pub fn needs(&self) -> Vec<ContentId> {
-        let seats = self.job.players.iter().zip(self.is_entry);
-        let needs = seats.filter_map(|seat| match seat {
-            (Player::Wasm { hash, .. }, _) => Some(ContentId::new(ContentKind::Module, hash)),
-            (Player::Process { hash, .. }, true) => Some(ContentId::new(ContentKind::Entry, hash)),
-            _ => None,
-        });
-        needs.collect()
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Timed {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeatCost {
-    /// By the name of the engine. A bot's time is under `plain`.
+    /// The times by the name of the engine. A bot's time is under `plain`.
     pub engines: BTreeMap<String, Timed>,
     /// The most memory held at once in any game timed on the plain engine.
     pub peak_bytes: u64,
@@ -53,9 +53,9 @@ pub struct ResourceSample {
     pub threads: u32,
     pub wall_nanos: u64,
     /// The part of `wall_nanos` spent starting bots for the first game. More games would not add to it.
-    #[serde(default)]
     pub warm_up_nanos: u64,
-    /// Of the playing thread and its bots. Divided by `wall_nanos`, it is the CPU occupation.
+    /// The CPU time of the playing thread and its bots. Divided by `wall_nanos`, it is the CPU
+    /// occupation.
     pub cpu_nanos: u64,
     /// The worker process's peak so far.
     pub resident_bytes: u64,

@@ -5,32 +5,29 @@ use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-/// Like a tally, it merges in any order.
+/// What some chains have found. Like a tally, it merges in any order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
 pub struct Findings {
+    /// The number of cakes that the chains have tried.
     pub evaluated: u64,
     /// Whether a player's moves depend on its seed.
     pub is_random: bool,
-    /// The worst first, and one of each class.
+    /// The worst cake comes first, and no two are of one class.
     pub cakes: Vec<FoundCake>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
 pub struct FoundCake {
     pub cake: Vec<i64>,
-    /// Equal for cakes that are rotations, mirror images or multiples of each other.
+    /// The class is equal for cakes that are rotations, mirror images or multiples of each other.
     pub class: u64,
     /// The games that it was judged on.
     pub games: u64,
-    /// Over those, the numerator and the positive denominator of its value. Lower is worse.
+    /// The numerator and the positive denominator of its value over those games. Lower is worse.
     pub fraction: [i64; 2],
-    /// Of the first of them, or of the game that was forfeited.
+    /// The moves of the first of those games, or of the game that was forfeited.
     pub moves: Vec<usize>,
-    /// By the strategy under test.
+    /// The forfeit of the strategy under test, if it lost a game so.
     pub forfeit: Option<FirstForfeit>,
 }
 
@@ -53,7 +50,7 @@ impl Findings {
 }
 
 impl FoundCake {
-    /// Forfeits, then by value, and among equals the one with the smallest slices.
+    /// Forfeits come first, then the lowest values, and among equals the smallest slices.
     pub fn order(&self, other: &FoundCake) -> Ordering {
         let key = |one: &FoundCake, other: &FoundCake| {
             let value = i128::from(one.fraction[0]) * i128::from(other.fraction[1].max(1));

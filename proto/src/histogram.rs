@@ -20,6 +20,25 @@ fn shift_for(lowest: i64, highest: i64) -> u32 {
 }
 
 impl MarginHistogram {
+    /// Rebuilds a histogram from its [`span`](Self::span) and its [`counts`](Self::counts). The
+    /// result is `None` if those do not go together.
+    pub fn from_parts(lowest: i64, highest: i64, counts: Vec<u64>) -> Option<Self> {
+        if counts.is_empty() {
+            return Some(Self::default());
+        }
+        let histogram = MarginHistogram {
+            lowest,
+            highest,
+            counts,
+        };
+        histogram.is_well_formed().then_some(histogram)
+    }
+
+    /// The count of each bin, from the lowest margins up.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
     pub fn add_all(&mut self, margins: &[i64]) {
         if let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) {
             self.add_spanning(lowest, highest, margins.iter().copied());
@@ -121,6 +140,16 @@ mod tests {
         assert_eq!(of(&[0, 64]).bin_width(), 2);
         let filled: Vec<_> = of(&[-3, -4, 100]).bins().filter(|bin| bin.1 > 0).collect();
         assert_eq!(filled, [(-4, 2), (100, 1)]);
+    }
+
+    #[test]
+    fn a_histogram_is_rebuilt_only_from_parts_that_go_together() {
+        let whole = of(&[-3, 100]);
+        let rebuilt =
+            |lowest, highest| MarginHistogram::from_parts(lowest, highest, whole.counts().to_vec());
+        assert_eq!(rebuilt(-3, 100), Some(whole.clone()));
+        assert_eq!(rebuilt(-3, 10), None);
+        assert_eq!(rebuilt(100, -3), None);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Cake Arena's messages, their encoding, and the way they travel over RabbitMQ.
 //!
+//! Start with [`Job`], which asks two [`Player`]s for a batch of games, and with its [`Reply`].
+//!
 //! Strategies, shapes, distributions and engines travel by name, so that a new one needs no new
 //! message version. The order of fields and variants is the wire format: see `codec`.
 
@@ -8,25 +10,29 @@ pub mod broker;
 pub mod codec;
 mod content;
 mod cost;
-mod details;
 mod findings;
 mod histogram;
 mod job;
+mod language;
+pub mod params;
 mod periods;
+mod player;
 mod presence;
 pub mod records;
 mod reply;
 mod run_list;
 mod tally;
 
-pub use content::{ContentId, ContentKind, JobByHash, PIECE_BYTES, Piece, PieceRequest};
+pub use content::{ContentId, ContentKind, PIECE_BYTES, Piece, PieceRequest};
 pub use cost::{ResourceSample, SeatCost, Timed};
-pub use details::{DetailedReply, Details, PairedMargins};
 pub use findings::{Findings, FoundCake};
 pub use histogram::MarginHistogram;
-pub use job::{BotLimits, Cakes, Job, Player, Ticket};
+pub use job::{Cakes, ChainSearch, Job, JobKind, Ticket};
+pub use language::Language;
+pub use params::{Params, ParamsError};
 pub use periods::PeriodFactor;
+pub use player::{BotLimits, Player, PlayerKind};
 pub use presence::{Announcement, PRESENCE_PERIOD, Presence, RollCall};
-pub use reply::{Outcome, Played, Reply, Side};
+pub use reply::{Outcome, PairedMargins, Played, Reply, Side, WorstRegrets};
 pub use run_list::{ListedRun, RUN_LIST_PERIOD, RunList, RunQueue};
 pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};

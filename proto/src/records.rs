@@ -13,11 +13,15 @@
 //!
 //! A game on a ring of 32 slices takes 7 bytes.
 
+use strum::{EnumString, FromRepr, IntoStaticStr, VariantArray};
+
 const VERSION: u8 = 1;
 const MAX_SLICES: usize = 10_000_000;
 
 /// Why a game was forfeited. The discriminants are the codes in a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[repr(u8)]
 pub enum Reason {
     Illegal = 1,
     Nonsense = 2,
@@ -30,18 +34,8 @@ pub enum Reason {
 }
 
 impl Reason {
-    const ALL: [Reason; 7] = [
-        Reason::Illegal,
-        Reason::Nonsense,
-        Reason::Crash,
-        Reason::Timeout,
-        Reason::Flood,
-        Reason::Memory,
-        Reason::Skipped,
-    ];
-
     pub fn named(name: &str) -> Option<Reason> {
-        Self::ALL.into_iter().find(|reason| reason.name() == name)
+        name.parse().ok()
     }
 
     /// Whether a reason of this name is the bot's doing alone. The others depend on the machine too.
@@ -49,17 +43,9 @@ impl Reason {
         [Reason::Illegal.name(), Reason::Nonsense.name()].contains(&name)
     }
 
-    /// As tallies, reports and metrics spell it.
+    /// The name in tallies, reports and metrics.
     pub fn name(self) -> &'static str {
-        match self {
-            Reason::Illegal => "illegal",
-            Reason::Nonsense => "nonsense",
-            Reason::Crash => "crash",
-            Reason::Timeout => "timeout",
-            Reason::Flood => "flood",
-            Reason::Memory => "memory",
-            Reason::Skipped => "skipped",
-        }
+        self.into()
     }
 }
 
@@ -149,7 +135,7 @@ impl Reader<'_> {
         let ring = head & 1 == 1;
         let forfeit = match head >> 1 {
             0 => None,
-            code => Some(*Reason::ALL.iter().find(|&&reason| reason as u8 == code)?),
+            code => Some(Reason::from_repr(code)?),
         };
         let slices = self.number_below(MAX_SLICES + 1).filter(|&n| n > 0)?;
         let count = match forfeit {
@@ -225,7 +211,8 @@ mod tests {
         assert_eq!(written(&games), bytes);
         assert_eq!(read(&bytes).collect::<Result<Vec<_>, _>>().unwrap(), games);
         assert_eq!(games[2].forfeit_by(), Some((1, Reason::Timeout)));
-        let codes = Reason::ALL.map(|reason| format!("{}={}", reason as u8, reason.name()));
+        let spelt = |&reason: &Reason| format!("{}={}", reason as u8, reason.name());
+        let codes: Vec<String> = Reason::VARIANTS.iter().map(spelt).collect();
         assert_eq!(
             codes.join(" "),
             "1=illegal 2=nonsense 3=crash 4=timeout 5=flood 6=memory 7=skipped"
@@ -248,7 +235,7 @@ mod tests {
             let mut moves: Vec<usize> = rights.iter().enumerate()
                 .filter_map(|(turn, &right)| if right && !(ring && turn == 0) { rest.pop_back() } else { rest.pop_front() })
                 .collect();
-            let forfeit = Reason::ALL.get(code).copied();
+            let forfeit = Reason::VARIANTS.get(code).copied();
             moves.truncate(forfeit.map_or(slices, |_| cut % slices));
             GameRecord { ring, slices, moves, forfeit }
         }

@@ -1,6 +1,6 @@
 //! What a worker answers.
 
-use crate::{ResourceSample, SeatCost, Tally, Ticket};
+use crate::{Findings, NotableGame, ResourceSample, SeatCost, Tally, Ticket};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,23 +13,24 @@ pub struct Reply {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Played(Played),
-    /// The batch panicked or could not be played; with the cause.
+    /// The batch panicked or could not be played, for this reason.
     Failed(String),
     /// A batch to be played alone has begun. If nothing follows, it killed its worker.
     Started,
-    /// Given back unplayed, through no fault of the batch.
+    /// The batch is given back unplayed, through no fault of its own.
     Returned,
-    /// Given back unplayed, because the worker that had it before vanished with it.
+    /// The batch is given back unplayed, because the worker that had it before vanished with it.
     Orphaned,
 }
 
 /// The first games of a ticket's range: all of them, unless the worker ran out of time or room.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Played {
-    /// One; for a mirrored job two, the second with the seats swapped.
+    /// There is one side. A mirrored job has a second, with the seats swapped.
     pub sides: Vec<Side>,
-    /// For a mirrored job: cakes on which the job's first player took 0, ½, 1, 1½ and 2 points.
+    /// For a mirrored job, the cakes on which the job's first player took 0, ½, 1, 1½ and 2 points.
     pub pentanomial: [u64; 5],
+    pub paired: PairedMargins,
 }
 
 /// Consecutive games of one cell.
@@ -39,10 +40,59 @@ pub struct Side {
     pub seats: [SeatCost; 2],
     /// The engine that played the games.
     pub engine: String,
-    /// Thread CPU time of playing them, cakes and tallies included, without cost sample and regret.
+    /// The thread's CPU time for them. It includes making cakes and tallies, but neither the cost
+    /// sample nor regret.
     pub play_nanos: u64,
     /// The moves of every game if a bot played, else empty.
     pub records: Vec<u8>,
+    /// It is empty unless the job asked for regret.
+    pub worst_regrets: WorstRegrets,
+    /// It is empty unless the games are the chains of a search.
+    pub findings: Findings,
+}
+
+/// The game in which each seat lost most against perfect play. Like a tally, it merges in any order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WorstRegrets {
+    /// The number of games that they were chosen from. A stored run may have regret for more games
+    /// than this, and then its worst games are not known.
+    pub games: u64,
+    /// The `points` of each game are that seat's loss.
+    pub seats: [Option<NotableGame>; 2],
+}
+
+/// The margins of a mirrored job's first player, with a cake's two games added up. A forfeit counts
+/// as the cake's worst margin: all its values, taken as positive, against the bot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PairedMargins {
+    pub cakes: u64,
+    pub sum: i128,
+    pub squares: u128,
+}
+
+impl PairedMargins {
+    pub fn add_cake(&mut self, margin: i64) {
+        self.merge(&PairedMargins {
+            cakes: 1,
+            sum: margin.into(),
+            squares: u128::from(margin.unsigned_abs()).pow(2),
+        });
+    }
+
+    pub fn merge(&mut self, other: &PairedMargins) {
+        self.cakes = self.cakes.saturating_add(other.cakes);
+        self.sum = self.sum.saturating_add(other.sum);
+        self.squares = self.squares.saturating_add(other.squares);
+    }
+}
+
+impl WorstRegrets {
+    pub fn merge(&mut self, other: &WorstRegrets) {
+        self.games = self.games.saturating_add(other.games);
+        for (ours, theirs) in self.seats.iter_mut().zip(other.seats) {
+            *ours = NotableGame::higher(*ours, theirs);
+        }
+    }
 }
 
 impl Played {
