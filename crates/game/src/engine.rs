@@ -1,11 +1,24 @@
 //! The engines, and which of them this CPU can run.
 
-use crate::error::{InputError, find_name};
-use std::fmt;
+use crate::error::{InputError, find_variant};
 use std::str::FromStr;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
 /// Every engine plays the same games.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Engine {
     /// The best that the CPU has.
     #[default]
@@ -19,22 +32,8 @@ pub enum Engine {
 }
 
 impl Engine {
-    const ALL: [Engine; 5] = [
-        Self::Auto,
-        Self::Plain,
-        Self::Portable,
-        Self::Avx2,
-        Self::Avx512,
-    ];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Engine::Auto => "auto",
-            Engine::Plain => "plain",
-            Engine::Portable => "portable",
-            Engine::Avx2 => "avx2",
-            Engine::Avx512 => "avx512",
-        }
+        self.into()
     }
 
     pub fn is_available(self) -> bool {
@@ -51,8 +50,9 @@ impl Engine {
 
     /// The engines that this CPU can run, without `Auto`; the best is last.
     pub fn available() -> Vec<Engine> {
-        let named = Self::ALL[1..].iter().copied();
-        named.filter(|engine| engine.is_available()).collect()
+        let all = <Self as VariantArray>::VARIANTS.iter().copied();
+        all.filter(|&engine| engine != Engine::Auto && engine.is_available())
+            .collect()
     }
 
     /// The engine that this one stands for on this CPU, which is never `Auto`.
@@ -76,12 +76,6 @@ impl FromStr for Engine {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        find_name("engine", text, &Self::ALL.map(Engine::name)).map(|index| Self::ALL[index])
-    }
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        find_variant("engine", text)
     }
 }

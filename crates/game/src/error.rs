@@ -1,6 +1,7 @@
 //! Refusals of names, sizes and values.
 
 use crate::wording::{excerpt, nearest};
+use strum::{VariantArray, VariantNames};
 
 /// Why an input was refused, in one line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,4 +24,13 @@ pub(crate) fn find_name(what: &str, text: &str, names: &[&str]) -> Result<usize,
         .iter()
         .position(|name| name.eq_ignore_ascii_case(text.trim()))
         .ok_or_else(|| InputError::unknown(what, text.trim(), names))
+}
+
+/// As [`find_name`], among the variants of an enum.
+pub(crate) fn find_variant<T>(what: &str, text: &str) -> Result<T, InputError>
+where
+    T: Copy + VariantArray + VariantNames,
+{
+    let index = find_name(what, text, <T as VariantNames>::VARIANTS)?;
+    Ok(<T as VariantArray>::VARIANTS[index])
 }

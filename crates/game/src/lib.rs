@@ -3,6 +3,8 @@
 //! Two players take turns at a ring of numbered slices. The first takes any slice; from then on
 //! each takes one of the two beside the gap. The larger sum wins.
 //!
+//! Start with [`Position`] and [`Referee`] for the rules, and with [`Strategy`] for the players.
+//!
 //! ```
 //! use cake_game::{Shape, Spec, play, solve};
 //!
@@ -26,10 +28,9 @@ mod referee;
 pub mod search;
 mod seeds;
 mod solver;
-mod spec;
 mod strategies;
+mod strategy;
 mod vector;
-#[doc(hidden)]
 pub mod wording;
 
 pub use cakes::{CakeKind, Values, check_cake};
@@ -39,6 +40,6 @@ pub use position::{Position, Seat, Shape};
 pub use referee::{Game, IllegalMove, Referee, play};
 pub use seeds::seat_seed;
 pub use solver::{GameRegret, Solution, best_move, move_losses, solve};
-pub use spec::Spec;
-pub use strategies::{Family, Strategy, registry};
+pub use strategies::{Family, Spec, registry};
+pub use strategy::Strategy;
 pub use vector::{Batch, Outcomes, Phase, VectorEngine, estimated_vector_nanos, has_vector_form};

@@ -1,10 +1,25 @@
 //! What a player sees.
 
-use crate::error::{InputError, find_name};
-use std::fmt;
+use crate::error::{InputError, find_variant};
 use std::str::FromStr;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Shape {
     /// The first move takes any slice.
     #[default]
@@ -14,13 +29,8 @@ pub enum Shape {
 }
 
 impl Shape {
-    const ALL: [Shape; 2] = [Shape::Ring, Shape::Row];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Shape::Ring => "ring",
-            Shape::Row => "row",
-        }
+        self.into()
     }
 }
 
@@ -28,13 +38,7 @@ impl FromStr for Shape {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        find_name("shape", text, &Self::ALL.map(Shape::name)).map(|index| Self::ALL[index])
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        find_variant("shape", text)
     }
 }
 

@@ -53,7 +53,6 @@ impl CakeKind {
     }
 
     /// A cake from the caller's generator, for cakes that nobody may foresee.
-    #[doc(hidden)]
     pub fn draw(&self, rng: &mut impl rand::Rng) -> Vec<i64> {
         let mut cake = vec![0; self.slices];
         draw::fill(self.values, rng, &mut cake);

@@ -44,7 +44,7 @@ impl Arcs {
         self.remaining
     }
 
-    /// As they were given.
+    /// The cakes as they were given.
     pub fn cakes(&self) -> Vec<i64> {
         let mut cakes = match &self.values {
             Values::Narrow(values) => values.iter().copied().map(i64::from).collect(),

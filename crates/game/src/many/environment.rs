@@ -11,13 +11,12 @@ use crate::{InputError, Position, Seat, Shape, Spec, Strategy, seat_seed};
 use fearless_simd::{Level, dispatch};
 use std::cell::OnceCell;
 
-/// Of all an environment's cakes together.
+/// The most slices that all of an environment's cakes may have together.
 pub const MOST_SLICES_AT_ONCE: usize = 1 << 26;
 /// Each game's opponent may have a table with an entry for each pair of slices.
 const MOST_TABLE_ENTRIES: usize = 1 << 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Reward {
     /// 1, 0 or -1, at the end.
     Win,
@@ -27,7 +26,6 @@ pub enum Reward {
 
 /// What stays the same from one set of cakes to the next.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Setup {
     games: usize,
     slices: usize,

@@ -44,7 +44,7 @@ impl Pair {
         })
     }
 
-    /// By the strategies' formulas.
+    /// The time of one game, by the strategies' cost formulas.
     pub fn game_nanos(&self) -> f64 {
         self.game_nanos
     }

@@ -1,13 +1,15 @@
 //! How badly a strategy did.
 
 use super::NO_VALUE;
-use crate::error::find_name;
+use crate::error::find_variant;
 use crate::{InputError, Seat};
-use std::fmt;
 use std::str::FromStr;
+use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Display, IntoStaticStr, VariantArray, VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Measure {
     /// Its total over the cake's.
     #[default]
@@ -19,14 +21,8 @@ pub enum Measure {
 }
 
 impl Measure {
-    const ALL: [Measure; 3] = [Measure::Share, Measure::Margin, Measure::Regret];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Measure::Share => "share",
-            Measure::Margin => "margin",
-            Measure::Regret => "regret",
-        }
+        self.into()
     }
 
     /// One game's numerator and denominator. Those of several games add up. The lower the
@@ -59,12 +55,6 @@ impl FromStr for Measure {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        find_name("measure", text, &Self::ALL.map(Measure::name)).map(|index| Self::ALL[index])
-    }
-}
-
-impl fmt::Display for Measure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        find_variant("measure", text)
     }
 }

@@ -14,15 +14,13 @@ pub use builtins::Builtins;
 pub use measure::Measure;
 pub use symmetry::class_of;
 
-use crate::error::find_name;
 use crate::seeds::{CHAIN_DOMAIN, STAGE_DOMAIN, Stream, derive};
 use crate::wording::{grouped, quoted};
 use crate::{CakeKind, InputError, Seat, Shape, Values};
-use std::fmt;
 
 /// Past this, a search would hardly leave the cake that it began with.
 pub const MAX_SLICES: usize = 1000;
-/// Of one chain.
+/// The most cakes that one chain may evaluate.
 pub const MAX_CHAIN_CAKES: u64 = 1 << 18;
 /// The games of a cake, during a search, if a player is random.
 pub const SEEDS: usize = 16;
@@ -34,10 +32,6 @@ pub const FORFEIT: f64 = f64::NEG_INFINITY;
 /// The value of a cake that says nothing of the strategy.
 pub const NO_VALUE: f64 = f64::INFINITY;
 
-const PREFIX: &str = "worst:";
-const SEATS: [&str; 2] = ["first", "second"];
-const METHODS: [&str; 2] = ["anneal", "enumerate"];
-
 /// Plays cakes for a search.
 pub trait Evaluate {
     /// `cakes` holds one cake after another. The lower a value, the worse for the strategy.
@@ -47,33 +41,33 @@ pub trait Evaluate {
     fn can_go_on(&self) -> bool;
 }
 
-/// What every chain of a search does. Jobs name it where they would name a distribution.
+/// What every chain of a search does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Search {
     pub shape: Shape,
     pub slices: usize,
     /// The lowest and the highest value of a slice.
     pub range: [i64; 2],
-    /// Of the strategy under test.
+    /// The seat of the strategy under test.
     pub seat: Seat,
     pub by: Measure,
+    /// Whether a chain tries its share of all cakes. Otherwise it anneals.
     pub enumerates: bool,
-    /// The most that one chain evaluates.
+    /// The most cakes that one chain evaluates.
     pub chain_cakes: u64,
 }
 
 /// What a chain found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Chain {
     pub evaluated: u64,
-    /// Of an enumeration, its worst. Else the worst as it was shrunk, and as it was found.
+    /// An enumeration gives its worst cakes. Annealing gives its worst as it was shrunk, and as it
+    /// was found.
     pub cakes: Vec<Vec<i64>>,
 }
 
 impl Search {
-    /// It anneals, in chains of the greatest length.
+    /// A search that anneals, in chains of the greatest length.
     pub fn new(kind: CakeKind, seat: Seat, by: Measure) -> Result<Search, InputError> {
         let (slices, values) = (kind.slices(), kind.values());
         let refuse = |why: String| Err(InputError(why));
@@ -105,30 +99,6 @@ impl Search {
             by,
             enumerates: false,
             chain_cakes: MAX_CHAIN_CAKES,
-        })
-    }
-
-    pub fn is_named(name: &str) -> bool {
-        name.starts_with(PREFIX)
-    }
-
-    /// Reads what `Display` writes.
-    pub fn parse(name: &str, shape: Shape, slices: usize) -> Result<Search, InputError> {
-        let malformed = || InputError(format!("cannot read the search {}", quoted(name)));
-        let parts = name.strip_prefix(PREFIX).ok_or_else(malformed)?;
-        let [by, seat, method, cakes, values] = Vec::from_iter(parts.splitn(5, ':'))[..] else {
-            return Err(malformed());
-        };
-        let kind = CakeKind::new(shape, slices, values.parse()?)?;
-        let is_fit = |cakes: &u64| (1..=MAX_CHAIN_CAKES).contains(cakes);
-        Ok(Search {
-            enumerates: find_name("method", method, &METHODS)? == 1,
-            chain_cakes: cakes.parse().ok().filter(is_fit).ok_or_else(malformed)?,
-            ..Search::new(
-                kind,
-                Seat::BOTH[find_name("seat", seat, &SEATS)?],
-                by.parse()?,
-            )?
         })
     }
 
@@ -177,15 +147,6 @@ impl Search {
 
     fn clamp(&self, value: i64) -> i64 {
         value.clamp(self.range[0], self.range[1])
-    }
-}
-
-impl fmt::Display for Search {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (seat, [low, high]) = (SEATS[self.seat.index()], self.range);
-        let (by, method) = (self.by, METHODS[usize::from(self.enumerates)]);
-        let (cakes, values) = (self.chain_cakes, Values::Uniform { low, high });
-        write!(f, "{PREFIX}{by}:{seat}:{method}:{cakes}:{values}")
     }
 }
 

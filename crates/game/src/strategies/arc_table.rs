@@ -1,8 +1,8 @@
 //! The table behind `dp`, `minimax` and `exploit`: for every arc that can still come up, the sum
 //! that the player will take from it. The three differ only in what they expect of the opponent.
 
+use super::Form;
 use super::{Recipe, Strategy};
-use crate::vector::Form;
 use crate::{Position, Seat, Shape};
 
 /// 64 MiB. A larger table keeps only the rows that the game reaches first, and is filled again

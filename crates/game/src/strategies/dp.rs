@@ -1,6 +1,6 @@
 use super::arc_table::{self, Opponent};
 use super::{Arguments, Family, Recipe};
-use crate::vector::{Expects, Form};
+use super::{Expects, Form};
 use crate::{InputError, Position};
 
 pub(super) const FAMILY: Family = Family {

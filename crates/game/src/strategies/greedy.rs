@@ -1,5 +1,5 @@
+use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
-use crate::vector::Form;
 use crate::{InputError, Position, Shape};
 
 pub(super) const FAMILY: Family = Family {

@@ -1,6 +1,6 @@
+use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::limits::MAX_SLICES;
-use crate::vector::Form;
 use crate::{InputError, Position, Shape};
 
 pub(super) const FAMILY: Family = Family {

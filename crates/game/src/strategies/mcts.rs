@@ -73,7 +73,7 @@ fn bonus(log_parent_visits: f64, visits: u32) -> f64 {
 /// Most nodes have few visits, and a look-up takes a fraction of the time.
 const FEW_VISITS: usize = 128;
 
-/// By the parent's visits, then the child's.
+/// The bonuses for few visits, by the parent's visits and then by the child's.
 static BONUSES: LazyLock<[[f64; FEW_VISITS]; FEW_VISITS]> = LazyLock::new(|| {
     let logs: [f64; FEW_VISITS] = std::array::from_fn(|visits| libm::log(visits as f64));
     logs.map(|log| std::array::from_fn(|visits| bonus(log, visits as u32)))

@@ -5,6 +5,7 @@ mod arc_table;
 mod dfs;
 mod dp;
 mod exploit;
+mod form;
 mod greedy;
 mod lookahead;
 mod mcts;
@@ -14,10 +15,13 @@ mod parity;
 mod perfect;
 mod random;
 mod recipe;
+mod spec;
 
-pub(crate) use recipe::{Arguments, Recipe};
+pub(crate) use form::{Expects, Form};
+use recipe::{Arguments, Recipe};
+pub use spec::Spec;
 
-use crate::{InputError, Position, Seat, Shape};
+use crate::{InputError, Strategy};
 
 /// The paper's four come first.
 static REGISTRY: &[Family] = &[
@@ -50,22 +54,4 @@ pub struct Family {
     /// Whether the vector engine can play `example`.
     pub has_vector_form: bool,
     pub(crate) recipe: fn(&mut Arguments) -> Result<Recipe, InputError>,
-}
-
-/// A player. One value plays many games, one after another.
-pub trait Strategy: Send {
-    /// Starts a game. Any randomness must come from `seed`.
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64);
-
-    /// Picks one of `position.legal()`, of which there is at least one.
-    fn choose(&mut self, position: &Position) -> usize;
-
-    /// Positions visited since `begin`.
-    fn positions(&self) -> u64 {
-        0
-    }
-
-    /// Warns that `choose` will be asked, in any order, about all of `seat`'s positions that can
-    /// follow this one, as `exploit` asks its victim. It never changes a choice.
-    fn anticipate(&mut self, _position: &Position, _seat: Seat) {}
 }

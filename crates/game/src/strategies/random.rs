@@ -1,6 +1,6 @@
+use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::seeds::{Coins, Stream, below};
-use crate::vector::Form;
 use crate::{InputError, Position, Shape};
 
 pub(super) const FAMILY: Family = Family {

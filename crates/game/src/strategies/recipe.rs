@@ -1,10 +1,10 @@
 //! What a strategy's file tells the rest of the crate, and how it reads its arguments.
 
+use super::Form;
+use super::Spec;
 use super::{Family, Strategy};
-use crate::Spec;
 use crate::error::InputError;
 use crate::limits::MAX_SLICES;
-use crate::vector::Form;
 use crate::wording::{grouped, quoted};
 use std::fmt::Display;
 

@@ -1,11 +1,9 @@
 //! A built-in strategy's name, parsed.
 
+use super::{Arguments, Family, Form, Recipe, Strategy, registry};
 use crate::error::{InputError, find_name};
 use crate::limits::{MAX_NESTING, MAX_SLICES};
-use crate::strategies::{Arguments, Recipe};
-use crate::vector::Form;
 use crate::wording::{grouped, quoted};
-use crate::{Family, Strategy, registry};
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;

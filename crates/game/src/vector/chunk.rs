@@ -2,11 +2,11 @@
 
 use super::batch::{Batch, Outcomes, Phase};
 use super::block::Block;
-use super::form::Form;
 use super::kernels::{self, Player};
 use super::lanes::{LaneBits, Lanes, Line, triangle};
 use super::path::Path;
 use super::{load, regret, walk};
+use crate::strategies::Form;
 use crate::{Seat, Shape};
 use fearless_simd::Simd;
 use std::ops::Range;

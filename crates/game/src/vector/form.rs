@@ -1,27 +1,10 @@
-//! Which kernel plays a strategy, and when that beats the plain engine.
+//! What each kernel costs, and when that beats the plain engine.
 
 use crate::Spec;
+use crate::strategies::{Expects, Form};
 
 /// At this size one block's choices fill 32 MiB, and as much again with regret.
 pub(crate) const MAX_SLICES: usize = 4096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    Greedy,
-    Dfs,
-    Random,
-    Parity,
-    Lookahead(usize),
-    Table(Expects),
-}
-
-/// How a table assumes that the opponent plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Expects {
-    Helper,
-    Adversary,
-    Greedy,
-}
 
 impl Form {
     pub(super) const MINIMAX: Form = Form::Table(Expects::Adversary);

@@ -21,7 +21,7 @@ mod walk;
 mod words;
 
 pub use batch::{Batch, Outcomes, Phase};
-pub(crate) use form::{Expects, Form, MAX_SLICES};
+pub(crate) use form::MAX_SLICES;
 pub use form::{estimated_vector_nanos, has_vector_form};
 
 use crate::{Engine, InputError, Seat, Spec};

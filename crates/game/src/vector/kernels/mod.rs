@@ -11,9 +11,9 @@ pub(super) use random::{add_noise, add_noise_to_opening};
 pub(super) use table::{opening_loss, opening_sums, plan_both_minimax};
 
 use super::block::Block;
-use super::form::{Expects, Form};
 use super::lanes::{LaneBits, Lanes, Line};
 use crate::Seat;
+use crate::strategies::{Expects, Form};
 use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
