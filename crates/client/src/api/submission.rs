@@ -1,98 +1,121 @@
-//! The request for a run.
+//! The body of a request for a run.
 
-use crate::args::grid::GridArgs;
-use crate::commands::duel::DuelArgs;
-use crate::commands::tune::TuneArgs;
-use crate::commands::worst::WorstArgs;
-use clap::Args;
+use cake_plan::grid::GridError;
+use cake_plan::request::RunRequest;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder, OneOfBuilder, SchemaType, Type};
-use utoipa::openapi::{RefOr, Schema};
-use utoipa::{PartialSchema, ToSchema};
 
-/// A grid file's keys, and these. `{}` is the paper's grid.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
-#[serde(default, rename_all = "kebab-case")]
+/// A request for a run, with the uploads that stand in for the user's files. `{}` is the paper's grid.
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
 pub struct Submission {
     #[serde(flatten)]
-    #[schema(value_type = GridKeys)]
-    pub grid: Map<String, Value>,
-    /// Shown in lists and reports.
-    pub label: Option<String>,
-    /// A run whose seed, grid, cakes and bots stand for what is not given.
-    pub like: Option<String>,
-    /// A run whose games are taken over.
-    pub reuse: Option<String>,
-    /// Makes it a duel.
-    pub duel: Option<DuelArgs>,
-    /// Makes it a search for a strategy's worst cakes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub worst: Option<WorstArgs>,
-    /// Makes it a tuning.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tune: Option<TuneArgs>,
-    /// Each can then be named as a strategy.
+    pub request: RunRequest,
+    /// The request can name each of these bots as a strategy.
+    #[serde(default)]
     pub bots: Vec<SubmittedBot>,
-    /// Whether to go on without the bots that cannot start.
-    pub skip_broken: bool,
-    /// In place of `cakes`.
+    /// A file of cakes, in place of `cakes`.
     pub cakes_upload: Option<SubmittedCakes>,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SubmittedBot {
     /// One of your uploads: a source file, a zip or a WebAssembly module.
     pub upload: Option<String>,
-    /// In place of `upload`, why the bot could not be read.
+    /// Why the bot could not be read, in place of `upload`.
     pub broken: Option<String>,
-    /// What the grid calls it. The default is the upload's `bot`.
+    /// The name by which the request calls the bot. The default is the upload's `bot`.
     pub name: Option<String>,
     pub display_name: Option<String>,
-    /// Where you have it. It is shown in commands, and never opened.
+    /// Where you have the bot. The path is shown in commands, and never opened.
     pub path: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SubmittedCakes {
     /// One of your uploads.
     pub upload: String,
-    /// Where you have it. It is shown in commands, and never opened. The default is the upload's name.
+    /// Where you have the file. The path is shown in commands, and never opened. The default is the
+    /// upload's name.
     pub path: Option<String>,
 }
 
-/// The keys are the grid's flags, and take what those do as well as JSON's own numbers and lists.
-struct GridKeys;
+/// Why a JSON object is not a [`Submission`].
+#[derive(Debug, thiserror::Error)]
+pub enum SubmissionError {
+    /// The value of `bots` or of `cakes-upload` has the wrong form.
+    #[error("{cause}")]
+    Uploads {
+        key: &'static str,
+        cause: serde_json::Error,
+    },
+    #[error(transparent)]
+    Request(#[from] GridError),
+}
 
-impl ToSchema for GridKeys {}
+impl Submission {
+    /// Reads a body. Unlike serde's errors, these tell which key is at fault.
+    pub fn from_json(mut keys: Map<String, Value>) -> Result<Self, SubmissionError> {
+        let bots = take(&mut keys, "bots")?;
+        let cakes_upload = take(&mut keys, "cakes-upload")?;
+        Ok(Submission {
+            request: RunRequest::from_json(keys)?,
+            bots,
+            cakes_upload,
+        })
+    }
+}
 
-impl PartialSchema for GridKeys {
-    fn schema() -> RefOr<Schema> {
-        let scalar = || {
-            let types = [Type::String, Type::Number, Type::Boolean, Type::Null];
-            ObjectBuilder::new().schema_type(SchemaType::from_iter(types))
-        };
-        let flags = GridArgs::augment_args(clap::Command::new(""));
-        let mut keys = ObjectBuilder::new();
-        for flag in flags.get_arguments() {
-            keys = match flag.get_long() {
-                None | Some("grid") => keys,
-                Some("cakes") => {
-                    let about = "The cakes themselves, as in a JSON file of cakes, such as [[3, 1, 4]]. A file's name is refused";
-                    let any = ObjectBuilder::new().schema_type(SchemaType::AnyValue);
-                    keys.property("cakes", any.description(Some(about)))
-                }
-                Some(key) => {
-                    let value = OneOfBuilder::new()
-                        .item(scalar())
-                        .item(ArrayBuilder::new().items(scalar()))
-                        .description(flag.get_help().map(ToString::to_string));
-                    keys.property(key, value)
-                }
-            };
+fn take<T: DeserializeOwned + Default>(
+    keys: &mut Map<String, Value>,
+    key: &'static str,
+) -> Result<T, SubmissionError> {
+    let Some(value) = keys.remove(key) else {
+        return Ok(T::default());
+    };
+    serde_json::from_value(value).map_err(|cause| SubmissionError::Uploads { key, cause })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn read(body: Value) -> Result<Submission, SubmissionError> {
+        Submission::from_json(body.as_object().unwrap().clone())
+    }
+
+    #[test]
+    fn what_the_client_writes_is_what_the_service_reads() {
+        let sent = read(json!({
+            "duel": {"a": "mine", "b": "greedy"},
+            "label": "first try",
+            "seed": 7,
+            "bots": [{"upload": "ab", "name": "mine"}],
+            "cakes-upload": {"upload": "cd"},
+        }))
+        .unwrap();
+        let received = read(json!(sent)).unwrap();
+        assert_eq!(received.request, sent.request);
+        assert_eq!(received.request.label.as_deref(), Some("first try"));
+        assert_eq!(received.bots[0].upload.as_deref(), Some("ab"));
+        assert_eq!(received.cakes_upload.unwrap().upload, "cd");
+    }
+
+    #[test]
+    fn a_malformed_upload_is_blamed_on_its_key() {
+        for wrong_key in ["bots", "cakes-upload"] {
+            let error = read(json!({wrong_key: "a file's name"})).err();
+            assert!(
+                matches!(error, Some(SubmissionError::Uploads { key, .. }) if key == wrong_key),
+                "{error:?}"
+            );
         }
-        keys.into()
     }
 }
