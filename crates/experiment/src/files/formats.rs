@@ -1,0 +1,70 @@
+//! Chooses the format of a result, and writes a search's cakes as a file that can be played.
+
+use crate::error::{ErrorKind, Result, RunsError};
+use crate::notices::Notice;
+use cake_plan::text::listed;
+use cake_report::Format;
+use cake_report::csv::{self, Field};
+use serde::Deserialize;
+use serde_json::json;
+use std::path::Path;
+
+/// These endings promise nothing but text.
+const PLAIN_ENDINGS: [&str; 5] = ["txt", "text", "log", "out", "table"];
+
+/// Takes the format that was asked for, or else the one that the file's ending names, or else the
+/// first of `formats`. It logs a warning if the ending promises something else.
+pub fn choose_format(asked: Option<Format>, path: Option<&Path>, formats: &[Format]) -> Format {
+    let ending = path.and_then(Path::extension);
+    let ending = ending.map(|ending| ending.to_string_lossy().to_lowercase());
+    let by_ending = ending.as_deref().and_then(|ending| ending.parse().ok());
+    if let Some(format) = asked.or(by_ending.filter(|format| formats.contains(format))) {
+        return format;
+    }
+    if let Some(ending) = ending.filter(|ending| !PLAIN_ENDINGS.contains(&ending.as_str())) {
+        let written = if formats[0] == Format::Csv {
+            "CSV"
+        } else {
+            "plain text"
+        };
+        let hint = match ending.as_str() {
+            "svg" | "png" => "; `coordinator report RUN --figures DIR` writes the charts as SVG",
+            "pdf" if formats.contains(&Format::Html) => "; a browser prints html as PDF",
+            _ => "",
+        };
+        let warning = format!(
+            "this command writes no .{ending} files, so the file will hold {written}. The formats are {}{hint}",
+            listed(formats.iter().map(|format| format.name()))
+        );
+        Notice::warning(warning).log();
+    }
+    formats[0]
+}
+
+/// Takes the cakes out of a search's JSON report, and names each by its rank.
+pub fn found_cakes(report: &str, format: Format) -> Result<String> {
+    #[derive(Deserialize)]
+    struct Report {
+        cakes: Option<Vec<Found>>,
+    }
+    #[derive(Deserialize)]
+    struct Found {
+        cake: Vec<i64>,
+    }
+    let report: Report = serde_json::from_str(report)
+        .map_err(|cause| RunsError::of_kind(ErrorKind::Failed, cause))?;
+    let Some(found) = report.cakes else {
+        return Err(RunsError::at_key(
+            "save-cakes",
+            "only a run of `worst` finds cakes",
+        ));
+    };
+    let names = (0..).map(|rank| format!("worst_{rank}"));
+    let cakes = names.zip(found.iter().map(|found| &found.cake));
+    if format == Format::Json {
+        let objects = cakes.map(|(name, cake)| json!({"name": name, "cake": cake}).to_string());
+        return Ok(format!("[\n{}\n]\n", Vec::from_iter(objects).join(",\n")));
+    }
+    let rows = cakes.map(|(name, cake)| [Field::from(name), Field::list(cake)]);
+    Ok(csv::to_string(["name", "cake"], rows))
+}

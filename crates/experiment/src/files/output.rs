@@ -1,0 +1,92 @@
+//! A file that a result is written to.
+
+use super::replacement::{Replacement, link_target};
+use crate::error::{Result, RunsError};
+use crate::store_choice::StoreChoice;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// The file is checked before the work that makes its contents begins.
+#[derive(Debug)]
+pub struct OutputFile {
+    path: PathBuf,
+}
+
+impl OutputFile {
+    /// The check leaves an existing file as it is, so that a run that fails costs the user nothing.
+    pub fn checked(path: &Path) -> Result<Self> {
+        let probe = match path.metadata() {
+            // Opening a named pipe twice would end its reader.
+            Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+            Ok(found) if found.is_file() && is_database(path) => {
+                Err(io::Error::other("it is a database; choose another name"))
+            }
+            Ok(_) => OpenOptions::new().append(true).open(path).map(drop),
+            Err(_) => {
+                let file = link_target(path).unwrap_or_else(|| path.to_owned());
+                File::create_new(&file).and_then(|_| fs::remove_file(&file))
+            }
+        };
+        let path = path.to_owned();
+        match probe {
+            Ok(()) => Ok(OutputFile { path }),
+            Err(cause) => Err(RunsError::Unwritable { path, cause }),
+        }
+    }
+
+    pub fn write(&self, text: &str) -> Result<()> {
+        self.stream(|out| out.write_all(text.as_bytes()).map_err(RunsError::Write))
+    }
+
+    /// Lets `work` write the contents in pieces. The file takes them only if all goes well.
+    /// `work` reports its writer's errors as [`RunsError::Write`].
+    pub fn stream(&self, work: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.replace(work).map_err(|error| match error {
+            RunsError::Write(cause) => RunsError::WriteFile {
+                path: self.path.clone(),
+                cause,
+            },
+            other => other,
+        })
+    }
+
+    fn replace(&self, work: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let fill = |file: &mut File| {
+            let mut out = BufWriter::new(file);
+            work(&mut out)?;
+            out.flush().map_err(RunsError::Write)
+        };
+        match Replacement::of(&self.path).map_err(RunsError::Write)? {
+            Some(mut replacement) => {
+                fill(replacement.draft())?;
+                replacement.finish().map_err(RunsError::Write)
+            }
+            None => fill(&mut File::create(&self.path).map_err(RunsError::Write)?),
+        }
+    }
+}
+
+/// A store that exists is recognised by its contents. This refuses one that is about to be made.
+pub fn refuse_the_store(path: &Path, store: &StoreChoice) -> Result<()> {
+    if store.path().is_ok_and(|store| is_same_path(path, &store)) {
+        return Err(RunsError::Unwritable {
+            path: path.to_owned(),
+            cause: io::Error::other("it is the store; choose another name"),
+        });
+    }
+    Ok(())
+}
+
+/// Compares two paths that need not exist.
+pub fn is_same_path(one: &Path, other: &Path) -> bool {
+    std::path::absolute(one).ok() == std::path::absolute(other).ok()
+}
+
+fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    File::open(path)
+        .and_then(|mut file| file.read_exact(&mut start))
+        .is_ok()
+        && &start == b"SQLite format 3\0"
+}

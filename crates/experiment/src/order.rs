@@ -1,0 +1,181 @@
+//! A request together with the files and functions of this machine that it draws on.
+
+use crate::earlier::EarlierRun;
+use crate::error::{Result, RunsError};
+use crate::files;
+use crate::notices::{self, Notice};
+use cake_game::wording::quoted;
+use cake_plan::grid::{Grid, GridError, GridFile};
+use cake_plan::input::Limits;
+use cake_plan::plan::Plan;
+use cake_plan::players::{NamedFunction, PlayerResolver};
+use cake_plan::request::RunRequest;
+use std::path::{Path, PathBuf};
+
+/// This name stands for the built-in grid, where the name of a grid file is expected.
+const PAPER: &str = "paper";
+
+/// What a user of the command line or of Python asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Order {
+    /// The keys that the user gave. They override those of the grid file.
+    pub request: RunRequest,
+    /// A grid file, or `paper`.
+    pub grid: Option<PathBuf>,
+    /// A bots file or a folder of hand-ins. The default is `CAKE_BOTS`.
+    pub bots: Option<PathBuf>,
+    /// Whether entries may run on this machine even if it has no sandbox.
+    pub trust_bots: bool,
+    /// The functions that the request names as players.
+    pub functions: Vec<NamedFunction>,
+}
+
+/// An order whose grid file has been read. Its file of cakes has not been read yet.
+pub struct OpenedOrder {
+    /// The user's keys, laid over those of the grid file.
+    pub request: RunRequest,
+    own_keys: Grid,
+    file_name: String,
+    file: GridFile,
+}
+
+impl Order {
+    /// Reads the order's files and resolves it on this machine. `earlier` is the run that its `like`
+    /// names. The resolver that is returned holds the plan's bots.
+    pub fn resolve(&self, earlier: Option<&EarlierRun>) -> Result<(Plan, PlayerResolver)> {
+        let bots = self.bots_path().or_else(|| earlier_bots(self, earlier?));
+        let mut resolver = self.resolver(bots.as_deref())?;
+        let mut opened = self.open(&resolver)?;
+        opened.request.grid = with_cakes_read(std::mem::take(&mut opened.request.grid))?;
+        let resolved = opened
+            .request
+            .resolve(earlier.map(EarlierRun::for_request), &mut resolver)
+            .map_err(|error| opened.locate(error.into()))?;
+        for bot in &resolved.changed_bots {
+            Notice::warning(bot).log();
+        }
+        for bot in &resolver.broken() {
+            notices::of_skipped_bot(bot).log();
+        }
+        if let Some(bots) = resolver.unused_file() {
+            notices::of_unused_bots(bots).log();
+        }
+        Ok((resolved.plan, resolver))
+    }
+
+    /// Gives the bots file or the folder that the user names, if there is one.
+    pub fn bots_path(&self) -> Option<PathBuf> {
+        bots_or_default(self.bots.clone())
+    }
+
+    /// Makes the resolver of this order's names, with the bots of the file or folder `bots`.
+    pub fn resolver(&self, bots: Option<&Path>) -> Result<PlayerResolver> {
+        let mut resolver = match bots {
+            Some(path) => PlayerResolver::with_bots(path)?,
+            None => PlayerResolver::default(),
+        };
+        for function in &self.functions {
+            resolver.give_function(function);
+        }
+        Ok(resolver.trust_bots(self.trust_bots).open_paths(true))
+    }
+
+    /// Reads the grid file. If `resolver` has a folder of hand-ins, they take the free seats.
+    pub fn open(&self, resolver: &PlayerResolver) -> Result<OpenedOrder> {
+        // The user's own keys come first, so that a fault in them is not blamed on the file.
+        self.request.check()?;
+        if self.grid.is_some() && self.request.like.is_some() {
+            return Err(RunsError::at_key(
+                "like",
+                "an earlier run takes the place of a grid, so give only one of the two",
+            ));
+        }
+        let mut opened = OpenedOrder {
+            request: self.request.clone(),
+            own_keys: self.request.grid.clone(),
+            file_name: String::new(),
+            file: GridFile::default(),
+        };
+        match self.grid.as_deref() {
+            Some(path) if path == PAPER => return Ok(opened),
+            Some(path) => opened.lay_over_file(path)?,
+            None => {}
+        }
+        opened.request.seat_hand_ins(resolver);
+        Ok(opened)
+    }
+}
+
+impl OpenedOrder {
+    fn lay_over_file(&mut self, path: &Path) -> Result<()> {
+        self.file_name = files::name_of(path);
+        self.file = self.read_grid_file(path)?;
+        let request = std::mem::take(&mut self.request).over_file(&self.file);
+        self.request = request.map_err(|error| match self.file.line_of(&error) {
+            Some(line) => self.in_file(Some(line), error.into()),
+            None => error.into(),
+        })?;
+        Ok(())
+    }
+
+    fn read_grid_file(&self, path: &Path) -> Result<GridFile> {
+        if !files::is_stdin(path) && path.extension().is_none() && !path.exists() {
+            let name = quoted(&path.to_string_lossy());
+            let message = format!("{name} is neither a file nor the built-in grid, `{PAPER}`");
+            return Err(RunsError::at_key("grid", message));
+        }
+        let source = files::open(path).map_err(|error| GridError::Unreadable(error.into()));
+        match source.and_then(GridFile::read) {
+            Ok(file) => Ok(file.in_folder(path.parent().unwrap_or(Path::new("")))),
+            Err(GridError::File { line, message }) => {
+                Err(self.in_file(Some(line), RunsError::bad_input(message)))
+            }
+            Err(error) => Err(self.in_file(None, error.into())),
+        }
+    }
+
+    /// Adds the grid file's name and line to an error, if a key of that file is at fault.
+    pub fn locate(&self, error: RunsError) -> RunsError {
+        let key = error.key().filter(|key| !self.own_keys.sets(key));
+        match key.and_then(|key| self.file.line(key, error.player())) {
+            Some(line) => self.in_file(Some(line), error),
+            None => error,
+        }
+    }
+
+    fn in_file(&self, line: Option<usize>, error: RunsError) -> RunsError {
+        RunsError::InGridFile {
+            file: self.file_name.clone(),
+            line,
+            error: Box::new(error),
+        }
+    }
+}
+
+/// Gives the bots file or the folder of the earlier run, if the order needs it again.
+fn earlier_bots(order: &Order, earlier: &EarlierRun) -> Option<PathBuf> {
+    let path = PathBuf::from(earlier.summary.bots_file.as_ref()?);
+    order
+        .request
+        .needs_earlier_bots(&earlier.plan, &path)
+        .then_some(path)
+}
+
+/// Reads the file of cakes that a grid names, if it names one.
+fn with_cakes_read(grid: Grid) -> Result<Grid> {
+    let Some((path, layout)) = grid.unread_cakes() else {
+        return Ok(grid);
+    };
+    let cakes = files::read_cakes(path, layout, Limits::RUN)?;
+    if files::is_stdin(path) || !path.is_file() {
+        Ok(grid.piped_cakes(cakes))
+    } else {
+        Ok(grid.cakes(cakes))
+    }
+}
+
+/// Falls back on `CAKE_BOTS`. An empty path, which is how compose passes an unset variable, is none.
+pub(crate) fn bots_or_default(named: Option<PathBuf>) -> Option<PathBuf> {
+    let path = named.or_else(|| std::env::var_os("CAKE_BOTS").map(PathBuf::from));
+    path.filter(|path| !path.as_os_str().is_empty())
+}

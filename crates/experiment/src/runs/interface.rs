@@ -1,0 +1,46 @@
+//! What can be done with runs.
+
+use super::started::StartedRun;
+use crate::change::Change;
+use crate::error::Result;
+use crate::order::Order;
+use crate::replay::GameChoice;
+use cake_plan::StopToken;
+use cake_report::{ChartFile, Format};
+use cake_scheduler::ResumeOptions;
+use std::io::Write;
+
+/// Gives the token that stops a run. It is called once, just before the run is stored or sent, so
+/// a program can let Ctrl-C end it at once until then, and hold that signal back afterwards.
+pub type Hold<'a> = &'a dyn Fn() -> StopToken;
+
+/// Each `run` is an id, or `last`. Notices and warnings are logged through `tracing`.
+pub trait Runs {
+    /// Checks an order and stores its run. Nothing is stored if the order is refused.
+    fn submit(&self, order: &Order, hold: Hold) -> Result<StartedRun<'_>>;
+
+    /// Takes up a stored run. A complete run may be taken up too, and has nothing to play.
+    fn resume(&self, run: &str, options: ResumeOptions, hold: Hold) -> Result<StartedRun<'_>>;
+
+    /// Checks an order and estimates its time. Nothing is stored.
+    fn estimate(&self, order: &Order, format: Format) -> Result<String>;
+
+    /// Lists the runs, newest first.
+    fn list(&self, format: Format) -> Result<String>;
+
+    fn status(&self, run: &str, format: Format) -> Result<String>;
+
+    fn report(&self, run: &str, format: Format) -> Result<String>;
+
+    /// Gives each chart of a run's report as an SVG document.
+    fn figures(&self, run: &str) -> Result<Vec<ChartFile>>;
+
+    fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String>;
+
+    /// Writes every recorded game of a run, as CSV or as one JSON object a line.
+    fn export(&self, run: &str, format: Format, out: &mut dyn Write) -> Result<()>;
+
+    fn cancel(&self, run: &str) -> Result<Change>;
+
+    fn delete(&self, run: &str) -> Result<Change>;
+}

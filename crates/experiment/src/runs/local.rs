@@ -1,0 +1,226 @@
+//! `Runs` on a store of this machine.
+
+use super::interface::{Hold, Runs};
+use super::started::{GameCount, StartedRun};
+use crate::advice;
+use crate::change::{self, Change};
+use crate::dry_run::DryRun;
+use crate::earlier::EarlierRun;
+use crate::error::{Ending, ErrorKind, Result, RunsError};
+use crate::notices::{self, Notice};
+use crate::order::{Order, bots_or_default};
+use crate::place::{CheckedPlace, Place};
+use crate::replay::{GameChoice, render_game};
+use crate::store_choice::StoreChoice;
+use cake_plan::StopToken;
+use cake_plan::estimate::Estimate;
+use cake_plan::plan::Plan;
+use cake_plan::players::PlayerResolver;
+use cake_report::{ChartFile, ExportError, Format};
+use cake_scheduler::{Error, Executor, Outcome, ResumeOptions, Run, RunOptions};
+use cake_store::record::Status;
+use cake_store::{RunKey, Store, reuse};
+use std::cell::OnceCell;
+use std::io::Write;
+use std::sync::Arc;
+
+type StartExecutor = Box<dyn Fn(CheckedPlace) -> Result<Arc<Executor>>>;
+
+/// It opens the store and starts an executor only when a call needs them.
+pub struct LocalRuns {
+    store: StoreChoice,
+    place: Place,
+    start_executor: StartExecutor,
+    /// The connection through which runs are played. A [`StartedRun`] borrows it.
+    playing: OnceCell<Store>,
+}
+
+/// An order that has passed every check.
+struct CheckedOrder {
+    plan: Plan,
+    resolver: PlayerResolver,
+    place: CheckedPlace,
+    is_private: bool,
+}
+
+impl LocalRuns {
+    pub fn new(store: StoreChoice, place: Place) -> Self {
+        LocalRuns {
+            store,
+            place,
+            start_executor: Box::new(|place| Ok(Arc::new(place.start()?))),
+            playing: OnceCell::new(),
+        }
+    }
+
+    /// Lets the caller start each run's executor, for instance to serve its metrics.
+    pub fn starting_executor_with(
+        self,
+        start: impl Fn(CheckedPlace) -> Result<Arc<Executor>> + 'static,
+    ) -> Self {
+        LocalRuns {
+            start_executor: Box::new(start),
+            ..self
+        }
+    }
+
+    fn check(&self, order: &Order) -> Result<CheckedOrder> {
+        let earlier = match &order.request.like {
+            Some(name) => {
+                // A kind of run that takes no `like` is refused before the run is looked for.
+                order.request.check()?;
+                Some(EarlierRun::find(&self.store.open()?, name)?)
+            }
+            None => None,
+        };
+        let (plan, resolver) = order.resolve(earlier.as_ref())?;
+        Ok(CheckedOrder {
+            place: self.place_for(&plan)?,
+            plan,
+            resolver,
+            is_private: earlier.is_some_and(|run| run.summary.is_private),
+        })
+    }
+
+    fn place_for(&self, plan: &Plan) -> Result<CheckedPlace> {
+        let place = self.place.check(plan.engine)?;
+        match plan.function() {
+            Some(function) if !place.is_local() => {
+                Err(Error::FunctionElsewhere(function.to_string()).into())
+            }
+            _ => Ok(place),
+        }
+    }
+
+    /// Finds a run, and gives it to `read` with its store.
+    fn with_run<T>(&self, run: &str, read: impl FnOnce(&Store, &RunKey) -> Result<T>) -> Result<T> {
+        let store = match self.playing.get() {
+            Some(store) => store,
+            None => &self.store.open()?,
+        };
+        read(store, &store.find(run)?)
+    }
+}
+
+impl Runs for LocalRuns {
+    fn submit(&self, order: &Order, hold: Hold) -> Result<StartedRun<'_>> {
+        let checked = self.check(order)?;
+        let store = self.store.create()?;
+        let store = self.playing.get_or_init(|| store);
+        let mut options = RunOptions {
+            label: order.request.label.clone(),
+            is_private: checked.is_private,
+            ..RunOptions::default()
+        };
+        if let Some(earlier) = &order.request.reuse {
+            let found = reuse::find(store, earlier, &checked.plan)?;
+            notices::of_reuse(&found).iter().for_each(Notice::log);
+            options.reuse = Some(found);
+        }
+        let executor = (self.start_executor)(checked.place)?;
+        let stop = hold();
+        store.set_stop_token(stop.clone());
+        let run = Run::create(store, checked.plan, &checked.resolver, options)?;
+        tracing::info!("run {}: {}", run.key().id, notices::size_of(run.plan()));
+        Ok(playable(run, executor, stop))
+    }
+
+    fn resume(&self, run: &str, mut options: ResumeOptions, hold: Hold) -> Result<StartedRun<'_>> {
+        let store = self.store.open_to_change()?;
+        let key = store.find(run)?;
+        let store = self.playing.get_or_init(|| store);
+        options.bots_file = bots_or_default(options.bots_file);
+        let run = Run::resume(store, &key, options)?;
+        if run.summary().status == Status::Complete {
+            let is_duel = run.plan().duel().is_some();
+            let games = run.summary().games_done;
+            return Ok(StartedRun::new(key.id, is_duel, games, |_| Ok(())));
+        }
+        let executor = (self.start_executor)(self.place_for(run.plan())?)?;
+        let stop = hold();
+        notices::going_on(run.summary()).log();
+        Ok(playable(run, executor, stop))
+    }
+
+    fn estimate(&self, order: &Order, format: Format) -> Result<String> {
+        let checked = self.check(order)?;
+        let estimate = Estimate::of(&checked.plan, &checked.resolver)?;
+        let dry_run = DryRun::new(&checked.plan, &estimate, checked.place.threads);
+        Ok(dry_run.render(&checked.plan, format))
+    }
+
+    fn list(&self, format: Format) -> Result<String> {
+        Ok(cake_report::runs(&self.store.open()?.runs()?, format))
+    }
+
+    fn status(&self, run: &str, format: Format) -> Result<String> {
+        self.with_run(run, |store, run| {
+            Ok(cake_report::status(store.status(run)?, format))
+        })
+    }
+
+    fn report(&self, run: &str, format: Format) -> Result<String> {
+        self.with_run(run, |store, run| {
+            Ok(cake_report::render(store, run, format)?)
+        })
+    }
+
+    fn figures(&self, run: &str) -> Result<Vec<ChartFile>> {
+        self.with_run(run, |store, run| Ok(cake_report::figures(store, run)?))
+    }
+
+    fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String> {
+        self.with_run(run, |store, run| {
+            let plan = store.plan(run)?;
+            render_game(store, run, &plan, game.cell(&plan)?, game.game, format)
+        })
+    }
+
+    fn export(&self, run: &str, format: Format, out: &mut dyn Write) -> Result<()> {
+        self.with_run(run, |store, run| {
+            if let Some(notice) = notices::of_export(&run.id, store.summary(run)?.status) {
+                notice.log();
+            }
+            cake_report::export(store, run, format, out).map_err(|error| match error {
+                ExportError::Write(error) => RunsError::Write(error),
+                ExportError::Store(error) => error.into(),
+                ExportError::Replay(error) => error.into(),
+                other => RunsError::of_kind(ErrorKind::Failed, other),
+            })
+        })
+    }
+
+    fn cancel(&self, run: &str) -> Result<Change> {
+        let store = self.store.open_to_change()?;
+        change::cancel(&store, &store.find(run)?)
+    }
+
+    fn delete(&self, run: &str) -> Result<Change> {
+        let store = self.store.open_to_change()?;
+        let run = store.find(run)?;
+        store.delete(&run)?;
+        Ok(Change::deleted(&run))
+    }
+}
+
+fn playable(run: Run<'_>, executor: Arc<Executor>, stop: StopToken) -> StartedRun<'_> {
+    let id = run.key().id.clone();
+    let is_duel = run.plan().duel().is_some();
+    let games = run.summary().games_done;
+    StartedRun::new(id, is_duel, games, move |tell| {
+        let outcome = run.play(&executor, &stop, |progress| {
+            tell(GameCount {
+                done: progress.done,
+                planned: progress.planned,
+                waiting_for: progress.waiting_for.as_ref().and_then(advice::for_wait),
+            })
+        });
+        match outcome {
+            Ok(Outcome::Complete) => Ok(()),
+            Ok(Outcome::Failed(cause)) => Err(Ending::Failed(cause)),
+            Ok(Outcome::Cancelled) => Err(Ending::Cancelled),
+            Ok(Outcome::Stopped) => Err(Ending::Interrupted),
+            Err(error) => Err(Ending::Broke(Box::new(error.into()))),
+        }
+    })
+}

@@ -1,0 +1,16 @@
+//! One interface to runs, wherever they are kept.
+//!
+//! [`LocalRuns`] implements it on a store of this machine, and `cake-client` implements it over
+//! HTTP. Each command, and each call of the Python package, is written once against [`Runs`].
+
+mod interface;
+mod local;
+mod started;
+
+pub use crate::error::{Ending, ErrorKind, Refusal, Result, RunsError};
+pub use crate::order::{OpenedOrder, Order};
+pub use crate::place::{CheckedPlace, Place};
+pub use crate::store_choice::StoreChoice;
+pub use interface::{Hold, Runs};
+pub use local::LocalRuns;
+pub use started::{GameCount, ServedRun, StartedRun, Update};
