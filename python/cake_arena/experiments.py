@@ -1,46 +1,52 @@
-"""The coordinator's commands on runs: here, on a broker or on a service."""
+"""The calls on runs, which are played here, on a broker or on a service."""
 
 import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack, cast
 
-from ._call import as_ranges, call, check_keys
+from . import _native
+from ._call import calling
+from ._keywords import as_text, check_keys, items, path_or_none, text_or_none
+from ._order import as_ranges, order_of
 from .options import Duel, Grid, Playing, Strategies, Tune, Where, Worst
-from .players import Strategy
+from .players import Functions, Strategy
 from .results import DuelReport, Report, Result, Rows, TuningReport, WorstReport
 
 
 def submit(**options: Unpack[Grid]) -> Report:
     """Plays a grid. What is not given is as in the paper's."""
     check_keys(options, Grid)
-    return Report(json.loads(call("submit", [], options)), _where(options))
+    return Report(_play(None, options), _where(options))
 
 
 def estimate(**options: Unpack[Grid]) -> dict[str, Any]:
     """Checks a grid and estimates its time, as `--dry-run` does. Nothing is stored."""
     check_keys(options, Grid)
-    return dict(json.loads(call("submit", [], {**options, "dry_run": True})))
+    functions = Functions()
+    order = order_of(None, options, functions)
+    with calling(options, functions) as call:
+        return dict(json.loads(_native.estimate(call, order)))
 
 
 def duel(a: Strategy, b: Strategy, **options: Unpack[Duel]) -> DuelReport:
     """Plays until it is clear whether `a` is stronger than `b`."""
     check_keys(options, Duel)
-    return DuelReport(json.loads(call("duel", [a, b], options)), _where(options))
+    return DuelReport(_play("duel", {"a": a, "b": b, **options}), _where(options))
 
 
 def worst(a: Strategy, **options: Unpack[Worst]) -> WorstReport:
     """Searches for the cakes on which `a` does worst."""
     check_keys(options, Worst)
-    return WorstReport(json.loads(call("worst", [a], options)), _where(options))
+    return WorstReport(_play("worst", {"a": a, **options}), _where(options))
 
 
 def tune(a: Strategy, against: Strategies, **options: Unpack[Tune]) -> TuningReport:
     """Finds the parameters that make `a` strongest, or that give it each `target` score."""
     check_keys(options, Tune)
-    flags: dict[str, Any] = {**options, "against": against}
-    flags["param"] = as_ranges(flags.pop("params", None))
-    return TuningReport(json.loads(call("tune", [a], flags)), _where(options))
+    keys: dict[str, Any] = {"a": a, **options, "against": against}
+    keys["param"] = as_ranges(keys.pop("params", None))
+    return TuningReport(_play("tune", keys), _where(options))
 
 
 def resume(
@@ -48,33 +54,56 @@ def resume(
 ) -> Any:
     """Plays what a run lacks. `functions` are its own again, under the same names."""
     check_keys(options, Playing)
-    return _report(call("resume", [str(run)], options, functions), options)
+    given = Functions()
+    for function in items("functions", functions):
+        given.name_of(function)
+    with calling(options, given) as call:
+        report_json = _native.resume(
+            call,
+            as_text("run", run),
+            engine=text_or_none("engine", options),
+            bots=path_or_none("bots", options),
+            trust_bots=bool(options.get("trust_bots")),
+        )
+    return _report(report_json, options)
 
 
 def report(run: str = "last", **where: Unpack[Where]) -> Any:
     """Opens a stored run, finished or not, as the report that the call which began it gives."""
     check_keys(where, Where)
-    return _report(call("report", [str(run)], where), where)
+    with calling(where) as call:
+        return _report(_native.report(call, as_text("run", run), "json"), where)
 
 
 def runs(**where: Unpack[Where]) -> Rows:
     """The stored runs, newest first."""
     check_keys(where, Where)
-    return Rows(json.loads(call("runs", [], where))["runs"])
+    with calling(where) as call:
+        return Rows(json.loads(_native.list_runs(call))["runs"])
 
 
 def cancel(run: str, **where: Unpack[Where]) -> None:
     check_keys(where, Where)
-    call("cancel", [str(run)], where)
+    with calling(where) as call:
+        _native.cancel(call, as_text("run", run))
 
 
 def delete(run: str, **where: Unpack[Where]) -> None:
     check_keys(where, Where)
-    call("delete", [str(run)], where)
+    with calling(where) as call:
+        _native.delete(call, as_text("run", run))
 
 
-def _report(printed: str, options: Mapping[str, Any]) -> Result:
-    data = json.loads(printed)
+def _play(kind: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Plays a run to its end, and returns its report."""
+    functions = Functions()
+    order = order_of(kind, options, functions)
+    with calling(options, functions) as call:
+        return dict(json.loads(_native.submit(call, order, path_or_none("save_cakes", options))))
+
+
+def _report(report_json: str, options: Mapping[str, Any]) -> Result:
+    data = json.loads(report_json)
     kinds = {"verdict": DuelReport, "evaluated": WorstReport, "best": TuningReport}
     return next((kinds[key] for key in kinds if key in data), Report)(data, _where(options))
 

@@ -4,7 +4,7 @@ import operator
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 import numpy.typing as npt
@@ -97,8 +97,16 @@ def _named(function: Callable[..., Any], name: str | None, is_batched: bool) -> 
     )
 
 
+class NativeFunction(NamedTuple):
+    """A function in the form in which the extension calls it."""
+
+    name: str
+    call: Callable[..., Any]
+    is_batched: bool
+
+
 class Functions:
-    """Those of one call, each with a name of its own."""
+    """The functions of one call, each with a name of its own."""
 
     def __init__(self) -> None:
         self._players: dict[str, Player] = {}
@@ -113,8 +121,8 @@ class Functions:
             name = _native.name_of(f"{given.name[:40]}-{count}")
         return name + given.params
 
-    def for_native(self) -> list[tuple[str, Callable[..., Any], bool]]:
+    def for_native(self) -> list[NativeFunction]:
         return [
-            (name, one._on_arrays if one.is_batched else one._on_turn, one.is_batched)
+            NativeFunction(name, one._on_arrays if one.is_batched else one._on_turn, one.is_batched)
             for name, one in self._players.items()
         ]

@@ -27,6 +27,11 @@ class Listener:
         self._began = time.monotonic()
         self._next = FIRST_SECONDS
         self._width = 0
+        #: The id of the call's run, once it has been stored.
+        self.run: str | None = None
+
+    def started(self, run: str) -> None:
+        self.run = run
 
     def log(self, is_warning: bool, line: str) -> None:
         if is_warning:

@@ -1,11 +1,14 @@
 """Reports, and rows that pandas takes. Their keys are those of docs/reports.md."""
 
 import json
+import os
 from collections.abc import Iterable
 from html import escape
 from typing import Any
 
-from ._call import call
+from . import _native
+from ._call import calling
+from ._keywords import as_text
 from .options import Path, Where
 
 MOST_SHOWN = 60
@@ -71,11 +74,13 @@ class Result:
 
     def render(self, format: str = "table") -> str:
         """The report as `table`, `markdown`, `html`, `csv` or `json`, read from its store."""
-        return call("report", [self.run], {**self._where, "format": format})
+        with calling(self._where) as call:
+            return _native.report(call, self.run, as_text("format", format))
 
     def save(self, path: Path) -> None:
         """The same into a file, in the format that its ending names."""
-        call("report", [self.run], {**self._where, "format": None, "output": path})
+        with calling(self._where) as call:
+            _native.save(call, self.run, os.fsdecode(path))
 
 
 class Report(Result):
@@ -94,7 +99,9 @@ class Report(Result):
 
     def export(self) -> Rows:
         """Every game, with its moves, read from the store."""
-        return Rows(map(json.loads, call("export", [self.run], self._where).split("\n")[:-1]))
+        with calling(self._where) as call:
+            lines = _native.export(call, self.run).split("\n")[:-1]
+        return Rows(map(json.loads, lines))
 
 
 class DuelReport(Report):

@@ -1,7 +1,7 @@
 //! `cake_game::many`, on numpy's arrays. Each is contiguous, with a row for each cake; results go into
 //! arrays that the caller has made.
 
-use crate::{parse, refusal};
+use crate::errors::{parse, refusal};
 use cake_game::many::{self, Cakes, Pair};
 use cake_game::{CakeKind, InputError, Shape};
 use numpy::{

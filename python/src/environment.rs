@@ -1,6 +1,6 @@
 //! `cake_game::many::Environment`.
 
-use crate::{parse, refusal};
+use crate::errors::{parse, refusal};
 use cake_game::Seat;
 use cake_game::many::{self, Cakes, Reward, Setup};
 use numpy::{

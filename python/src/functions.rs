@@ -1,7 +1,7 @@
 //! Python's functions as players. They are called on the caller's own thread, where Ctrl-C reaches
 //! them, and where their exceptions belong.
 
-use crate::calls::Event;
+use crate::events::{Answer, Event};
 use cake_game::many::Observations;
 use cake_runner::bots::entry::id_of;
 use cake_runner::bots::function::{Function, Turns};
@@ -12,11 +12,14 @@ use pyo3::types::PyDict;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
-pub type Answer = (Vec<i64>, Duration);
-
-/// Its title, a callable of `players.py`, and whether that takes arrays.
+/// A `NativeFunction` of `players.py`.
 #[derive(FromPyObject)]
-pub struct PythonFunction<'py>(pub String, Bound<'py, PyAny>, bool);
+pub struct PythonFunction<'py> {
+    pub name: String,
+    call: Bound<'py, PyAny>,
+    /// Whether it takes the arrays of many games, and not one turn.
+    is_batched: bool,
+}
 
 /// What a playing thread has in a function's place.
 pub struct Relay {
@@ -27,7 +30,14 @@ pub struct Relay {
 impl Function for Relay {
     fn choose(&self, turns: Turns) -> Option<Answer> {
         let (reply, answer) = channel();
-        (self.events.send(Event::Turns(self.function, turns, reply))).ok()?;
+        let function = self.function;
+        self.events
+            .send(Event::Turns {
+                function,
+                turns,
+                reply,
+            })
+            .ok()?;
         answer.recv().ok()
     }
 }
@@ -40,7 +50,7 @@ pub fn name_of(title: &str) -> String {
 impl PythonFunction<'_> {
     pub fn answer(&self, turns: &Turns) -> PyResult<Answer> {
         let mut stopwatch = Stopwatch::start();
-        let slices = if self.2 {
+        let slices = if self.is_batched {
             self.on_arrays(turns)?
         } else {
             self.on_each(turns)?
@@ -49,7 +59,7 @@ impl PythonFunction<'_> {
     }
 
     fn on_each(&self, turns: &Turns) -> PyResult<Vec<i64>> {
-        let (py, round) = (self.1.py(), &turns.round);
+        let (py, round) = (self.call.py(), &turns.round);
         let new_notes = || Vec::from_iter(round.cakes.iter().map(|_| PyDict::new(py).unbind()));
         let notes = round.notes.get_or_init(|| Box::new(new_notes()));
         let notes: Option<&Vec<Py<PyDict>>> = notes.downcast_ref();
@@ -77,14 +87,14 @@ impl PythonFunction<'_> {
                 notes,
                 params.copy()?,
             );
-            self.1.call1(turn)?.extract()
+            self.call.call1(turn)?.extract()
         };
         turns.referees().map(ask).collect()
     }
 
     fn on_arrays(&self, turns: &Turns) -> PyResult<Vec<i64>> {
         let (py, referees) = (
-            self.1.py(),
+            self.call.py(),
             Vec::from_iter(turns.referees().map(|(_, referee)| referee)),
         );
         let (games, slices) = (
@@ -100,7 +110,7 @@ impl PythonFunction<'_> {
         }
         let rows = rows.into_pyarray(py).reshape([games, slices + 1])?;
         let masks = masks.into_pyarray(py).reshape([games, slices])?;
-        let actions: PyReadonlyArray1<i64> = self.1.call1((rows, masks))?.extract()?;
+        let actions: PyReadonlyArray1<i64> = self.call.call1((rows, masks))?.extract()?;
         let slice = |(referee, &action): (&cake_game::Referee, _)| {
             Observations::slice(&referee.position(), action).map_or(-1, |slice| slice as i64)
         };

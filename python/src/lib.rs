@@ -1,29 +1,24 @@
-//! `cake_arena._native`: our crates, as the Python package calls them. `_native.pyi` has its types.
+//! `cake_arena._native` lets the Python package call our crates. `_native.pyi` has its types.
+//!
+//! `runs.rs` has the calls on runs, and `arrays.rs` and `environment.rs` have those on arrays.
 
 mod arrays;
-mod calls;
 mod environment;
+mod errors;
+mod events;
 mod functions;
 mod logs;
+mod runs;
+mod waiting;
 
 use cake_runner::measure::CountingAllocator;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-/// As in the programs, so that a strategy's memory is measured.
+/// This allocator measures a strategy's memory, as it does in the two programs.
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
-
-pyo3::import_exception!(cake_arena.errors, InputError);
-
-fn refusal(cause: impl ToString) -> PyErr {
-    InputError::new_err(cause.to_string())
-}
-
-fn parse<T: std::str::FromStr<Err: ToString>>(text: &str) -> PyResult<T> {
-    text.parse().map_err(refusal)
-}
 
 /// An `ExitCode` does not tell its number.
 fn number_of(code: ExitCode) -> u8 {
@@ -34,7 +29,7 @@ fn number_of(code: ExitCode) -> u8 {
 
 #[pyfunction]
 fn coordinator(py: Python, args: Vec<OsString>) -> u8 {
-    py.detach(|| number_of(cake_coordinator::cli::main_with(args)))
+    py.detach(|| cake_coordinator::run(args))
 }
 
 #[pyfunction]
@@ -47,11 +42,11 @@ mod _native {
     #[pymodule_export]
     use super::arrays::{check_cake, generate, losses, move_values, play, solve};
     #[pymodule_export]
-    use super::calls::call;
-    #[pymodule_export]
     use super::environment::Environment;
     #[pymodule_export]
     use super::functions::name_of;
+    #[pymodule_export]
+    use super::runs::{cancel, delete, estimate, export, list_runs, report, resume, save, submit};
     #[pymodule_export]
     use super::{coordinator, worker};
 

@@ -1,6 +1,6 @@
-//! Passes a command's log lines on to the thread that waits for it.
+//! Passes a call's log lines on to the thread that waits for it.
 
-use crate::calls::Event;
+use crate::events::Event;
 use std::fmt::Debug;
 use std::sync::mpsc::Sender;
 use tracing::field::Field;
@@ -18,11 +18,13 @@ impl<S: Subscriber> Layer<S> for Relay {
             name => words.push(format!("{name}={value:?}")),
         });
         let is_warning = *event.metadata().level() <= Level::WARN;
-        let _ = self.0.send(Event::Log(is_warning, words.join(" ")));
+        let line = words.join(" ");
+        // Nobody takes the line if the caller has stopped waiting.
+        let _ = self.0.send(Event::Log { is_warning, line });
     }
 }
 
-/// Only our own crates': what a library logs might hold a password.
+/// It passes on only what our own crates log, as a library's lines might hold a password.
 pub fn to(events: Sender<Event>) -> impl Subscriber + Send + Sync {
     let ours = Targets::new().with_target("cake_", Level::INFO);
     tracing_subscriber::registry()

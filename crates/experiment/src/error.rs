@@ -91,6 +91,9 @@ pub enum Ending {
     Cancelled,
     #[error("was interrupted, and what it had recorded is kept")]
     Interrupted,
+    /// The service let go of the run before its end.
+    #[error("was interrupted")]
+    Dropped,
     /// The caller stopped waiting for a run that a service plays.
     #[error("goes on at {link}")]
     GoesOn { link: String },
@@ -131,7 +134,7 @@ impl RunsError {
             RunsError::Refused(refusal) => refusal.kind,
             RunsError::InGridFile { error, .. } => error.kind(),
             RunsError::Unfinished { ending, .. } => match ending {
-                Ending::Failed(_) | Ending::Cancelled => ErrorKind::Failed,
+                Ending::Failed(_) | Ending::Cancelled | Ending::Dropped => ErrorKind::Failed,
                 Ending::Interrupted | Ending::GoesOn { .. } => ErrorKind::Stopped,
                 Ending::Broke(error) | Ending::OutOfSight(error) => error.kind(),
             },

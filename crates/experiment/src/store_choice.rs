@@ -23,6 +23,12 @@ impl StoreChoice {
         self.named.as_deref()
     }
 
+    /// Gives the key `db` if the user chose another store than their environment does.
+    pub fn chosen_by(&self) -> Option<&'static str> {
+        let is_chosen = self.named.is_some() && self.named != Self::new(None).named;
+        is_chosen.then_some("db")
+    }
+
     pub fn path(&self) -> Result<PathBuf> {
         match &self.named {
             Some(path) => Ok(path.clone()),

@@ -5,8 +5,10 @@ use cake_game::wording::quoted;
 use cake_plan::text::{json_line, printable};
 use cake_report::document::{Table, markdown_table};
 use cake_report::{Format, SCHEMA, csv};
-use cake_store::{CredentialKind, Role, Store};
+use cake_store::{CredentialKind, Store};
 use serde::{Deserialize, Serialize};
+
+pub use cake_store::Role;
 
 const LONGEST_NAME: usize = 64;
 

@@ -6,7 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import _native, oracle
-from .._call import check_keys
+from .._keywords import check_keys
 from .._numbers import MOST_SEED, Bools, Floats, Ints, integers, table, text, whole
 from ..errors import InputError
 

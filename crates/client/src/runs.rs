@@ -1,0 +1,176 @@
+//! `Runs` on a service, and the calls that only a service has.
+
+use crate::api::{Charts, LONGEST_PAGE, RunPage, TokenRequest};
+use crate::connection::Connection;
+use crate::request::Request;
+use crate::{following, league, submitting};
+use cake_experiment::league::live::EntrantView;
+use cake_experiment::record::Status;
+use cake_experiment::runs::{ErrorKind, Hold, Order, Result, Runs, RunsError, StartedRun};
+use cake_experiment::tokens::{NewToken, Revoked, Role, TokenList};
+use cake_experiment::{Change, GameChoice, ResumeOptions, notices};
+use cake_report::{ChartFile, Format, Summary};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+/// The runs of a service. Each call gives what it would give on a store of this machine.
+pub struct HttpRuns {
+    connection: Connection,
+}
+
+impl HttpRuns {
+    /// Without a token, it takes the one in `CAKE_TOKEN`. Nothing is sent yet.
+    pub fn new(url: &str, token: Option<String>) -> Result<Self> {
+        Ok(HttpRuns {
+            connection: Connection::new(url, token)?,
+        })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.connection.url
+    }
+
+    pub fn add_token(&self, name: &str, role: Role) -> Result<NewToken> {
+        let name = name.to_owned();
+        let request = Request::post(&["tokens"]).json(&TokenRequest { name, role })?;
+        self.connection.json(&request)
+    }
+
+    pub fn tokens(&self) -> Result<TokenList> {
+        self.connection.json(&Request::get(&["tokens"]))
+    }
+
+    pub fn revoke_token(&self, name: &str) -> Result<Revoked> {
+        self.connection.json(&Request::delete(&["tokens", name]))
+    }
+
+    /// Hands a bot in to the service's league, and waits until it has been checked. It returns the
+    /// entrant's state then, and the number of this upload.
+    pub fn upload_to_league(&self, bot: &Path) -> Result<(EntrantView, u32)> {
+        league::upload(&self.connection, bot)
+    }
+
+    fn summary(&self, run: &str) -> Result<Summary> {
+        self.connection.json(&Request::get(&["runs", run]))
+    }
+}
+
+impl Runs for HttpRuns {
+    fn submit(&self, order: &Order, hold: Hold) -> Result<StartedRun<'_>> {
+        let (submission, opened) = submitting::upload_files(&self.connection, order)?;
+        let request = Request::post(&["runs"]).json(&submission)?.once();
+        following::start(&self.connection, request, hold()).map_err(|error| opened.locate(error))
+    }
+
+    fn resume(&self, run: &str, options: ResumeOptions, hold: Hold) -> Result<StartedRun<'_>> {
+        submitting::refuse_local_bots(options.trust_bots, &options.functions)?;
+        if options.bots_file.is_some() {
+            return Err(RunsError::not_for_a_service("bots"));
+        }
+        let request = Request::post(&["runs", run, "resume"]).query("engine", options.engine);
+        following::start(&self.connection, request, hold())
+    }
+
+    fn estimate(&self, order: &Order, format: Format) -> Result<String> {
+        let (submission, opened) = submitting::upload_files(&self.connection, order)?;
+        // A dry run has no page.
+        let format = match format {
+            Format::Html => Format::Table,
+            format => format,
+        };
+        let request = Request::post(&["estimates"])
+            .json(&submission)?
+            .format(format);
+        self.connection
+            .text(&request)
+            .map_err(|error| opened.locate(error))
+    }
+
+    fn list(&self, format: Format) -> Result<String> {
+        let mut runs = Vec::new();
+        let mut after = None;
+        loop {
+            let request = Request::get(&["runs"]).query("limit", Some(LONGEST_PAGE));
+            let page: RunPage = self.connection.json(&request.query("after", after))?;
+            runs.extend(page.list.into_summaries());
+            after = page.next;
+            if after.is_none() {
+                return Ok(cake_report::runs(&runs, format));
+            }
+        }
+    }
+
+    fn status(&self, run: &str, format: Format) -> Result<String> {
+        self.connection
+            .text(&Request::get(&["runs", run]).format(format))
+    }
+
+    fn report(&self, run: &str, format: Format) -> Result<String> {
+        self.connection
+            .text(&Request::get(&["runs", run, "report"]).format(format))
+    }
+
+    fn figures(&self, run: &str) -> Result<Vec<ChartFile>> {
+        let answer: Charts = self
+            .connection
+            .json(&Request::get(&["runs", run, "figures"]))?;
+        let files = answer.charts.into_iter().map(|chart| ChartFile {
+            name: chart.name,
+            svg: chart.svg,
+        });
+        Ok(files.collect())
+    }
+
+    fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String> {
+        let request = Request::get(&["runs", run, "replay"])
+            .query("first", Some(&game.first))
+            .query("second", Some(&game.second))
+            .query("game", Some(game.game))
+            .query("slices", game.slices)
+            .query("values", game.values)
+            .query("shape", game.shape)
+            .format(format);
+        self.connection.text(&request)
+    }
+
+    fn export(&self, run: &str, format: Format, out: &mut dyn Write) -> Result<()> {
+        let run = self.summary(run)?;
+        if let Some(notice) = notices::of_export(&run.run, run.status) {
+            notice.log();
+        }
+        let request = Request::get(&["runs", &run.run, "export"]).format(format);
+        let mut written = 0;
+        let mut chunk = vec![0; 1 << 16];
+        loop {
+            let mut body = self.connection.stream(&request)?;
+            let written_before = written;
+            // A complete run gives the same bytes each time, so a broken export can go on.
+            let mut read = io::copy(&mut body.by_ref().take(written), &mut io::sink())
+                .and_then(|_| body.read(&mut chunk));
+            while let Ok(count @ 1..) = read {
+                out.write_all(&chunk[..count]).map_err(RunsError::Write)?;
+                written += count as u64;
+                read = body.read(&mut chunk);
+            }
+            match read {
+                Ok(_) => return Ok(()),
+                Err(_) if run.status == Status::Complete && written > written_before => {}
+                Err(cause) => {
+                    let message = format!("the export broke off: {cause}");
+                    return Err(RunsError::of_kind(ErrorKind::Unavailable, message));
+                }
+            }
+        }
+    }
+
+    fn cancel(&self, run: &str) -> Result<Change> {
+        self.connection
+            .json(&Request::post(&["runs", run, "cancel"]))
+    }
+
+    fn delete(&self, run: &str) -> Result<Change> {
+        // The run is deleted by its id, as `last` would be another run if the request were sent again.
+        let id = self.summary(run)?.run;
+        self.connection.json(&Request::delete(&["runs", &id]))
+    }
+}
