@@ -9,7 +9,8 @@ ARG RUNTIME_IMAGE=debian:12.11-slim
 FROM ${RUNTIME_IMAGE} AS skeleton
 COPY . /src
 RUN cd /src && find . -type f ! -name 'Cargo.*' -delete && find . -empty -delete \
-    && for crate in */; do mkdir "$crate/src" && touch "$crate/src/lib.rs"; done \
+    && for manifest in */Cargo.toml crates/*/Cargo.toml; do \
+        crate=$(dirname "$manifest") && mkdir "$crate/src" && touch "$crate/src/lib.rs"; done \
     && echo 'fn main() {}' | tee worker/src/main.rs coordinator/src/main.rs >benches/src/main.rs
 
 FROM ${RUST_IMAGE} AS build

@@ -26,7 +26,8 @@ git clone --quiet "$repository" clone
 (cd clone && cargo package --locked --workspace --no-verify)
 rm -rf clone
 patches=()
-for name in game proto runner experiment worker coordinator; do
+for name in game proto runner telemetry plan store scheduler report league experiment client service \
+    worker coordinator; do
     tar -xzf target/package/cake-"$name"-*.crate
     patches+=(--config "patch.crates-io.cake-$name.path='$(realpath cake-"$name"-*)'")
 done

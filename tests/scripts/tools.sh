@@ -96,27 +96,6 @@ need_compose() {
     export DOCKER_HOST DOCKER_CONFIG=$CAKE_TOOLS/docker
 }
 
-# Builds the release's two programs from the git history, and names their folder in CAKE_RELEASED_BIN.
-# Takes cargo's profile: dev or release.
-need_release() {
-    local commit=ecd0903 profile=$1
-    local folder=$CAKE_TOOLS/release-$commit-$profile
-    export CAKE_RELEASED_BIN=${CAKE_RELEASED_BIN:-$folder/bin}
-    if [ "$CAKE_RELEASED_BIN" != "$folder/bin" ] || [ -d "$folder/bin" ]; then return; fi
-    if ! git cat-file -e "$commit^{commit}" 2>/dev/null; then
-        echo "The release is commit $commit, which this clone lacks: git fetch --unshallow" >&2
-        return 1
-    fi
-    echo "Building commit $commit in $folder"
-    mkdir -p "$folder/source" "$folder/built"
-    git archive "$commit" | tar -x -C "$folder/source"
-    cargo build --locked --manifest-path "$folder/source/Cargo.toml" \
-        --target-dir "$folder/source/target" --profile "$profile" --bin coordinator --bin worker
-    cp "$folder/source/target/${profile/dev/debug}"/{coordinator,worker} "$folder/built"
-    mv "$folder/built" "$folder/bin"
-    rm -rf "$folder/source"
-}
-
 # Builds the Python package, and names its wheel in CAKE_WHEEL. The arguments go to maturin.
 build_wheel() {
     local folder=${CARGO_TARGET_DIR:-$PWD/target}/wheel
