@@ -50,6 +50,8 @@ NOT_AT_ALL = {
     "runner": {"tokio", "lapin", "clap"},
 }
 
+USE = re.compile(r"^\s*(?:pub\S* )?use (\w[\w\s:{},*]*);", re.MULTILINE)
+
 #: The path of a module or an item from its crate's root.
 ModulePath = tuple[str, ...]
 
@@ -116,7 +118,7 @@ class Crate:
         return module[: len(module) - steps_up] + path[steps_up:]
 
     def uses(self, module: ModulePath) -> Iterator[ModulePath]:
-        for tree in re.findall(r"\buse\s+(\w[^;]*);", self.code[module]):
+        for tree in USE.findall(self.code[module]):
             for path in paths_in_use(tree):
                 if found := self.absolute(module, path):
                     yield found
