@@ -1,39 +1,33 @@
 //! One side of a job: who plays whom, on which cakes, and until when.
 
+use crate::error::JobError;
+use crate::interrupt::Interrupt;
 use cake_game::{CakeKind, GameRegret, InputError, Shape, check_cake};
-use cake_proto::{Cakes, Details, Job, NotableGame, Player, Side, Tally};
+use cake_proto::{Cakes, Job, NotableGame, Player, Side};
 use std::ops::Range;
 
 pub struct Matchup<'a> {
     pub job: &'a Job,
     /// The job's players, swapped for the second side of a mirrored job.
     pub players: [&'a Player; 2],
-    /// Begins where the ticket's range does.
+    /// The games to play, which lie within the ticket's range.
     pub games: Range<u64>,
-    /// Asked every few milliseconds, between games. Once it says so, the games played so far, at
-    /// least one, are the result.
-    pub should_stop: &'a dyn Fn() -> bool,
+    pub interrupt: Interrupt<'a>,
 }
 
-#[derive(Default)]
-pub struct MatchupResult {
+/// The side that goes into the reply, and what the runner needs to complete that reply.
+#[derive(Debug, Default)]
+pub struct PlayedSide {
     pub side: Side,
-    /// For a mirrored job, the first seat's half points in each game; else empty.
+    /// The first seat's half points in each game. It is empty unless the job is mirrored.
     pub half_points: Vec<u8>,
-    /// CPU time of bot processes, which the thread's own clock does not see.
-    pub child_cpu_nanos: u64,
-    /// Wall time of starting bot processes for the first game.
-    pub warm_up_nanos: u64,
-}
-
-/// A result, and what its released type has no field for.
-#[derive(Default)]
-pub(crate) struct PlayedSide {
-    pub result: MatchupResult,
-    pub details: Details,
-    /// For a mirrored job, the first seat's margin in each game, as
-    /// [`PairedMargins`](cake_proto::PairedMargins) counts it; else empty.
+    /// The first seat's margin in each game, as [`PairedMargins`](cake_proto::PairedMargins) counts
+    /// it. It is empty unless the job is mirrored.
     pub margins: Vec<i64>,
+    /// The CPU time of bots' processes, which the thread's own clock does not see.
+    pub child_cpu_nanos: u64,
+    /// The wall time of starting bots' processes for the first game.
+    pub warm_up_nanos: u64,
 }
 
 /// The cakes of a job, checked.
@@ -51,24 +45,33 @@ pub enum CakeSource<'a> {
 }
 
 impl<'a> Matchup<'a> {
-    /// Checks the job's cakes and this matchup's range, as a job from the network may be nonsense.
-    pub fn cakes(&self) -> Result<CakeSource<'a>, String> {
-        let (job, games) = (self.job, &self.games);
-        let ticket = &job.ticket.games;
-        if games.is_empty() || games.start < ticket.start || games.end > ticket.end {
-            return Err(format!(
-                "games {games:?} are not a part of the batch's {ticket:?}"
-            ));
+    /// All games of a job, with the players as the job seats them.
+    pub fn of(job: &'a Job) -> Self {
+        Matchup {
+            job,
+            players: job.players.each_ref(),
+            games: job.ticket.games.clone(),
+            interrupt: Interrupt::never(),
         }
-        let source = CakeSource::of(job).map_err(|error| error.to_string())?;
-        match source {
-            CakeSource::Listed { cakes, .. } if cakes.len() as u64 != ticket.end - ticket.start => {
-                Err(format!(
-                    "the batch lists {} cakes for games {ticket:?}",
-                    cakes.len()
-                ))
+    }
+
+    /// Checks the job's cakes and this matchup's range, as a job from the network may be nonsense.
+    pub fn cakes(&self) -> Result<CakeSource<'a>, JobError> {
+        let batch = &self.job.ticket.games;
+        if self.games.is_empty() || self.games.start < batch.start || self.games.end > batch.end {
+            return Err(JobError::OutsideTheBatch {
+                games: self.games.clone(),
+                batch: batch.clone(),
+            });
+        }
+        match CakeSource::of(self.job)? {
+            CakeSource::Listed { cakes, .. } if cakes.len() as u64 != batch.end - batch.start => {
+                Err(JobError::WrongCakeCount {
+                    cakes: cakes.len(),
+                    games: batch.clone(),
+                })
             }
-            _ => Ok(source),
+            source => Ok(source),
         }
     }
 }
@@ -121,9 +124,9 @@ impl<'a> CakeSource<'a> {
     }
 }
 
-/// Adds one finished game's regret, as from [`GameRegret::of`], to a tally.
-pub fn add_regret(tally: &mut Tally, game: u64, regret: &GameRegret) {
-    let total = tally.regret.get_or_insert_default();
+/// Adds one finished game's regret, as from [`GameRegret::of`], to a side.
+pub(crate) fn add_regret(side: &mut Side, game: u64, regret: &GameRegret) {
+    let total = side.tally.regret.get_or_insert_default();
     total.games += 1;
     for (index, seat) in total.seats.iter_mut().enumerate() {
         seat.lost += regret.lost[index];
@@ -131,19 +134,16 @@ pub fn add_regret(tally: &mut Tally, game: u64, regret: &GameRegret) {
         seat.optimal_moves += u128::from(regret.optimal_moves[index]);
     }
     total.seats[0].lost_in_opening += u128::from(regret.lost_in_opening);
-    let points = i64::try_from(regret.lost[0] + regret.lost[1]).unwrap_or(i64::MAX);
-    if total.worst.is_none_or(|worst| worst.points <= points) {
-        total.worst = NotableGame::higher(total.worst, Some(NotableGame { game, points }));
+    keep_worse(&mut total.worst, game, regret.lost[0] + regret.lost[1]);
+    side.worst_regrets.games += 1;
+    for (worst, lost) in side.worst_regrets.seats.iter_mut().zip(regret.lost) {
+        keep_worse(worst, game, lost);
     }
 }
 
-/// Keeps each seat's worst game, given one more finished game.
-pub(crate) fn add_seat_regrets(details: &mut Details, game: u64, regret: &GameRegret) {
-    details.regret_games += 1;
-    for (worst, lost) in details.worst_regret.iter_mut().zip(regret.lost) {
-        let points = i64::try_from(lost).unwrap_or(i64::MAX);
-        if worst.is_none_or(|worst| worst.points <= points) {
-            *worst = NotableGame::higher(*worst, Some(NotableGame { game, points }));
-        }
+fn keep_worse(worst: &mut Option<NotableGame>, game: u64, lost: u128) {
+    let points = i64::try_from(lost).unwrap_or(i64::MAX);
+    if worst.is_none_or(|worst| worst.points <= points) {
+        *worst = NotableGame::higher(*worst, Some(NotableGame { game, points }));
     }
 }

@@ -1,8 +1,9 @@
 //! The threads that play. Games stay off the async runtime, where they would starve heartbeats.
 
 use crate::identity::Identity;
+use crate::interrupt::{AbandonFlag, Interrupt};
 use crate::runner::{self, Play};
-use cake_proto::{DetailedReply, Job, Outcome, Reply};
+use cake_proto::{Job, Outcome, Reply};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -14,20 +15,19 @@ pub const LONGEST_BATCH: Duration = Duration::from_secs(2);
 const IDLE_BEFORE_REST: Duration = Duration::from_secs(5);
 
 /// A job for the pool, and what to do with its reply.
-#[non_exhaustive]
 pub struct Task {
     pub job: Arc<Job>,
-    /// Play every game, however long it takes.
+    /// Whether every game is played, however long it takes.
     pub whole: bool,
-    /// Ends the batch after the games under way.
+    /// Once it is set, the batch ends after the games under way.
     pub stop: Arc<AtomicBool>,
-    /// Nobody wants the reply: the job is not started, and the game under way is dropped.
+    /// Once it is set, nobody wants the reply: the job is not started, and the game under way is dropped.
     pub abandon: Arc<AtomicBool>,
-    pub on_reply: Box<dyn FnOnce(DetailedReply) + Send>,
+    pub on_reply: Box<dyn FnOnce(Reply) + Send>,
 }
 
 impl Task {
-    pub fn new(job: Arc<Job>, on_reply: impl FnOnce(DetailedReply) + Send + 'static) -> Task {
+    pub fn new(job: Arc<Job>, on_reply: impl FnOnce(Reply) + Send + 'static) -> Task {
         Task {
             job,
             whole: false,
@@ -38,7 +38,7 @@ impl Task {
     }
 }
 
-/// Is told what the threads do, for metrics.
+/// An observer is told what the threads do, for metrics.
 pub trait Observer: Send + Sync {
     fn pool_started(&self, threads: usize);
     fn batch_began(&self);
@@ -82,7 +82,7 @@ impl Pool {
     }
 
     pub fn submit(&self, task: Task) {
-        // Cannot fail, as the pool holds a receiver too.
+        // This cannot fail, as the pool holds a receiver too.
         let _ = self.queue.send(task);
     }
 
@@ -111,7 +111,7 @@ fn play_until_closed<P: Play>(
             Err(RecvTimeoutError::Disconnected) => return,
         };
         if task.abandon.load(Ordering::Relaxed) {
-            (task.on_reply)(runner::reply(identity, &task.job, Outcome::Returned).into());
+            (task.on_reply)(runner::reply(identity, &task.job, Outcome::Returned));
             continue;
         }
         let _span = tracing::info_span!(
@@ -125,23 +125,24 @@ fn play_until_closed<P: Play>(
         let should_stop = || {
             task.stop.load(Ordering::Relaxed) || (!task.whole && began.elapsed() > LONGEST_BATCH)
         };
-        let reply = catch_unwind(AssertUnwindSafe(|| {
-            player.play_until_abandoned(&task.job, &should_stop, &task.abandon)
-        }))
-        .unwrap_or_else(|panic| {
-            player = new_player();
-            let text = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            runner::reply(
-                identity,
-                &task.job,
-                Outcome::Failed(format!("panic: {}", text.unwrap_or("no message"))),
-            )
-            .into()
-        });
-        observer.inspect(|observer| observer.batch_ended(&task.job, &reply.reply));
+        let interrupt = Interrupt {
+            should_stop: &should_stop,
+            abandon: AbandonFlag::new(&task.abandon),
+        };
+        let reply = catch_unwind(AssertUnwindSafe(|| player.play(&task.job, &interrupt)))
+            .unwrap_or_else(|panic| {
+                player = new_player();
+                let text = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
+                runner::reply(
+                    identity,
+                    &task.job,
+                    Outcome::Failed(format!("panic: {}", text.unwrap_or("no message"))),
+                )
+            });
+        observer.inspect(|observer| observer.batch_ended(&task.job, &reply));
         (task.on_reply)(reply);
     }
 }

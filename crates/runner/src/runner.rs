@@ -1,66 +1,58 @@
 //! Job in, reply out: the same code behind local threads and behind the broker.
 
-use crate::abandon::AbandonFlag;
 use crate::bots::{Arena, BotError, BotRegistry};
+use crate::error::JobError;
 use crate::identity::{Identity, VERSION};
+use crate::interrupt::Interrupt;
 use crate::matchup::{Matchup, PlayedSide};
 use crate::{builtin, measure, search};
-use cake_proto::{DetailedReply, Details, Job, Outcome, Played, Player, Reply, ResourceSample};
-use std::ops::Range;
+use cake_proto::{Job, JobKind, Outcome, Played, Player, Reply, ResourceSample};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 /// Whatever a pool's thread plays jobs with.
 pub trait Play {
-    /// Once `should_stop` says so, the reply holds the games played so far, at least one.
-    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply;
+    /// A job that is stopped is answered with the games played so far. One that is abandoned has
+    /// the outcome [`Outcome::Returned`].
+    fn play(&mut self, job: &Job, interrupt: &Interrupt) -> Reply;
 
-    /// Like [`Play::play`], with details. Once `is_abandoned` is set nobody wants the reply: the
-    /// game under way may be dropped, with the outcome [`Outcome::Returned`].
-    fn play_until_abandoned(
-        &mut self,
-        job: &Job,
-        should_stop: &dyn Fn() -> bool,
-        is_abandoned: &Arc<AtomicBool>,
-    ) -> DetailedReply {
-        self.play(job, &|| {
-            is_abandoned.load(Ordering::Relaxed) || should_stop()
-        })
-        .into()
-    }
-
-    /// Called when there has been no job for a while.
+    /// It is called when there has been no job for a while.
     fn rest(&mut self) {}
 }
 
-/// Belongs to one thread.
+/// Plays jobs on one thread, and keeps their bots ready for the next job.
 pub struct Runner {
     identity: Identity,
     arena: Arena,
     peak_memory: measure::PeakMemory,
 }
 
-/// A job under way.
-struct Batch<'a> {
-    job: &'a Job,
-    abandon: AbandonFlag,
-    sample: ResourceSample,
-}
-
 impl Play for Runner {
-    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
-        self.play_job(job, should_stop, AbandonFlag::default())
-            .reply
-    }
-
-    fn play_until_abandoned(
-        &mut self,
-        job: &Job,
-        should_stop: &dyn Fn() -> bool,
-        is_abandoned: &Arc<AtomicBool>,
-    ) -> DetailedReply {
-        self.play_job(job, should_stop, AbandonFlag::new(is_abandoned))
+    fn play(&mut self, job: &Job, interrupt: &Interrupt) -> Reply {
+        let began = Instant::now();
+        let cpu_before = measure::thread_cpu_nanos();
+        let mut sample = blank_sample(&self.identity);
+        let whole = Matchup {
+            interrupt: interrupt.clone(),
+            ..Matchup::of(job)
+        };
+        let outcome = match self.play_job(whole, &mut sample) {
+            _ if interrupt.abandon.is_set() => Outcome::Returned,
+            Ok(played) => Outcome::Played(played),
+            Err(BotError::Missing(why)) if !self.arena.is_last_resort => {
+                tracing::info!("giving the batch back: {why}");
+                Outcome::Returned
+            }
+            Err(cause) => Outcome::Failed(cause.to_string()),
+        };
+        sample.cpu_nanos += measure::thread_cpu_nanos().saturating_sub(cpu_before);
+        sample.wall_nanos = began.elapsed().as_nanos() as u64;
+        sample.resident_bytes = self.peak_memory.bytes();
+        Reply {
+            ticket: job.ticket.clone(),
+            sample,
+            outcome,
+        }
     }
 
     fn rest(&mut self) {
@@ -85,122 +77,87 @@ impl Runner {
         self
     }
 
-    /// Takes the process bots of the following jobs from this registry.
+    /// Takes the bots of the following jobs from this registry.
     pub fn use_bots(&mut self, registry: Arc<BotRegistry>) {
         self.arena.use_bots(registry);
     }
 
     fn play_job(
         &mut self,
-        job: &Job,
-        should_stop: &dyn Fn() -> bool,
-        abandon: AbandonFlag,
-    ) -> DetailedReply {
-        let (began, cpu_before) = (Instant::now(), measure::thread_cpu_nanos());
-        let mut batch = Batch {
-            job,
-            abandon,
-            sample: blank_sample(&self.identity),
-        };
-        let (outcome, details) = match self.play_sides(&mut batch, should_stop) {
-            _ if batch.abandon.is_set() => (Outcome::Returned, Vec::new()),
-            Ok((played, mut details)) => {
-                if details.iter().all(|side| *side == Details::default()) && !job.regret {
-                    details.clear();
-                }
-                (Outcome::Played(played), details)
-            }
-            Err(BotError::Missing(why)) if !self.arena.is_last_resort => {
-                tracing::info!("giving the batch back: {why}");
-                (Outcome::Returned, Vec::new())
-            }
-            Err(cause) => (Outcome::Failed(cause.to_string()), Vec::new()),
-        };
-        let mut sample = batch.sample;
-        sample.cpu_nanos += measure::thread_cpu_nanos().saturating_sub(cpu_before);
-        sample.wall_nanos = began.elapsed().as_nanos() as u64;
-        sample.resident_bytes = self.peak_memory.bytes();
-        let reply = Reply {
-            ticket: job.ticket.clone(),
-            sample,
-            outcome,
-        };
-        DetailedReply { reply, details }
+        whole: Matchup,
+        sample: &mut ResourceSample,
+    ) -> Result<Played, BotError> {
+        if whole.games.is_empty() {
+            return Err(JobError::NoGames.into());
+        }
+        if whole.job.is_mirrored() {
+            return self.play_mirrored(whole, sample);
+        }
+        Ok(Played {
+            sides: vec![self.play_side(&whole, sample)?.side],
+            ..Played::default()
+        })
     }
 
-    fn play_sides(
+    fn play_mirrored(
         &mut self,
-        batch: &mut Batch,
-        should_stop: &dyn Fn() -> bool,
-    ) -> Result<(Played, Vec<Details>), BotError> {
-        let job = batch.job;
-        let [first, second] = &job.players;
-        let mut games = job.ticket.games.clone();
-        if games.is_empty() {
-            return Err(BotError::Unplayable("the batch has no games".to_owned()));
-        }
+        mut matchup: Matchup,
+        sample: &mut ResourceSample,
+    ) -> Result<Played, BotError> {
+        let [first, second] = matchup.players;
+        let start = matchup.games.start;
         loop {
-            let mut forward = self.play_side(batch, [first, second], games.clone(), should_stop)?;
-            if !job.mirrored {
-                let played = Played {
-                    sides: vec![forward.result.side],
-                    pentanomial: [0; 5],
-                };
-                return Ok((played, vec![forward.details]));
-            }
-            // The mirror must cover the same cakes, so it ignores `should_stop`: playing both sides
+            let forward = self.play_side(&matchup, sample)?;
+            // The mirror must cover the same cakes, so it cannot be stopped: playing both sides
             // again would give a bot that timed out a second chance. That happens only if the
             // mirror's recorded moves fill the reply first.
-            games.end = games.start + forward.result.side.tally.games;
-            let back = self.play_side(batch, [second, first], games.clone(), &|| false)?;
-            if back.margins.len() == forward.margins.len() {
-                let mut pentanomial = [0; 5];
-                let points = forward.result.half_points.iter();
-                for (as_first, against) in points.zip(&back.result.half_points) {
-                    pentanomial[usize::from(as_first + 2 - against)] += 1;
-                }
-                for (as_first, against) in forward.margins.iter().zip(&back.margins) {
-                    forward.details.paired.add_cake(as_first - against);
-                }
-                let played = Played {
-                    sides: vec![forward.result.side, back.result.side],
-                    pentanomial,
-                };
-                return Ok((played, vec![forward.details, back.details]));
+            let mirror = Matchup {
+                job: matchup.job,
+                players: [second, first],
+                games: start..start + forward.side.tally.games,
+                interrupt: Interrupt::only_by(&matchup.interrupt.abandon),
+            };
+            let back = self.play_side(&mirror, sample)?;
+            if back.side.tally.games == forward.side.tally.games {
+                return Ok(pair_up(forward, back));
             }
-            games.end = games.start + back.result.side.tally.games;
+            matchup.games.end = start + back.side.tally.games;
         }
     }
 
-    /// Adds the time of bots' processes to the batch's sample.
+    /// Adds the time of bots' processes to `sample`.
     fn play_side(
         &mut self,
-        batch: &mut Batch,
-        players: [&Player; 2],
-        games: Range<u64>,
-        should_stop: &dyn Fn() -> bool,
+        matchup: &Matchup,
+        sample: &mut ResourceSample,
     ) -> Result<PlayedSide, BotError> {
-        let abandon = &batch.abandon;
-        if abandon.is_set() {
+        if matchup.interrupt.abandon.is_set() {
             return Err(BotError::abandoned());
         }
-        let matchup = Matchup {
-            job: batch.job,
-            players,
-            games,
-            should_stop: &|| abandon.is_set() || should_stop(),
-        };
-        let played = if let Some(search) = search::of(batch.job)? {
-            search::play(search, &matchup, &mut self.arena, abandon)?
-        } else if players.iter().any(|player| player.is_bot()) {
-            self.arena.play_until_abandoned(&matchup, abandon)?
+        let played = if let JobKind::Chains(chains) = &matchup.job.kind {
+            search::play(chains, matchup, &mut self.arena)?
+        } else if matchup.players.into_iter().any(Player::is_bot) {
+            self.arena.play(matchup)?
         } else {
-            builtin::play_until_abandoned(&matchup, abandon).map_err(BotError::Unplayable)?
+            builtin::play(matchup)?
         };
-        batch.sample.cpu_nanos += played.result.child_cpu_nanos;
-        batch.sample.warm_up_nanos += played.result.warm_up_nanos;
+        sample.cpu_nanos += played.child_cpu_nanos;
+        sample.warm_up_nanos += played.warm_up_nanos;
         Ok(played)
     }
+}
+
+/// Joins the two sides of a mirrored job, cake by cake.
+fn pair_up(forward: PlayedSide, back: PlayedSide) -> Played {
+    let mut played = Played::default();
+    for (own, opponents) in forward.half_points.iter().zip(&back.half_points) {
+        played.pentanomial[usize::from(own + 2 - opponents)] += 1;
+    }
+    for (own, opponents) in forward.margins.iter().zip(&back.margins) {
+        played.paired.add_cake(own - opponents);
+    }
+    played.sides = vec![forward.side, back.side];
+    played
 }
 
 /// A reply that took no time.

@@ -2,22 +2,31 @@
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-use std::borrow::Cow;
-use toml::de::DeTable;
 
 /// The detector is slow, so it sees only this much beyond the leading ASCII.
 const SAMPLE_BYTES: usize = 1 << 16;
 /// A file of numbers has few letters to go by. A Western domain tips the detector to Windows-1252.
 const DOMAIN_HINT: &[u8] = b"uk";
 
-/// The text with `\n` for every line end. An error is worded to follow the file's name.
-pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
+/// Why a file cannot be read as text, worded to follow its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotText {
+    #[error("is a workbook or an archive, not text; save it as CSV")]
+    Archive,
+    #[error("is compressed; unpack it first")]
+    Compressed,
+    #[error("is not a text file")]
+    Binary,
+}
+
+/// The text with `\n` for every line end.
+pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
     decode_with_encoding(&bytes).map(|(text, _)| text)
 }
 
 /// As [`decode`], with the encoding's name, such as `UTF-8` or `windows-1252`. Bytes that are not
 /// valid in it become U+FFFD.
-pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), &'static str> {
+pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), NotText> {
     let read_as = |encoding: &'static Encoding| {
         // A byte-order mark overrides `encoding`.
         let (text, used, _) = encoding.decode(bytes);
@@ -25,9 +34,9 @@ pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), &'st
     };
     let (mut text, encoding) = match bytes {
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            return Err("is a workbook or an archive, not text; save it as CSV");
+            return Err(NotText::Archive);
         }
-        [0x1f, 0x8b, ..] => return Err("is compressed; unpack it first"),
+        [0x1f, 0x8b, ..] => return Err(NotText::Compressed),
         // The libraries know neither UTF-32, nor UTF-16 without a byte-order mark.
         [0xff, 0xfe, 0, 0, ..] => (utf32(bytes, u32::from_le_bytes), "UTF-32LE"),
         [0, 0, 0xfe, 0xff, ..] => (utf32(bytes, u32::from_be_bytes), "UTF-32BE"),
@@ -38,7 +47,7 @@ pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), &'st
     // DOS ends a file with Ctrl-Z, and some programs pad one with zeros.
     text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
     if text.contains('\0') {
-        return Err("is not a text file");
+        return Err(NotText::Binary);
     }
     // Files that were joined have byte-order marks in the middle too.
     for invisible in ['\u{feff}', '\u{200b}'] {
@@ -53,16 +62,6 @@ pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), &'st
             .replace('\r', "\n");
     }
     Ok((text, encoding))
-}
-
-/// Text copied from a web page has no-break spaces, which TOML takes for letters. Those in a file
-/// that parses are left, as they may be part of a path.
-pub fn mend_toml(text: &str) -> Cow<'_, str> {
-    if text.contains('\u{a0}') && DeTable::parse(text).is_err() {
-        text.replace('\u{a0}', " ").into()
-    } else {
-        text.into()
-    }
 }
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
@@ -116,11 +115,13 @@ mod tests {
         assert!(
             decode(b"PK\x03\x04rest".to_vec())
                 .unwrap_err()
+                .to_string()
                 .contains("CSV")
         );
         assert!(
             decode(b"\x7fELF\0\0\x01".to_vec())
                 .unwrap_err()
+                .to_string()
                 .contains("not a text")
         );
     }

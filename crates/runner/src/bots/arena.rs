@@ -1,19 +1,18 @@
 //! Plays matchups with bots, and keeps the bots ready from one to the next.
 
 use super::contestant::{BotError, Contestant, play_game};
+use super::entry::Module;
 use super::function::FunctionBot;
 use super::lockstep::{self, Lockstep};
-use super::players::Builtin;
-use super::process::{ProcessBot, idle};
+use super::players::{Builtin, Located, locate};
+use super::process::idle;
 use super::recorder::Recorder;
 use super::registry::BotRegistry;
 use super::skipping::{SkippingProcess, SkippingWasm, TrialResults};
 use super::streaks::StreakKey;
-use super::wasm::{Compiled, WasmBot};
-use crate::abandon::AbandonFlag;
-use crate::matchup::{CakeSource, Matchup, MatchupResult, PlayedSide};
+use super::wasm::{Compiled, ModuleError, WasmBot};
+use crate::matchup::{CakeSource, Matchup, PlayedSide};
 use cake_game::Seat;
-use cake_proto::Player;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,14 +21,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 const MAX_COMPILED_MODULES: usize = 64;
 const MAX_TRIAL_RESULTS: usize = 10_000;
 
-/// For one playing thread.
+/// Each playing thread has an arena of its own.
 pub struct Arena {
     id: u64,
     registry: Arc<BotRegistry>,
     /// No other machine would play its games, so a bot that no longer starts forfeits them.
     pub(crate) is_last_resort: bool,
-    /// By the module's bytes, since a job may claim any hash; the longest unused first.
-    compiled: VecDeque<(Arc<[u8]>, Rc<Compiled>)>,
+    /// The module that has been unused for longest comes first.
+    compiled: VecDeque<(Module, Rc<Compiled>)>,
     trial_results: TrialResults,
 }
 
@@ -82,33 +81,30 @@ impl Arena {
     }
 
     /// Plays the matchup's games, or the first of them if it is told to stop or the reply is full.
-    pub fn play(&mut self, matchup: &Matchup) -> Result<MatchupResult, BotError> {
-        self.play_until_abandoned(matchup, &AbandonFlag::default())
-            .map(|played| played.result)
-    }
-
-    pub(crate) fn play_until_abandoned(
-        &mut self,
-        matchup: &Matchup,
-        abandon: &AbandonFlag,
-    ) -> Result<PlayedSide, BotError> {
-        let cakes = matchup.cakes().map_err(BotError::Unplayable)?;
-        let is_process = |player: &&&Player| matches!(player, Player::Process { .. });
-        let _room = idle::reserve(matchup.players.iter().filter(is_process).count());
+    pub fn play(&mut self, matchup: &Matchup) -> Result<PlayedSide, BotError> {
+        let cakes = matchup.cakes()?;
+        let processes = matchup.players.iter().filter(|player| player.is_process());
+        let _room = idle::reserve(processes.count());
         let mut seats = [
-            self.prepare(matchup, &cakes, Seat::First, abandon)?,
-            self.prepare(matchup, &cakes, Seat::Second, abandon)?,
+            self.prepare(matchup, &cakes, Seat::First)?,
+            self.prepare(matchup, &cakes, Seat::Second)?,
         ];
         idle::trim();
         let specs = seats.each_ref().map(|active| match active {
             AnyPlayer::Builtin(builtin) => Some(builtin.spec.clone()),
             _ => None,
         });
-        let mut recorder = Recorder::new(matchup.job, cakes.shape(), specs, abandon);
+        let mut recorder = Recorder::new(
+            matchup.job,
+            cakes.shape(),
+            specs,
+            &matchup.interrupt.abandon,
+        );
         if self.trial_results.len() > MAX_TRIAL_RESULTS {
             self.trial_results.clear();
         }
-        let (shape, slices) = (cakes.shape(), cakes.most_slices());
+        let shape = cakes.shape();
+        let slices = cakes.most_slices();
         let mut games = matchup.games.clone();
         // After a fault in lockstep, those games are played again one by one.
         let mut one_by_one_until = 0;
@@ -142,7 +138,7 @@ impl Arena {
                 let (played, forfeit) = play_game(&cake, shape, game, players)?;
                 recorder.add(game, cake, played, forfeit)?;
             }
-            if games.is_empty() || recorder.is_full() || (matchup.should_stop)() {
+            if games.is_empty() || recorder.is_full() || matchup.interrupt.is_due() {
                 break;
             }
         }
@@ -181,71 +177,50 @@ impl Arena {
         matchup: &Matchup,
         cakes: &CakeSource,
         seat: Seat,
-        abandon: &AbandonFlag,
     ) -> Result<AnyPlayer, BotError> {
-        let (run, seed) = (&matchup.job.ticket.run, matchup.job.seed);
+        let run = &matchup.job.ticket.run;
+        let seed = matchup.job.seed;
+        let abandon = &matchup.interrupt.abandon;
         let player = matchup.players[seat.index()];
-        if let Some(function) = self.registry.function(player) {
-            return FunctionBot::new(function, player, seed, abandon).map(AnyPlayer::Function);
-        }
-        Ok(match player {
-            Player::Builtin(name) => {
-                let builtin = Builtin::named(name, seed)?;
+        Ok(match locate(player, &self.registry, seed, abandon)? {
+            Located::Builtin(builtin) => {
+                let most_slices = cakes.most_slices();
                 builtin
                     .spec
-                    .check_size(cakes.most_slices())
+                    .check_size(most_slices)
                     .map_err(BotError::unplayable)?;
-                AnyPlayer::Builtin(builtin.until(abandon, cakes.most_slices()))
+                AnyPlayer::Builtin(builtin.until(abandon, most_slices))
             }
-            Player::Process {
-                name, hash, limits, ..
-            } => {
-                let bot = ProcessBot::new(&self.registry, name, hash, *limits, seed)?
-                    .reusing_idle()
-                    .last_resort(self.is_last_resort)
-                    .until(abandon);
+            Located::Function(function) => AnyPlayer::Function(function),
+            Located::Process(bot) => {
+                let bot = bot.reusing_idle().last_resort(self.is_last_resort);
                 let streak = StreakKey {
                     run: run.clone(),
-                    bot: name.clone(),
+                    bot: player.to_string(),
                     seat: seat.index(),
                     size: 0,
                 };
-                AnyPlayer::Process(Box::new(SkippingProcess::new(
-                    bot,
-                    self.registry.clone(),
-                    streak,
-                )))
+                let skipping = SkippingProcess::new(bot, self.registry.clone(), streak);
+                AnyPlayer::Process(Box::new(skipping))
             }
-            Player::Wasm {
-                name,
-                hash,
-                limits,
-                module,
-            } => {
+            Located::Module { module, limits } => {
                 let bot = self
-                    .compile(module)
-                    .and_then(|compiled| WasmBot::new(compiled, *limits, seed));
-                let bot = bot.map_err(|cause| BotError::cannot_start(name, &cause))?;
-                let identity = format!("{run} {hash} {limits:?}");
-                AnyPlayer::Wasm(Box::new(SkippingWasm::new(
-                    bot.until(abandon),
-                    limits.move_fuel,
-                    seat,
-                    seed,
-                    identity,
-                )))
+                    .compile(&module)
+                    .and_then(|compiled| WasmBot::new(compiled, limits, seed))
+                    .map_err(|cause| BotError::cannot_start(&player.name, cause))?
+                    .until(abandon);
+                let identity = format!("{run} {} {limits:?}", module.hash());
+                let skipping = SkippingWasm::new(bot, limits.move_fuel, seat, seed, identity);
+                AnyPlayer::Wasm(Box::new(skipping))
             }
         })
     }
 
-    fn compile(&mut self, module: &Arc<[u8]>) -> Result<Rc<Compiled>, String> {
-        let place = self
-            .compiled
-            .iter()
-            .position(|(bytes, _)| Arc::ptr_eq(bytes, module) || bytes == module);
+    fn compile(&mut self, module: &Module) -> Result<Rc<Compiled>, ModuleError> {
+        let place = self.compiled.iter().position(|(known, _)| known == module);
         let compiled = match place.and_then(|place| self.compiled.remove(place)) {
             Some((_, compiled)) => compiled,
-            None => Rc::new(Compiled::new(module)?),
+            None => Rc::new(Compiled::new(module.bytes())?),
         };
         self.compiled.push_back((module.clone(), compiled.clone()));
         if self.compiled.len() > MAX_COMPILED_MODULES {

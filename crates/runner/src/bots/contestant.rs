@@ -1,7 +1,10 @@
 //! A player of any kind, as a referee sees it.
 
+use super::launch::StartError;
+use crate::error::JobError;
 use cake_game::{Game, Position, Referee, Seat, Shape};
 use cake_proto::records::Reason;
+use std::fmt::Display;
 use std::time::Duration;
 
 pub trait Contestant {
@@ -95,16 +98,40 @@ impl From<BotError> for Fault {
     }
 }
 
+impl From<JobError> for BotError {
+    fn from(error: JobError) -> BotError {
+        BotError::unplayable(error)
+    }
+}
+
+impl From<BotError> for StartError {
+    fn from(error: BotError) -> StartError {
+        match error {
+            BotError::Missing(cause) => StartError::Machine(cause),
+            BotError::Unplayable(cause) => StartError::Bot(cause),
+        }
+    }
+}
+
+impl From<Fault> for StartError {
+    fn from(fault: Fault) -> StartError {
+        match fault {
+            Fault::Error(error) => error.into(),
+            Fault::Forfeit(_) => StartError::Bot(fault.summary()),
+        }
+    }
+}
+
 impl BotError {
     pub(crate) fn abandoned() -> BotError {
         BotError::Missing("the batch was abandoned".to_owned())
     }
 
-    pub(super) fn unplayable(cause: impl ToString) -> BotError {
+    pub(crate) fn unplayable(cause: impl ToString) -> BotError {
         BotError::Unplayable(cause.to_string())
     }
 
-    pub(super) fn cannot_start(name: &str, cause: &str) -> BotError {
+    pub(super) fn cannot_start(name: &str, cause: impl Display) -> BotError {
         BotError::Unplayable(format!("bot `{name}` cannot start: {cause}"))
     }
 }
@@ -125,7 +152,7 @@ pub fn play_game(
         match players[position.turn().index()].choose(&position) {
             Ok(slice) => referee
                 .take(slice)
-                .map_err(|illegal| BotError::Unplayable(format!("game {game}: {illegal}")))?,
+                .map_err(|illegal| JobError::IllegalMove { game, illegal })?,
             Err(Fault::Forfeit(forfeit)) => return Ok((referee.into_game(), Some(forfeit))),
             Err(Fault::Error(error)) => return Err(error),
         }
@@ -133,8 +160,23 @@ pub fn play_game(
     Ok((referee.into_game(), None))
 }
 
-/// The answer as a move, or else what is wrong with it and the likely mistake behind it.
-pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, String> {
+/// An answer that is no legal move, worded to follow the bot's name.
+#[derive(Debug, thiserror::Error)]
+#[error("answered {answer} where {legal} legal{mistake}")]
+pub(super) struct IllegalAnswer {
+    answer: i64,
+    legal: String,
+    /// The likely mistake behind it, or nothing.
+    mistake: &'static str,
+}
+
+impl From<IllegalAnswer> for Fault {
+    fn from(illegal: IllegalAnswer) -> Fault {
+        Fault::forfeit(Reason::Illegal, illegal.to_string())
+    }
+}
+
+pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, IllegalAnswer> {
     let index = usize::try_from(answer).ok();
     if let Some(slice) = index.filter(|&slice| position.is_legal(slice)) {
         return Ok(slice);
@@ -156,5 +198,9 @@ pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, Stri
     } else {
         ""
     };
-    Err(format!("answered {answer} where {legal} legal{mistake}"))
+    Err(IllegalAnswer {
+        answer,
+        legal,
+        mistake,
+    })
 }

@@ -1,14 +1,12 @@
 //! The bots file: TOML that declares bots and their limits.
 
 use super::limits::{self, PROCESS_DEFAULTS, WASM_DEFAULTS};
+use crate::toml_file::{self, Lines, Problem, TomlError, TomlFile};
 use cake_game::Spec;
-use cake_game::wording::{nearest, quoted};
+use cake_game::wording::quoted;
 use cake_proto::BotLimits;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
-use std::ops::Range;
-use toml::Spanned;
 
 pub const MAX_BYTES: u64 = 1 << 20;
 const MAX_NAME_CHARS: usize = 64;
@@ -28,7 +26,7 @@ pub enum Source {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
-    /// Never empty.
+    /// The command is never empty.
     pub command: Vec<String>,
     /// `None` means the files that the command names.
     pub files: Option<Vec<String>>,
@@ -37,149 +35,165 @@ pub struct Program {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Document {
     #[serde(default)]
-    bots: BTreeMap<Spanned<String>, BotTable>,
+    bots: BTreeMap<String, BotTable>,
     #[serde(default)]
     limits: LimitsTable,
-    /// For every program that does not say otherwise.
-    sandbox: Field<bool>,
+    /// This holds for every program that does not say otherwise.
+    #[serde(default)]
+    sandbox: bool,
 }
 
-/// `flatten` would save repeating the limits, but loses lines and unknown keys.
+/// The limits are repeated here, as `serde(flatten)` would hide their keys from the reader.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct BotTable {
-    command: Field<Vec<String>>,
-    wasm: Field<String>,
-    files: Field<Vec<String>>,
-    deterministic: Field<bool>,
-    sandbox: Field<bool>,
-    move_cpu_seconds: Field<f64>,
-    move_wall_seconds: Field<f64>,
-    move_fuel: Field<f64>,
-    startup_seconds: Field<f64>,
-    memory_mib: Field<f64>,
+    command: Option<Vec<String>>,
+    wasm: Option<String>,
+    files: Option<Vec<String>>,
+    #[serde(default)]
+    deterministic: bool,
+    sandbox: Option<bool>,
+    move_cpu_seconds: Option<f64>,
+    move_wall_seconds: Option<f64>,
+    move_fuel: Option<f64>,
+    startup_seconds: Option<f64>,
+    memory_mib: Option<f64>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "[limits]")]
 struct LimitsTable {
-    move_cpu_seconds: Field<f64>,
-    move_wall_seconds: Field<f64>,
-    move_fuel: Field<f64>,
-    startup_seconds: Field<f64>,
-    memory_mib: Field<f64>,
+    move_cpu_seconds: Option<f64>,
+    move_wall_seconds: Option<f64>,
+    move_fuel: Option<f64>,
+    startup_seconds: Option<f64>,
+    memory_mib: Option<f64>,
 }
 
-type Field<T> = Option<Spanned<Value<T>>>;
-
-/// A value of the wrong type is refused later, with advice for its key.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Value<T> {
-    Typed(T),
-    Other(IgnoredAny),
+/// What a bot has unless its own table says otherwise.
+struct Defaults {
+    process_limits: BotLimits,
+    wasm_limits: BotLimits,
+    sandbox: bool,
 }
 
-/// Where in the text, and what.
-type Mistake = (Range<usize>, String);
-
-/// The bots by name. An error names its line.
-pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, String> {
-    let text = &crate::text::mend_toml(text);
-    toml::from_str(text)
-        .map_err(|error| (error.span().unwrap_or_default(), reword(error.message())))
-        .and_then(Document::declarations)
-        .map_err(|(span, message)| {
-            let before = text.bytes().take(span.start);
-            let line = before.filter(|&byte| byte == b'\n').count() + 1;
-            match text.lines().nth(line - 1) {
-                Some(fence) if fence.starts_with("```") => {
-                    format!(
-                        "line {line}: this is a Markdown code fence; remove it, and the closing one"
-                    )
-                }
-                _ => format!("line {line}: {message}"),
-            }
-        })
+/// A table of the file, at whose lines mistakes are reported.
+struct Place<'a> {
+    table: String,
+    lines: &'a Lines,
 }
 
-/// Turns serde's words into advice. As a [`Value`] takes any type, only a table can be of the wrong one.
-fn reword(message: &str) -> String {
-    let unknown = message.strip_prefix("unknown field `");
-    if let Some((typed, expected)) = unknown.and_then(|rest| rest.rsplit_once("`, expected ")) {
-        let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
-        let advice = match nearest(typed, known.iter().copied()) {
-            None if typed == "sandbox" => {
-                "it belongs to a bot, or above the first heading for all bots".to_owned()
-            }
-            Some(key) => format!("did you mean `{key}`?"),
-            None => format!("the keys here are {}", known.join(", ")),
-        };
-        return format!("unknown key {}; {advice}", quoted(typed));
+const COMMAND_ADVICE: &str =
+    r#"`command` must be a list of words, such as ["python3", "mine.py"]; no shell reads it"#;
+const FILES_ADVICE: &str = r#"`files` must be a list of paths, such as ["mine.py", "lib/"]"#;
+
+/// The bots by name.
+pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, TomlError> {
+    let TomlFile::<Document> { value, lines } = toml_file::parse(text).map_err(with_advice)?;
+    let place = |table: String| Place {
+        table,
+        lines: &lines,
+    };
+    let limits_place = place("limits".to_owned());
+    let defaults = Defaults {
+        process_limits: value.limits.apply(PROCESS_DEFAULTS, &limits_place)?,
+        wasm_limits: value.limits.apply(WASM_DEFAULTS, &limits_place)?,
+        sandbox: value.sandbox,
+    };
+    let mut declared = BTreeMap::new();
+    for (name, table) in value.bots {
+        let place = place(format!("bots.{name}"));
+        check_name(&name, &place)?;
+        let declaration = table.declaration(&name, &defaults, &place)?;
+        declared.insert(name, declaration);
     }
-    match message.rsplit_once(", expected ") {
-        Some((_, "[limits]")) => "limits stand under a heading [limits]",
-        Some((_, table)) if table == "a map" || table.starts_with("struct ") => {
-            "each bot stands under a heading of its own, such as [bots.mine]"
+    Ok(declared)
+}
+
+/// Says how to write the key at fault, where that helps more than the reader's own words.
+fn with_advice(error: TomlError) -> TomlError {
+    let advice = match &error.problem {
+        Problem::UnknownKey { typed, .. } if typed == "sandbox" => Some(
+            "unknown key `sandbox`; it belongs to a bot, or above the first heading for all bots"
+                .to_owned(),
+        ),
+        Problem::NotATable { key } if key == "limits" => {
+            Some("limits stand under a heading [limits]".to_owned())
         }
-        _ => message,
+        Problem::NotATable { .. } => {
+            Some("each bot stands under a heading of its own, such as [bots.mine]".to_owned())
+        }
+        Problem::WrongType { .. } => error.key.rsplit('.').next().and_then(how_to_write),
+        _ => None,
+    };
+    TomlError {
+        problem: advice.map_or(error.problem, Problem::Invalid),
+        ..error
     }
-    .to_owned()
 }
 
-impl Document {
-    fn declarations(self) -> Result<BTreeMap<String, Declaration>, Mistake> {
-        let defaults = [
-            self.limits.apply(PROCESS_DEFAULTS)?,
-            self.limits.apply(WASM_DEFAULTS)?,
-        ];
-        let sandbox = flag("sandbox", self.sandbox)?.unwrap_or(false);
-        let declare = |(name, table): (Spanned<String>, BotTable)| {
-            check_name(name.get_ref()).map_err(|message| (name.span(), message))?;
-            let declaration = table.declaration(&name, defaults, sandbox)?;
-            Ok((name.into_inner(), declaration))
-        };
-        self.bots.into_iter().map(declare).collect()
+fn how_to_write(key: &str) -> Option<String> {
+    Some(match key {
+        "command" => COMMAND_ADVICE.to_owned(),
+        "files" => FILES_ADVICE.to_owned(),
+        "wasm" => r#"`wasm` must be a path, such as "mine.wasm""#.to_owned(),
+        "deterministic" | "sandbox" => format!("`{key}` must be true or false, without quotes"),
+        _ => {
+            let limit = limits::ALL.iter().find(|limit| limit.key == key)?;
+            limit.out_of_range().to_string()
+        }
+    })
+}
+
+impl Place<'_> {
+    fn refuse_heading(&self, advice: impl ToString) -> TomlError {
+        self.refuse(self.table.clone(), advice)
+    }
+
+    fn refuse_key(&self, key: &str, advice: impl ToString) -> TomlError {
+        self.refuse(format!("{}.{key}", self.table), advice)
+    }
+
+    fn refuse(&self, key: String, advice: impl ToString) -> TomlError {
+        TomlError {
+            line: self.lines.of_key(&key).unwrap_or(1),
+            key,
+            problem: Problem::Invalid(advice.to_string()),
+        }
     }
 }
 
 impl BotTable {
     fn declaration(
         self,
-        name: &Spanned<String>,
-        [process, wasm]: [BotLimits; 2],
-        sandbox_by_default: bool,
-    ) -> Result<Declaration, Mistake> {
-        let deterministic = flag("deterministic", self.deterministic)?.unwrap_or(false);
-        let sandbox = flag("sandbox", self.sandbox)?.unwrap_or(sandbox_by_default);
-        let (source, defaults) = match (self.command, self.wasm, self.files) {
-            (Some(command), None, files) => {
-                let advice = r#"`command` must be a list of words, such as ["python3", "mine.py"]; no shell reads it"#;
-                let command = words(command, advice)?;
-                let advice = r#"`files` must be a list of paths, such as ["mine.py", "lib/"]"#;
-                let files = files.map(|files| words(files, advice)).transpose()?;
+        name: &str,
+        defaults: &Defaults,
+        place: &Place,
+    ) -> Result<Declaration, TomlError> {
+        let (source, default_limits) = match (self.command, self.wasm) {
+            (Some(command), None) => {
+                if command.is_empty() {
+                    return Err(place.refuse_key("command", COMMAND_ADVICE));
+                }
+                if self.files.as_ref().is_some_and(Vec::is_empty) {
+                    return Err(place.refuse_key("files", FILES_ADVICE));
+                }
                 let program = Program {
                     command,
-                    files,
-                    deterministic,
-                    sandbox,
+                    files: self.files,
+                    deterministic: self.deterministic,
+                    sandbox: self.sandbox.unwrap_or(defaults.sandbox),
                 };
-                (Source::Process(program), process)
+                (Source::Process(program), defaults.process_limits)
             }
-            (None, Some(path), None) => {
-                let advice = r#"`wasm` must be a path, such as "mine.wasm""#;
-                (Source::Wasm(typed(path, advice)?), wasm)
-            }
-            (None, Some(_), Some(files)) => {
+            (None, Some(_)) if self.files.is_some() => {
                 let advice = "a WebAssembly bot is identified by its module alone; remove `files`";
-                return Err((files.span(), advice.to_owned()));
+                return Err(place.refuse_key("files", advice));
             }
+            (None, Some(path)) => (Source::Wasm(path), defaults.wasm_limits),
             _ => {
                 let advice = format!("bot `{name}` needs exactly one of `command` and `wasm`");
-                return Err((name.span(), advice));
+                return Err(place.refuse_heading(advice));
             }
         };
         let own = LimitsTable {
@@ -189,69 +203,48 @@ impl BotTable {
             startup_seconds: self.startup_seconds,
             memory_mib: self.memory_mib,
         };
-        let limits = own.apply(defaults)?;
+        let limits = own.apply(default_limits, place)?;
         Ok(Declaration { source, limits })
     }
 }
 
 impl LimitsTable {
-    fn apply(&self, mut limits: BotLimits) -> Result<BotLimits, Mistake> {
-        for (limit, field) in [
-            (limits::MOVE_CPU, &self.move_cpu_seconds),
-            (limits::MOVE_WALL, &self.move_wall_seconds),
-            (limits::MOVE_FUEL, &self.move_fuel),
-            (limits::STARTUP, &self.startup_seconds),
-            (limits::MEMORY, &self.memory_mib),
+    fn apply(&self, mut limits: BotLimits, place: &Place) -> Result<BotLimits, TomlError> {
+        for (limit, value) in [
+            (limits::MOVE_CPU, self.move_cpu_seconds),
+            (limits::MOVE_WALL, self.move_wall_seconds),
+            (limits::MOVE_FUEL, self.move_fuel),
+            (limits::STARTUP, self.startup_seconds),
+            (limits::MEMORY, self.memory_mib),
         ] {
-            let Some(value) = field else { continue };
-            match value.get_ref() {
-                Value::Typed(number) => limit.set(&mut limits, *number),
-                Value::Other(_) => Err(limit.out_of_range()),
+            if let Some(value) = value {
+                let set = limit.set(&mut limits, value);
+                set.map_err(|error| place.refuse_key(limit.key, error))?;
             }
-            .map_err(|advice| (value.span(), advice))?;
         }
         Ok(limits)
     }
 }
 
-fn typed<T>(value: Spanned<Value<T>>, advice: &str) -> Result<T, Mistake> {
-    let span = value.span();
-    match value.into_inner() {
-        Value::Typed(value) => Ok(value),
-        Value::Other(_) => Err((span, advice.to_owned())),
-    }
-}
-
-fn flag(key: &str, field: Field<bool>) -> Result<Option<bool>, Mistake> {
-    let advice = format!("`{key}` must be true or false, without quotes");
-    field.map(|value| typed(value, &advice)).transpose()
-}
-
-fn words(value: Spanned<Value<Vec<String>>>, advice: &str) -> Result<Vec<String>, Mistake> {
-    match value.get_ref() {
-        Value::Typed(words) if words.is_empty() => Err((value.span(), advice.to_owned())),
-        _ => typed(value, advice),
-    }
-}
-
 /// A list of strategies must be able to tell this name from everything else that it takes.
-fn check_name(name: &str) -> Result<(), String> {
-    let is_allowed = |c: char| !c.is_control() && !",:/".contains(c);
+fn check_name(name: &str, place: &Place) -> Result<(), TomlError> {
     if name.parse::<Spec>().is_ok() || name.eq_ignore_ascii_case("human") {
-        Err(format!(
-            "`{name}` is the name of a built-in player; call the bot `my-{name}`, say"
-        ))
-    } else if !(1..=MAX_NAME_CHARS).contains(&name.chars().count())
+        return Err(place.refuse_heading(format!(
+            "{} is the name of a built-in player; call the bot `my-{name}`, say",
+            quoted(name)
+        )));
+    }
+    let is_allowed = |c: char| !c.is_control() && !",:/".contains(c);
+    if !(1..=MAX_NAME_CHARS).contains(&name.chars().count())
         || !name.chars().all(is_allowed)
         || name.starts_with('@')
         || name.trim() != name
     {
-        Err(format!(
+        return Err(place.refuse_heading(format!(
             "a bot's name has 1 to {MAX_NAME_CHARS} characters, no `,`, `:` or `/`, no space at either end and no leading `@`"
-        ))
-    } else {
-        Ok(())
+        )));
     }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -346,7 +339,7 @@ mod tests {
             ),
             (
                 "[limits]\nx = 1",
-                "line 2: unknown key `x`; the keys here are move_cpu_seconds, move_wall",
+                "line 2: unknown key `x`; the keys are move_cpu_seconds, move_wall",
             ),
             ("sandbox = 'true'", "line 1: `sandbox` must be true"),
             (
@@ -396,10 +389,10 @@ mod tests {
             ),
             (
                 "[bots.a]\ncommand = ['x']\n[bots.a]",
-                "line 3: duplicate key",
+                "line 3: `[bots.a]` is not TOML: duplicate key",
             ),
         ] {
-            let error = parse(text).unwrap_err();
+            let error = parse(text).unwrap_err().to_string();
             assert!(error.starts_with(expected), "{text:?} gave {error:?}");
         }
     }

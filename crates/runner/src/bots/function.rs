@@ -1,21 +1,16 @@
 //! Players that are functions of the program that uses this library. They play only in its process.
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
-use super::limits::PROCESS_DEFAULTS;
 use super::lockstep::{Lockstep, Turn};
-use super::params::Params;
-use crate::abandon::AbandonFlag;
 use crate::identity::random_word;
+use crate::interrupt::AbandonFlag;
 use cake_game::{Position, Referee, Seat, Shape, seat_seed};
-use cake_proto::Player;
-use cake_proto::records::Reason;
+use cake_proto::{Params, Player, PlayerKind};
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// No hash of files begins so.
-const HASH_PREFIX: &str = "function-";
-/// So many games take about this long, so that results are recorded as they would be in batches.
+/// A round has as many games as take about this long, so that results are recorded as they would be in batches.
 const ROUND: Duration = Duration::from_millis(500);
 const FIRST_WIDTH: usize = 16;
 /// A function that gives up has stopped its run, which takes a moment to notice.
@@ -28,20 +23,18 @@ pub trait Function: Send + Sync {
 }
 
 /// Games that are played together.
-#[non_exhaustive]
 pub struct Round {
     pub cakes: Vec<Vec<i64>>,
     pub shape: Shape,
     pub first_game: u64,
-    /// As a bot's `seed`, for each game.
+    /// The seed of each game, which is the one that a program would get as `seed`.
     pub seeds: Vec<u64>,
     pub params: Params,
-    /// The function's own, for as long as these games last.
+    /// The function may keep anything here, for as long as these games last.
     pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// The moves that are due in a round.
-#[non_exhaustive]
 pub struct Turns {
     pub round: Arc<Round>,
     /// Each game's place in the round, and its moves so far.
@@ -49,7 +42,7 @@ pub struct Turns {
 }
 
 impl Turns {
-    /// Each with its game's place in the round.
+    /// A referee for each game, with that game's place in the round.
     pub fn referees(&self) -> impl Iterator<Item = (usize, Referee<'_>)> {
         self.games.iter().map(|(place, moves)| {
             let cake = &self.round.cakes[*place];
@@ -61,16 +54,8 @@ impl Turns {
 /// Nothing tells whether two functions play alike, so each gets a hash of its own, and its games
 /// are never reused.
 pub fn player(name: &str) -> Player {
-    Player::Process {
-        name: name.to_owned(),
-        hash: format!("{HASH_PREFIX}{:016x}", random_word()),
-        deterministic: false,
-        limits: PROCESS_DEFAULTS,
-    }
-}
-
-pub fn is_function(player: &Player) -> bool {
-    matches!(player, Player::Process { hash, .. } if hash.starts_with(HASH_PREFIX))
+    let hash = format!("{:016x}{:016x}", random_word(), random_word());
+    Player::new(name, PlayerKind::Function { hash })
 }
 
 pub(super) struct FunctionBot {
@@ -87,20 +72,20 @@ pub(super) struct FunctionBot {
 impl FunctionBot {
     pub fn new(
         function: Arc<dyn Function>,
-        player: &Player,
+        params: Params,
         run_seed: u64,
         abandon: &AbandonFlag,
-    ) -> Result<Self, BotError> {
-        Ok(FunctionBot {
+    ) -> Self {
+        FunctionBot {
             function,
-            params: Params::of(player.name()).map_err(BotError::Unplayable)?,
+            params,
             run_seed,
             abandon: abandon.clone(),
             round: None,
             round_began: Instant::now(),
             width: FIRST_WIDTH,
             cost: BotCost::default(),
-        })
+        }
     }
 
     fn give_up(&self) -> BotError {
@@ -142,10 +127,7 @@ impl Lockstep for FunctionBot {
         let answered = asked.filter(|(answers, _)| answers.len() == turns.len());
         let (answers, cpu) = answered.ok_or_else(|| self.give_up())?;
         self.cost.playing += cpu;
-        let legal = |(turn, answer): (&Turn, i64)| {
-            legal_move(&turn.position, answer)
-                .map_err(|detail| Fault::forfeit(Reason::Illegal, detail))
-        };
+        let legal = |(turn, answer): (&Turn, i64)| Ok(legal_move(&turn.position, answer)?);
         turns.iter().zip(answers).map(legal).collect()
     }
 

@@ -1,16 +1,15 @@
 //! All that is needed to start a bot's process.
 
 use super::sandbox::{self, Contents, TempFolder};
-use super::toolchain::{self, Runtime};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub enum Launch {
-    /// With the user's own rights.
+    /// The command runs with the user's own rights.
     Unconfined {
         folder: PathBuf,
-        /// Never empty.
+        /// The command is never empty.
         command: Vec<String>,
     },
     /// Each process has a launch of its own, in a folder that goes with it.
@@ -28,8 +27,31 @@ pub struct Frozen {
     pub arguments: Vec<String>,
 }
 
-/// Why a bot has no process.
-#[derive(Clone, Debug, thiserror::Error)]
+/// A program, with what it needs to run.
+#[derive(Clone)]
+pub struct Runtime {
+    /// The path is absolute.
+    pub program: PathBuf,
+    /// The files and folders that it may read, besides the program and the system's libraries.
+    pub readable: Vec<PathBuf>,
+    pub environment: Vec<(&'static str, String)>,
+    /// Its first arguments, given its limit of memory and its scratch folder.
+    pub options: fn(u64, &Path) -> Vec<String>,
+}
+
+impl Runtime {
+    pub fn new(program: PathBuf) -> Runtime {
+        Runtime {
+            program,
+            readable: Vec::new(),
+            environment: Vec::new(),
+            options: |_, _| Vec::new(),
+        }
+    }
+}
+
+/// Why a bot does not start, in one line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StartError {
     /// It would fail anywhere, as with a compile error.
     #[error("{0}")]
@@ -54,18 +76,6 @@ impl Launch {
         prepare: impl Fn() -> io::Result<(TempFolder, Launch)> + Send + Sync + 'static,
     ) -> Launch {
         Launch::PerProcess(Box::new(prepare))
-    }
-
-    /// Runs `command` from a frozen copy of a bots file's bot, which it keeps alive.
-    pub fn sandboxed(copy: Arc<TempFolder>, command: Vec<String>) -> Result<Launch, StartError> {
-        require_sandbox()?;
-        let (runtime, arguments) = toolchain::for_command(copy.path(), &command)?;
-        Ok(Launch::Frozen(Frozen {
-            contents: Contents::of(copy.path(), None).map_err(StartError::cannot_copy)?,
-            home: copy,
-            runtime,
-            arguments,
-        }))
     }
 
     /// Whether it starts a JVM that sizes its heap by the machine's memory, not by the bot's limit.

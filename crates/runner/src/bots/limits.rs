@@ -26,10 +26,10 @@ pub const WASM_DEFAULTS: BotLimits = BotLimits {
 
 /// A limit as the bots file spells it.
 pub struct Limit {
-    key: &'static str,
-    /// Stored units in one of the file's.
+    pub(super) key: &'static str,
+    /// How many stored units make one of the file's.
     scale: u64,
-    /// In the file's units.
+    /// The largest value, in the file's units.
     most: u64,
     field: fn(&mut BotLimits) -> &mut u64,
 }
@@ -69,11 +69,22 @@ pub const MEMORY: Limit = Limit {
     field: |limits| &mut limits.memory_bytes,
 };
 
-/// Lower than a process's, because any job can bring a module to any worker.
+/// This is lower than a process's limit, because any job can bring a module to any worker.
 pub const MAX_WASM_MEMORY_MIB: u64 = 1_024;
 
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LimitError {
+    #[error("`{key}` must be a number above 0 and at most {most}, without quotes")]
+    OutOfRange { key: &'static str, most: u64 },
+    #[error("`memory_mib` of a WebAssembly bot must be at most {MAX_WASM_MEMORY_MIB}")]
+    TooMuchMemoryForAModule,
+}
+
+pub(super) const ALL: [Limit; 5] = [MOVE_CPU, MOVE_WALL, MOVE_FUEL, STARTUP, MEMORY];
+
 impl Limit {
-    pub fn set(&self, limits: &mut BotLimits, value: f64) -> Result<(), String> {
+    /// `value` is in the file's units.
+    pub fn set(&self, limits: &mut BotLimits, value: f64) -> Result<(), LimitError> {
         if !(value > 0.0 && value <= self.most as f64) {
             return Err(self.out_of_range());
         }
@@ -81,27 +92,24 @@ impl Limit {
         Ok(())
     }
 
-    pub fn out_of_range(&self) -> String {
-        format!(
-            "`{}` must be a number above 0 and at most {}, without quotes",
-            self.key, self.most
-        )
+    pub(super) fn out_of_range(&self) -> LimitError {
+        LimitError::OutOfRange {
+            key: self.key,
+            most: self.most,
+        }
     }
 }
 
 /// A job's limits come from the network, and get the checks that a file's get.
-pub fn check(mut limits: BotLimits) -> Result<(), String> {
-    [MOVE_CPU, MOVE_WALL, MOVE_FUEL, STARTUP, MEMORY]
-        .iter()
+pub fn check(mut limits: BotLimits) -> Result<(), LimitError> {
+    ALL.iter()
         .find(|limit| !(1..=limit.most * limit.scale).contains((limit.field)(&mut limits)))
         .map_or(Ok(()), |limit| Err(limit.out_of_range()))
 }
 
-pub fn check_for_wasm(limits: BotLimits) -> Result<(), String> {
+pub fn check_for_wasm(limits: BotLimits) -> Result<(), LimitError> {
     if limits.memory_bytes > MAX_WASM_MEMORY_MIB * MIB {
-        return Err(format!(
-            "`memory_mib` of a WebAssembly bot must be at most {MAX_WASM_MEMORY_MIB}"
-        ));
+        return Err(LimitError::TooMuchMemoryForAModule);
     }
     check(limits)
 }

@@ -1,75 +1,102 @@
 //! Turns a job's description of a player into a [`Contestant`].
 
 use super::contestant::{BotError, Contestant, Fault};
+use super::entry::Module;
 use super::function::FunctionBot;
+use super::launch::StartError;
 use super::lockstep::{Lockstep, Turn};
 use super::process::ProcessBot;
-use super::registry::BotRegistry;
-use super::wasm::{Compiled, WasmBot};
-use crate::abandon::AbandonFlag;
+use super::registry::{BotRegistry, Origin, ProgramId};
+use super::wasm::{Compiled, ModuleError, WasmBot};
+use crate::interrupt::AbandonFlag;
 use cake_game::{Position, Seat, Shape, Spec, Strategy, seat_seed};
-use cake_proto::Player;
+use cake_proto::{BotLimits, Player, PlayerKind};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A player for single games. A process bot is started at its first move.
+/// A player together with what the registry holds for it. Nothing has been compiled or started yet.
+pub(super) enum Located {
+    Builtin(Builtin),
+    Process(Box<ProcessBot>),
+    Module { module: Module, limits: BotLimits },
+    Function(FunctionBot),
+}
+
+pub(super) fn locate(
+    player: &Player,
+    registry: &Arc<BotRegistry>,
+    run_seed: u64,
+    abandon: &AbandonFlag,
+) -> Result<Located, BotError> {
+    let name = &player.name;
+    let process = |origin, hash: &str, limits| {
+        let program = ProgramId {
+            origin,
+            name: name.clone(),
+            hash: hash.to_owned(),
+        };
+        let bot = ProcessBot::new(registry, program, &player.params, limits, run_seed)?;
+        Ok(Located::Process(Box::new(bot.until(abandon))))
+    };
+    match &player.kind {
+        PlayerKind::Builtin => Builtin::named(name, run_seed).map(Located::Builtin),
+        PlayerKind::Bundle { hash, limits, .. } => process(Origin::Bundle, hash, *limits),
+        PlayerKind::Command { hash, limits, .. } => process(Origin::BotsFile, hash, *limits),
+        PlayerKind::Module { hash, limits } => Ok(Located::Module {
+            module: registry.module(name, hash)?,
+            limits: *limits,
+        }),
+        PlayerKind::Function { hash } => {
+            let function = registry.function(name, hash)?;
+            let bot = FunctionBot::new(function, player.params.clone(), run_seed, abandon);
+            Ok(Located::Function(bot))
+        }
+    }
+}
+
+/// A player for single games. A process is started at its first move.
 pub fn contestant(
     player: &Player,
     registry: &Arc<BotRegistry>,
     run_seed: u64,
 ) -> Result<Box<dyn Contestant>, BotError> {
-    if let Some(function) = registry.function(player) {
-        return Ok(Box::new(FunctionBot::new(
-            function,
-            player,
-            run_seed,
-            &AbandonFlag::default(),
-        )?));
-    }
-    Ok(match player {
-        Player::Builtin(name) => Box::new(Builtin::named(name, run_seed)?),
-        Player::Process {
-            name, hash, limits, ..
-        } => Box::new(ProcessBot::new(registry, name, hash, *limits, run_seed)?),
-        Player::Wasm {
-            name,
-            module,
-            limits,
-            ..
-        } => {
-            let compiled = Compiled::new(module).map(Rc::new);
-            let bot = compiled.and_then(|compiled| WasmBot::new(compiled, *limits, run_seed));
-            Box::new(bot.map_err(|cause| BotError::cannot_start(name, &cause))?)
-        }
-    })
+    Ok(
+        match locate(player, registry, run_seed, &AbandonFlag::default())? {
+            Located::Builtin(builtin) => Box::new(builtin),
+            Located::Process(process) => process,
+            Located::Function(function) => Box::new(function),
+            Located::Module { module, limits } => {
+                let bot = compile(&module, limits, run_seed);
+                Box::new(bot.map_err(|cause| BotError::cannot_start(&player.name, cause))?)
+            }
+        },
+    )
 }
 
-/// Starts a bot and stops it again. The error says in one line why it does not start.
-pub fn try_start(player: &Player, registry: &Arc<BotRegistry>) -> Result<(), String> {
-    match player {
-        Player::Builtin(_) => Ok(()),
-        _ if registry.function(player).is_some() => Ok(()),
-        Player::Process {
-            name, hash, limits, ..
-        } => {
-            let mut bot = ProcessBot::new(registry, name, hash, *limits, 0)
-                .map_err(|error| error.to_string())?;
-            bot.try_start().map_err(|fault| fault.summary())
-        }
-        Player::Wasm { module, limits, .. } => {
-            WasmBot::new(Rc::new(Compiled::new(module)?), *limits, 0)?.try_start()
-        }
+/// Starts a bot and stops it again.
+pub fn try_start(player: &Player, registry: &Arc<BotRegistry>) -> Result<(), StartError> {
+    match locate(player, registry, 0, &AbandonFlag::default())? {
+        Located::Builtin(_) | Located::Function(_) => {}
+        Located::Process(mut process) => process.try_start()?,
+        Located::Module { module, limits } => compile(&module, limits, 0)
+            .map_err(|cause| StartError::Bot(cause.to_string()))?
+            .try_start()?,
     }
+    Ok(())
 }
 
-/// Bounds a strategy's tables, of up to a word for each pair of slices, over the games played at once.
+fn compile(module: &Module, limits: BotLimits, run_seed: u64) -> Result<WasmBot, ModuleError> {
+    WasmBot::new(Rc::new(Compiled::new(module.bytes())?), limits, run_seed)
+}
+
+/// This bounds a strategy's tables, of up to a word for each pair of slices, over the games played at once.
 const MOST_TABLE_ENTRIES: usize = 1 << 22;
-/// Bounds its time for them.
+/// This bounds a strategy's time for the games played at once.
 const MOST_NANOS: f64 = 100e6;
 
 pub(super) struct Builtin {
     pub spec: Spec,
-    /// One for each game that is played at once.
+    /// There is one strategy for each game that is played at once.
     strategies: Vec<Box<dyn Strategy>>,
     run_seed: u64,
     abandon: AbandonFlag,

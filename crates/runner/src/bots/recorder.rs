@@ -1,12 +1,12 @@
 //! Collects the results, records and costs of a matchup with bots.
 
 use super::contestant::{BotCost, BotError, Forfeit};
-use crate::abandon::AbandonFlag;
-use crate::matchup::{MatchupResult, PlayedSide, add_regret, add_seat_regrets};
+use crate::interrupt::AbandonFlag;
+use crate::matchup::{PlayedSide, add_regret};
 use crate::measure::{RecordedGame, Stopwatch, replay_strategy};
 use cake_game::{Engine, Game, GameRegret, Seat, Shape, Spec, search};
 use cake_proto::records::{GameRecord, Reason};
-use cake_proto::{Details, FirstForfeit, Job, Side, Timed};
+use cake_proto::{FirstForfeit, Job, Side, Timed};
 
 /// With the largest game on top of this, records stay under 4 MiB.
 const FULL_RECORDS_BYTES: usize = 5 << 19;
@@ -16,12 +16,10 @@ const SAMPLE_BLOCK_SLICES: usize = 16_384;
 pub struct Recorder<'a> {
     job: &'a Job,
     shape: Shape,
-    /// Of the seats that built-ins take.
+    /// The strategies of the seats that built-ins take.
     specs: [Option<Spec>; 2],
     abandon: &'a AbandonFlag,
-    result: MatchupResult,
-    details: Details,
-    margins: Vec<i64>,
+    played: PlayedSide,
     stopwatch: Stopwatch,
     sample: Vec<RecordedGame>,
     sample_slices: usize,
@@ -40,18 +38,16 @@ impl<'a> Recorder<'a> {
             engine: Engine::Plain.to_string(),
             ..Side::default()
         };
-        let result = MatchupResult {
+        let played = PlayedSide {
             side,
-            ..MatchupResult::default()
+            ..PlayedSide::default()
         };
         Recorder {
             job,
             shape,
             specs,
             abandon,
-            result,
-            details: Details::default(),
-            margins: Vec::new(),
+            played,
             stopwatch: Stopwatch::start(),
             sample: Vec::new(),
             sample_slices: 0,
@@ -66,7 +62,7 @@ impl<'a> Recorder<'a> {
         game: Game,
         forfeit: Option<Forfeit>,
     ) -> Result<(), BotError> {
-        let side = &mut self.result.side;
+        let side = &mut self.played.side;
         let record = GameRecord {
             ring: self.shape == Shape::Ring,
             slices: cake.len(),
@@ -103,11 +99,11 @@ impl<'a> Recorder<'a> {
             }
             None => side.tally.add_game(index, game.totals),
         }
-        if self.job.mirrored {
-            self.result
+        if self.job.is_mirrored() {
+            self.played
                 .half_points
                 .push((2 * side.tally.wins + side.tally.draws - before) as u8);
-            self.margins.push(match record.forfeit_by() {
+            self.played.margins.push(match record.forfeit_by() {
                 Some((seat, _)) => [-1, 1][seat] * search::weight(&cake),
                 None => game.totals[0] - game.totals[1],
             });
@@ -132,8 +128,7 @@ impl<'a> Recorder<'a> {
             finished.index < self.job.cost_games && self.specs.iter().any(Option::is_some);
         if self.job.regret {
             let regret = GameRegret::of(&finished.cake, self.shape, &finished.game.moves);
-            add_regret(&mut self.result.side.tally, finished.index, &regret);
-            add_seat_regrets(&mut self.details, finished.index, &regret);
+            add_regret(&mut self.played.side, finished.index, &regret);
             self.stopwatch.lap();
         }
         if is_sampled {
@@ -156,9 +151,8 @@ impl<'a> Recorder<'a> {
             {
                 let strategy = self.abandon.build(spec, slices);
                 let cost =
-                    replay_strategy(strategy, spec, seat, self.shape, self.job.seed, &sample)
-                        .map_err(BotError::Unplayable)?;
-                self.result.side.seats[seat.index()].merge(&cost);
+                    replay_strategy(strategy, spec, seat, self.shape, self.job.seed, &sample)?;
+                self.played.side.seats[seat.index()].merge(&cost);
             }
         }
         self.stopwatch.lap();
@@ -166,7 +160,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.result.side.records.len() >= FULL_RECORDS_BYTES
+        self.played.side.records.len() >= FULL_RECORDS_BYTES
     }
 
     /// A bot is measured in every game, as that costs nothing beside its moves.
@@ -175,26 +169,22 @@ impl<'a> Recorder<'a> {
             games: self.asked[seat.index()],
             cpu_nanos: used.playing.as_nanos() as u64,
         };
-        let cost = &mut self.result.side.seats[seat.index()];
+        let cost = &mut self.played.side.seats[seat.index()];
         cost.charge(Engine::Plain.name(), timed);
         cost.peak_bytes = used.peak_bytes;
     }
 
     pub fn charge_children(&mut self, used: BotCost) {
-        self.result.child_cpu_nanos += (used.playing + used.starting).as_nanos() as u64;
-        self.result.warm_up_nanos += used.warm_up.as_nanos() as u64;
+        self.played.child_cpu_nanos += (used.playing + used.starting).as_nanos() as u64;
+        self.played.warm_up_nanos += used.warm_up.as_nanos() as u64;
     }
 
     pub fn finish(mut self) -> Result<PlayedSide, BotError> {
         self.time_builtins()?;
         if self.job.regret {
             // A run with regret reports it even if every game was forfeited.
-            self.result.side.tally.regret.get_or_insert_default();
+            self.played.side.tally.regret.get_or_insert_default();
         }
-        Ok(PlayedSide {
-            result: self.result,
-            details: self.details,
-            margins: self.margins,
-        })
+        Ok(self.played)
     }
 }

@@ -3,7 +3,7 @@
 use super::contestant::{BotError, Contestant, Fault, play_game};
 use super::players::Builtin;
 use super::process::ProcessBot;
-use super::registry::{BotRegistry, lock};
+use super::registry::BotRegistry;
 use super::streaks::{STREAK, StreakKey};
 use super::wasm::WasmBot;
 use crate::matchup::CakeSource;
@@ -37,7 +37,7 @@ impl SkippingProcess {
     /// Whether one of its last games on such cakes timed out.
     pub fn is_on_a_streak(&mut self, slices: usize) -> bool {
         self.streak.size = slices.ilog2();
-        lock(&self.registry.streaks).contains(&self.streak)
+        self.registry.streaks.lock().contains(&self.streak)
     }
 }
 
@@ -48,7 +48,7 @@ impl Contestant for SkippingProcess {
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
-        if position.moves().len() < 2 && lock(&self.registry.streaks).skips(&self.streak) {
+        if position.moves().len() < 2 && self.registry.streaks.lock().skips(&self.streak) {
             return Err(Fault::forfeit(
                 Reason::Skipped,
                 format!("had timed out or failed to start in {STREAK} games in a row"),
@@ -62,7 +62,7 @@ impl Contestant for SkippingProcess {
             Err(Fault::Error(_)) => false,
         };
         if has_ended {
-            lock(&self.registry.streaks).record(
+            self.registry.streaks.lock().record(
                 &self.streak,
                 chosen.as_ref().is_err_and(Fault::is_timeout) || self.bot.has_failed_to_start,
             );

@@ -1,8 +1,7 @@
 //! What games will cost, by formula. These are pure, so a plan is the same on every machine.
 
-use cake_game::search::Search;
 use cake_game::{Engine, Spec, estimated_vector_nanos};
-use cake_proto::{Cakes, Job, Player};
+use cake_proto::{Cakes, Job, JobKind, Player};
 
 /// The default cost sample may take this long, or this share of the run's time if that is more.
 const SAMPLE_NANOS: f64 = 0.2e9;
@@ -26,14 +25,13 @@ pub fn estimated_game_nanos(first: &Spec, second: &Spec, slices: usize, engine: 
 
 /// Whether a job takes under a millisecond on any engine.
 pub fn is_tiny_batch(job: &Job) -> bool {
-    let [Player::Builtin(first), Player::Builtin(second)] = &job.players else {
+    if job.players.iter().any(Player::is_bot) || matches!(job.kind, JobKind::Chains(_)) {
         return false;
-    };
-    let (Ok(first), Ok(second)) = (first.parse(), second.parse()) else {
+    }
+    let [Ok(first), Ok(second)] = job.players.each_ref().map(|player| player.name.parse()) else {
         return false;
     };
     let slices = match &job.cakes {
-        Cakes::Generated { values, .. } if Search::is_named(values) => return false,
         Cakes::Generated { slices, .. } => *slices as usize,
         Cakes::Listed(cakes) => cakes.iter().map(Vec::len).max().unwrap_or(0),
     };

@@ -6,10 +6,9 @@ mod vector;
 
 pub use estimate::{default_cost_games, estimated_game_nanos, is_quicker_in_lanes, is_tiny_batch};
 
-use crate::abandon::AbandonFlag;
-use crate::matchup::{
-    CakeSource, Matchup, MatchupResult, PlayedSide, add_regret, add_seat_regrets,
-};
+use crate::error::JobError;
+use crate::interrupt::AbandonFlag;
+use crate::matchup::{CakeSource, Matchup, PlayedSide, add_regret};
 use crate::measure::Stopwatch;
 use cake_game::{Engine, InputError, Outcomes, Spec, Strategy, VectorEngine, has_vector_form};
 use cake_proto::{Player, Side};
@@ -29,21 +28,13 @@ struct CheckedMatchup<'a> {
 }
 
 /// Plays the matchup's games, or the first of them if it is told to stop.
-pub fn play(matchup: &Matchup) -> Result<MatchupResult, String> {
-    play_until_abandoned(matchup, &AbandonFlag::default()).map(|played| played.result)
-}
-
-pub(crate) fn play_until_abandoned(
-    matchup: &Matchup,
-    abandon: &AbandonFlag,
-) -> Result<PlayedSide, String> {
-    let checked = CheckedMatchup::of(matchup, abandon)?;
-    let mut lanes = checked
-        .vector_engine(&matchup.job.engine, matchup.games.end - matchup.games.start)
-        .map_err(|error| error.to_string())?;
+pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
+    let checked = CheckedMatchup::of(matchup)?;
+    let mut lanes =
+        checked.vector_engine(&matchup.job.engine, matchup.games.end - matchup.games.start)?;
     let engine = lanes.as_ref().map_or(Engine::Plain, VectorEngine::engine);
     let mut played = PlayedSide::default();
-    played.result.side.engine = engine.to_string();
+    played.side.engine = engine.to_string();
     let mut next = matchup.games.start;
     loop {
         let sampled = next < matchup.job.cost_games;
@@ -54,55 +45,57 @@ pub(crate) fn play_until_abandoned(
         });
         let most = checked.games_per_step(if sampled { Engine::Plain } else { engine });
         let games = next..end.min(next.saturating_add(most));
-        let side = &mut played.result.side;
+        let side = &mut played.side;
         let outcomes = checked.play(lanes.as_mut(), games.clone(), sampled, side)?;
-        record(&mut played, games.start, &outcomes, matchup.job.mirrored);
+        record(
+            &mut played,
+            games.start,
+            &outcomes,
+            matchup.job.is_mirrored(),
+        );
         for (game, regret) in games.clone().zip(&outcomes.regrets) {
-            add_regret(&mut played.result.side.tally, game, regret);
-            add_seat_regrets(&mut played.details, game, regret);
+            add_regret(&mut played.side, game, regret);
         }
         next = games.end;
-        if next == matchup.games.end || (matchup.should_stop)() {
+        if next == matchup.games.end || matchup.interrupt.is_due() {
             return Ok(played);
         }
     }
 }
 
 fn record(played: &mut PlayedSide, first_game: u64, outcomes: &Outcomes, mirrored: bool) {
-    let side = &mut played.result.side;
+    let side = &mut played.side;
     let mut stopwatch = Stopwatch::start();
     side.tally.add_games(first_game, &outcomes.totals);
     if mirrored {
         let margins = outcomes.totals.iter().map(|[first, second]| first - second);
         let half_points = margins.clone().map(|margin| (margin.signum() + 1) as u8);
-        played.result.half_points.extend(half_points);
+        played.half_points.extend(half_points);
         played.margins.extend(margins);
     }
     side.play_nanos += stopwatch.lap();
 }
 
 impl<'a> CheckedMatchup<'a> {
-    fn of(matchup: &Matchup<'a>, abandon: &'a AbandonFlag) -> Result<Self, String> {
+    fn of(matchup: &'a Matchup<'a>) -> Result<Self, JobError> {
         let cakes = matchup.cakes()?;
         let most_slices = cakes.most_slices();
-        let [first, second] = matchup.players.map(|player| match player {
-            Player::Builtin(name) => name
-                .parse()
-                .and_then(|spec: Spec| spec.check_size(most_slices).map(|()| spec))
-                .map_err(|error| error.to_string()),
-            bot => Err(format!(
-                "{:?} is a bot, not a built-in strategy",
-                bot.name()
-            )),
-        });
-        let (seed, regret) = (matchup.job.seed, matchup.job.regret);
+        let spec_of = |player: &Player| {
+            if player.is_bot() {
+                return Err(JobError::NotBuiltin(player.to_string()));
+            }
+            let spec: Spec = player.name.parse()?;
+            spec.check_size(most_slices)?;
+            Ok(spec)
+        };
+        let [first, second] = matchup.players;
         Ok(CheckedMatchup {
-            players: [first?, second?],
+            players: [spec_of(first)?, spec_of(second)?],
             cakes,
             most_slices,
-            seed,
-            regret,
-            abandon,
+            seed: matchup.job.seed,
+            regret: matchup.job.regret,
+            abandon: &matchup.interrupt.abandon,
         })
     }
 
@@ -147,14 +140,13 @@ impl<'a> CheckedMatchup<'a> {
         games: Range<u64>,
         sampled: bool,
         side: &mut Side,
-    ) -> Result<Cow<'e, Outcomes>, String> {
+    ) -> Result<Cow<'e, Outcomes>, JobError> {
         let Some(lanes) = lanes else {
             let played = plain::play(self, games, sampled.then_some(&mut side.seats))?;
             side.play_nanos += played.nanos;
             return Ok(Cow::Owned(played.outcomes(self)));
         };
-        let outcomes =
-            vector::play(self, lanes, games.clone(), side).map_err(|error| error.to_string())?;
+        let outcomes = vector::play(self, lanes, games.clone(), side)?;
         if sampled {
             plain::play(self, games, Some(&mut side.seats))?
                 .confirm(&outcomes.totals, &side.engine)?;

@@ -2,6 +2,7 @@
 
 use super::CheckedMatchup;
 use super::estimate::moves_slowly;
+use crate::error::JobError;
 use crate::measure::{Metered, RecordedGame, Stopwatch, replay_strategy};
 use cake_game::{GameRegret, Outcomes, Seat, Strategy, seat_seed};
 use cake_proto::SeatCost;
@@ -21,7 +22,7 @@ pub(super) fn play(
     checked: &CheckedMatchup,
     games: Range<u64>,
     costs: Option<&mut [SeatCost; 2]>,
-) -> Result<Step, String> {
+) -> Result<Step, JobError> {
     let metered = checked
         .players
         .each_ref()
@@ -52,7 +53,7 @@ fn play_once(
     checked: &CheckedMatchup,
     games: Range<u64>,
     metered: [bool; 2],
-) -> Result<(Step, [Option<SeatCost>; 2]), String> {
+) -> Result<(Step, [Option<SeatCost>; 2]), JobError> {
     let mut stopwatch = Stopwatch::start();
     let mut strategies = checked.players.each_ref().map(|spec| checked.build(spec));
     let mut meters = [None, None];
@@ -63,8 +64,12 @@ fn play_once(
     for index in games {
         let cake = checked.cakes.cake(index);
         let seeds = Seat::BOTH.map(|seat| seat_seed(checked.seed, index, seat));
-        let game = cake_game::play(&cake, checked.cakes.shape(), [first, second], seeds)
-            .map_err(|illegal| format!("game {index}: {illegal}"))?;
+        let game = cake_game::play(&cake, checked.cakes.shape(), [first, second], seeds).map_err(
+            |illegal| JobError::IllegalMove {
+                game: index,
+                illegal,
+            },
+        )?;
         recorded.push(RecordedGame { index, cake, game });
     }
     let step = Step {
@@ -101,17 +106,19 @@ impl Step {
     }
 
     /// Checks that another engine got the same totals for these games.
-    pub fn confirm(&self, totals: &[[i64; 2]], engine: &str) -> Result<(), String> {
+    pub fn confirm(&self, totals: &[[i64; 2]], engine: &str) -> Result<(), JobError> {
         match self
             .games
             .iter()
             .zip(totals)
             .find(|(plain, other)| plain.game.totals != **other)
         {
-            Some((plain, other)) => Err(format!(
-                "the engines disagree on game {}: plain gives {:?} and {engine} gives {other:?}",
-                plain.index, plain.game.totals
-            )),
+            Some((plain, other)) => Err(JobError::EnginesDisagree {
+                game: plain.index,
+                plain: plain.game.totals,
+                engine: engine.to_owned(),
+                other: *other,
+            }),
             None => Ok(()),
         }
     }
@@ -140,6 +147,7 @@ mod tests {
         assert!(
             step.confirm(&[[0, 7]], "avx2")
                 .unwrap_err()
+                .to_string()
                 .contains("game 12")
         );
     }

@@ -2,6 +2,7 @@
 
 use super::allocator::Footprint;
 use super::{Stopwatch, peak_bytes};
+use crate::error::JobError;
 use cake_game::{Engine, Game, Position, Seat, Shape, Spec, Strategy, seat_seed};
 use cake_proto::{SeatCost, Timed};
 
@@ -30,7 +31,7 @@ pub fn replay_seat(
     shape: Shape,
     run_seed: u64,
     games: &[RecordedGame],
-) -> Result<SeatCost, String> {
+) -> Result<SeatCost, JobError> {
     replay_strategy(spec.build(), spec, seat, shape, run_seed, games)
 }
 
@@ -42,7 +43,7 @@ pub(crate) fn replay_strategy(
     shape: Shape,
     run_seed: u64,
     games: &[RecordedGame],
-) -> Result<SeatCost, String> {
+) -> Result<SeatCost, JobError> {
     let mut positions = 0;
     let mut stopwatch = Stopwatch::start();
     let (differing, peak) = peak_bytes(|| {
@@ -58,10 +59,10 @@ pub(crate) fn replay_strategy(
         cpu_nanos: stopwatch.lap(),
     };
     match differing {
-        Some(game) => Err(format!(
-            "'{spec}' moved differently when game {} was replayed",
-            game.index
-        )),
+        Some(game) => Err(JobError::ReplayDiffers {
+            strategy: spec.to_string(),
+            game: game.index,
+        }),
         None => Ok(plain_cost(timed, peak, positions)),
     }
 }

@@ -1,13 +1,12 @@
 //! Evaluates a chain's cakes move by move, for players of any kind.
 
-use super::unplayable;
-use crate::abandon::AbandonFlag;
 use crate::bots::{Arena, BotError};
-use crate::matchup::{Matchup, MatchupResult};
+use crate::interrupt::{AbandonFlag, Interrupt};
+use crate::matchup::{Matchup, PlayedSide};
 use cake_game::search::{Evaluate, FORFEIT, Measure, NO_VALUE, SEEDS, Search, class_of, weight};
 use cake_game::{CakeKind, GameRegret, Referee, Values};
 use cake_proto::records::{self, GameRecord, Reason};
-use cake_proto::{Cakes, FirstForfeit, FoundCake, Job};
+use cake_proto::{Cakes, FirstForfeit, FoundCake, Job, JobKind};
 use std::collections::HashMap;
 use std::iter::repeat_n;
 
@@ -19,16 +18,17 @@ const PROBED_CAKES: u64 = 16;
 
 pub struct AnyPlayers<'a> {
     search: Search,
-    /// Its cakes are those of the last call.
+    /// The job that the arena is given, whose cakes are replaced for each call.
     job: Job,
     arena: &'a mut Arena,
     abandon: &'a AbandonFlag,
-    /// Takes the time of the bots' processes.
-    result: &'a mut MatchupResult,
+    /// The time of the bots' processes is added to this.
+    result: &'a mut PlayedSide,
     seeds: usize,
     /// The games that the strategy forfeited, by cake, each with its index.
     forfeited: HashMap<Vec<i64>, (u64, GameRecord)>,
-    /// With its seat: the first, or else one that another machine might not have had.
+    /// The forfeit to report, with its seat. It is the first, or else one that another machine
+    /// might not have had.
     forfeit: Option<(usize, FirstForfeit)>,
     /// Each further game might cost the whole of a time limit.
     has_timed_out: bool,
@@ -41,11 +41,12 @@ impl<'a> AnyPlayers<'a> {
         job: &Job,
         arena: &'a mut Arena,
         abandon: &'a AbandonFlag,
-        result: &'a mut MatchupResult,
+        result: &'a mut PlayedSide,
     ) -> Self {
         AnyPlayers {
             search,
             job: Job {
+                kind: JobKind::Games,
                 regret: false,
                 cost_games: 0,
                 ..job.clone()
@@ -93,8 +94,11 @@ impl<'a> AnyPlayers<'a> {
 
     /// `None` if the cake has no value after all.
     pub fn judge(&mut self, cake: &[i64], is_random: bool) -> Option<FoundCake> {
-        let mut found = FoundCake::default();
-        (found.cake, found.class) = (cake.to_vec(), class_of(cake, self.search.shape));
+        let mut found = FoundCake {
+            cake: cake.to_vec(),
+            class: class_of(cake, self.search.shape),
+            ..FoundCake::default()
+        };
         if !self.has_forfeited(cake) {
             let count = if is_random { JUDGED_GAMES } else { 1 };
             let games = self.play(0, vec![cake.to_vec(); count]).0;
@@ -143,21 +147,17 @@ impl<'a> AnyPlayers<'a> {
     }
 
     fn play_job(&mut self) -> Result<(Vec<GameRecord>, Option<FirstForfeit>), BotError> {
-        let (job, own_seat) = (&self.job, self.search.seat.index());
+        let own_seat = self.search.seat.index();
         let matchup = Matchup {
-            job,
-            players: job.players.each_ref(),
-            games: job.ticket.games.clone(),
-            should_stop: &|| self.abandon.is_set(),
+            interrupt: Interrupt::only_by(self.abandon),
+            ..Matchup::of(&self.job)
         };
-        let played = (self.arena.play_until_abandoned(&matchup, self.abandon)?).result;
+        let played = self.arena.play(&matchup)?;
         self.result.child_cpu_nanos += played.child_cpu_nanos;
         self.result.warm_up_nanos += played.warm_up_nanos;
         let games: Result<Vec<_>, _> = records::read(&played.side.records).collect();
-        let (games, cakes) = (
-            games.map_err(unplayable)?,
-            matchup.cakes().map_err(unplayable)?,
-        );
+        let games = games.map_err(BotError::unplayable)?;
+        let cakes = matchup.cakes()?;
         let told = played.side.tally.forfeits.map(|seat| seat.first);
         for (game, record) in matchup.games.zip(&games) {
             let Some((seat, reason)) = record.forfeit_by() else {

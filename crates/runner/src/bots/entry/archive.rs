@@ -1,7 +1,8 @@
 //! Lists a hand-in that is a zip. Nothing is written to the disk, and no stated size is believed.
 
+use super::EntryError;
 use super::clutter::{VENV_MARKER, is_clutter, is_unused_file};
-use super::files::{Container, check_count, not_regular, shown};
+use super::files::{Container, check_count, not_regular};
 use std::collections::HashSet;
 use std::io::{self, Read, Seek};
 use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive};
@@ -17,16 +18,16 @@ const UNSTATED: u32 = 0;
 pub struct Archive<R>(ZipArchive<R>);
 
 impl<R: Read + Seek> Archive<R> {
-    pub fn new(reader: R) -> Result<Self, String> {
+    pub fn new(reader: R) -> Result<Self, EntryError> {
         let archive = ZipArchive::new(reader).map_err(damaged)?;
         if archive.has_duplicate_names() {
-            return Err("its zip holds two files of one name".to_owned());
+            return Err(EntryError::ZipRepeatsName);
         }
         Ok(Archive(archive))
     }
 
     /// The path and the kind of each member that is no folder.
-    fn members(&self) -> Result<Vec<(String, u32, usize)>, String> {
+    fn members(&self) -> Result<Vec<(String, u32, usize)>, EntryError> {
         let mut members = Vec::new();
         for index in 0..self.0.len() {
             let member = self.0.by_index_data(index).map_err(damaged)?;
@@ -41,7 +42,7 @@ impl<R: Read + Seek> Archive<R> {
                 continue;
             }
             if member.encrypted() {
-                return Err("its zip is encrypted; make one without a password".to_owned());
+                return Err(EntryError::ZipEncrypted);
             }
             members.push((path, kind, index));
         }
@@ -52,7 +53,7 @@ impl<R: Read + Seek> Archive<R> {
 impl<R: Read + Seek> Container for Archive<R> {
     type Key = usize;
 
-    fn list(&mut self) -> Result<Vec<(String, usize)>, String> {
+    fn list(&mut self) -> Result<Vec<(String, usize)>, EntryError> {
         let members = self.members()?;
         let venvs: HashSet<&str> = (members.iter())
             .filter_map(|(path, ..)| path.strip_suffix(VENV_MARKER))
@@ -98,11 +99,11 @@ impl<R: Read> Read for Member<R> {
     }
 }
 
-fn relative(name: &str) -> Result<String, String> {
+fn relative(name: &str) -> Result<String, EntryError> {
     /// Linux's `PATH_MAX`. Wrapping folders count here, and not towards an entry's own limit.
     const MOST_BYTES: usize = 4096;
     if name.len() > MOST_BYTES {
-        return Err(format!("the path {} is too long", shown(name)));
+        return Err(EntryError::ZipPathTooLong(name.to_owned()));
     }
     let parts = || name.split(['/', '\\']);
     let has_drive = matches!(name.as_bytes(), [_, b':', b'/' | b'\\', ..]);
@@ -110,12 +111,12 @@ fn relative(name: &str) -> Result<String, String> {
         || name.starts_with(['/', '\\']) && name.len() > 1
         || parts().any(|part| part == "..")
     {
-        return Err(format!("{} in its zip points outside it", shown(name)));
+        return Err(EntryError::ZipPathLeadsOut(name.to_owned()));
     }
     let parts: Vec<&str> = parts().filter(|part| !matches!(*part, "" | ".")).collect();
     Ok(parts.join("/"))
 }
 
-fn damaged(error: impl std::fmt::Display) -> String {
-    format!("its zip is damaged, or is no zip ({error})")
+fn damaged(error: impl std::fmt::Display) -> EntryError {
+    EntryError::ZipDamaged(error.to_string())
 }

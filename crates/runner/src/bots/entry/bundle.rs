@@ -4,8 +4,10 @@
 //! main file's path, and then the path and the contents of each file, in the order of their paths.
 
 use super::files::{self, Files, MAX_BYTES, MAX_FILES, MAX_PATH_BYTES};
-use super::{HandIn, Language, Style, main_file};
-use crate::bots::content_hash;
+use super::language::has_launcher;
+use super::{Content, EntryError, Style, language_of_file, main_file};
+use crate::bots::hash::content_hash;
+use cake_proto::Language;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -34,15 +36,15 @@ struct Index {
 }
 
 impl Bundle {
-    /// From a file, a folder or a zip.
-    pub fn read(path: &Path) -> Result<Bundle, String> {
-        match HandIn::read(path)? {
-            HandIn::Entry(bundle) => Ok(bundle),
-            HandIn::Module(_) => Err("it is a WebAssembly module, not an entry".to_owned()),
+    /// Reads a file, a folder or a zip.
+    pub fn read(path: &Path) -> Result<Bundle, EntryError> {
+        match Content::read(path)? {
+            Content::Bundle(bundle) => Ok(bundle),
+            Content::Module(_) => Err(EntryError::IsAModule),
         }
     }
 
-    pub(super) fn pack(files: &Files, main: &str, style: Style) -> Result<Bundle, String> {
+    pub(super) fn pack(files: &Files, main: &str, style: Style) -> Result<Bundle, EntryError> {
         let style = match style {
             Style::Program => PROGRAM,
             Style::Function => FUNCTION,
@@ -57,13 +59,13 @@ impl Bundle {
     }
 
     /// Checks everything again, as the bytes may come from the network.
-    pub fn from_bytes(bytes: Arc<[u8]>) -> Result<Bundle, String> {
-        let (style, main, files) = parse(&bytes).ok_or("its bundle of files is damaged")?;
+    pub fn from_bytes(bytes: Arc<[u8]>) -> Result<Bundle, EntryError> {
+        let (style, main, files) = parse(&bytes).ok_or(EntryError::BundleDamaged)?;
         files::check(files.iter().map(|(path, at)| (path.as_str(), at.len())))?;
-        let language = Language::of_file(&main)
-            .filter(|language| style == Style::Program || language.has_launcher())
+        let language = language_of_file(&main)
+            .filter(|language| style == Style::Program || has_launcher(*language))
             .filter(|_| files.iter().any(|(path, _)| *path == main))
-            .ok_or("its bundle of files has no main file")?;
+            .ok_or(EntryError::BundleWithoutMain)?;
         let index = Arc::new(Index {
             hash: content_hash(&bytes),
             language,
@@ -78,7 +80,7 @@ impl Bundle {
         &self.bytes
     }
 
-    /// `content_hash` of its bytes.
+    /// The [`content_hash`] of its bytes.
     pub fn hash(&self) -> &str {
         &self.index.hash
     }
@@ -108,7 +110,7 @@ impl Bundle {
         main_file::compiled_with(self.main(), self.language(), self.files())
     }
 
-    /// Into an empty folder.
+    /// Writes its files into an empty folder.
     pub fn unpack(&self, folder: &Path) -> io::Result<()> {
         for (path, contents) in self.files() {
             let path = folder.join(path);

@@ -2,8 +2,7 @@
 
 use super::archive::Archive;
 use super::folder::Folder;
-use super::{Language, clutter};
-use cake_game::wording::grouped;
+use super::{EntryError, clutter, language_of_file};
 use rustix::fs::{Mode, OFlags};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, FileType};
@@ -13,10 +12,10 @@ use std::path::Path;
 pub const MAX_BYTES: usize = 8 << 20;
 pub const MAX_FILES: usize = 1000;
 pub const MAX_PATH_BYTES: usize = 255;
-/// More than `MAX_BYTES`, as a zip may hold a virtual environment or a repository too.
-const MAX_ZIP_BYTES: usize = 64 << 20;
+/// This is more than `MAX_BYTES`, as a zip may hold a virtual environment or a repository too.
+pub const MAX_ZIP_BYTES: usize = 64 << 20;
 
-/// By relative path, with `/`.
+/// The contents of files, by their relative paths with `/`.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// A folder or a zip.
@@ -25,13 +24,13 @@ pub trait Container {
     type Key;
 
     /// The path of each file that is no clutter.
-    fn list(&mut self) -> Result<Vec<(String, Self::Key)>, String>;
+    fn list(&mut self) -> Result<Vec<(String, Self::Key)>, EntryError>;
 
     fn open(&mut self, key: &Self::Key) -> io::Result<impl Read>;
 }
 
 /// `path` must be no link, and `name` is what its owner calls it.
-pub fn read(path: &Path, name: &str) -> Result<Files, String> {
+pub fn read(path: &Path, name: &str) -> Result<Files, EntryError> {
     let failed = |error: io::Error| unreadable(path, &error);
     let found = path.symlink_metadata().map_err(failed)?;
     if found.is_dir() {
@@ -47,7 +46,7 @@ pub fn read(path: &Path, name: &str) -> Result<Files, String> {
 }
 
 /// As [`read`], of a file that is in memory.
-pub fn from_memory(name: &str, contents: &[u8]) -> Result<Files, String> {
+pub fn from_memory(name: &str, contents: &[u8]) -> Result<Files, EntryError> {
     if extension(name) == "zip" {
         check_zip_size(contents.len())?;
         return read_all(Archive::new(Cursor::new(contents))?, true);
@@ -55,7 +54,7 @@ pub fn from_memory(name: &str, contents: &[u8]) -> Result<Files, String> {
     single(name, contents.to_vec())
 }
 
-fn single(name: &str, contents: Vec<u8>) -> Result<Files, String> {
+fn single(name: &str, contents: Vec<u8>) -> Result<Files, EntryError> {
     if contents.len() > MAX_BYTES {
         return Err(too_large(name));
     }
@@ -64,15 +63,15 @@ fn single(name: &str, contents: Vec<u8>) -> Result<Files, String> {
     Ok([(name.trim_start_matches('.').to_owned(), contents)].into())
 }
 
-fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, String> {
+fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, EntryError> {
     let listed = container.list()?;
     let mut read = |(path, key): &(String, _), most| {
         (container.open(key))
             .and_then(|file| read_at_most(file, most))
-            .map_err(|error| format!("cannot read {}: {error}", shown(path)))
+            .map_err(|error| unreadable(Path::new(path), &error))
     };
     // Course web sites put each student's zip into a folder of its own.
-    let is_code = |path: &str| Language::of_file(path).is_some() || extension(path) == "wasm";
+    let is_code = |path: &str| language_of_file(path).is_some() || extension(path) == "wasm";
     let mut zips = listed.iter().filter(|(path, _)| extension(path) == "zip");
     if let (Some(zip), None, true) = (zips.next(), zips.next(), may_hold_zip)
         && !listed.iter().any(|(path, _)| is_code(path))
@@ -91,14 +90,14 @@ fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, 
     Ok(files)
 }
 
-fn read_inner_zip(bytes: Vec<u8>) -> Result<Files, String> {
+fn read_inner_zip(bytes: Vec<u8>) -> Result<Files, EntryError> {
     check_zip_size(bytes.len())?;
     read_all(Archive::new(Cursor::new(bytes))?, false)
 }
 
-pub fn insert(files: &mut Files, path: String, contents: Vec<u8>) -> Result<(), String> {
+pub fn insert(files: &mut Files, path: String, contents: Vec<u8>) -> Result<(), EntryError> {
     if files.contains_key(&path) {
-        return Err(format!("it holds {} twice", shown(&path)));
+        return Err(EntryError::RepeatedPath(path));
     }
     files.insert(path, contents);
     Ok(())
@@ -117,32 +116,32 @@ pub fn open(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
-pub fn check_regular(path: &str, kind: FileType) -> Result<(), String> {
+pub fn check_regular(path: &str, kind: FileType) -> Result<(), EntryError> {
     match kind.is_file() {
         true => Ok(()),
         false => Err(not_regular(path, kind.is_symlink())),
     }
 }
 
-pub fn not_regular(path: &str, is_link: bool) -> String {
-    let what = match is_link {
-        true => "a link; put a copy in its place",
-        false => "a pipe, a socket or a device; remove it",
-    };
-    format!("{} is {what}", shown(path))
+pub fn not_regular(path: &str, is_link: bool) -> EntryError {
+    if is_link {
+        EntryError::Link(path.to_owned())
+    } else {
+        EntryError::SpecialFile(path.to_owned())
+    }
 }
 
 /// Checks that files of these paths and sizes are within the limits, and can be written into one
 /// folder and nowhere else.
-pub fn check<'a>(files: impl Iterator<Item = (&'a str, usize)>) -> Result<(), String> {
+pub fn check<'a>(files: impl Iterator<Item = (&'a str, usize)>) -> Result<(), EntryError> {
     let (mut paths, mut room) = (BTreeSet::new(), MAX_BYTES);
     for (path, size) in files {
         let is_odd = |part: &str| part.is_empty() || part.starts_with('.');
         if path.len() > MAX_PATH_BYTES {
-            return Err(too_long(path));
+            return Err(EntryError::LongPath(path.to_owned()));
         }
         if path.split('/').any(is_odd) || path.contains(|c: char| c == '\\' || c.is_control()) {
-            return Err(format!("{} is no name for a file; rename it", shown(path)));
+            return Err(EntryError::BadPath(path.to_owned()));
         }
         room = room.checked_sub(size).ok_or_else(|| too_large(path))?;
         paths.insert(path);
@@ -151,48 +150,34 @@ pub fn check<'a>(files: impl Iterator<Item = (&'a str, usize)>) -> Result<(), St
     let mut folders =
         (paths.iter()).flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
     match folders.find(|folder| paths.contains(folder)) {
-        Some(both) => Err(format!("{} is both a file and a folder", shown(both))),
+        Some(both) => Err(EntryError::FileAndFolder(both.to_owned())),
         None => Ok(()),
     }
 }
 
-pub fn check_count(files: usize) -> Result<(), String> {
-    match files {
-        ..=MAX_FILES => Ok(()),
-        _ => Err(format!(
-            "it holds more than {} files, the limit for an entry",
-            grouped(MAX_FILES as u64)
-        )),
+pub fn check_count(files: usize) -> Result<(), EntryError> {
+    if files > MAX_FILES {
+        return Err(EntryError::TooManyFiles);
     }
+    Ok(())
 }
 
-fn check_zip_size(bytes: usize) -> Result<(), String> {
-    match bytes {
-        ..=MAX_ZIP_BYTES => Ok(()),
-        _ => Err(format!(
-            "it is larger than {} MiB, the limit for a zip",
-            MAX_ZIP_BYTES >> 20
-        )),
+fn check_zip_size(bytes: usize) -> Result<(), EntryError> {
+    if bytes > MAX_ZIP_BYTES {
+        return Err(EntryError::ZipTooLarge);
     }
+    Ok(())
 }
 
-fn too_large(path: &str) -> String {
-    format!(
-        "with {} it is larger than {} MiB, the limit for an entry",
-        shown(path),
-        MAX_BYTES >> 20
-    )
+fn too_large(path: &str) -> EntryError {
+    EntryError::TooLarge(path.to_owned())
 }
 
-fn too_long(path: &str) -> String {
-    format!(
-        "the path {} is longer than {MAX_PATH_BYTES} bytes",
-        shown(path)
-    )
-}
-
-pub fn unreadable(path: &Path, error: &io::Error) -> String {
-    format!("cannot read {}: {error}", shown(&path.to_string_lossy()))
+pub fn unreadable(path: &Path, error: &io::Error) -> EntryError {
+    EntryError::Unreadable {
+        path: path.to_string_lossy().into_owned(),
+        cause: error.to_string(),
+    }
 }
 
 /// A path for a one-line message. Of a long one, the end says most.
@@ -213,7 +198,7 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// In lower case; empty if there is none.
+/// The file's extension in lower case. It is empty if there is none.
 pub fn extension(path: &str) -> String {
     let extension = file_name(path).rsplit_once('.').unwrap_or_default().1;
     extension.to_ascii_lowercase()

@@ -1,17 +1,17 @@
 //! Lists a hand-in that is a folder, and a folder of hand-ins.
 
+use super::EntryError;
 use super::clutter::{VENV_MARKER, is_clutter, is_litter, is_unused_file};
 use super::files::{self, Container, MAX_FILES, check_count, check_regular, unreadable};
-use cake_game::wording::grouped;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-const MAX_HAND_INS: usize = 10_000;
-/// Bounds the walk of a folder that was named by mistake, such as a home folder.
+pub const MAX_HAND_INS: usize = 10_000;
+/// This bounds the walk of a folder that was named by mistake, such as a home folder.
 const MAX_VISITED: usize = 20 * MAX_FILES;
 
 /// Each thing in the folder that may be a hand-in, sorted.
-pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, String> {
+pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let failed = |error: io::Error| unreadable(folder, &error);
     let mut paths = Vec::new();
     for item in folder.read_dir().map_err(failed)? {
@@ -20,8 +20,7 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, String> {
             paths.push(item.path());
         }
         if paths.len() > MAX_HAND_INS {
-            let (folder, most) = (folder.display(), grouped(MAX_HAND_INS as u64));
-            return Err(format!("{folder} holds more than {most} hand-ins"));
+            return Err(EntryError::TooManyHandIns(folder.to_owned()));
         }
     }
     paths.sort();
@@ -33,7 +32,7 @@ pub struct Folder<'a>(pub &'a Path);
 impl Container for Folder<'_> {
     type Key = PathBuf;
 
-    fn list(&mut self) -> Result<Vec<(String, PathBuf)>, String> {
+    fn list(&mut self) -> Result<Vec<(String, PathBuf)>, EntryError> {
         let (mut listed, mut visited) = (Vec::new(), 0);
         let mut folders = vec![(String::new(), self.0.to_owned())];
         while let Some((above, folder)) = folders.pop() {

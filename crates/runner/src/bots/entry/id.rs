@@ -1,8 +1,8 @@
 //! An entry's two names: the one that people know, and an id that is safe in commands and files.
 
-use super::Language;
 use super::files::{extension, stem};
-use crate::bots::content_hash;
+use super::language_of_file;
+use crate::bots::hash::content_hash;
 use cake_game::registry;
 use std::path::Path;
 
@@ -18,7 +18,7 @@ pub fn display_name(path: &Path) -> String {
             .unwrap_or_else(|_| name.to_string_lossy().into_owned()),
     };
     let has_kind =
-        Language::of_file(&name).is_some() || matches!(&*extension(&name), "zip" | "wasm");
+        language_of_file(&name).is_some() || matches!(&*extension(&name), "zip" | "wasm");
     let name = if has_kind { stem(&name) } else { &name };
     name.trim().chars().map(printable).collect()
 }

@@ -1,15 +1,17 @@
 //! Finds which of a hand-in's files is the bot, and how it is played.
 
 use super::files::{Files, extension, shown, stem};
+use super::language::has_launcher;
 use super::source::Source;
-use super::{Language, Style, id_of};
+use super::{EntryError, Style, id_of};
+use cake_proto::Language;
 use std::collections::HashSet;
 
 const KINDS: &str =
     "a bot is a .py, .js, .java, .c, .cpp or .wasm file, or a folder or .zip with such files";
 
 /// `names` are the hand-in's own, and those of its wrapping folders.
-pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), String> {
+pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), EntryError> {
     let sources: Vec<Source> = (files.iter())
         .filter_map(|(path, contents)| Source::new(path, contents))
         .collect();
@@ -40,12 +42,11 @@ pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), 
     prefer(&mut bots, |at| !sources[at].path.contains('/'));
     match bots[..] {
         [(at, style)] => Ok((sources[at].path, style)),
-        [] => Err(no_bot(files, &sources)),
-        [(first, _), ..] => Err(format!(
-            "any of {} could be the bot; name the right one `main.{}`, or remove the others",
-            listed(bots.iter().map(|bot| sources[bot.0].path)),
-            extension(sources[first].path)
-        )),
+        [] => Err(EntryError::NoBot(no_bot(files, &sources))),
+        [(first, _), ..] => Err(EntryError::SeveralBots {
+            candidates: listed(bots.iter().map(|bot| sources[bot.0].path)),
+            extension: extension(sources[first].path),
+        }),
     }
 }
 
@@ -74,7 +75,7 @@ fn candidates(sources: &[Source], imported: &[Vec<usize>]) -> Vec<(usize, Style)
     };
     let (says_ready, reads_stdin) = (does(|one| one.says_ready), does(|one| one.reads_stdin));
     let style = |at: usize, source: &Source| {
-        if !source.language.has_launcher() {
+        if !has_launcher(source.language) {
             source.defines_main.then_some(Style::Program)
         } else if says_ready[at] && reads_stdin[at] {
             Some(Style::Program)
@@ -109,7 +110,7 @@ fn no_bot(files: &Files, sources: &[Source]) -> String {
         [_] => (paths, ["has no", "neither defines", "nor"]),
         _ => (format!("none of {paths}"), ["has a", "defines", "or"]),
     };
-    match sources.iter().any(|source| source.language.has_launcher()) {
+    match sources.iter().any(|source| has_launcher(source.language)) {
         true => format!(
             "{subject} {} `choose(turn)` {} prints `ready` and reads its turns from stdin",
             not[1], not[2]

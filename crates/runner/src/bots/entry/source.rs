@@ -1,9 +1,10 @@
 //! What a source file does, as far as its words show.
 
-use super::Language;
 use super::files::{file_name, stem};
+use super::language::{has_launcher, language_of_file};
 use super::tokens::Token::{self, Line, Mark, Text, Word};
 use super::tokens::tokens;
+use cake_proto::Language;
 use std::collections::BTreeSet;
 
 pub struct Source<'a> {
@@ -29,7 +30,7 @@ impl<'a> Source<'a> {
     pub fn new(path: &'a str, contents: &[u8]) -> Option<Self> {
         let mut source = Source {
             path,
-            language: Language::of_file(path)?,
+            language: language_of_file(path)?,
             defines_main: false,
             defines_choose: false,
             imports_choose: false,
@@ -153,7 +154,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn imports(&self, other: &Source) -> bool {
-        let name = match (self.language.has_launcher(), stem(other.path)) {
+        let name = match (has_launcher(self.language), stem(other.path)) {
             (false, _) => file_name(other.path),
             _ if self.language != other.language => return false,
             // A package goes by its folder's name.

@@ -1,8 +1,10 @@
 use super::files::{MAX_BYTES, MAX_FILES};
 use super::*;
+use cake_proto::Language;
 use proptest::prelude::*;
 use std::io::{Cursor, Write};
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use zip::write::SimpleFileOptions;
 
 const CHOOSE: &str = "def choose(turn):\n    return turn.legal[0]\n";
@@ -29,7 +31,7 @@ fn zipped(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-fn from_file(name: &str, contents: impl AsRef<[u8]>) -> Result<Bundle, String> {
+fn from_file(name: &str, contents: impl AsRef<[u8]>) -> Result<Bundle, EntryError> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), contents).unwrap();
     Bundle::read(&folder.path().join(name))
@@ -37,7 +39,7 @@ fn from_file(name: &str, contents: impl AsRef<[u8]>) -> Result<Bundle, String> {
 
 /// As the folder `ada`, which must give what `ada.zip` does.
 #[track_caller]
-fn read(files: Listing) -> Result<Bundle, String> {
+fn read(files: Listing) -> Result<Bundle, EntryError> {
     let folder = tempfile::tempdir().unwrap();
     write(&folder.path().join("ada"), files);
     let bundle = Bundle::read(&folder.path().join("ada"));
@@ -46,8 +48,8 @@ fn read(files: Listing) -> Result<Bundle, String> {
 }
 
 #[track_caller]
-fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, String>, part: &str) {
-    let cause = outcome.unwrap_err();
+fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, EntryError>, part: &str) {
+    let cause = outcome.unwrap_err().to_string();
     assert!(cause.contains(part), "expected {part:?} in {cause:?}");
 }
 
@@ -321,8 +323,8 @@ fn a_module_may_be_wrapped() {
         &[("x/a.WASM", "\0asm"), ("x/a.c", "int choose();")],
     );
     assert_eq!(
-        HandIn::read(folder.path()),
-        Ok(HandIn::Module(b"\0asm"[..].into()))
+        Content::read(folder.path()),
+        Ok(Content::Module(Module::new(b"\0asm"[..].into())))
     );
 }
 
@@ -387,10 +389,10 @@ fn links_and_special_files_are_refused_unless_the_user_names_the_link() {
     symlink(at("a"), at("link")).unwrap();
     symlink("nowhere", at("a/.#a.py")).unwrap();
     let _socket = std::os::unix::net::UnixListener::bind(at("c/s.py")).unwrap();
-    assert_refused(HandIn::read(&at("b")), "`other` is a link");
-    assert_refused(HandIn::read(&at("c")), "`s.py` is a pipe, a socket");
-    assert_refused(HandIn::read(&at("c/s.py")), "`s.py` is a pipe, a socket");
-    assert_refused(HandIn::read_listed(&at("link")), "`link` is a link");
+    assert_refused(Content::read(&at("b")), "`other` is a link");
+    assert_refused(Content::read(&at("c")), "`s.py` is a pipe, a socket");
+    assert_refused(Content::read(&at("c/s.py")), "`s.py` is a pipe, a socket");
+    assert_refused(Content::read_listed(&at("link")), "`link` is a link");
     assert_eq!(paths(&Bundle::read(&at("link")).unwrap()), ["a.py"]);
 }
 
@@ -459,7 +461,7 @@ proptest! {
     fn a_damaged_zip_gives_a_bundle_or_one_line(zip in mutated(zipped(SMALL))) {
         match from_file("a.zip", zip) {
             Ok(bundle) => prop_assert!(bundle.files().any(|(_, code)| code == b"choose=f")),
-            Err(cause) => prop_assert!(!cause.contains(char::is_control), "{cause:?}"),
+            Err(cause) => prop_assert!(!cause.to_string().contains(char::is_control), "{cause:?}"),
         }
     }
 
@@ -470,7 +472,7 @@ proptest! {
     ) {
         match from_file(&format!("a.{extension}"), code) {
             Ok(bundle) => prop_assert_eq!(bundle.sources(), [bundle.main()]),
-            Err(cause) => prop_assert!(!cause.contains(char::is_control), "{cause:?}"),
+            Err(cause) => prop_assert!(!cause.to_string().contains(char::is_control), "{cause:?}"),
         }
     }
 

@@ -1,16 +1,17 @@
 //! Brings a hand-in's files into the form that toolchains expect, and that its hash is taken of.
 
-use super::Language;
 use super::files::{self, Files, extension, file_name, stem};
 use super::source::Source;
+use super::{EntryError, language_of_file};
+use cake_proto::Language;
 
 /// Also gives the names of the wrapping folders, which it removes.
-pub fn tidy(files: Files) -> Result<(Files, Vec<String>), String> {
+pub fn tidy(files: Files) -> Result<(Files, Vec<String>), EntryError> {
     let wrapping = wrapping(&files).to_owned();
     let mut tidied = Files::new();
     for (path, mut contents) in files {
         let mut path = path[wrapping.len()..].to_owned();
-        if let Some(language) = Language::of_file(&path) {
+        if let Some(language) = language_of_file(&path) {
             path = renamed(&path, stem(&path));
             contents = as_utf8(contents, language);
         }
@@ -58,7 +59,7 @@ fn as_utf8(bytes: Vec<u8>, language: Language) -> Vec<u8> {
 
 /// Java wants a file to be named after its class, and course web sites rename files.
 fn name_java_files(files: &mut Files) {
-    let is_java = |path: &&String| Language::of_file(path) == Some(Language::Java);
+    let is_java = |path: &&String| language_of_file(path) == Some(Language::Java);
     let paths: Vec<String> = files.keys().filter(is_java).cloned().collect();
     for path in paths {
         let class = Source::new(&path, &files[&path]).and_then(|source| source.class);

@@ -1,6 +1,6 @@
 //! Splits source code just well enough to tell code from comments and strings.
 
-use super::Language;
+use cake_proto::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {

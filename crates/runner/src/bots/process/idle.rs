@@ -1,25 +1,27 @@
 //! The bots that wait for their next games. All threads share them, and with them the host's files
 //! and memory.
 
-use super::{Process, system};
-use crate::bots::registry::{BotRegistry, lock};
+use super::Process;
+use crate::bots::registry::{BotRegistry, ProgramId};
+use crate::bots::spawn;
 use cake_proto::BotLimits;
+use parking_lot::{Condvar, Mutex};
 use rustix::process::{Resource, getrlimit};
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 
-/// So many are kept, whatever their size.
+/// At least this many idle bots are kept, whatever their size.
 const FEWEST_KEPT: usize = 4;
-/// Three pipes and three files of /proc, and a quarter left for all else.
+/// A process needs three pipes and three files of /proc, and a quarter is left for all else.
 const FILES_A_PROCESS: u64 = 8;
 const MOST_PROCESSES: u64 = 4_096;
 
-/// Playing and idle ones together.
+/// The most processes that may play or wait at one time.
 static CAPACITY: LazyLock<usize> = LazyLock::new(|| {
     let files = getrlimit(Resource::Nofile).maximum.unwrap_or(u64::MAX);
     (files / FILES_A_PROCESS).min(MOST_PROCESSES) as usize
 });
-static IDLE_BYTES: LazyLock<u64> = LazyLock::new(|| system::memory_bytes() / 4);
+static IDLE_BYTES: LazyLock<u64> = LazyLock::new(|| spawn::memory_bytes() / 4);
 
 static POOL: Mutex<Pool> = Mutex::new(Pool {
     idle: VecDeque::new(),
@@ -28,16 +30,14 @@ static POOL: Mutex<Pool> = Mutex::new(Pool {
 static HAS_ROOM: Condvar = Condvar::new();
 
 struct Pool {
-    /// The longest idle first.
+    /// The bot that has waited longest comes first.
     idle: VecDeque<Idle>,
     reserved: usize,
 }
 
 pub struct Idle {
     pub registry: Weak<BotRegistry>,
-    /// Two bots may have one hash, and only one of them the sandbox.
-    pub name: String,
-    pub hash: String,
+    pub program: ProgramId,
     /// A process is not reused under other limits, which its peak memory so far might break.
     pub limits: BotLimits,
     /// The arena that used it last.
@@ -53,30 +53,29 @@ pub fn reserve(processes: usize) -> Reservation {
     let is_full = |pool: &mut Pool| {
         processes > 0 && pool.reserved > 0 && pool.reserved + processes > *CAPACITY
     };
-    let waited = HAS_ROOM.wait_while(lock(&POOL), is_full);
-    waited.unwrap_or_else(PoisonError::into_inner).reserved += processes;
+    let mut pool = POOL.lock();
+    HAS_ROOM.wait_while(&mut pool, is_full);
+    pool.reserved += processes;
     Reservation(processes)
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        lock(&POOL).reserved -= self.0;
+        POOL.lock().reserved -= self.0;
         HAS_ROOM.notify_all();
         trim();
     }
 }
 
-/// The one that was used last, so that spare copies grow old and go.
+/// Takes the process that was used last, so that spare copies grow old and go.
 pub fn take(
     registry: &Arc<BotRegistry>,
-    name: &str,
-    hash: &str,
+    program: &ProgramId,
     limits: BotLimits,
 ) -> Option<Process> {
-    let idle = &mut lock(&POOL).idle;
+    let idle = &mut POOL.lock().idle;
     let place = idle.iter().rposition(|idle| {
-        idle.hash == hash
-            && idle.name == name
+        idle.program == *program
             && idle.limits == limits
             && idle.registry.as_ptr() == Arc::as_ptr(registry)
     })?;
@@ -84,12 +83,12 @@ pub fn take(
 }
 
 pub fn put(idle: Idle) {
-    lock(&POOL).idle.push_back(idle);
+    POOL.lock().idle.push_back(idle);
 }
 
 /// Stops those that have waited longest, until the rest fit.
 pub fn trim() {
-    let mut pool = lock(&POOL);
+    let mut pool = POOL.lock();
     let mut bytes = 0;
     let affordable = pool.idle.iter().rev().take_while(|idle| {
         bytes += idle.process.running.usage().peak_bytes;
@@ -107,7 +106,7 @@ pub fn stop_all() {
 }
 
 pub fn stop_where(is_chosen: impl Fn(&Idle) -> bool) {
-    let mut pool = lock(&POOL);
+    let mut pool = POOL.lock();
     let (chosen, others) = pool.idle.drain(..).partition(is_chosen);
     pool.idle = others;
     drop(pool);

@@ -1,56 +1,32 @@
 //! A bot that is a program: lines of JSON in, indexes out.
 
-pub(super) mod command;
 pub mod idle;
-#[cfg(target_os = "linux")]
-mod linux;
-mod pause;
 mod pipes;
 pub mod reply;
 mod request;
 mod running;
 mod start;
-#[cfg(not(target_os = "linux"))]
-mod unsupported;
 mod width;
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
 use super::lockstep::{Lockstep, Turn};
-use super::params::{self, Params};
-use super::registry::BotRegistry;
-use crate::abandon::AbandonFlag;
+use super::registry::{BotRegistry, ProgramId};
+use crate::interrupt::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
-use cake_proto::BotLimits;
 use cake_proto::records::Reason;
-#[cfg(target_os = "linux")]
-use linux as system;
+use cake_proto::{BotLimits, Params};
 use reply::{BatchReply, Protocol};
 use request::{BatchRequest, Request};
 use running::{AnswerLimits, Running};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-#[cfg(not(target_os = "linux"))]
-use unsupported as system;
 use width::{LineTimes, Width};
-
-pub const NEEDS_LINUX: &str = "a bot that is a program needs Linux, where its time and memory can be limited; \
-    on this system, use a WebAssembly bot or a Linux container";
 
 /// A process may read its files late, so they are hashed again this often while it is reused.
 const VERSION_CHECK: Duration = Duration::from_secs(1);
 /// A host that is told to stop, along with its bots, has abandoned its games by then.
 const TIME_TO_ABANDON: Duration = Duration::from_secs(1);
-
-/// What a bot and its descendants have used.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
-    pub cpu: Duration,
-    /// Peak resident memory. Pages that its processes share count once.
-    pub peak_bytes: u64,
-    /// Some thread is running, or waits only for a CPU or the disk.
-    pub is_busy: bool,
-}
 
 /// A bot that has said `ready`.
 pub struct Process {
@@ -76,8 +52,7 @@ impl Process {
 
 pub struct ProcessBot {
     registry: Arc<BotRegistry>,
-    name: String,
-    hash: String,
+    program: ProgramId,
     limits: BotLimits,
     run_seed: u64,
     abandon: AbandonFlag,
@@ -90,7 +65,7 @@ pub struct ProcessBot {
     cost: BotCost,
     request: Request,
     batch_request: BatchRequest,
-    // Of the games under way:
+    // The remaining fields describe the games under way.
     seat: Seat,
     game: u64,
     /// The number of moves that were made before its last answer, and that answer.
@@ -102,19 +77,16 @@ pub struct ProcessBot {
 impl ProcessBot {
     pub fn new(
         registry: &Arc<BotRegistry>,
-        name: &str,
-        hash: &str,
+        program: ProgramId,
+        params: &Params,
         limits: BotLimits,
         run_seed: u64,
     ) -> Result<Self, BotError> {
-        limits::check(limits).map_err(|cause| BotError::cannot_start(name, &cause))?;
-        let params = Params::of(name).map_err(BotError::Unplayable)?;
-        let name = params::split(name).0;
-        registry.expect(name, hash)?;
+        limits::check(limits).map_err(|cause| BotError::cannot_start(&program.name, cause))?;
+        registry.expect(&program)?;
         Ok(ProcessBot {
             registry: registry.clone(),
-            name: name.to_owned(),
-            hash: hash.to_owned(),
+            program,
             limits,
             run_seed,
             abandon: AbandonFlag::default(),
@@ -122,8 +94,8 @@ impl ProcessBot {
             process: None,
             is_cold: true,
             cost: BotCost::default(),
-            request: Request::new(&params),
-            batch_request: BatchRequest::new(&params),
+            request: Request::new(params),
+            batch_request: BatchRequest::new(params),
             seat: Seat::First,
             game: 0,
             last_answer: None,
@@ -134,14 +106,14 @@ impl ProcessBot {
 
     /// Takes a process that is still running from earlier games, if there is one.
     pub fn reusing_idle(mut self) -> Self {
-        self.process = idle::take(&self.registry, &self.name, &self.hash, self.limits);
+        self.process = idle::take(&self.registry, &self.program, self.limits);
         self.process.take_if(|process| {
             process.running.wake();
             if process.verified.elapsed() < VERSION_CHECK {
                 return process.running.has_ended();
             }
             process.verified = Instant::now();
-            let launch = self.registry.launch(&self.name, &self.hash);
+            let launch = self.registry.launch(&self.program);
             process.running.has_ended()
                 || !launch.is_ok_and(|launch| Arc::ptr_eq(&launch, &process.running.launch))
         });
@@ -172,8 +144,7 @@ impl ProcessBot {
         if let Some(process) = self.process {
             idle::put(idle::Idle {
                 registry: Arc::downgrade(&self.registry),
-                name: self.name,
-                hash: self.hash,
+                program: self.program,
                 limits: self.limits,
                 owner,
                 process,
@@ -288,8 +259,8 @@ fn ask_one(
 ) -> Result<Vec<usize>, Fault> {
     let answer = running.ask(line, limits, "one index", reply::number)?;
     let slice = legal_move(position, answer);
-    Ok(vec![slice.map_err(|detail| {
-        running.forfeit(Reason::Illegal, detail)
+    Ok(vec![slice.map_err(|illegal| {
+        running.forfeit(Reason::Illegal, illegal.to_string())
     })?])
 }
 
@@ -313,9 +284,8 @@ fn ask_many(
         .iter()
         .zip(turns)
         .map(|(answer, turn)| match answer.as_i64() {
-            Some(index) => {
-                legal_move(&turn.position, index).map_err(|detail| (Reason::Illegal, detail))
-            }
+            Some(index) => legal_move(&turn.position, index)
+                .map_err(|illegal| (Reason::Illegal, illegal.to_string())),
             None => Err((Reason::Nonsense, reply::describe_answer(answer))),
         });
     (slices.collect::<Result<_, _>>())

@@ -1,8 +1,8 @@
 //! The lines of JSON that a bot reads.
 
 use crate::bots::lockstep::Turn;
-use crate::bots::params::Params;
 use cake_game::{Position, Shape};
+use cake_proto::Params;
 
 /// The cake is written once a game and each move once, so that a move costs next to nothing.
 #[derive(Default)]

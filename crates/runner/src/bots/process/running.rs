@@ -1,15 +1,12 @@
 //! A running bot: its answers, and the checks of its time and memory.
 
-use super::Usage;
-use super::command::{self, Spawned};
-use super::pause::Pauser;
 use super::pipes::Pipes;
 use super::reply::{self, Output, beginning_of};
-use super::system::{Affinity, Meter};
-use crate::abandon::AbandonFlag;
 use crate::bots::contestant::{BotError, Fault, Forfeit};
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::limits::mebibytes;
+use crate::bots::spawn::{self, Affinity, Meter, Pauser, Spawned, Usage};
+use crate::interrupt::AbandonFlag;
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
@@ -58,7 +55,7 @@ struct AnswerUsage {
 
 impl Running {
     pub fn spawn(launch: Arc<Launch>, limits: &BotLimits) -> Result<Running, StartError> {
-        let mut spawned = command::spawn(&launch, limits)?;
+        let mut spawned = spawn::spawn(&launch, limits)?;
         let pipes = Pipes::of(&mut spawned.supervisor)
             .map_err(|error| StartError::Machine(format!("cannot use its pipes: {error}")))?;
         let supervisor = Pid::from_child(&spawned.supervisor);

@@ -29,13 +29,13 @@ impl ProcessBot {
 
     /// Gives a bot that has said `ready`.
     fn start_once(&mut self) -> Result<Process, Fault> {
-        let mut launch = self.registry.launch(&self.name, &self.hash)?;
+        let mut launch = self.registry.launch(&self.program)?;
         for _ in 0..ATTEMPTS {
             let mut running = Running::spawn(launch, &self.limits)?;
             let greeting = self.greeting(&mut running);
             self.cost.starting += running.measure().cpu;
             // It has read its files by now. Had they changed meanwhile, it might be of either version.
-            launch = self.registry.launch(&self.name, &self.hash)?;
+            launch = self.registry.launch(&self.program)?;
             if Arc::ptr_eq(&launch, &running.launch) {
                 return Ok(Process::new(running, greeting?));
             }
@@ -86,14 +86,15 @@ impl ProcessBot {
                 Err(Fault::Forfeit(forfeit))
             }
             fault => {
-                let (bot, cause) = (&self.name, fault.summary());
+                let bot = &self.program.name;
+                let cause = fault.summary();
                 if !self.is_last_resort {
                     tracing::warn!(
                         bot,
                         cause,
                         "a bot does not start here; leaving it to other workers for a minute"
                     );
-                    self.registry.suspend(&self.hash);
+                    self.registry.suspend(&self.program.hash);
                 }
                 Err(BotError::Missing(format!("bot `{bot}` no longer starts: {cause}")).into())
             }

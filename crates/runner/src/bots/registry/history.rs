@@ -1,6 +1,7 @@
 //! The versions of one bot that a registry knows, and which of them a worker offers.
 
 use super::version::Version;
+use crate::bots::disk::BotFilesError;
 use crate::bots::file::Program;
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -17,15 +18,15 @@ pub struct History {
     program: Program,
     first_hash: Option<String>,
     /// The files in place as last hashed, or why they cannot be.
-    current: Result<Arc<Version>, String>,
+    current: Result<Arc<Version>, BotFilesError>,
     changed_at: Option<Instant>,
     is_settled: bool,
-    /// Each has a copy of its files. With its last use.
+    /// The earlier versions, each with the time of its last use. Each has a copy of its files.
     earlier: Vec<(Arc<Version>, Instant)>,
 }
 
 impl History {
-    pub fn new(program: &Program, current: Result<Arc<Version>, String>) -> History {
+    pub fn new(program: &Program, current: Result<Arc<Version>, BotFilesError>) -> History {
         History {
             program: program.clone(),
             first_hash: hash_of(&current).map(str::to_owned),
@@ -42,7 +43,7 @@ impl History {
             == (&program.command, &program.files, program.sandbox)
     }
 
-    pub fn current(&self) -> &Result<Arc<Version>, String> {
+    pub fn current(&self) -> &Result<Arc<Version>, BotFilesError> {
         &self.current
     }
 
@@ -66,7 +67,7 @@ impl History {
     }
 
     /// Takes note of the files as they are now.
-    pub fn observe(&mut self, found: Result<Arc<Version>, String>, now: Instant) {
+    pub fn observe(&mut self, found: Result<Arc<Version>, BotFilesError>, now: Instant) {
         let has_paused = self.changed_at.is_none_or(|then| now - then >= PAUSE);
         if found.is_ok() && hash_of(&found) == hash_of(&self.current) {
             self.is_settled |= has_paused;
@@ -97,14 +98,14 @@ impl History {
     }
 }
 
-fn hash_of(version: &Result<Arc<Version>, String>) -> Option<&str> {
+fn hash_of(version: &Result<Arc<Version>, BotFilesError>) -> Option<&str> {
     version.as_ref().ok().map(|version| version.hash.as_str())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::identity::Listing;
+    use crate::bots::hash::Listing;
     use std::path::Path;
 
     /// A worker that looks at one bot's files, whose hash is a number.

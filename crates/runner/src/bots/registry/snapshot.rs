@@ -1,11 +1,13 @@
 //! Copies of programs' files, from which a version starts in the sandbox or after its files have
 //! changed. They are kept in memory, where no bot reaches them and no killed process leaves them.
 
+use crate::bots::disk::{BotFilesError, unreadable};
 use crate::bots::file::Program;
-use crate::bots::identity::{self, Listing, unreadable};
+use crate::bots::hash::{self, Listing};
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::limits::mebibytes;
 use crate::bots::sandbox::TempFolder;
+use crate::bots::toolchain;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File, Permissions};
@@ -14,12 +16,12 @@ use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-/// Of one version.
+/// The most bytes and files that one version may have.
 const MAX_BYTES: u64 = 64 << 20;
 const MAX_FILES: usize = 10_000;
-/// Of all versions of all bots.
+/// The most bytes that all versions of all bots may have together.
 const MAX_TOTAL_BYTES: u64 = 256 << 20;
-/// In each folder around a copy.
+/// The most links that are made in each folder around a copy.
 const MAX_LINKS: usize = 10_000;
 
 /// The contents of the files of all snapshots, each once, by its digest.
@@ -28,7 +30,7 @@ pub struct Snapshots(HashMap<[u8; 32], Weak<Vec<u8>>>);
 
 /// All paths are absolute, and hold no `..`.
 pub struct Snapshot {
-    /// The bots file's.
+    /// The folder of the bots file.
     folder: PathBuf,
     command: Vec<Word>,
     files: BTreeMap<PathBuf, (Arc<Vec<u8>>, Permissions)>,
@@ -41,13 +43,29 @@ enum Word {
     Path(PathBuf),
 }
 
+/// Why a version's files are not copied.
+#[derive(Debug, thiserror::Error)]
+pub enum SnapshotError {
+    #[error(transparent)]
+    Unreadable(#[from] BotFilesError),
+    #[error("{} has changed", .0.display())]
+    Changed(PathBuf),
+    #[error("its command holds the absolute path {}", .0.display())]
+    AbsolutePath(PathBuf),
+    #[error(
+        "its `files` hold more than {} or {MAX_FILES} files",
+        mebibytes(MAX_BYTES)
+    )]
+    TooLarge,
+}
+
 impl Snapshots {
     pub fn take(
         &mut self,
         folder: &Path,
         program: &Program,
         listing: &Listing,
-    ) -> Result<Snapshot, String> {
+    ) -> Result<Snapshot, SnapshotError> {
         self.check_room(listing)?;
         let real_folder = folder
             .canonicalize()
@@ -77,10 +95,7 @@ impl Snapshots {
                 places.any(|(at, _)| text[..at].ends_with([' ', ':', '=', '\'', '"']) || at == 0)
             };
             match copied.iter().find(is_within) {
-                Some(path) => Err(format!(
-                    "its command holds the absolute path {}",
-                    path.display()
-                )),
+                Some(path) => Err(SnapshotError::AbsolutePath(path.clone())),
                 None => Ok(Word::Text(text.clone())),
             }
         };
@@ -95,7 +110,7 @@ impl Snapshots {
                         .and_then(|file| file.take(listed.metadata.len()).read_to_end(&mut bytes))
                         .map_err(|error| unreadable(name, &error))?;
                     if Sha256::digest(&bytes)[..] != listed.digest {
-                        return Err(format!("{} has changed", name.display()));
+                        return Err(SnapshotError::Changed(name.clone()));
                     }
                     Arc::new(bytes)
                 }
@@ -111,7 +126,7 @@ impl Snapshots {
         })
     }
 
-    fn check_room(&mut self, listing: &Listing) -> Result<(), String> {
+    fn check_room(&mut self, listing: &Listing) -> Result<(), SnapshotError> {
         self.0.retain(|_, contents| contents.strong_count() > 0);
         let held = self.0.values().filter_map(Weak::upgrade);
         let mut total: u64 = held.map(|contents| contents.len() as u64).sum();
@@ -123,10 +138,7 @@ impl Snapshots {
             }
         }
         if own > MAX_BYTES || listing.files.len() > MAX_FILES || total > MAX_TOTAL_BYTES {
-            let most = mebibytes(MAX_BYTES);
-            return Err(format!(
-                "its `files` hold more than {most} or {MAX_FILES} files"
-            ));
+            return Err(SnapshotError::TooLarge);
         }
         Ok(())
     }
@@ -146,7 +158,7 @@ impl Snapshot {
             StartError::Machine(format!("cannot copy the bot's files: {error}"))
         })?;
         let command = self.command(|path| moved(path, &self.folder, Path::new(".")));
-        Launch::sandboxed(Arc::new(copy), command)
+        toolchain::freeze_command(Arc::new(copy), &command).map(Launch::Frozen)
     }
 
     /// Each process gets a copy of its own to write in. It lies in a likeness of the whole file
@@ -163,7 +175,7 @@ impl Snapshot {
         })
     }
 
-    /// Into a new folder, which stands for `root`.
+    /// Writes the files into a new folder, which stands for `root`.
     fn write_out(&self, root: &Path) -> io::Result<TempFolder> {
         let copy = TempFolder::new()?;
         for folder in self
@@ -210,7 +222,7 @@ impl Snapshot {
             {
                 let (name, path) = (entry.file_name(), entry.path());
                 let is_hashed =
-                    self.folders.contains(folder) && !identity::is_ignored(&name.to_string_lossy());
+                    self.folders.contains(folder) && !hash::is_ignored(&name.to_string_lossy());
                 let link = in_copy(&path);
                 if is_hashed || name == "__pycache__" || link.exists() {
                     continue;

@@ -1,12 +1,12 @@
 //! One version of a bots file's program, and how to start exactly that.
 
-use super::lock;
 use super::snapshot::{Snapshot, Snapshots};
 use crate::bots::file::Program;
-use crate::bots::identity::{Hasher, Listing};
+use crate::bots::hash::{Hasher, Listing};
 use crate::bots::launch::{Launch, StartError};
+use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 /// The most files that [`Version::before_additions`] takes for added.
 const MAX_ADDITIONS: usize = 256;
@@ -56,7 +56,7 @@ impl Version {
         if self.has_copy() {
             return;
         }
-        let mut snapshots = lock(snapshots);
+        let mut snapshots = snapshots.lock();
         if let Ok(snapshot) = snapshots.take(&self.folder, &self.program, &self.listing) {
             self.snapshot.get_or_init(|| Arc::new(snapshot));
         }
@@ -68,7 +68,7 @@ impl Version {
 
     /// How the files in place differ from this version, as a clause.
     pub fn change(&self, hasher: &Mutex<Hasher>) -> Option<String> {
-        match lock(hasher).list(&self.folder, &self.program) {
+        match hasher.lock().list(&self.folder, &self.program) {
             Ok(now) => {
                 let file = self.listing.difference(&now)?;
                 let how = match (
@@ -81,7 +81,7 @@ impl Version {
                 };
                 Some(format!("{} {how}", file.display()))
             }
-            Err(error) => Some(error),
+            Err(error) => Some(error.to_string()),
         }
     }
 
@@ -91,7 +91,7 @@ impl Version {
         bot: &str,
         hasher: &Mutex<Hasher>,
     ) -> Option<Result<Arc<Launch>, StartError>> {
-        let mut from_copy = lock(&self.from_copy);
+        let mut from_copy = self.from_copy.lock();
         if let Some(launch) = &*from_copy {
             return Some(Ok(launch.clone()));
         }

@@ -1,5 +1,6 @@
 //! Confines bots and compilers with Landlock, seccomp and resource limits.
 
+mod error;
 #[cfg(target_os = "linux")]
 mod linux;
 mod policy;
@@ -8,6 +9,7 @@ mod temp;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
+pub use error::SandboxError;
 pub(super) use policy::{Policy, Role};
 pub(super) use scratch::{Contents, Scratch};
 pub(super) use system::{Confined, confine};
@@ -22,10 +24,10 @@ use unsupported as system;
 pub const UNAVAILABLE: &str = "the sandbox cannot be enforced on this machine";
 
 /// Why the sandbox cannot be enforced on this machine, if that is so. Only the first call does any work.
-pub fn check() -> Result<(), String> {
+pub fn check() -> Result<(), SandboxError> {
     system::probe()?;
     match abi_cap() {
-        0 => Err(format!("{ABI_CAP} is 0")),
+        0 => Err(SandboxError::CappedAtZero),
         _ => Ok(()),
     }
 }

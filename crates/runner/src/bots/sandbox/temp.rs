@@ -1,12 +1,13 @@
 //! Temporary folders that do not pile up. A process keeps all of its own in one root folder, which
 //! it holds a lock on; a root that is not locked was left by a process that was killed.
 
+use parking_lot::Mutex;
 use rustix::fs::{Mode, OFlags, StatVfsMountFlags};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 const ROOT_PREFIX: &str = "cake-arena-bots-";
 
@@ -44,7 +45,7 @@ struct Root {
 impl Root {
     fn shared() -> io::Result<Arc<Root>> {
         static ROOT: Mutex<Weak<Root>> = Mutex::new(Weak::new());
-        let mut shared = ROOT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = ROOT.lock();
         if let Some(root) = shared.upgrade().filter(|root| root.path.exists()) {
             return Ok(root);
         }

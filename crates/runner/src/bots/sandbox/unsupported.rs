@@ -1,17 +1,18 @@
 //! Stands in for the `linux` module.
 
-use super::{Policy, Scratch};
+use super::{Policy, SandboxError, Scratch};
 use std::io;
 use std::process::{Child, Command};
 
-const NEEDS_LINUX: &str = "it needs Linux";
-
-pub fn probe() -> Result<(), String> {
-    Err(NEEDS_LINUX.to_owned())
+pub fn probe() -> Result<(), SandboxError> {
+    Err(SandboxError::NeedsLinux)
 }
 
 pub fn confine(_: Command, _: &Policy, _: &Scratch) -> io::Result<(Child, Confined)> {
-    Err(io::Error::new(io::ErrorKind::Unsupported, NEEDS_LINUX))
+    Err(io::Error::new(
+        io::ErrorKind::Unsupported,
+        SandboxError::NeedsLinux,
+    ))
 }
 
 pub enum Confined {}

@@ -1,9 +1,10 @@
 //! C and C++, with GCC or Clang.
 
-use super::super::entry::Language;
 use super::super::launch::StartError;
+use super::error::Unusable;
 use super::search::{ask, installed_beside, real_path};
 use super::{Build, Built, Runtime, argument, compiler};
+use cake_proto::Language;
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -21,15 +22,15 @@ const SYSTEM: [&str; 5] = [
     "/etc/clang",
 ];
 
-pub fn inspect(program: &Path) -> Result<Runtime, String> {
+pub fn inspect(program: &Path) -> Result<Runtime, Unusable> {
     let real = real_path(program)?;
     if real.ends_with("ccache") {
-        return Err("is ccache, with no compiler after it on PATH".to_owned());
+        return Err(Unusable::OnlyCcache);
     }
     let target = ask(program, &["-dumpmachine"])?.stdout;
     let target = String::from_utf8_lossy(&target);
     if target.trim().is_empty() {
-        return Err("does not say what it compiles for".to_owned());
+        return Err(Unusable::NoTarget);
     }
     let folders = [
         "bin",

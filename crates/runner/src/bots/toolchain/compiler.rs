@@ -1,21 +1,22 @@
 //! Runs a compiler in the sandbox, and words its failure.
 
 use super::super::launch::StartError;
-use super::super::limits::mebibytes;
-use super::super::process::command::{Meter, Spawned, spawn_in};
 use super::super::sandbox::{Contents, Role, Scratch};
+use super::super::spawn::{Meter, Spawned, spawn_in};
+use super::error::{CompileFailure, Unusable};
 use super::{Build, Runtime};
+use parking_lot::{Condvar, Mutex};
 use rustix::process::{Pid, Signal, kill_process};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
-use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-/// Of all its processes together. Waiting for a CPU is free, so a busy machine fails no build.
+/// The CPU time of all of a compiler's processes together. Waiting for a CPU is free, so a busy machine fails no build.
 const MAX_CPU: Duration = Duration::from_secs(30);
-/// For a compiler that hangs.
+/// This ends a compiler that hangs.
 const MAX_TIME: Duration = Duration::from_secs(600);
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
@@ -42,21 +43,21 @@ pub fn compile(build: &Build, arguments: &[String], output: &str) -> Result<Path
 }
 
 /// Sees that a toolchain works when confined, so that no bot is blamed if it does not.
-pub fn try_out(runtime: Runtime, arguments: &[&str]) -> Result<Runtime, String> {
+pub fn try_out(runtime: Runtime, arguments: &[&str]) -> Result<Runtime, Unusable> {
     run_own(&runtime, arguments)?;
     Ok(runtime)
 }
 
-/// Runs a toolchain on no bot's files. An error is worded to follow its name.
-pub fn run_own(runtime: &Runtime, arguments: &[&str]) -> Result<Scratch, String> {
+/// Runs a toolchain on no bot's files.
+pub fn run_own(runtime: &Runtime, arguments: &[&str]) -> Result<Scratch, Unusable> {
     let arguments: Vec<String> = arguments.iter().map(|&word| word.to_owned()).collect();
     run(runtime, &arguments, &Contents::default())
-        .map_err(|error| format!("does not start: {error}"))?
-        .map_err(|cause| format!("does not work in the sandbox: {cause}"))
+        .map_err(Unusable::DoesNotStartConfined)?
+        .map_err(Unusable::FailsConfined)
 }
 
 /// The folder that it worked in, or why it failed.
-type Outcome = Result<Scratch, String>;
+type Outcome = Result<Scratch, CompileFailure>;
 
 fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outcome, StartError> {
     let scratch = Scratch::with(files).map_err(StartError::cannot_copy)?;
@@ -76,12 +77,12 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
     match ending {
         Ok(status) if status.success() => Ok(Ok(scratch)),
         Ok(status) => failure(status, &beginning_of(&log), scratch.path()).map(Err),
-        Err(violation) => Ok(Err(format!("the compiler {violation}"))),
+        Err(passed) => Ok(Err(passed)),
     }
 }
 
 /// Stops a compiler that passes a limit, and says which.
-fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, String> {
+fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, CompileFailure> {
     let supervisor = Pid::from_child(&spawned.supervisor);
     let mut meter = Meter::new(supervisor);
     let (began, mut checked) = (Instant::now(), Instant::now());
@@ -89,18 +90,18 @@ fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, String> 
         match spawned.supervisor.try_wait() {
             Ok(Some(status)) => return Ok(status),
             Ok(None) => std::thread::sleep(POLL_INTERVAL),
-            Err(error) => return Err(format!("was lost: {error}")),
+            Err(error) => return Err(CompileFailure::Lost(error)),
         }
         if checked.elapsed() < CHECK_INTERVAL {
             continue;
         }
         checked = Instant::now();
         if meter.read().cpu > max_cpu {
-            break format!("needs more than {max_cpu:?} of CPU time");
+            break CompileFailure::CpuTime(max_cpu);
         } else if began.elapsed() > MAX_TIME {
-            break format!("took more than {MAX_TIME:?}");
+            break CompileFailure::WallTime(MAX_TIME);
         } else if let Some(violation) = spawned.violation() {
-            break violation;
+            break CompileFailure::Violation(violation);
         }
     };
     let _ = kill_process(supervisor, Signal::HUP);
@@ -115,7 +116,7 @@ fn beginning_of(log: &Path) -> String {
 }
 
 /// What the entry did wrong, or an error if the machine is at fault.
-fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<String, StartError> {
+fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<CompileFailure, StartError> {
     let limits = Role::Compiler.limits();
     // Quoted source is indented in C, and could say anything.
     let said = |phrases: &[&str]| {
@@ -129,27 +130,28 @@ fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<String, Star
         "OutOfMemoryError",
         "bad_alloc",
     ];
-    let passed = if signal.is_none_or(|signal| signal == Signal::KILL.as_raw()) {
-        return Err(StartError::Machine(
-            "its compiler was stopped from outside".to_owned(),
-        ));
-    } else if said(&["No space left on device"]) && is_full(scratch) {
-        return Err(StartError::Machine(
-            "there is no room to compile it".to_owned(),
-        ));
-    } else if said(&out_of_memory) {
-        format!("{} of memory", mebibytes(limits.data_bytes))
-    } else if signal == Some(Signal::XFSZ.as_raw()) || said(&["File size limit exceeded"]) {
-        format!("{} for a file", mebibytes(limits.file_bytes))
-    } else {
-        let lines = useful_lines(log, &scratch.to_string_lossy());
-        return Ok(if lines.is_empty() {
-            status.to_string()
+    Ok(
+        if signal.is_none_or(|signal| signal == Signal::KILL.as_raw()) {
+            return Err(StartError::Machine(
+                "its compiler was stopped from outside".to_owned(),
+            ));
+        } else if said(&["No space left on device"]) && is_full(scratch) {
+            return Err(StartError::Machine(
+                "there is no room to compile it".to_owned(),
+            ));
+        } else if said(&out_of_memory) {
+            CompileFailure::Memory(limits.data_bytes)
+        } else if signal == Some(Signal::XFSZ.as_raw()) || said(&["File size limit exceeded"]) {
+            CompileFailure::FileSize(limits.file_bytes)
         } else {
-            lines
-        });
-    };
-    Ok(format!("the compiler needs more than {passed}"))
+            let lines = useful_lines(log, &scratch.to_string_lossy());
+            CompileFailure::Errors(if lines.is_empty() {
+                status.to_string()
+            } else {
+                lines
+            })
+        },
+    )
 }
 
 fn is_full(folder: &Path) -> bool {
@@ -193,16 +195,16 @@ static CORE_FREED: Condvar = Condvar::new();
 
 impl Core {
     fn wait() -> Core {
-        let free = FREE_CORES.lock().unwrap_or_else(PoisonError::into_inner);
-        let free = CORE_FREED.wait_while(free, |free| *free == 0);
-        *free.unwrap_or_else(PoisonError::into_inner) -= 1;
+        let mut free = FREE_CORES.lock();
+        CORE_FREED.wait_while(&mut free, |free| *free == 0);
+        *free -= 1;
         Core
     }
 }
 
 impl Drop for Core {
     fn drop(&mut self) {
-        *FREE_CORES.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        *FREE_CORES.lock() += 1;
         CORE_FREED.notify_one();
     }
 }
@@ -226,7 +228,10 @@ mod tests {
         )
         .unwrap();
         let ending = wait(&mut spawned, Duration::from_millis(100));
-        assert_eq!(ending.unwrap_err(), "needs more than 100ms of CPU time");
+        assert_eq!(
+            ending.unwrap_err().to_string(),
+            "the compiler needs more than 100ms of CPU time"
+        );
         assert!(spawned.supervisor.try_wait().unwrap().is_some());
     }
 }

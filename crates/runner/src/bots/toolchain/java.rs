@@ -1,6 +1,7 @@
 //! Java: `javac` builds an entry, and the same JDK runs it.
 
 use super::super::launch::StartError;
+use super::error::Unusable;
 use super::search::{ask, is_executable, real_path};
 use super::{Build, Built, Runtime, argument, compiler, heap_mebibytes};
 use std::fs;
@@ -20,16 +21,16 @@ const QUIET_AND_SMALL: [&str; 6] = [
     "-Dfile.encoding=UTF-8",
 ];
 
-pub fn inspect(java: &Path) -> Result<Runtime, String> {
+pub fn inspect(java: &Path) -> Result<Runtime, Unusable> {
     let home = home_of(java, "-XshowSettings:properties")?;
     compiler::try_out(virtual_machine(&home, files_of(&home)), &["-version"])
 }
 
-pub fn inspect_compiler(javac: &Path) -> Result<Runtime, String> {
+pub fn inspect_compiler(javac: &Path) -> Result<Runtime, Unusable> {
     let home = home_of(javac, "-J-XshowSettings:properties")?;
     let mut runtime = Runtime::new(home.join("bin/javac"));
     if !is_executable(&runtime.program) {
-        return Err(format!("is not part of {}", home.display()));
+        return Err(Unusable::OutsideItsJdk(home));
     }
     runtime.readable = files_of(&home);
     runtime.options = |_, _| {
@@ -40,11 +41,11 @@ pub fn inspect_compiler(javac: &Path) -> Result<Runtime, String> {
     compiler::try_out(runtime, &["-version"])
 }
 
-fn home_of(program: &Path, show_settings: &str) -> Result<PathBuf, String> {
+fn home_of(program: &Path, show_settings: &str) -> Result<PathBuf, Unusable> {
     let said = ask(program, &[show_settings, "-version"])?.stderr;
     let said = String::from_utf8_lossy(&said);
     let home = (said.lines()).find_map(|line| line.trim().strip_prefix("java.home = "));
-    let home = home.ok_or("does not say where it is")?;
+    let home = home.ok_or(Unusable::NoHome)?;
     // Java 8 names a folder within its JDK.
     let jdk = home.strip_suffix("/jre").map(Path::new);
     real_path(

@@ -3,43 +3,23 @@
 
 mod c;
 mod compiler;
+mod error;
 mod java;
 mod node;
 mod program;
 mod python;
 mod search;
 
-pub use program::for_command;
+pub use program::freeze_command;
 
-use super::entry::{Bundle, Language, Style};
-use super::launch::{Frozen, StartError};
+use super::entry::{Bundle, Style};
+use super::launch::{Frozen, Runtime, StartError};
 use super::sandbox::{Contents, TempFolder};
+use cake_proto::Language;
+use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-
-/// A program, with what it needs to run.
-#[derive(Clone)]
-pub struct Runtime {
-    /// Absolute.
-    pub program: PathBuf,
-    /// Files and folders, besides the program and the system's libraries.
-    pub readable: Vec<PathBuf>,
-    pub environment: Vec<(&'static str, String)>,
-    /// Its first arguments, given its limit of memory and its scratch folder.
-    pub options: fn(u64, &Path) -> Vec<String>,
-}
-
-impl Runtime {
-    fn new(program: PathBuf) -> Runtime {
-        Runtime {
-            program,
-            readable: Vec::new(),
-            environment: Vec::new(),
-            options: |_, _| Vec::new(),
-        }
-    }
-}
+use std::path::Path;
+use std::sync::Arc;
 
 /// The largest heap, in MiB, that leaves a virtual machine room within `memory_bytes`.
 fn heap_mebibytes(memory_bytes: u64) -> u64 {
@@ -47,10 +27,16 @@ fn heap_mebibytes(memory_bytes: u64) -> u64 {
     (limit * 3 / 4).min(limit.saturating_sub(64)).max(16)
 }
 
+/// The languages whose toolchain is on this machine. The first call runs each toolchain once.
+pub fn usable_languages() -> Vec<Language> {
+    let all = Language::ALL.iter().copied();
+    all.filter(|&language| of(language).is_ok()).collect()
+}
+
 /// Finds each language's toolchain once. A failure is not remembered, as it may pass.
-pub fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
+fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
     static FOUND: Mutex<BTreeMap<Language, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
-    let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut found = FOUND.lock();
     if let Some(toolchain) = found.get(&language) {
         return Ok(toolchain.clone());
     }
@@ -73,7 +59,7 @@ struct Build<'a> {
     toolchain: Arc<Runtime>,
     /// The entry's own files.
     contents: &'a Contents,
-    /// Holds those, and takes what the build makes.
+    /// This folder holds those files, and takes what the build makes.
     home: &'a Path,
 }
 

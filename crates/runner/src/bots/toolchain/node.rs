@@ -3,11 +3,12 @@
 use super::super::entry::{Bundle, Style};
 use super::super::launch::StartError;
 use super::super::launchers;
+use super::error::Unusable;
 use super::search::{ask, installed_beside, real_path};
 use super::{Build, Built, Runtime, argument, compiler, heap_mebibytes};
 use std::path::Path;
 
-pub fn inspect(program: &Path) -> Result<Runtime, String> {
+pub fn inspect(program: &Path) -> Result<Runtime, Unusable> {
     let said = ask(program, &["-e", "console.log(process.execPath)"])?.stdout;
     let said = String::from_utf8_lossy(&said);
     let node = real_path(Path::new(said.lines().last().unwrap_or_default()))?;

@@ -1,6 +1,8 @@
 //! What the command of a bots file's sandboxed bot needs to run.
 
-use super::super::launch::StartError;
+use super::super::launch::{Frozen, StartError, require_sandbox};
+use super::super::sandbox::{Contents, TempFolder};
+use super::error::Unusable;
 use super::search::{Inspect, first_working, installed_beside, is_executable, real_path};
 use super::{Built, Runtime, java, node, python};
 use std::fs::File;
@@ -8,8 +10,20 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+/// Runs `command` from a copy of a bot's files, which the result keeps alive.
+pub fn freeze_command(copy: Arc<TempFolder>, command: &[String]) -> Result<Frozen, StartError> {
+    require_sandbox()?;
+    let (runtime, arguments) = for_command(copy.path(), command)?;
+    Ok(Frozen {
+        contents: Contents::of(copy.path(), None).map_err(StartError::cannot_copy)?,
+        home: copy,
+        runtime,
+        arguments,
+    })
+}
+
 /// `folder` holds the bot's files.
-pub fn for_command(folder: &Path, command: &[String]) -> Result<Built, StartError> {
+fn for_command(folder: &Path, command: &[String]) -> Result<Built, StartError> {
     let (program, arguments) =
         (command.split_first()).ok_or_else(|| StartError::Bot("has no command".to_owned()))?;
     let own = folder.join(program);
@@ -64,7 +78,7 @@ fn language_of(program: &str) -> &str {
 }
 
 /// Any other interpreter gets its installation's `lib`, and what `share` has under its name.
-fn inspect_other(program: &Path) -> Result<Runtime, String> {
+fn inspect_other(program: &Path) -> Result<Runtime, Unusable> {
     let real = real_path(program)?;
     let shared = format!("share/{}", language_of(&program.to_string_lossy()));
     let mut runtime = Runtime::new(program.to_owned());

@@ -3,6 +3,7 @@
 use super::super::entry::Style;
 use super::super::launch::StartError;
 use super::super::launchers;
+use super::error::Unusable;
 use super::search::{ask, installed_beside, real_path};
 use super::{Build, Built, Runtime, argument, compiler};
 use std::path::{Path, PathBuf};
@@ -33,12 +34,12 @@ struct Description {
     user_base: Option<String>,
 }
 
-pub fn inspect(program: &Path) -> Result<Runtime, String> {
+pub fn inspect(program: &Path) -> Result<Runtime, Unusable> {
     // Without `-I` it would import from the current folder, where hand-ins may lie.
     let output = ask(program, &["-I", "-c", DESCRIBE])?.stdout;
     let line = output.trim_ascii().rsplit(|&byte| byte == b'\n').next();
-    let python: Description = serde_json::from_slice(line.unwrap_or_default())
-        .map_err(|error| format!("does not say where it is: {error}"))?;
+    let python: Description =
+        serde_json::from_slice(line.unwrap_or_default()).map_err(Unusable::NoDescription)?;
     let libraries = installed_beside(&real_path(&python.executable)?, &["lib", "lib64"]);
     // The executable keeps its links, as they make it a virtual environment's.
     let mut runtime = Runtime::new(python.executable);

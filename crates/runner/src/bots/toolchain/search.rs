@@ -1,25 +1,27 @@
 //! Finds toolchains on `PATH`, and asks them where they really are.
 
 use super::Runtime;
+use super::error::{NoToolchain, Unusable};
+use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-/// Learns what a program needs. An error is worded to follow the program's path.
-pub type Inspect = fn(&Path) -> Result<Runtime, String>;
+/// Learns what a program needs.
+pub type Inspect = fn(&Path) -> Result<Runtime, Unusable>;
 
 /// A version manager's shim may be there with nothing behind it, so each is tried in turn.
-pub fn first_working(names: &[&str], inspect: Inspect) -> Result<Arc<Runtime>, String> {
+pub fn first_working(names: &[&str], inspect: Inspect) -> Result<Arc<Runtime>, NoToolchain> {
     let mut first_failure = None;
     for program in names.iter().flat_map(|name| candidates(name)) {
         match inspected(&program, inspect) {
             Ok(runtime) => return Ok(runtime),
-            Err(cause) => first_failure.get_or_insert(format!("{} {cause}", program.display())),
+            Err(fault) => first_failure.get_or_insert(NoToolchain::Unusable { program, fault }),
         };
     }
-    Err(first_failure.unwrap_or_else(|| format!("there is no `{}` on PATH", names[0])))
+    Err(first_failure.unwrap_or_else(|| NoToolchain::NotOnPath(names[0].to_owned())))
 }
 
 /// Relative folders of `PATH` are passed over: a hand-in may lie there.
@@ -37,10 +39,10 @@ pub fn is_executable(path: &Path) -> bool {
     (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-/// Once for each program, since a shim takes longer to start than many games take to play.
-fn inspected(program: &Path, inspect: Inspect) -> Result<Arc<Runtime>, String> {
+/// Inspects each program only once, since a shim takes longer to start than many games take to play.
+fn inspected(program: &Path, inspect: Inspect) -> Result<Arc<Runtime>, Unusable> {
     static KNOWN: Mutex<BTreeMap<PathBuf, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = KNOWN.lock();
     if let Some(runtime) = known.get(program) {
         return Ok(runtime.clone());
     }
@@ -50,26 +52,24 @@ fn inspected(program: &Path, inspect: Inspect) -> Result<Arc<Runtime>, String> {
 }
 
 /// Runs the user's own program, unconfined, on no bot's files.
-pub fn ask(program: &Path, arguments: &[&str]) -> Result<Output, String> {
+pub fn ask(program: &Path, arguments: &[&str]) -> Result<Output, Unusable> {
     let output = Command::new(program)
         .args(arguments)
         .stdin(Stdio::null())
         .output()
-        .map_err(|error| format!("does not start: {error}"))?;
+        .map_err(Unusable::DoesNotStart)?;
     if output.status.success() {
         return Ok(output);
     }
     let said = String::from_utf8_lossy(&output.stderr);
     let cause = said.lines().find(|line| !line.trim().is_empty());
-    Err(format!(
-        "fails: {}",
-        cause.unwrap_or(&output.status.to_string())
-    ))
+    let cause = cause.map_or_else(|| output.status.to_string(), str::to_owned);
+    Err(Unusable::Fails(cause))
 }
 
-/// Without links.
-pub fn real_path(program: &Path) -> Result<PathBuf, String> {
-    (program.canonicalize()).map_err(|error| format!("cannot be found: {error}"))
+/// The program's path without links.
+pub fn real_path(program: &Path) -> Result<PathBuf, Unusable> {
+    program.canonicalize().map_err(Unusable::NotFound)
 }
 
 /// These folders of the installation whose `bin` holds `program`.

@@ -1,6 +1,5 @@
 //! The likely causes of modules that were built the wrong way.
 
-use cake_proto::Player;
 use wasmi::{ExternType, ImportType};
 
 /// How to be rid of an import.
@@ -37,19 +36,4 @@ pub fn for_import(import: &ImportType) -> &'static str {
         }
         _ => "it is declared and never defined, so define it or link the library that has it",
     }
-}
-
-/// What is amiss with a module that plays all the same, worded to follow its name.
-pub fn module_warning(player: &Player) -> Option<&'static str> {
-    // Unless the module runs its constructors itself, wasm-ld wraps each export in a function that
-    // does, and gives it a name with this ending. To run them otherwise would change its games.
-    const WRAPPER: &[u8] = b".command_export";
-    let Player::Wasm { module, .. } = player else {
-        return None;
-    };
-    let mut windows = module.windows(WRAPPER.len());
-    windows.any(|bytes| bytes == WRAPPER).then_some(
-        "runs the constructors of its globals again before every call; build it with \
-         --target=wasm32-wasi -mexec-model=reactor, or export an `_initialize` that calls `__wasm_call_ctors`",
-    )
 }

@@ -1,10 +1,25 @@
 //! Checks a module and compiles it.
 
-use crate::bots::limits::{self, mebibytes};
+use crate::bots::limits::{self, LimitError, mebibytes};
 use wasmi::{CompilationMode, Config, Engine, Module};
 
 const MAX_CALL_DEPTH: usize = 100_000;
 const MAX_STACK_BYTES: usize = 8 << 20;
+
+/// Why a module cannot play on any machine.
+#[derive(Debug, thiserror::Error)]
+pub enum ModuleError {
+    #[error("the module is larger than {}", mebibytes(limits::MAX_MODULE_BYTES))]
+    TooLarge,
+    #[error("the file is not a compiled WebAssembly module")]
+    NotAModule,
+    #[error("the module cannot be used: {0}")]
+    Invalid(String),
+    #[error("the module imports `{name}`, and a bot may import nothing; {advice}")]
+    Import { name: String, advice: &'static str },
+    #[error(transparent)]
+    Limit(#[from] LimitError),
+}
 
 /// Each module has an engine of its own, as an engine frees no code while it lives.
 pub struct Compiled {
@@ -13,15 +28,12 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(bytes: &[u8]) -> Result<Compiled, String> {
+    pub fn new(bytes: &[u8]) -> Result<Compiled, ModuleError> {
         if bytes.len() as u64 > limits::MAX_MODULE_BYTES {
-            return Err(format!(
-                "the module is larger than {}",
-                mebibytes(limits::MAX_MODULE_BYTES)
-            ));
+            return Err(ModuleError::TooLarge);
         }
         if !bytes.starts_with(b"\0asm") {
-            return Err("the file is not a compiled WebAssembly module".to_owned());
+            return Err(ModuleError::NotAModule);
         }
         let mut config = Config::default();
         config
@@ -34,13 +46,12 @@ impl Compiled {
             .set_max_stack_height(MAX_STACK_BYTES);
         let engine = Engine::new(&config);
         let module = Module::new(&engine, bytes)
-            .map_err(|error| format!("the module cannot be used: {}", brief(&error.to_string())))?;
+            .map_err(|error| ModuleError::Invalid(brief(&error.to_string())))?;
         if let Some(import) = module.imports().next() {
-            let name = brief(&format!("{}.{}", import.module(), import.name()));
-            return Err(format!(
-                "the module imports `{name}`, and a bot may import nothing; {}",
-                super::advice::for_import(&import)
-            ));
+            return Err(ModuleError::Import {
+                name: brief(&format!("{}.{}", import.module(), import.name())),
+                advice: super::advice::for_import(&import),
+            });
         }
         Ok(Compiled { engine, module })
     }

@@ -4,12 +4,11 @@ mod advice;
 mod compile;
 mod fuel;
 
-pub use advice::module_warning;
-pub use compile::Compiled;
+pub use compile::{Compiled, ModuleError};
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_FUEL, mebibytes};
-use crate::abandon::AbandonFlag;
+use crate::interrupt::AbandonFlag;
 use crate::measure::Stopwatch;
 use cake_game::{Position, Seat, Shape, seat_seed};
 use cake_proto::BotLimits;
@@ -45,7 +44,11 @@ struct Sandbox {
 }
 
 impl WasmBot {
-    pub fn new(compiled: Rc<Compiled>, limits: BotLimits, run_seed: u64) -> Result<Self, String> {
+    pub fn new(
+        compiled: Rc<Compiled>,
+        limits: BotLimits,
+        run_seed: u64,
+    ) -> Result<Self, ModuleError> {
         limits::check_for_wasm(limits)?;
         Ok(WasmBot {
             compiled,
@@ -84,10 +87,8 @@ impl WasmBot {
         self.limits.move_fuel = fuel;
     }
 
-    pub fn try_start(&self) -> Result<(), String> {
-        self.instantiate()
-            .map(drop)
-            .map_err(|fault| fault.summary())
+    pub fn try_start(&self) -> Result<(), Fault> {
+        self.instantiate().map(drop)
     }
 
     /// What is left of `move_fuel` after this is for the game's first move.
@@ -234,7 +235,6 @@ impl Contestant for WasmBot {
             .peak_bytes
             .max(sandbox.memory.data_size(&sandbox.store) as u64);
         self.sandbox = Some(sandbox);
-        legal_move(position, answer?.into())
-            .map_err(|detail| Fault::forfeit(Reason::Illegal, detail))
+        Ok(legal_move(position, answer?.into())?)
     }
 }

@@ -11,7 +11,7 @@ mod survey;
 
 use super::snapshot::normalize;
 use crate::bots::file::Program;
-use crate::bots::identity::{Hasher, short};
+use crate::bots::hash::{Hasher, short};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::fs::Metadata;
@@ -26,7 +26,6 @@ const UNKNOWN: &str = "unknown";
 
 /// What two fingerprints of a bot with one hash tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Likeness {
     Same,
     /// A file that it uses has changed.

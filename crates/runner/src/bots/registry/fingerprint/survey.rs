@@ -3,7 +3,7 @@
 use super::kinds::{beginning, is_data, is_log, is_no_input, is_ours, name_of};
 use super::mentions::Mentions;
 use crate::bots::file::Program;
-use crate::bots::identity::{self, is_ignored};
+use crate::bots::hash::{self, is_ignored};
 use crate::bots::registry::snapshot::normalize;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::fs::Metadata;
@@ -43,7 +43,7 @@ pub fn roots(folder: &Path, program: &Program) -> BTreeSet<PathBuf> {
                 .iter()
                 .map(move |class| place.join(class.to_string_lossy().replace('.', "/") + ".class"))
         });
-    let paths = identity::roots(folder, program)
+    let paths = hash::roots(folder, program)
         .into_iter()
         .chain(named.clone())
         .chain(classes);

@@ -1,6 +1,6 @@
 //! The files that a confined process may open: its Landlock rules.
 
-use super::checked;
+use super::{SandboxError, checked};
 use landlock::{
     ABI, Access, AccessFs, AccessNet, BitFlags, PathBeneath, Ruleset, RulesetAttr,
     RulesetCreatedAttr, RulesetError, Scope, make_bitflags,
@@ -38,7 +38,7 @@ const WRITE: BitFlags<AccessFs> = make_bitflags!(AccessFs::{
 });
 
 /// Asks the kernel itself. The crate would report success with nothing enforced.
-pub fn check_kernel() -> Result<(), String> {
+pub fn check_kernel() -> Result<(), SandboxError> {
     const GET_VERSION: u32 = 1;
     let no_rules = std::ptr::null::<u8>();
     // SAFETY: with this flag it reads no memory.
@@ -54,11 +54,9 @@ pub fn check_kernel() -> Result<(), String> {
         return Ok(());
     };
     Err(match error.raw_os_error() {
-        Some(libc::ENOSYS) => "the kernel has no Landlock, which came with Linux 5.13".to_owned(),
-        Some(libc::EOPNOTSUPP) => {
-            "the kernel's Landlock is turned off; add it to the boot parameter `lsm=`".to_owned()
-        }
-        _ => format!("Landlock is refused, perhaps by a container's seccomp profile: {error}"),
+        Some(libc::ENOSYS) => SandboxError::NoLandlock,
+        Some(libc::EOPNOTSUPP) => SandboxError::LandlockOff,
+        _ => SandboxError::LandlockRefused(error.to_string()),
     })
 }
 

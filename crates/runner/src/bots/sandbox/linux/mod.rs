@@ -9,7 +9,7 @@ mod watch;
 
 pub use watch::Confined;
 
-use super::{Policy, Role, Scratch};
+use super::{Policy, Role, SandboxError, Scratch};
 use rustix::fs::{Mode, OFlags, fchmod};
 use rustix::process::{Resource, Rlimit, getpid, getrlimit, setrlimit, umask};
 use rustix::stdio;
@@ -25,8 +25,8 @@ use syscalls::Filters;
 const SPARE_ADDRESSES: u64 = 32 << 30;
 
 /// Confines a thread of its own, and sees that the rules hold.
-pub fn probe() -> Result<(), String> {
-    static VERDICT: OnceLock<Result<(), String>> = OnceLock::new();
+pub fn probe() -> Result<(), SandboxError> {
+    static VERDICT: OnceLock<Result<(), SandboxError>> = OnceLock::new();
     if let Some(verdict) = VERDICT.get() {
         return verdict.clone();
     }
@@ -37,19 +37,19 @@ pub fn probe() -> Result<(), String> {
     };
     // Not remembered if it fails, as the cause may be a passing lack of files or threads.
     let trial = std::thread::Builder::new().spawn(|| try_on_this_thread(filters));
-    let trial = trial.map_err(|error| format!("cannot start a thread: {error}"))?;
-    trial.join().map_err(|_| "its trial failed")??;
+    let trial = trial.map_err(|error| SandboxError::NoThread(error.to_string()))?;
+    trial.join().map_err(|_| SandboxError::TrialPanicked)??;
     VERDICT.get_or_init(|| Ok(())).clone()
 }
 
-fn try_on_this_thread(mut filters: Filters) -> Result<(), String> {
+fn try_on_this_thread(mut filters: Filters) -> Result<(), SandboxError> {
     (files::ruleset(&[], None))
         .and_then(|ruleset| drop_privileges().and_then(|()| files::restrict(&ruleset)))
-        .map_err(|error| format!("Landlock fails: {error}"))?;
+        .map_err(|error| SandboxError::LandlockFails(error.to_string()))?;
     if std::fs::read_dir("/").is_ok() {
-        return Err("Landlock has no effect".to_owned());
+        return Err(SandboxError::LandlockHasNoEffect);
     }
-    (filters.install(getpid())).map_err(|error| format!("seccomp fails: {error}"))
+    (filters.install(getpid())).map_err(|error| SandboxError::SeccompFails(error.to_string()))
 }
 
 /// Spawns `command` in the sandbox. It has a supervisor, and its streams are pipes or files of its own.

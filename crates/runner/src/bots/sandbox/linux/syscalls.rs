@@ -5,7 +5,7 @@
     reason = "the types differ between C libraries"
 )]
 
-use super::super::Role;
+use super::super::{Role, SandboxError};
 use libc::*;
 use rustix::process::Pid;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
@@ -71,8 +71,8 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub fn new(role: Role) -> Result<Filters, String> {
-        type Compiled = LazyLock<Result<Filters, String>>;
+    pub fn new(role: Role) -> Result<Filters, SandboxError> {
+        type Compiled = LazyLock<Result<Filters, SandboxError>>;
         static BOT: Compiled = LazyLock::new(|| compile(for_bots()));
         static COMPILER: Compiled = LazyLock::new(|| compile(for_compilers()));
         match role {
@@ -210,11 +210,11 @@ fn for_compilers() -> AllowList {
     list
 }
 
-fn compile(list: AllowList) -> Result<Filters, String> {
+fn compile(list: AllowList) -> Result<Filters, SandboxError> {
     let architecture = match std::env::consts::ARCH {
         "x86_64" => TargetArch::x86_64,
         "aarch64" => TargetArch::aarch64,
-        other => return Err(format!("it has no list of system calls for {other}")),
+        other => return Err(SandboxError::UnknownArchitecture(other)),
     };
     let program = |list: AllowList, listed, others| -> Result<BpfProgram, BackendError> {
         let mut rules = BTreeMap::new();
@@ -234,7 +234,7 @@ fn compile(list: AllowList) -> Result<Filters, String> {
             allowed: program(list, SeccompAction::Allow, refused)?,
         })
     });
-    both.map_err(|error| format!("its seccomp filter is faulty: {error}"))
+    both.map_err(|error| SandboxError::FaultyFilter(error.to_string()))
 }
 
 fn rule(all: Vec<Condition>) -> Result<SeccompRule, BackendError> {

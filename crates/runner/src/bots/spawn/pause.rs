@@ -3,10 +3,10 @@
 //! Stopping it after every move would cost more than most moves do, above all in a runtime with many
 //! threads. So one thread looks at the bots that wait, and stops those that it has seen twice.
 
-use crate::bots::registry::lock;
 use crossbeam_channel::{Receiver, Sender};
+use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 /// What a supervisor passes on to its bot as SIGSTOP and SIGCONT. If both are pending, the lower
@@ -25,7 +25,7 @@ static WATCHER: LazyLock<Sender<Arc<Mutex<State>>>> = LazyLock::new(|| {
     sender
 });
 
-/// For one bot.
+/// Pauses one bot.
 pub struct Pauser(Arc<Mutex<State>>);
 
 struct State {
@@ -52,7 +52,7 @@ impl Pauser {
     }
 
     pub fn pause_soon(&self) {
-        let state = &mut *lock(&self.0);
+        let state = &mut *self.0.lock();
         state.phase = Phase::Waiting;
         if !std::mem::replace(&mut state.is_watched, true) {
             let _ = WATCHER.send(self.0.clone());
@@ -61,7 +61,7 @@ impl Pauser {
 
     /// No signal is sent after this, so call it before the supervisor's id is freed.
     pub fn resume(&self) {
-        let state = &mut *lock(&self.0);
+        let state = &mut *self.0.lock();
         if std::mem::replace(&mut state.phase, Phase::Moving) == Phase::Paused {
             let _ = kill_process(state.supervisor, RESUME);
         }
@@ -74,7 +74,7 @@ fn watch(arrivals: &Receiver<Arc<Mutex<State>>>) {
         while !watched.is_empty() {
             std::thread::sleep(TICK);
             watched.extend(arrivals.try_iter());
-            watched.retain(|state| lock(state).tick());
+            watched.retain(|state| state.lock().tick());
         }
     }
 }

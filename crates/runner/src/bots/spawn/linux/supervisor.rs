@@ -9,7 +9,7 @@
 #![allow(unsafe_code)]
 
 use super::memory::HostMemory;
-use crate::bots::process::pause::{PAUSE, RESUME};
+use crate::bots::spawn::pause::{PAUSE, RESUME};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags, RawDir, open};
 use rustix::io::Errno;

@@ -1,11 +1,21 @@
-//! Starts a bot's command under a supervisor, confined or not.
+//! Starts a bot or a compiler under a supervisor, confined or not, and measures what it uses.
 
-pub use super::system::Meter;
+#[cfg(target_os = "linux")]
+mod linux;
+mod pause;
+#[cfg(not(target_os = "linux"))]
+mod unsupported;
 
-use super::system::supervise;
-use crate::bots::launch::{Launch, StartError};
-use crate::bots::sandbox::{self, Confined, Policy, Role, Scratch, TempFolder};
-use crate::bots::toolchain::Runtime;
+pub use pause::Pauser;
+pub use system::{Affinity, Meter, memory_bytes};
+
+#[cfg(target_os = "linux")]
+use linux as system;
+#[cfg(not(target_os = "linux"))]
+use unsupported as system;
+
+use super::launch::{Launch, Runtime, StartError};
+use super::sandbox::{self, Confined, Policy, Role, Scratch, TempFolder};
 use cake_proto::BotLimits;
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
@@ -17,6 +27,10 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
+use system::supervise;
+
+pub const NEEDS_LINUX: &str = "a bot that is a program needs Linux, where its time and memory can be limited; \
+    on this system, use a WebAssembly bot or a Linux container";
 
 /// With its home folder, this is all that a frozen bot's environment holds. Libraries that start a
 /// thread for each core would spend its CPU time, and pass its limit of threads.
@@ -28,6 +42,16 @@ const ENVIRONMENT: [(&str, &str); 6] = [
     ("MKL_NUM_THREADS", "1"),
     ("RAYON_NUM_THREADS", "1"),
 ];
+
+/// What a bot and its descendants have used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub cpu: Duration,
+    /// Peak resident memory. Pages that its processes share count once.
+    pub peak_bytes: u64,
+    /// Some thread is running, or waits only for a CPU or the disk.
+    pub is_busy: bool,
+}
 
 /// A started bot. The child is the supervisor, and its three pipes are the bot's. Drop it after the
 /// supervisor has ended, as the bot's temporary folders go with it.

@@ -1,6 +1,6 @@
 //! What a bot and its descendants have used, as /proc tells it.
 
-use crate::bots::process::Usage;
+use crate::bots::spawn::Usage;
 use crate::measure::peak_resident_bytes;
 use procfs::process::{Process, Schedstat, Stat, Task, all_processes};
 use procfs::{Current, FromRead, Meminfo};

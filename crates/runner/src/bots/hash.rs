@@ -1,5 +1,6 @@
 //! The hash that identifies a bot. Stored runs hold it, so it can never change.
 
+use super::disk::{BotFilesError, unreadable};
 use super::file::Program;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,8 +12,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 const MAX_FILES: usize = 100_000;
 
-pub fn of_module(module: &[u8]) -> String {
-    short(&Sha256::digest(module))
+/// The hash of a bundle or a module.
+pub fn content_hash(bytes: &[u8]) -> String {
+    short(&Sha256::digest(bytes))
 }
 
 pub fn short(digest: &[u8]) -> String {
@@ -78,7 +80,7 @@ pub struct Hasher {
 }
 
 impl Hasher {
-    pub fn list(&mut self, folder: &Path, program: &Program) -> Result<Listing, String> {
+    pub fn list(&mut self, folder: &Path, program: &Program) -> Result<Listing, BotFilesError> {
         let mut found = Found::default();
         for name in roots(folder, program) {
             found.collect(folder, name, &mut Vec::new())?;
@@ -164,7 +166,7 @@ impl Found {
         folder: &Path,
         name: PathBuf,
         above: &mut Vec<(u64, u64)>,
-    ) -> Result<(), String> {
+    ) -> Result<(), BotFilesError> {
         let path = folder.join(&name);
         let found = path.metadata().map_err(|error| unreadable(&name, &error))?;
         if found.is_file() {
@@ -181,7 +183,7 @@ impl Found {
             self.folders.insert(name);
         }
         if self.files.len() > MAX_FILES {
-            return Err(format!("its `files` hold more than {MAX_FILES} files"));
+            return Err(BotFilesError::TooManyFiles(MAX_FILES));
         }
         Ok(())
     }
@@ -192,10 +194,6 @@ pub fn is_ignored(name: &str) -> bool {
     name.starts_with(['.', '#'])
         || name.ends_with('~')
         || ["__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name)
-}
-
-pub fn unreadable(name: &Path, error: &io::Error) -> String {
-    format!("cannot read {}: {error}", name.display())
 }
 
 #[cfg(test)]
@@ -228,7 +226,7 @@ mod tests {
             hash(COMMAND, None, &[("a.py", "one")]),
             "9bcab535437c58b5ab156b2fa147cf0c"
         );
-        assert_eq!(of_module(b""), "e3b0c44298fc1c149afbf4c8996fb924");
+        assert_eq!(content_hash(b""), "e3b0c44298fc1c149afbf4c8996fb924");
     }
 
     #[test]

@@ -1,0 +1,32 @@
+//! Why the sandbox cannot be enforced on a machine.
+
+use super::ABI_CAP;
+
+/// The texts that variants hold are the system's own words.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SandboxError {
+    #[error("it needs Linux")]
+    NeedsLinux,
+    #[error("the kernel has no Landlock, which came with Linux 5.13")]
+    NoLandlock,
+    #[error("the kernel's Landlock is turned off; add it to the boot parameter `lsm=`")]
+    LandlockOff,
+    #[error("Landlock is refused, perhaps by a container's seccomp profile: {0}")]
+    LandlockRefused(String),
+    #[error("Landlock fails: {0}")]
+    LandlockFails(String),
+    #[error("Landlock has no effect")]
+    LandlockHasNoEffect,
+    #[error("{ABI_CAP} is 0")]
+    CappedAtZero,
+    #[error("it has no list of system calls for {0}")]
+    UnknownArchitecture(&'static str),
+    #[error("its seccomp filter is faulty: {0}")]
+    FaultyFilter(String),
+    #[error("seccomp fails: {0}")]
+    SeccompFails(String),
+    #[error("cannot start a thread: {0}")]
+    NoThread(String),
+    #[error("its trial failed")]
+    TrialPanicked,
+}
