@@ -1,75 +1,68 @@
 //! The workers, what they play, and why anything waits.
 
 use super::layout::{self, Part};
-use crate::service::caller::{Caller, Result};
-use crate::service::routes::Cluster;
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::views::Cluster;
 use axum::extract::Query;
 use axum::response::Response;
-use cake_experiment::WorkerState;
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::units::{counted, duration, or_none};
 use cake_game::wording::grouped;
+use cake_plan::text::{counted, duration, or_none, printable};
+use cake_scheduler::WorkerState;
 use maud::{Markup, html};
 
 const MOST_WORKERS: usize = 200;
 
 pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> {
     let render = move |caller: &Caller, _: &_| {
-        let state = state(&Cluster::seen_by(caller));
-        Ok(match part.live {
-            true => state.into_string(),
-            false => layout::page(
-                caller,
-                "Cluster",
-                html! { div.heading { h1 { "Cluster" } } (state) },
-            ),
-        })
+        let state = state(&Cluster::of(&caller.service));
+        if part.live {
+            return Ok(state.into_string());
+        }
+        let content = html! { div.heading { h1 { "Cluster" } } (state) };
+        Ok(layout::page(caller, "Cluster", content))
     };
     Ok(layout::respond(caller.query(render).await?))
 }
 
-fn state(cluster: &Cluster) -> Markup {
-    let sum = |count: fn(&WorkerState) -> usize| {
+/// Each figure at the top of the page, with the words under it.
+fn figures(cluster: &Cluster) -> [(String, &'static str); 4] {
+    let total = |count: fn(&WorkerState) -> usize| {
         grouped(cluster.workers.iter().map(count).sum::<usize>() as u64)
     };
-    let backlog = Some(cluster.backlog_cpu_seconds).filter(|&seconds| seconds > 0.0);
-    let figures = [
-        (
-            sum(|_| 1),
-            if cluster.on_broker {
-                "attached to the broker"
-            } else {
-                "worker: the service itself"
-            },
-        ),
-        (
-            format!(
-                "{} of {}",
-                sum(|one| one.busy_threads),
-                sum(|one| one.threads)
-            ),
-            "threads busy",
-        ),
-        (
-            grouped(cluster.runs.len() as u64),
-            if cluster.runs.len() == 1 {
-                "run going"
-            } else {
-                "runs going"
-            },
-        ),
-        (
-            backlog.map_or("none".into(), duration),
-            "CPU time still needed",
-        ),
-    ];
+    let workers = if cluster.on_broker {
+        "attached to the broker"
+    } else {
+        "worker: the service itself"
+    };
+    let busy_threads = total(|worker| worker.busy_threads);
+    let threads = total(|worker| worker.threads);
+    let runs = if cluster.runs.len() == 1 {
+        "run going"
+    } else {
+        "runs going"
+    };
+    let backlog = if cluster.backlog_cpu_seconds > 0.0 {
+        duration(cluster.backlog_cpu_seconds)
+    } else {
+        "none".to_owned()
+    };
+    [
+        (grouped(cluster.workers.len() as u64), workers),
+        (format!("{busy_threads} of {threads}"), "threads busy"),
+        (grouped(cluster.runs.len() as u64), runs),
+        (backlog, "CPU time still needed"),
+    ]
+}
+
+fn state(cluster: &Cluster) -> Markup {
     let most_seconds = cluster
         .strategies
         .first()
         .map_or(0.0, |one| one.cpu_seconds);
     html! {
         div #cluster data-live {
-            div.figures { @for (figure, meaning) in figures { p { b { (figure) } small { (meaning) } } } }
+            div.figures { @for (figure, meaning) in figures(cluster) { p { b { (figure) } small { (meaning) } } } }
             section #waiting {
                 h2 { "Runs, and what they wait for" }
                 @for sentence in &cluster.waiting { p { (printable(sentence)) } }

@@ -1,12 +1,13 @@
 //! What all pages have around their content, and the pages of errors.
 
-use crate::api::Problem;
-use crate::service::caller::Caller;
-use crate::service::responses::HTML;
+use super::assets;
+use crate::bodies::HTML;
+use crate::caller::Caller;
 use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use cake_experiment::report::escape::printable;
+use cake_client::api::Problem;
+use cake_plan::text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Deserialize;
 
@@ -53,10 +54,13 @@ fn brand() -> Markup {
 }
 
 pub fn page(caller: &Caller, title: &str, content: Markup) -> String {
-    let (mut tabs, mut shown_name) = (TABS.to_vec(), &caller.person.name);
+    let mut tabs = TABS.to_vec();
+    let mut shown_name = &caller.person.name;
     if let Some(class) = &caller.service.class {
         if let Some(place) = caller.place() {
-            (tabs, shown_name) = (Vec::new(), &class.live.people()[place].name);
+            // An entrant reaches only the league.
+            tabs.clear();
+            shown_name = &class.live.people()[place].name;
         }
         tabs.push(("/league", "League"));
     }
@@ -84,7 +88,7 @@ pub fn page(caller: &Caller, title: &str, content: Markup) -> String {
     )
 }
 
-/// Its style is inline, as nothing else is served without a token.
+/// The page of an error. Its style is inline, as nothing else is served without a token.
 pub fn problem(problem: &Problem, path: &str) -> String {
     let needs_login = problem.status == 401;
     let title = if needs_login {
@@ -120,7 +124,7 @@ pub fn problem(problem: &Problem, path: &str) -> String {
     };
     document(
         title,
-        html! { style { (PreEscaped(super::style())) } },
+        html! { style { (PreEscaped(assets::style())) } },
         body,
     )
 }

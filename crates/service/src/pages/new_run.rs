@@ -2,11 +2,11 @@
 
 use super::forms::{BOT_FILES, choice, described_by, field, text};
 use super::layout;
-use crate::service::caller::{Caller, Result};
+use crate::caller::Caller;
+use crate::error::Result;
 use axum::response::Response;
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::units::listed;
 use cake_game::registry;
+use cake_plan::text::{listed, printable};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ const KINDS: &[(&str, &str)] = &[
     ("tune", "Tuning: which parameters are best?"),
 ];
 
-/// Each with its name, its purpose, and the fields that it fills.
+/// Each preset has its name, its purpose, and the fields that it fills.
 fn presets() -> [(&'static str, &'static str, Value); 7] {
     const PAPER: &str = "greedy, dfs, dp, minimax";
     [

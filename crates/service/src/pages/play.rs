@@ -2,11 +2,12 @@
 
 use super::forms::{BOT_FILES, choice, described_by, field, text};
 use super::layout;
-use crate::service::caller::{Caller, Result};
-use crate::service::submission::bot_title;
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::uploads::bot_title;
 use axum::response::Response;
-use cake_experiment::report::escape::printable;
-use cake_experiment::store::Store;
+use cake_plan::text::printable;
+use cake_store::Store;
 use maud::{Markup, html};
 
 const MOST_UPLOADS: usize = 30;
@@ -22,10 +23,11 @@ const OPPONENTS: [(&str, &str); 7] = [
 
 pub async fn page(caller: Caller) -> Result<Response> {
     let render = |caller: &Caller, store: &Store| {
-        let (bots, uploads) = (caller.service.resolver()?.bot_names(), store.uploads()?);
+        let bots = caller.service.resolver()?.bot_names();
+        let uploads = store.uploads()?;
         let own = uploads
             .iter()
-            .filter_map(|file| Some((&file.upload, bot_title(file)?)));
+            .filter_map(|file| Some((&file.upload, bot_title(&file.name)?)));
         let opponents = html! {
             select #opponent name="opponent" aria-describedby=(described_by("opponent")) {
                 @for (name, words) in OPPONENTS { option value=(name) { (words) } }

@@ -1,86 +1,31 @@
 //! One run: its state, its report as far as it goes, and its games.
 
 use super::layout::{self, Part};
-use super::runs::{State, byline};
-use crate::api::PREFIX;
-use crate::service::caller::{Caller, Result};
-use crate::service::lock;
+use super::run_state::{RunState, byline};
+use crate::caller::Caller;
+use crate::error::Result;
 use axum::extract::{Path, Query};
 use axum::response::Response;
-use cake_experiment::grid::Grid;
-use cake_experiment::plan::{Plan, Setting};
-use cake_experiment::record::{RunSummary, Status};
-use cake_experiment::report::embedding::{self, Embedded};
-use cake_experiment::report::escape::printable;
-use cake_experiment::store::{RunKey, Store};
+use cake_client::api::PREFIX;
+use cake_plan::plan::{Plan, Setting};
+use cake_plan::text::printable;
+use cake_report::embedding::{self, Embedded};
+use cake_store::Store;
+use cake_store::record::{RunSummary, Status};
 use maud::{Markup, html};
-use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
-
-const MOST_CACHED: usize = 32;
-/// A running run's report is made again after a second, or if that is more, after this many times
-/// as long as it took. So its watchers cost it little, however many they are.
-const REST: u32 = 30;
+use std::collections::HashSet;
 
 /// A game on a larger cake may be slow to play again, so it is shown only on request.
 const MOST_SLICES_UNASKED: usize = 100;
 
-/// The last needs single games.
-const DOWNLOADS: [(&str, &str, &str); 5] = [
+/// Each download has its route, its file's ending, and the words of its link.
+const REPORT_DOWNLOADS: [(&str, &str, &str); 4] = [
     ("report?format=html", "html", "Report as a page"),
     ("report?format=markdown", "md", "Markdown"),
     ("report?format=json", "json", "JSON"),
     ("report?format=csv", "csv", "CSV"),
-    ("export?format=csv", "games.csv", "Every game as CSV"),
 ];
-
-type Slot = Arc<Mutex<Option<Cached>>>;
-
-#[derive(Default)]
-pub struct ReportCache(Mutex<VecDeque<(String, Slot)>>);
-
-struct Cached {
-    of: (Status, u64),
-    good_until: Instant,
-    report: Arc<Embedded>,
-}
-
-impl ReportCache {
-    fn get(&self, store: &Store, key: &RunKey, run: &RunSummary) -> Result<Arc<Embedded>> {
-        let slot = self.slot(&key.id);
-        let mut slot = lock(&slot);
-        let is_good = |cached: &&Cached| match cached.of {
-            (Status::Running, _) if run.status == Status::Running => {
-                Instant::now() < cached.good_until
-            }
-            of => of == (run.status, run.games_done),
-        };
-        if let Some(cached) = slot.as_ref().filter(is_good) {
-            return Ok(cached.report.clone());
-        }
-        let began = Instant::now();
-        let report = Arc::new(embedding::report(store, key)?);
-        *slot = Some(Cached {
-            of: (run.status, run.games_done),
-            good_until: Instant::now() + Duration::from_secs(1).max(REST * began.elapsed()),
-            report: report.clone(),
-        });
-        Ok(report)
-    }
-
-    fn slot(&self, id: &str) -> Slot {
-        let mut slots = lock(&self.0);
-        let known = slots
-            .iter()
-            .position(|(run, _)| run == id)
-            .and_then(|at| slots.remove(at));
-        let slot = known.map_or_else(Slot::default, |(_, slot)| slot);
-        slots.truncate(MOST_CACHED - 1);
-        slots.push_front((id.to_owned(), slot.clone()));
-        slot
-    }
-}
+const GAMES_DOWNLOAD: (&str, &str, &str) = ("export?format=csv", "games.csv", "Every game as CSV");
 
 pub async fn page(
     caller: Caller,
@@ -105,7 +50,9 @@ pub async fn page(
 }
 
 fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
-    let (state, api) = (State::of(caller, run), format!("{PREFIX}/runs/{}", run.id));
+    let state = RunState::of(caller, run);
+    let api = format!("{PREFIX}/runs/{}", run.id);
+    let games_download = report.has_games.then_some(GAMES_DOWNLOAD);
     html! {
         header #run data-run=(run.id) data-status=(run.status.name()) {
             h1 { (report.title) }
@@ -122,7 +69,7 @@ fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
             }
             nav aria-label="Downloads" {
                 span { "Download" }
-                @for (route, ending, words) in &DOWNLOADS[..DOWNLOADS.len() - usize::from(!report.has_games)] {
+                @for (route, ending, words) in REPORT_DOWNLOADS.into_iter().chain(games_download) {
                     a href={ (api) "/" (route) } download={ (run.id) "." (ending) } { (words) }
                 }
             }
@@ -131,32 +78,24 @@ fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
 }
 
 fn games(plan: &Plan) -> Markup {
-    let (grid, settings) = (Grid::like(plan), || plan.settings.iter());
-    let [first, second] = grid.seats();
     let is_small = plan
         .settings
         .first()
-        .is_some_and(|one| one.most_slices() <= MOST_SLICES_UNASKED);
-    let menu = |key: &str, options: &mut dyn Iterator<Item = String>, is_optional: bool| {
-        let mut seen = HashSet::new();
-        let options: Vec<String> = options
-            .filter(|option| seen.insert(option.clone()))
-            .collect();
-        html! {
-            @if options.len() > usize::from(is_optional) {
-                label { (key) " " select name=(key) { @for option in options { option value=(option) { (printable(&option)) } } } }
-            }
-        }
-    };
+        .is_some_and(|setting| setting.most_slices() <= MOST_SLICES_UNASKED);
+    let settings = || plan.settings.iter();
+    let first_players = plan.names_in_seat(0);
+    // The second menu is reversed, so that the page opens on a game of two different players.
+    let mut second_players = plan.names_in_seat(1);
+    second_players.reverse();
     html! {
         section #step-through {
             h2 { "Step through a game" }
             form.controls #game-form data-small=[is_small.then_some("true")] {
-                (menu("first", &mut first.iter().cloned(), false))
-                (menu("second", &mut second.iter().rev().cloned(), false))
-                (menu("slices", &mut settings().filter_map(Setting::slices).map(|size| size.to_string()), true))
-                (menu("values", &mut settings().filter_map(Setting::values).map(ToString::to_string), true))
-                (menu("shape", &mut settings().map(|setting| setting.shape.to_string()), true))
+                (menu("first", &first_players))
+                (menu("second", &second_players))
+                (menu_if_several("slices", settings().filter_map(Setting::slices)))
+                (menu_if_several("values", settings().filter_map(Setting::values)))
+                (menu_if_several("shape", settings().map(|setting| setting.shape)))
                 label { "game " input name="game" type="number" min="0" placeholder="the worst"; }
                 button { "Show" }
             }
@@ -164,4 +103,20 @@ fn games(plan: &Plan) -> Markup {
             div #viewer hidden { (embedding::viewer()) }
         }
     }
+}
+
+fn menu(key: &str, options: &[String]) -> Markup {
+    html! {
+        label { (key) " " select name=(key) { @for option in options { option value=(option) { (printable(option)) } } } }
+    }
+}
+
+/// A menu of the distinct values, or nothing if there is no choice to make.
+fn menu_if_several(key: &str, values: impl Iterator<Item = impl ToString>) -> Markup {
+    let mut seen = HashSet::new();
+    let options: Vec<String> = values
+        .map(|value| value.to_string())
+        .filter(|option| seen.insert(option.clone()))
+        .collect();
+    html! { @if options.len() > 1 { (menu(key, &options)) } }
 }

@@ -1,15 +1,15 @@
 //! The list of runs.
 
 use super::layout::{self, Part};
-use crate::api::{PREFIX, RunProgress};
-use crate::service::caller::{Caller, Result};
-use crate::service::routes::ListQuery;
+use super::run_state::{RunState, byline};
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::views::ListQuery;
 use axum::extract::Query;
 use axum::response::Response;
-use cake_experiment::record::{RunSummary, Status};
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::units::{counted, duration};
-use cake_experiment::store::Store;
+use cake_plan::text::printable;
+use cake_store::Store;
+use cake_store::record::RunSummary;
 use maud::{Markup, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -73,7 +73,7 @@ fn row(caller: &Caller, run: &RunSummary) -> Markup {
         .label
         .as_deref()
         .filter(|label| !label.trim().is_empty());
-    let state = State::of(caller, run);
+    let state = RunState::of(caller, run);
     html! {
         li id={ "run-" (run.id) } {
             div {
@@ -83,76 +83,6 @@ fn row(caller: &Caller, run: &RunSummary) -> Markup {
             (state.badge())
             (state.progress())
             div.actions { (state.button()) }
-        }
-    }
-}
-
-pub fn byline(run: &RunSummary) -> String {
-    let created = run
-        .created
-        .get(..16)
-        .unwrap_or(&run.created)
-        .replace('T', " ");
-    printable(&format!(
-        "{} · {created} UTC · {}",
-        run.owner,
-        counted(run.cells, "cell")
-    ))
-}
-
-/// How far a run is, and what the reader may do about it.
-pub struct State {
-    now: RunProgress,
-    wall_seconds: f64,
-    may_manage: bool,
-}
-
-impl State {
-    pub fn of(caller: &Caller, run: &RunSummary) -> Self {
-        let live = caller.service.driver.progress(&run.id);
-        State {
-            now: (live.filter(|_| run.status == Status::Running))
-                .unwrap_or_else(|| RunProgress::of(run)),
-            wall_seconds: run.wall_seconds,
-            may_manage: caller.may_manage(&run.owner),
-        }
-    }
-
-    pub fn badge(&self) -> Markup {
-        let is_waiting = self.now.waiting_for.is_some();
-        let name = if is_waiting {
-            "waiting"
-        } else {
-            self.now.status.name()
-        };
-        html! { span class={ "badge " (name) } { (name) } }
-    }
-
-    pub fn progress(&self) -> Markup {
-        let now = &self.now;
-        html! {
-            div.progress {
-                @if now.status == Status::Complete {
-                    span { (counted(now.games, "game")) " in " (duration(self.wall_seconds)) }
-                } @else {
-                    progress value=(now.games) max=(now.games_planned.max(1)) aria-label="Games played" {}
-                    small.pace { (now.text) }
-                }
-                @if let Some(why) = now.waiting_for.as_ref().or(now.cause.as_ref()) { small.why { (printable(why)) } }
-            }
-        }
-    }
-
-    pub fn button(&self) -> Markup {
-        let action = match self.now.status {
-            Status::Running => Some(("cancel", "Cancel")),
-            Status::Complete => None,
-            _ => Some(("resume", "Resume")),
-        };
-        html! {
-            @if let Some((action, words)) = action.filter(|_| self.may_manage) {
-                button type="button" data-post={ (PREFIX) "/runs/" (self.now.run) "/" (action) } { (words) }
-            }
         }
     }
 }

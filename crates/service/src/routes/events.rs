@@ -1,17 +1,19 @@
 //! A run's progress, as server-sent events.
 
-use crate::api::RunProgress;
-use crate::service::caller::{Caller, Result};
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::views::progress;
 use axum::extract::Path;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use cake_experiment::record::Status;
-use cake_experiment::store::RunKey;
+use cake_client::api::RunProgress;
+use cake_scheduler::supervisor::RunWatch;
+use cake_store::RunKey;
+use cake_store::record::Status;
 use std::time::{Duration, Instant};
-use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-/// For a run that another process drives.
+/// The store is read this often for a run that the service is not playing itself.
 const POLL: Duration = Duration::from_secs(1);
 /// A stream outlives its token by no more than twice this.
 const TOKEN_CHECK: Duration = Duration::from_secs(10);
@@ -19,10 +21,10 @@ const TOKEN_CHECK: Duration = Duration::from_secs(10);
 struct Watcher {
     caller: Caller,
     run: RunKey,
-    /// While the service plays the run.
-    updates: Option<watch::Receiver<RunProgress>>,
-    told: Option<Status>,
-    checked: Instant,
+    /// This is set while the service plays the run.
+    watch: Option<RunWatch>,
+    last_status: Option<Status>,
+    token_checked_at: Instant,
 }
 
 /// Follow a run
@@ -31,54 +33,54 @@ struct Watcher {
 /// first whose status is not `running`. If it ends before, the service is restarting: ask again.
 #[utoipa::path(get, path = "/runs/{id}/events", params(("id" = String, Path, example = "last")), responses((status = OK, description = "About two events a second", content_type = "text/event-stream")))]
 pub async fn events(caller: Caller, Path(id): Path<String>) -> Result<Response> {
+    let run = caller.query(move |caller, store| caller.find(store, &id));
     let watcher = Watcher {
-        run: caller
-            .query(move |caller, store| caller.find(store, &id))
-            .await?,
+        run: run.await?,
         caller,
-        updates: None,
-        told: None,
-        checked: Instant::now(),
+        watch: None,
+        last_status: None,
+        token_checked_at: Instant::now(),
     };
     let events = futures_lite::stream::unfold(watcher, async |mut watcher| {
         let progress = watcher.next().await?;
-        watcher.told = Some(progress.status);
-        Some((
-            Event::default().event("progress").json_data(progress),
-            watcher,
-        ))
+        watcher.last_status = Some(progress.status);
+        let event = Event::default().event("progress").json_data(progress);
+        Some((event, watcher))
     });
     let events = Sse::new(events).keep_alive(KeepAlive::new());
-    // Or nginx would hold the events back.
+    // Without this header, nginx would hold the events back.
     Ok(([("x-accel-buffering", "no")], events).into_response())
 }
 
 impl Watcher {
+    /// `None` ends the stream. After an error the client asks again, and is then told what is wrong.
     async fn next(&mut self) -> Option<RunProgress> {
-        match (self.told, &mut self.updates) {
-            (Some(Status::Running), Some(updates)) => {
-                drop(timeout(TOKEN_CHECK, updates.changed()).await)
-            }
-            (Some(Status::Running), None) => sleep(POLL).await,
-            (Some(_), _) => return None,
-            (None, _) => {}
+        match self.last_status {
+            None => {}
+            Some(Status::Running) => self.wait_for_news().await,
+            Some(_) => return None,
         }
         let service = &self.caller.service;
-        if self.checked.elapsed() > TOKEN_CHECK {
-            service.person(&self.caller.secret).await.ok()?;
-            self.checked = Instant::now();
+        if self.token_checked_at.elapsed() > TOKEN_CHECK {
+            service.identify(&self.caller.proof).await.ok()?;
+            self.token_checked_at = Instant::now();
         }
-        self.updates = service.driver.watch(&self.run.id);
-        if let Some(updates) = &mut self.updates {
-            return Some(updates.borrow_and_update().clone());
+        self.watch = service.supervisor.watch(&self.run.id);
+        if let Some(watch) = &mut self.watch {
+            return Some(progress::of_playing(&watch.latest()));
         }
         let run = self.run.clone();
-        let run = self
-            .caller
-            .query(move |_, store| Ok(store.summary(&run)?))
-            .await
-            .ok()?;
+        let summary = self.caller.query(move |_, store| Ok(store.summary(&run)?));
+        let summary = summary.await.ok()?;
         // A run that the service has put down in order to stop has not ended.
-        (!service.driver.is_stopping()).then(|| RunProgress::of(&run))
+        (!service.supervisor.is_stopping()).then(|| progress::of_stored(&summary))
+    }
+
+    async fn wait_for_news(&mut self) {
+        match &mut self.watch {
+            // The wait also ends without news, so that the token is checked in time.
+            Some(watch) => timeout(TOKEN_CHECK, watch.changed()).await.unwrap_or(()),
+            None => sleep(POLL).await,
+        }
     }
 }

@@ -1,22 +1,25 @@
 //! A person against a strategy. The service keeps no game: each request has all its moves.
 
-use crate::api::Problem;
-use crate::service::caller::{Caller, Result};
-use crate::service::limits::JsonBody;
+use crate::bodies::JsonBody;
+use crate::caller::Caller;
+use crate::error::{ApiError, Result, invalid_at};
+use crate::state::{Opponent, OpponentKey};
+use crate::uploads;
 use axum::Json;
-use cake_experiment::grid::check_size;
-use cake_experiment::input::parse_cake;
-use cake_experiment::report::SCHEMA;
-use cake_experiment::store::Store;
 use cake_game::{CakeKind, Referee, Seat, Shape, Spec, best_move, move_losses};
+use cake_plan::grid::check_size;
+use cake_plan::input::parse_cake;
+use cake_proto::Player;
+use cake_report::SCHEMA;
 use cake_runner::bots::{Fault, contestant};
+use cake_store::Store;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 use utoipa::ToSchema;
 
-/// More could not be clicked.
+/// The slices of a larger cake would be too small to click.
 const MOST_SLICES: usize = 64;
-/// For all of an opponent's moves in one request.
+/// An opponent has this long for all its moves in one request.
 const PATIENCE: Duration = Duration::from_secs(40);
 
 #[derive(Deserialize, ToSchema)]
@@ -27,13 +30,13 @@ pub struct PlayRequest {
     /// One of your uploads, in place of `opponent`.
     upload: Option<String>,
     opponent_starts: bool,
-    /// Its values as typed, such as `3,1,4`. Without it, the cake is game 0 of a run with the keys below.
+    /// The cake's values as typed, such as `3,1,4`. Without it, the cake is game 0 of a run with the keys below.
     cake: Option<String>,
     slices: usize,
     values: String,
     seed: u64,
     shape: String,
-    /// Both players' so far. The opponent then moves, if it is its turn.
+    /// Both players' moves so far. The opponent then moves, if it is its turn.
     moves: Vec<usize>,
 }
 
@@ -60,11 +63,11 @@ pub struct PlayState {
     shape: &'static str,
     cake: Vec<i64>,
     moves: Vec<usize>,
-    /// The first player's, and the second's.
+    /// The first player's total, and the second's.
     totals: [i64; 2],
-    /// Your options; none once the game is over.
+    /// The slices that you may take. There are none once the game is over.
     legal: Vec<usize>,
-    /// A perfect move in the place of each that was made, and then of your next.
+    /// The perfect move at each turn so far, and then at your next turn.
     best: Vec<usize>,
     /// What each move gave away, in points of margin.
     losses: Vec<i64>,
@@ -83,76 +86,112 @@ pub async fn play(
         .await
 }
 
-fn at<E: std::fmt::Display>(key: &str) -> impl Fn(E) -> Problem {
-    move |error| Problem::invalid(error).at(key)
+fn check_slices(key: &str, slices: usize) -> Result<()> {
+    if (1..=MOST_SLICES).contains(&slices) {
+        return Ok(());
+    }
+    let detail = format!("a cake to play by hand has 1 to {MOST_SLICES} slices");
+    Err(ApiError::invalid(detail).at(key))
+}
+
+/// A bot's time is limited move by move. A built-in strategy is held to its estimate beforehand.
+fn check_opponent(caller: &Caller, player: &Player, slices: usize) -> Result<()> {
+    check_size(player, slices).map_err(ApiError::invalid)?;
+    match player.name.parse::<Spec>() {
+        Ok(strategy) => caller.check_game_time(strategy.estimated_nanos(slices) / 1e9),
+        Err(_) => Ok(()),
+    }
 }
 
 impl PlayRequest {
     fn cake(&self, shape: Shape) -> Result<Vec<i64>> {
-        let check = |key, slices| match (1..=MOST_SLICES).contains(&slices) {
-            true => Ok(()),
-            false => Err(at(key)(format!(
-                "a cake to play by hand has 1 to {MOST_SLICES} slices"
-            ))),
-        };
         if let Some(text) = &self.cake {
-            let cake = parse_cake(text).map_err(at("cake"))?;
-            return check("cake", cake.len()).map(|()| cake);
+            let cake = parse_cake(text).map_err(invalid_at("cake"))?;
+            check_slices("cake", cake.len())?;
+            return Ok(cake);
         }
-        check("slices", self.slices)?;
-        let values = self.values.parse().map_err(at("values"))?;
-        let kind = CakeKind::new(shape, self.slices, values).map_err(at("values"))?;
+        check_slices("slices", self.slices)?;
+        let values = self.values.parse().map_err(invalid_at("values"))?;
+        let kind = CakeKind::new(shape, self.slices, values).map_err(invalid_at("values"))?;
         Ok(kind.cake(self.seed, 0))
+    }
+
+    fn opponent(&self, caller: &Caller, store: &Store) -> Result<Opponent> {
+        let key = OpponentKey {
+            person: caller.person.name.clone(),
+            name: self.opponent.clone(),
+            upload: self.upload.clone(),
+        };
+        caller.service.opponents.get_or_build(key, || {
+            let mut resolver = caller.service.resolver()?;
+            let mut name = self.opponent.clone();
+            if let Some(hash) = &self.upload {
+                let bot = uploads::bot_in_upload(store, hash, None)?;
+                name.clone_from(&bot.name);
+                resolver.give(bot)?;
+            }
+            Ok(Opponent {
+                player: resolver.player(&name)?,
+                registry: resolver.registry(),
+            })
+        })
     }
 
     /// The opponent is asked for each of its earlier moves again, which gives it back its memory and
     /// its random numbers.
     fn play(&self, caller: &Caller, store: &Store) -> Result<PlayState> {
-        let shape: Shape = self.shape.parse().map_err(at("shape"))?;
+        let shape: Shape = self.shape.parse().map_err(invalid_at("shape"))?;
         let cake = self.cake(shape)?;
-        let found =
-            (caller.service.opponents).find(caller, store, &self.opponent, self.upload.as_deref());
-        let (player, registry) = found.map_err(|problem| problem.at("opponent"))?;
-        check_size(&player, cake.len()).map_err(at("opponent"))?;
-        if let Ok(spec) = player.name().parse::<Spec>() {
-            let seconds = spec.estimated_nanos(cake.len()) / 1e9;
-            (caller.check_game_time(seconds)).map_err(|problem| problem.at("opponent"))?;
-        }
-        let mut opponent = contestant(&player, &registry, self.seed).map_err(at("opponent"))?;
-        let seat = Seat::BOTH[usize::from(!self.opponent_starts)];
+        let at_opponent = |error: ApiError| error.at("opponent");
+        let Opponent { player, registry } = self.opponent(caller, store).map_err(at_opponent)?;
+        check_opponent(caller, &player, cake.len()).map_err(at_opponent)?;
+        let mut opponent =
+            contestant(&player, &registry, self.seed).map_err(invalid_at("opponent"))?;
+        let seat = if self.opponent_starts {
+            Seat::First
+        } else {
+            Seat::Second
+        };
         opponent.begin(&cake, shape, 0, seat);
-        let (mut referee, began) = (Referee::new(&cake, shape), Instant::now());
-        let (mut given, mut best, mut forfeit) = (self.moves.iter().copied(), Vec::new(), None);
+
+        let began = Instant::now();
+        let mut referee = Referee::new(&cake, shape);
+        let mut given_moves = self.moves.iter().copied();
+        let mut best = Vec::new();
+        let mut forfeit = None;
         while !referee.is_over() {
-            let (position, mut slice) = (referee.position(), given.next());
+            let position = referee.position();
+            let mut slice = given_moves.next();
             best.push(best_move(&position));
             if position.turn() == seat {
                 if began.elapsed() > PATIENCE {
                     let limit = PATIENCE.as_secs();
-                    return Err(at("opponent")(format!(
-                        "it takes over {limit} s for a game; try fewer slices"
-                    )));
+                    let detail = format!("it takes over {limit} s for a game; try fewer slices");
+                    return Err(at_opponent(ApiError::invalid(detail)));
                 }
                 match opponent.choose(&position) {
                     Ok(chosen) => slice = slice.or(Some(chosen)),
-                    Err(Fault::Forfeit(fault)) => (slice, forfeit) = (None, Some(fault.detail)),
-                    Err(Fault::Error(error)) => return Err(at("opponent")(error)),
+                    Err(Fault::Forfeit(fault)) => {
+                        forfeit = Some(fault.detail);
+                        break;
+                    }
+                    Err(Fault::Error(error)) => return Err(at_opponent(ApiError::invalid(error))),
                 }
             }
             match slice {
-                Some(slice) => referee.take(slice).map_err(at("moves"))?,
+                Some(slice) => referee.take(slice).map_err(invalid_at("moves"))?,
                 None => break,
             }
         }
-        if forfeit.is_none() && given.next().is_some() {
-            return Err(at("moves")("there are more moves than slices"));
+        if forfeit.is_none() && given_moves.next().is_some() {
+            return Err(ApiError::invalid("there are more moves than slices").at("moves"));
         }
         let is_open = forfeit.is_none() && !referee.is_over();
         let legal = is_open.then(|| referee.position().legal().collect());
         let game = referee.into_game();
         Ok(PlayState {
             schema: SCHEMA,
-            opponent: player.name().to_owned(),
+            opponent: player.to_string(),
             shape: shape.name(),
             losses: move_losses(&cake, shape, &game.moves),
             legal: legal.unwrap_or_default(),

@@ -1,18 +1,20 @@
 //! What a run has found: its report, its charts and its games.
 
-use super::{CSV, FormatQuery, ReportFormat, in_format};
-use crate::api::{Chart, Charts, Problem};
-use crate::commands::replay::{self, CellArgs};
-use crate::service::caller::{Caller, Result};
+use super::formats::{FormatQuery, GamesFormat, ReportFormat, in_format};
+use crate::bodies::CSV;
+use crate::caller::Caller;
+use crate::error::{ApiError, Result, invalid_at};
 use axum::extract::{Path, Query};
 use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use cake_experiment::Demand;
-use cake_experiment::report::escape::json_line;
-use cake_experiment::report::transcripts::JsonGame;
-use cake_experiment::report::{self, Format, Report, SCHEMA, SearchReport};
-use cake_experiment::store::{Store, StoreError};
+use cake_client::api::{Chart, Charts};
+use cake_experiment::{GameChoice, render_game};
+use cake_plan::Demand;
+use cake_plan::text::json_line;
+use cake_report::transcripts::JsonGame;
+use cake_report::{Format, Report, SCHEMA, SearchReport};
+use cake_store::{Store, StoreError};
 use serde::Deserialize;
 use std::str::FromStr;
 use utoipa::{IntoParams, ToSchema};
@@ -20,12 +22,12 @@ use utoipa::{IntoParams, ToSchema};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ReportQuery {
-    /// As the command's `--format`. The default is `json`.
+    /// The form of the answer, as with the command's `--format`. The default is `json`.
     #[serde(default)]
     format: ReportFormat,
 }
 
-/// That of a grid or a duel, or that of a search or a tuning.
+/// The report of a grid or a duel, or the report of a search or a tuning.
 #[derive(serde::Serialize, ToSchema)]
 #[serde(untagged)]
 #[expect(dead_code, reason = "it only describes the answer")]
@@ -48,10 +50,14 @@ pub async fn report(
 ) -> Result<Response> {
     let format = Format::from(query.format);
     let render = move |caller: &Caller, store: &Store| {
-        Ok(report::render(store, &caller.find(store, &id)?, format)?)
+        Ok(cake_report::render(
+            store,
+            &caller.find(store, &id)?,
+            format,
+        )?)
     };
     let mut response = in_format(format, caller.render(render).await?);
-    // Its script is inline, which only a file may have.
+    // The page has an inline script, which the service's policy forbids, so it is sent as a file.
     if format == Format::Html {
         let download = HeaderValue::from_static("attachment");
         response.headers_mut().insert(CONTENT_DISPOSITION, download);
@@ -63,7 +69,7 @@ pub async fn report(
 #[utoipa::path(get, path = "/runs/{id}/figures", params(("id" = String, Path, example = "last")), responses((status = OK, description = "Each chart as an SVG document", body = Charts)))]
 pub async fn figures(caller: Caller, Path(id): Path<String>) -> Result<Response> {
     let render = move |caller: &Caller, store: &Store| {
-        let files = report::figures(store, &caller.find(store, &id)?)?.into_iter();
+        let files = cake_report::figures(store, &caller.find(store, &id)?)?.into_iter();
         let charts = files.map(|file| Chart {
             name: file.name,
             svg: file.svg,
@@ -83,19 +89,19 @@ pub struct GameQuery {
     first: String,
     #[param(example = "minimax")]
     second: String,
-    /// From 0. The default is the pair's worst game, as in the report.
+    /// The number of the game, from 0. The default is the pair's worst game, as in the report.
     game: Option<u64>,
-    /// If the run has several sizes.
+    /// The size of the cake, if the run has several.
     slices: Option<usize>,
-    /// If it has several distributions.
+    /// The distribution of its values, if the run has several.
     values: Option<String>,
-    /// If it has both.
+    /// Its shape, if the run has both.
     shape: Option<String>,
 }
 
 fn parse<T: FromStr<Err: std::fmt::Display>>(key: &str, text: Option<String>) -> Result<Option<T>> {
     let parsed = text.map(|text| text.parse()).transpose();
-    parsed.map_err(|error| Problem::invalid(error).at(key))
+    parsed.map_err(invalid_at(key))
 }
 
 /// Show one game of a run, with what each move cost
@@ -112,9 +118,10 @@ pub async fn replay(
     Query(format): Query<FormatQuery>,
 ) -> Result<Response> {
     let format = Format::from(format.format);
-    let cell = CellArgs {
+    let choice = GameChoice {
         first: query.first,
         second: query.second,
+        game: query.game.unwrap_or(0),
         slices: query.slices,
         values: parse("values", query.values)?,
         shape: parse("shape", query.shape)?,
@@ -122,23 +129,15 @@ pub async fn replay(
     let render = move |caller: &Caller, store: &Store| {
         let run = caller.find(store, &id)?;
         let plan = store.plan(&run)?;
-        let cell = cell.find(&plan)?;
+        let cell = choice.cell(&plan)?;
         caller.check_games(&Demand::of(&plan))?;
         let game = match query.game {
             Some(game) => game,
-            None => report::worst_game(store, &run, cell.index)?.unwrap_or(0),
+            None => cake_report::worst_game(store, &run, cell.index)?.unwrap_or(0),
         };
-        Ok(replay::render(store, &run, &plan, (cell, game), format)?)
+        Ok(render_game(store, &run, &plan, cell, game, format)?)
     };
     Ok(in_format(format, caller.render(render).await?))
-}
-
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum GamesFormat {
-    #[default]
-    Csv,
-    Json,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -161,7 +160,7 @@ pub async fn export(
     Path(id): Path<String>,
     Query(query): Query<ExportQuery>,
 ) -> Result<Response> {
-    let (format, kind) = match query.format {
+    let (format, content_type) = match query.format {
         GamesFormat::Csv => (Format::Csv, CSV),
         GamesFormat::Json => (Format::Json, "application/x-ndjson"),
     };
@@ -173,12 +172,12 @@ pub async fn export(
         }
         let demand = Demand::of(&plan);
         caller.check_games(&demand)?;
-        caller.check_cpu(demand.mean_game_seconds * store.summary(&run)?.games_done as f64)?;
+        caller.check_cpu_time(demand.mean_game_seconds * store.summary(&run)?.games_done as f64)?;
         Ok(run)
     };
     let run = caller.work(check).await?;
     let games = caller.stream(move |_, store, mut out| {
-        report::export(store, &run, format, &mut out).map_err(Problem::invalid)
+        cake_report::export(store, &run, format, &mut out).map_err(ApiError::invalid)
     });
-    Ok(([(CONTENT_TYPE, kind)], games).into_response())
+    Ok(([(CONTENT_TYPE, content_type)], games).into_response())
 }

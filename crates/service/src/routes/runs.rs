@@ -1,67 +1,24 @@
 //! Making, listing and changing runs.
 
-use super::{FormatQuery, in_format};
-use crate::advice::{self, Notice};
-use crate::api::{Accepted, IDEMPOTENCY_KEY, LONGEST_PAGE, PREFIX, Problem, RunPage, Submission};
-use crate::commands::dry_run::{DryRun, size_of};
-use crate::commands::manage::{Change, cancel_and_wait, nothing_to_cancel};
-use crate::commands::resume::going_on;
-use crate::service::caller::{Caller, Result};
-use crate::service::limits::JsonBody;
-use crate::service::submission::{self, Resolved};
+use super::formats::{FormatQuery, in_format};
+use crate::bodies::{JsonBody, JsonObject};
+use crate::caller::Caller;
+use crate::error::{Result, invalid_at};
+use crate::submission;
+use crate::views::ListQuery;
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::header::LOCATION;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use cake_experiment::estimate::Estimate;
-use cake_experiment::record::{RunSummary, Status};
-use cake_experiment::report::{self, Format, RunList, StatusJson};
-use cake_experiment::store::{Request, RunKey, Store};
-use cake_experiment::{Demand, Run, RunOptions, reuse};
+use cake_client::api::{Accepted, PREFIX, RunPage, Submission};
+use cake_experiment::{Change, DryRun, Notice, notices};
+use cake_plan::Demand;
+use cake_report::{Format, RunList, StatusJson};
+use cake_store::record::Status;
+use cake_store::{RunKey, Store};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
-
-const DEFAULT_PAGE: usize = 50;
-const LONGEST_KEY: usize = 255;
-
-#[derive(Clone, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct ListQuery {
-    /// Words that each run's id, label, owner, status or date must hold, in any case.
-    #[serde(default)]
-    pub search: String,
-    /// The `next` of the page before.
-    pub after: Option<i64>,
-    /// The default is 50.
-    #[param(minimum = 1, maximum = 1000)]
-    pub limit: Option<usize>,
-}
-
-impl ListQuery {
-    pub fn page(
-        &self,
-        store: &Store,
-        with_private: bool,
-    ) -> Result<(Vec<RunSummary>, Option<i64>)> {
-        let limit = self.limit.unwrap_or(DEFAULT_PAGE);
-        if !(1..=LONGEST_PAGE).contains(&limit) {
-            return Err(
-                Problem::invalid(format!("a page has 1 to {LONGEST_PAGE} runs")).at("limit"),
-            );
-        }
-        let search = self.search.to_lowercase();
-        let is_wanted = |run: &RunSummary| {
-            let label = run.label.as_deref().unwrap_or("");
-            let fields = [&run.id, label, &run.owner, run.status.name(), &run.created];
-            let text = fields.join(" ").to_lowercase();
-            (with_private || !run.is_private)
-                && search.split_whitespace().all(|word| text.contains(word))
-        };
-        Ok(store.page_of_runs(self.after, limit, is_wanted)?)
-    }
-}
 
 #[derive(Serialize, ToSchema)]
 pub struct AcceptedRun {
@@ -106,92 +63,17 @@ pub async fn list(caller: Caller, Query(query): Query<ListQuery>) -> Result<Json
 pub async fn submit(
     caller: Caller,
     headers: HeaderMap,
-    JsonBody(submission): JsonBody<Submission>,
+    JsonBody(body): JsonBody<JsonObject>,
 ) -> Result<Response> {
-    let key = headers.get(IDEMPOTENCY_KEY).filter(|key| !key.is_empty());
-    if key.is_some_and(|key| key.len() > LONGEST_KEY) {
-        return Err(Problem::invalid(format!(
-            "an Idempotency-Key has at most {LONGEST_KEY} bytes"
-        )));
-    }
-    let mut request = Request::default();
-    request.key = key.map(|key| key.as_bytes().escape_ascii().to_string());
-    let mut body = serde_json::json!(submission);
-    body.sort_all_objects();
-    request.body_hash = format!("{:x}", Sha256::digest(body.to_string()));
     let accept = move |caller: &Caller, store: &Store| {
-        let (run, notices) = accept(caller, store, submission, request)?;
-        Ok((
-            format!("{PREFIX}/runs/{}", run.id),
-            AcceptedRun::new(store, &run, notices)?,
-        ))
+        let acceptance = submission::acceptance_of(&headers, &body)?;
+        let submission = Submission::from_json(body)?;
+        let (run, notices) = submission::accept(caller, store, submission, acceptance)?;
+        let location = format!("{PREFIX}/runs/{}", run.id);
+        let answer = Json(AcceptedRun::new(store, &run, notices)?);
+        Ok((StatusCode::CREATED, [(LOCATION, location)], answer))
     };
-    let (location, run) = caller.work(accept).await?;
-    Ok((StatusCode::CREATED, [(LOCATION, location)], Json(run)).into_response())
-}
-
-fn accept(
-    caller: &Caller,
-    store: &Store,
-    submission: Submission,
-    request: Request,
-) -> Result<(RunKey, Vec<Notice>)> {
-    let (driver, owner) = (&caller.service.driver, &caller.person.name);
-    let most_runs = caller.limits().map(|limits| limits.max_runs);
-    if let Some(run) = made_before(store, &request)? {
-        return Ok((run, Vec::new()));
-    }
-    // Before the bots are built too, so that the refusal is quick.
-    driver.admission().check_count(owner, most_runs)?;
-    let resolved = submission::resolve(caller, store, &submission)?;
-    if resolved.has_bots() && caller.limits().is_some() {
-        sample(caller, &resolved)?;
-    }
-    let Resolved {
-        plan,
-        resolver,
-        mut notices,
-        is_private,
-    } = resolved;
-    let mut options = RunOptions::default();
-    options.is_private = is_private;
-    if let Some(earlier) = &submission.reuse {
-        let found = reuse::find(store, &caller.find(store, earlier)?.id, &plan)?;
-        notices.extend(advice::store::of_reuse(&found));
-        options.reuse = Some(found);
-    }
-    let (admission, size) = (driver.admission(), size_of(&plan));
-    if let Some(run) = made_before(store, &request)? {
-        return Ok((run, Vec::new()));
-    }
-    admission.check_count(owner, most_runs)?;
-    (options.label, options.request) = (submission.label, Some(request));
-    let run = admission.start(owner, 0, move |store| {
-        Ok(Run::create(store, plan, &resolver, options)?)
-    })?;
-    tracing::info!("run {} of {owner}: {size}", run.id);
-    notices.push(Notice::info(format!("run {}: {size}", run.id)));
-    Ok((run, notices))
-}
-
-fn made_before(store: &Store, request: &Request) -> Result<Option<RunKey>> {
-    let earlier = request.key.as_deref().map(|key| store.find_request(key));
-    match earlier.transpose()?.flatten() {
-        Some((run, earlier)) if earlier != *request => Err(Problem::invalid(format!(
-            "this Idempotency-Key has made run {}, from another request",
-            run.id
-        ))),
-        found => Ok(found.map(|(run, _)| run)),
-    }
-}
-
-/// Only a sample tells what bots cost.
-fn sample(caller: &Caller, resolved: &Resolved) -> Result<Estimate> {
-    let estimate = Estimate::of(&resolved.plan, &resolved.resolver)?;
-    if resolved.has_bots() {
-        caller.check_cpu(DryRun::new(&resolved.plan, &estimate, 1).cpu_seconds)?;
-    }
-    Ok(estimate)
+    Ok(caller.work(accept).await?.into_response())
 }
 
 /// Check a run and estimate its time, as `--dry-run`
@@ -205,15 +87,11 @@ fn sample(caller: &Caller, resolved: &Resolved) -> Result<Estimate> {
 pub async fn estimate(
     caller: Caller,
     Query(query): Query<FormatQuery>,
-    JsonBody(submission): JsonBody<Submission>,
+    JsonBody(body): JsonBody<JsonObject>,
 ) -> Result<Response> {
     let format = Format::from(query.format);
     let render = move |caller: &Caller, store: &Store| {
-        let resolved = submission::resolve(caller, store, &submission)?;
-        let (plan, estimate) = (&resolved.plan, sample(caller, &resolved)?);
-        let workers = caller.service.driver.executor.overview().workers;
-        let threads: usize = workers.iter().map(|worker| worker.threads).sum();
-        Ok(DryRun::new(plan, &estimate, threads.max(1)).render(plan, format))
+        submission::estimate(caller, store, &Submission::from_json(body)?, format)
     };
     Ok(in_format(format, caller.render(render).await?))
 }
@@ -232,10 +110,8 @@ pub async fn status(
 ) -> Result<Response> {
     let format = Format::from(query.format);
     let status = move |caller: &Caller, store: &Store| {
-        Ok(report::status(
-            store.status(&caller.find(store, &id)?)?,
-            format,
-        ))
+        let status = store.status(&caller.find(store, &id)?)?;
+        Ok(cake_report::status(status, format))
     };
     Ok(in_format(format, caller.query(status).await?))
 }
@@ -245,13 +121,7 @@ pub async fn status(
 pub async fn cancel(caller: Caller, Path(id): Path<String>) -> Result<Json<Change>> {
     let cancel = move |caller: &Caller, store: &Store| {
         let run = caller.find_to_manage(store, &id)?;
-        match cancel_and_wait(store, &run)? {
-            Status::Cancelled => Ok(Json(Change::new(&run, "cancelled"))),
-            status => Err(Problem::new(
-                StatusCode::CONFLICT,
-                nothing_to_cancel(&run, status),
-            )),
-        }
+        Ok(Json(cake_experiment::cancel(store, &run)?))
     };
     caller.query(cancel).await
 }
@@ -271,7 +141,7 @@ pub async fn resume(
     Query(query): Query<ResumeQuery>,
 ) -> Result<Json<AcceptedRun>> {
     let engine = query.engine.as_deref().map(str::parse).transpose();
-    let engine = engine.map_err(|error| Problem::invalid(error).at("engine"))?;
+    let engine = engine.map_err(invalid_at("engine"))?;
     let resume = move |caller: &Caller, store: &Store| {
         let run = caller.find_to_manage(store, &id)?;
         let summary = store.summary(&run)?;
@@ -279,16 +149,17 @@ pub async fn resume(
             // The plain engine may take a hundred times as long.
             let mut plan = store.plan(&run)?;
             plan.engine = engine;
-            caller.check_cpu(Demand::of(&plan).cpu_seconds)?;
+            caller.check_cpu_time(Demand::of(&plan).cpu_seconds)?;
         }
-        let most_runs = caller.limits().map(|limits| limits.max_runs);
-        (caller.service.driver.admission()).resume(store, &run, engine, most_runs)?;
-        let notices = (summary.status != Status::Complete).then(|| going_on(&summary));
-        Ok(Json(AcceptedRun::new(
-            store,
-            &run,
-            notices.into_iter().collect(),
-        )?))
+        let supervisor = &caller.service.supervisor;
+        supervisor
+            .admission()
+            .resume(store, &run, engine, caller.most_runs())?;
+        let notices = match summary.status {
+            Status::Complete => Vec::new(),
+            _ => vec![notices::going_on(&summary)],
+        };
+        Ok(Json(AcceptedRun::new(store, &run, notices)?))
     };
     caller.work(resume).await
 }
@@ -299,7 +170,7 @@ pub async fn delete(caller: Caller, Path(id): Path<String>) -> Result<Json<Chang
     let delete = move |caller: &Caller, store: &Store| {
         let run = caller.find_to_manage(store, &id)?;
         store.delete(&run)?;
-        Ok(Json(Change::new(&run, "deleted")))
+        Ok(Json(Change::deleted(&run)))
     };
     caller.work(delete).await
 }

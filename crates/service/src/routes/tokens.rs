@@ -1,13 +1,14 @@
-//! `token`, for administrators.
+//! Listing, making and revoking tokens, which only administrators may do.
 
-use crate::api::{Problem, TokenRequest};
-use crate::commands::token::{NewToken, Revoked, TokenList};
-use crate::service::caller::{Caller, Result};
-use crate::service::limits::JsonBody;
+use crate::bodies::JsonBody;
+use crate::caller::Caller;
+use crate::error::{ApiError, Result};
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use cake_experiment::store::Role;
+use cake_client::api::TokenRequest;
+use cake_experiment::tokens::{NewToken, Revoked, TokenList};
+use cake_store::Role;
 
 /// List who has a token (administrators)
 #[utoipa::path(get, path = "/tokens", operation_id = "list_tokens", responses((status = OK, description = "Oldest first", body = TokenList)))]
@@ -27,7 +28,7 @@ pub async fn add(
     caller.require_administrator()?;
     if request.role == Role::Entrant {
         let detail = "an entrant's token comes from the league's list of people";
-        return Err(Problem::invalid(detail).at("role"));
+        return Err(ApiError::invalid(detail).at("role"));
     }
     let token =
         caller.query(move |_, store| Ok(NewToken::add(store, &request.name, request.role)?));

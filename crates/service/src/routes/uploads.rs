@@ -1,43 +1,32 @@
-//! Files of cakes, and bots.
+//! Uploading and listing bots and files of cakes.
 
-use crate::api::{MOST_UPLOAD_BYTES, Problem};
-use crate::service::caller::{Caller, Result};
-use crate::service::{limits, submission};
+use crate::caller::Caller;
+use crate::error::{ApiError, Result};
+use crate::{bodies, uploads};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Query;
 use axum::http::StatusCode;
-use cake_experiment::report::SCHEMA;
-use cake_experiment::store::Upload;
+use cake_client::api::{MOST_UPLOAD_BYTES, UploadList, UploadedFile};
+use cake_report::SCHEMA;
 use cake_runner::bots::entry::id_of;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use cake_store::{Upload, UploadQuota};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 const LONGEST_NAME: usize = 255;
+const QUOTA: UploadQuota = UploadQuota {
+    files: 2000,
+    bytes: 256 << 20,
+};
 
-#[derive(Serialize, ToSchema)]
-pub struct UploadedFile {
-    schema: u32,
-    #[serde(flatten)]
-    upload: Upload,
-    /// Its name as a strategy, if its own is that of a bot's file.
-    bot: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct UploadList {
-    schema: u32,
-    /// Newest first.
-    uploads: Vec<UploadedFile>,
-}
-
-impl From<Upload> for UploadedFile {
-    fn from(upload: Upload) -> Self {
-        UploadedFile {
-            schema: SCHEMA,
-            bot: submission::bot_title(&upload).map(|title| id_of(&title)),
-            upload,
-        }
+fn describe(upload: Upload) -> UploadedFile {
+    UploadedFile {
+        schema: SCHEMA,
+        bot: uploads::bot_title(&upload.name).map(|title| id_of(&title)),
+        upload: upload.upload,
+        name: upload.name,
+        bytes: upload.bytes,
     }
 }
 
@@ -51,12 +40,11 @@ pub struct NameQuery {
 
 impl NameQuery {
     pub fn checked(self) -> Result<String> {
-        match self.name.len() {
-            1..=LONGEST_NAME => Ok(self.name),
-            _ => Err(
-                Problem::invalid(format!("a file's name has 1 to {LONGEST_NAME} bytes")).at("name"),
-            ),
+        if (1..=LONGEST_NAME).contains(&self.name.len()) {
+            return Ok(self.name);
         }
+        let detail = format!("a file's name has 1 to {LONGEST_NAME} bytes");
+        Err(ApiError::invalid(detail).at("name"))
     }
 }
 
@@ -75,11 +63,10 @@ pub async fn add(
     body: Body,
 ) -> Result<(StatusCode, Json<UploadedFile>)> {
     let name = query.checked()?;
-    let _turn = caller.turn().await;
-    let bytes = limits::receive_file(body, MOST_UPLOAD_BYTES).await?;
-    let upload =
-        caller.query(move |_, store| Ok(store.add_upload(&name, &bytes, limits::UPLOADS)?));
-    Ok((StatusCode::CREATED, Json(upload.await?.into())))
+    let _turn = caller.wait_for_turn().await;
+    let bytes = bodies::receive_file(body, MOST_UPLOAD_BYTES).await?;
+    let upload = caller.query(move |_, store| Ok(store.add_upload(&name, &bytes, QUOTA)?));
+    Ok((StatusCode::CREATED, Json(describe(upload.await?))))
 }
 
 /// List your uploads
@@ -88,6 +75,6 @@ pub async fn list(caller: Caller) -> Result<Json<UploadList>> {
     let uploads = caller.query(|_, store| Ok(store.uploads()?)).await?;
     Ok(Json(UploadList {
         schema: SCHEMA,
-        uploads: uploads.into_iter().map(Into::into).collect(),
+        uploads: uploads.into_iter().map(describe).collect(),
     }))
 }

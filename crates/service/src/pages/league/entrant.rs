@@ -1,10 +1,9 @@
 //! An entrant's own part of the league's page.
 
 use super::{badges, route};
-use crate::service::pages::forms::{BOT_FILES, described_by, field};
-use cake_experiment::league::live::{Check, EntrantView, LeagueView, Phase};
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::units::size;
+use crate::pages::forms::{BOT_FILES, described_by, field};
+use cake_league::live::{Check, EntrantView, LeagueView, Phase};
+use cake_plan::text::{printable, size};
 use maud::{Markup, html};
 
 pub fn form(league: &LeagueView, own: &EntrantView, url: &str) -> Markup {

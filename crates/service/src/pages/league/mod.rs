@@ -4,15 +4,15 @@ mod entrant;
 mod teacher;
 
 use super::layout::{self, Part};
-use crate::api::PREFIX;
-use crate::service::caller::{Caller, Result};
-use crate::service::routes::People;
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::views::People;
 use axum::extract::Query;
 use axum::response::Response;
-use cake_experiment::league::Moment;
-use cake_experiment::league::live::{Check, EntrantView, LeagueView, UploadView};
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::units::counted;
+use cake_client::api::PREFIX;
+use cake_league::Moment;
+use cake_league::live::{Check, EntrantView, LeagueView, UploadView};
+use cake_plan::text::{counted, printable};
 use maud::{Markup, html};
 
 pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> {

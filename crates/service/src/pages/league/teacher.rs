@@ -1,11 +1,10 @@
 //! The teacher's part of the league's page.
 
 use super::{badges, route};
-use crate::api::PREFIX;
-use crate::service::pages::forms;
-use cake_experiment::league::live::{EntrantView, LeagueView, Phase};
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::units::or_none;
+use crate::pages::forms;
+use cake_client::api::PREFIX;
+use cake_league::live::{EntrantView, LeagueView, Phase};
+use cake_plan::text::{or_none, printable};
 use maud::{Markup, html};
 
 const CLOSING: &str = "Close the marking for good? The secret is published, each entrant sees their mark, \

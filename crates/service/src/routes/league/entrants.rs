@@ -1,20 +1,17 @@
 //! The board, and one entrant's uploads and feedback.
 
 use super::download;
-use crate::api::Problem;
-use crate::service::caller::{Caller, Result};
-use crate::service::limits;
-use crate::service::responses::HTML;
-use crate::service::routes::uploads::NameQuery;
+use crate::bodies::{self, HTML};
+use crate::caller::Caller;
+use crate::error::{ApiError, Result};
+use crate::routes::uploads::NameQuery;
 use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use cake_experiment::league::live::{
-    EntrantView, LeagueView, MOST_UPLOAD_BYTES, UploadView, safe_name,
-};
+use cake_league::live::{EntrantView, LeagueView, MOST_UPLOAD_BYTES, UploadView, safe_name};
 
 /// Show the league's deadline and its board
 #[utoipa::path(get, path = "/league", responses((status = OK, description = "It names nobody", body = LeagueView)))]
@@ -28,12 +25,8 @@ pub async fn league(caller: Caller) -> Result<Json<LeagueView>> {
 #[utoipa::path(get, path = "/league/people/{entry}", params(("entry" = String, Path, example = "me")), responses((status = OK, description = "As it is now", body = EntrantView)))]
 pub async fn entrant(caller: Caller, Path(entry): Path<String>) -> Result<Json<EntrantView>> {
     let entrant = caller.find_entrant(&entry)?;
-    Ok(Json(
-        caller
-            .class()?
-            .live
-            .entrant(entrant, caller.is_administrator()),
-    ))
+    let live = &caller.class()?.live;
+    Ok(Json(live.entrant(entrant, caller.is_administrator())))
 }
 
 /// Hand in a bot as a source file, a zip or a module (that entrant)
@@ -50,12 +43,13 @@ pub async fn hand_in(
     Query(query): Query<NameQuery>,
     body: Body,
 ) -> Result<(StatusCode, Json<UploadView>)> {
-    let (entrant, name) = (caller.find_entrant(&entry)?, query.checked()?);
-    let _turn = caller.turn().await;
-    let bytes = limits::receive_file(body, MOST_UPLOAD_BYTES).await?;
-    let store =
+    let entrant = caller.find_entrant(&entry)?;
+    let name = query.checked()?;
+    let _turn = caller.wait_for_turn().await;
+    let bytes = bodies::receive_file(body, MOST_UPLOAD_BYTES).await?;
+    let keep =
         move |caller: &Caller, _: &_| Ok(caller.class()?.live.upload(entrant, &name, &bytes)?);
-    Ok((StatusCode::CREATED, Json(caller.query(store).await?)))
+    Ok((StatusCode::CREATED, Json(caller.query(keep).await?)))
 }
 
 /// Download an upload (that entrant)
@@ -71,13 +65,8 @@ pub async fn source(
 ) -> Result<Response> {
     let entrant = caller.find_entrant(&entry)?;
     let read = move |caller: &Caller, _: &_| Ok(caller.class()?.live.source(entrant, number)?);
-    let none = || {
-        Problem::new(
-            StatusCode::NOT_FOUND,
-            format!("there is no upload {number}"),
-        )
-    };
-    let (name, bytes) = caller.work(read).await?.ok_or_else(none)?;
+    let missing = || ApiError::not_found(format!("there is no upload {number}"));
+    let (name, bytes) = caller.work(read).await?.ok_or_else(missing)?;
     Ok(download(
         "application/octet-stream",
         &safe_name(&name),
@@ -97,7 +86,7 @@ pub async fn feedback(caller: Caller, Path(entry): Path<String>) -> Result<Respo
     let page = move |caller: &Caller, _: &_| {
         caller.class()?.live.feedback(entrant).ok_or_else(|| {
             let detail = "there is no feedback yet; it follows an upload that passes its check";
-            Problem::new(StatusCode::NOT_FOUND, detail)
+            ApiError::not_found(detail)
         })
     };
     Ok(([(CONTENT_TYPE, HTML)], caller.render(page).await?).into_response())

@@ -1,41 +1,26 @@
 //! The class, extensions, the final and the downloads, for administrators.
 
 use super::download;
-use crate::api::{EntrantLink, Problem};
-use crate::service::caller::{Caller, Result};
-use crate::service::limits::JsonBody;
-use crate::service::routes::CSV;
+use crate::bodies::{CSV, JsonBody};
+use crate::caller::Caller;
+use crate::error::{ApiError, Result, invalid_at};
+use crate::views::People;
 use axum::Json;
 use axum::extract::Path;
+use axum::http::StatusCode;
 use axum::response::Response;
-use cake_experiment::league::live::{EntrantView, LeagueView, Live, LiveError};
-use cake_experiment::report::SCHEMA;
-use serde::{Deserialize, Serialize};
+use cake_client::api::EntrantLink;
+use cake_league::live::{EntrantView, LeagueView, Live, LiveError};
+use cake_store::Store;
+use serde::Deserialize;
 use utoipa::ToSchema;
-
-#[derive(Serialize, ToSchema)]
-pub struct People {
-    schema: u32,
-    /// In the order of their file.
-    pub people: Vec<EntrantView>,
-}
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Extension {
-    /// Written as in the rules. Without one, the league's deadline holds again.
+    /// The deadline is written as in the rules. Without one, the league's deadline holds again.
     #[schema(example = "2030-01-31 17:00")]
     deadline: Option<String>,
-}
-
-impl People {
-    pub fn of(live: &Live) -> Self {
-        let places = 0..live.people().len();
-        People {
-            schema: SCHEMA,
-            people: places.map(|place| live.entrant(place, true)).collect(),
-        }
-    }
 }
 
 /// List the league's people (administrators)
@@ -57,7 +42,7 @@ pub async fn extend(
     caller.require_administrator()?;
     let entrant = caller.find_entrant(&entry)?;
     let deadline = extension.deadline.as_deref().map(str::parse).transpose();
-    let deadline = deadline.map_err(|cause| Problem::invalid(cause).at("deadline"))?;
+    let deadline = deadline.map_err(invalid_at("deadline"))?;
     let extend = move |caller: &Caller, _: &_| {
         let live = &caller.class()?.live;
         live.extend(entrant, deadline)?;
@@ -71,9 +56,15 @@ pub async fn extend(
 pub async fn new_link(caller: Caller, Path(entry): Path<String>) -> Result<Json<EntrantLink>> {
     caller.require_administrator()?;
     let entrant = caller.find_entrant(&entry)?;
-    caller
-        .query(move |caller, store| Ok(Json(caller.class()?.new_link(store, entrant)?)))
-        .await
+    let replace = move |caller: &Caller, store: &Store| {
+        let class = caller.class()?;
+        class.revoke_link(store, entrant)?;
+        class.add_link(store, entrant)?.ok_or_else(|| {
+            let detail = "another request has just replaced this link";
+            ApiError::new(StatusCode::CONFLICT, detail)
+        })
+    };
+    Ok(Json(caller.query(replace).await?))
 }
 
 /// Play the final now, as the deadline does (administrators)

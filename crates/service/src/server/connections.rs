@@ -1,7 +1,7 @@
 //! Accepting connections, and ending those that would hold the service up.
 
 use axum::Router;
-use cake_experiment::StopToken;
+use cake_plan::StopToken;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -16,18 +16,18 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::AbortHandle;
 use tokio_io_timeout::TimeoutStream;
 
-/// For a request's head, and so also for an idle connection.
+/// A request's head has this long to arrive, so an idle connection is closed after this time too.
 const HEAD_TIME: Duration = Duration::from_secs(10);
 const MOST_HEAD_BYTES: usize = 64 << 10;
-/// For a client to take any of an answer.
+/// A client may take nothing of an answer for this long.
 const WRITE_TIME: Duration = Duration::from_secs(60);
-/// For a client to send the rest of a body that has been answered already.
+/// A client has this long to send the rest of a body that has been answered already.
 const LINGER_TIME: Duration = Duration::from_secs(60);
 /// Beyond this many connections that have shown no token, the oldest is closed.
 const MOST_ANONYMOUS: usize = 512;
 const STOP_CHECK: Duration = Duration::from_millis(100);
 
-/// An extension of each request.
+/// Each request carries its connection as an extension.
 #[derive(Clone, Default)]
 pub struct Connection {
     has_shown_token: Arc<AtomicBool>,
@@ -39,7 +39,7 @@ impl Connection {
     }
 }
 
-/// Until `stop`. Connections are then cut: clients ask again, and what was accepted is stored.
+/// Serves until `stop` is stopped. Connections are then cut: clients ask again, and what was accepted is stored.
 pub fn serve(listener: std::net::TcpListener, router: Router, stop: &StopToken) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -70,8 +70,10 @@ async fn accept(listener: TcpListener, router: Router, stop: &StopToken) {
         anonymous.retain(|(connection, task)| {
             !task.is_finished() && !connection.has_shown_token.load(Ordering::Relaxed)
         });
-        if anonymous.len() >= MOST_ANONYMOUS {
-            anonymous.pop_front().inspect(|(_, task)| task.abort());
+        if anonymous.len() >= MOST_ANONYMOUS
+            && let Some((_, oldest)) = anonymous.pop_front()
+        {
+            oldest.abort();
         }
         let connection = Connection::default();
         let task = tokio::spawn(answer(stream, router.clone(), connection.clone()));
@@ -80,6 +82,7 @@ async fn accept(listener: TcpListener, router: Router, stop: &StopToken) {
 }
 
 async fn answer(stream: TcpStream, router: Router, connection: Connection) {
+    // If this fails, small answers are only a little slower.
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(WRITE_TIME));

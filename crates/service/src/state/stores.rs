@@ -1,9 +1,8 @@
 //! Connections to the store, kept from request to request.
 
-use super::lock;
-use cake_experiment::store::{Store, StoreError, StoreOptions};
+use cake_store::{Store, StoreError, StoreOptions};
+use parking_lot::Mutex;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 const MOST_IDLE: usize = 16;
 
@@ -15,29 +14,29 @@ pub struct Stores {
 
 impl Stores {
     pub fn new(options: StoreOptions, path: PathBuf) -> Self {
-        let idle = Mutex::default();
         Stores {
             options,
             path,
-            idle,
+            idle: Mutex::default(),
         }
     }
 
-    /// A connection to keep.
-    pub fn open(&self, owner: &str) -> Result<Store, StoreError> {
-        self.options.clone().owner(owner).open(&self.path)
+    /// Opens a new connection in the operator's name.
+    pub fn open(&self) -> Result<Store, StoreError> {
+        self.options.open(&self.path)
     }
 
+    /// Lends `work` a connection in the name of `owner`.
     pub fn with<T, E: From<StoreError>>(
         &self,
         owner: &str,
         work: impl FnOnce(&Store) -> Result<T, E>,
     ) -> Result<T, E> {
-        let idle = lock(&self.idle).pop();
-        let mut store = idle.map_or_else(|| self.open(owner), Ok)?;
+        let idle_store = self.idle.lock().pop();
+        let mut store = idle_store.map_or_else(|| self.open(), Ok)?;
         store.set_owner(owner);
         let outcome = work(&store);
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         if idle.len() < MOST_IDLE {
             idle.push(store);
         }

@@ -1,0 +1,82 @@
+//! The person behind a request, and which runs they may see and change.
+
+mod league;
+mod limits;
+mod work;
+
+use crate::error::{ApiError, Result};
+use crate::state::{Allowance, Person, Proof, Service};
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use cake_store::{Role, RunKey, Store};
+use std::sync::Arc;
+
+/// The request counts as in progress for as long as a clone of its caller lives.
+#[derive(Clone)]
+pub struct Caller {
+    pub service: Arc<Service>,
+    pub person: Person,
+    pub proof: Proof,
+    allowance: Arc<Allowance>,
+}
+
+impl<S: Sync> FromRequestParts<S> for Caller {
+    type Rejection = StatusCode;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, StatusCode> {
+        let caller = parts.extensions.get().cloned();
+        caller.ok_or(StatusCode::UNAUTHORIZED)
+    }
+}
+
+impl Caller {
+    /// Fails if the person has made too many requests.
+    pub fn admit(service: Arc<Service>, person: Person, proof: Proof) -> Result<Self> {
+        Ok(Caller {
+            allowance: Arc::new(service.allowances.admit(&person)?),
+            service,
+            person,
+            proof,
+        })
+    }
+
+    pub fn is_administrator(&self) -> bool {
+        self.person.role == Role::Administrator
+    }
+
+    pub fn require_administrator(&self) -> Result<()> {
+        if self.is_administrator() {
+            return Ok(());
+        }
+        Err(ApiError::forbidden("only an administrator may do this"))
+    }
+
+    pub fn may_manage(&self, owner: &str) -> bool {
+        self.is_administrator() || self.person.name == owner
+    }
+
+    /// Finds a run that the caller may see, by its id or as `last`. Every route finds its run here.
+    pub fn find(&self, store: &Store, name: &str) -> Result<RunKey> {
+        let run = store.find(name)?;
+        if self.is_administrator() || !store.summary(&run)?.is_private {
+            return Ok(run);
+        }
+        Err(ApiError::forbidden(
+            "that run is a league's, and only an administrator may see it",
+        ))
+    }
+
+    /// Finds a run that the caller may cancel, resume or delete.
+    pub fn find_to_manage(&self, store: &Store, name: &str) -> Result<RunKey> {
+        let run = self.find(store, name)?;
+        // The summary is not read for an administrator, who can thus delete a run whose row is damaged.
+        if self.is_administrator() || self.may_manage(&store.summary(&run)?.owner) {
+            return Ok(run);
+        }
+        let id = run.id;
+        Err(ApiError::forbidden(format!(
+            "run {id} is not yours; its owner or an administrator may change it"
+        )))
+    }
+}

@@ -1,0 +1,60 @@
+//! The people of a live league, and the tokens by which the service knows them.
+
+mod links;
+
+pub use links::{LinksError, NewLinks};
+
+use cake_client::api::EntrantLink;
+use cake_league::live::Live;
+use cake_report::SCHEMA;
+use cake_store::{CredentialKind, Role, Store, StoreError};
+use std::collections::HashMap;
+
+/// An entrant is known by their place in the league's list of people.
+pub struct Class {
+    pub live: Live,
+    places_by_token_name: HashMap<String, usize>,
+    url: String,
+}
+
+impl Class {
+    /// `url` is the service's address, with which each link begins.
+    pub fn new(live: Live, url: &str) -> Self {
+        let places = 0..live.people().len();
+        Class {
+            places_by_token_name: places
+                .map(|place| (token_name(&live, place), place))
+                .collect(),
+            url: url.to_owned(),
+            live,
+        }
+    }
+
+    /// The place of the entrant whose token has this name.
+    pub fn place_of(&self, token_name: &str) -> Option<usize> {
+        self.places_by_token_name.get(token_name).copied()
+    }
+
+    /// Ends an entrant's token, and the sessions that were begun with it.
+    pub fn revoke_link(&self, store: &Store, place: usize) -> Result<(), StoreError> {
+        store.revoke(&token_name(&self.live, place))?;
+        Ok(())
+    }
+
+    /// Makes an entrant's token and link, unless they have a token already.
+    pub fn add_link(&self, store: &Store, place: usize) -> Result<Option<EntrantLink>, StoreError> {
+        let name = token_name(&self.live, place);
+        let token = store.add_credential(&name, Role::Entrant, CredentialKind::Token)?;
+        Ok(token.map(|token| EntrantLink {
+            schema: SCHEMA,
+            link: format!("{}/login?token={token}", self.url),
+            token,
+        }))
+    }
+}
+
+/// A store may serve one class after another, so a token's name tells its league.
+fn token_name(live: &Live, place: usize) -> String {
+    let league = &live.league().secret().hash()[..8];
+    format!("{} in league {league}", live.people()[place].key())
+}

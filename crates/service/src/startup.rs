@@ -1,0 +1,223 @@
+//! Opens, starts and stops the service.
+//!
+//! Opening comes before there is an executor, so that a bad setting is refused before a broker is
+//! connected.
+
+use crate::class::{Class, LinksError, NewLinks};
+use crate::config::Config;
+use crate::metrics::Metrics;
+use crate::server;
+use crate::state::{Allowances, Gate, Opponents, ReportCache, Service, Stores};
+use cake_client::api::{UrlError, base_url};
+use cake_league::live::{Live, OpenError};
+use cake_plan::StopToken;
+use cake_plan::players::{PlayerError, PlayerResolver};
+use cake_scheduler::Executor;
+use cake_scheduler::supervisor::{Supervisor, SupervisorError};
+use cake_store::{Role, ServiceLock, Store, StoreError};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Why a service cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Url(#[from] UrlError),
+    #[error(transparent)]
+    Bots(#[from] PlayerError),
+    #[error("cannot listen on `{address}`: {cause}")]
+    Listen { address: String, cause: io::Error },
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("another service is using the store {}", .0.display())]
+    StoreInUse(PathBuf),
+    #[error(transparent)]
+    League(#[from] OpenError),
+    #[error(transparent)]
+    Links(#[from] LinksError),
+    /// The league's thread could not be started.
+    #[error(transparent)]
+    Threads(#[from] SupervisorError),
+}
+
+/// Why a service that has started cannot take connections.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot serve: {0}")]
+pub struct ServeError(#[from] io::Error);
+
+/// A service that holds its address and its store, and does not play or answer yet.
+pub struct Opened {
+    config: Config,
+    stop: StopToken,
+    listener: TcpListener,
+    address: SocketAddr,
+    url: String,
+    stores: Stores,
+    /// The connection on which the operator's own work is done.
+    store: Store,
+    lock: ServiceLock,
+    class: Option<Arc<Class>>,
+    new_links: Option<NewLinks>,
+    metrics: Metrics,
+}
+
+/// A service that is playing its runs.
+pub struct Running {
+    service: Arc<Service>,
+    stop: StopToken,
+    listener: TcpListener,
+    login_link: String,
+    _lock: ServiceLock,
+}
+
+/// Checks the settings, and takes the address and the store. `stop` ends all that the service does.
+pub fn open(config: Config, stop: StopToken) -> Result<Opened, StartError> {
+    let given_url = config.url.as_deref().map(base_url).transpose()?;
+    if let Some(bots) = &config.bots {
+        PlayerResolver::with_bots(bots)?;
+    }
+    let cannot_listen = |cause| StartError::Listen {
+        address: config.listen.clone(),
+        cause,
+    };
+    let listener = TcpListener::bind(&config.listen).map_err(cannot_listen)?;
+    let address = listener.local_addr().map_err(cannot_listen)?;
+    let url = given_url.unwrap_or_else(|| local_url(address));
+    raise_file_limit();
+
+    let options = config.store_options.clone().served();
+    let stores = Stores::new(options.stop_token(stop.clone()), config.store_path.clone());
+    let store = stores.open()?;
+    let Some(lock) = store.lock_service()? else {
+        return Err(StartError::StoreInUse(store.path().to_owned()));
+    };
+
+    let mut class = None;
+    let mut new_links = None;
+    if let Some(rules_file) = &config.league {
+        let opened = Class::new(Live::from_files(rules_file, stores.open()?)?, &url);
+        new_links = opened.write_missing_links(rules_file, &store)?;
+        class = Some(Arc::new(opened));
+    }
+    Ok(Opened {
+        metrics: Metrics::new(config.drain_time, class.as_ref()),
+        config,
+        stop,
+        listener,
+        address,
+        url,
+        stores,
+        store,
+        lock,
+        class,
+        new_links,
+    })
+}
+
+impl Opened {
+    /// The file of links that was written for the league's new people, if there were any.
+    pub fn new_links(&self) -> Option<&NewLinks> {
+        self.new_links.as_ref()
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        self.metrics.clone()
+    }
+
+    /// Starts the league, and takes up the runs that were accepted earlier and have not ended.
+    pub fn start(self, executor: Arc<Executor>) -> Result<Running, StartError> {
+        let config = self.config;
+        let operator = config.store_options.owner_name();
+        let code = self.store.add_link(&operator, Role::Administrator)?;
+        let login_link = format!("{}/login?code={code}", self.url);
+
+        let supervisor =
+            Supervisor::with_bots_file(executor, self.stop.clone(), config.bots.clone());
+        if let Some(class) = self.class.clone() {
+            supervisor.spawn("league", move |supervisor| class.live.play(supervisor))?;
+        }
+        supervisor.take_up_due_runs(&self.store)?;
+
+        let token = config.operator_token.as_deref();
+        let service = Service {
+            stores: self.stores,
+            supervisor,
+            gate: Gate::new(operator, token, self.url, self.address.port()),
+            limits: config.limits,
+            allowances: Allowances::new(config.limits.max_requests),
+            metrics: self.metrics,
+            opponents: Opponents::default(),
+            reports: ReportCache::default(),
+            bots: config.bots,
+            class: self.class,
+        };
+        tracing::info!("listening on {}", self.address);
+        Ok(Running {
+            service: Arc::new(service),
+            stop: self.stop,
+            listener: self.listener,
+            login_link,
+            _lock: self.lock,
+        })
+    }
+}
+
+impl Running {
+    pub fn operator(&self) -> &str {
+        self.service.gate.operator()
+    }
+
+    /// A link that logs a browser in as the operator, once.
+    pub fn login_link(&self) -> &str {
+        &self.login_link
+    }
+
+    /// Answers requests until the stop token is stopped. If it cannot, it stops the token itself.
+    pub fn serve(self) -> Stopping {
+        let served = server::serve(self.listener, self.service.clone(), &self.stop);
+        self.stop.stop();
+        Stopping {
+            service: self.service,
+            served,
+            _lock: self._lock,
+        }
+    }
+}
+
+/// A service that takes no more connections, and whose runs are being put down.
+#[must_use = "the runs need time to record what they have played"]
+pub struct Stopping {
+    service: Arc<Service>,
+    served: io::Result<()>,
+    _lock: ServiceLock,
+}
+
+impl Stopping {
+    /// Waits a few seconds at most for the runs' threads, and then gives the store up.
+    pub fn finish(self) -> Result<(), ServeError> {
+        self.service.supervisor.wait_until_idle();
+        Ok(self.served?)
+    }
+}
+
+fn local_url(address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        format!("http://localhost:{}", address.port())
+    } else {
+        format!("http://{address}")
+    }
+}
+
+/// Each run and each client takes files, and the usual 1,024 would soon be gone.
+fn raise_file_limit() {
+    const WANTED: u64 = 16_384;
+    let limit = getrlimit(Resource::Nofile);
+    let most = limit.maximum.unwrap_or(WANTED).min(WANTED);
+    let current = limit.current.map(|current| current.max(most));
+    if let Err(cause) = setrlimit(Resource::Nofile, Rlimit { current, ..limit }) {
+        tracing::debug!("cannot raise the limit of open files to {most}: {cause}");
+    }
+}

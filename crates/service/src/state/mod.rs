@@ -1,0 +1,85 @@
+//! What all requests share.
+
+mod allowances;
+mod gate;
+mod opponents;
+mod recent;
+mod reports;
+mod stores;
+
+pub use allowances::{Allowance, Allowances, Turn};
+pub use gate::{Gate, Person, Proof};
+pub use opponents::{Opponent, OpponentKey, Opponents};
+pub use reports::ReportCache;
+pub use stores::Stores;
+
+use crate::class::Class;
+use crate::config::MemberLimits;
+use crate::error::{ApiError, Result};
+use crate::metrics::Metrics;
+use axum::http::StatusCode;
+use cake_plan::players::{PlayerError, PlayerResolver};
+use cake_scheduler::supervisor::Supervisor;
+use cake_store::{CredentialKind, Role, Store};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub struct Service {
+    pub stores: Stores,
+    pub supervisor: Supervisor,
+    pub gate: Gate,
+    pub limits: MemberLimits,
+    pub allowances: Allowances,
+    pub metrics: Metrics,
+    pub opponents: Opponents,
+    pub reports: ReportCache,
+    /// The operator's bots file or folder.
+    pub bots: Option<PathBuf>,
+    pub class: Option<Arc<Class>>,
+}
+
+impl Service {
+    /// A resolver that knows the operator's bots, and opens no path that a name points to.
+    pub fn resolver(&self) -> Result<PlayerResolver, PlayerError> {
+        match &self.bots {
+            Some(bots) => PlayerResolver::with_bots(bots),
+            None => Ok(PlayerResolver::default()),
+        }
+    }
+
+    /// Does `work` on a thread that may block, with a store on which new things belong to `owner`.
+    /// The work goes on if the client leaves.
+    pub async fn with_store<T: Send + 'static>(
+        self: &Arc<Self>,
+        owner: &str,
+        work: impl FnOnce(&Service, &Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let service = self.clone();
+        let owner = owner.to_owned();
+        let work = move || service.stores.with(&owner, |store| work(&service, store));
+        let panicked = |_| ApiError::internal("the service met a fault; its log tells more");
+        tokio::task::spawn_blocking(work).await.map_err(panicked)?
+    }
+
+    /// The person whom `proof` stands for, if it is valid now.
+    pub async fn identify(self: &Arc<Self>, proof: &Proof) -> Result<Person> {
+        let refusal = match proof.kind {
+            CredentialKind::Link => "this link has been used, or is too old; log in with a token",
+            CredentialKind::Session => "your session has ended; log in again",
+            CredentialKind::Token => "the token is wrong, or has been revoked",
+        };
+        let proof = proof.clone();
+        let find =
+            move |service: &Service, store: &Store| Ok(service.gate.person(store, &proof)?);
+        let person = self.with_store(self.gate.operator(), find).await?;
+        person.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, refusal))
+    }
+
+    /// A person's place in the league's list, if they are one of its entrants.
+    pub fn place_of(&self, person: &Person) -> Option<usize> {
+        let class = self.class.as_ref()?;
+        class
+            .place_of(&person.name)
+            .filter(|_| person.role == Role::Entrant)
+    }
+}

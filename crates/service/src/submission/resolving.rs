@@ -1,0 +1,119 @@
+//! Resolves a submission to a plan that its sender may play. No file is opened for it.
+
+use crate::caller::Caller;
+use crate::error::{ApiError, Result, check_length};
+use crate::uploads;
+use cake_client::api::{Submission, SubmittedBot, SubmittedCakes};
+use cake_experiment::{DryRun, EarlierRun, Notice};
+use cake_plan::Demand;
+use cake_plan::estimate::Estimate;
+use cake_plan::grid::Grid;
+use cake_plan::plan::Plan;
+use cake_plan::players::PlayerResolver;
+use cake_plan::request::RunRequest;
+use cake_proto::Player;
+use cake_store::Store;
+
+const LONGEST_LABEL: usize = 200;
+/// The most that the bots of one run may hold together, once they are unpacked.
+const MOST_BOT_BYTES: usize = 256 << 20;
+
+/// A plan that has passed the service's checks, and the bots that it plays.
+pub struct AllowedPlan {
+    pub plan: Plan,
+    pub resolver: PlayerResolver,
+    pub notices: Vec<Notice>,
+    /// A run that is made like a private run may have its cakes and bots, so it is private too.
+    pub is_private: bool,
+}
+
+pub fn resolve(caller: &Caller, store: &Store, submission: &Submission) -> Result<AllowedPlan> {
+    let mut request = submission.request.clone();
+    check_length("label", request.label.as_deref(), LONGEST_LABEL)?;
+    request.grid = with_uploaded_cakes(store, request.grid, submission.cakes_upload.as_ref())
+        .map_err(|error| error.at("cakes"))?;
+    let earlier = earlier_run(caller, store, &request)?;
+    let mut resolver = caller.service.resolver()?;
+    give_bots(store, &submission.bots, &mut resolver)?;
+
+    let like = earlier.as_ref().map(EarlierRun::for_request);
+    let resolved = request.resolve(like, &mut resolver)?;
+    check_cost(caller, &resolved.plan)?;
+    Ok(AllowedPlan {
+        plan: resolved.plan,
+        resolver,
+        notices: resolved.changed_bots.iter().map(Notice::warning).collect(),
+        is_private: earlier.is_some_and(|run| run.summary.is_private),
+    })
+}
+
+impl AllowedPlan {
+    pub fn has_bots(&self) -> bool {
+        self.plan.players.iter().any(Player::is_bot)
+    }
+
+    /// Times a sample of the games. Only that tells what bots cost, so their cost is checked here.
+    pub fn sample(&self, caller: &Caller) -> Result<Estimate> {
+        let estimate = Estimate::of(&self.plan, &self.resolver)?;
+        if self.has_bots() {
+            caller.check_cpu_time(DryRun::new(&self.plan, &estimate, 1).cpu_seconds)?;
+        }
+        Ok(estimate)
+    }
+}
+
+fn with_uploaded_cakes(store: &Store, grid: Grid, upload: Option<&SubmittedCakes>) -> Result<Grid> {
+    if grid.unread_cakes().is_some() {
+        return Err(ApiError::invalid(
+            "the service opens no file; give the cakes themselves, or an upload as `cakes-upload`",
+        ));
+    }
+    let Some(upload) = upload else {
+        return Ok(grid);
+    };
+    if grid.sets("cakes") {
+        return Err(ApiError::invalid(
+            "give `cakes` or `cakes-upload`, not both",
+        ));
+    }
+    let cakes = uploads::cakes(store, upload, grid.cakes_layout())?;
+    Ok(grid.cakes(cakes))
+}
+
+/// The run that `like` names. Anyone who may see it may copy its grid, but not its bots and cakes.
+fn earlier_run(caller: &Caller, store: &Store, request: &RunRequest) -> Result<Option<EarlierRun>> {
+    let Some(name) = &request.like else {
+        return Ok(None);
+    };
+    let earlier = EarlierRun::find(store, &caller.find(store, name)?.id)?;
+    if !caller.may_manage(&earlier.summary.owner) && request.takes_content_from(&earlier.plan)? {
+        let detail = "that run's bots and cakes are its owner's; give your own in their place";
+        return Err(ApiError::forbidden(detail).at("like"));
+    }
+    Ok(Some(earlier))
+}
+
+fn give_bots(store: &Store, bots: &[SubmittedBot], resolver: &mut PlayerResolver) -> Result<()> {
+    let mut total_bytes = 0;
+    for submitted in bots {
+        let bot = uploads::bot(store, submitted).map_err(|error| error.at("bots"))?;
+        if let Ok(content) = &bot.hand_in {
+            total_bytes += content.bytes().len();
+        }
+        if total_bytes > MOST_BOT_BYTES {
+            let limit = MOST_BOT_BYTES >> 20;
+            let detail = format!("they are past the limit of {limit} MiB in all");
+            return Err(ApiError::invalid(detail).at("bots"));
+        }
+        resolver.give(bot)?;
+    }
+    Ok(())
+}
+
+fn check_cost(caller: &Caller, plan: &Plan) -> Result<()> {
+    let engine = caller.service.supervisor.check_engine(plan.engine);
+    engine.map_err(|error| ApiError::from(error).at("engine"))?;
+    let demand = Demand::of(plan);
+    caller.check_games(&demand)?;
+    caller.check_cpu_time(demand.cpu_seconds)
+}

@@ -1,0 +1,87 @@
+//! Reads a person's uploads as bots and as cakes.
+
+use crate::error::{ApiError, Result, check_length};
+use cake_client::api::{BUNDLE_ENDING, SubmittedBot, SubmittedCakes};
+use cake_experiment::runs::RunsError;
+use cake_game::wording::quoted;
+use cake_plan::input::{CakeList, Layout, Limits, read_cakes};
+use cake_plan::players::GivenBot;
+use cake_runner::bots::entry::{Content, display_name, id_of, language_of_file};
+use cake_store::{Store, Upload};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The most characters in a path or a name that is only shown.
+const LONGEST_TEXT: usize = 4096;
+
+/// What people call an upload, if it is named like a bot's file.
+pub fn bot_title(file_name: &str) -> Option<String> {
+    if let Some(title) = file_name.strip_suffix(BUNDLE_ENDING) {
+        return Some(title.to_owned());
+    }
+    let lower_case = file_name.to_lowercase();
+    let is_bot = language_of_file(&lower_case).is_some()
+        || lower_case.ends_with(".zip")
+        || lower_case.ends_with(".wasm");
+    is_bot.then(|| display_name(Path::new(file_name)))
+}
+
+pub fn cakes(store: &Store, cakes: &SubmittedCakes, layout: Option<Layout>) -> Result<CakeList> {
+    check_length("path", cakes.path.as_deref(), LONGEST_TEXT)?;
+    let (upload, bytes) = own_upload(store, &cakes.upload)?;
+    let file = cakes.path.clone().unwrap_or(upload.name);
+    match read_cakes(&bytes[..], layout, Limits::RUN) {
+        Ok(reading) => Ok(CakeList {
+            file,
+            ..reading.list
+        }),
+        Err(error) => Err(RunsError::Cakes {
+            origin: file,
+            error,
+        }
+        .into()),
+    }
+}
+
+pub fn bot(store: &Store, submitted: &SubmittedBot) -> Result<GivenBot> {
+    let shown_name = submitted.display_name.as_deref();
+    check_length("path", submitted.path.as_deref(), LONGEST_TEXT)?;
+    check_length("display name", shown_name, LONGEST_TEXT)?;
+    let mut bot = match (&submitted.upload, &submitted.broken, &submitted.name) {
+        (Some(hash), None, name) => bot_in_upload(store, hash, name.as_deref())?,
+        (None, Some(cause), Some(name)) => GivenBot::new(name, Err(cause)),
+        _ => {
+            return Err(ApiError::invalid(
+                "each has an `upload`, or else a `name` and why it is `broken`",
+            ));
+        }
+    };
+    if let Some(shown_name) = shown_name {
+        bot.display_name = Some(shown_name.to_owned());
+    }
+    if let Some(path) = &submitted.path {
+        bot.path.clone_from(path);
+    }
+    Ok(bot)
+}
+
+/// Without a `name`, the bot is named after its file.
+pub fn bot_in_upload(store: &Store, hash: &str, name: Option<&str>) -> Result<GivenBot> {
+    let (upload, bytes) = own_upload(store, hash)?;
+    let title = bot_title(&upload.name).unwrap_or_else(|| upload.name.clone());
+    let name = name.map_or_else(|| id_of(&title), str::to_owned);
+    let mut bot = GivenBot::new(name, Content::from_upload(&upload.name, bytes));
+    // A module that is named by its path has no other name.
+    let is_named_by_path = bot.name.contains('.');
+    bot.display_name = (!is_named_by_path).then_some(title);
+    bot.path = upload.name;
+    Ok(bot)
+}
+
+/// The store finds only the uploads of the person in whose name it is used.
+fn own_upload(store: &Store, hash: &str) -> Result<(Upload, Arc<[u8]>)> {
+    store.upload(hash)?.ok_or_else(|| {
+        let hash = quoted(hash);
+        ApiError::invalid(format!("you have no upload {hash}; upload the file again"))
+    })
+}

@@ -1,0 +1,47 @@
+//! One page of the list of runs.
+
+use crate::error::{ApiError, Result};
+use cake_client::api::LONGEST_PAGE;
+use cake_store::Store;
+use cake_store::record::RunSummary;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+const DEFAULT_PAGE: usize = 50;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ListQuery {
+    /// Words that each run's id, label, owner, status or date must hold, in any case.
+    #[serde(default)]
+    pub search: String,
+    /// The `next` of the page before.
+    pub after: Option<i64>,
+    /// The most runs on the page. The default is 50.
+    #[param(minimum = 1, maximum = 1000)]
+    pub limit: Option<usize>,
+}
+
+impl ListQuery {
+    /// The page's runs, and the `after` of the next page if there is one.
+    pub fn page(
+        &self,
+        store: &Store,
+        with_private: bool,
+    ) -> Result<(Vec<RunSummary>, Option<i64>)> {
+        let limit = self.limit.unwrap_or(DEFAULT_PAGE);
+        if !(1..=LONGEST_PAGE).contains(&limit) {
+            let detail = format!("a page has 1 to {LONGEST_PAGE} runs");
+            return Err(ApiError::invalid(detail).at("limit"));
+        }
+        let search = self.search.to_lowercase();
+        let is_wanted = |run: &RunSummary| {
+            let label = run.label.as_deref().unwrap_or("");
+            let fields = [&run.id, label, &run.owner, run.status.name(), &run.created];
+            let text = fields.join(" ").to_lowercase();
+            (with_private || !run.is_private)
+                && search.split_whitespace().all(|word| text.contains(word))
+        };
+        Ok(store.page_of_runs(self.after, limit, is_wanted)?)
+    }
+}
