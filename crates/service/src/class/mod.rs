@@ -7,7 +7,7 @@ pub use links::{LinksError, NewLinks};
 use cake_client::api::EntrantLink;
 use cake_league::live::Live;
 use cake_report::SCHEMA;
-use cake_store::{CredentialKind, Role, Store, StoreError};
+use cake_store::{Role, Store, StoreError};
 use std::collections::HashMap;
 
 /// An entrant is known by their place in the league's list of people.
@@ -44,7 +44,7 @@ impl Class {
     /// Makes an entrant's token and link, unless they have a token already.
     pub fn add_link(&self, store: &Store, place: usize) -> Result<Option<EntrantLink>, StoreError> {
         let name = token_name(&self.live, place);
-        let token = store.add_credential(&name, Role::Entrant, CredentialKind::Token)?;
+        let token = store.add_token(&name, Role::Entrant)?;
         Ok(token.map(|token| EntrantLink {
             schema: SCHEMA,
             link: format!("{}/login?token={token}", self.url),

@@ -14,7 +14,11 @@ function offerNewRun(form) {
   const isDuel = () => form.kind.value === "duel";
   const hasCakes = () => !!cakes && !form.cakes.closest("[hidden]");
   const items = (text) => (text ?? "").split(",").map((item) => item.trim()).filter(Boolean);
-  let [bots, cakes, edits, key] = [[], null, 0, null];
+  let bots = [];
+  let cakes = null;
+  // An estimate is dropped if the form has been edited since it was asked for.
+  let edits = 0;
+  let idempotencyKey = null;
 
   const request = () => {
     const typed = [...new FormData(form)].filter(([name, value]) => value.trim() && !byId(name).closest("[hidden]"));
@@ -41,7 +45,7 @@ function offerNewRun(form) {
 
   const estimate = async (delay) => {
     const edit = ++edits;
-    key = null;
+    idempotencyKey = null;
     for (const part of form.querySelectorAll("[data-kind]")) part.hidden = !part.dataset.kind.split(" ").includes(form.kind.value);
     for (const name of ["slices", "values", "games", "precision"]) form[name].disabled = hasCakes();
     form.layout.disabled = !cakes;
@@ -68,7 +72,8 @@ function offerNewRun(form) {
     for (const preset of presets) preset.setAttribute("aria-pressed", preset === chosen);
     if (!chosen) return;
     form.reset();
-    [bots, cakes] = [[], null];
+    bots = [];
+    cakes = null;
     for (const [name, value] of Object.entries(JSON.parse(chosen.dataset.preset))) form[name].value = value;
     estimate(0);
   };
@@ -103,17 +108,17 @@ function offerNewRun(form) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     edits++;
-    // Kept until the next edit, so that trying again after a lost answer makes no second run.
-    key ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+    // The key is kept until the next edit, so that trying again after a lost answer makes no second run.
+    idempotencyKey ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
     try {
-      location.assign((await call("POST", `${API}/runs`, request(), { "Idempotency-Key": key })).page);
+      location.assign((await call("POST", `${API}/runs`, request(), { "Idempotency-Key": idempotencyKey })).page);
     } catch (problem) {
       refuse(problem)?.querySelector("input, select").focus();
     }
   };
   for (const preset of presets) preset.onclick = () => choosePreset(preset);
   // A page that the browser kept must not repeat its run.
-  addEventListener("pageshow", () => (key = null));
+  addEventListener("pageshow", () => (idempotencyKey = null));
   choosePreset(presets[0]);
 }
 

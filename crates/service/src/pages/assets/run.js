@@ -13,7 +13,11 @@ function followRun(id) {
       return refresh();
     }
     const [bar, pace, why] = ["progress", ".pace", ".why"].map((part) => byId("run").querySelector(part));
-    if (bar) [bar.max, bar.value, pace.textContent] = [now.games_planned, now.games, now.text];
+    if (bar) {
+      bar.max = now.games_planned;
+      bar.value = now.games;
+      pace.textContent = now.text;
+    }
     const isStale = now.games !== shownReport.games || !why !== !now.waiting_for || isAway;
     if (isStale && Date.now() - shownReport.at > REPORT_MILLIS) {
       shownReport = { games: now.games, at: Date.now() };
@@ -46,7 +50,8 @@ function offerGames(id) {
   const form = byId("game-form");
   let asked = 0;
   const show = async () => {
-    const [query, turn] = [[...new FormData(form)].filter(([, value]) => value), ++asked];
+    const query = [...new FormData(form)].filter(([, value]) => value);
+    const turn = ++asked;
     const game = await call("GET", `${API}/runs/${id}/replay?${new URLSearchParams(query)}`).catch((problem) => problem);
     if (turn !== asked) return;
     byId("game-error").textContent = game.detail ? sentence(game.detail) : "";
