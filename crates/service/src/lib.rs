@@ -29,6 +29,8 @@ mod server;
 mod startup;
 mod state;
 mod submission;
+#[cfg(test)]
+mod tests;
 mod uploads;
 mod views;
 

@@ -147,6 +147,13 @@ fn each_refusal_is_a_problem_that_names_its_key() {
             "error rate",
         ),
         (json!({"cakes": [[1]], "games": 2}), "games", "leave out"),
+        (json!({"cakes": "cakes.csv"}), "cakes", "opens no file"),
+        (
+            json!({"cakes": [[1]], "cakes-upload": {"upload": "0"}}),
+            "cakes",
+            "not both",
+        ),
+        (json!({"bots": "bots.toml"}), "bots", "expected a sequence"),
     ] {
         let answer = service.call(ADMIN, "POST /runs", request.to_string());
         assert!(answer.refusal(422).contains(cause), "{answer:?}");
@@ -173,6 +180,27 @@ fn each_refusal_is_a_problem_that_names_its_key() {
         );
     }
     assert_eq!(service.get("/runs")["runs"], json!([]));
+}
+
+#[test]
+fn the_document_describes_the_keys_of_a_request_for_a_run() {
+    let document = Service::start(&[]).get("/openapi.json");
+    let schemas = &document["components"]["schemas"];
+    let mut keys = Vec::new();
+    let mut parts = vec![&schemas["Submission"]];
+    while let Some(part) = parts.pop() {
+        if let Some(reference) = part["$ref"].as_str() {
+            parts.push(&schemas[reference.rsplit('/').next().unwrap()]);
+        }
+        parts.extend(part["allOf"].as_array().into_iter().flatten());
+        let properties = part["properties"].as_object().into_iter().flatten();
+        keys.extend(properties.map(|(key, _)| key.as_str()));
+    }
+    let of_grid = "strategies first second slices values shape cakes layout games precision seed regret engine batch-games cost-games";
+    let of_request = "label like reuse duel worst tune bots skip-broken cakes-upload";
+    for key in [words(of_grid), words(of_request)].concat() {
+        assert!(keys.contains(&key), "{key} is not among {keys:?}");
+    }
 }
 
 #[test]

@@ -57,7 +57,8 @@ let refreshes = 0;
 let isAway = false;
 
 async function refresh() {
-  const [url, turn] = [new URL(location), ++refreshes];
+  const turn = ++refreshes;
+  const url = new URL(location);
   url.searchParams.set("live", "true");
   const response = await fetch(url).catch(() => null);
   if ([401, 404].includes(response?.status)) location.reload();
