@@ -1,4 +1,4 @@
-//! Reading the command line of either program.
+//! Reads the command line of either program.
 
 use clap::error::ErrorKind;
 use std::ffi::OsString;
@@ -10,11 +10,7 @@ pub struct Refusal {
     message: String,
 }
 
-/// Like clap's own `parse`, but a bad value gets one line, and a quoted URL loses its password.
-pub fn parse_or_exit<T: clap::Parser>() -> T {
-    parse_from(&Vec::from_iter(std::env::args_os())).unwrap_or_else(|refusal| refusal.exit())
-}
-
+/// Parses as clap does, but a bad value gets one line, and a quoted URL loses its password.
 /// `args` begin with the program's name.
 pub fn parse_from<T: clap::Parser>(args: &[OsString]) -> Result<T, Refusal> {
     T::try_parse_from(args).map_err(|error| {
@@ -45,19 +41,15 @@ pub fn parse_from<T: clap::Parser>(args: &[OsString]) -> Result<T, Refusal> {
 }
 
 impl Refusal {
-    /// Without the usage.
-    pub fn cause(&self) -> String {
-        let lines = self.message.lines().take_while(|line| !line.is_empty());
-        let cause = Vec::from_iter(lines.map(str::trim)).join(" ");
-        cause.trim_start_matches("error: ").to_owned()
-    }
-
-    pub fn exit(&self) -> ! {
-        if !self.error.use_stderr() {
-            self.error.exit();
-        }
-        let _ = std::io::stderr().write_all(self.message.as_bytes());
-        std::process::exit(self.error.exit_code())
+    /// Prints the help or the error, and returns the exit code.
+    pub fn print(&self) -> u8 {
+        // If the stream is closed, there is nowhere left to say so.
+        let _ = if self.error.use_stderr() {
+            std::io::stderr().write_all(self.message.as_bytes())
+        } else {
+            self.error.print().and_then(|()| std::io::stdout().flush())
+        };
+        self.error.exit_code() as u8
     }
 }
 

@@ -6,13 +6,13 @@ use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum LogFormat {
+enum LogFormat {
     Text,
     Json,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub enum LogLevel {
+enum LogLevel {
     Error,
     Warn,
     Info,
@@ -44,12 +44,12 @@ pub struct LogArgs {
 }
 
 impl LogArgs {
-    /// For a service, whose log is read later.
+    /// Starts the log of a service, which is read later.
     pub fn start_with_times(&self) {
         self.start(true);
     }
 
-    /// For a command that someone is watching, and who knows which run it is about.
+    /// Starts the log of a command whose user is watching, and knows which run it is about.
     pub fn start_terse(&self) {
         self.start(false);
     }
@@ -82,8 +82,9 @@ impl LogArgs {
                 .with_filter(filter_fn(|entry| entry.is_event()))
                 .boxed(),
         };
-        // Only our own crates: what a library logs might hold a password.
+        // Only our own crates are heard, because what a library logs might hold a password.
         let ours = Targets::new().with_target("cake_", level);
+        // This fails only if the process has a log already, which it then keeps.
         let _ = tracing_subscriber::registry()
             .with(layer)
             .with(ours)
@@ -97,7 +98,7 @@ impl Write for Stderr {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let mut stderr = io::stderr().lock();
         if stderr.is_terminal() {
-            // Takes the place of a progress bar, which draws itself again below.
+            // The line takes the place of a progress bar, which draws itself again below.
             stderr.write_all(b"\r\x1b[2K")?;
         }
         stderr.write_all(line).map(|()| line.len())

@@ -11,7 +11,7 @@ pub struct CacheMetrics {
 }
 
 impl CacheMetrics {
-    pub fn new(registry: &Registry) -> Self {
+    pub(super) fn new(registry: &Registry) -> Self {
         let counter = |name, help| register(registry, IntCounter::new(name, help));
         let bytes = IntGauge::new(
             "cake_cache_bytes",

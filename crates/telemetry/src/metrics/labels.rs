@@ -1,10 +1,9 @@
 //! Strategies' names as label values, of which there must be a bounded number.
 
 use cake_proto::Player;
-use cake_runner::bots::public_name;
 use std::collections::HashSet;
 
-/// Enough for a class. Pairs grow with its square.
+/// This is enough for a class. The count of pairs grows with its square.
 const MAX_BOTS: usize = 40;
 
 /// Remembers the first bots that it meets; the rest are all `other`.
@@ -14,16 +13,17 @@ pub struct StrategyLabels {
 }
 
 impl StrategyLabels {
-    pub fn of<'a>(&mut self, player: &'a Player) -> &'a str {
-        self.of_name(player.name(), player.is_bot())
+    /// All the bots of a league share one label.
+    pub fn of<'a>(&mut self, player: &'a Player, in_league: bool) -> &'a str {
+        self.of_name(player.public_name(in_league), player.is_bot())
     }
 
-    /// A built-in's label is its family: its name without parameters.
+    /// A bot's `name` comes without its parameters. A built-in strategy's label is its family, which
+    /// is its name without arguments.
     pub fn of_name<'a>(&mut self, name: &'a str, is_bot: bool) -> &'a str {
         if !is_bot {
             return name.split_once(':').map_or(name, |(family, _)| family);
         }
-        let name = public_name(name);
         if !self.bots.contains(name) {
             if self.bots.len() == MAX_BOTS {
                 return "other";
@@ -49,5 +49,15 @@ mod tests {
         assert_eq!(labels.of_name("bot:7", true), "bot:7");
         assert_eq!(labels.of_name("greedy", false), "greedy");
         assert_eq!(labels.of_name("noisy:0.1:lookahead:3", false), "noisy");
+    }
+
+    #[test]
+    fn a_label_tells_neither_parameters_nor_who_is_in_a_league() {
+        let kind = cake_proto::PlayerKind::Function { hash: "ab".into() };
+        let bot = Player::new("mine", kind).with_params(":depth=3".parse().unwrap());
+        let mut labels = StrategyLabels::default();
+        assert_eq!(labels.of(&bot, false), "mine");
+        assert_eq!(labels.of(&bot, true), "(league)");
+        assert_eq!(labels.of(&Player::builtin("greedy"), true), "greedy");
     }
 }

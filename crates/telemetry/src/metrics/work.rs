@@ -4,12 +4,13 @@ use super::cache::CacheMetrics;
 use super::{StrategyLabels, broker_blocked, process_registry, register};
 use cake_proto::{Job, Outcome, Player, Reply, Side};
 use cake_runner::pool::Observer;
+use parking_lot::Mutex;
 use prometheus::proto::MetricFamily;
 use prometheus::{
     CounterVec, Histogram, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry,
     histogram_opts, opts,
 };
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 const SEATS: [&str; 2] = ["first", "second"];
 const BATCH_SECONDS: [f64; 14] = [
@@ -18,8 +19,8 @@ const BATCH_SECONDS: [f64; 14] = [
 
 pub struct WorkerMetrics {
     registry: Registry,
-    /// Held while a batch is counted and during a scrape, which so never sees a strategy's CPU
-    /// time without its games.
+    /// The lock is held while a batch is counted and during a scrape, so that a scrape never sees a
+    /// strategy's CPU time without its games.
     strategies: Mutex<StrategyMetrics>,
     batches: IntCounterVec,
     batch_duration: Histogram,
@@ -35,15 +36,32 @@ pub struct WorkerMetrics {
 
 impl Observer for WorkerMetrics {
     fn pool_started(&self, threads: usize) {
-        self.set_threads(threads);
+        self.threads.set(threads as i64);
     }
 
     fn batch_began(&self) {
-        WorkerMetrics::batch_began(self);
+        self.busy_threads.inc();
     }
 
     fn batch_ended(&self, job: &Job, reply: &Reply) {
-        WorkerMetrics::batch_ended(self, job, reply);
+        self.busy_threads.dec();
+        let outcome = match &reply.outcome {
+            Outcome::Played(played) => {
+                let [a, b] = &job.players;
+                let mut strategies = self.strategies.lock();
+                for (side, players) in played.sides.iter().zip([[a, b], [b, a]]) {
+                    strategies.count(side, players, job.in_league);
+                }
+                "played"
+            }
+            Outcome::Failed(_) => "failed",
+            Outcome::Started | Outcome::Returned | Outcome::Orphaned => {
+                return self.batch_returned();
+            }
+        };
+        self.batches.with_label_values(&[outcome]).inc();
+        self.batch_duration
+            .observe(reply.sample.wall_nanos as f64 / 1e9);
     }
 }
 
@@ -94,40 +112,7 @@ impl WorkerMetrics {
         })
     }
 
-    pub fn set_threads(&self, threads: usize) {
-        self.threads.set(threads as i64);
-    }
-
-    pub fn batch_began(&self) {
-        self.busy_threads.inc();
-    }
-
-    /// Follows each [`WorkerMetrics::batch_began`].
-    pub fn batch_ended(&self, job: &Job, reply: &Reply) {
-        self.busy_threads.dec();
-        let outcome = match &reply.outcome {
-            Outcome::Played(played) => {
-                let [a, b] = &job.players;
-                let mut strategies = self
-                    .strategies
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner);
-                for (side, players) in played.sides.iter().zip([[a, b], [b, a]]) {
-                    strategies.count(side, players);
-                }
-                "played"
-            }
-            Outcome::Failed(_) => "failed",
-            Outcome::Started | Outcome::Returned | Outcome::Orphaned => {
-                return self.batch_returned();
-            }
-        };
-        self.batches.with_label_values(&[outcome]).inc();
-        self.batch_duration
-            .observe(reply.sample.wall_nanos as f64 / 1e9);
-    }
-
-    /// A batch was given back without having begun.
+    /// Counts a batch that was given back without having begun.
     pub fn batch_returned(&self) {
         self.batches.with_label_values(&["returned"]).inc();
     }
@@ -195,8 +180,8 @@ impl StrategyMetrics {
         }
     }
 
-    fn count(&mut self, side: &Side, players: [&Player; 2]) {
-        let pair = players.map(|player| self.labels.of(player));
+    fn count(&mut self, side: &Side, players: [&Player; 2], in_league: bool) {
+        let pair = players.map(|player| self.labels.of(player, in_league));
         self.games.with_label_values(&pair).inc_by(side.tally.games);
         for ((strategy, seat), cost) in pair.into_iter().zip(SEATS).zip(&side.seats) {
             for (engine, timed) in &cost.engines {
@@ -219,7 +204,7 @@ impl StrategyMetrics {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cake_proto::{Cakes, Played, ResourceSample, Ticket, Timed};
+    use cake_proto::{Cakes, JobKind, Played, ResourceSample, Ticket, Timed};
 
     fn side(first_seat_nanos: u64, peak_bytes: u64) -> Side {
         let mut side = Side::default();
@@ -247,12 +232,13 @@ mod tests {
             seed: 1,
             shape: "ring".into(),
             cakes: Cakes::Listed(Vec::new()),
-            players: ["lookahead:3", "dp"].map(|name| Player::Builtin(name.into())),
-            mirrored: true,
+            players: ["lookahead:3", "dp"].map(Player::builtin),
+            kind: JobKind::MirroredGames,
             engine: "auto".into(),
             regret: false,
             cost_games: 4,
             alone: false,
+            in_league: false,
         };
         let metrics = WorkerMetrics::new();
         for outcome in outcomes {
