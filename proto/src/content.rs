@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Small enough not to hold up the jobs and heartbeats that share a connection with it.
+/// A piece is small enough not to hold up the jobs and heartbeats that share a connection with it.
 pub const PIECE_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct ContentId {
 pub struct PieceRequest {
     pub content: ContentId,
     pub offset: u64,
-    /// Names the worker's own queue. With a name in full, a request could fill any queue.
+    /// This number names the worker's own queue. With a name in full, a request could fill any queue.
     pub connection: u64,
 }
 
@@ -30,7 +30,7 @@ pub struct PieceRequest {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
     pub content: ContentId,
-    /// Of the whole content; `None` if the run has no such content.
+    /// The size of the whole content, or `None` if the run has no such content.
     pub size: Option<u64>,
     pub offset: u64,
     pub bytes: Vec<u8>,

@@ -3,7 +3,7 @@
 //! Start with [`Job`], which asks two [`Player`]s for a batch of games, and with its [`Reply`].
 //!
 //! Strategies, shapes, distributions and engines travel by name, so that a new one needs no new
-//! message version. The order of fields and variants is the wire format: see `codec`.
+//! protocol. The order of fields and variants is the wire format: see [`codec`].
 
 #[cfg(feature = "broker")]
 pub mod broker;
@@ -32,7 +32,7 @@ pub use language::Language;
 pub use params::{Params, ParamsError};
 pub use periods::PeriodFactor;
 pub use player::{BotLimits, Player, PlayerKind};
-pub use presence::{Announcement, PRESENCE_PERIOD, Presence, RollCall};
+pub use presence::{Offer, PRESENCE_PERIOD, Presence, RollCall};
 pub use reply::{Outcome, PairedMargins, Played, Reply, Side, WorstRegrets};
 pub use run_list::{ListedRun, RUN_LIST_PERIOD, RunList, RunQueue};
 pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// So a coordinator hears about 100 announcements a second, until the factor is at its largest.
+/// The factor grows by one for this many workers, so a coordinator hears about 100 announcements
+/// a second until the factor is at its largest.
 const WORKERS_A_STEP: usize = 200;
 /// Past this, a worker that has frozen would keep its jobs for over a minute.
 const LARGEST: u32 = 10;
 
-/// By which [`PRESENCE_PERIOD`](crate::PRESENCE_PERIOD) and
+/// The number by which [`PRESENCE_PERIOD`](crate::PRESENCE_PERIOD) and
 /// [`RUN_LIST_PERIOD`](crate::RUN_LIST_PERIOD) are multiplied on a large cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "u32")]

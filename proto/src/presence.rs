@@ -1,72 +1,53 @@
 //! How coordinators and workers find each other.
 //!
-//! These messages are JSON and may only gain fields, so that any two versions can at least
-//! tell each other that they do not match.
+//! These two messages are JSON, so that a program of another protocol can read an
+//! [`Introduction`](crate::codec::Introduction) from them.
 
-use crate::PeriodFactor;
+use crate::{Language, PeriodFactor};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 /// How often a worker announces itself, unless all coordinators allow a [`PeriodFactor`].
 pub const PRESENCE_PERIOD: Duration = Duration::from_secs(2);
 
+/// A worker's announcement to all coordinators: who it is, what it can play, and what it holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Presence {
     pub worker: String,
     pub version: String,
-    pub protocol: u16,
     pub threads: u32,
-    /// Where it takes jobs from. Workers share a queue if they can play the same jobs.
-    pub queue: String,
-    pub engines: Vec<String>,
-    /// The hashes of its process bots.
-    pub bots: Vec<String>,
+    /// All workers with the same offer give the same name here, and share each run's queues.
+    pub group: String,
+    pub offer: Offer,
     /// The batches that it is playing or has waiting, of any run.
     pub held: Vec<u64>,
+    /// The ids of the runs from whose queues it would take more jobs. Those queues must be empty.
+    pub has_room_for: Vec<u64>,
+    /// A worker that has just joined its group wants the run lists now. This number names the
+    /// queue of its connection, to which they are sent.
+    pub wants_run_lists: Option<u64>,
+    /// Its next announcement comes within this many periods.
+    pub period_factor: PeriodFactor,
     /// It takes no more jobs.
     pub leaving: bool,
 }
 
-/// A [`Presence`] with the fields that it has gained. As JSON they are one object.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Announcement {
-    #[serde(flatten)]
-    pub presence: Presence,
-    /// It takes jobs from the queues of a [`RunList`](crate::RunList) too, and fetches the content
-    /// of a [`JobByHash`](crate::JobByHash).
-    pub follows_run_lists: bool,
-    /// It plays searches, gives bots their parameters, and sends [`PairedMargins`](crate::PairedMargins).
-    pub plays_searches: bool,
-    /// It has just joined its group, and wants the run lists now, in this connection's queue.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wants_run_lists: Option<u64>,
-    /// Of the longest time until its next announcement.
-    pub period_factor: PeriodFactor,
-    /// The listed runs from whose queues it would take more jobs, which are therefore empty.
-    pub has_room_for: Vec<u64>,
-    /// The languages of the entries that it plays.
-    pub languages: Vec<String>,
-    /// The hashes of the bots and entries that it takes no jobs of for now, as they did not start.
-    pub suspended: Vec<String>,
+/// What a worker can play.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Offer {
+    /// The engines that its CPU can run, with the best one last.
+    pub engines: Vec<String>,
+    /// The hashes of the bots in its bots file.
+    pub bots: BTreeSet<String>,
+    /// The languages of the entries that it accepts.
+    pub languages: Vec<Language>,
+    /// The hashes of bots and entries that did not start there. It takes no jobs of them for now.
+    pub suspended: BTreeSet<String>,
 }
 
-impl From<Presence> for Announcement {
-    fn from(presence: Presence) -> Self {
-        Announcement {
-            presence,
-            ..Self::default()
-        }
-    }
-}
-
-/// A coordinator's request that all workers announce themselves now.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+/// A coordinator's request that workers announce themselves now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RollCall {
-    pub run: String,
     pub version: String,
-    pub protocol: u16,
 }

@@ -1,19 +1,13 @@
 //! Declaring queues, and taking messages from them.
 
-use super::topology::{self, PRESENCE_EXCHANGE, ROLL_CALL_EXCHANGE};
+use super::topology;
 use super::{BrokerError, Inbox, Link};
 use lapin::Channel;
 
 impl Link {
-    /// From the queue that a group of workers shares.
+    /// Consumes a run's jobs. Their queue may be gone, which closes a channel, so each consumer has
+    /// a channel of its own.
     pub async fn take_jobs(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
-        self.in_time(topology::declare_jobs(&self.channel, queue))
-            .await?;
-        self.consume(&self.channel, queue, prefetch).await
-    }
-
-    /// From a queue of a run's own. It may be gone, which closes a channel, so each has its own.
-    pub async fn take_run_jobs(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
         if queue.len() > topology::LONGEST_NAME {
             return Err(BrokerError::Lost("the queue's name is too long".to_owned()));
         }
@@ -21,30 +15,17 @@ impl Link {
         self.consume(&channel, queue, prefetch).await
     }
 
-    /// Replies sent to `queue`. They have a channel of their own, so that many can be acknowledged at once.
-    pub async fn take_run_results(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
+    /// Makes and consumes a run's results queue. It has a channel of its own, so that many results
+    /// can be acknowledged at once.
+    pub async fn take_results(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
         self.in_time(topology::declare_private(&self.channel, queue))
             .await?;
         let channel = self.in_time(self.connection.create_channel()).await?;
         self.consume(&channel, queue, prefetch).await
     }
 
-    /// Replies sent to `queue`, and workers' announcements.
-    pub async fn take_results(&self, queue: &str, prefetch: u16) -> Result<Inbox, BrokerError> {
-        self.take_private(queue, &[PRESENCE_EXCHANGE], prefetch)
-            .await
-    }
-
-    pub async fn take_roll_calls(&self, connection: u64) -> Result<Inbox, BrokerError> {
-        self.take_private(
-            &topology::worker_queue(connection),
-            &[ROLL_CALL_EXCHANGE],
-            16,
-        )
-        .await
-    }
-
-    /// From a queue that ends with the connection, and gets a copy of all that `exchanges` do.
+    /// Makes and consumes a queue that ends with the connection, and that gets a copy of every
+    /// message sent to `exchanges`.
     pub async fn take_private(
         &self,
         queue: &str,
@@ -67,8 +48,8 @@ impl Link {
     }
 
     /// Unless a worker takes from the queue, it expires if this is not repeated every few seconds.
-    pub async fn declare_run_queue(&self, queue: &str) -> Result<(), BrokerError> {
-        self.in_time(topology::declare_run_jobs(&self.channel, queue))
+    pub async fn declare_jobs_queue(&self, queue: &str) -> Result<(), BrokerError> {
+        self.in_time(topology::declare_jobs(&self.channel, queue))
             .await
     }
 
@@ -94,7 +75,6 @@ impl Link {
         queue: &str,
         prefetch: u16,
     ) -> Result<Inbox, BrokerError> {
-        // For each consumer: quorum queues refuse a limit on the whole channel.
         self.in_time(channel.basic_qos(prefetch, Default::default()))
             .await?;
         let consuming = channel.basic_consume(

@@ -1,5 +1,6 @@
 //! Why the broker cannot be used.
 
+use crate::codec::CodecError;
 use lapin::ErrorKind;
 use lapin::protocol::{AMQPErrorKind, AMQPHardError, AMQPSoftError};
 
@@ -8,8 +9,15 @@ pub enum BrokerError {
     /// A wrong password, vhost or certificate: trying again cannot help.
     #[error("{0}")]
     Refused(String),
+    /// The connection is of no more use, but a new one may work.
     #[error("{0}")]
     Lost(String),
+}
+
+impl From<CodecError> for BrokerError {
+    fn from(error: CodecError) -> Self {
+        BrokerError::Lost(format!("a message cannot be sent: {error}"))
+    }
 }
 
 impl From<lapin::Error> for BrokerError {

@@ -1,35 +1,49 @@
 //! Several addresses of one broker, tried in turn.
 
-use super::{Address, BrokerError, Link};
+use super::{Address, AddressError, BrokerError, Link};
+use backon::ExponentialBuilder;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+/// The pause between losing a connection and the first attempt to make another.
+pub const FIRST_RECONNECT_PAUSE: Duration = Duration::from_millis(250);
+/// The pauses after attempts that fail. They have no jitter, because a worker that is back waits
+/// only as long as the longest pause for its coordinators.
+pub const RECONNECT_PAUSES: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(FIRST_RECONNECT_PAUSE)
+    .with_max_delay(Duration::from_secs(4))
+    .without_max_times();
 
 /// The nodes of one RabbitMQ cluster: at least one.
 #[derive(Clone)]
 pub struct Nodes {
     addresses: Vec<Address>,
-    /// The one after the last that answered, as that is the likeliest to be down.
-    next: usize,
+    /// The attempts so far. Each goes to the next node, as the one that answered last is the
+    /// likeliest to be down when a new connection is needed.
+    attempts: Arc<AtomicUsize>,
 }
 
 impl Nodes {
     /// Takes URLs as [`Address::parse`] does, separated by commas or white space.
-    pub fn parse(urls: &str, authority: Option<&Path>) -> Result<Self, String> {
+    pub fn parse(urls: &str, authority: Option<&Path>) -> Result<Self, AddressError> {
         let addresses = split(urls)
             .into_iter()
             .map(|url| Address::parse(url, authority));
         Ok(Nodes {
             addresses: addresses.collect::<Result<_, _>>()?,
-            next: 0,
+            attempts: Arc::default(),
         })
     }
 
     /// Tries each node once. The error is a refusal if there was one, and else the last.
-    pub async fn connect(&mut self, name: &str) -> Result<Link, BrokerError> {
+    pub async fn connect(&self, name: &str) -> Result<Link, BrokerError> {
         let mut failure = None;
         for _ in 0..self.addresses.len() {
-            let address = &self.addresses[self.next];
-            self.next = (self.next + 1) % self.addresses.len();
+            let attempt = self.attempts.fetch_add(1, Ordering::Relaxed);
+            let address = &self.addresses[attempt % self.addresses.len()];
             match Link::connect(address, name).await {
                 Ok(link) => return Ok(link),
                 Err(_) if matches!(failure, Some(BrokerError::Refused(_))) => {}

@@ -1,7 +1,7 @@
 //! Receiving messages, and settling them.
 
 use super::BrokerError;
-use crate::codec::{self, AnyMessage, CodecError, Message};
+use crate::codec::{CodecError, Message};
 use futures_lite::StreamExt;
 use lapin::Channel;
 use lapin::options::{BasicAckOptions, BasicRejectOptions};
@@ -12,18 +12,10 @@ pub struct Inbox {
     pub(super) channel: Channel,
 }
 
+/// A message as the broker handed it over.
 pub struct Delivery {
     pub message: Result<Message, CodecError>,
-    pub reply_to: Option<String>,
-    pub redelivered: bool,
-    pub receipt: Receipt,
-}
-
-/// A [`Delivery`] of any message.
-#[non_exhaustive]
-pub struct Received {
-    pub message: Result<AnyMessage, CodecError>,
-    pub reply_to: Option<String>,
+    /// The broker had given it to a consumer before, which did not settle it.
     pub redelivered: bool,
     pub receipt: Receipt,
 }
@@ -37,53 +29,24 @@ pub struct Receipt {
 }
 
 impl Inbox {
-    /// `None` once the consumer is cancelled, by us or by the broker. Safe to drop half-way.
-    pub async fn receive(&mut self) -> Result<Option<Received>, BrokerError> {
-        Ok(self
-            .consumer
-            .next()
-            .await
-            .transpose()?
-            .map(|delivery| Received {
-                message: AnyMessage::decode(&delivery.data),
-                reply_to: delivery
-                    .properties
-                    .reply_to()
-                    .as_ref()
-                    .map(ToString::to_string),
-                redelivered: delivery.redelivered,
-                receipt: Receipt {
-                    acker: delivery.acker,
-                    _channel: self.channel.clone(),
-                },
-            }))
+    /// Returns `None` once the consumer is cancelled, by us or by the broker. The future is safe
+    /// to drop half-way.
+    pub async fn receive(&mut self) -> Result<Option<Delivery>, BrokerError> {
+        let delivery = self.consumer.next().await.transpose()?;
+        Ok(delivery.map(|delivery| Delivery {
+            message: Message::decode(&delivery.data),
+            redelivered: delivery.redelivered,
+            receipt: Receipt {
+                acker: delivery.acker,
+                _channel: self.channel.clone(),
+            },
+        }))
     }
 
     /// Like [`Inbox::receive`], for a consumer that is never meant to end.
-    pub async fn expect(&mut self) -> Result<Received, BrokerError> {
+    pub async fn expect(&mut self) -> Result<Delivery, BrokerError> {
         let gone = || BrokerError::Lost("the queue or the connection is gone".to_owned());
         self.receive().await?.ok_or_else(gone)
-    }
-
-    /// Like [`Inbox::receive`], for the messages that every program knows.
-    pub async fn next(&mut self) -> Result<Option<Delivery>, BrokerError> {
-        Ok(self.receive().await?.map(Received::into_delivery))
-    }
-
-    /// Like [`Inbox::next`], for a consumer that is never meant to end.
-    pub async fn expect_next(&mut self) -> Result<Delivery, BrokerError> {
-        self.expect().await.map(Received::into_delivery)
-    }
-}
-
-impl Received {
-    fn into_delivery(self) -> Delivery {
-        Delivery {
-            message: self.message.and_then(codec::narrow),
-            reply_to: self.reply_to,
-            redelivered: self.redelivered,
-            receipt: self.receipt,
-        }
     }
 }
 

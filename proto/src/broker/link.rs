@@ -8,17 +8,18 @@ use std::time::Duration;
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
-/// For a broker that accepts a connection and then says nothing.
+/// A broker may accept a connection and then say nothing.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(8);
-/// For steps that we can do without.
+/// The time allowed for steps that we can do without.
 const BRIEF_WAIT: Duration = Duration::from_secs(1);
 
+/// One connection to one node of the broker. Its clones share that connection.
 #[derive(Clone)]
 pub struct Link {
     pub(super) connection: Arc<Connection>,
-    /// With publisher confirms.
+    /// The broker confirms each message that is sent on this channel.
     pub(super) channel: Channel,
-    /// Without confirms, each of which lapin would keep until it is awaited.
+    /// This channel has no confirms, as lapin would keep each one until it is awaited.
     pub(super) broadcasts: Arc<Mutex<Channel>>,
     pub(super) size_limit: Arc<OnceLock<usize>>,
     alarm: watch::Receiver<Option<String>>,
@@ -80,7 +81,8 @@ impl Link {
 
     /// Calls `on_change` with the reason when an alarm begins, and with `None` when it ends.
     pub async fn watch_alarm(&self, mut on_change: impl FnMut(Option<&str>)) -> ! {
-        let (mut alarm, mut told) = (self.alarm.clone(), None);
+        let mut alarm = self.alarm.clone();
+        let mut told = None;
         while let Ok(now) = alarm
             .wait_for(|now| *now != told)
             .await
@@ -104,7 +106,8 @@ impl Link {
         &self,
         step: impl Future<Output = lapin::Result<T>>,
     ) -> Result<T, BrokerError> {
-        let (mut step, mut alarm) = (std::pin::pin!(step), self.alarm.clone());
+        let mut step = std::pin::pin!(step);
+        let mut alarm = self.alarm.clone();
         loop {
             let is_calm = alarm.borrow_and_update().is_none();
             tokio::select! {

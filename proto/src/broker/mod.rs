@@ -10,16 +10,9 @@ mod link;
 mod publish;
 pub mod topology;
 
-pub use address::Address;
+pub use address::{Address, AddressError};
 pub use error::BrokerError;
-pub use failover::Nodes;
-pub use inbox::{Delivery, Inbox, Receipt, Received};
+pub use failover::{FIRST_RECONNECT_PAUSE, Nodes, RECONNECT_PAUSES};
+pub use inbox::{Delivery, Inbox, Receipt};
 pub use link::Link;
 pub use publish::Sent;
-
-use std::time::Duration;
-
-/// Pauses between attempts to connect, growing to a few seconds.
-pub fn reconnect_pause(failures: u32) -> Duration {
-    Duration::from_millis(250 << failures.min(4))
-}

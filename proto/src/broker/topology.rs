@@ -1,7 +1,6 @@
 //! The exchanges and queues. RabbitMQ refuses to declare one again with other arguments, so
 //! changing an argument here means changing the name too.
 
-use crate::codec::PROTOCOL;
 use lapin::options::{ExchangeDeclareOptions, QueueDeclareOptions};
 use lapin::types::{AMQPValue, FieldTable};
 use lapin::{Channel, ExchangeKind};
@@ -9,25 +8,24 @@ use lapin::{Channel, ExchangeKind};
 pub const PRESENCE_EXCHANGE: &str = "cake.presence";
 pub const ROLL_CALL_EXCHANGE: &str = "cake.roll-call";
 pub const RUN_LIST_EXCHANGE: &str = "cake.runs";
-pub const SET_ASIDE_QUEUE: &str = "cake.set-aside";
+const SET_ASIDE_QUEUE: &str = "cake.set-aside";
 
-/// AMQP's limit, in bytes.
+/// AMQP allows this many bytes in a name.
 pub(super) const LONGEST_NAME: usize = 255;
 
-/// The queue of all workers that can play the same jobs; `abilities` is a name for what they can.
-pub fn jobs_queue(abilities: &str) -> String {
-    format!("cake.jobs.v{PROTOCOL}.{abilities}")
-}
-
-/// Each connection has a new one, so a queue that is gone is gone for good.
+/// Holds one run's results. Each connection makes a new one, so a queue that is gone is gone for
+/// good.
 pub fn results_queue(run: &str, connection: u64) -> String {
     format!("cake.results.{run}.{:08x}", connection as u32)
 }
 
-/// Holds the jobs of one run, for the workers of the queue `group`. Each connection has new ones.
-pub fn run_jobs_queue(group: &str, run: &str, connection: u64, is_quick: bool) -> String {
+/// Holds the jobs of one run, for one group of workers. Each connection makes new ones.
+pub fn jobs_queue(group: &str, run: &str, connection: u64, is_quick: bool) -> String {
     let kind = if is_quick { ".quick" } else { "" };
-    format!("{group}.run-{run}.{:08x}{kind}", connection as u32)
+    format!(
+        "cake.jobs.{group}.run-{run}.{:08x}{kind}",
+        connection as u32
+    )
 }
 
 /// Where a worker hears coordinators.
@@ -100,26 +98,13 @@ pub(super) async fn declare_set_aside(channel: &Channel) -> lapin::Result<()> {
         .map(drop)
 }
 
+/// The queue is classic, so it lives on the coordinator's node and is lost only with the
+/// coordinator's connection. It is durable only because RabbitMQ 4.3 refuses transient queues that
+/// are not exclusive.
 pub(super) async fn declare_jobs(channel: &Channel, queue: &str) -> lapin::Result<()> {
     let arguments = table(&[
-        ("x-queue-type", text("quorum")),
-        // Takes the jobs of abandoned runs with it, once its last worker has left.
-        ("x-expires", AMQPValue::LongInt(120_000)),
-        // Only a backstop, as workers hand a redelivered job back. The default differs by version.
-        ("x-delivery-limit", AMQPValue::LongInt(5)),
-    ]);
-    channel
-        .queue_declare(queue.into(), durable(), setting_aside(arguments))
-        .await
-        .map(drop)
-}
-
-/// Classic, so it lives on the coordinator's node and is lost only with the coordinator's
-/// connection. Durable, as RabbitMQ 4.3 refuses transient queues that are not exclusive.
-pub(super) async fn declare_run_jobs(channel: &Channel, queue: &str) -> lapin::Result<()> {
-    let arguments = table(&[
         ("x-queue-type", text("classic")),
-        // For a coordinator that is killed.
+        // This removes the queues of a coordinator that is killed.
         ("x-expires", AMQPValue::LongInt(15_000)),
     ]);
     channel

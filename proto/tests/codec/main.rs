@@ -1,74 +1,88 @@
-//! The wire format: pinned by messages that a release wrote, and safe on any bytes.
+//! The wire format: pinned by the files in `samples/`, and safe on any bytes.
+//!
+//! After a change to a message, raise `PROTOCOL`, and write the files anew by running these tests
+//! with `CAKE_WRITE_SAMPLES=1`.
 
-mod later;
 mod samples;
 
-use cake_proto::codec::{AnyMessage, CodecError, MAX_MESSAGE_BYTES, Message, decode, encode};
+use cake_proto::codec::{CodecError, Introduction, MAX_MESSAGE_BYTES, Message, PROTOCOL};
 use cake_proto::{Cakes, Job, PIECE_BYTES};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
-fn released(name: &str) -> Vec<u8> {
-    std::fs::read(format!(
-        "{}/tests/codec/v1/{name}.bin",
-        env!("CARGO_MANIFEST_DIR")
-    ))
-    .unwrap()
+const HEADER_BYTES: usize = 7;
+
+fn framed(kind: u8, protocol: u16, body: &[u8]) -> Vec<u8> {
+    [&b"CAKE"[..], &[kind], &protocol.to_be_bytes(), body].concat()
 }
 
 #[test]
-fn a_message_of_each_kind_has_the_bytes_that_were_released() {
+fn a_message_of_each_kind_has_the_bytes_that_are_checked_in() {
     for (name, message) in samples::all() {
-        assert_eq!(decode(&released(name)).unwrap(), message, "{name}");
-        assert_eq!(encode(&message).unwrap(), released(name), "{name}");
+        let path = format!(
+            "{}/tests/codec/samples/{name}.bin",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        let encoded = message.encode().unwrap();
+        if std::env::var_os("CAKE_WRITE_SAMPLES").is_some() {
+            std::fs::write(&path, &encoded).unwrap();
+        }
+        let checked_in = std::fs::read(path).unwrap();
+        assert_eq!(Message::decode(&checked_in), Ok(message), "{name}");
+        assert_eq!(encoded, checked_in, "{name}");
     }
 }
 
 #[test]
 fn a_message_cut_short_or_with_bytes_after_it_is_refused() {
-    for (name, _) in samples::all() {
-        let bytes = released(name);
-        assert!(
-            (0..bytes.len()).all(|length| decode(&bytes[..length]).is_err()),
-            "{name}"
-        );
-        assert!(decode(&[&bytes[..], &[0]].concat()).is_err(), "{name}");
-    }
-}
-
-#[test]
-fn any_version_reads_an_announcement_of_any_other() {
-    let Ok(Message::Presence(presence)) =
-        decode(b"CAKEP\0\x07{\"version\":\"9.0.0\",\"protocol\":7,\"novelty\":[]}")
-    else {
-        panic!("not a presence");
-    };
-    assert_eq!((presence.version.as_str(), presence.protocol), ("9.0.0", 7));
-    assert_eq!(decode(b"CAKEJ\0\x07"), Err(CodecError::Version(7)));
-}
-
-#[test]
-fn each_later_message_is_read_as_it_was_written() {
-    for (name, message) in later::all() {
-        let (bytes, encoded) = (released(name), message.encode().unwrap());
-        assert_eq!(AnyMessage::decode(&bytes).as_ref(), Ok(&message), "{name}");
-        assert_eq!(AnyMessage::decode(&encoded), Ok(message), "{name}");
-        // JSON may gain fields.
-        assert!(encoded == bytes || b"PLD".contains(&bytes[4]), "{name}");
-    }
-}
-
-#[test]
-fn the_first_releases_messages_need_none_of_the_later_fields() {
     for (name, message) in samples::all() {
-        let (widened, is_json) = match message {
-            Message::Presence(presence) => (AnyMessage::Announcement(presence.into()), true),
-            Message::Reply(reply) => (AnyMessage::Reply(Box::new((*reply).into())), false),
-            _ => continue,
+        let bytes = message.encode().unwrap();
+        for length in 0..bytes.len() {
+            assert!(Message::decode(&bytes[..length]).is_err(), "{name}");
+        }
+        let longer = [&bytes[..], &[0]].concat();
+        assert!(Message::decode(&longer).is_err(), "{name}");
+    }
+}
+
+#[test]
+fn every_message_of_another_protocol_is_refused_with_its_number() {
+    for (name, message) in samples::all() {
+        let bytes = message.encode().unwrap();
+        let foreign = framed(bytes[4], PROTOCOL + 1, &bytes[HEADER_BYTES..]);
+        let Err(CodecError::OtherProtocol { protocol, sender }) = Message::decode(&foreign) else {
+            panic!("{name} was not refused");
         };
-        assert!(is_json || widened.encode() == Ok(released(name)), "{name}");
-        assert_eq!(AnyMessage::decode(&released(name)), Ok(widened), "{name}");
+        let introduces = matches!(message, Message::Presence(_) | Message::RollCall(_));
+        assert_eq!((protocol, sender.is_some()), (PROTOCOL + 1, introduces));
+    }
+}
+
+#[test]
+fn a_worker_of_another_protocol_is_named_whatever_else_it_says() {
+    let body = br#"{"worker":"ann","version":"9.0.0","threads":"many","wants_run_lists":3}"#;
+    let sender = Introduction {
+        version: "9.0.0".into(),
+        worker: Some("ann".into()),
+        wants_run_lists: Some(3),
+    };
+    let refusal = CodecError::OtherProtocol {
+        protocol: 7,
+        sender: Some(sender),
+    };
+    assert_eq!(Message::decode(&framed(b'P', 7, body)), Err(refusal));
+}
+
+#[test]
+fn a_presence_and_a_roll_call_tell_any_reader_of_json_their_protocol() {
+    for (name, message) in samples::all() {
+        if matches!(message, Message::Presence(_) | Message::RollCall(_)) {
+            let bytes = message.encode().unwrap();
+            let body: serde_json::Value = serde_json::from_slice(&bytes[HEADER_BYTES..]).unwrap();
+            assert_eq!(body["protocol"], PROTOCOL, "{name}");
+            assert_eq!(body["version"], "0.1.0", "{name}");
+        }
     }
 }
 
@@ -76,7 +90,7 @@ fn the_first_releases_messages_need_none_of_the_later_fields() {
 fn a_request_for_any_offset_gets_at_most_a_piece() {
     let whole = vec![1; PIECE_BYTES + 3];
     let offsets = [0, PIECE_BYTES as u64, whole.len() as u64 + 1, u64::MAX];
-    let sizes = offsets.map(|offset| later::request(offset).answer(Some(&whole)).bytes.len());
+    let sizes = offsets.map(|offset| samples::request(offset).answer(Some(&whole)).bytes.len());
     assert_eq!(sizes, [PIECE_BYTES, 3, 0, 0]);
 }
 
@@ -85,27 +99,23 @@ fn the_size_limit_holds_both_ways_and_leaves_room_for_the_largest_job() {
     let job = |slices| {
         Message::Job(Box::new(Job {
             cakes: Cakes::Listed(vec![vec![-100_000_000_000; slices]]),
-            ..samples::job(4 << 20)
+            ..samples::listed_job()
         }))
     };
-    assert!(decode(&encode(&job(500_000)).unwrap()) == Ok(job(500_000)));
+    assert!(Message::decode(&job(500_000).encode().unwrap()) == Ok(job(500_000)));
     assert!(matches!(
-        encode(&job(2_000_000)),
+        job(2_000_000).encode(),
         Err(CodecError::TooLarge(_))
     ));
     assert!(matches!(
-        decode(&vec![0; MAX_MESSAGE_BYTES + 1]),
+        Message::decode(&vec![0; MAX_MESSAGE_BYTES + 1]),
         Err(CodecError::TooLarge(_))
     ));
 }
 
 fn check_round_trip(bytes: &[u8]) {
-    if let Ok(message) = decode(bytes) {
-        assert_eq!(decode(&encode(&message).unwrap()), Ok(message));
-    }
-    if let Ok(message) = AnyMessage::decode(bytes) {
-        let bytes = message.encode().unwrap();
-        assert_eq!(AnyMessage::decode(&bytes).unwrap().encode(), Ok(bytes));
+    if let Ok(message) = Message::decode(bytes) {
+        assert_eq!(Message::decode(&message.encode().unwrap()), Ok(message));
     }
 }
 
@@ -113,16 +123,15 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn arbitrary_bytes_are_refused_or_round_trip(kind in prop::sample::select(&b"JRPCLDHQB"[..]), body: Vec<u8>) {
+    fn arbitrary_bytes_are_refused_or_round_trip(kind in prop::sample::select(&b"JRPCLQBE"[..]), body: Vec<u8>) {
         check_round_trip(&body);
-        check_round_trip(&[&b"CAKE"[..], &[kind, 0, 1], &body].concat());
+        check_round_trip(&framed(kind, PROTOCOL, &body));
     }
 
     #[test]
     fn mutated_messages_are_refused_or_round_trip(changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
-        let released = samples::all().into_iter().map(|(_, message)| encode(&message));
-        for bytes in released.chain(later::all().iter().map(|(_, message)| message.encode())) {
-            let mut bytes = bytes.unwrap();
+        for (_, message) in samples::all() {
+            let mut bytes = message.encode().unwrap();
             for (place, byte) in &changes {
                 *place.get_mut(&mut bytes) = *byte;
             }
