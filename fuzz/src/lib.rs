@@ -2,9 +2,9 @@
 
 mod messages;
 
-use cake_experiment::league::Rules;
-use cake_experiment::league::live::read_people;
-use cake_runner::bots::entry::HandIn;
+use cake_league::Rules;
+use cake_league::live::read_people;
+use cake_runner::bots::entry::Content;
 use cake_runner::bots::reply::{self, BatchReply, Output};
 use std::collections::HashSet;
 use std::path::{Component, Path};
@@ -27,12 +27,12 @@ fn source(bytes: &[u8]) -> bool {
 }
 
 fn hand_in(name: &str, bytes: &[u8]) -> bool {
-    let Ok(read) = HandIn::from_bytes(name, bytes.into()) else {
+    let Ok(read) = Content::from_upload(name, bytes.into()) else {
         return false;
     };
-    if let HandIn::Entry(bundle) = &read {
+    if let Content::Bundle(bundle) = &read {
         assert_eq!(
-            HandIn::from_bytes(name, read.bytes().clone()).as_ref(),
+            Content::from_upload(name, read.bytes().clone()).as_ref(),
             Ok(&read)
         );
         let paths = HashSet::<&str>::from_iter(bundle.files().map(|(path, _)| path));

@@ -1,35 +1,36 @@
 //! A message that decodes can be sent on, and put to its use.
 
-use cake_proto::codec::AnyMessage;
+use cake_proto::codec::Message;
 use cake_proto::{Cakes, Job, Outcome, PIECE_BYTES, Player};
+use cake_runner::Interrupt;
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
 use std::sync::Arc;
 
 pub fn check(bytes: &[u8]) -> bool {
-    let Ok(message) = AnyMessage::decode(bytes) else {
+    let Ok(message) = Message::decode(bytes) else {
         return false;
     };
     let encoded = message.encode().expect("a message that is small enough");
-    let again = AnyMessage::decode(&encoded).and_then(|message| message.encode());
+    let again = Message::decode(&encoded).and_then(|message| message.encode());
     assert_eq!(again, Ok(encoded));
     match message {
-        AnyMessage::Job(job) => play(&job),
-        AnyMessage::JobByHash(job) => {
-            assert!(job.needs().len() <= 2);
-            play(&job.job);
-        }
-        AnyMessage::Reply(detailed) => {
-            for details in &detailed.details {
-                let mut merged = details.clone();
-                merged.merge(details);
-                assert!(merged.findings.cakes.len() <= details.findings.cakes.len());
-            }
-            let Outcome::Played(played) = detailed.reply.outcome else {
+        Message::Job(job) => play(&job),
+        Message::Reply(reply) => {
+            let Outcome::Played(played) = reply.outcome else {
                 return true;
             };
-            let (games, sides) = (detailed.reply.ticket.games, played.sides.into_iter());
+            for side in &played.sides {
+                let mut worst_regrets = side.worst_regrets;
+                worst_regrets.merge(&side.worst_regrets);
+                assert_eq!(worst_regrets.seats, side.worst_regrets.seats);
+                let mut findings = side.findings.clone();
+                findings.merge(&side.findings);
+                assert!(findings.cakes.len() <= side.findings.cakes.len());
+            }
+            let games = reply.ticket.games;
+            let sides = played.sides.into_iter();
             for mut tally in sides
                 .map(|side| side.tally)
                 .filter(|tally| tally.fits(games.clone()))
@@ -41,7 +42,7 @@ pub fn check(bytes: &[u8]) -> bool {
                 }
             }
         }
-        AnyMessage::PieceRequest(request) => {
+        Message::PieceRequest(request) => {
             assert!(request.answer(Some(bytes)).bytes.len() <= PIECE_BYTES);
         }
         _ => {}
@@ -49,15 +50,16 @@ pub fn check(bytes: &[u8]) -> bool {
     true
 }
 
-/// Only a job's first games, and only if they are quick. No program can start, as none is declared.
+/// Plays only a job's first games, and only if they are quick. No program can start, as none is declared.
 fn play(job: &Job) {
-    let is_slow = |player: &Player| player.name().to_lowercase().contains("mcts");
+    assert!(job.needs().len() <= 2);
+    let is_slow = |player: &Player| player.name.to_lowercase().contains("mcts");
     if job.players.iter().any(is_slow) || matches!(job.cakes, Cakes::Generated { slices: 40.., .. })
     {
         return;
     }
     let mut runner = Runner::new(Identity::new(1), Arc::new(BotRegistry::empty()));
-    match runner.play(job, &|| true).outcome {
+    match runner.play(job, &Interrupt::when(&|| true)).outcome {
         Outcome::Played(played) => {
             let games = job.ticket.games.start..job.ticket.games.start + played.games();
             assert!(

@@ -2,9 +2,10 @@
 //! tens of seconds of CPU time.
 
 use crate::support::*;
-use cake_proto::{Cakes, Job, Outcome};
+use cake_proto::{Cakes, Job, JobKind, Outcome};
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
+use cake_runner::{AbandonFlag, Interrupt};
 use cake_tests::{PATIENCE, Sandbox, wait_until};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,20 +18,16 @@ fn abandon<T>(
     under_way: impl FnOnce() -> T,
 ) -> T {
     let flag = Arc::new(AtomicBool::new(false));
-    let theirs = flag.clone();
-    let playing =
-        std::thread::spawn(move || new_runner().play_until_abandoned(&job, &|| false, &theirs));
+    let theirs = AbandonFlag::new(&flag);
+    let playing = std::thread::spawn(move || new_runner().play(&job, &Interrupt::only_by(&theirs)));
     let seen = under_way();
     flag.store(true, Ordering::Relaxed);
     wait_until("the game to be dropped", PATIENCE / 2, || {
         playing.is_finished()
     });
-    let detailed = playing.join().unwrap();
-    assert!(detailed.reply.sample.cpu_nanos < 10_000_000_000);
-    assert_eq!(
-        (detailed.reply.outcome, detailed.details),
-        (Outcome::Returned, vec![])
-    );
+    let reply = playing.join().unwrap();
+    assert!(reply.sample.cpu_nanos < 10_000_000_000);
+    assert_eq!(reply.outcome, Outcome::Returned);
     seen
 }
 
@@ -58,7 +55,7 @@ fn a_program_is_killed_on_the_mirror_side() {
         "[bots.a]\ncommand = ['sh', '-c', '{script}']\nmove_wall_seconds = 120"
     ));
     let job = Job {
-        mirrored: true,
+        kind: JobKind::MirroredGames,
         cakes: Cakes::Listed(vec![vec![1, 2]]),
         ..job(&registry_of(&sandbox), ["a", "greedy"], 0..1)
     };
@@ -101,9 +98,7 @@ fn a_dropped_game_neither_ends_nor_lengthens_a_streak_of_timeouts() {
     play(&mut arena, &quick(0..4)).unwrap();
     let _ = std::fs::remove_file(sandbox.path().join("pids"));
     let mut slow = quick(4..5);
-    if let cake_proto::Player::Process { limits, .. } = &mut slow.players[0] {
-        limits.move_wall_millis = 120_000;
-    }
+    slow.players[0].limits_mut().unwrap().move_wall_millis = 120_000;
     let theirs = registry.clone();
     abandon(
         || Runner::new(Identity::new(1), theirs),

@@ -218,7 +218,7 @@ fn a_function_follows_a_game_in_which_its_move_was_overruled() {
         "",
     );
     let registry = registry_of(&sandbox);
-    let mut bot = contestant(&registry.player("mine").unwrap().unwrap(), &registry, 1).unwrap();
+    let mut bot = contestant(&player(&registry, "mine"), &registry, 1).unwrap();
     let cake = [1; 8];
     let mut referee = Referee::new(&cake, Shape::Row);
     bot.begin(&cake, Shape::Row, 0, Seat::First);

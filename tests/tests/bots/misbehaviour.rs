@@ -2,7 +2,8 @@
 
 use crate::support::*;
 use cake_proto::records::{self, Reason};
-use cake_proto::{Cakes, Player};
+use cake_proto::{Cakes, PlayerKind};
+use cake_runner::Interrupt;
 use cake_runner::bots::{Arena, BotError};
 use cake_runner::matchup::Matchup;
 
@@ -249,8 +250,8 @@ fn a_batch_stops_when_told_after_one_game() {
     let registry = registry_of(&sandbox);
     let job = job(&registry, ["py-greedy", "greedy"], 5..1_000);
     let result = Arena::new(registry).play(&Matchup {
-        should_stop: &|| true,
-        ..matchup(&job)
+        interrupt: Interrupt::when(&|| true),
+        ..Matchup::of(&job)
     });
     assert!(result.unwrap().side.tally.fits(5..6));
 }
@@ -306,9 +307,7 @@ fn absurd_limits_in_a_job_are_refused() {
     let registry = registry_of(&sandbox);
     for bot in ["py-greedy", "wasm-minimax"] {
         let mut job = job(&registry, [bot, "greedy"], 0..1);
-        if let Player::Process { limits, .. } | Player::Wasm { limits, .. } = &mut job.players[0] {
-            limits.memory_bytes = u64::MAX;
-        }
+        job.players[0].limits_mut().unwrap().memory_bytes = u64::MAX;
         let outcome = play(&mut Arena::new(registry.clone()), &job);
         assert!(
             matches!(outcome, Err(BotError::Unplayable(cause)) if cause.contains("memory_mib"))
@@ -340,4 +339,29 @@ fn a_bot_stopped_along_with_its_worker_forfeits_nothing() {
     }
     assert!(matches!(playing.join().unwrap(), Err(BotError::Missing(_))));
     wait_for_deaths(&pids);
+}
+
+#[test]
+fn a_job_cannot_start_a_command_by_calling_it_another_kind() {
+    let sandbox = classroom("");
+    let registry = registry_of(&sandbox);
+    let mut job = job(&registry, ["py-greedy", "greedy"], 0..1);
+    let hash = job.players[0].bot_hash().unwrap().to_owned();
+    let limits = job.players[0].limits().unwrap();
+    for kind in [
+        PlayerKind::Bundle {
+            hash: hash.clone(),
+            language: cake_proto::Language::Python,
+            limits,
+        },
+        PlayerKind::Module {
+            hash: hash.clone(),
+            limits,
+        },
+        PlayerKind::Function { hash },
+    ] {
+        job.players[0].kind = kind;
+        let outcome = play(&mut Arena::new(registry.clone()), &job);
+        assert!(matches!(outcome, Err(BotError::Missing(_))), "{outcome:?}");
+    }
 }

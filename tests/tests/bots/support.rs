@@ -1,7 +1,8 @@
-use cake_proto::{Cakes, Job, Player, Ticket};
-use cake_runner::bots::{Arena, BotError, BotRegistry};
+use cake_proto::{Cakes, Job, JobKind, Player, Ticket};
+use cake_runner::bots::entry::Content;
+use cake_runner::bots::{Arena, BotError, BotRegistry, Trust};
 use cake_runner::identity::Identity;
-use cake_runner::matchup::{Matchup, MatchupResult};
+use cake_runner::matchup::{Matchup, PlayedSide};
 use cake_runner::runner::Runner;
 use cake_tests::{Output, PATIENCE, Sandbox, repo_root, wait_for, wait_until};
 use serde_json::Value;
@@ -49,7 +50,7 @@ pub fn add_script(sandbox: &Sandbox, name: &str, source: &str, keys: &str) {
 
 /// Declares a `choose` function as a bot of the bots file, where it can have limits and leave files.
 pub fn add_function(sandbox: &Sandbox, name: &str, source: &str, keys: &str) {
-    let launcher = repo_root().join("runner/src/bots/launchers/launcher.py");
+    let launcher = repo_root().join("crates/runner/src/bots/launchers/launcher.py");
     let command = [
         PYTHON.trim(),
         launcher.to_str().unwrap(),
@@ -79,8 +80,24 @@ pub fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
 }
 
+/// The classroom's bots file, with the modules that it names.
 pub fn registry_of(sandbox: &Sandbox) -> Arc<BotRegistry> {
-    Arc::new(BotRegistry::open(sandbox.path().join("bots.toml")).unwrap())
+    let registry = BotRegistry::open(sandbox.path().join("bots.toml")).unwrap();
+    for name in registry.names() {
+        let bot = registry.player(&name).unwrap();
+        if let Some(module) = bot.ok().and_then(|bot| bot.module) {
+            registry.add_content(Content::Module(module), Trust::SandboxOnly);
+        }
+    }
+    Arc::new(registry)
+}
+
+/// The registry's bot of this name, or else the built-in strategy.
+pub fn player(registry: &BotRegistry, name: &str) -> Player {
+    match registry.player(name) {
+        Some(bot) => bot.unwrap().player,
+        None => Player::builtin(name),
+    }
 }
 
 pub fn runner_of(sandbox: &Sandbox) -> Runner {
@@ -103,30 +120,18 @@ pub fn job(registry: &BotRegistry, players: [&str; 2], games: Range<u64>) -> Job
             slices: 8,
             values: "uniform:100..200".into(),
         },
-        players: players.map(|name| {
-            registry
-                .player(name)
-                .map_or(Player::Builtin(name.into()), Result::unwrap)
-        }),
-        mirrored: false,
+        players: players.map(|name| player(registry, name)),
+        kind: JobKind::Games,
         engine: "auto".into(),
         regret: false,
         cost_games: 0,
         alone: false,
+        in_league: false,
     }
 }
 
-pub fn matchup(job: &Job) -> Matchup<'_> {
-    Matchup {
-        job,
-        players: job.players.each_ref(),
-        games: job.ticket.games.clone(),
-        should_stop: &|| false,
-    }
-}
-
-pub fn play(arena: &mut Arena, job: &Job) -> Result<MatchupResult, BotError> {
-    arena.play(&matchup(job))
+pub fn play(arena: &mut Arena, job: &Job) -> Result<PlayedSide, BotError> {
+    arena.play(&Matchup::of(job))
 }
 
 pub fn counts<const N: usize>(by_reason: [(&str, u64); N]) -> BTreeMap<String, u64> {

@@ -100,10 +100,10 @@ fn a_command_that_would_leave_the_copy_does_not_play_another_version() {
         &format!("[bots.bot]\ncommand = ['sh', '-c', {script:?}]\nfiles = ['greedy.py']"),
     );
     let registry = registry_of(&sandbox);
-    let bot = registry.player("bot").unwrap().unwrap();
+    let bot = player(&registry, "bot");
     try_start(&bot, &registry).unwrap();
     append(&sandbox, "greedy.py", "# version 2");
-    let error = try_start(&bot, &registry).unwrap_err();
+    let error = try_start(&bot, &registry).unwrap_err().to_string();
     assert!(error.contains("greedy.py changed last"), "{error}");
 }
 
@@ -369,7 +369,9 @@ fn a_run_without_fingerprints_is_reused_with_a_doubt_that_names_its_programs() {
         .games(1);
     let plan = grid.resolve(&mut resolver).unwrap();
     let mut released = plan.clone();
-    released.fingerprints.clear();
+    for origin in released.origins.values_mut() {
+        origin.fingerprint = None;
+    }
     let run = Run::create(&store, released, &resolver, Default::default()).unwrap();
     let id = run.key().id.clone();
     run.play(&Executor::threads(1).unwrap(), &StopToken::new(), |_| ())

@@ -2,8 +2,9 @@
 
 use crate::support::*;
 use cake_proto::{Cakes, Tally};
-use cake_runner::bots::{Arena, try_start};
+use cake_runner::bots::{Arena, BotError, try_start};
 use cake_runner::builtin;
+use cake_runner::matchup::Matchup;
 use cake_tests::{Output, Sandbox};
 use std::ops::Range;
 
@@ -78,7 +79,9 @@ fn a_module_that_cannot_play_says_why_before_any_game() {
     ] {
         let sandbox = with_module(&fields, "move_fuel = 1000");
         let registry = registry_of(&sandbox);
-        let error = try_start(&registry.player("module").unwrap().unwrap(), &registry).unwrap_err();
+        let error = try_start(&player(&registry, "module"), &registry)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(expected), "{error}");
     }
 }
@@ -99,7 +102,9 @@ fn each_import_gets_its_own_fix() {
     ] {
         let sandbox = with_module(&format!("(import {import})"), "");
         let registry = registry_of(&sandbox);
-        let error = try_start(&registry.player("module").unwrap().unwrap(), &registry).unwrap_err();
+        let error = try_start(&player(&registry, "module"), &registry)
+            .unwrap_err()
+            .to_string();
         assert!(
             error.contains(fix) && error.contains("WASI") == import.contains("wasi"),
             "{error}"
@@ -110,7 +115,7 @@ fn each_import_gets_its_own_fix() {
 #[test]
 fn an_empty_path_breaks_only_its_own_bot() {
     let registry = registry_of(&classroom("[bots.blank]\nwasm = ''"));
-    let error = registry.player("blank").unwrap().unwrap_err();
+    let error = registry.player("blank").unwrap().unwrap_err().to_string();
     assert!(error.contains("`wasm` is empty"), "{error}");
     assert!(registry.player("py-greedy").unwrap().is_ok());
 }
@@ -216,7 +221,18 @@ fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
             });
         assert_eq!(
             play(&mut arena, &bots).unwrap().side.tally,
-            builtin::play(&matchup(&twin)).unwrap().side.tally
+            builtin::play(&Matchup::of(&twin)).unwrap().side.tally
         );
     }
+}
+
+#[test]
+fn a_module_plays_only_while_the_registry_has_its_bytes() {
+    let sandbox = with_module(&left_after(""), "");
+    let registry = registry_of(&sandbox);
+    let job = job(&registry, ["module", "greedy"], 0..2);
+    let mut arena = Arena::new(registry.clone());
+    assert_eq!(play(&mut arena, &job).unwrap().side.tally.games, 2);
+    registry.remove_content(job.players[0].bot_hash().unwrap());
+    assert!(matches!(play(&mut arena, &job), Err(BotError::Missing(_))));
 }

@@ -3,7 +3,7 @@
 use super::contestant::{BotError, Fault};
 use cake_game::{Game, Position, Referee, Seat, Shape};
 
-/// Of all the cakes that are played at once.
+/// The most slices that the cakes which are played at once may have together.
 pub const MOST_SLICES: usize = 1 << 16;
 
 /// A move that is due in one of the games.

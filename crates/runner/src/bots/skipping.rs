@@ -80,7 +80,7 @@ pub struct SkippingWasm {
     seat: Seat,
     run_seed: u64,
     identity: String,
-    /// With the number of slices that it holds for.
+    /// A number of slices, and whether the bot failed all its trials on cakes of that size.
     failed_trials: Option<(usize, bool)>,
     has_reduced_fuel: bool,
 }

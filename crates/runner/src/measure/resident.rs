@@ -12,7 +12,7 @@ pub struct PeakMemory {
 }
 
 impl PeakMemory {
-    /// Of this process.
+    /// This process's peak resident memory.
     pub fn bytes(&mut self) -> u64 {
         self.last.take_if(|(read, _)| read.elapsed() > FRESH);
         self.last

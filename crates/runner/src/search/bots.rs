@@ -132,7 +132,7 @@ impl<'a> AnyPlayers<'a> {
         self.error.map_or(Ok(self.forfeit), Err)
     }
 
-    /// Also returns the strategy's first forfeit. After an error there are no games.
+    /// Returns the games, and the strategy's first forfeit. After an error there are no games.
     fn play(
         &mut self,
         first: u64,

@@ -137,7 +137,7 @@ fn a_replay_that_differs_is_an_error() {
         &games,
     )
     .unwrap_err();
-    assert!(error.contains("game 4"), "{error}");
+    assert!(error.to_string().contains("game 4"), "{error}");
 }
 
 #[test]

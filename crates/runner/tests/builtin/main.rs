@@ -3,10 +3,10 @@
 mod costs;
 mod results;
 
-use cake_proto::{Cakes, Job, Player, Ticket};
-use cake_runner::builtin;
-use cake_runner::matchup::{Matchup, MatchupResult};
+use cake_proto::{Cakes, Job, JobKind, Player, Ticket};
+use cake_runner::matchup::{Matchup, PlayedSide};
 use cake_runner::measure::CountingAllocator;
+use cake_runner::{Interrupt, JobError, builtin};
 use std::ops::Range;
 
 #[global_allocator]
@@ -33,24 +33,23 @@ fn job(players: [&str; 2], games: Range<u64>) -> Job {
         seed: 1,
         shape: "ring".to_owned(),
         cakes: uniform(32),
-        players: players.map(|name| Player::Builtin(name.to_owned())),
-        mirrored: false,
+        players: players.map(Player::builtin),
+        kind: JobKind::Games,
         engine: "auto".to_owned(),
         regret: false,
         cost_games: 0,
         alone: false,
+        in_league: false,
     }
 }
 
-fn play_until(job: &Job, should_stop: &dyn Fn() -> bool) -> Result<MatchupResult, String> {
+fn play_until(job: &Job, should_stop: &dyn Fn() -> bool) -> Result<PlayedSide, JobError> {
     builtin::play(&Matchup {
-        job,
-        players: job.players.each_ref(),
-        games: job.ticket.games.clone(),
-        should_stop,
+        interrupt: Interrupt::when(should_stop),
+        ..Matchup::of(job)
     })
 }
 
-fn play(job: &Job) -> MatchupResult {
+fn play(job: &Job) -> PlayedSide {
     play_until(job, &|| false).unwrap()
 }

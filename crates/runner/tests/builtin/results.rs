@@ -1,6 +1,6 @@
 use crate::{PAPER, job, play, play_until, uniform};
 use cake_game::{Engine, Shape, solve};
-use cake_proto::{Cakes, Job, Tally};
+use cake_proto::{Cakes, Job, JobKind, Tally};
 
 fn on_every_engine(job: &Job) -> Tally {
     let plain = play(&Job {
@@ -32,7 +32,7 @@ fn the_tally_is_the_same_on_every_engine_and_however_it_is_cut() {
     ] {
         let job = |games| Job {
             regret: true,
-            mirrored: true,
+            kind: JobKind::MirroredGames,
             ..job(players, games)
         };
         let mut merged = Tally::default();
@@ -54,7 +54,7 @@ fn listed_cakes_may_differ_in_size_and_weight() {
     let listed = Job {
         cakes: Cakes::Listed(cakes.clone()),
         regret: true,
-        mirrored: true,
+        kind: JobKind::MirroredGames,
         ..job(["random", "dp"], 40..140)
     };
     let tally = on_every_engine(&listed);
@@ -79,7 +79,7 @@ fn a_mirrored_job_reports_each_games_points() {
     let result = play(&Job {
         cakes,
         shape: "row".to_owned(),
-        mirrored: true,
+        kind: JobKind::MirroredGames,
         ..job(["greedy"; 2], 0..3)
     });
     assert_eq!(result.half_points, [2, 1, 0]);
@@ -172,7 +172,7 @@ fn a_job_that_makes_no_sense_is_refused() {
             "past the limit",
         ),
     ] {
-        let error = play_until(&job, &|| false).err().unwrap();
+        let error = play_until(&job, &|| false).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

@@ -15,7 +15,7 @@ pub fn is_litter(name: &str) -> bool {
         || is_one_of(name, "__MACOSX __pycache__ Thumbs.db desktop.ini Icon\r")
 }
 
-/// Of a file or a folder within a hand-in.
+/// Whether a file or a folder within a hand-in is left out unread.
 pub fn is_clutter(name: &str, is_beside_venv_marker: bool) -> bool {
     is_litter(name)
         || name == VENV_MARKER

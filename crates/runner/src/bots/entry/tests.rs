@@ -1,6 +1,6 @@
 use super::files::{MAX_BYTES, MAX_FILES};
 use super::*;
-use cake_proto::Language;
+use crate::bots::content_hash;
 use proptest::prelude::*;
 use std::io::{Cursor, Write};
 use std::os::unix::fs::symlink;

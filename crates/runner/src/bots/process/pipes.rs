@@ -19,7 +19,7 @@ pub struct Pipes {
     /// What it has printed that has not been taken for an answer.
     pub output: Vec<u8>,
     pub has_closed_stdout: bool,
-    /// In this move.
+    /// How much the bot has written to stderr in this move.
     pub stderr_bytes: usize,
     stderr_tail: Vec<u8>,
     buffer: Box<[u8; 8192]>,

@@ -70,7 +70,7 @@ pub fn number(line: &[u8]) -> Option<i64> {
     str::from_utf8(line).ok()?.parse().ok()
 }
 
-/// For a message.
+/// The beginning of a bot's output, in a form that is fit for a message.
 pub fn beginning_of(output: &[u8]) -> String {
     quoted(&String::from_utf8_lossy(output.trim_ascii()))
 }
@@ -130,7 +130,7 @@ pub fn describe_error(cause: &str) -> String {
         .collect()
 }
 
-/// Of an answer in a batch that is no whole number.
+/// Describes an answer in a batch that is no whole number.
 pub fn describe_answer(answer: &Value) -> String {
     let advice = match answer {
         Value::Null => {

@@ -282,7 +282,7 @@ impl Running {
         self.forfeit_alive(reason, detail)
     }
 
-    /// For a bot that can go on to its next game.
+    /// A forfeit that leaves the bot running, as it can go on to its next game.
     pub fn forfeit_alive(&mut self, reason: Reason, detail: String) -> Fault {
         Fault::Forfeit(Forfeit {
             reason,
@@ -313,7 +313,7 @@ impl Running {
         self.usage
     }
 
-    /// As last measured.
+    /// What the bot had used when it was last measured.
     pub fn usage(&self) -> Usage {
         self.usage
     }

@@ -18,7 +18,7 @@ pub struct Width {
     slices: usize,
 }
 
-/// Of the lines of the games under way.
+/// How long the bot has taken to answer the lines of the games under way.
 #[derive(Clone, Copy, Default)]
 pub struct LineTimes {
     pub total: Duration,

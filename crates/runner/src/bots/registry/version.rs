@@ -18,7 +18,7 @@ pub struct Version {
     folder: PathBuf,
     snapshot: OnceLock<Arc<Snapshot>>,
     in_place: Arc<Launch>,
-    /// Once there is one, it is always the right one.
+    /// The launch from a copy of the files. Once there is one, it is always the right one.
     from_copy: Mutex<Option<Arc<Launch>>>,
 }
 

@@ -37,7 +37,7 @@ pub(super) fn is_enforceable() -> bool {
     system::probe().is_ok()
 }
 
-/// For tests: the newest version of Landlock to use. 0 makes [`check`] fail, yet unconfines nothing.
+/// Tests set this variable to the newest version of Landlock to use. 0 makes [`check`] fail, yet unconfines nothing.
 const ABI_CAP: &str = "CAKE_LANDLOCK_ABI";
 
 fn abi_cap() -> u8 {

@@ -210,7 +210,7 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
     })
 }
 
-/// With three pipes and no environment. Spawn it on this thread.
+/// A command with a supervisor, three pipes and no environment. Spawn it on this thread.
 fn supervised(program: &OsStr, folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(program);
     command

@@ -2,13 +2,20 @@
 
 use crate::support::*;
 use cake_game::{CakeKind, Engine, GameRegret, Seat, Shape, Spec, seat_seed};
-use cake_proto::{Details, Job, NotableGame};
-use cake_runner::runner::Play;
-use std::sync::Arc;
+use cake_proto::{Job, JobKind, NotableGame, Outcome, Side, WorstRegrets};
+use cake_runner::Interrupt;
+use cake_runner::runner::{Play, Runner};
 
 const GAMES: u64 = 70;
 
-/// Worked out game by game, without the runner.
+fn sides(runner: &mut Runner, job: &Job) -> Vec<Side> {
+    match runner.play(job, &Interrupt::never()).outcome {
+        Outcome::Played(played) => played.sides,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// The worst games, worked out game by game, without the runner.
 fn expected(players: [&str; 2]) -> [Option<NotableGame>; 2] {
     let kind = CakeKind::new(Shape::Ring, 8, "uniform:100..200".parse().unwrap()).unwrap();
     let [mut first, mut second] = players.map(|name| name.parse::<Spec>().unwrap().build());
@@ -40,24 +47,20 @@ fn each_seat_gets_its_own_worst_game() {
         .map(|engine| ("greedy", engine));
     for (greedy, engine) in engines.chain([("py-greedy", Engine::Auto)]) {
         for other in ["random", "minimax"] {
-            let mut merged = [Details::default(), Details::default()];
+            let mut merged = [WorstRegrets::default(); 2];
             for games in [33..GAMES, 0..1, 1..33] {
                 let job = Job {
                     regret: true,
-                    mirrored: true,
+                    kind: JobKind::MirroredGames,
                     engine: engine.to_string(),
                     ..job(&registry, [greedy, other], games)
                 };
-                let details = runner
-                    .play_until_abandoned(&job, &|| false, &Arc::default())
-                    .details;
-                merged
-                    .iter_mut()
-                    .zip(&details)
-                    .for_each(|(all, part)| all.merge(part));
+                for (all, side) in merged.iter_mut().zip(sides(&mut runner, &job)) {
+                    all.merge(&side.worst_regrets);
+                }
             }
             assert_eq!(
-                merged.map(|details| (details.regret_games, details.worst_regret)),
+                merged.map(|worst| (worst.games, worst.seats)),
                 [["greedy", other], [other, "greedy"]].map(|players| (GAMES, expected(players))),
                 "{greedy} against {other} on {engine}"
             );
@@ -69,9 +72,9 @@ fn each_seat_gets_its_own_worst_game() {
 fn forfeited_games_and_runs_without_regret_have_no_worst_game() {
     let sandbox = with_module(&left_after("unreachable"), "");
     let mut job = job(&registry_of(&sandbox), ["module", "greedy"], 0..3);
-    for (regret, expected) in [(false, vec![]), (true, vec![Details::default()])] {
+    for regret in [false, true] {
         job.regret = regret;
-        let detailed = runner_of(&sandbox).play_until_abandoned(&job, &|| false, &Arc::default());
-        assert_eq!(detailed.details, expected);
+        let sides = sides(&mut runner_of(&sandbox), &job);
+        assert_eq!(sides[0].worst_regrets, WorstRegrets::default());
     }
 }
