@@ -1,9 +1,10 @@
 //! A message that decodes can be sent on, and put to its use.
 
 use cake_proto::codec::Message;
-use cake_proto::{Cakes, Job, Outcome, PIECE_BYTES, Player};
+use cake_proto::{Cakes, Job, Outcome, PIECE_BYTES, Piece, Player, PlayerKind};
 use cake_runner::Interrupt;
-use cake_runner::bots::BotRegistry;
+use cake_runner::bots::entry::Content;
+use cake_runner::bots::{BotRegistry, StartError, Trust, try_start};
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
 use std::sync::Arc;
@@ -45,9 +46,29 @@ pub fn check(bytes: &[u8]) -> bool {
         Message::PieceRequest(request) => {
             assert!(request.answer(Some(bytes)).bytes.len() <= PIECE_BYTES);
         }
+        Message::Piece(piece) => take_content(piece),
         _ => {}
     }
     true
+}
+
+/// Takes a piece for the whole of its content. A module is started too, with little fuel.
+fn take_content(piece: Piece) {
+    let Ok(content) = Content::of_kind(piece.content.kind, piece.bytes.into()) else {
+        return;
+    };
+    let mut player = content.player("fetched");
+    assert_eq!(player.content(), Some(content.id()));
+    if let PlayerKind::Module { limits, .. } = &mut player.kind {
+        limits.move_fuel = 10_000;
+        let registry = Arc::new(BotRegistry::empty());
+        registry.add_content(content, Trust::SandboxOnly);
+        let started = try_start(&player, &registry);
+        assert!(
+            !matches!(started, Err(StartError::Machine(_))),
+            "{started:?}"
+        );
+    }
 }
 
 /// Plays only a job's first games, and only if they are quick. No program can start, as none is declared.

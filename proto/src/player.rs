@@ -52,6 +52,9 @@ pub struct BotLimits {
 }
 
 impl Player {
+    /// The [public name](Self::public_name) of every bot of a league.
+    pub const LEAGUE_BOT_NAME: &str = "(league)";
+
     /// A player without parameters.
     pub fn new(name: impl Into<String>, kind: PlayerKind) -> Player {
         Player {
@@ -151,7 +154,7 @@ impl Player {
     /// parameters count as one, and so do all bots of a league.
     pub fn public_name(&self, in_league: bool) -> &str {
         if in_league && self.is_bot() {
-            "(league)"
+            Player::LEAGUE_BOT_NAME
         } else {
             &self.name
         }
