@@ -10,7 +10,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-pub fn upload(connection: &Connection, bot: &Path) -> Result<(EntrantView, u32)> {
+pub fn upload(connection: &Connection, bot: &Path) -> Result<(EntrantView, UploadView)> {
     let (name, bytes) = read(bot)?;
     let request = Request::post(&["league", "people", "me", "uploads"]).query("name", Some(name));
     let sent: UploadView = connection.json(&request.body(bytes))?;
@@ -20,11 +20,11 @@ pub fn upload(connection: &Connection, bot: &Path) -> Result<(EntrantView, u32)>
         sent.time
     );
     let is_checked =
-        |upload: &UploadView| upload.number == sent.number && upload.check != Check::Waiting;
+        |upload: &&UploadView| upload.number == sent.number && upload.check != Check::Waiting;
     loop {
         let entrant: EntrantView = connection.json(&Request::get(&["league", "people", "me"]))?;
-        if entrant.uploads.iter().any(is_checked) {
-            return Ok((entrant, sent.number));
+        if let Some(checked) = entrant.uploads.iter().find(is_checked).cloned() {
+            return Ok((entrant, checked));
         }
         std::thread::sleep(PAUSE);
     }

@@ -4,7 +4,7 @@ use crate::api::{Charts, LONGEST_PAGE, RunPage, TokenRequest};
 use crate::connection::Connection;
 use crate::request::Request;
 use crate::{following, league, submitting};
-use cake_experiment::league::live::EntrantView;
+use cake_experiment::league::live::{EntrantView, UploadView};
 use cake_experiment::record::Status;
 use cake_experiment::runs::{ErrorKind, Hold, Order, Result, Runs, RunsError, StartedRun};
 use cake_experiment::tokens::{NewToken, Revoked, Role, TokenList};
@@ -45,8 +45,8 @@ impl HttpRuns {
     }
 
     /// Hands a bot in to the service's league, and waits until it has been checked. It returns the
-    /// entrant's state then, and the number of this upload.
-    pub fn upload_to_league(&self, bot: &Path) -> Result<(EntrantView, u32)> {
+    /// entrant's state then, and this upload with its verdict.
+    pub fn upload_to_league(&self, bot: &Path) -> Result<(EntrantView, UploadView)> {
         league::upload(&self.connection, bot)
     }
 

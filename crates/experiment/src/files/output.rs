@@ -35,34 +35,42 @@ impl OutputFile {
         }
     }
 
-    pub fn write(&self, text: &str) -> Result<()> {
-        self.stream(|out| out.write_all(text.as_bytes()).map_err(RunsError::Write))
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    /// Lets `work` write the contents in pieces. The file takes them only if all goes well.
-    /// `work` reports its writer's errors as [`RunsError::Write`].
-    pub fn stream(&self, work: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        self.replace(work).map_err(|error| match error {
-            RunsError::Write(cause) => RunsError::WriteFile {
-                path: self.path.clone(),
-                cause,
-            },
-            other => other,
+    pub fn write(&self, text: &str) -> Result<()> {
+        self.stream(|out| {
+            out.write_all(text.as_bytes())
+                .map_err(|cause| self.failure(cause))
         })
     }
 
-    fn replace(&self, work: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    /// Lets `work` write the contents in pieces. The file takes them only if all goes well.
+    /// `work` passes its writer's errors through [`Self::failure`].
+    pub fn stream<E: From<RunsError>>(
+        &self,
+        work: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let failure = |cause| E::from(self.failure(cause));
         let fill = |file: &mut File| {
             let mut out = BufWriter::new(file);
             work(&mut out)?;
-            out.flush().map_err(RunsError::Write)
+            out.flush().map_err(failure)
         };
-        match Replacement::of(&self.path).map_err(RunsError::Write)? {
+        match Replacement::of(&self.path).map_err(failure)? {
             Some(mut replacement) => {
                 fill(replacement.draft())?;
-                replacement.finish().map_err(RunsError::Write)
+                replacement.finish().map_err(failure)
             }
-            None => fill(&mut File::create(&self.path).map_err(RunsError::Write)?),
+            None => fill(&mut File::create(&self.path).map_err(failure)?),
+        }
+    }
+
+    pub fn failure(&self, cause: io::Error) -> RunsError {
+        RunsError::WriteFile {
+            path: self.path.clone(),
+            cause,
         }
     }
 }

@@ -1,8 +1,7 @@
 //! `Runs` on a store of this machine.
 
 use super::interface::{Hold, Runs};
-use super::started::{GameCount, StartedRun};
-use crate::advice;
+use super::started::StartedRun;
 use crate::change::{self, Change};
 use crate::dry_run::DryRun;
 use crate::earlier::EarlierRun;
@@ -208,13 +207,7 @@ fn playable(run: Run<'_>, executor: Arc<Executor>, stop: StopToken) -> StartedRu
     let is_duel = run.plan().duel().is_some();
     let games = run.summary().games_done;
     StartedRun::new(id, is_duel, games, move |tell| {
-        let outcome = run.play(&executor, &stop, |progress| {
-            tell(GameCount {
-                done: progress.done,
-                planned: progress.planned,
-                waiting_for: progress.waiting_for.as_ref().and_then(advice::for_wait),
-            })
-        });
+        let outcome = run.play(&executor, &stop, |progress| tell(progress.into()));
         match outcome {
             Ok(Outcome::Complete) => Ok(()),
             Ok(Outcome::Failed(cause)) => Err(Ending::Failed(cause)),

@@ -5,6 +5,7 @@
 
 mod interface;
 mod local;
+mod meter;
 mod started;
 
 pub use crate::error::{Ending, ErrorKind, Refusal, Result, RunsError};
@@ -13,4 +14,5 @@ pub use crate::place::{CheckedPlace, Place};
 pub use crate::store_choice::StoreChoice;
 pub use interface::{Hold, Runs};
 pub use local::LocalRuns;
-pub use started::{GameCount, ServedRun, StartedRun, Update};
+pub use meter::{GameCount, ProgressMeter, Update};
+pub use started::{ServedRun, StartedRun};
