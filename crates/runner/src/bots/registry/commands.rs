@@ -35,13 +35,13 @@ pub struct BotsFile {
     /// The path is absolute.
     file: Option<PathBuf>,
     /// It is never locked while files are read, as the other two are.
-    contents: Mutex<Contents>,
+    known: Mutex<KnownBots>,
     hasher: Mutex<Hasher>,
     snapshots: Mutex<Snapshots>,
 }
 
 #[derive(Default)]
-struct Contents {
+struct KnownBots {
     declared: BTreeMap<String, Declaration>,
     /// The versions of each command, by its name.
     histories: BTreeMap<String, History>,
@@ -80,7 +80,7 @@ impl BotsFile {
         let Some(path) = &self.file else { return };
         let read = read_declarations(path);
         let file_error = read.as_ref().err().cloned();
-        let earlier = std::mem::replace(&mut self.contents.lock().file_error, file_error.clone());
+        let earlier = std::mem::replace(&mut self.known.lock().file_error, file_error.clone());
         if let Some(error) = file_error.filter(|file_error| earlier.as_ref() != Some(file_error)) {
             tracing::warn!(
                 error = error.to_string(),
@@ -96,31 +96,29 @@ impl BotsFile {
     }
 
     fn log_changes(&self) {
-        let contents = &mut *self.contents.lock();
-        contents
+        let known = &mut *self.known.lock();
+        known
             .logged
-            .retain(|bot, _| contents.histories.contains_key(bot));
-        for (bot, history) in
-            (contents.histories.iter()).filter(|(_, history)| history.is_settled())
-        {
+            .retain(|bot, _| known.histories.contains_key(bot));
+        for (bot, history) in (known.histories.iter()).filter(|(_, history)| history.is_settled()) {
             let offer = history
                 .current()
                 .clone()
                 .map_err(NotOffered::Files)
                 .and_then(|version| can_run(&version.program).map(|()| version.hash.clone()));
             match &offer {
-                _ if contents.logged.get(bot) == Some(&offer) => {}
+                _ if known.logged.get(bot) == Some(&offer) => {}
                 Ok(hash) => tracing::info!(bot, hash, "offering a bot"),
                 Err(error) => tracing::warn!(bot, error = error.to_string(), "cannot offer a bot"),
             }
-            contents.logged.insert(bot.clone(), offer);
+            known.logged.insert(bot.clone(), offer);
         }
     }
 
     /// Hashes the bots anew: those given, or else those known.
     fn rehash(&self, declared: Option<BTreeMap<String, Declaration>>) {
         let mut hasher = self.hasher.lock();
-        let declared = declared.unwrap_or_else(|| self.contents.lock().declared.clone());
+        let declared = declared.unwrap_or_else(|| self.known.lock().declared.clone());
         let found: Vec<_> = programs(&declared)
             .map(|(name, program)| {
                 let listing = hasher.list(self.folder(), program);
@@ -128,8 +126,8 @@ impl BotsFile {
                 (name, program, listing.map(version))
             })
             .collect();
-        let contents = &mut *self.contents.lock();
-        let mut earlier = std::mem::take(&mut contents.histories);
+        let known = &mut *self.known.lock();
+        let mut earlier = std::mem::take(&mut known.histories);
         for (name, program, found) in found {
             // Only what the file still declares may be started.
             let history = match earlier
@@ -142,14 +140,14 @@ impl BotsFile {
                 }
                 None => History::new(program, found),
             };
-            contents.histories.insert(name.clone(), history);
+            known.histories.insert(name.clone(), history);
         }
-        contents.declared = declared;
+        known.declared = declared;
     }
 
     fn offered(&self, suspended: &[String]) -> Vec<Arc<Version>> {
-        let contents = self.contents.lock();
-        let versions = contents.histories.values().flat_map(History::offered);
+        let known = self.known.lock();
+        let versions = known.histories.values().flat_map(History::offered);
         versions
             .filter(|version| !suspended.contains(&version.hash))
             .filter(|version| can_run(&version.program).is_ok())
@@ -168,15 +166,15 @@ impl BotsFile {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.contents.lock().declared.keys().cloned().collect()
+        self.known.lock().declared.keys().cloned().collect()
     }
 
     pub fn bot(&self, name: &str) -> Option<Result<DeclaredBot, BotFilesError>> {
-        let mut contents = self.contents.lock();
-        let Declaration { source, limits } = contents.declared.get(name)?.clone();
-        contents.asked_for.insert(name.to_owned());
-        let version = contents.histories.get(name).map(History::current).cloned();
-        drop(contents);
+        let mut known = self.known.lock();
+        let Declaration { source, limits } = known.declared.get(name)?.clone();
+        known.asked_for.insert(name.to_owned());
+        let version = known.histories.get(name).map(History::current).cloned();
+        drop(known);
         Some(match source {
             Source::Wasm(path) if path.is_empty() => Err(BotFilesError::NoModulePath),
             Source::Wasm(path) => {
@@ -204,7 +202,7 @@ impl BotsFile {
     }
 
     pub fn fingerprints(&self) -> BTreeMap<String, String> {
-        let declared = self.contents.lock().declared.clone();
+        let declared = self.known.lock().declared.clone();
         let bots_file = self.path().unwrap_or(Path::new(""));
         fingerprint::of_all(bots_file, programs(&declared), &mut self.hasher.lock())
     }
@@ -212,7 +210,7 @@ impl BotsFile {
     /// The version with this hash, as last seen. Bots may share one, and then `name` decides, or
     /// else the sandbox is preferred.
     pub fn version(&self, name: &str, hash: &str) -> Result<Arc<Version>, BotError> {
-        let histories = &mut self.contents.lock().histories;
+        let histories = &mut self.known.lock().histories;
         let now = Instant::now();
         let named = (histories.get_mut(name)).and_then(|history| history.use_version(hash, now));
         let found = named.or_else(|| {
@@ -247,19 +245,20 @@ impl BotsFile {
     /// One bot may write among the files of another that is started later.
     fn keep_those_asked_for(&self) {
         let versions: Vec<Arc<Version>> = {
-            let contents = self.contents.lock();
-            let current = |name| contents.histories.get(name)?.current().clone().ok();
-            contents.asked_for.iter().filter_map(current).collect()
+            let known = self.known.lock();
+            let current = |name| known.histories.get(name)?.current().clone().ok();
+            known.asked_for.iter().filter_map(current).collect()
         };
         versions
             .iter()
             .for_each(|version| version.keep(&self.snapshots));
-        self.contents.lock().asked_for.clear();
+        self.known.lock().asked_for.clear();
     }
 
     pub fn verify(&self, name: &str, hash: &str) -> Result<(), BotError> {
-        let known = self.version(name, hash);
-        if !known.is_ok_and(|version| version.has_copy() || version.change(&self.hasher).is_none())
+        let last_seen = self.version(name, hash);
+        if !last_seen
+            .is_ok_and(|version| version.has_copy() || version.change(&self.hasher).is_none())
         {
             self.rehash(None);
             self.recover(name, hash);
@@ -269,10 +268,10 @@ impl BotsFile {
     }
 
     fn recover(&self, name: &str, hash: &str) -> Option<()> {
-        let current = self.contents.lock().histories.get(name)?.current().clone();
+        let current = self.known.lock().histories.get(name)?.current().clone();
         let version = Arc::new(current.ok()?.before_additions(hash)?);
         version.keep(&self.snapshots);
-        (self.contents.lock().histories.get_mut(name)?).retire(version, Instant::now());
+        (self.known.lock().histories.get_mut(name)?).retire(version, Instant::now());
         Some(())
     }
 
