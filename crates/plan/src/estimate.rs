@@ -6,6 +6,7 @@ use cake_proto::{Outcome, Player};
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
+use cake_runner::{AbandonFlag, Interrupt};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,9 +14,9 @@ use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 const SAMPLED_CELLS: usize = 64;
-/// Starting more of them would leave no time for games.
+/// Starting more programs than this would leave no time for games.
 const SAMPLED_PROGRAMS: usize = 8;
-/// Shared among the sampled cells. A slow game may overrun it, and is waited for until the deadline.
+/// The sampled cells share this time. A slow game may overrun it, and is waited for until the deadline.
 const BUDGET: Duration = Duration::from_millis(500);
 const DEADLINE: Duration = Duration::from_secs(2);
 /// A quicker batch is mostly set-up, and says little of a game.
@@ -24,10 +25,10 @@ const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 #[derive(Clone, Debug)]
 pub struct Estimate {
-    /// For each cell, on one thread of this machine.
+    /// The time of each cell's game on one thread of this machine.
     pub seconds_a_game: Vec<f64>,
     pub sampled_games: u64,
-    /// A cell's first game did not end in time, so that cell counts only the time waited for it.
+    /// Whether a cell's first game did not end in time, so that the cell counts only the time waited for it.
     pub is_lower_bound: bool,
 }
 
@@ -107,9 +108,9 @@ fn has_bot(cell: &Cell) -> bool {
     cell.players.iter().any(|player| player.is_bot())
 }
 
-/// The cheapest first, so that a slow game holds up no others.
+/// Chooses the cells to sample. The cheapest come first, so that a slow game holds up no others.
 fn chosen_cells(plan: &Plan, formulas: &[f64]) -> Vec<usize> {
-    // A golden-ratio sequence, which no period of the grid can line up with.
+    // This is a golden-ratio sequence, which no period of the grid can line up with.
     let spread =
         |turn: usize| ((turn as f64 * GOLDEN_RATIO).fract() * formulas.len() as f64) as usize;
     let mut cells: Vec<usize> = match formulas.len() {
@@ -119,9 +120,12 @@ fn chosen_cells(plan: &Plan, formulas: &[f64]) -> Vec<usize> {
     let mut programs = HashSet::new();
     cells.retain(|&cell| {
         let players = plan.cell(cell).players.into_iter();
-        let is_program = |player: &&Player| matches!(player, Player::Process { .. });
         let mut with_these = programs.clone();
-        with_these.extend(players.filter(is_program).map(Player::name));
+        with_these.extend(
+            players
+                .filter(|player| player.is_process())
+                .map(Player::to_string),
+        );
         let fits = with_these.len() <= SAMPLED_PROGRAMS;
         if fits {
             programs = with_these;
@@ -135,13 +139,15 @@ fn chosen_cells(plan: &Plan, formulas: &[f64]) -> Vec<usize> {
 impl Sample {
     /// A single move cannot be interrupted, so the sample is played on a thread that nobody waits for.
     fn play(jobs: Jobs, registry: Arc<BotRegistry>, cells: Vec<usize>) -> Result<Sample> {
-        let ((report, steps), is_over) = (channel(), Arc::new(AtomicBool::new(false)));
-        let abandon = is_over.clone();
+        let (report, steps) = channel();
+        let is_over = Arc::new(AtomicBool::new(false));
+        let abandon = AbandonFlag::new(&is_over);
         std::thread::Builder::new()
             .spawn(move || play(&jobs, registry, &cells, &report, &abandon))
             .map_err(EstimateError::Thread)?;
-        let (deadline, mut sample, mut playing) =
-            (Instant::now() + DEADLINE, Sample::default(), None);
+        let deadline = Instant::now() + DEADLINE;
+        let mut sample = Sample::default();
+        let mut playing = None;
         let outcome = loop {
             match steps.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(Step::Began { cell, at }) => playing = Some((cell, at)),
@@ -176,11 +182,12 @@ fn play(
     registry: Arc<BotRegistry>,
     cells: &[usize],
     report: &Sender<Step>,
-    abandon: &Arc<AtomicBool>,
+    abandon: &AbandonFlag,
 ) {
     let mut runner = Runner::new(Identity::new(1), registry);
     for &cell in cells {
-        let (planned, mut began) = (jobs.plan().cell(cell), Instant::now());
+        let planned = jobs.plan().cell(cell);
+        let mut began = Instant::now();
         if report.send(Step::Began { cell, at: began }).is_err() {
             return;
         }
@@ -189,9 +196,11 @@ fn play(
         for (round, size) in [1].into_iter().chain(sizes).enumerate() {
             let is_spent = move || began.elapsed() > BUDGET / cells.len() as u32;
             let games = jobs.fitting(cell, 0..planned.games.min(size));
-            let reply = runner
-                .play_until_abandoned(&jobs.job(0, cell, games.clone()), &is_spent, abandon)
-                .reply;
+            let interrupt = Interrupt {
+                should_stop: &is_spent,
+                abandon: abandon.clone(),
+            };
+            let reply = runner.play(&jobs.job(0, cell, games.clone()), &interrupt);
             // A bot may wait, which takes no CPU.
             let nanos = if has_bot(&planned) {
                 reply.sample.wall_nanos

@@ -5,14 +5,16 @@ use super::{Problem, Situation, Verdict};
 use crate::players::NamedBot;
 use cake_game::Seat;
 use cake_proto::records::{self, Reason};
-use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_proto::{Cakes, Job, JobKind, Player, PlayerKind, Ticket};
+use cake_runner::bots::entry::Content;
 use cake_runner::bots::{self, Arena, BotError, BotRegistry, Contestant, Forfeit};
 use cake_runner::matchup::Matchup;
+use std::fmt::Display;
 use std::sync::Arc;
 
-/// Each costs a restart, and more would mostly say the same.
+/// Each forfeit costs a restart, and more would mostly say the same.
 const MAX_FORFEITS: usize = 4;
-/// In each seat.
+/// The bot plays this many games at once in each seat.
 const BATCHED_GAMES: usize = 10;
 const OPPONENT: &str = "random";
 
@@ -21,6 +23,7 @@ const NOT_REPEATED: &str = "is declared deterministic, yet moved differently whe
 const SHARED_STATE: &str = "moves differently when it plays many games at once, as it does in a run; \
     keep what belongs to one game in `turn.notes`, not in global variables";
 
+/// Examines one bot, whose files `registry` must hold.
 pub fn verdict(named: &NamedBot, registry: &Arc<BotRegistry>, trials: &Trials) -> Verdict {
     let bot = &named.bot;
     let mut verdict = Verdict {
@@ -63,7 +66,7 @@ fn problem(
     }
 }
 
-fn cannot_start(when: &str, cause: &str) -> Problem {
+fn cannot_start(when: &str, cause: impl Display) -> Problem {
     problem("start", format!("cannot start{when}: {cause}"), None)
 }
 
@@ -93,15 +96,13 @@ struct Examination<'a> {
 impl Examination<'_> {
     fn run(mut self) {
         if let Err(cause) = bots::try_start(self.bot, self.registry) {
-            return self.verdict.problems.push(cannot_start("", &cause));
+            return self.verdict.problems.push(cannot_start("", cause));
         }
         if let Err(cause) = bots::try_start(self.bot, self.registry) {
             let when = " a second time, and a run starts it many times";
-            self.verdict.problems.push(cannot_start(when, &cause));
+            self.verdict.problems.push(cannot_start(when, cause));
         } else if let Err(error) = self.play() {
-            self.verdict
-                .problems
-                .push(cannot_start(" again", &error.to_string()));
+            self.verdict.problems.push(cannot_start(" again", error));
         }
         if let Some(change) = self.registry.change(self.bot) {
             let detail = format!(
@@ -109,7 +110,13 @@ impl Examination<'_> {
             );
             self.verdict.warnings.push(problem("files", detail, None));
         }
-        if let Some(detail) = bots::module_warning(self.bot) {
+        let content = self
+            .bot
+            .bot_hash()
+            .and_then(|hash| self.registry.content(hash));
+        if let Some(Content::Module(module)) = content
+            && let Some(detail) = module.warning()
+        {
             self.verdict
                 .warnings
                 .push(problem("constructors", detail, None));
@@ -120,14 +127,14 @@ impl Examination<'_> {
         let contestant = |player| bots::contestant(player, self.registry, self.trials.seed);
         Ok(Pair([
             contestant(self.bot)?,
-            contestant(&Player::Builtin(OPPONENT.to_owned()))?,
+            contestant(&Player::builtin(OPPONENT))?,
         ]))
     }
 
     fn is_deterministic(&self) -> bool {
         matches!(
-            self.bot,
-            Player::Process {
+            self.bot.kind,
+            PlayerKind::Command {
                 deterministic: true,
                 ..
             }
@@ -135,7 +142,9 @@ impl Examination<'_> {
     }
 
     fn play(&mut self) -> Result<(), BotError> {
-        let (mut pair, mut played, mut forfeits) = (self.pair()?, Vec::new(), 0);
+        let mut pair = self.pair()?;
+        let mut played = Vec::new();
+        let mut forfeits = 0;
         for trial in self.trials.iter() {
             let (moves, forfeit) = pair.play(&trial)?;
             self.verdict.games += 1;
@@ -159,7 +168,8 @@ impl Examination<'_> {
     }
 
     fn add_forfeit(&mut self, forfeit: Forfeit, position: Situation) {
-        let (problems, reason) = (&mut self.verdict.problems, forfeit.reason.name());
+        let problems = &mut self.verdict.problems;
+        let reason = forfeit.reason.name();
         if problems.iter().all(|known| known.reason != reason) {
             problems.push(Problem {
                 stderr_tail: forfeit.stderr_tail,
@@ -234,7 +244,7 @@ impl Examination<'_> {
         let Some(&Trial { shape, seat, .. }) = trials.first() else {
             return Ok(Vec::new());
         };
-        let mut players = [self.bot.clone(), Player::Builtin(OPPONENT.to_owned())];
+        let mut players = [self.bot.clone(), Player::builtin(OPPONENT)];
         players.rotate_left(seat.index());
         let job = Job {
             ticket: Ticket {
@@ -248,20 +258,14 @@ impl Examination<'_> {
             shape: shape.to_string(),
             cakes: Cakes::Listed(trials.iter().map(|trial| trial.cake.clone()).collect()),
             players,
-            mirrored: false,
+            kind: JobKind::Games,
             engine: "auto".to_owned(),
             regret: false,
             cost_games: 0,
             alone: false,
+            in_league: false,
         };
-        let side = arena
-            .play(&Matchup {
-                job: &job,
-                players: job.players.each_ref(),
-                games: job.ticket.games.clone(),
-                should_stop: &|| false,
-            })?
-            .side;
+        let side = arena.play(&Matchup::of(&job))?.side;
         // Only the first forfeit comes with its story.
         let mut first = side.tally.forfeits[seat.index()].first.clone();
         let endings = records::read(&side.records).flatten().map(|record| {

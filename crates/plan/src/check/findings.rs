@@ -4,18 +4,19 @@ use super::Verdict;
 use crate::text::escape::printable;
 use std::fmt::{Debug, Write};
 
-/// Of a list in a position. JSON has them all.
+/// The most items that are shown of a list in a position. The JSON has them all.
 const MOST_SHOWN: usize = 200;
 
 impl Verdict {
-    /// Its problems and warnings, each with its position and stderr. Empty if there are none.
+    /// The problems and warnings, each with its position and stderr. It is empty if there are none.
     pub fn findings(&self) -> String {
         let problems = self
             .problems
             .iter()
             .map(|problem| (problem.reason, problem));
         let warnings = self.warnings.iter().map(|warning| ("warning", warning));
-        let (name, mut text) = (printable(&self.bot), String::new());
+        let name = printable(&self.bot);
+        let mut text = String::new();
         for (label, problem) in problems.chain(warnings) {
             // A compiler's errors take several lines.
             let detail: Vec<String> = problem.detail.lines().map(printable).collect();

@@ -16,25 +16,26 @@ use std::sync::{Arc, mpsc};
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
     pub bot: String,
-    /// Of a hand-in.
+    /// What people call the bot, if it was handed in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub display_name: Option<String>,
-    /// `None` if its files cannot be read.
+    /// This is `None` if the bot's files cannot be read.
     pub bot_hash: Option<String>,
     pub ok: bool,
     pub games: usize,
-    /// The first of each reason.
+    /// The first problem of each reason.
     pub problems: Vec<Problem>,
-    /// What does not keep it from passing.
+    /// The findings that do not keep the bot from passing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Problem {
-    /// A forfeit's reason, `start` or `nondeterministic`; of a warning, `files`, `state` or `constructors`.
+    /// A problem has a forfeit's reason, `start` or `nondeterministic`. A warning has `files`,
+    /// `state` or `constructors`.
     pub reason: &'static str,
-    /// Worded to follow the bot's name.
+    /// This is worded to follow the bot's name.
     pub detail: String,
     pub stderr_tail: String,
     pub position: Option<Situation>,
@@ -58,12 +59,14 @@ pub fn examine(
     threads: usize,
     mut on_verdict: impl FnMut(&Verdict),
 ) -> Vec<Verdict> {
-    let (next, (sender, receiver)) = (&AtomicUsize::new(0), mpsc::channel());
+    let next = &AtomicUsize::new(0);
+    let (sender, receiver) = mpsc::channel();
     let mut verdicts: Vec<(usize, Verdict)> = std::thread::scope(|scope| {
         for sender in vec![sender; threads.max(1).min(bots.len())] {
             scope.spawn(move || {
                 let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                 for place in places.take_while(|&place| place < bots.len()) {
+                    // The receiver outlives every thread.
                     let _ =
                         sender.send((place, examination::verdict(&bots[place], registry, trials)));
                 }

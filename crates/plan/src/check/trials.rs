@@ -5,15 +5,15 @@ use crate::plan::{CakeSource, Plan, Setting};
 use cake_game::limits::MAX_VALUE;
 use cake_game::{Referee, Seat, Shape};
 
-/// Of a grid's generated cakes, over all its settings.
+/// This many of a grid's generated cakes are tried, over all its settings.
 const GENERATED_CAKES: u64 = 20;
-/// Of a user's own cakes, in each shape.
+/// This many of a user's own cakes are tried, in each shape.
 const LISTED_CAKES: u64 = 200;
 
 /// Cakes, each of which a bot plays from both seats against `random`.
 pub struct Trials {
     pub(super) seed: u64,
-    /// With the number of cakes of each. `None` is the built-in cakes.
+    /// Each setting comes with its number of cakes. `None` stands for the built-in cakes.
     settings: Option<Vec<(Setting, u64)>>,
 }
 

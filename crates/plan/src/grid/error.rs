@@ -1,6 +1,6 @@
-//! Why a grid cannot be played.
+//! Why a request or a grid cannot be played.
 
-use super::MOST_CELLS;
+use super::{MOST_CELLS, TuningNameError};
 use crate::input::InputError;
 use crate::players::{BrokenBot, PlayerError};
 use cake_game::wording::grouped;
@@ -16,6 +16,14 @@ pub enum GridError {
     File { line: usize, message: String },
     #[error("it sets nothing; a grid has lines such as slices = [31, 32]")]
     EmptyFile,
+    /// A request's JSON has an unknown key or a wrong value, or a flag has a wrong text.
+    #[error("{cause}")]
+    Malformed {
+        key: Option<String>,
+        cause: serde_json::Error,
+    },
+    #[error("give only one of `duel`, `worst` and `tune`")]
+    SeveralKindsOfRun,
     /// A value of the grid, or of a duel's test, is outside its limits.
     #[error("{message}")]
     Value { key: &'static str, message: String },
@@ -39,7 +47,7 @@ pub enum GridError {
     /// A built-in strategy cannot play cakes so large.
     #[error(transparent)]
     TooCostly(cake_game::InputError),
-    /// With the bots that were left out.
+    /// This holds the bots that were left out.
     #[error("no strategy is left for one of the seats{}", .0.iter().map(|bot| format!("\n{bot}")).collect::<String>())]
     EmptySeat(Vec<BrokenBot>),
     #[error(
@@ -53,24 +61,26 @@ pub enum GridError {
     #[error("a search has one kind of cake; give one size, one distribution and one shape")]
     SearchOnSeveralKinds,
     /// The name of a strategy to tune has no range, or a wrong one.
-    #[error("{0}")]
-    Ranges(String),
+    #[error(transparent)]
+    Ranges(#[from] TuningNameError),
 }
 
 impl GridError {
-    pub(super) fn conflict(key: &'static str, message: &'static str) -> Self {
+    pub(crate) fn conflict(key: &'static str, message: &'static str) -> Self {
         GridError::Conflict { key, message }
     }
 
-    pub(super) fn value(key: &'static str, message: impl ToString) -> Self {
+    pub(crate) fn value(key: &'static str, message: impl ToString) -> Self {
         let message = message.to_string();
         GridError::Value { key, message }
     }
 
-    /// The key that is at fault, if it is a single one.
-    pub fn key(&self) -> Option<&'static str> {
+    /// The key that is at fault, if it is a single one. A key within `duel`, `worst` or `tune` is
+    /// named alone, as its flag is.
+    pub fn key(&self) -> Option<&str> {
         match self {
             GridError::Value { key, .. } | GridError::Conflict { key, .. } => Some(key),
+            GridError::Malformed { key, .. } => key.as_deref(),
             GridError::UnreadCakes(_) | GridError::Cakes(_) => Some("cakes"),
             GridError::Player { key, .. } => *key,
             _ => None,

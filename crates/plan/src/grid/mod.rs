@@ -1,25 +1,35 @@
 //! What to play: a [`Grid`] is built in Rust, or read from TOML or JSON, and resolved into a
-//! [`Plan`].
+//! [`Plan`](crate::plan::Plan).
 
+mod cakes;
+mod duel;
 mod error;
-pub mod file;
+mod file;
+mod keys;
+mod layers;
+mod ranges;
 mod resolve;
 pub mod spelling;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod values;
 mod worst;
 
+pub use duel::DuelOptions;
 pub use error::GridError;
 pub use file::GridFile;
+pub(crate) use keys::GridKey;
+pub use ranges::{RangeError, TuningNameError};
 pub use resolve::check_size;
 pub use tuning::TuningOptions;
+pub(crate) use values::parse_switch;
 pub use worst::WorstOptions;
 
-use crate::input::Layout;
-use crate::plan::{CakeList, Plan, StopRule};
+use crate::input::{CakeList, Layout};
 use crate::players::StoredBot;
 use cake_game::{Engine, Shape, Values};
+use cakes::Cakes;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -36,7 +46,7 @@ type Result<T, E = GridError> = std::result::Result<T, E>;
 /// spelt as after a flag, so `"8..16"` is nine sizes and `"1e6"` a count.
 ///
 /// ```
-/// use cake_experiment::{grid::Grid, players::PlayerResolver};
+/// use cake_plan::{grid::Grid, players::PlayerResolver};
 ///
 /// let grid = Grid::paper().strategies(["greedy", "dp"]).slices(8..=10).games(1000);
 /// let json = r#"{"strategies": ["greedy", "dp"], "slices": "8..10", "games": 1e3}"#;
@@ -54,7 +64,7 @@ pub struct Grid {
     first: Vec<String>,
     #[serde(with = "spelling::names", skip_serializing_if = "Vec::is_empty")]
     second: Vec<String>,
-    #[serde(deserialize_with = "spelling::sizes")]
+    #[serde(deserialize_with = "values::sizes")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     slices: Vec<usize>,
     #[serde(with = "spelling::names", skip_serializing_if = "Vec::is_empty")]
@@ -65,45 +75,36 @@ pub struct Grid {
     cakes: Option<Cakes>,
     #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
     layout: Option<Layout>,
-    #[serde(deserialize_with = "spelling::games")]
+    #[serde(deserialize_with = "values::games")]
     #[serde(skip_serializing_if = "Option::is_none")]
     games: Option<u64>,
-    #[serde(deserialize_with = "spelling::seed")]
+    #[serde(deserialize_with = "values::seed")]
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
-    #[serde(deserialize_with = "spelling::regret")]
+    #[serde(deserialize_with = "values::regret")]
     #[serde(skip_serializing_if = "Option::is_none")]
     regret: Option<bool>,
-    #[serde(deserialize_with = "spelling::precision")]
+    #[serde(deserialize_with = "values::precision")]
     #[serde(skip_serializing_if = "Option::is_none")]
     precision: Option<f64>,
     #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
     engine: Option<Engine>,
-    #[serde(alias = "batch_games", deserialize_with = "spelling::batch_games")]
+    #[serde(alias = "batch_games", deserialize_with = "values::batch_games")]
     #[serde(skip_serializing_if = "Option::is_none")]
     batch_games: Option<u64>,
-    #[serde(alias = "cost_games", deserialize_with = "spelling::cost_games")]
+    #[serde(alias = "cost_games", deserialize_with = "values::cost_games")]
     #[serde(skip_serializing_if = "Option::is_none")]
     cost_games: Option<u64>,
-    /// Entries and modules of an earlier run, which stand for their names.
+    /// The bundles and modules of an earlier run, which stand for their names.
     #[serde(skip)]
     stored: Vec<StoredBot>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Cakes {
-    /// Still to be read by the caller.
-    File(PathBuf),
-    Given(Arc<CakeList>),
-    /// Of an earlier run.
-    Stored(Arc<CakeList>),
 }
 
 fn strings(names: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
     names.into_iter().map(Into::into).collect()
 }
 
-/// The first of each kind, in order.
+/// Keeps the first item of each kind, in order.
 fn distinct<T, K: Eq + std::hash::Hash>(
     items: impl IntoIterator<Item = T>,
     kind: impl Fn(&T) -> K,
@@ -118,43 +119,6 @@ impl Grid {
     /// rings of 32 slices. These are the defaults, so this grid sets no key.
     pub fn paper() -> Self {
         Self::default()
-    }
-
-    /// The grid of an earlier run, with the cakes, entries and modules that it stored.
-    pub fn like(plan: &Plan) -> Self {
-        let seat = |seat| strings(plan.names_in_seat(seat));
-        let [first, second] = match plan.duel() {
-            Some(_) => [seat(0), seat(0)],
-            None => [seat(0), seat(1)],
-        };
-        let settings = || plan.settings.iter();
-        let cakes = plan.own_cakes().cloned().map(Cakes::Stored);
-        let precision = match plan.stop {
-            StopRule::Precision(points) => Some(points),
-            _ => None,
-        };
-        let has_no_cap = cakes.is_some() || (precision.is_some() && plan.games == MOST_GAMES);
-        Grid {
-            strategies: Vec::new(),
-            first,
-            second,
-            slices: distinct(settings().filter_map(|one| one.slices()), |&size| size),
-            values: distinct(
-                settings().filter_map(|one| one.values().copied()),
-                ToString::to_string,
-            ),
-            shape: distinct(settings().map(|one| one.shape), |&shape| shape),
-            cakes,
-            layout: None,
-            games: (!has_no_cap).then_some(plan.games),
-            seed: Some(plan.seed),
-            regret: Some(plan.regret),
-            precision,
-            engine: Some(plan.engine),
-            batch_games: plan.batch_games,
-            cost_games: plan.cost_games,
-            stored: StoredBot::all(plan),
-        }
     }
 
     /// Every ordered pair of these plays: built-in strategies, bots, `@bots`, or paths.
@@ -198,6 +162,13 @@ impl Grid {
         self
     }
 
+    /// Does what [`Self::cakes`] does, for cakes that came through a pipe. The plan then records
+    /// that only the store has them.
+    pub fn piped_cakes(mut self, cakes: CakeList) -> Self {
+        self.cakes = Some(Cakes::Piped(Arc::new(cakes)));
+        self
+    }
+
     /// Names a file of cakes, as the key `cakes` does. See [`Self::unread_cakes`].
     pub fn cakes_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.cakes = Some(Cakes::File(path.into()));
@@ -210,7 +181,7 @@ impl Grid {
         self
     }
 
-    /// Games in each cell; in a duel or with a precision, the most.
+    /// The games in each cell. In a duel or with a precision, this is the cap.
     pub fn games(mut self, games: u64) -> Self {
         self.games = Some(games);
         self
@@ -238,13 +209,13 @@ impl Grid {
         self
     }
 
-    /// Games in a batch, which is otherwise sized by its cost.
+    /// The games in a batch, which is otherwise sized by its cost.
     pub fn batch_games(mut self, games: u64) -> Self {
         self.batch_games = Some(games);
         self
     }
 
-    /// Games of each cell to time on the plain engine.
+    /// The games of each cell to time on the plain engine.
     pub fn cost_games(mut self, games: u64) -> Self {
         self.cost_games = Some(games);
         self
@@ -259,87 +230,29 @@ impl Grid {
         }
     }
 
-    /// Whether it has cakes or bots that [`Self::like`] took from a stored run.
-    pub fn needs_earlier_run(&self) -> bool {
-        matches!(self.cakes, Some(Cakes::Stored(_))) || !self.stored.is_empty()
+    /// Takes the cakes out of the grid, for a caller that sends them apart from it. The name of a
+    /// file that has not been read is forgotten.
+    pub fn take_cakes(&mut self) -> Option<Arc<CakeList>> {
+        match self.cakes.take()? {
+            Cakes::File(_) => None,
+            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) => Some(list),
+        }
+    }
+
+    /// The layout that the grid gives for its file of cakes.
+    pub fn cakes_layout(&self) -> Option<Layout> {
+        self.layout
     }
 
     /// Those who move first, and those who move second, as far as the grid names them.
     pub fn seats(&self) -> [&[String]; 2] {
-        [&self.first, &self.second].map(|seat| match seat.is_empty() {
-            true => &self.strategies[..],
-            false => seat,
+        [&self.first, &self.second].map(|seat| {
+            let names = if seat.is_empty() {
+                &self.strategies
+            } else {
+                seat
+            };
+            names.as_slice()
         })
-    }
-
-    /// This grid, with the keys of `base` where it sets none. Fails if either contradicts itself.
-    pub fn over(self, base: Grid) -> Result<Grid> {
-        fn or<T>(ours: Vec<T>, theirs: Vec<T>) -> Vec<T> {
-            if ours.is_empty() { theirs } else { ours }
-        }
-        let (top, mut base) = (self.seated()?, base.seated()?);
-        if top.generates_cakes() && base.cakes.is_some() {
-            (base.cakes, base.layout) = (None, None);
-        }
-        if top.cakes.is_some() {
-            (base.slices, base.values) = (Vec::new(), Vec::new());
-        }
-        // A count of games that was chosen for other cakes, or for no precision, is no cap on these.
-        if top.cakes.is_some() || (top.precision.is_some() && base.precision.is_none()) {
-            (base.games, base.precision) = (None, None);
-        }
-        // A stored bot that is named again is read again.
-        let is_inherited = |name: &String| {
-            !top.first.contains(name)
-                && !top.second.contains(name)
-                && ((top.first.is_empty() && base.first.contains(name))
-                    || (top.second.is_empty() && base.second.contains(name)))
-        };
-        base.stored
-            .retain(|bot| is_inherited(&bot.player.name().into()));
-        Ok(Grid {
-            strategies: Vec::new(),
-            first: or(top.first, base.first),
-            second: or(top.second, base.second),
-            slices: or(top.slices, base.slices),
-            values: or(top.values, base.values),
-            shape: or(top.shape, base.shape),
-            cakes: top.cakes.or(base.cakes),
-            layout: top.layout.or(base.layout),
-            games: top.games.or(base.games),
-            seed: top.seed.or(base.seed),
-            regret: top.regret.or(base.regret),
-            precision: top.precision.or(base.precision),
-            engine: top.engine.or(base.engine),
-            batch_games: top.batch_games.or(base.batch_games),
-            cost_games: top.cost_games.or(base.cost_games),
-            stored: [top.stored, base.stored].concat(),
-        })
-    }
-
-    /// Gives `strategies` the seats that are free, and refuses keys that exclude each other.
-    fn seated(mut self) -> Result<Self> {
-        if !self.strategies.is_empty() && !self.first.is_empty() && !self.second.is_empty() {
-            return Err(GridError::conflict(
-                "strategies",
-                "`first` and `second` fill both seats, so `strategies` would not play; leave one out",
-            ));
-        }
-        if self.cakes.is_some() && self.generates_cakes() {
-            return Err(GridError::conflict(
-                "cakes",
-                "your own cakes have their sizes and values; leave out `slices` and `values`",
-            ));
-        }
-        for seat in [&mut self.first, &mut self.second] {
-            if seat.is_empty() {
-                seat.clone_from(&self.strategies);
-            }
-        }
-        Ok(self)
-    }
-
-    fn generates_cakes(&self) -> bool {
-        !self.slices.is_empty() || !self.values.is_empty()
     }
 }

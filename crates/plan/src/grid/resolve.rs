@@ -1,16 +1,14 @@
 //! Turns a grid into a plan, checking each limit before anything large is built.
 
-use super::{Cakes, Grid, GridError, MOST_CELLS, MOST_GAMES, Result, distinct, spelling};
+use super::cakes::Cakes;
+use super::{Grid, GridError, MOST_CELLS, MOST_GAMES, Result, distinct, values};
 use crate::input::Limits;
-use crate::plan::{CakeSource, Duel, Plan, Setting, StopRule};
+use crate::plan::{CakeSource, Plan, PlanKind, Setting};
 use crate::players::{PlayerError, PlayerResolver};
 use cake_game::{CakeKind, Shape, Spec, Values};
 use cake_proto::Player;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-
-const DUEL_CAKES: u64 = 100_000;
-const MAX_BOUND: f64 = 2000.0;
 
 fn defaults() -> Grid {
     Grid::default()
@@ -27,11 +25,10 @@ impl Grid {
     /// Checks every limit, and finds the players. It does not check that this CPU has the engine.
     /// Only `resolver` opens files, those of bots.
     pub fn resolve(&self, resolver: &mut PlayerResolver) -> Result<Plan> {
-        let counts = [
-            self.games.map(|_| "games"),
-            self.precision.map(|_| "precision"),
-        ];
-        if let (Some(_), Some(key)) = (&self.cakes, counts.into_iter().flatten().next()) {
+        let counts = ["games", "precision"];
+        if self.cakes.is_some()
+            && let Some(key) = counts.into_iter().find(|key| self.sets(key))
+        {
             return Err(GridError::conflict(
                 key,
                 "each pair plays each of your own cakes once; leave out `games` and `precision`",
@@ -39,55 +36,34 @@ impl Grid {
         }
         let grid = self.completed()?;
         let (players, pairs) = grid.pairings(resolver)?;
-        let stop = (grid.precision).map_or(StopRule::AllGames, StopRule::Precision);
+        let kind = PlanKind::Grid {
+            precision: grid.precision,
+        };
         Ok(Plan {
             skipped: resolver.broken(),
-            ..grid.plan(players, pairs, stop, resolver)?
+            ..grid.plan(kind, players, pairs, resolver)?
         })
     }
 
-    /// As [`Self::resolve`], for two players who play each cake from both seats until `test`
-    /// decides. The grid's strategies and precision are not used.
-    pub fn resolve_duel(
-        &self,
-        names: [&str; 2],
-        test: Duel,
-        resolver: &mut PlayerResolver,
-    ) -> Result<Plan> {
-        check_test(test)?;
-        let cap = match self.cakes {
-            Some(Cakes::Stored(_)) => MOST_GAMES,
-            _ => DUEL_CAKES,
-        };
-        let grid = self.completed()?.games(self.games.unwrap_or(cap));
-        resolver.inherit(&grid.stored, &names.map(str::to_owned))?;
-        let mut players = Vec::from(resolver.one_each(names)?);
-        players.dedup();
-        let last = players.len() - 1;
-        let pairs = vec![[0, last], [last, 0]];
-        let plan = grid.plan(players, pairs, StopRule::Duel(test), resolver)?;
-        if plan.settings.len() > 1 {
-            return Err(GridError::DuelOnSeveralKinds);
-        }
-        Ok(plan)
-    }
-
-    /// With its defaults. A grid that was built in Rust has its limits checked here.
+    /// The grid with its defaults. A grid that was built in Rust has its limits checked here.
     pub(super) fn completed(&self) -> Result<Grid> {
-        let at = |key| move |message| GridError::Value { key, message };
         for (key, games) in [
             ("games", self.games),
             ("batch-games", self.batch_games),
             ("cost-games", self.cost_games),
         ] {
-            let checked = games.map(|games| spelling::games_of(key, &games.to_string()));
-            checked.transpose().map_err(at(key))?;
+            if let Some(games) = games {
+                values::parse_games(key, &games.to_string())
+                    .map_err(|error| GridError::value(key, error))?;
+            }
         }
         if let Some(points) = self.precision {
-            spelling::points(&points.to_string()).map_err(at("precision"))?;
+            values::parse_precision(&points.to_string())
+                .map_err(|error| GridError::value("precision", error))?;
         }
         for size in &self.slices {
-            spelling::size(&size.to_string(), "slices").map_err(at("slices"))?;
+            values::parse_size(&size.to_string(), "slices")
+                .map_err(|error| GridError::value("slices", error))?;
         }
         if self.layout.is_some() && matches!(self.cakes, None | Some(Cakes::Stored(_))) {
             return Err(GridError::conflict(
@@ -98,26 +74,49 @@ impl Grid {
         self.clone().over(defaults())
     }
 
+    /// The grid with its defaults, and without what would only cost a search time.
+    pub(super) fn for_search(&self) -> Result<Grid> {
+        if self.cakes.is_some() {
+            let message = "a search makes its own cakes; give `slices` and `values`";
+            return Err(GridError::conflict("cakes", message));
+        }
+        let grid = Grid {
+            precision: None,
+            ..self.clone()
+        };
+        Ok(grid.completed()?.regret(false).cost_games(0))
+    }
+
+    /// The players, each once, and the pairs of their indexes.
     fn pairings(&self, resolver: &mut PlayerResolver) -> Result<(Vec<Player>, Vec<[usize; 2]>)> {
         let names = [&self.first[..], &self.second].concat();
         resolver.inherit(&self.stored, &names)?;
-        // Asked for together, so that all broken bots are listed at once.
-        let found = resolver.each(&names).map_err(|error| self.at_seat(error))?;
-        let [first, second] = <[_; 2]>::from(found.split_at(self.first.len()))
-            .map(|seat| distinct(seat.concat(), |player| player.name().to_owned()));
+        // Both seats are asked for together, so that all broken bots are listed at once.
+        let groups = resolver.each(&names).map_err(|error| self.at_seat(error))?;
+        let (first, second) = groups.split_at(self.first.len());
+        let mut players = Vec::new();
+        let mut indexes = HashMap::new();
+        let [first, second] = [first, second].map(|groups| {
+            let seat = groups.iter().flatten().map(|player| {
+                *indexes.entry(player.to_string()).or_insert_with(|| {
+                    players.push(player.clone());
+                    players.len() - 1
+                })
+            });
+            distinct(seat, |&index| index)
+        });
         if first.is_empty() || second.is_empty() {
             return Err(GridError::EmptySeat(resolver.broken()));
         }
         check_cells(first.len(), second.len())?;
-        let players = distinct(first.iter().chain(&second), |player| player.name());
-        let index: HashMap<&str, usize> = players.iter().map(|one| one.name()).zip(0..).collect();
         let pairs = first
             .iter()
-            .flat_map(|a| second.iter().map(|b| [index[a.name()], index[b.name()]]))
+            .flat_map(|&a| second.iter().map(move |&b| [a, b]))
             .collect();
-        Ok((players.into_iter().cloned().collect(), pairs))
+        Ok((players, pairs))
     }
 
+    /// Blames the first seat that has the name at fault.
     fn at_seat(&self, error: PlayerError) -> GridError {
         let is_at_fault = |name: &String| Some(name.trim()) == error.name();
         let seats = [("first", &self.first), ("second", &self.second)];
@@ -126,11 +125,12 @@ impl Grid {
         GridError::Player { key, error }
     }
 
+    /// Builds the plan of a [completed](Self::completed) grid.
     pub(super) fn plan(
         &self,
+        kind: PlanKind,
         players: Vec<Player>,
         pairs: Vec<[usize; 2]>,
-        stop: StopRule,
         resolver: &PlayerResolver,
     ) -> Result<Plan> {
         let settings = self.settings(pairs.len())?;
@@ -145,7 +145,7 @@ impl Grid {
         let is_inherited = |player: &Player| self.stored.iter().any(|bot| bot.player == *player);
         let mut plan = Plan {
             cakes_layout: self.layout,
-            needs_store: matches!(self.cakes, Some(Cakes::Stored(_)))
+            needs_store: matches!(self.cakes, Some(Cakes::Piped(_) | Cakes::Stored(_)))
                 || players.iter().any(is_inherited),
             seed: self.seed.unwrap_or_default(),
             games,
@@ -153,26 +153,25 @@ impl Grid {
             pairs,
             settings,
             regret: self.regret.unwrap_or(false),
-            stop,
+            kind,
             engine: self.engine.unwrap_or_default(),
             batch_games: self.batch_games,
             cost_games: self.cost_games,
             skipped: Vec::new(),
-            entries: Vec::new(),
-            display_names: Default::default(),
-            fingerprints: Default::default(),
-            search: None,
+            content: BTreeMap::new(),
+            origins: BTreeMap::new(),
         };
         resolver.describe_bots(&mut plan);
         Ok(plan)
     }
 
-    /// Shape by shape, then distribution by distribution, so that a sweep of sizes stays together.
-    fn settings(&self, pairs: usize) -> Result<Vec<Setting>> {
+    /// The settings go shape by shape, then distribution by distribution, so that a sweep of sizes
+    /// stays together.
+    pub(super) fn settings(&self, pairs: usize) -> Result<Vec<Setting>> {
         let shapes = distinct(self.shape.iter().copied(), |&shape| shape);
         let sources = match &self.cakes {
             Some(Cakes::File(path)) => return Err(GridError::UnreadCakes(path.clone())),
-            Some(Cakes::Given(list) | Cakes::Stored(list)) => {
+            Some(Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list)) => {
                 check_cells(pairs, shapes.len())?;
                 Limits::RUN.check(list).map_err(GridError::Cakes)?;
                 let mut list = list.clone();
@@ -207,37 +206,12 @@ impl Grid {
 
 /// Refuses a built-in strategy that is too costly for cakes of this size.
 pub fn check_size(player: &Player, slices: usize) -> Result<()> {
-    match player {
-        Player::Builtin(name) => name
-            .parse::<Spec>()
-            .and_then(|spec| spec.check_size(slices))
-            .map_err(GridError::TooCostly),
-        _ => Ok(()),
+    if player.is_bot() {
+        return Ok(());
     }
-}
-
-fn check_test(test: Duel) -> Result<()> {
-    let wrong = |key, message| Err(GridError::Value { key, message });
-    for (key, bound) in [("elo0", test.elo0), ("elo1", test.elo1)] {
-        if !(-MAX_BOUND..=MAX_BOUND).contains(&bound) {
-            let range = format!("between -{MAX_BOUND} and {MAX_BOUND}");
-            return wrong(key, format!("{key} must be {range}, not {bound}"));
-        }
-    }
-    if test.elo0 >= test.elo1 {
-        let Duel { elo0, elo1, .. } = test;
-        return wrong(
-            "elo0",
-            format!("elo0 ({elo0}) must be less than elo1 ({elo1})"),
-        );
-    }
-    for (key, rate) in [("alpha", test.alpha), ("beta", test.beta)] {
-        if !(rate > 0.0 && rate < 0.5) {
-            let range = "above 0 and below 0.5, such as 0.05";
-            return wrong(key, format!("{key} is an error rate {range}, not {rate}"));
-        }
-    }
-    Ok(())
+    let spec = player.name.parse::<Spec>();
+    spec.and_then(|spec| spec.check_size(slices))
+        .map_err(GridError::TooCostly)
 }
 
 pub(super) fn check_cells(these: usize, times: usize) -> Result<()> {

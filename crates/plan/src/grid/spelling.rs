@@ -1,23 +1,33 @@
-//! How a grid's values may be spelt: as numbers, as the text after a flag, alone or in a list.
+//! A value may be spelt as a number or as the text after its flag, alone or in a list. These
+//! functions read all of those for serde.
 
-use super::{Cakes, MOST_CELLS, MOST_GAMES};
-use crate::input::count;
-use cake_game::limits::MAX_SLICES;
-use cake_game::wording::{grouped, quoted};
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Serialize, Serializer};
+pub use super::values::sizes;
+
+use serde::de::value::Error as ItemError;
+use serde::de::{DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
+use serde::{Serialize, Serializer};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-const EMPTY: &str = "the value is empty; give one, or leave the key out";
-/// Above it, a float stands for several whole numbers.
+pub(super) const EMPTY: &str = "the value is empty; give one, or leave the key out";
+/// From this size on, a float stands for several whole numbers.
 const EXACT_FLOATS: f64 = (1_u64 << 53) as f64;
 
 /// Hands each item to `take` as text. A format adds the place to an error that arises within a
 /// visitor, which is how an item in a long list gets its own line.
 struct Items<'a> {
-    take: &'a mut dyn FnMut(&str) -> Result<(), String>,
-    is_in_list: bool,
+    take: &'a mut dyn FnMut(&str) -> Result<(), ItemError>,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// The whole value, which may be a list with at least one item.
+    Value,
+    /// The whole value, which may also be an empty list.
+    PossiblyEmptyValue,
+    /// An item of a list.
+    Item,
 }
 
 impl<'de> DeserializeSeed<'de> for Items<'_> {
@@ -64,62 +74,95 @@ impl<'de> Visitor<'de> for Items<'_> {
 
     /// JSON's `null`, and Python's `None`, set nothing.
     fn visit_unit<E: Error>(self) -> Result<(), E> {
-        if self.is_in_list {
+        if self.place == Place::Item {
             return Err(E::custom(EMPTY));
         }
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        if self.is_in_list {
+        if self.place == Place::Item {
             return Err(A::Error::custom("a list cannot hold another list"));
         }
-        let (take, is_in_list) = (self.take, true);
-        let first = list.next_element_seed(Items { take, is_in_list })?;
-        while list
-            .next_element_seed(Items { take, is_in_list })?
-            .is_some()
-        {}
-        first.ok_or_else(|| A::Error::custom(EMPTY))
+        let mut is_empty = true;
+        loop {
+            let item = Items {
+                take: self.take,
+                place: Place::Item,
+            };
+            if list.next_element_seed(item)?.is_none() {
+                break;
+            }
+            is_empty = false;
+        }
+        if is_empty && self.place == Place::Value {
+            return Err(A::Error::custom(EMPTY));
+        }
+        Ok(())
     }
 }
 
-pub fn one<'de, T, D: Deserializer<'de>>(
+/// Reads a key that takes one value, which `parse` gets as text.
+pub fn one<'de, T, E: Display, D: Deserializer<'de>>(
     from: D,
-    parse: impl Fn(&str) -> Result<T, String>,
+    parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Option<T>, D::Error> {
-    let (mut value, is_in_list) = (None, false);
-    let take = &mut |text: &str| match value.replace(parse(text)?) {
-        Some(_) => Err("this key takes one value, not a list".to_owned()),
+    let mut value = None;
+    let take = &mut |text: &str| match value.replace(parse(text).map_err(ItemError::custom)?) {
+        Some(_) => Err(ItemError::custom("this key takes one value, not a list")),
         None => Ok(()),
     };
-    Items { take, is_in_list }.deserialize(from)?;
+    let place = Place::Value;
+    Items { take, place }.deserialize(from)?;
     Ok(value)
 }
 
-/// Commas separate items too.
-fn many<'de, T, D: Deserializer<'de>>(
+/// Reads a key that takes one value or more. Commas separate items too.
+pub(super) fn many<'de, T, E: Display, D: Deserializer<'de>>(
     from: D,
-    add: impl Fn(&str, &mut Vec<T>) -> Result<(), String>,
+    add: impl Fn(&str, &mut Vec<T>) -> Result<(), E>,
 ) -> Result<Vec<T>, D::Error> {
-    let (mut values, is_in_list) = (Vec::new(), false);
+    list(from, Place::Value, add)
+}
+
+/// Reads a key whose list may be empty, with one value for each item.
+pub(super) fn any_number<'de, T, E: Display, D: Deserializer<'de>>(
+    from: D,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<Vec<T>, D::Error> {
+    list(from, Place::PossiblyEmptyValue, |text, all| {
+        parse(text).map(|value| all.push(value))
+    })
+}
+
+fn list<'de, T, E: Display, D: Deserializer<'de>>(
+    from: D,
+    place: Place,
+    add: impl Fn(&str, &mut Vec<T>) -> Result<(), E>,
+) -> Result<Vec<T>, D::Error> {
+    let mut values = Vec::new();
     let take = &mut |text: &str| {
-        items(text).next().ok_or(EMPTY)?;
-        items(text).try_for_each(|item| add(item, &mut values))
+        if items(text).next().is_none() {
+            return Err(ItemError::custom(EMPTY));
+        }
+        items(text).try_for_each(|item| add(item, &mut values).map_err(ItemError::custom))
     };
-    Items { take, is_in_list }.deserialize(from)?;
+    Items { take, place }.deserialize(from)?;
     Ok(values)
 }
 
-pub fn items(text: &str) -> impl Iterator<Item = &str> {
+/// Reads a key that must have one text.
+pub(super) fn required_text<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    name::deserialize(from)?.ok_or_else(|| D::Error::custom("this key needs a value"))
+}
+
+/// The items of a text, which commas separate.
+pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
     let items = text.split(',').map(str::trim);
     items.filter(|item| !item.is_empty())
 }
 
-fn named<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: T::Err| error.to_string())
-}
-
+/// Reads and writes an optional value as the name that users type.
 pub mod name {
     use super::*;
 
@@ -133,10 +176,11 @@ pub mod name {
     pub fn deserialize<'de, T: FromStr<Err: Display>, D: Deserializer<'de>>(
         from: D,
     ) -> Result<Option<T>, D::Error> {
-        one(from, named)
+        one(from, str::parse)
     }
 }
 
+/// Reads and writes a list of values as the names that users type.
 pub mod names {
     use super::*;
 
@@ -147,145 +191,6 @@ pub mod names {
     pub fn deserialize<'de, T: FromStr<Err: Display>, D: Deserializer<'de>>(
         from: D,
     ) -> Result<Vec<T>, D::Error> {
-        many(from, |text, all| named(text).map(|value| all.push(value)))
-    }
-}
-
-/// The count of games that `key` holds.
-pub fn games_of(key: &str, text: &str) -> Result<u64, String> {
-    count(text, key, u64::from(key != "cost-games")..=MOST_GAMES)
-}
-
-pub fn games<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
-    one(from, |text| games_of("games", text))
-}
-
-pub fn batch_games<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
-    one(from, |text| games_of("batch-games", text))
-}
-
-pub fn cost_games<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
-    one(from, |text| games_of("cost-games", text))
-}
-
-pub fn seed<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
-    one(from, |text| count(text, "seed", 0..=u64::MAX))
-}
-
-pub fn regret<'de, D: Deserializer<'de>>(from: D) -> Result<Option<bool>, D::Error> {
-    one(from, |text| {
-        let switch = text.to_lowercase().parse();
-        switch.map_err(|_| format!("regret is true or false, not {}", quoted(text)))
-    })
-}
-
-pub fn points(text: &str) -> Result<f64, String> {
-    match text.trim_end_matches('%').trim().parse() {
-        Ok(points) if (0.0001..=50.0).contains(&points) => Ok(points),
-        _ => Err(format!(
-            "precision is in percentage points, from 0.0001 to 50, such as 0.1; not {}",
-            quoted(text)
-        )),
-    }
-}
-
-pub fn precision<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    one(from, points)
-}
-
-pub fn sizes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Error> {
-    many(from, add_sizes)
-}
-
-pub fn size(text: &str, what: &str) -> Result<usize, String> {
-    count(text, what, 1..=MAX_SLICES as u64).map(|size| size as usize)
-}
-
-/// `32`, `8..16` with both ends, or `8..64:8`.
-fn add_sizes(text: &str, all: &mut Vec<usize>) -> Result<(), String> {
-    let shown = quoted(text);
-    if text.len() > 1 && text.starts_with('0') {
-        return Err(format!(
-            "{shown} is no size; commas separate sizes, so write 1000 rather than 1,000"
-        ));
-    }
-    let (low, (high, step)) = match text.split_once("..") {
-        Some((low, rest)) => (low, rest.split_once(':').unwrap_or((rest, "1"))),
-        None => (text, (text, "1")),
-    };
-    let low = size(low, "slices")?;
-    let high = size(high.trim_start_matches('='), "slices")?;
-    if low > high {
-        return Err(format!(
-            "the range {shown} is reversed; write {high}..{low}"
-        ));
-    }
-    let sizes = (low..high + 1).step_by(size(step, "a step")?);
-    if all.len() + sizes.len() > MOST_CELLS {
-        return Err(format!(
-            "so many sizes are past the limit of {} cells in a grid",
-            grouped(MOST_CELLS as u64)
-        ));
-    }
-    all.extend(sizes);
-    Ok(())
-}
-
-/// A file's name, or the cakes themselves, as a JSON file of cakes has them.
-impl Serialize for Cakes {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Named<'a> {
-            name: &'a str,
-            cake: &'a [i64],
-        }
-        match self {
-            Cakes::File(path) => path.serialize(to),
-            Cakes::Given(list) | Cakes::Stored(list) if list.names.is_empty() => {
-                list.cakes.serialize(to)
-            }
-            Cakes::Given(list) | Cakes::Stored(list) => {
-                let name = |game| list.name(game).unwrap_or_default();
-                let cakes = (0..).map(name).zip(&list.cakes);
-                to.collect_seq(cakes.map(|(name, cake)| Named { name, cake }))
-            }
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Cakes {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(CakesVisitor)
-    }
-}
-
-struct CakesVisitor;
-
-impl<'de> Visitor<'de> for CakesVisitor {
-    type Value = Cakes;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a file's name in quotes, or cakes such as [[3, 1, 4], [1, 5]]")
-    }
-
-    fn visit_str<E: Error>(self, path: &str) -> Result<Cakes, E> {
-        match path.trim() {
-            "" => Err(E::custom(EMPTY)),
-            path => Ok(Cakes::File(path.into())),
-        }
-    }
-
-    fn visit_i64<E: Error>(self, name: i64) -> Result<Cakes, E> {
-        self.visit_str(&name.to_string())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Cakes, A::Error> {
-        let list = serde::de::value::SeqAccessDeserializer::new(list);
-        crate::input::deserialize_cakes(list).map(|list| Cakes::Given(list.into()))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Cakes, A::Error> {
-        let map = serde::de::value::MapAccessDeserializer::new(map);
-        crate::input::deserialize_cakes(map).map(|list| Cakes::Given(list.into()))
+        many(from, |text, all| text.parse().map(|value| all.push(value)))
     }
 }

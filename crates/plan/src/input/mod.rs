@@ -2,12 +2,16 @@
 
 mod cakes;
 mod layout;
+mod list;
 mod number;
+mod value;
 
-pub use cakes::deserialize_cakes;
+pub(crate) use cakes::deserialize_cakes;
 pub use cakes::{Limits, Reading, Warning, check_file_size, parse_cake, read_cakes};
 pub use layout::Layout;
-pub use number::count;
+pub use list::CakeList;
+pub use value::{ValueError, count};
+pub(crate) use value::{choice, variant};
 
 use std::io::{self, Read};
 
@@ -20,7 +24,7 @@ pub enum InputError {
     #[error("it is larger than the limit of {limit_mib} MiB")]
     TooLarge { limit_mib: u64 },
     #[error("it {0}")]
-    NotText(&'static str),
+    NotText(cake_runner::text::NotText),
     /// Something is wrong, ambiguous or past a limit. `column` counts cells, or in JSON bytes.
     #[error("line {line}, column {column}: {message}")]
     Invalid {

@@ -53,30 +53,6 @@ pub fn whole(text: &str, marks: Marks) -> Result<i128, NotWhole> {
     Ok(sign * scaled(&digits, i64::from(exponent) - fraction.len() as i64)?)
 }
 
-/// A count in a flag or a grid, within `range`. `what` is its name there.
-pub fn count(text: &str, what: &str, range: std::ops::RangeInclusive<u64>) -> Result<u64, String> {
-    let (least, most) = (*range.start(), cake_game::wording::grouped(*range.end()));
-    let shown = cake_game::wording::quoted(text);
-    // No count is a fraction, so whoever writes `1.000` does not mean 1.
-    let marks = if text.contains('.') {
-        Marks::Unknown
-    } else {
-        Marks::English
-    };
-    match whole(text.trim(), marks) {
-        Ok(number) if number < least.into() => {
-            Err(format!("{what} must be at least {least}, not {shown}"))
-        }
-        Ok(number) if number <= (*range.end()).into() => Ok(number as u64),
-        Ok(_) | Err(NotWhole::Huge) => {
-            Err(format!("{shown} is past the limit of {most} for {what}"))
-        }
-        Err(_) => Err(format!(
-            "{what} must be a whole number in plain digits, not {shown}"
-        )),
-    }
-}
-
 fn all_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -1,96 +1,78 @@
 //! Turns a range of a cell's games into the job that a worker plays.
 
-use super::{CakeSource, Plan, Search, StopRule, Tuning};
-use crate::players::renamed;
+use super::{CakeSource, Plan, PlanKind, Setting, StopRule, builtin_spec};
 use cake_game::Spec;
-use cake_proto::{Cakes, Job, Player, Ticket};
-use cake_runner::builtin;
+use cake_proto::{Cakes, Job, JobKind, Player, Ticket};
+use cake_runner::{builtin, search};
 use sha2::{Digest, Sha256};
 use std::ops::Range;
 
-/// Of users' cakes in one job, unless a single cake has more.
+/// The most slices of a user's cakes in one job, unless a single cake has more.
 const SLICES_IN_A_JOB: usize = 100_000;
-/// Until a bot has been timed, its batches are single games.
+/// Under a stopping rule, the cost sample is sized as if each cell played this many games.
+const GAMES_BEFORE_A_VERDICT: u64 = 500;
+/// The guess at a bot's game. It is so long that a bot's batches are single games until it is timed.
 pub const UNKNOWN_GAME_NANOS: f64 = 50e6;
 
+/// Makes the jobs of one run.
 pub struct Jobs {
     plan: Plan,
     run: String,
-    fingerprint: u64,
+    plan_hash: u64,
+    in_league: bool,
+    /// The size of each cell's cost sample.
     cost_games: Vec<u64>,
+    /// The guess at one game of each cell.
     estimated_nanos: Vec<f64>,
-    /// Of a tuning: the names of its candidates, as far as they are known.
-    candidates: Vec<String>,
+    /// A tuning's candidates, as far as they are known.
+    candidates: Vec<Player>,
 }
 
 impl Jobs {
     pub fn new(plan: Plan, run: &str) -> Self {
-        let specs: Vec<Option<Spec>> = plan.players.iter().map(builtin_spec).collect();
-        let sizes: Vec<usize> = plan
-            .settings
-            .iter()
-            .map(super::Setting::most_slices)
-            .collect();
-        let cells = || {
-            sizes
-                .iter()
-                .flat_map(|&slices| plan.pairs.iter().map(move |pair| (*pair, slices)))
-        };
-        let games_in_one = plan.games_in_one();
-        let estimated_nanos = cells()
-            .map(
-                |([first, second], slices)| match (&specs[first], &specs[second]) {
-                    (Some(first), Some(second)) => {
-                        builtin::estimated_game_nanos(first, second, slices, plan.engine)
-                    }
-                    _ => UNKNOWN_GAME_NANOS,
-                },
-            )
-            .map(|nanos| nanos * games_in_one)
-            .collect();
-        let cost_games = match plan.cost_games {
-            Some(games) => vec![games; plan.cell_count()],
-            None => {
-                // A bot is timed as it plays, so only its built-in opponent makes a sample cost anything.
-                let cheapest = "greedy".parse::<Spec>().ok();
-                let priced: Vec<Spec> = specs
-                    .iter()
-                    .filter_map(|spec| spec.clone().or(cheapest.clone()))
-                    .collect();
-                let cells: Vec<_> = cells()
-                    .map(|([a, b], slices)| (priced[a].clone(), priced[b].clone(), slices))
-                    .collect();
-                builtin::default_cost_games(&cells, sure_games(&plan))
-            }
-        };
         Jobs {
-            fingerprint: fingerprint(&plan),
             run: run.to_owned(),
-            plan,
-            cost_games,
-            estimated_nanos,
+            plan_hash: plan_hash(&plan),
+            in_league: false,
+            cost_games: cost_games(&plan),
+            estimated_nanos: estimated_nanos(&plan),
             candidates: Vec::new(),
+            plan,
         }
     }
 
-    /// Names the next candidates of a tuning.
-    pub fn add_candidates(&mut self, names: impl IntoIterator<Item = String>) {
-        self.candidates.extend(names);
+    /// Marks the jobs as a league's, so that workers keep the bots' names out of their metrics.
+    pub fn in_league(self, in_league: bool) -> Self {
+        Jobs { in_league, ..self }
     }
 
-    /// The cells from here on have no players yet.
+    /// Adds the next candidates of a tuning. Each has a value for every range.
+    pub fn add_candidates(&mut self, candidates: impl IntoIterator<Item = Vec<f64>>) {
+        let (Some(tuning), Some(tuned)) = (self.plan.tuning(), self.plan.players.first()) else {
+            return;
+        };
+        for values in candidates {
+            self.candidates.push(tuning.player_with(tuned, &values));
+        }
+    }
+
+    /// The cells from this index on have no players yet.
     pub fn known_cells(&self) -> usize {
-        let of_tuning = |tuning: &Tuning| 2 * tuning.opponents * self.candidates.len();
-        self.plan.tuning().map_or(usize::MAX, of_tuning)
+        match self.plan.tuning() {
+            Some(tuning) => 2 * tuning.opponents * self.candidates.len(),
+            None => usize::MAX,
+        }
     }
 
+    /// The players of a cell, with a tuning's candidate in its seat.
     pub fn players(&self, cell: usize) -> [Player; 2] {
-        let mut players = self.plan.cell(cell).players.map(Player::clone);
-        let tuning = self.plan.tuning();
-        if let Some(name) = tuning.and_then(|it| self.candidates.get(it.candidate_of(cell))) {
-            players[cell % 2] = renamed(&players[cell % 2], name);
+        let mut players = self.plan.cell(cell).players;
+        if let Some(tuning) = self.plan.tuning()
+            && let Some(candidate) = self.candidates.get(tuning.candidate_of(cell))
+        {
+            players[cell % 2] = candidate;
         }
-        players
+        players.map(Player::clone)
     }
 
     pub fn plan(&self) -> &Plan {
@@ -102,7 +84,7 @@ impl Jobs {
         self.estimated_nanos[cell]
     }
 
-    /// The first of `games` that fit in one message: at least one.
+    /// The first of `games` that fit in one message. At least one does.
     pub fn fitting(&self, cell: usize, games: Range<u64>) -> Range<u64> {
         let CakeSource::Listed(list) = &self.plan.cell(cell).setting.cakes else {
             return games;
@@ -116,84 +98,108 @@ impl Jobs {
     }
 
     pub fn job(&self, batch: u64, cell: usize, games: Range<u64>) -> Job {
-        let (planned, seed) = (self.plan.cell(cell), self.plan.seed);
-        let cakes = match &planned.setting.cakes {
+        let setting = self.plan.cell(cell).setting;
+        let cakes = match &setting.cakes {
             CakeSource::Generated { slices, values } => Cakes::Generated {
                 slices: *slices as u32,
-                values: match &self.plan.search {
-                    Some(Search::Worst(worst)) => worst.chains.clone(),
-                    _ => values.to_string(),
-                },
+                values: values.to_string(),
             },
             CakeSource::Listed(list) => {
                 Cakes::Listed(list.cakes[games.start as usize..games.end as usize].to_vec())
             }
         };
+        let kind = match &self.plan.kind {
+            PlanKind::Grid { .. } => JobKind::Games,
+            PlanKind::Duel(_) | PlanKind::Tuning(_) => JobKind::MirroredGames,
+            PlanKind::Worst(worst) => JobKind::Chains(search::describe(&worst.search)),
+        };
+        let seed = match self.plan.tuning() {
+            Some(tuning) => tuning.seed_of(self.plan.seed, cell),
+            None => self.plan.seed,
+        };
         Job {
             ticket: Ticket {
                 run: self.run.clone(),
-                plan: self.fingerprint,
+                plan: self.plan_hash,
                 batch,
                 cell: cell as u32,
                 games,
             },
-            seed: (self.plan.tuning()).map_or(seed, |tuning| tuning.seed_of(seed, cell)),
-            shape: planned.setting.shape.to_string(),
+            kind,
+            seed,
+            shape: setting.shape.to_string(),
             cakes,
             players: self.players(cell),
-            mirrored: self.plan.is_mirrored(),
             engine: self.plan.engine.to_string(),
             regret: self.plan.regret,
             cost_games: self.cost_games[cell],
             alone: false,
+            in_league: self.in_league,
         }
     }
 
     /// Whether a ticket is of this run and this plan.
     pub fn issued(&self, ticket: &Ticket) -> bool {
-        ticket.run == self.run && ticket.plan == self.fingerprint
+        ticket.run == self.run && ticket.plan == self.plan_hash
     }
 }
 
-/// As many games as every cell plays, as far as can be known before a stopping rule has its say.
-fn sure_games(plan: &Plan) -> u64 {
-    let games = plan.cells().map(|cell| cell.games).min().unwrap_or(0);
-    if plan.stop == StopRule::AllGames {
-        games
-    } else {
-        games.min(500)
-    }
+/// The pair of each cell, with the slices of its largest cake.
+fn pairs_and_sizes(plan: &Plan) -> impl Iterator<Item = ([usize; 2], usize)> {
+    let sizes = plan.settings.iter().map(Setting::most_slices);
+    sizes.flat_map(|slices| plan.pairs.iter().map(move |&pair| (pair, slices)))
 }
 
-fn builtin_spec(player: &Player) -> Option<Spec> {
-    match player {
-        Player::Builtin(name) => name.parse().ok(),
-        _ => None,
-    }
+fn estimated_nanos(plan: &Plan) -> Vec<f64> {
+    let specs: Vec<Option<Spec>> = plan.players.iter().map(builtin_spec).collect();
+    let games_in_one = plan.games_in_one();
+    pairs_and_sizes(plan)
+        .map(|(pair, slices)| match pair.map(|player| &specs[player]) {
+            [Some(first), Some(second)] => {
+                builtin::estimated_game_nanos(first, second, slices, plan.engine)
+            }
+            _ => UNKNOWN_GAME_NANOS,
+        })
+        .map(|nanos| nanos * games_in_one)
+        .collect()
 }
 
-fn fingerprint(plan: &Plan) -> u64 {
-    // A bot's hash stands for its files, which may be megabytes.
-    let players: Vec<_> = plan
-        .players
-        .iter()
-        .map(|player| (player.name(), player.bot_hash()))
+fn cost_games(plan: &Plan) -> Vec<u64> {
+    if let Some(games) = plan.cost_games {
+        return vec![games; plan.cell_count()];
+    }
+    // A bot is timed as it plays, so only its built-in opponent makes a sample cost anything.
+    let specs = plan.priced_strategies();
+    let cells: Vec<_> = pairs_and_sizes(plan)
+        .map(|([first, second], slices)| (specs[first].clone(), specs[second].clone(), slices))
         .collect();
-    let games = (
-        plan.seed,
-        plan.games,
-        &plan.pairs,
-        &plan.settings,
-        plan.regret,
-        plan.stop,
-    );
+    let fewest_games = plan.cells().map(|cell| cell.games).min().unwrap_or(0);
+    let sure_games = match plan.stop() {
+        StopRule::AllGames => fewest_games,
+        StopRule::Precision(_) | StopRule::Duel(_) => fewest_games.min(GAMES_BEFORE_A_VERDICT),
+    };
+    builtin::default_cost_games(&cells, sure_games)
+}
+
+/// A hash of all that decides the games. It is never stored, so it need only be the same in each
+/// process of one program.
+fn plan_hash(plan: &Plan) -> u64 {
     let mut hash = Sha256::new();
-    // A hasher takes all that is written to it, and these are always valid JSON.
-    let _ = serde_json::to_writer(&mut hash, &(players, games));
-    if let Some(search) = &plan.search {
-        let _ = serde_json::to_writer(&mut hash, search);
+    let games = (&plan.kind, plan.seed, plan.games, &plan.pairs, plan.regret);
+    hash.update(format!("{games:?}"));
+    for player in &plan.players {
+        hash.update(format!("{:?}", (player.to_string(), player.bot_hash())));
     }
-    hash.finalize()[..8]
-        .iter()
-        .fold(0, |word, &byte| word << 8 | u64::from(byte))
+    for setting in &plan.settings {
+        let kind_of_cake = (setting.shape, setting.slices(), setting.values());
+        hash.update(format!("{kind_of_cake:?}"));
+    }
+    for cake in plan.own_cakes().iter().flat_map(|list| &list.cakes) {
+        hash.update((cake.len() as u64).to_le_bytes());
+        for value in cake {
+            hash.update(value.to_le_bytes());
+        }
+    }
+    let first_bytes = hash.finalize().into_iter().take(8);
+    first_bytes.fold(0, |word, byte| word << 8 | u64::from(byte))
 }

@@ -1,110 +1,55 @@
-//! A grid as resolved: everything that decides which games a run plays. The store keeps it as JSON.
+//! A [`Plan`] is a request that has been resolved. It holds all that decides which games a run plays.
 
-mod entries;
+mod bots;
 mod jobs;
-mod search;
+mod kind;
+mod setting;
 mod stopping;
 mod tuning;
 
-pub use entries::Entry;
-pub use jobs::Jobs;
-pub use jobs::UNKNOWN_GAME_NANOS;
-pub use search::{Search, Worst};
+pub use crate::input::CakeList;
+pub use bots::{BotOrigin, BrokenBot};
+pub use jobs::{Jobs, UNKNOWN_GAME_NANOS};
+pub use kind::{PlanKind, Worst};
+pub use setting::{CakeSource, Setting};
 pub use stopping::{Duel, EloModel, StopRule};
-pub use tuning::{Objective, ParamRange, Stage, StageKind, Tuning};
+pub use tuning::{Objective, ParamRange, Stage, StageKind, TunedStrategy, Tuning};
 
 use crate::input::Layout;
-use crate::players::BrokenBot;
-use cake_game::{CakeKind, Engine, Shape, Values};
+use cake_game::{Engine, Shape, Spec};
 use cake_proto::Player;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use cake_runner::bots::entry::Content;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Who plays whom, on which cakes, and for how long.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
+    pub kind: PlanKind,
     pub seed: u64,
-    /// Games in a cell of generated cakes; under a stopping rule, the cap.
+    /// The games in a cell of generated cakes. Under a stopping rule, this is the cap.
     pub games: u64,
-    /// No two have one name, except in a tuning.
+    /// No two players have the same name and parameters, except in a tuning.
     pub players: Vec<Player>,
-    /// Indexes into `players`, first seat then second. A duel has `[a, b]` and `[b, a]`.
+    /// Each pair holds indexes into `players`, the first seat and then the second. A duel has
+    /// `[a, b]` and `[b, a]`.
     pub pairs: Vec<[usize; 2]>,
     pub settings: Vec<Setting>,
     pub regret: bool,
-    pub stop: StopRule,
-    #[serde(with = "by_name")]
     pub engine: Engine,
     pub batch_games: Option<u64>,
-    /// `None` is the default sample.
+    /// `None` asks for the default sample.
     pub cost_games: Option<u64>,
-    /// Bots that were asked for, and left out because they cannot start.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// The files of each bundle and module, by their hash.
+    pub content: BTreeMap<String, Content>,
+    /// Where each bot came from, by its name.
+    pub origins: BTreeMap<String, BotOrigin>,
+    /// The bots that were asked for, and left out because they cannot start.
     pub skipped: Vec<BrokenBot>,
     /// The layout that the user gave for their file of cakes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cakes_layout: Option<Layout>,
-    /// Its cakes or bots came from a pipe or from an earlier run, so no file need hold them.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    /// Whether cakes or bots came from a pipe or an earlier run, so that only the store may have them.
     pub needs_store: bool,
-    /// The players that are entries, sorted by id.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub entries: Vec<Entry>,
-    /// What people call the players that were handed in, by id.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub display_names: BTreeMap<String, String>,
-    /// Of each process bot of a bots file, by name: a second hash, which covers more of its files.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub fingerprints: BTreeMap<String, String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub search: Option<Search>,
-}
-
-/// A kind of cake, on which every pair plays.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setting {
-    #[serde(with = "by_name")]
-    pub shape: Shape,
-    pub cakes: CakeSource,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CakeSource {
-    Generated {
-        slices: usize,
-        #[serde(with = "by_name")]
-        values: Values,
-    },
-    /// Game `k` is played on cake `k`.
-    Listed(Arc<CakeList>),
-}
-
-/// A user's own cakes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CakeList {
-    /// The file as the user named it; `stdin`; or empty for cakes that were given as numbers.
-    pub file: String,
-    pub cakes: Vec<Vec<i64>>,
-    /// One for each cake, or none at all.
-    pub names: Vec<String>,
-}
-
-impl CakeList {
-    /// What the user calls this game's cake.
-    pub fn name(&self, game: u64) -> Option<&str> {
-        let name = self.names.get(game as usize)?;
-        (!name.is_empty()).then_some(name)
-    }
-}
-
-impl From<Vec<Vec<i64>>> for CakeList {
-    fn from(cakes: Vec<Vec<i64>>) -> Self {
-        CakeList {
-            cakes,
-            ..CakeList::default()
-        }
-    }
 }
 
 /// An ordered pair of players on a setting.
@@ -113,20 +58,39 @@ pub struct Cell<'a> {
     pub index: usize,
     pub setting: &'a Setting,
     pub players: [&'a Player; 2],
-    /// Under a stopping rule, the most that it may take.
+    /// Under a stopping rule, this is the most games that the cell may take.
     pub games: u64,
 }
 
 impl Plan {
-    /// Who plays, in a few words.
-    pub fn subject(&self) -> String {
-        let names = Vec::from_iter(self.players.iter().map(Player::name));
-        match &self.search {
-            Some(Search::Tuning(tuning)) => format!("tune {}", tuning.strategy),
-            Some(Search::Worst(_)) => format!("worst {}", names.first().unwrap_or(&"")),
-            None if self.duel().is_some() => format!("duel {}", names.join(" ")),
-            None if names.len() > 4 => format!("{} players", names.len()),
-            None => names.join(", "),
+    /// A plan in which each pair plays each of the cakes once, with no cost sample. The caller adds
+    /// the bots' files to `content`.
+    pub fn on_cakes(
+        shape: Shape,
+        cakes: Arc<CakeList>,
+        seed: u64,
+        players: Vec<Player>,
+        pairs: Vec<[usize; 2]>,
+    ) -> Plan {
+        Plan {
+            kind: PlanKind::Grid { precision: None },
+            seed,
+            games: cakes.cakes.len() as u64,
+            players,
+            pairs,
+            settings: vec![Setting {
+                shape,
+                cakes: CakeSource::Listed(cakes),
+            }],
+            regret: false,
+            engine: Engine::default(),
+            batch_games: None,
+            cost_games: Some(0),
+            content: BTreeMap::new(),
+            origins: BTreeMap::new(),
+            skipped: Vec::new(),
+            cakes_layout: None,
+            needs_store: true,
         }
     }
 
@@ -134,7 +98,7 @@ impl Plan {
         self.settings.len() * self.pairs.len()
     }
 
-    /// Cells are numbered setting by setting, and within one in the order of `pairs`.
+    /// Cells are numbered setting by setting, and within a setting in the order of `pairs`.
     pub fn cell(&self, index: usize) -> Cell<'_> {
         let setting = &self.settings[index / self.pairs.len()];
         let stage = self.tuning().and_then(|tuning| tuning.stage_of(index));
@@ -147,7 +111,7 @@ impl Plan {
             index,
             setting,
             players,
-            games: games.min(self.stop.most_games()),
+            games: games.min(self.stop().most_games()),
         }
     }
 
@@ -155,15 +119,18 @@ impl Plan {
         (0..self.cell_count()).map(|index| self.cell(index))
     }
 
-    /// Those who take a seat, 0 or 1, in the order of `pairs`.
-    pub fn names_in_seat(&self, seat: usize) -> Vec<&str> {
-        let mut is_seen = vec![false; self.players.len()];
-        let seated = self.pairs.iter().map(|pair| pair[seat]);
-        let seated = seated.filter(|&player| !std::mem::replace(&mut is_seen[player], true));
-        seated.map(|player| self.players[player].name()).collect()
+    /// The full names of the players who take seat 0 or seat 1, in the order of `pairs`.
+    pub fn names_in_seat(&self, seat: usize) -> Vec<String> {
+        let mut seen = HashSet::new();
+        self.pairs
+            .iter()
+            .map(|pair| pair[seat])
+            .filter(|&player| seen.insert(player))
+            .map(|player| self.players[player].to_string())
+            .collect()
     }
 
-    /// A user's cakes, which all settings share.
+    /// The user's own cakes, which all settings share.
     pub fn own_cakes(&self) -> Option<&Arc<CakeList>> {
         match &self.settings.first()?.cakes {
             CakeSource::Listed(list) => Some(list),
@@ -171,78 +138,21 @@ impl Plan {
         }
     }
 
-    pub fn duel(&self) -> Option<&Duel> {
-        match &self.stop {
-            StopRule::Duel(duel) => Some(duel),
-            _ => None,
-        }
+    /// A strategy for each player, to put in the cost formulas. No formula knows a bot's cost, so
+    /// the cheapest strategy stands for each bot.
+    pub(crate) fn priced_strategies(&self) -> Vec<Spec> {
+        let cheapest = "greedy".parse::<Spec>().ok();
+        self.players
+            .iter()
+            .filter_map(|player| builtin_spec(player).or_else(|| cheapest.clone()))
+            .collect()
     }
 }
 
-impl Setting {
-    /// Whether both give the same games. The names of a user's file and cakes do not matter.
-    pub fn is_like(&self, other: &Setting) -> bool {
-        match (&self.cakes, &other.cakes) {
-            (CakeSource::Listed(ours), CakeSource::Listed(theirs)) => {
-                self.shape == other.shape && ours.cakes == theirs.cakes
-            }
-            _ => self == other,
-        }
+/// The built-in strategy that a player is, or `None` for a bot.
+pub(crate) fn builtin_spec(player: &Player) -> Option<Spec> {
+    if player.is_bot() {
+        return None;
     }
-
-    /// `None` for a user's cakes.
-    pub fn slices(&self) -> Option<usize> {
-        match &self.cakes {
-            CakeSource::Generated { slices, .. } => Some(*slices),
-            CakeSource::Listed(_) => None,
-        }
-    }
-
-    /// `None` for a user's cakes.
-    pub fn values(&self) -> Option<&Values> {
-        match &self.cakes {
-            CakeSource::Generated { values, .. } => Some(values),
-            CakeSource::Listed(_) => None,
-        }
-    }
-
-    pub fn most_slices(&self) -> usize {
-        match &self.cakes {
-            CakeSource::Generated { slices, .. } => *slices,
-            CakeSource::Listed(list) => list.cakes.iter().map(Vec::len).max().unwrap_or(0),
-        }
-    }
-
-    /// `None` if there is no such game.
-    pub fn cake(&self, seed: u64, game: u64) -> Option<Vec<i64>> {
-        match &self.cakes {
-            CakeSource::Generated { slices, values } => Some(
-                CakeKind::new(self.shape, *slices, *values)
-                    .ok()?
-                    .cake(seed, game),
-            ),
-            CakeSource::Listed(list) => list.cakes.get(usize::try_from(game).ok()?).cloned(),
-        }
-    }
-}
-
-/// Stores a value as the name that users type.
-mod by_name {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-    use std::{fmt::Display, str::FromStr};
-
-    pub fn serialize<T: Display, S: Serializer>(
-        value: &T,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(value)
-    }
-
-    pub fn deserialize<'de, T: FromStr<Err: Display>, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<T, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map_err(D::Error::custom)
-    }
+    player.name.parse().ok()
 }

@@ -1,18 +1,19 @@
 //! When a cell has been played enough.
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StopRule {
     AllGames,
-    /// Until the win rate's 95% interval reaches no further than this many percentage points either way.
+    /// A cell stops once its win rate's 95% interval reaches no further than this many percentage
+    /// points either way.
     Precision(f64),
     Duel(Duel),
 }
 
 /// A sequential test of "a is `elo1` stronger than b" against "`elo0` stronger".
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Duel {
     pub elo0: f64,
     pub elo1: f64,
@@ -21,13 +22,28 @@ pub struct Duel {
     pub model: EloModel,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The scale on which a duel measures a lead.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum EloModel {
     Logistic,
     Normalized,
-    /// As `Normalized`, of the margins in place of the scores.
+    /// This is `Normalized`, applied to the margins in place of the scores.
     Margin,
 }
 
@@ -62,18 +78,7 @@ mod tests {
     use super::StopRule;
 
     #[test]
-    fn every_win_rate_is_precise_at_the_most_games() {
-        for points in [50.0, 17.3, 10.0, 3.0625, 1.0, 0.3] {
-            let games = StopRule::Precision(points).most_games();
-            assert!(
-                (0..=games).all(|wins| crate::stats::is_precise(wins, games, points)),
-                "{points}"
-            );
-        }
-    }
-
-    #[test]
-    fn checkpoints_are_those_that_were_released() {
+    fn checkpoints_never_change() {
         let after = |games| StopRule::Precision(1.0).next_checkpoint(games);
         assert_eq!(
             [0, 31, 32, 2047, 2048, 1_000_000].map(after),

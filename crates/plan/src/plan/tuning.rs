@@ -2,28 +2,63 @@
 //! results of those before it.
 
 use cake_game::search::stage_seed;
-use cake_runner::bots::params::{self, Params};
+use cake_proto::{Params, Player, params};
 use serde::{Deserialize, Serialize};
+use std::fmt;
+use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 /// Each candidate has two cells for each opponent, one for either seat. In the plan, the first
 /// player stands for every candidate, and the others are the opponents.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tuning {
-    /// A built-in's name with ranges in it, or a bot's name.
-    pub strategy: String,
+    pub strategy: TunedStrategy,
     pub ranges: Vec<ParamRange>,
     pub by: Objective,
     /// The scores to find settings for. Without any, the objective is maximised.
     pub targets: Vec<f64>,
-    /// The cakes of a candidate of a generation, against each opponent.
+    /// The cakes that a candidate of a generation plays against each opponent.
     pub games: u64,
     pub stages: Vec<Stage>,
     pub opponents: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What is tuned. It is displayed as users write it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TunedStrategy {
+    /// A built-in's name with ranges in it, such as `noisy:0..1:minimax`.
+    Builtin(String),
+    /// A bot, and those of its parameters that are not tuned.
+    Bot { name: String, fixed: Params },
+}
+
+impl fmt::Display for TunedStrategy {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            TunedStrategy::Builtin(pattern) => formatter.write_str(pattern),
+            TunedStrategy::Bot { name, fixed } => write!(formatter, "{name}{fixed}"),
+        }
+    }
+}
+
+/// What a tuning maximises, or a duel tests.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Objective {
     #[default]
     Score,
@@ -34,7 +69,7 @@ pub enum Objective {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ParamRange {
-    /// `None` for a range in a built-in's name.
+    /// The name of a bot's parameter. A range in a built-in's name has none.
     pub name: Option<String>,
     pub low: f64,
     pub high: f64,
@@ -42,21 +77,22 @@ pub struct ParamRange {
 }
 
 /// Candidates that play the same cakes, which no other stage has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stage {
     pub kind: StageKind,
     pub candidates: usize,
-    /// Against each opponent.
+    /// The cakes that each candidate plays against each opponent.
     pub cakes: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum StageKind {
-    /// Of the evolution strategy.
+    /// A generation of the evolution strategy.
     Generation,
-    /// Its most promising settings, on more cakes.
+    /// The most promising settings, on more cakes.
     Selection,
     /// Settings evenly spaced from the weakest to the strongest.
     Scan,
@@ -72,13 +108,13 @@ impl Tuning {
         self.stages.iter().filter(is_generation).count()
     }
 
-    /// Of the candidates of all stages in a row, the one that plays this cell.
-    pub(crate) fn candidate_of(&self, cell: usize) -> usize {
+    /// The number of the candidate that plays this cell, counted through all stages.
+    pub fn candidate_of(&self, cell: usize) -> usize {
         cell / 2 / self.opponents
     }
 
-    /// With its number.
-    pub(crate) fn stage_of(&self, cell: usize) -> Option<(usize, Stage)> {
+    /// The stage in which this cell is played, with its number.
+    pub fn stage_of(&self, cell: usize) -> Option<(usize, Stage)> {
         let mut end = 0;
         self.stages.iter().copied().enumerate().find(|(_, stage)| {
             end += stage.candidates;
@@ -87,46 +123,63 @@ impl Tuning {
     }
 
     /// Opponents have cakes of their own, so that their results are independent.
-    pub(crate) fn seed_of(&self, run_seed: u64, cell: usize) -> u64 {
+    pub fn seed_of(&self, run_seed: u64, cell: usize) -> u64 {
         let stage = self.stage_of(cell).map_or(0, |(number, _)| number);
         stage_seed(run_seed, stage as u64, (cell / 2 % self.opponents) as u64)
     }
 
-    /// The strategy's name with a value for each range.
+    /// The strategy's full name, with a value for each range.
     pub fn name_with(&self, values: &[f64]) -> String {
-        if self.ranges.iter().any(|range| range.name.is_some()) {
-            return format!(
-                "{}{}",
-                params::split(&self.strategy).0,
-                self.params_with(values)
-            );
+        match &self.strategy {
+            TunedStrategy::Builtin(pattern) => fill_ranges(pattern, values),
+            TunedStrategy::Bot { name, .. } => format!("{name}{}", self.params_with(values)),
         }
-        let mut values = values.iter();
-        let fill = |word: &str| match word.contains("..").then(|| values.next()).flatten() {
-            Some(value) => value.to_string(),
-            None => word.to_owned(),
-        };
-        Vec::from_iter(self.strategy.split(':').map(fill)).join(":")
     }
 
-    /// Those of a bot, with any that its name fixes.
+    /// A bot's parameters, both the fixed ones and a value for each range. A built-in has none.
     pub fn params_with(&self, values: &[f64]) -> Params {
-        let mut params = Params::of(&self.strategy).unwrap_or_default();
+        let TunedStrategy::Bot { fixed, .. } = &self.strategy else {
+            return Params::default();
+        };
+        let mut params = fixed.clone();
         for (range, &value) in self.ranges.iter().zip(values) {
-            // The names were checked with the plan.
-            let _ = range.name.as_ref().map(|name| params.add(name, value));
+            if let Some(name) = &range.name
+                && let Err(error) = params.add(name, value)
+            {
+                // Resolving a tuning checks these names, so only a plan built by hand gets here.
+                tracing::warn!("a range of {} is left out: {error}", self.strategy);
+            }
         }
         params
     }
+
+    /// The candidate with these values. `tuned` is the plan's first player.
+    pub(crate) fn player_with(&self, tuned: &Player, values: &[f64]) -> Player {
+        match &self.strategy {
+            TunedStrategy::Builtin(pattern) => Player::builtin(fill_ranges(pattern, values)),
+            TunedStrategy::Bot { .. } => tuned.clone().with_params(self.params_with(values)),
+        }
+    }
+}
+
+/// Puts a value in the place of each range of a name such as `noisy:0..1:minimax`.
+fn fill_ranges(pattern: &str, values: &[f64]) -> String {
+    let mut words: Vec<String> = pattern.split(':').map(str::to_owned).collect();
+    let ranges = words.iter_mut().filter(|word| word.contains(".."));
+    for (range, value) in ranges.zip(values) {
+        *range = value.to_string();
+    }
+    words.join(":")
 }
 
 impl ParamRange {
+    /// How many steps lead from the lowest value to the highest.
     pub fn steps(&self) -> f64 {
         // A range that its step divides may come out a hair short.
         ((self.high - self.low) / self.step + 1e-9).floor()
     }
 
-    /// `place` runs from 0 to 1.
+    /// The value at a place in the range, which runs from 0 to 1.
     pub fn at(&self, place: f64) -> f64 {
         let decimals = |value: f64| value.to_string().split('.').nth(1).map_or(0, str::len);
         let value = self.low + (place.clamp(0.0, 1.0) * self.steps()).round() * self.step;
@@ -136,12 +189,6 @@ impl ParamRange {
 
 impl StageKind {
     pub fn name(self) -> &'static str {
-        match self {
-            StageKind::Generation => "generation",
-            StageKind::Selection => "selection",
-            StageKind::Scan => "scan",
-            StageKind::Refinement => "refinement",
-            StageKind::Final => "final",
-        }
+        self.into()
     }
 }

@@ -1,10 +1,9 @@
 //! Players that are functions of the calling program.
 
-use super::{NamedBot, PlayerError, PlayerResolver, Result};
+use super::{KnownBot, PlayerError, PlayerResolver, Result};
 use crate::plan::Plan;
 use cake_runner::bots::entry::id_of;
-use cake_runner::bots::function::{self, Function, is_function};
-use cake_runner::bots::params;
+use cake_runner::bots::function::{self, Function};
 use std::sync::Arc;
 
 /// A function, and what its author calls it.
@@ -16,11 +15,13 @@ pub struct NamedFunction {
 
 impl NamedFunction {
     pub fn new(title: impl Into<String>, function: Arc<dyn Function>) -> Self {
-        let title = title.into();
-        NamedFunction { title, function }
+        NamedFunction {
+            title: title.into(),
+            function,
+        }
     }
 
-    /// What grids call it.
+    /// What grids call the function.
     pub fn name(&self) -> String {
         id_of(&self.title)
     }
@@ -35,23 +36,17 @@ impl std::fmt::Debug for NamedFunction {
 impl PlayerResolver {
     /// Lets the function's name stand for it. It can play only on this process's threads.
     pub fn give_function(&mut self, named: &NamedFunction) {
-        let (name, player) = (named.name(), function::player(&named.name()));
+        let name = named.name();
+        let player = function::player(&name);
         self.registry.add_function(&player, named.function.clone());
-        let found = NamedBot {
-            name: name.clone(),
-            display_name: None,
-            bot: Ok(player),
-            entry: None,
-        };
-        self.found.insert(name, found);
+        self.known.insert(name, KnownBot::without_files(Ok(player)));
     }
 
     /// Gives each function of a stored run the one of its name.
     pub fn take_up_functions(&self, plan: &Plan, functions: &[NamedFunction]) -> Result<()> {
-        for player in plan.players.iter().filter(|player| is_function(player)) {
-            let name = params::split(player.name()).0;
-            let named = functions.iter().find(|named| named.name() == name);
-            let named = named.ok_or_else(|| PlayerError::NoFunction(name.to_owned()))?;
+        for player in plan.players.iter().filter(|player| player.is_function()) {
+            let named = functions.iter().find(|named| named.name() == player.name);
+            let named = named.ok_or_else(|| PlayerError::NoFunction(player.name.clone()))?;
             self.registry.add_function(player, named.function.clone());
         }
         Ok(())

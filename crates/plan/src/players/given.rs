@@ -1,12 +1,12 @@
 //! Hand-ins that are read in one place and played in another, such as uploads.
 
-use super::{ALL_BOTS, NamedBot, PlayerError, PlayerResolver, Result, is_module_path};
-use crate::plan::Entry;
+use super::{ALL_BOTS, KnownBot, PlayerError, PlayerResolver, Result, Unplayable, is_module_path};
 use crate::text::escape::printable;
 use cake_game::Spec;
 use cake_game::wording::quoted;
-use cake_runner::bots::entry::HandIn;
+use cake_runner::bots::entry::Content;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 
 const LONGEST_ID: usize = 64;
@@ -16,22 +16,22 @@ const LONGEST_MODULE_NAME: usize = 1024;
 /// A hand-in that has been read, and so needs no file.
 #[derive(Clone, Debug)]
 pub struct GivenBot {
-    /// What grids call it.
+    /// What grids call the bot.
     pub name: String,
     pub display_name: Option<String>,
     /// Where its owner has it. It is shown in commands, and never opened.
     pub path: String,
-    /// Or why it could not be read.
-    pub hand_in: Result<HandIn, String>,
+    /// The files, or the reason why they could not be read.
+    pub hand_in: Result<Content, Unplayable>,
 }
 
 impl GivenBot {
-    pub fn new(name: impl Into<String>, hand_in: Result<HandIn, String>) -> Self {
+    pub fn new(name: impl Into<String>, hand_in: Result<Content, impl Display>) -> Self {
         GivenBot {
             name: name.into(),
             display_name: None,
             path: String::new(),
-            hand_in,
+            hand_in: hand_in.map_err(Unplayable::because),
         }
     }
 
@@ -39,7 +39,7 @@ impl GivenBot {
         let name = self.name.as_str();
         let is_id = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c);
         let is_fit = match self.hand_in {
-            Ok(HandIn::Module(_)) | Err(_) if is_module_path(name) => {
+            Ok(Content::Module(_)) | Err(_) if is_module_path(name) => {
                 name.len() <= LONGEST_MODULE_NAME
                     && printable(name.trim()) == name
                     && !name.contains(',')
@@ -63,34 +63,31 @@ impl PlayerResolver {
     /// Lets the bot's name stand for it. It is built and tried when it is first asked for.
     pub fn give(&mut self, bot: GivenBot) -> Result<()> {
         bot.check_name()?;
-        let mut entry = None;
-        if let Ok(HandIn::Entry(bundle)) = &bot.hand_in {
-            self.install(bundle.clone())?;
-            entry = Some(Entry::new(&bot.name, &bot.path, bundle));
+        if let Ok(content) = &bot.hand_in {
+            self.install(content)?;
         }
         self.tried.remove(&bot.name);
-        let found = NamedBot {
-            bot: bot.hand_in.map(|hand_in| hand_in.player(&bot.name)),
-            name: bot.name.clone(),
-            display_name: bot.display_name,
-            entry,
-        };
-        self.found.insert(bot.name, found);
+        self.known
+            .insert(bot.name.clone(), KnownBot::handed_in(bot));
         Ok(())
     }
 
     /// Reads the hand-ins among `names` for another resolver's [`Self::give`], and builds none.
     /// Also returns, for each name, the names that stand for it there.
     pub fn read_hand_ins(&mut self, names: &[String]) -> Result<(Vec<Vec<String>>, Vec<GivenBot>)> {
-        // Without a folder here, these are the other resolver's own bots.
+        // Without a folder here, `@bots` stands for the other resolver's own bots.
         let has_folder = self.folder().is_some();
         let is_ours = |name: &String| has_folder || name.trim() != ALL_BOTS;
         let ours: Vec<String> = names.iter().filter(|name| is_ours(name)).cloned().collect();
         let mut expanded = self.expand(&ours)?.into_iter();
-        let group = |name| is_ours(name).then(|| expanded.next()).flatten();
-        let groups: Vec<Vec<String>> = (names.iter().map(group))
-            .map(|group| group.unwrap_or_else(|| vec![ALL_BOTS.to_owned()]))
-            .collect();
+        let mut groups = Vec::new();
+        for name in names {
+            if is_ours(name) {
+                groups.extend(expanded.next());
+            } else {
+                groups.push(vec![ALL_BOTS.to_owned()]);
+            }
+        }
         let mut bots = BTreeMap::new();
         for name in groups.iter().flatten() {
             let name = self.split_params(name)?.0;
@@ -104,14 +101,10 @@ impl PlayerResolver {
 
     fn read_hand_in(&self, name: &str) -> Result<Option<GivenBot>> {
         if let Some(location) = self.hand_ins.get(name) {
-            return Ok(Some(GivenBot {
-                display_name: Some(location.display_name.clone()),
-                path: location.path.to_string_lossy().into_owned(),
-                ..GivenBot::new(name, location.read())
-            }));
+            return Ok(Some(location.read(name)));
         }
         if self.opens_paths && is_module_path(name) && Path::new(name).exists() {
-            return Ok(Some(GivenBot::new(name, HandIn::read(Path::new(name)))));
+            return Ok(Some(GivenBot::new(name, Content::read(Path::new(name)))));
         }
         match self.unknown(name) {
             error @ PlayerError::NoSuchPath { .. } => Err(error),

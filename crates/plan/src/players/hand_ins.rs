@@ -1,7 +1,7 @@
-//! Where hand-ins lie, and the id of each. No file is read here.
+//! Where hand-ins lie, and the id of each.
 
-use super::{PlayerError, Result};
-use cake_runner::bots::entry::{self, HandIn, Language, display_name, id_of, with_suffix};
+use super::{GivenBot, PlayerError, Result};
+use cake_runner::bots::entry::{self, Content, display_name, id_of, language_of_file, with_suffix};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -9,25 +9,32 @@ const BOTS_FILE: &str = "bots.toml";
 
 #[derive(Default)]
 pub struct HandIns {
-    /// Absolute.
+    /// The folder of hand-ins, as an absolute path.
     folder: Option<PathBuf>,
     by_id: BTreeMap<String, Location>,
-    /// By [`place`].
+    /// The id of the hand-in at each [`place`].
     ids: HashMap<PathBuf, String>,
 }
 
 pub struct Location {
     pub display_name: String,
-    /// As typed, or within the folder.
+    /// The path as it was typed, or within the folder.
     pub path: PathBuf,
     pub is_in_folder: bool,
 }
 
 impl Location {
-    pub fn read(&self) -> Result<HandIn, String> {
-        match self.is_in_folder {
-            true => HandIn::read_listed(&self.path),
-            false => HandIn::read(&self.path),
+    /// Reads the hand-in, which grids are to call `id`.
+    pub fn read(&self, id: &str) -> GivenBot {
+        let content = if self.is_in_folder {
+            Content::read_listed(&self.path)
+        } else {
+            Content::read(&self.path)
+        };
+        GivenBot {
+            display_name: Some(self.display_name.clone()),
+            path: self.path.to_string_lossy().into_owned(),
+            ..GivenBot::new(id, content)
         }
     }
 }
@@ -42,14 +49,13 @@ impl HandIns {
         let paths = entry::hand_ins(&folder).map_err(PlayerError::Folder)?;
         let names: Vec<String> = paths.iter().map(|path| display_name(path)).collect();
         let ids: Vec<String> = names.iter().map(|name| id_of(name)).collect();
-        let (name_uses, id_uses) = (uses(&names), uses(&ids));
+        let name_uses = uses(&names);
+        let id_uses = uses(&ids);
         let mut hand_ins = HandIns::default();
         for ((path, name), plain) in paths.into_iter().zip(&names).zip(&ids) {
             let file = path.file_name().unwrap_or_default();
             let mut id = plain.clone();
-            while id_uses.get(&id) > Some(&usize::from(id == *plain))
-                || hand_ins.by_id.contains_key(&id)
-            {
+            while is_wanted_by_another(&id, plain, &id_uses) || hand_ins.by_id.contains_key(&id) {
                 id = with_suffix(&id, file.as_encoded_bytes());
             }
             // `ada.py` and `ada.zip` need their extensions.
@@ -77,11 +83,12 @@ impl HandIns {
         let id_uses = uses(&ids);
         for ((place, path), plain) in new.iter().zip(&ids) {
             let is_free = |id: &String| {
-                id_uses.get(id) <= Some(&usize::from(id == plain))
+                !is_wanted_by_another(id, plain, &id_uses)
                     && !self.by_id.contains_key(id)
                     && !is_taken(id)
             };
-            let (mut id, mut name) = (plain.clone(), display_name(place));
+            let mut id = plain.clone();
+            let mut name = display_name(place);
             if !is_free(&id) {
                 // Two versions are most often `old/mine.py` and `new/mine.py`, or `mine.py` and `mine.c`.
                 name = path.to_string_lossy().into_owned();
@@ -120,7 +127,7 @@ impl HandIns {
         self.ids.get(&place(path)).map(String::as_str)
     }
 
-    /// Of the hand-in of the folder that has this display name or file name.
+    /// The id of the only hand-in of the folder that has this display name or file name.
     pub fn id_named(&self, name: &str) -> Option<&str> {
         let has_name = |at: &Location| {
             at.display_name == name || at.path.file_name().is_some_and(|file| file == name)
@@ -132,13 +139,20 @@ impl HandIns {
             .map(|(id, _)| id)
     }
 
-    /// Those of the folder, by id.
+    /// The hand-ins of the folder, in the order of their ids.
     pub fn listed(&self) -> impl Iterator<Item = (&str, &Location)> {
         let all = self.by_id.iter().map(|(id, at)| (id.as_str(), at));
         all.filter(|(_, at)| at.is_in_folder)
     }
 }
 
+/// Whether `id` is the plain id of some hand-in other than the one whose plain id is `own`.
+fn is_wanted_by_another(id: &String, own: &String, id_uses: &HashMap<&String, usize>) -> bool {
+    let own_uses = usize::from(id == own);
+    id_uses.get(id).is_some_and(|&uses| uses > own_uses)
+}
+
+/// Counts how often each name occurs.
 fn uses(names: &[String]) -> HashMap<&String, usize> {
     let mut uses = HashMap::new();
     for name in names {
@@ -147,7 +161,7 @@ fn uses(names: &[String]) -> HashMap<&String, usize> {
     uses
 }
 
-/// The same for every spelling of a path. A link at its end is a hand-in of its own.
+/// A path in a form that is the same for every spelling of it. A link at its end is a hand-in of its own.
 pub fn place(path: &Path) -> PathBuf {
     let place = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => {
@@ -158,7 +172,7 @@ pub fn place(path: &Path) -> PathBuf {
     place.unwrap_or_else(|_| path.to_owned())
 }
 
-/// Whether its extension is that of an entry that is one file.
+/// Whether the name's extension is that of an entry that is one file.
 pub fn is_source_or_zip(name: &str) -> bool {
-    Language::of_file(name).is_some() || name.to_lowercase().ends_with(".zip")
+    language_of_file(name).is_some() || name.to_lowercase().ends_with(".zip")
 }

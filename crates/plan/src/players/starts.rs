@@ -1,7 +1,7 @@
 //! Starts each bot once, a few at a time, to see that it can.
 
 use cake_proto::Player;
-use cake_runner::bots::{self, BotRegistry};
+use cake_runner::bots::{self, BotRegistry, StartError};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,9 +17,10 @@ fn at_once() -> usize {
     (2 * cores).clamp(8, 32)
 }
 
-/// The name of each bot that does not start, and why.
-pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, String)> {
-    let (next, (report, outcomes)) = (&AtomicUsize::new(0), channel());
+/// The full name of each bot that does not start, and why.
+pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, StartError)> {
+    let next = &AtomicUsize::new(0);
+    let (report, outcomes) = channel();
     std::thread::scope(|scope| {
         for report in std::iter::repeat_n(report, at_once().min(bots.len())) {
             scope.spawn(move || {
@@ -31,13 +32,14 @@ pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, S
                 }
             });
         }
-        let (mut waiting, mut failures) = (BTreeSet::from_iter(0..bots.len()), Vec::new());
+        let mut waiting = BTreeSet::from_iter(0..bots.len());
+        let mut failures = Vec::new();
         let mut notice = Instant::now() + FIRST_NOTICE;
         loop {
             match outcomes.recv_timeout(notice.saturating_duration_since(Instant::now())) {
                 Ok((at, outcome)) => {
                     waiting.remove(&at);
-                    failures.extend(outcome.err().map(|cause| (bots[at].name().into(), cause)));
+                    failures.extend(outcome.err().map(|cause| (bots[at].to_string(), cause)));
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let Some(&oldest) = waiting.first() else {
@@ -48,7 +50,7 @@ pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, S
                         "building and starting the bots: {} of {} done; waiting for `{}`",
                         bots.len() - waiting.len(),
                         bots.len(),
-                        bots[oldest].name()
+                        bots[oldest]
                     );
                 }
                 Err(RecvTimeoutError::Disconnected) => break failures,

@@ -53,7 +53,7 @@ fn names_in(folder: &Path) -> Vec<String> {
     names.map(str::to_owned).collect()
 }
 
-/// In the same folder.
+/// The path in the same folder whose name is nearest to the one that was typed.
 fn nearest_path(typed: &Path) -> Option<String> {
     let names = names_in(typed.parent()?);
     let meant = nearest(

@@ -1,6 +1,7 @@
 //! Users' text, made safe for where it is going.
 
 use serde::Serialize;
+use std::borrow::Cow;
 
 /// Control characters, which a terminal obeys, the marks that reorder or break the text around
 /// them, and the two characters that XML forbids.
@@ -37,9 +38,9 @@ pub fn json_line(value: &impl Serialize) -> String {
     printable_json(serde_json::to_string(value).unwrap_or_default())
 }
 
-/// The same, from a value's JSON.
+/// Does what [`json_line`] does, for a value that is JSON already.
 pub fn printable_json(json: String) -> String {
-    // Far quicker than reading characters, and enough for nearly every line.
+    // This is far quicker than reading characters, and enough for nearly every line.
     let is_ascii = json.bytes().fold(0, u8::max) < 0x7f;
     if is_ascii || !json.contains(is_unprintable) {
         return json + "\n";
@@ -50,21 +51,17 @@ pub fn printable_json(json: String) -> String {
     }) + "\n"
 }
 
-/// Users' text as a CSV field, which a spreadsheet does not take for a formula.
-pub fn csv_text(text: &str) -> String {
+/// Users' text for a CSV field, so that a spreadsheet does not take it for a formula. The writer
+/// must still quote it, also at `;` and at a tab, where a spreadsheet may cut and find a formula.
+pub fn csv_guarded(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-        return text.to_owned();
+        return Cow::Borrowed(text);
     }
     let mut text = spelt_out(text, &['\t', '\n'], as_in_rust);
     if text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']) {
         text.insert(0, '\'');
     }
-    // A spreadsheet may cut at semicolons and tabs too, and would then find a formula after one.
-    if text.contains([',', ';', '\t', '"', '\n']) {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    } else {
-        text
-    }
+    Cow::Owned(text)
 }
 
 /// Users' text as one word of a command that they will paste into a shell.

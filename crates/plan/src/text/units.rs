@@ -118,3 +118,24 @@ pub fn listed(items: impl IntoIterator<Item: Into<String>>) -> String {
         _ => items.concat(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_round_into_the_next_unit() {
+        assert_eq!(
+            [0.0, 4.2e-8, 9.9999e-4, 90.0].map(duration),
+            ["0 s", "42.0 ns", "1.00 ms", "1.50 min"]
+        );
+        assert_eq!(
+            [9.999, -1234.5, 0.25].map(number),
+            ["10.0", "-1,235", "0.250"]
+        );
+        assert_eq!(
+            [0.0, 1023.0, 1536.0].map(size),
+            ["0 B", "1023 B", "1.50 KiB"]
+        );
+    }
+}

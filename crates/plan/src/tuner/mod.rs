@@ -106,10 +106,12 @@ impl Tuner {
         tuner
     }
 
-    /// Of the stage under way; none once all are finished.
-    pub fn current_names(&self) -> Vec<String> {
-        let name = |candidate: &Candidate| self.tuning.name_with(&candidate.values);
-        self.current().iter().map(name).collect()
+    /// The values of each candidate of the stage under way. There are none once all are finished.
+    pub fn current_values(&self) -> Vec<Vec<f64>> {
+        let candidates = self.current().iter();
+        candidates
+            .map(|candidate| candidate.values.clone())
+            .collect()
     }
 
     /// Those of the finished stages, in order.

@@ -1,9 +1,9 @@
 //! The cakes read so far. The first slice or cake that is past a limit is refused.
 
 use super::Reading;
+use crate::input::CakeList;
 use crate::input::number::{self, Marks, NotWhole};
 use crate::input::{InputError, Result};
-use crate::plan::CakeList;
 use cake_game::limits::{MAX_SLICES, MAX_VALUE};
 use cake_game::wording::{grouped, quoted};
 
@@ -30,7 +30,7 @@ impl Limits {
     };
 
     /// Holds cakes that came from no file to what a file may have.
-    pub fn check(self, list: &CakeList) -> Result<()> {
+    pub(crate) fn check(self, list: &CakeList) -> Result<()> {
         let mut found = Found::new(self);
         for (index, cake) in list.cakes.iter().enumerate() {
             let name = list.name(index as u64).unwrap_or_default();

@@ -2,9 +2,9 @@
 
 use super::rows::{is_comment, is_number};
 use super::{Found, Limits, Warning};
+use crate::input::CakeList;
 use crate::input::number::Marks;
 use crate::input::{InputError, Result};
-use crate::plan::CakeList;
 use cake_game::wording::quoted;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use std::fmt;

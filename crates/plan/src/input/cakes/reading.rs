@@ -1,6 +1,6 @@
 //! What was read, what was skipped, and what may have been meant otherwise.
 
-use crate::plan::CakeList;
+use crate::input::CakeList;
 use cake_game::wording::{grouped, quoted};
 use std::collections::HashSet;
 

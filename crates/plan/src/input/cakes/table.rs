@@ -6,8 +6,8 @@ use super::header::{Header, is_total};
 use super::rows::{
     self, Row, TOP_ROWS, is_comment, is_group, is_list, is_missing, is_number, list, rows,
 };
-use crate::input::number::{self, Marks};
-use crate::input::{InputError, Result};
+use crate::input::number::Marks;
+use crate::input::{InputError, Result, count};
 use cake_game::wording::quoted;
 use std::mem::swap;
 
@@ -140,7 +140,8 @@ impl Table {
                     Some(_) => found.add_slice(cell, marks)?,
                     None => {
                         let limit = found.limits.in_cake as u64;
-                        size = Some(number::count(cell, "a count of slices", 0..=limit)?);
+                        let slices = count(cell, "a count of slices", 0..=limit);
+                        size = Some(slices.map_err(|error| error.to_string())?);
                         place = (row.line, self.header.labels + index + 1);
                     }
                 }

@@ -178,3 +178,14 @@ fn error_rates_on_margins_hold_when_most_cakes_are_level() {
         "{errors:?}"
     );
 }
+
+#[test]
+fn every_win_rate_is_precise_at_the_most_games() {
+    for points in [50.0, 17.3, 10.0, 3.0625, 1.0, 0.3] {
+        let games = StopRule::Precision(points).most_games();
+        assert!(
+            (0..=games).all(|wins| crate::stats::is_precise(wins, games, points)),
+            "{points}"
+        );
+    }
+}
