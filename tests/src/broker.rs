@@ -23,7 +23,6 @@ pub struct Vhost {
     name: String,
 }
 
-/// The counts of a quorum queue may be half a second old.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Queue {
     pub name: String,

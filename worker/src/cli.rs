@@ -1,15 +1,17 @@
 //! The `worker` command.
 
 use crate::serve::{Cache, Worker};
-use cake_proto::broker::Nodes;
-use cake_runner::bots::entry::Language;
-use cake_runner::bots::{BotRegistry, sandbox, usable_languages};
+use cake_proto::Language;
+use cake_proto::broker::{AddressError, BrokerError, Nodes};
+use cake_runner::bots::sandbox::{self, SandboxError};
+use cake_runner::bots::{BotRegistry, RegistryError, usable_languages};
 use cake_runner::identity::{Identity, default_threads, parse_threads};
 use cake_runner::pool::Pool;
 use cake_runner::runner::{Play, Runner};
 use cake_telemetry::logging::LogArgs;
 use cake_telemetry::metrics::{self, WorkerMetrics};
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -66,6 +68,39 @@ struct Args {
     log: LogArgs,
 }
 
+/// Why the worker cannot start, or cannot go on.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Address(#[from] AddressError),
+    #[error(transparent)]
+    BotsFile(#[from] RegistryError),
+    #[error("--accept-bots needs the sandbox: {0}")]
+    NoSandbox(#[from] SandboxError),
+    #[error("--accept-bots needs a toolchain, such as python3, and none is on the PATH")]
+    NoToolchain,
+    #[error("cannot serve metrics on {addr}: {cause}")]
+    Metrics { addr: String, cause: io::Error },
+    #[error("cannot start threads: {0}")]
+    Threads(io::Error),
+    #[error("cannot use the broker {broker}: {cause}")]
+    Refused { broker: String, cause: BrokerError },
+}
+
+impl Failure {
+    fn exit_code(&self) -> u8 {
+        match self {
+            Failure::Address(_)
+            | Failure::BotsFile(_)
+            | Failure::NoSandbox(_)
+            | Failure::NoToolchain
+            | Failure::Metrics { .. } => BAD_INPUT,
+            Failure::Threads(_) => FAILED,
+            Failure::Refused { .. } => REFUSED,
+        }
+    }
+}
+
 /// A mistyped "no" must not let programs in, and compose gives an unset variable as an empty one.
 fn parse_switch(text: &str) -> Result<bool, &'static str> {
     match text.to_ascii_lowercase().as_str() {
@@ -75,14 +110,12 @@ fn parse_switch(text: &str) -> Result<bool, &'static str> {
     }
 }
 
-/// Of the entries that this machine can play in the sandbox: at least one.
-fn entry_languages() -> Result<Vec<Language>, String> {
-    sandbox::check().map_err(|cause| format!("--accept-bots needs the sandbox: {cause}"))?;
+/// The languages of the entries that this machine can play in the sandbox. There is at least one.
+fn entry_languages() -> Result<Vec<Language>, Failure> {
+    sandbox::check()?;
     let languages = usable_languages();
     if languages.is_empty() {
-        return Err(
-            "--accept-bots needs a toolchain, such as python3, and none is on the PATH".into(),
-        );
+        return Err(Failure::NoToolchain);
     }
     let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
     tracing::info!("accepting entries in {}", names.join(", "));
@@ -94,19 +127,21 @@ pub fn main<P: Play>(adapt: impl Fn(Runner) -> P + Clone + Send + 'static) -> Ex
     main_with(std::env::args_os().collect(), adapt)
 }
 
-/// For a program that is started through an interpreter. `args` begin with its name.
+/// Like [`main`], for a program that is started through an interpreter. `args` begin with its name.
 pub fn main_with<P: Play>(
-    args: Vec<std::ffi::OsString>,
+    args: Vec<OsString>,
     adapt: impl Fn(Runner) -> P + Clone + Send + 'static,
 ) -> ExitCode {
-    let args: Args =
-        cake_telemetry::arguments::parse_from(&args).unwrap_or_else(|refusal| refusal.exit());
+    let args: Args = match cake_telemetry::arguments::parse_from(&args) {
+        Ok(args) => args,
+        Err(refusal) => return ExitCode::from(refusal.print()),
+    };
     args.log.start_with_times();
     match run(&args, adapt) {
         Ok(()) => ExitCode::SUCCESS,
-        Err((code, cause)) => {
-            tracing::error!("{cause}");
-            ExitCode::from(code)
+        Err(failure) => {
+            tracing::error!("{failure}");
+            ExitCode::from(failure.exit_code())
         }
     }
 }
@@ -114,52 +149,56 @@ pub fn main_with<P: Play>(
 fn run<P: Play>(
     args: &Args,
     adapt: impl Fn(Runner) -> P + Clone + Send + 'static,
-) -> Result<(), (u8, String)> {
-    let mut nodes = Nodes::parse(
-        &args.broker.join(","),
-        args.broker_ca.as_ref().map(Path::new),
-    )
-    .map_err(|cause| (BAD_INPUT, cause))?;
+) -> Result<(), Failure> {
+    let authority = args.broker_ca.as_ref().map(Path::new);
+    let nodes = Nodes::parse(&args.broker.join(","), authority)?;
     let registry = Arc::new(match args.bots.as_ref().filter(|name| !name.is_empty()) {
-        Some(file) => {
-            BotRegistry::open(Path::new(file)).map_err(|cause| (BAD_INPUT, cause.to_string()))?
-        }
+        Some(file) => BotRegistry::open(Path::new(file))?,
         None => BotRegistry::empty(),
     });
-    // Copies the versions that it is about to offer.
+    // This copies the versions that the worker is about to offer.
     registry.refresh();
     let languages = if args.accept_bots {
-        entry_languages().map_err(|cause| (BAD_INPUT, cause))?
+        entry_languages()?
     } else {
         Vec::new()
     };
     let metrics = WorkerMetrics::new();
+    if let Some(addr) = &args.metrics_addr {
+        serve_metrics(addr, &metrics)?;
+    }
     let capacity = (args.cache_mib as usize).saturating_mul(1 << 20);
     let cache = Cache::new(registry.clone(), languages, capacity, metrics.clone());
-    if let Some(addr) = &args.metrics_addr {
-        let (gathered, ready) = (metrics.clone(), metrics.clone());
-        let bound = metrics::serve(addr, move || gathered.gather(), move || ready.is_ready())
-            .map_err(|cause| {
-                (
-                    BAD_INPUT,
-                    format!("cannot serve metrics on {addr}: {cause}"),
-                )
-            })?;
-        tracing::info!("serving metrics on {bound}");
-    }
     let identity = Identity::new(args.threads.unwrap_or_else(default_threads));
-    let no_threads = |cause| (FAILED, format!("cannot start threads: {cause}"));
-    let (own_identity, own_registry) = (identity.clone(), registry.clone());
-    let new_player =
-        move || adapt(Runner::new(own_identity.clone(), own_registry.clone()).in_cluster());
-    let pool = Pool::start(&identity, Some(metrics.clone()), new_player).map_err(no_threads)?;
+    let new_player = {
+        let identity = identity.clone();
+        let registry = registry.clone();
+        move || adapt(Runner::new(identity.clone(), registry.clone()).in_cluster())
+    };
+    let pool =
+        Pool::start(&identity, Some(metrics.clone()), new_player).map_err(Failure::Threads)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
-        .map_err(no_threads)?;
-    let outcome =
-        runtime.block_on(Worker::new(identity, &pool, registry, cache, metrics).serve(&mut nodes));
+        .map_err(Failure::Threads)?;
+    let worker = Worker::new(identity, &pool, registry, cache, metrics);
+    let outcome = runtime.block_on(worker.serve(&nodes));
     pool.close();
     runtime.shutdown_background();
-    outcome.map_err(|cause| (REFUSED, format!("cannot use the broker {nodes}: {cause}")))
+    outcome.map_err(|cause| Failure::Refused {
+        broker: nodes.to_string(),
+        cause,
+    })
+}
+
+fn serve_metrics(addr: &str, metrics: &Arc<WorkerMetrics>) -> Result<(), Failure> {
+    let gathered = metrics.clone();
+    let ready = metrics.clone();
+    let serving = metrics::serve(addr, move || gathered.gather(), move || ready.is_ready());
+    let bound = serving.map_err(|cause| Failure::Metrics {
+        addr: addr.to_owned(),
+        cause,
+    })?;
+    tracing::info!("serving metrics on {bound}");
+    Ok(())
 }

@@ -1,7 +1,7 @@
-//! Cake Arena's worker: the queue loop and its metrics, and what both programs share of their
-//! command lines. The playing itself is in [`cake_runner`].
+//! Cake Arena's worker: it takes jobs from RabbitMQ, and sends back their results.
+//!
+//! [`cli`] reads the flags and starts the queue loop in `serve`, whose `session` is the place to
+//! start reading. The playing itself is in [`cake_runner`].
 
-#[cfg(feature = "cluster")]
 pub mod cli;
-#[cfg(feature = "cluster")]
 mod serve;

@@ -1,9 +1,8 @@
 //! The real worker with one fault built in, which the variable `FAULT` names.
 
-use cake_proto::{DetailedReply, Job, Outcome, Reply};
-use cake_worker::runner::{Play, Runner};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use cake_proto::{Job, Outcome, Reply};
+use cake_runner::Interrupt;
+use cake_runner::runner::{Play, Runner};
 use std::time::Duration;
 
 /// The game of cell 0 at which `panic` and `abort` strike.
@@ -12,20 +11,9 @@ const POISON_GAME: u64 = 45;
 struct Faulty(Runner);
 
 impl Play for Faulty {
-    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
-        self.play_until_abandoned(job, should_stop, &Arc::default())
-            .reply
-    }
-
-    fn play_until_abandoned(
-        &mut self,
-        job: &Job,
-        should_stop: &dyn Fn() -> bool,
-        is_abandoned: &Arc<AtomicBool>,
-    ) -> DetailedReply {
+    fn play(&mut self, job: &Job, interrupt: &Interrupt) -> Reply {
         let is_poison = job.ticket.cell == 0 && job.ticket.games.contains(&POISON_GAME);
-        let mut detailed = self.0.play_until_abandoned(job, should_stop, is_abandoned);
-        let reply = &mut detailed.reply;
+        let mut reply = self.0.play(job, interrupt);
         match (std::env::var("FAULT").as_deref(), &mut reply.outcome) {
             (Ok("slow"), _) => {
                 let pause = Duration::from_millis(100);
@@ -41,7 +29,7 @@ impl Play for Faulty {
             (Ok("lie"), Outcome::Played(played)) => played.sides[0].tally.checksum ^= 1,
             _ => {}
         }
-        detailed
+        reply
     }
 }
 

@@ -38,22 +38,6 @@ fn the_broker_is_killed_then_frozen_then_comes_back_empty() {
 }
 
 #[test]
-fn a_worker_moves_to_a_spare_queue_if_its_own_cannot_be_used() {
-    let vhost = Broker::shared_vhost();
-    let cluster = Cluster::new(vhost.url());
-    let engine = cake_game::Engine::available().pop().unwrap();
-    let queue = cake_proto::broker::topology::jobs_queue(&engine.to_string());
-    Client::new(&cluster.url).declare_classic_queue(&queue);
-    cluster.finish(&cluster.submit(GRID));
-    assert!(
-        vhost
-            .queues()
-            .iter()
-            .any(|made| made.name == format!("{queue}.spare-1"))
-    );
-}
-
-#[test]
 fn deleted_exchanges_are_declared_and_bound_again() {
     for exchange in ["cake.presence", "cake.roll-call", "cake.runs"] {
         let cluster = Cluster::new(Broker::shared_vhost().url());

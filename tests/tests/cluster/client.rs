@@ -1,7 +1,7 @@
 //! A plain AMQP client, for what an operator or another program might do to the broker.
 
 use cake_proto::RollCall;
-use cake_proto::codec::{self, Message, PROTOCOL};
+use cake_proto::codec::Message;
 use cake_tests::PATIENCE;
 use futures_lite::StreamExt;
 use lapin::options::{BasicConsumeOptions, QueueDeclareOptions};
@@ -26,8 +26,17 @@ impl Client {
         }
     }
 
-    pub fn declare_classic_queue(&self, name: &str) {
-        self.declare_queue(name, QueueDeclareOptions::durable());
+    pub fn publish(&self, exchange: &str, bytes: &[u8]) {
+        let publishing = self.channel.basic_publish(
+            exchange.into(),
+            "".into(),
+            Default::default(),
+            bytes,
+            Default::default(),
+        );
+        self.runtime
+            .block_on(async { publishing.await?.await })
+            .unwrap();
     }
 
     pub fn delete_exchange(&self, name: &str) {
@@ -48,11 +57,8 @@ impl Client {
         const AT_ONCE: u64 = 8;
         let queue = format!("announcements-{:x}", cake_runner::identity::random_word());
         self.declare_queue(&queue, QueueDeclareOptions::exclusive());
-        let roll_call = codec::encode(&Message::RollCall(RollCall {
-            protocol: PROTOCOL,
-            ..RollCall::default()
-        }))
-        .unwrap();
+        let version = String::new();
+        let roll_call = Message::RollCall(RollCall { version }).encode().unwrap();
         let (channel, queue) = (&self.channel, || queue.as_str().into());
         let drawing = async {
             let presence = "cake.presence".into();

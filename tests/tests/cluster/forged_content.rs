@@ -3,18 +3,20 @@
 use crate::peer::Peer;
 use crate::support::*;
 use cake_proto::broker::{Inbox, topology};
-use cake_proto::codec::AnyMessage;
+use cake_proto::codec::Message;
 use cake_proto::{
-    Cakes, ContentId, ContentKind, Job, JobByHash, Outcome, PieceRequest, Player, Ticket,
+    Cakes, ContentId, ContentKind, Job, JobKind, ListedRun, Outcome, PieceRequest, Player,
+    PlayerKind, RunList, RunQueue, Ticket,
 };
-use cake_runner::bots::entry::{Bundle, HandIn};
-use cake_runner::bots::{content_hash, wasm_player};
+use cake_runner::bots::content_hash;
+use cake_runner::bots::entry::Content;
 use cake_tests::{
     Broker, Endpoint, PATIENCE, Process, Signal, Vhost, binary, wait_for, wait_until,
 };
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+const JOBS: &str = "jobs";
 const RESULTS: &str = "results";
 
 fn queue_named(vhost: &Vhost, start: &str) -> String {
@@ -28,22 +30,41 @@ fn queue_named(vhost: &Vhost, start: &str) -> String {
 struct Forger {
     results: Inbox,
     peer: Peer,
-    jobs: String,
+    /// The worker's own queue.
     pieces: String,
 }
 
 impl Forger {
     fn new(vhost: &Vhost) -> Forger {
         let peer = Peer::new(&vhost.url());
-        Forger {
+        let group = peer
+            .next_presence(&mut peer.overhear(topology::PRESENCE_EXCHANGE))
+            .group;
+        let forger = Forger {
             results: peer.listen(RESULTS),
-            peer,
-            jobs: queue_named(vhost, "cake.jobs."),
             pieces: queue_named(vhost, "cake.worker."),
-        }
+            peer,
+        };
+        let Peer { link, runtime } = &forger.peer;
+        runtime.block_on(link.declare_jobs_queue(JOBS)).unwrap();
+        let queue = RunQueue {
+            name: JOBS.into(),
+            group,
+            is_quick: false,
+        };
+        // One list is enough, as the run lasts for as long as its results queue does.
+        forger.peer.list_runs(RunList {
+            runs: vec![ListedRun {
+                reply_to: RESULTS.into(),
+                queues: vec![queue],
+                ..ListedRun::default()
+            }],
+            ..RunList::default()
+        });
+        forger
     }
 
-    fn send_job(&self, bot: &Player, is_entry: bool) {
+    fn send_job(&self, bot: &Player) {
         let job = Job {
             ticket: Ticket {
                 run: "forged".into(),
@@ -55,34 +76,33 @@ impl Forger {
             seed: 1,
             shape: "ring".into(),
             cakes: Cakes::Listed(vec![vec![1, 2, 3]]),
-            players: [bot.clone(), Player::Builtin("greedy".into())],
-            mirrored: false,
+            players: [bot.clone(), Player::builtin("greedy")],
+            kind: JobKind::Games,
             engine: "auto".into(),
             regret: false,
             cost_games: 0,
             alone: false,
+            in_league: false,
         };
-        let message = AnyMessage::JobByHash(JobByHash::new(job, |_| is_entry).into());
-        self.peer
-            .send_from(RESULTS, &self.jobs, &message.encode().unwrap());
+        self.peer.send(JOBS, &Message::Job(job.into()));
     }
 
     fn answer(&self, request: PieceRequest, whole: &[u8]) {
-        let piece = AnyMessage::Piece(request.answer(Some(whole)));
-        self.peer.send(&self.pieces, &piece.encode().unwrap());
+        let piece = Message::Piece(request.answer(Some(whole)));
+        self.peer.send(&self.pieces, &piece);
     }
 
     fn next_request(&mut self) -> PieceRequest {
         match self.peer.next_message(&mut self.results) {
-            AnyMessage::PieceRequest(request) => request,
+            Message::PieceRequest(request) => request,
             other => panic!("no request: {other:?}"),
         }
     }
 
     fn next_outcome(&mut self) -> Outcome {
         loop {
-            if let AnyMessage::Reply(detailed) = self.peer.next_message(&mut self.results) {
-                return detailed.reply.outcome;
+            if let Message::Reply(reply) = self.peer.next_message(&mut self.results) {
+                return reply.outcome;
             }
         }
     }
@@ -94,9 +114,9 @@ fn a_worker_asks_again_for_a_lost_piece_and_keeps_only_what_has_the_hash() {
     let cluster = Cluster::new(vhost.url());
     let _worker = cluster.worker();
     let path = cluster.write_module("small", 1000);
-    let bot = wasm_player("small", Path::new(&path)).unwrap();
+    let bot = Content::read(Path::new(&path)).unwrap().player("small");
     let mut forger = Forger::new(&vhost);
-    forger.send_job(&bot, false);
+    forger.send_job(&bot);
     let request = forger.next_request();
     assert_eq!(forger.next_request(), request);
     let another = std::fs::read(cluster.write_module("other", 1000)).unwrap();
@@ -107,7 +127,7 @@ fn a_worker_asks_again_for_a_lost_piece_and_keeps_only_what_has_the_hash() {
         "{outcome:?}"
     );
 
-    forger.send_job(&bot, false);
+    forger.send_job(&bot);
     let request = forger.next_request();
     forger.answer(request, &std::fs::read(path).unwrap());
     assert!(matches!(forger.next_outcome(), Outcome::Played(_)));
@@ -138,32 +158,39 @@ fn without_the_flag_no_message_starts_a_program_or_a_compiler() {
     let cluster = Cluster::new(vhost.url());
     let worker = watched_worker(&cluster, &endpoint);
     let mut forger = Forger::new(&vhost);
-    let module = wasm_player("small", Path::new(&cluster.write_module("small", 1000))).unwrap();
     for (name, source) in [
         ("mine.py", GREEDY_ENTRY),
         ("mine.c", "int main(void) { return 0; }"),
     ] {
-        let bundle = Bundle::read(Path::new(&cluster.write_entry(name, source))).unwrap();
-        let (entry, bytes) = (HandIn::Entry(bundle.clone()).player("mine"), bundle.bytes());
+        let bundle = Content::read(Path::new(&cluster.write_entry(name, source))).unwrap();
+        let entry = bundle.player("mine");
+        let bytes = bundle.bytes();
+        let limits = entry.limits().unwrap();
 
         // As an entry, with its content unasked.
         wait_for_more(&worker, "this worker accepts none", || {
-            forger.send_job(&entry, true)
+            forger.send_job(&entry)
         });
-        let id = ContentId::new(ContentKind::Entry, bundle.hash());
+        let id = ContentId::new(ContentKind::Bundle, bundle.hash());
         forger.answer(PieceRequest::new(id, 0, 0), bytes);
 
-        // Into the cache as a module, and then as a bot of the worker's own.
-        let mut disguised = module.clone();
-        if let Player::Wasm { hash, .. } = &mut disguised {
-            *hash = bundle.hash().to_owned();
-        }
-        forger.send_job(&disguised, false);
+        // As a module, and then as a bot of the worker's own.
+        let hash = bundle.hash().to_owned();
+        let module = PlayerKind::Module {
+            hash: hash.clone(),
+            limits,
+        };
+        forger.send_job(&Player::new("mine", module));
         let request = forger.next_request();
         assert_eq!(request.content.kind, ContentKind::Module);
         forger.answer(request, bytes);
         assert!(matches!(forger.next_outcome(), Outcome::Failed(_)));
-        forger.send_job(&entry, false);
+        let command = PlayerKind::Command {
+            hash,
+            deterministic: false,
+            limits,
+        };
+        forger.send_job(&Player::new("mine", command));
         assert_eq!(forger.next_outcome(), Outcome::Returned);
     }
     assert_eq!(endpoint.scrape().sum("cake_cache_fetches_total", &[]), 2.0);
@@ -190,22 +217,19 @@ fn a_coordinator_gives_only_the_runs_content_and_holds_little_for_many_workers()
     let mut inbox = peer.listen(&topology::worker_queue(0));
     let ask = |kind, hash: &str, connection| {
         let request = PieceRequest::new(ContentId::new(kind, hash), 0, connection);
-        peer.send(
-            &results,
-            &AnyMessage::PieceRequest(request).encode().unwrap(),
-        );
+        peer.send(&results, &Message::PieceRequest(request));
     };
     let mut size_of = |kind, hash: &str| {
         ask(kind, hash, 0);
         match peer.next_message(&mut inbox) {
-            AnyMessage::Piece(piece) => piece.size,
+            Message::Piece(piece) => piece.size,
             other => panic!("no piece: {other:?}"),
         }
     };
     let module = std::fs::read(path).unwrap();
     let (hash, size) = (content_hash(&module), Some(module.len() as u64));
     assert_eq!(size_of(ContentKind::Module, &hash), size);
-    assert_eq!(size_of(ContentKind::Entry, &hash), None);
+    assert_eq!(size_of(ContentKind::Bundle, &hash), None);
     assert_eq!(
         size_of(ContentKind::Module, &content_hash(b"another")),
         None

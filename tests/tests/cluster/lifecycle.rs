@@ -40,6 +40,12 @@ fn the_cluster_gives_the_local_report_and_leaves_nothing_behind() {
             .any(|line| line["run"] == report["run"] && line["batch"].is_u64())
     );
     wait_until_tidy(&vhost);
+    wait_until("the idle worker has no queue of jobs", PATIENCE, || {
+        let queues = vhost.queues();
+        queues
+            .iter()
+            .all(|queue| !queue.name.starts_with("cake.jobs."))
+    });
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The test in the place of a worker or a coordinator.
 
 use cake_proto::broker::{Address, Inbox, Link, Sent};
-use cake_proto::codec::{AnyMessage, Message};
+use cake_proto::codec::Message;
+use cake_proto::{Presence, RunList};
+use cake_runner::identity::Identity;
 use cake_tests::PATIENCE;
 use tokio::runtime::Runtime;
 
@@ -9,6 +11,16 @@ use tokio::runtime::Runtime;
 pub struct Peer {
     pub link: Link,
     pub runtime: Runtime,
+}
+
+/// A worker that can play built-in strategies and modules, and holds nothing.
+pub fn presence_of(identity: &Identity) -> Presence {
+    Presence {
+        worker: identity.id.clone(),
+        threads: identity.threads as u32,
+        group: "by-hand".into(),
+        ..Presence::default()
+    }
 }
 
 impl Peer {
@@ -20,23 +32,44 @@ impl Peer {
         Peer { link, runtime }
     }
 
-    pub fn send(&self, queue: &str, bytes: &[u8]) {
-        self.send_from("nowhere", queue, bytes);
+    pub fn send(&self, queue: &str, message: &Message) {
+        self.send_bytes(queue, &message.encode().unwrap());
     }
 
-    /// From a queue of its own with this name.
+    pub fn send_bytes(&self, queue: &str, bytes: &[u8]) {
+        let sent = self.runtime.block_on(self.link.send(queue, bytes));
+        assert_eq!(sent.unwrap(), Sent::Queued);
+    }
+
+    pub fn announce(&self, presence: Presence) {
+        self.runtime.block_on(self.link.announce(presence)).unwrap();
+    }
+
+    pub fn list_runs(&self, list: RunList) {
+        self.runtime.block_on(self.link.list_runs(list)).unwrap();
+    }
+
+    /// Makes a queue of its own with this name.
     pub fn listen(&self, queue: &str) -> Inbox {
         let taking = self.link.take_private(queue, &[], 0);
         self.runtime.block_on(taking).unwrap()
     }
 
-    /// Other than an announcement.
-    pub fn next_message(&self, inbox: &mut Inbox) -> AnyMessage {
+    /// Gets a copy of every message that is sent to this exchange.
+    pub fn overhear(&self, exchange: &str) -> Inbox {
+        let queue = format!("overheard-{exchange}");
+        let exchanges = [exchange];
+        let taking = self.link.take_private(&queue, &exchanges, 0);
+        self.runtime.block_on(taking).unwrap()
+    }
+
+    /// The next message that is not a probe.
+    pub fn next_message(&self, inbox: &mut Inbox) -> Message {
         let next = async {
             loop {
-                match inbox.expect().await.unwrap().message.unwrap() {
-                    AnyMessage::Announcement(_) => {}
-                    message => return message,
+                match inbox.expect().await.unwrap().message {
+                    Ok(Message::Probe) => {}
+                    message => return message.unwrap(),
                 }
             }
         };
@@ -44,18 +77,17 @@ impl Peer {
         self.runtime.block_on(in_time).expect("a message")
     }
 
-    pub fn send_from(&self, reply_to: &str, queue: &str, bytes: &[u8]) {
-        assert_eq!(
-            self.runtime
-                .block_on(self.link.send(queue, bytes, Some(reply_to)))
-                .unwrap(),
-            Sent::Queued
-        );
+    pub fn next_presence(&self, inbox: &mut Inbox) -> Presence {
+        match self.next_message(inbox) {
+            Message::Presence(presence) => presence,
+            other => panic!("no presence: {other:?}"),
+        }
     }
 
-    pub fn broadcast(&self, message: Message) {
-        self.runtime
-            .block_on(self.link.broadcast(&message))
-            .unwrap();
+    pub fn next_list(&self, inbox: &mut Inbox) -> RunList {
+        match self.next_message(inbox) {
+            Message::RunList(list) => list,
+            other => panic!("no run list: {other:?}"),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The modules and entries that a worker has fetched. The least recently used go first.
 
-use cake_proto::{ContentId, ContentKind, Job, Player};
-use cake_runner::bots::entry::{Bundle, Language};
+use cake_proto::{ContentId, ContentKind, Language};
+use cake_runner::bots::entry::{Content, EntryError};
 use cake_runner::bots::{BotRegistry, Trust, content_hash};
 use cake_telemetry::metrics::WorkerMetrics;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,22 +10,26 @@ use std::sync::Arc;
 /// However small an entry is, it has a folder, and may have a built program.
 const MOST_ITEMS: usize = 1024;
 
-/// Why fetched bytes are not kept.
-#[derive(Debug, PartialEq, Eq)]
+/// Why fetched bytes are not kept. The message follows the bot's name.
+#[derive(Debug, thiserror::Error)]
 pub enum Refusal {
+    #[error("does not match its hash")]
     WrongHash,
-    /// It is what was asked for, but no entry that this worker can play.
-    Unplayable(String),
+    #[error("cannot be read: {0}")]
+    Unreadable(#[from] EntryError),
+    #[error("is written in {}", .0.name())]
+    OtherLanguage(Language),
 }
 
 struct Item {
-    bytes: Arc<[u8]>,
+    bytes: usize,
     last_use: u64,
 }
 
+/// The content itself is in the registry, where the threads that play it look for it.
 pub struct Cache {
     registry: Arc<BotRegistry>,
-    /// Of the entries that it takes: none, unless the worker was told to accept bots.
+    /// The languages of the entries that it takes. There are none without `--accept-bots`.
     languages: Vec<Language>,
     capacity: usize,
     metrics: Arc<WorkerMetrics>,
@@ -65,45 +69,40 @@ impl Cache {
         self.items.contains_key(content)
     }
 
-    /// Puts the job's modules in their places, if all that it needs is here.
-    pub fn supply(&mut self, job: &mut Arc<Job>, needs: &[ContentId]) -> bool {
-        if !needs.iter().all(|content| self.has(content)) {
+    /// Returns whether all that a job needs is here, and if so counts it as used.
+    pub fn supply(&mut self, needs: &[ContentId]) -> bool {
+        if !needs.iter().all(|id| self.has(id)) {
             return false;
         }
-        for content in needs {
-            let Some(item) = self.items.get_mut(content) else {
-                continue;
-            };
-            self.uses += 1;
-            item.last_use = self.uses;
-            for player in &mut Arc::make_mut(job).players {
-                if let Player::Wasm { hash, module, .. } = player
-                    && (ContentKind::Module, &*hash) == (content.kind, &content.hash)
-                {
-                    *module = item.bytes.clone();
-                }
+        for id in needs {
+            if let Some(item) = self.items.get_mut(id) {
+                self.uses += 1;
+                item.last_use = self.uses;
             }
         }
         true
     }
 
-    pub fn insert(&mut self, content: ContentId, bytes: Arc<[u8]>) -> Result<(), Refusal> {
-        if content_hash(&bytes) != content.hash {
+    pub fn insert(&mut self, id: ContentId, bytes: Arc<[u8]>) -> Result<(), Refusal> {
+        if content_hash(&bytes) != id.hash {
             return Err(Refusal::WrongHash);
         }
-        if content.kind == ContentKind::Entry {
-            let bundle = Bundle::from_bytes(bytes.clone()).map_err(Refusal::Unplayable)?;
-            if !self.languages.contains(&bundle.language()) {
-                let language = bundle.language().name();
-                return Err(Refusal::Unplayable(format!("it is written in {language}")));
-            }
-            self.registry.entries().add(bundle, Trust::SandboxOnly);
+        let size = bytes.len();
+        let content = Content::of_kind(id.kind, bytes)?;
+        if let Content::Bundle(bundle) = &content
+            && !self.languages.contains(&bundle.language())
+        {
+            return Err(Refusal::OtherLanguage(bundle.language()));
         }
+        self.registry.add_content(content, Trust::SandboxOnly);
         self.uses += 1;
-        self.size += bytes.len();
-        let last_use = self.uses;
-        let replaced = self.items.insert(content, Item { bytes, last_use });
-        self.size -= replaced.map_or(0, |item| item.bytes.len());
+        self.size += size;
+        let item = Item {
+            bytes: size,
+            last_use: self.uses,
+        };
+        let replaced = self.items.insert(id, item);
+        self.size -= replaced.map_or(0, |item| item.bytes);
         self.metrics.cache.fetches.inc();
         self.metrics.cache.bytes.set(self.size as i64);
         Ok(())
@@ -118,10 +117,8 @@ impl Cache {
         while self.is_too_full()
             && let Some((content, item)) = self.take_oldest(&needed)
         {
-            if content.kind == ContentKind::Entry {
-                self.registry.entries().remove(&content.hash);
-            }
-            self.size -= item.bytes.len();
+            self.registry.remove_content(&content.hash);
+            self.size -= item.bytes;
             self.metrics.cache.evictions.inc();
             self.metrics.cache.bytes.set(self.size as i64);
         }
@@ -141,7 +138,7 @@ impl Cache {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::serve::held::tests::job;
+    use cake_runner::bots::entry::Bundle;
 
     fn cache(registry: &Arc<BotRegistry>, languages: &[Language], capacity: usize) -> Cache {
         let (registry, metrics) = (registry.clone(), WorkerMetrics::new());
@@ -157,7 +154,7 @@ mod tests {
             id
         });
         cache.trim(modules.iter());
-        assert!(cache.supply(&mut job(0, false).into(), &modules[1..2]));
+        assert!(cache.supply(&modules[1..2]));
         cache.trim(modules[..1].iter());
         assert_eq!(modules.map(|id| cache.has(&id)), [true, true, false, false]);
     }
@@ -167,7 +164,8 @@ mod tests {
         let mut cache = cache(&Arc::default(), &[], 20);
         let id = ContentId::new(ContentKind::Module, &content_hash(b"one"));
         let outcome = cache.insert(id.clone(), b"two"[..].into());
-        assert_eq!((outcome, cache.has(&id)), (Err(Refusal::WrongHash), false));
+        assert!(matches!(outcome, Err(Refusal::WrongHash)));
+        assert!(!cache.has(&id));
     }
 
     #[test]
@@ -175,7 +173,7 @@ mod tests {
         let file = tempfile::Builder::new().suffix(".py").tempfile().unwrap();
         std::fs::write(&file, "def choose(turn):\n    return turn.legal[0]\n").unwrap();
         let (bundle, registry) = (Bundle::read(file.path()).unwrap(), Arc::default());
-        let id = ContentId::new(ContentKind::Entry, bundle.hash());
+        let id = ContentId::new(ContentKind::Bundle, bundle.hash());
         for languages in [&[][..], &[Language::C], &[Language::Python]] {
             let (mut cache, is_accepted) = (
                 cache(&registry, languages, 0),
@@ -183,9 +181,9 @@ mod tests {
             );
             let outcome = cache.insert(id.clone(), bundle.bytes().clone());
             assert_eq!(outcome.is_ok(), is_accepted);
-            assert_eq!(registry.entries().contains(&id.hash), is_accepted);
+            assert_eq!(registry.content(&id.hash).is_some(), is_accepted);
             cache.trim([].iter());
-            assert!(!registry.entries().contains(&id.hash));
+            assert!(registry.content(&id.hash).is_none());
         }
     }
 }

@@ -4,11 +4,11 @@
 use cake_proto::{ContentId, Piece};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Above the limits of modules and entries, which are checked when they are whole.
+/// This is above the limits of modules and entries, which are checked when they are whole.
 const MOST_BYTES: u64 = 16 << 20;
-/// Pieces awaited from one run. On a slow link, more would hold up this worker's other messages.
+/// The most pieces awaited from one run. On a slow link, more would hold up this worker's other messages.
 const MOST_ASKED: usize = 4;
-/// Periods without an answer before asking again. Doubled each time, as the link may be slow.
+/// The periods without an answer before asking again. They double each time, as the link may be slow.
 const FIRST_PATIENCE: u32 = 2;
 const LONGEST_PATIENCE: u32 = 16;
 /// Periods for which a part is kept that no job waits for: a lost connection takes the jobs away.
@@ -23,8 +23,9 @@ struct Fetch {
     /// The results queue that was asked last.
     source: String,
     is_asked: bool,
-    /// Periods since then, and how many to wait.
+    /// The periods since it was asked.
     waited: u32,
+    /// The periods to wait before asking again.
     patience: u32,
 }
 
@@ -41,8 +42,17 @@ pub struct Fetched {
     pub content: ContentId,
     /// The results queue of the run that gave it.
     pub source: String,
-    /// Not checked yet. The error is worded to follow the content's name.
-    pub bytes: Result<Vec<u8>, &'static str>,
+    /// The bytes have not been checked against the hash yet.
+    pub bytes: Result<Vec<u8>, FetchError>,
+}
+
+/// Why a fetch was given up. The message follows the bot's name.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FetchError {
+    #[error("is not one of its run's")]
+    Unknown,
+    #[error("is too large")]
+    TooLarge,
 }
 
 #[derive(Default)]
@@ -51,7 +61,8 @@ pub struct Fetches(BTreeMap<ContentId, Fetch>);
 impl Fetches {
     /// What to ask for now. A run that does not answer is passed over for another that has the same.
     pub fn requests<'a>(&mut self, wanted: Wanted<'a>) -> Vec<Request> {
-        let (mut awaited, mut due) = (BTreeMap::<&str, usize>::new(), Vec::new());
+        let mut awaited = BTreeMap::<&str, usize>::new();
+        let mut due = Vec::new();
         for (content, sources) in wanted {
             let fetch = self.0.entry(content.clone()).or_default();
             match sources
@@ -82,7 +93,9 @@ impl Fetches {
             } else {
                 FIRST_PATIENCE
             };
-            (fetch.source, fetch.is_asked, fetch.waited) = (source.to_owned(), true, 0);
+            fetch.source = source.to_owned();
+            fetch.is_asked = true;
+            fetch.waited = 0;
             Some(Request {
                 queue: source.to_owned(),
                 content: content.clone(),
@@ -101,8 +114,8 @@ impl Fetches {
         fetch.bytes.extend_from_slice(&piece.bytes);
         fetch.is_asked = false;
         let outcome = match piece.size {
-            None => Err("is not one of its run's"),
-            Some(size) if size > MOST_BYTES => Err("is too large"),
+            None => Err(FetchError::Unknown),
+            Some(size) if size > MOST_BYTES => Err(FetchError::TooLarge),
             Some(size) if (fetch.bytes.len() as u64) < size && !piece.bytes.is_empty() => {
                 return None;
             }
@@ -170,7 +183,7 @@ mod tests {
     #[test]
     fn a_run_is_asked_for_a_few_pieces_at_a_time_and_holds_up_no_other() {
         let ids =
-            Vec::from_iter((0..9).map(|n| ContentId::new(ContentKind::Entry, &n.to_string())));
+            Vec::from_iter((0..9).map(|n| ContentId::new(ContentKind::Bundle, &n.to_string())));
         let mut wanted: Wanted = ids.iter().map(|id| (id, ["a"].into())).collect();
         wanted.insert(&ids[8], ["a", "b"].into());
         let mut fetches = Fetches::default();

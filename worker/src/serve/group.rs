@@ -1,69 +1,66 @@
-//! A worker's group: what its members can play, and the queue that they share, which names it.
+//! A worker's group: the workers that can play the same jobs, and so share each run's queues.
 
 use cake_game::Engine;
-use cake_proto::broker::topology;
+use cake_proto::{Language, Offer};
 use cake_runner::bots::BotRegistry;
-use cake_runner::bots::entry::Language;
 use sha2::{Digest, Sha256};
 
-const FAILURES_TO_MOVE: u32 = 2;
-const QUEUES: u32 = 4;
+/// The hex digits that stand for a set of bots in a group's name.
+const HASH_DIGITS: usize = 16;
 
-/// The programs that a worker plays.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Offer {
-    /// The hashes of the bots of its bots file.
-    pub bots: Vec<String>,
-    /// Of the entries that it accepts.
-    pub languages: Vec<String>,
-    /// The hashes of bots and entries that did not start.
-    pub suspended: Vec<String>,
-}
-
-impl Offer {
-    pub fn new(registry: &BotRegistry, languages: &[Language]) -> Self {
-        Offer {
-            bots: registry.hashes(),
-            languages: languages.iter().map(|it| it.name().to_owned()).collect(),
-            suspended: registry.suspended(),
-        }
+/// What this worker can play at present.
+pub fn current_offer(registry: &BotRegistry, languages: &[Language]) -> Offer {
+    Offer {
+        engines: Engine::available().iter().map(Engine::to_string).collect(),
+        bots: registry.hashes().into_iter().collect(),
+        languages: languages.to_vec(),
+        suspended: registry.suspended().into_iter().collect(),
     }
 }
 
-/// Which of a few equal queues to use. A broker that is killed just after a quorum queue was made
-/// can come back with that queue unable to answer, for good. Coordinators follow the announcements.
-#[derive(Default)]
-pub struct QueueChoice {
-    failures: u32,
-}
-
-impl QueueChoice {
-    /// Named after the best engine, which implies the others, and the offer.
-    pub fn queue_for(&self, offer: &Offer) -> String {
-        let mut name = Engine::available()
-            .pop()
-            .unwrap_or(Engine::Plain)
-            .to_string();
-        if !offer.languages.is_empty() {
-            name += &format!(".entries-{}", offer.languages.join("-"));
-        }
-        for (label, hashes) in [("bots", &offer.bots), ("without", &offer.suspended)] {
-            if !hashes.is_empty() {
-                let hash = format!("{:x}", Sha256::digest(hashes.join(" ")));
-                name += &format!(".{label}-{}", &hash[..16]);
-            }
-        }
-        match self.failures / FAILURES_TO_MOVE % QUEUES {
-            0 => topology::jobs_queue(&name),
-            spare => topology::jobs_queue(&format!("{name}.spare-{spare}")),
+/// The name is `ENGINE[.entries-LANGUAGES][.bots-HASH][.without-HASH]`. The best engine implies
+/// the others.
+pub fn group_name(offer: &Offer) -> String {
+    let mut parts = Vec::from_iter(offer.engines.last().cloned());
+    if !offer.languages.is_empty() {
+        let names = Vec::from_iter(offer.languages.iter().map(|language| language.name()));
+        parts.push(format!("entries-{}", names.join("-")));
+    }
+    for (label, hashes) in [("bots", &offer.bots), ("without", &offer.suspended)] {
+        if !hashes.is_empty() {
+            let listed = Vec::from_iter(hashes.iter().map(String::as_str)).join(" ");
+            let digest = format!("{:x}", Sha256::digest(listed));
+            parts.push(format!("{label}-{}", &digest[..HASH_DIGITS]));
         }
     }
+    parts.join(".")
+}
 
-    pub fn note(&mut self, has_answered: bool) {
-        self.failures = if has_answered {
-            self.failures - self.failures % FAILURES_TO_MOVE
-        } else {
-            self.failures.wrapping_add(1)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn offers_that_differ_in_any_part_have_different_names() {
+        let plain = Offer {
+            engines: vec!["plain".into(), "avx2".into()],
+            ..Offer::default()
         };
+        assert_eq!(group_name(&plain), "avx2");
+        let changes: [fn(&mut Offer); 6] = [
+            |_| {},
+            |offer| offer.engines.push("avx512".into()),
+            |offer| offer.languages.push(Language::C),
+            |offer| offer.bots = ["ab".into()].into(),
+            |offer| offer.bots = ["a".into(), "b".into()].into(),
+            |offer| offer.suspended = ["ab".into()].into(),
+        ];
+        let names = changes.map(|change| {
+            let mut offer = plain.clone();
+            change(&mut offer);
+            group_name(&offer)
+        });
+        assert_eq!(BTreeSet::from(names).len(), changes.len());
     }
 }

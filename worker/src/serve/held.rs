@@ -4,7 +4,7 @@
 //! goes next, and one that was away counts from the level of the others. Time counts once for each
 //! run that the same owner has here, so owners get equal shares.
 
-use super::runs::RunKey;
+use super::runs::RunId;
 use cake_proto::{ContentId, Job};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -17,17 +17,17 @@ const LONGEST_ANTICIPATION: Duration = Duration::from_millis(250);
 /// A run that has had no job for this long is forgotten.
 const MEMORY: Duration = Duration::from_secs(60);
 
-/// `R` is what settles the job with the broker.
+/// A job in the worker. `R` is what settles the job with the broker.
 pub struct Held<R> {
     pub job: Arc<Job>,
-    pub run: RunKey,
-    pub owner: Option<u64>,
+    pub run: RunId,
+    pub owner: u64,
     pub receipt: R,
     /// Waiting for a free thread would take longer than it does, so it may queue in the pool.
     pub is_quick: bool,
     /// Its modules and entries, which the cache must keep.
     pub needs: Vec<ContentId>,
-    /// They are all here. Until then, jobs that came after it may pass it.
+    /// All that it needs is here. Until then, jobs that came after it may pass it.
     pub is_ready: bool,
 }
 
@@ -41,8 +41,8 @@ pub struct Playing<R> {
 /// One run's part of the worker.
 struct Share<R> {
     waiting: VecDeque<Held<R>>,
-    owner: Option<u64>,
-    /// Thread time, on a scale that all runs share.
+    owner: u64,
+    /// Its thread time, on a scale that all runs share.
     used: Duration,
     last_job_took: Duration,
     last_active: Duration,
@@ -57,7 +57,7 @@ impl<R> Share<R> {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Next {
     /// This run's first ready job may begin.
-    Begin(RunKey),
+    Begin(RunId),
     /// Ask again at this time, or when anything changes.
     WaitUntil(Duration),
     Nothing,
@@ -65,13 +65,19 @@ pub enum Next {
 
 pub struct HeldJobs<R> {
     threads: usize,
-    shares: BTreeMap<RunKey, Share<R>>,
+    shares: BTreeMap<RunId, Share<R>>,
     playing: BTreeMap<u64, Playing<R>>,
     next_token: u64,
-    /// What the run whose job began last had used then.
+    /// The time that the run whose job began last had used by then.
     level: Duration,
-    /// The run for which threads are kept idle, since when, and how many.
-    anticipated: Option<(RunKey, Duration, u32)>,
+    anticipated: Option<Anticipation>,
+}
+
+/// Threads that are kept idle for a run whose next jobs are expected.
+struct Anticipation {
+    run: RunId,
+    since: Duration,
+    threads: u32,
 }
 
 impl<R> HeldJobs<R> {
@@ -87,44 +93,46 @@ impl<R> HeldJobs<R> {
     }
 
     pub fn add(&mut self, held: Held<R>, now: Duration) {
-        let share = self
-            .shares
-            .entry(held.run.clone())
-            .or_insert_with(|| Share {
-                waiting: VecDeque::new(),
-                owner: held.owner,
-                used: Duration::ZERO,
-                last_job_took: Duration::ZERO,
-                last_active: now,
-            });
+        let share = self.shares.entry(held.run).or_insert_with(|| Share {
+            waiting: VecDeque::new(),
+            owner: held.owner,
+            used: Duration::ZERO,
+            last_job_took: Duration::ZERO,
+            last_active: now,
+        });
         if share.first_ready().is_none() {
             share.used = share.used.max(self.level);
         }
         share.waiting.push_back(held);
     }
 
-    /// `supply` is given each job that is not ready, and tells whether it now is.
-    pub fn supply(&mut self, mut supply: impl FnMut(&mut Held<R>) -> bool) {
+    /// `is_ready` is given the needs of each job that is not ready, and tells whether they are met.
+    pub fn supply(&mut self, mut is_ready: impl FnMut(&[ContentId]) -> bool) {
         for share in self.shares.values_mut() {
             // A run saves nothing up while it waits for its content.
             if share.first_ready().is_none() {
                 share.used = share.used.max(self.level);
             }
             for held in share.waiting.iter_mut().filter(|held| !held.is_ready) {
-                held.is_ready = supply(held);
+                held.is_ready = is_ready(&held.needs);
             }
         }
     }
 
-    /// Among the runs that `may_play`. A job to be played alone waits for all others to end, and
+    /// Chooses among the runs that `may_play`. A job to be played alone waits for all others to end, and
     /// all others for it: a crash is then its own.
-    pub fn next(&mut self, now: Duration, may_play: impl Fn(&RunKey) -> bool) -> Next {
-        if let Some((run, since, threads)) = self.anticipated.take() {
-            self.charge(&run, now.saturating_sub(since) * threads);
+    pub fn next(&mut self, now: Duration, may_play: impl Fn(RunId) -> bool) -> Next {
+        if let Some(Anticipation {
+            run,
+            since,
+            threads,
+        }) = self.anticipated.take()
+        {
+            self.charge(run, now.saturating_sub(since) * threads);
         }
-        let candidates = self.shares.iter().filter(|(run, _)| may_play(run));
-        let first = candidates.filter_map(|(run, share)| Some((run, share.first_ready()?)));
-        let Some((run, held)) = first.min_by_key(|(run, _)| self.used(run, now)) else {
+        let candidates = self.shares.iter().filter(|(run, _)| may_play(**run));
+        let first = candidates.filter_map(|(&run, share)| Some((run, share.first_ready()?)));
+        let Some((run, held)) = first.min_by_key(|&(run, _)| self.used(run, now)) else {
             return Next::Nothing;
         };
         let beside = self.playing.values().next();
@@ -136,73 +144,76 @@ impl<R> HeldJobs<R> {
         }
         match self.worth_waiting_for(run, now) {
             Some((other, until)) => {
-                self.anticipated = Some((other, now, free as u32));
+                self.anticipated = Some(Anticipation {
+                    run: other,
+                    since: now,
+                    threads: free as u32,
+                });
                 Next::WaitUntil(until)
             }
-            None => Next::Begin(run.clone()),
+            None => Next::Begin(run),
         }
     }
 
-    fn charge(&mut self, run: &RunKey, time: Duration) {
+    fn charge(&mut self, run: RunId, time: Duration) {
         let weighted = self.weighted(run, time);
-        if let Some(share) = self.shares.get_mut(run) {
+        if let Some(share) = self.shares.get_mut(&run) {
             share.used += weighted;
         }
     }
 
-    fn weighted(&self, run: &RunKey, time: Duration) -> Duration {
-        let owner = self.shares.get(run).and_then(|share| share.owner);
-        if time.is_zero() || owner.is_none() {
+    fn weighted(&self, run: RunId, time: Duration) -> Duration {
+        let Some(own) = self.shares.get(&run).filter(|_| !time.is_zero()) else {
             return time;
-        }
-        let is_playing = |run: &RunKey| self.playing.values().any(|job| job.held.run == *run);
-        let siblings = self.shares.iter().filter(|(other, share)| {
-            share.owner == owner
-                && *other != run
+        };
+        let is_playing = |run: RunId| self.playing.values().any(|job| job.held.run == run);
+        let siblings = self.shares.iter().filter(|&(&other, share)| {
+            share.owner == own.owner
+                && other != run
                 && (!share.waiting.is_empty() || is_playing(other))
         });
         time * (1 + siblings.count() as u32)
     }
 
-    /// With the jobs under way.
-    fn used(&self, run: &RunKey, now: Duration) -> Duration {
-        self.shares[run].used + self.weighted(run, self.under_way(run, now).sum())
+    /// The run's time, including that of its jobs under way.
+    fn used(&self, run: RunId, now: Duration) -> Duration {
+        self.shares[&run].used + self.weighted(run, self.under_way(run, now).sum())
     }
 
     /// Quick jobs are left out, as they may only be queueing.
-    fn under_way(&self, run: &RunKey, now: Duration) -> impl Iterator<Item = Duration> {
+    fn under_way(&self, run: RunId, now: Duration) -> impl Iterator<Item = Duration> {
         let timed = self
             .playing
             .values()
-            .filter(move |job| job.held.run == *run && !job.held.is_quick);
+            .filter(move |job| job.held.run == run && !job.held.is_quick);
         timed.map(move |job| now.saturating_sub(job.began))
     }
 
-    fn job_time(&self, run: &RunKey, now: Duration) -> Duration {
+    fn job_time(&self, run: RunId, now: Duration) -> Duration {
         self.under_way(run, now)
-            .fold(self.shares[run].last_job_took, Duration::max)
+            .fold(self.shares[&run].last_job_took, Duration::max)
     }
 
     /// Anticipatory scheduling: a run of short jobs often has none here, while its next ones are on
     /// their way. Beginning a long job in each such gap would cost it its share, so the thread
     /// waits a moment, at that run's expense.
-    fn worth_waiting_for(&self, run: &RunKey, now: Duration) -> Option<(RunKey, Duration)> {
+    fn worth_waiting_for(&self, run: RunId, now: Duration) -> Option<(RunId, Duration)> {
         let short = self.job_time(run, now) / LONG_AGAINST_SHORT;
-        self.shares.iter().find_map(|(other, share)| {
+        self.shares.iter().find_map(|(&other, share)| {
             let until = share.last_active + short.min(LONGEST_ANTICIPATION);
             let is_owed =
                 || self.job_time(other, now) < short && self.used(other, now) < self.used(run, now);
-            (now < until && share.waiting.is_empty() && is_owed()).then(|| (other.clone(), until))
+            (now < until && share.waiting.is_empty() && is_owed()).then_some((other, until))
         })
     }
 
-    pub fn first_ready(&self, run: &RunKey) -> Option<&Held<R>> {
-        self.shares.get(run)?.first_ready()
+    pub fn first_ready(&self, run: RunId) -> Option<&Held<R>> {
+        self.shares.get(&run)?.first_ready()
     }
 
     /// Moves the run's first ready job among those being played, under a token for [`Self::end`].
-    pub fn begin(&mut self, run: &RunKey, now: Duration) -> Option<(u64, &Playing<R>)> {
-        let share = self.shares.get_mut(run)?;
+    pub fn begin(&mut self, run: RunId, now: Duration) -> Option<(u64, &Playing<R>)> {
+        let share = self.shares.get_mut(&run)?;
         let place = share.waiting.iter().position(|held| held.is_ready)?;
         let held = share.waiting.remove(place)?;
         share.last_active = now;
@@ -222,20 +233,21 @@ impl<R> HeldJobs<R> {
 
     pub fn end(&mut self, token: u64, took: Duration, now: Duration) -> Option<Playing<R>> {
         let playing = self.playing.remove(&token)?;
-        self.charge(&playing.held.run, took);
+        self.charge(playing.held.run, took);
         if let Some(share) = self.shares.get_mut(&playing.held.run) {
-            (share.last_job_took, share.last_active) = (took, now);
+            share.last_job_took = took;
+            share.last_active = now;
         }
         Some(playing)
     }
 
     /// Tells the run's jobs under way that nobody wants them, and returns those that wait.
-    pub fn abandon(&mut self, run: &RunKey) -> VecDeque<Held<R>> {
-        for job in self.playing.values().filter(|job| job.held.run == *run) {
+    pub fn abandon(&mut self, run: RunId) -> VecDeque<Held<R>> {
+        for job in self.playing.values().filter(|job| job.held.run == run) {
             job.abandon.store(true, Ordering::Relaxed);
         }
         self.shares
-            .remove(run)
+            .remove(&run)
             .map(|share| share.waiting)
             .unwrap_or_default()
     }
@@ -282,21 +294,21 @@ impl<R> HeldJobs<R> {
     }
 
     pub fn forget_idle_runs(&mut self, now: Duration) {
-        self.shares.retain(|run, share| {
-            let is_playing = self.playing.values().any(|job| job.held.run == *run);
+        self.shares.retain(|&run, share| {
+            let is_playing = self.playing.values().any(|job| job.held.run == run);
             is_playing || !share.waiting.is_empty() || now < share.last_active + MEMORY
         });
     }
 }
 
 #[cfg(test)]
-pub mod tests {
+mod tests {
     use super::*;
-    use cake_proto::{Cakes, Player, Ticket};
+    use cake_proto::{Cakes, JobKind, Player, Ticket};
 
     const MS: Duration = Duration::from_millis(1);
 
-    pub fn job(batch: u64, alone: bool) -> Job {
+    fn job(batch: u64, alone: bool) -> Job {
         Job {
             ticket: Ticket {
                 run: "run".into(),
@@ -308,20 +320,21 @@ pub mod tests {
             seed: 1,
             shape: "ring".into(),
             cakes: Cakes::Listed(vec![vec![1]]),
-            players: ["greedy", "dp"].map(|name| Player::Builtin(name.into())),
-            mirrored: false,
+            players: ["greedy", "dp"].map(Player::builtin),
+            kind: JobKind::Games,
             engine: "auto".into(),
             regret: false,
             cost_games: 0,
             alone,
+            in_league: false,
         }
     }
 
     fn held(run: u64, batch: u64, alone: bool) -> Held<()> {
         Held {
             job: job(batch, alone).into(),
-            run: RunKey::Listed(run),
-            owner: None,
+            run,
+            owner: run,
             receipt: (),
             is_quick: false,
             needs: Vec::new(),
@@ -348,7 +361,7 @@ pub mod tests {
     fn ten_runs_of_one_owner_get_as_much_time_as_anothers_one() {
         let (mut jobs, mut played) = (HeldJobs::new(1), [0_u32; 11]);
         let next = |run: u64| Held {
-            owner: Some(run.min(1)),
+            owner: run.min(1),
             ..held(run, run, false)
         };
         (0..11).for_each(|run| jobs.add(next(run), Duration::ZERO));
@@ -357,7 +370,7 @@ pub mod tests {
             let Next::Begin(run) = jobs.next(now, |_| true) else {
                 panic!("a thread is idle");
             };
-            let (token, playing) = jobs.begin(&run, now).unwrap();
+            let (token, playing) = jobs.begin(run, now).unwrap();
             let run = playing.held.job.ticket.batch;
             jobs.add(next(run), now);
             jobs.end(token, 100 * MS, now + 100 * MS);
@@ -370,7 +383,7 @@ pub mod tests {
     fn begin_all(jobs: &mut HeldJobs<()>) -> Vec<u64> {
         let mut begun = Vec::new();
         while let Next::Begin(run) = jobs.next(Duration::ZERO, |_| true) {
-            let (_, playing) = jobs.begin(&run, Duration::ZERO).unwrap();
+            let (_, playing) = jobs.begin(run, Duration::ZERO).unwrap();
             begun.push(playing.held.job.ticket.batch);
         }
         begun
@@ -406,8 +419,7 @@ pub mod tests {
             }
             match jobs.next(now, |_| true) {
                 Next::Begin(run) => {
-                    let (token, is_short) =
-                        (jobs.begin(&run, now).unwrap().0, run == RunKey::Listed(1));
+                    let (token, is_short) = (jobs.begin(run, now).unwrap().0, run == 1);
                     let took = if is_short { short } else { long };
                     if !is_short {
                         jobs.add(held(0, 0, false), now);

@@ -1,29 +1,29 @@
 //! The queues that a worker takes jobs from, on one connection.
 
-use super::group::{Offer, QueueChoice};
-use super::runs::Runs;
-use cake_proto::broker::{BrokerError, Inbox, Link, Received};
+use super::group::group_name;
+use super::runs::{RunId, Runs};
+use cake_proto::Offer;
+use cake_proto::broker::{BrokerError, Delivery, Link};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
-/// For jobs that take less time than a round trip to the broker.
+/// This many more jobs are fetched from a queue whose jobs take less time than a round trip.
 const QUICK_PREFETCH: u16 = 96;
 
 /// A queue that jobs come from.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Source {
     pub queue: String,
-    /// `None` for the queue that the group shares.
-    pub run: Option<u64>,
+    pub run: RunId,
     pub is_quick: bool,
     pub prefetch: u16,
 }
 
 pub struct Arrival {
     pub source: Arc<Source>,
-    pub received: Received,
+    pub delivery: Delivery,
 }
 
 struct Subscription {
@@ -33,22 +33,23 @@ struct Subscription {
 }
 
 pub struct Intake {
+    /// The name of the group that `offer` puts this worker in.
     pub group: String,
     pub offer: Offer,
     link: Link,
-    /// Little more than a job a thread: a job that waits here cannot go to an idle worker.
+    /// It is little more than a job a thread, as a job that waits here cannot go to an idle worker.
     prefetch: u16,
     subscriptions: BTreeMap<String, Subscription>,
-    consumers: JoinSet<Result<(), BrokerError>>,
-    /// `None` once it is closed.
+    consumers: JoinSet<()>,
+    /// This is `None` once the intake is closed.
     arrive: Option<mpsc::UnboundedSender<Arrival>>,
     arrivals: mpsc::UnboundedReceiver<Arrival>,
 }
 
 impl Intake {
-    pub fn new(link: Link, threads: usize) -> Self {
+    pub fn new(link: Link, threads: usize, offer: Offer) -> Self {
         let (arrive, arrivals) = mpsc::unbounded_channel();
-        Intake {
+        let mut intake = Intake {
             group: String::new(),
             offer: Offer::default(),
             link,
@@ -57,98 +58,67 @@ impl Intake {
             consumers: JoinSet::new(),
             arrive: Some(arrive),
             arrivals,
-        }
+        };
+        intake.join_group(offer);
+        intake
     }
 
     /// Joins the group of the workers that make this offer. Returns whether that is a change.
-    pub async fn join_group(
-        &mut self,
-        offer: Offer,
-        choice: &mut QueueChoice,
-    ) -> Result<bool, BrokerError> {
-        if self.is_closed() || (!self.group.is_empty() && offer == self.offer) {
-            return Ok(false);
+    pub fn join_group(&mut self, offer: Offer) -> bool {
+        if self.is_closed() || offer == self.offer {
+            return false;
         }
         self.subscriptions.clear();
-        (self.group, self.offer) = (choice.queue_for(&offer), offer);
-        let taken = self.link.take_jobs(&self.group, self.prefetch).await;
-        choice.note(taken.is_ok());
-        let inbox =
-            taken.inspect_err(|_| tracing::warn!(queue = self.group, "cannot take jobs"))?;
+        self.group = group_name(&offer);
+        self.offer = offer;
         tracing::info!(
-            queue = self.group,
+            group = self.group,
             bots = self.offer.bots.len(),
             "taking jobs"
         );
-        let source = Source {
-            queue: self.group.clone(),
-            run: None,
-            is_quick: false,
-            prefetch: self.prefetch,
-        };
-        self.subscribe(source, std::future::ready(Ok(inbox)));
-        Ok(true)
+        true
     }
 
-    /// Takes from the queues that the runs list for this group, and from no others of a run.
+    /// Takes from the queues that the runs list for this group, and from no others. A consumer
+    /// that has failed is started again.
     pub fn follow(&mut self, runs: &Runs) {
+        while self.consumers.try_join_next().is_some() {}
         let group = self.group.clone();
         let listed: BTreeMap<_, _> = runs
             .queues(&group)
-            .map(|listed| (&listed.1.name, listed))
+            .map(|(run, queue)| (&queue.name, (run, queue.is_quick)))
             .collect();
-        self.subscriptions
-            .retain(|name, Subscription { source, keep }| {
-                source.run.is_none() || (listed.contains_key(name) && !keep.is_closed())
-            });
-        for (name, (run, queue)) in listed {
+        self.subscriptions.retain(|name, subscription| {
+            listed.contains_key(name) && !subscription.keep.is_closed()
+        });
+        for (name, (run, is_quick)) in listed {
             if !self.subscriptions.contains_key(name) {
-                let prefetch = self.prefetch + if queue.is_quick { QUICK_PREFETCH } else { 0 };
-                let source = Source {
+                self.subscribe(Arc::new(Source {
                     queue: name.clone(),
-                    run: Some(run),
-                    is_quick: queue.is_quick,
-                    prefetch,
-                };
-                let (link, name) = (self.link.clone(), name.clone());
-                self.subscribe(
-                    source,
-                    async move { link.take_run_jobs(&name, prefetch).await },
-                );
+                    run,
+                    is_quick,
+                    prefetch: self.prefetch + if is_quick { QUICK_PREFETCH } else { 0 },
+                }));
             }
         }
     }
 
-    fn subscribe(
-        &mut self,
-        source: Source,
-        inbox: impl Future<Output = Result<Inbox, BrokerError>> + Send + 'static,
-    ) {
+    fn subscribe(&mut self, source: Arc<Source>) {
         let Some(arrive) = self.arrive.clone() else {
             return;
         };
-        let (source, link, (keep, kept)) =
-            (Arc::new(source), self.link.clone(), oneshot::channel());
-        self.subscriptions.insert(
-            source.queue.clone(),
-            Subscription {
-                source: source.clone(),
-                keep,
-            },
-        );
+        let (keep, kept) = oneshot::channel();
+        let subscription = Subscription {
+            source: source.clone(),
+            keep,
+        };
+        self.subscriptions
+            .insert(source.queue.clone(), subscription);
+        let link = self.link.clone();
         self.consumers.spawn(async move {
-            let pass_on = |received| {
-                drop(arrive.send(Arrival {
-                    source: source.clone(),
-                    received,
-                }))
-            };
-            let outcome = async { consume(&link, inbox.await?, kept, pass_on).await }.await;
-            // A run's queue goes with its run or its node. If it is still listed, it is tried again.
-            if source.run.is_some() {
-                Ok(())
-            } else {
-                outcome
+            // A run's queue goes with its run or its node, so this is no fault of the connection.
+            if let Err(cause) = consume(&link, &source, kept, arrive).await {
+                tracing::debug!(queue = source.queue, "no longer taking jobs: {cause}");
             }
         });
     }
@@ -176,34 +146,35 @@ impl Intake {
         self.arrive = None;
     }
 
-    /// Safe to drop half-way.
-    pub async fn next(&mut self) -> Result<Option<Arrival>, BrokerError> {
-        loop {
-            tokio::select! {
-                biased;
-                Some(Ok(ended)) = self.consumers.join_next() => ended?,
-                arrival = self.arrivals.recv() => return Ok(arrival),
-            }
-        }
+    /// The future is safe to drop half-way.
+    pub async fn next(&mut self) -> Option<Arrival> {
+        self.arrivals.recv().await
     }
 }
 
+/// Passes on the jobs of one queue until `kept` ends, and then those that were on their way.
 async fn consume(
     link: &Link,
-    mut inbox: Inbox,
+    source: &Arc<Source>,
     mut kept: oneshot::Receiver<()>,
-    pass_on: impl Fn(Received),
+    arrive: mpsc::UnboundedSender<Arrival>,
 ) -> Result<(), BrokerError> {
+    let pass_on = |delivery| {
+        let source = source.clone();
+        // If the intake is gone, so is its connection, and the broker has taken the job back.
+        let _ = arrive.send(Arrival { source, delivery });
+    };
+    let mut inbox = link.take_jobs(&source.queue, source.prefetch).await?;
     loop {
         tokio::select! {
             biased;
             _ = &mut kept => break,
-            received = inbox.expect() => pass_on(received?),
+            delivery = inbox.expect() => pass_on(delivery?),
         }
     }
     link.cancel(&inbox).await?;
-    while let Some(received) = inbox.receive().await? {
-        pass_on(received);
+    while let Some(delivery) = inbox.receive().await? {
+        pass_on(delivery);
     }
     Ok(())
 }

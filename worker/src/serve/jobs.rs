@@ -4,20 +4,21 @@
 use super::announcing::Schedule;
 use super::cache::{Cache, Refusal};
 use super::fetches::{Fetched, Fetches, Request, Wanted};
-use super::group::Offer;
+use super::group::current_offer;
 use super::held::{Held, HeldJobs};
 use super::intake::{Arrival, Source};
 use super::outbox::Outbox;
-use super::runs::{RunKey, Runs};
+use super::runs::{RunId, Runs};
 use cake_proto::broker::{Receipt, Sent};
-use cake_proto::codec::AnyMessage;
-use cake_proto::{DetailedReply, Job, Outcome, Piece, Player};
+use cake_proto::codec::Message;
+use cake_proto::{ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, Reply};
 use cake_runner::bots::BotRegistry;
 use cake_runner::builtin::is_tiny_batch;
 use cake_runner::identity::{Identity, random_word};
 use cake_runner::pool::{Pool, Task};
 use cake_runner::runner;
 use cake_telemetry::metrics::WorkerMetrics;
+use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -41,10 +42,10 @@ pub struct Jobs<'a> {
     pub announcements: Schedule,
     pub outbox: Outbox,
     /// Replies from the pool, by their jobs' tokens.
-    pub finished: mpsc::UnboundedReceiver<(u64, DetailedReply)>,
+    pub finished: mpsc::UnboundedReceiver<(u64, Reply)>,
     /// Where the clock of `held` begins.
     pub epoch: Instant,
-    finish: mpsc::UnboundedSender<(u64, DetailedReply)>,
+    finish: mpsc::UnboundedSender<(u64, Reply)>,
     pool: &'a Pool,
 }
 
@@ -75,7 +76,7 @@ impl<'a> Jobs<'a> {
     }
 
     pub fn offer(&self) -> Offer {
-        Offer::new(&self.registry, self.cache.languages())
+        current_offer(&self.registry, self.cache.languages())
     }
 
     /// The batches that will be answered.
@@ -86,32 +87,25 @@ impl<'a> Jobs<'a> {
             .chain(self.outbox.batches())
     }
 
-    pub async fn on_arrival(&mut self, Arrival { source, received }: Arrival) {
-        let receipt = received.receipt;
-        let (needs, job, reply_to) = match (received.message, received.reply_to) {
-            (Ok(AnyMessage::Job(job)), Some(reply_to)) => (Vec::new(), *job, reply_to),
-            (Ok(AnyMessage::JobByHash(job)), Some(reply_to)) => (job.needs(), job.job, reply_to),
-            (Ok(_), _) => {
-                return self
-                    .set_aside(receipt, "it is not a job with a queue to reply to")
-                    .await;
-            }
-            (Err(error), _) => return self.set_aside(receipt, &error.to_string()).await,
+    pub async fn on_arrival(&mut self, Arrival { source, delivery }: Arrival) {
+        let receipt = delivery.receipt;
+        let job = match delivery.message {
+            Ok(Message::Job(job)) => Arc::<Job>::from(job),
+            Ok(_) => return self.set_aside(receipt, "it is not a job").await,
+            Err(error) => return self.set_aside(receipt, &error.to_string()).await,
         };
+        let needs = job.needs();
         if !needs.iter().all(|content| self.cache.takes(content)) {
             let why = "it is a job with an entry, and this worker accepts none";
             return self.set_aside(receipt, why).await;
         }
-        let run = source
-            .run
-            .map_or_else(|| RunKey::Unlisted(reply_to.into()), RunKey::Listed);
-        if source.run.is_none() {
-            self.announcements.on_unlisted(&job.ticket.run);
-        }
-        let is_here = || self.batches().any(|batch| batch == job.ticket.batch);
-        if self.runs.has_ended(&run) || (received.redelivered && is_here()) {
+        let run = source.run;
+        let Some(owner) = self.runs.owner(run) else {
+            return receipt.acknowledge().await;
+        };
+        if delivery.redelivered && self.batches().any(|batch| batch == job.ticket.batch) {
             receipt.acknowledge().await;
-        } else if received.redelivered {
+        } else if delivery.redelivered {
             // It may be what killed its last worker. Only its coordinator can count that, so it decides.
             tracing::info!(
                 run = job.ticket.run,
@@ -120,15 +114,14 @@ impl<'a> Jobs<'a> {
             );
             self.metrics.redelivered();
             let reply = runner::reply(&self.identity, &job, Outcome::Orphaned);
-            self.outbox.add(run, reply.into(), receipt);
+            self.outbox.add(run, reply, receipt);
         } else {
             let is_quick = source.is_quick && !job.alone && is_tiny_batch(&job);
-            let mut job = Arc::new(job);
             let held = Held {
-                is_ready: self.cache.supply(&mut job, &needs),
+                is_ready: self.cache.supply(&needs),
                 job,
                 needs,
-                owner: self.runs.owner(&run),
+                owner,
                 run,
                 receipt: Origin { source, receipt },
                 is_quick,
@@ -148,7 +141,7 @@ impl<'a> Jobs<'a> {
         let mut wanted = Wanted::new();
         for held in self.held.iter().filter(|held| !held.is_ready) {
             for content in held.needs.iter().filter(|content| !self.cache.has(content)) {
-                let source = self.runs.reply_to(&held.run);
+                let source = self.runs.reply_to(held.run);
                 wanted.entry(content).or_default().extend(source);
             }
         }
@@ -156,8 +149,8 @@ impl<'a> Jobs<'a> {
     }
 
     pub fn on_piece(&mut self, piece: Piece) {
-        let received = &self.metrics.cache.fetched_bytes;
-        received.inc_by(piece.bytes.len() as u64);
+        let fetched_bytes = &self.metrics.cache.fetched_bytes;
+        fetched_bytes.inc_by(piece.bytes.len() as u64);
         let Some(Fetched {
             content,
             source,
@@ -167,29 +160,34 @@ impl<'a> Jobs<'a> {
             return;
         };
         let hash = &content.hash;
-        let needs_it = |held: &Held<Origin>| held.needs.contains(&content);
-        let problem = match bytes.map(|bytes| self.cache.insert(content.clone(), bytes.into())) {
+        match bytes.map(|bytes| self.cache.insert(content.clone(), bytes.into())) {
             Ok(Ok(())) => {
                 tracing::debug!(hash, "fetched a bot");
-                self.held
-                    .supply(|held| self.cache.supply(&mut held.job, &held.needs));
-                return self.trim_cache();
+                self.held.supply(|needs| self.cache.supply(needs));
+                self.trim_cache();
             }
-            Ok(Err(Refusal::Unplayable(cause))) => {
+            // Another worker may be able to play this entry. Every worker plays modules alike.
+            Ok(Err(refusal @ (Refusal::Unreadable(_) | Refusal::OtherLanguage(_))))
+                if content.kind == ContentKind::Bundle =>
+            {
+                let cause = format!("it {refusal}");
                 tracing::warn!(hash, cause, "cannot play an entry; leaving it to others");
                 self.registry.suspend(hash);
-                let unplayable = self.held.take_waiting(needs_it);
-                return self.give_back(unplayable);
+                let unplayable = self.held.take_waiting(|held| held.needs.contains(&content));
+                self.give_back(unplayable);
             }
-            Ok(Err(Refusal::WrongHash)) => "does not match its hash",
-            Err(problem) => problem,
-        };
-        let cause = format!("the bot with the hash {hash} {problem}");
-        let is_of_source = |held: &Held<Origin>| self.runs.reply_to(&held.run) == Some(&source);
-        for held in self
-            .held
-            .take_waiting(|held| needs_it(held) && is_of_source(held))
-        {
+            Ok(Err(refusal)) => self.fail_jobs_of(&content, &source, refusal),
+            Err(error) => self.fail_jobs_of(&content, &source, error),
+        }
+    }
+
+    /// Fails the jobs that need this content, if their run has the results queue `source`.
+    fn fail_jobs_of(&mut self, content: &ContentId, source: &str, problem: impl Display) {
+        let cause = format!("the bot with the hash {} {problem}", content.hash);
+        let failed = self.held.take_waiting(|held| {
+            held.needs.contains(content) && self.runs.reply_to(held.run) == Some(source)
+        });
+        for held in failed {
             let ticket = &held.job.ticket;
             tracing::warn!(
                 run = ticket.run,
@@ -209,13 +207,11 @@ impl<'a> Jobs<'a> {
     /// bots, or the job would come straight back.
     pub fn stop_offering(&self, job: &Job) {
         let offer = self.offer();
-        let programs = job.players.iter().filter_map(|player| match player {
-            Player::Process { hash, .. } => Some(hash),
-            _ => None,
-        });
-        let is_offered = |hash: &String| {
+        let processes = job.players.iter().filter(|player| player.is_process());
+        let programs = processes.filter_map(Player::bot_hash);
+        let is_offered = |hash: &str| {
             !offer.suspended.contains(hash)
-                && (offer.bots.contains(hash) || self.registry.entries().contains(hash))
+                && (offer.bots.contains(hash) || self.registry.content(hash).is_some())
         };
         if programs.clone().all(is_offered) {
             programs.for_each(|hash| self.registry.suspend(hash));
@@ -223,7 +219,7 @@ impl<'a> Jobs<'a> {
     }
 
     /// Hands the run's first ready job to the pool.
-    pub fn begin(&mut self, run: &RunKey) {
+    pub fn begin(&mut self, run: RunId) {
         let Some((token, playing)) = self.held.begin(run, self.epoch.elapsed()) else {
             return;
         };
@@ -231,18 +227,18 @@ impl<'a> Jobs<'a> {
         let mut task = Task::new(playing.held.job.clone(), move |reply| {
             drop(finish.send((token, reply)))
         });
-        (task.stop, task.abandon) = (playing.stop.clone(), playing.abandon.clone());
+        task.stop = playing.stop.clone();
+        task.abandon = playing.abandon.clone();
         self.pool.submit(task);
     }
 
     /// Returns the job if it was given back because its bot is missing, or does not start.
-    pub async fn on_finished(&mut self, token: u64, detailed: DetailedReply) -> Option<Arc<Job>> {
-        let reply = &detailed.reply;
+    pub async fn on_finished(&mut self, token: u64, reply: Reply) -> Option<Arc<Job>> {
         let took = Duration::from_nanos(reply.sample.wall_nanos);
         let playing = self.held.end(token, took, self.epoch.elapsed())?;
         let Held {
             job,
-            run: key,
+            run: run_id,
             receipt: origin,
             ..
         } = playing.held;
@@ -250,7 +246,8 @@ impl<'a> Jobs<'a> {
             origin.receipt.acknowledge().await;
             return None;
         }
-        let (run, batch) = (reply.ticket.run.as_str(), reply.ticket.batch);
+        let run = reply.ticket.run.as_str();
+        let batch = reply.ticket.batch;
         let lacks_bot = reply.outcome == Outcome::Returned;
         match &reply.outcome {
             Outcome::Failed(cause) => tracing::warn!(run, batch, "a batch failed: {cause}"),
@@ -259,19 +256,17 @@ impl<'a> Jobs<'a> {
             }
             _ => {}
         }
-        self.outbox.add(key, detailed, origin.receipt);
+        self.outbox.add(run_id, reply, origin.receipt);
         lacks_bot.then_some(job)
     }
 
-    pub async fn on_sent(&mut self, sent: Sent) {
+    pub fn on_sent(&mut self, sent: Sent) {
         if let Sent::NoQueue(queue) = sent {
-            let unlisted = RunKey::Unlisted(queue.as_str().into());
             self.runs.on_no_queue(queue);
-            self.drop_runs([unlisted]).await;
         }
     }
 
-    pub async fn drop_runs(&mut self, runs: impl IntoIterator<Item = RunKey>) {
+    pub async fn drop_runs(&mut self, runs: Vec<RunId>) {
         for run in runs {
             if let Some(held) = self.held.iter().find(|held| held.run == run) {
                 tracing::info!(
@@ -279,7 +274,7 @@ impl<'a> Jobs<'a> {
                     "the run has ended; dropping its jobs"
                 );
             }
-            for held in self.held.abandon(&run) {
+            for held in self.held.abandon(run) {
                 held.receipt.receipt.acknowledge().await;
             }
         }
@@ -292,10 +287,16 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// Without playing it.
+    /// Answers a job without playing it.
     fn answer(&mut self, held: Held<Origin>, outcome: Outcome) {
         let reply = runner::reply(&self.identity, &held.job, outcome);
-        self.outbox
-            .add(held.run, reply.into(), held.receipt.receipt);
+        self.outbox.add(held.run, reply, held.receipt.receipt);
+    }
+}
+
+/// Reads the bots file and its bots' files again, off the thread that talks to the broker.
+pub async fn refresh_bots(registry: Arc<BotRegistry>) {
+    if let Err(cause) = tokio::task::spawn_blocking(move || registry.refresh()).await {
+        tracing::warn!("cannot look at the bots again: {cause}");
     }
 }

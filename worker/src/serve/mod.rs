@@ -14,15 +14,15 @@ mod stop;
 
 pub use cache::Cache;
 
+use backon::Retryable;
 use cake_proto::PRESENCE_PERIOD;
-use cake_proto::broker::{BrokerError, Link, Nodes, reconnect_pause};
+use cake_proto::broker::{BrokerError, FIRST_RECONNECT_PAUSE, Nodes, RECONNECT_PAUSES};
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::{Identity, VERSION};
 use cake_runner::pool::Pool;
 use cake_telemetry::metrics::WorkerMetrics;
-use group::QueueChoice;
-use jobs::Jobs;
-use session::Session;
+use jobs::{Jobs, refresh_bots};
+use session::{Connection, Session};
 use std::sync::Arc;
 use std::time::Duration;
 use stop::StopRequest;
@@ -32,9 +32,6 @@ const LONGEST_SHUTDOWN: Duration = Duration::from_secs(8);
 
 pub struct Worker<'a> {
     jobs: Jobs<'a>,
-    queue_choice: QueueChoice,
-    /// Attempts to connect that have failed in a row.
-    failures: u32,
     has_connected: bool,
 }
 
@@ -48,14 +45,12 @@ impl<'a> Worker<'a> {
     ) -> Self {
         Worker {
             jobs: Jobs::new(identity, pool, registry, cache, metrics),
-            queue_choice: QueueChoice::default(),
-            failures: 0,
             has_connected: false,
         }
     }
 
-    /// Fails only if the broker refuses us.
-    pub async fn serve(mut self, nodes: &mut Nodes) -> Result<(), BrokerError> {
+    /// It fails only if the broker refuses us.
+    pub async fn serve(mut self, nodes: &Nodes) -> Result<(), BrokerError> {
         let mut stop = StopRequest::on_signals();
         tokio::spawn(keep_fresh(self.jobs.registry.clone()));
         let identity = &self.jobs.identity;
@@ -78,42 +73,47 @@ impl<'a> Worker<'a> {
 
     async fn stay_connected(
         &mut self,
-        nodes: &mut Nodes,
+        nodes: &Nodes,
         mut stop: StopRequest,
     ) -> Result<(), BrokerError> {
         let name = format!("cake worker {}", self.jobs.identity.id);
+        let warn = |cause: &BrokerError| {
+            tracing::warn!("cannot reach the broker {nodes}: {cause}; trying again");
+        };
         loop {
-            let connected = tokio::select! {
+            let attempts = (|| Connection::open(nodes, &name))
+                .retry(RECONNECT_PAUSES)
+                .when(|error| matches!(error, BrokerError::Lost(_)))
+                .notify(|cause, _| warn(cause));
+            let connection = tokio::select! {
                 biased;
                 () = stop.arrives() => return Ok(()),
-                connected = nodes.connect(&name) => connected,
+                connection = attempts => connection?,
             };
-            let outcome = async { self.serve_on(connected?, &mut stop).await }.await;
-            let Err(BrokerError::Lost(cause)) = outcome else {
-                return outcome;
-            };
-            tracing::warn!("cannot reach the broker {nodes}: {cause}; trying again");
-            let _ = tokio::time::timeout(reconnect_pause(self.failures), stop.arrives()).await;
-            self.failures = self.failures.saturating_add(1);
+            match self.serve_on(connection, &mut stop).await {
+                Err(cause @ BrokerError::Lost(_)) => warn(&cause),
+                outcome => return outcome,
+            }
+            tokio::time::sleep(FIRST_RECONNECT_PAUSE).await;
         }
     }
 
     /// `Ok` means that it was asked to stop.
-    async fn serve_on(&mut self, link: Link, stop: &mut StopRequest) -> Result<(), BrokerError> {
+    async fn serve_on(
+        &mut self,
+        connection: Connection,
+        stop: &mut StopRequest,
+    ) -> Result<(), BrokerError> {
         let metrics = self.jobs.metrics.clone();
-        let serve = async {
-            let session =
-                Session::open(&mut self.jobs, &mut self.queue_choice, link.clone()).await?;
-            tracing::info!("connected to {}; ready for jobs", link.node());
-            if std::mem::replace(&mut self.has_connected, true) {
-                metrics.reconnected();
-            }
-            self.failures = 0;
-            metrics.set_ready(true);
-            session.run(stop).await
-        };
+        let link = connection.link.clone();
+        let session = Session::new(&mut self.jobs, connection);
+        tracing::info!("connected to {}; ready for jobs", link.node());
+        if std::mem::replace(&mut self.has_connected, true) {
+            metrics.reconnected();
+        }
+        metrics.set_ready(true);
         let outcome = tokio::select! {
-            outcome = serve => outcome,
+            outcome = session.run(stop) => outcome,
             never = link.watch_alarm(|alarm| tell_alarm(alarm, &metrics)) => never,
         };
         metrics.set_ready(false);
@@ -138,7 +138,6 @@ fn tell_alarm(alarm: Option<&str>, metrics: &WorkerMetrics) {
 async fn keep_fresh(registry: Arc<BotRegistry>) {
     loop {
         tokio::time::sleep(PRESENCE_PERIOD).await;
-        let registry = registry.clone();
-        let _ = tokio::task::spawn_blocking(move || registry.refresh()).await;
+        refresh_bots(registry.clone()).await;
     }
 }

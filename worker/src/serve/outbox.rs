@@ -1,60 +1,86 @@
 //! Replies that the broker has yet to confirm. They outlive a connection, ours or the coordinator's.
 //! A job is acknowledged only once its reply is confirmed, and the worker plays on meanwhile.
 
-use super::runs::{RunKey, Runs};
+use super::runs::{RunId, Runs};
 use cake_proto::broker::{BrokerError, Link, Receipt, Sent};
-use cake_proto::{DetailedReply, Outcome, codec};
+use cake_proto::codec::{CodecError, Message};
+use cake_proto::{Outcome, Reply};
 use std::collections::BTreeMap;
 use tokio::task::JoinSet;
 
 struct Outgoing {
-    run: RunKey,
-    reply: DetailedReply,
+    run: RunId,
+    batch: u64,
+    /// This is always a [`Message::Reply`].
+    message: Message,
+    /// It settles the job that the reply answers.
     receipt: Receipt,
+}
+
+struct Unconfirmed {
+    outgoing: Outgoing,
+    /// The queue that it was sent to.
+    queue: String,
+    bytes: usize,
 }
 
 #[derive(Default)]
 pub struct Outbox {
     unsent: Vec<Outgoing>,
-    /// By token, each with the queue that it was sent to, and its size.
-    unconfirmed: BTreeMap<u64, (Outgoing, String, usize)>,
+    /// The key is a token, which comes back with the confirm.
+    unconfirmed: BTreeMap<u64, Unconfirmed>,
     confirms: JoinSet<(u64, Result<Sent, BrokerError>)>,
     next_token: u64,
 }
 
 impl Outbox {
-    pub fn add(&mut self, run: RunKey, mut reply: DetailedReply, receipt: Receipt) {
-        // Its coordinator may be one that knows no details.
-        if matches!(run, RunKey::Unlisted(_)) {
-            reply.details.clear();
-        }
+    pub fn add(&mut self, run: RunId, reply: Reply, receipt: Receipt) {
         self.unsent.push(Outgoing {
             run,
-            reply,
+            batch: reply.ticket.batch,
+            message: Message::Reply(Box::new(reply)),
             receipt,
         });
     }
 
     /// Sends the replies whose runs can be reached, and drops those whose runs have ended.
     pub async fn flush(&mut self, link: &Link, runs: &Runs) {
-        for mut outgoing in std::mem::take(&mut self.unsent) {
-            match runs.reply_to(&outgoing.run).map(str::to_owned) {
-                Some(queue) => {
-                    let bytes = outgoing.encode();
-                    let (token, link) = (self.next_token, link.clone());
-                    self.next_token += 1;
-                    self.unconfirmed
-                        .insert(token, (outgoing, queue.clone(), bytes.len()));
-                    self.confirms
-                        .spawn(async move { (token, link.send(&queue, &bytes, None).await) });
-                }
-                None if runs.has_ended(&outgoing.run) => outgoing.receipt.acknowledge().await,
+        for outgoing in std::mem::take(&mut self.unsent) {
+            match runs.reply_to(outgoing.run) {
+                Some(queue) => self.send(link, queue, outgoing).await,
+                None if runs.has_ended(outgoing.run) => outgoing.receipt.acknowledge().await,
                 None => self.unsent.push(outgoing),
             }
         }
     }
 
-    /// The next confirm for [`Self::on_confirm`], or `None` if none is awaited. Safe to drop half-way.
+    async fn send(&mut self, link: &Link, queue: &str, mut outgoing: Outgoing) {
+        let encoded = match outgoing.encode() {
+            Ok(encoded) => encoded,
+            Err(cause) => {
+                tracing::warn!(
+                    batch = outgoing.batch,
+                    "set a job aside, as no answer to it can be sent: {cause}"
+                );
+                return outgoing.receipt.set_aside().await;
+            }
+        };
+        let token = self.next_token;
+        self.next_token += 1;
+        let unconfirmed = Unconfirmed {
+            outgoing,
+            queue: queue.to_owned(),
+            bytes: encoded.len(),
+        };
+        self.unconfirmed.insert(token, unconfirmed);
+        let link = link.clone();
+        let queue = queue.to_owned();
+        self.confirms
+            .spawn(async move { (token, link.send(&queue, &encoded).await) });
+    }
+
+    /// The next confirm for [`Self::on_confirm`], or `None` if none is awaited. The future is safe
+    /// to drop half-way.
     pub async fn next_confirm(&mut self) -> Option<Result<(u64, Sent), BrokerError>> {
         Some(match self.confirms.join_next().await? {
             Ok((token, sent)) => sent.map(|sent| (token, sent)),
@@ -63,22 +89,30 @@ impl Outbox {
     }
 
     pub async fn on_confirm(&mut self, token: u64, sent: &Sent) {
-        match (self.unconfirmed.remove(&token), sent) {
-            (Some((outgoing, queue, _)), Sent::NoQueue(gone)) if queue == *gone => {
-                self.unsent.push(outgoing)
-            }
-            (Some((outgoing, ..)), _) => outgoing.receipt.acknowledge().await,
-            (None, _) => {}
+        let Some(Unconfirmed {
+            outgoing, queue, ..
+        }) = self.unconfirmed.remove(&token)
+        else {
+            return;
+        };
+        match sent {
+            Sent::NoQueue(gone) if *gone == queue => self.unsent.push(outgoing),
+            _ => outgoing.receipt.acknowledge().await,
         }
     }
 
     /// What was not confirmed is sent again, unless it is what the broker refused as too large.
     pub fn on_disconnect(&mut self, size_limit: Option<usize>) {
         self.confirms = JoinSet::new();
-        for (mut outgoing, _, size) in std::mem::take(&mut self.unconfirmed).into_values() {
-            if let Some(limit) = size_limit.filter(|&limit| size > limit) {
-                outgoing.fail(format!(
-                    "it has {size} bytes, and the broker's max_message_size is {limit}"
+        for unconfirmed in std::mem::take(&mut self.unconfirmed).into_values() {
+            let Unconfirmed {
+                mut outgoing,
+                bytes,
+                ..
+            } = unconfirmed;
+            if let Some(limit) = size_limit.filter(|&limit| bytes > limit) {
+                outgoing.fail(&format!(
+                    "it has {bytes} bytes, and the broker's max_message_size is {limit}"
                 ));
             }
             self.unsent.push(outgoing);
@@ -86,24 +120,24 @@ impl Outbox {
     }
 
     pub fn batches(&self) -> impl Iterator<Item = u64> {
-        let unconfirmed = self.unconfirmed.values().map(|(outgoing, ..)| outgoing);
-        self.unsent
-            .iter()
-            .chain(unconfirmed)
-            .map(|outgoing| outgoing.reply.reply.ticket.batch)
+        let unconfirmed = self.unconfirmed.values().map(|sent| &sent.outgoing);
+        let all = self.unsent.iter().chain(unconfirmed);
+        all.map(|outgoing| outgoing.batch)
     }
 }
 
 impl Outgoing {
-    fn encode(&mut self) -> Vec<u8> {
-        codec::encode_reply(&self.reply).unwrap_or_else(|error| {
-            self.fail(error.to_string());
-            codec::encode_reply(&self.reply).unwrap_or_default()
+    /// A result that cannot be encoded becomes a failure, which tells the coordinator why.
+    fn encode(&mut self) -> Result<Vec<u8>, CodecError> {
+        self.message.encode().or_else(|error| {
+            self.fail(&error.to_string());
+            self.message.encode()
         })
     }
 
-    fn fail(&mut self, cause: String) {
-        self.reply.reply.outcome = Outcome::Failed(format!("its result cannot be sent: {cause}"));
-        self.reply.details.clear();
+    fn fail(&mut self, cause: &str) {
+        if let Message::Reply(reply) = &mut self.message {
+            reply.outcome = Outcome::Failed(format!("its result cannot be sent: {cause}"));
+        }
     }
 }

@@ -1,17 +1,15 @@
 //! The worker's loop, for as long as one connection lasts.
 
-use super::group::QueueChoice;
 use super::held::Next;
 use super::intake::Intake;
-use super::jobs::Jobs;
-use super::runs::RunKey;
+use super::jobs::{Jobs, refresh_bots};
+use super::runs::RunId;
 use super::stop::StopRequest;
 use cake_proto::broker::topology::{self, ROLL_CALL_EXCHANGE, RUN_LIST_EXCHANGE};
-use cake_proto::broker::{BrokerError, Inbox, Link, Received, Sent};
-use cake_proto::codec::{self, AnyMessage, PROTOCOL};
+use cake_proto::broker::{BrokerError, Delivery, Inbox, Link, Nodes, Sent};
+use cake_proto::codec::{CodecError, Introduction, Message, PROTOCOL};
 use cake_proto::{
-    Announcement, Job, Outcome, PRESENCE_PERIOD, PeriodFactor, PieceRequest, RUN_LIST_PERIOD,
-    RollCall,
+    Job, Outcome, PRESENCE_PERIOD, PeriodFactor, PieceRequest, Presence, RUN_LIST_PERIOD,
 };
 use cake_runner::identity::{VERSION, random_word};
 use cake_runner::runner;
@@ -28,20 +26,50 @@ const LIST_OVERDUE: Duration = Duration::from_millis(1500);
 /// A worker waits up to this much longer, as a busy broker makes a list late for all at once.
 const MOST_EXTRA_MILLIS: u64 = 3000;
 const IDLE_REBINDING: Duration = Duration::from_secs(60);
+/// A coordinator of another protocol lists its runs every second, but is named only this often.
+const REFUSAL_PERIOD: Duration = Duration::from_secs(600);
+const NOTICES_PREFETCH: u16 = 64;
 
 type Step = Result<(), BrokerError>;
 
+/// A link to the broker, and this worker's own queue on it.
+pub struct Connection {
+    pub link: Link,
+    /// This random number names the queue.
+    id: u64,
+    /// The queue brings roll calls, run lists and pieces of content.
+    notices: Inbox,
+}
+
+impl Connection {
+    pub async fn open(nodes: &Nodes, name: &str) -> Result<Self, BrokerError> {
+        let link = nodes.connect(name).await?;
+        let id = random_word();
+        let queue = topology::worker_queue(id);
+        match link
+            .take_private(&queue, &EXCHANGES, NOTICES_PREFETCH)
+            .await
+        {
+            Ok(notices) => Ok(Connection { link, id, notices }),
+            Err(cause) => {
+                link.close().await;
+                Err(cause)
+            }
+        }
+    }
+}
+
 pub struct Session<'s, 'a> {
     jobs: &'s mut Jobs<'a>,
-    choice: &'s mut QueueChoice,
     link: Link,
     intake: Intake,
-    /// Roll calls, run lists and pieces of content.
     notices: Inbox,
-    /// Names their queue.
+    /// The id of the [`Connection`].
     connection: u64,
     rebind_at: Instant,
     wants_run_lists: bool,
+    /// When it last named a coordinator of another protocol.
+    refused_at: Option<Instant>,
 }
 
 fn every(period: Duration) -> Interval {
@@ -51,28 +79,20 @@ fn every(period: Duration) -> Interval {
 }
 
 impl<'s, 'a> Session<'s, 'a> {
-    pub async fn open(
-        jobs: &'s mut Jobs<'a>,
-        choice: &'s mut QueueChoice,
-        link: Link,
-    ) -> Result<Self, BrokerError> {
-        let connection = random_word();
-        let queue = topology::worker_queue(connection);
-        let notices = link.take_private(&queue, &EXCHANGES, 64).await?;
-        let mut intake = Intake::new(link.clone(), jobs.identity.threads);
-        intake.join_group(jobs.offer(), choice).await?;
+    pub fn new(jobs: &'s mut Jobs<'a>, Connection { link, id, notices }: Connection) -> Self {
+        let intake = Intake::new(link.clone(), jobs.identity.threads, jobs.offer());
         jobs.runs.on_reconnect();
         jobs.fetches.on_reconnect();
-        Ok(Session {
+        Session {
             jobs,
-            choice,
             link,
             intake,
             notices,
-            connection,
+            connection: id,
             rebind_at: Instant::now() + IDLE_REBINDING,
             wants_run_lists: true,
-        })
+            refused_at: None,
+        }
     }
 
     /// `Ok` means that it was asked to stop.
@@ -86,7 +106,8 @@ impl<'s, 'a> Session<'s, 'a> {
     }
 
     async fn serve(&mut self, stop: &mut StopRequest) -> Step {
-        let (mut announcements, mut periods) = (every(PRESENCE_PERIOD), every(RUN_LIST_PERIOD));
+        let mut announcements = every(PRESENCE_PERIOD);
+        let mut periods = every(RUN_LIST_PERIOD);
         loop {
             let wake = self.begin_jobs().await?;
             self.ask_for_pieces().await?;
@@ -103,7 +124,7 @@ impl<'s, 'a> Session<'s, 'a> {
                         self.look_at_bots_again(&job).await?;
                     }
                 }
-                arrival = self.intake.next() => if let Some(arrival) = arrival? {
+                Some(arrival) = self.intake.next() => {
                     let is_straggler = !self.intake.takes_from(&arrival.source);
                     self.jobs.on_arrival(arrival).await;
                     if is_straggler {
@@ -124,7 +145,7 @@ impl<'s, 'a> Session<'s, 'a> {
         self.jobs.held.stop_all();
         self.intake.close();
         self.announce().await?;
-        while let Some(arrival) = self.intake.next().await? {
+        while let Some(arrival) = self.intake.next().await {
             self.jobs.on_arrival(arrival).await;
         }
         self.follow_runs();
@@ -151,7 +172,7 @@ impl<'s, 'a> Session<'s, 'a> {
 
     async fn on_confirm(&mut self, (token, sent): (u64, Sent)) {
         self.jobs.outbox.on_confirm(token, &sent).await;
-        self.jobs.on_sent(sent).await;
+        self.jobs.on_sent(sent);
     }
 
     /// Returns when to try again, if no event comes before.
@@ -164,11 +185,11 @@ impl<'s, 'a> Session<'s, 'a> {
                 Next::Nothing => return Ok(None),
                 Next::WaitUntil(time) => return Ok(Some(*epoch + time)),
                 Next::Begin(run) => {
-                    if held.first_ready(&run).is_some_and(|held| held.job.alone) {
-                        self.report_start(&run).await?;
+                    if held.first_ready(run).is_some_and(|held| held.job.alone) {
+                        self.report_start(run).await?;
                     }
-                    if self.jobs.runs.reply_to(&run).is_some() {
-                        self.jobs.begin(&run);
+                    if self.jobs.runs.reply_to(run).is_some() {
+                        self.jobs.begin(run);
                     }
                 }
             }
@@ -178,17 +199,15 @@ impl<'s, 'a> Session<'s, 'a> {
     async fn ask_for_pieces(&mut self) -> Step {
         for asked in self.jobs.piece_requests() {
             let request = PieceRequest::new(asked.content, asked.offset, self.connection);
-            let bytes = AnyMessage::PieceRequest(request)
-                .encode()
-                .unwrap_or_default();
-            let sent = self.link.send_transient(&asked.queue, &bytes, None).await?;
-            self.jobs.on_sent(sent).await;
+            let bytes = Message::PieceRequest(request).encode()?;
+            let sent = self.link.send(&asked.queue, &bytes).await?;
+            self.jobs.on_sent(sent);
         }
         Ok(())
     }
 
     /// Tells the coordinator that a batch is about to be played alone.
-    async fn report_start(&mut self, run: &RunKey) -> Step {
+    async fn report_start(&mut self, run: RunId) -> Step {
         // What was played before must be safe first, or a crash would take it along.
         self.send_replies().await?;
         let jobs = &*self.jobs;
@@ -200,17 +219,17 @@ impl<'s, 'a> Session<'s, 'a> {
                 "playing a batch alone"
             );
             let started = runner::reply(&jobs.identity, &held.job, Outcome::Started);
-            let bytes = codec::encode_reply(&started.into()).unwrap_or_default();
-            let sent = self.link.send(queue, &bytes, None).await?;
-            self.jobs.on_sent(sent).await;
+            let bytes = Message::Reply(Box::new(started)).encode()?;
+            let sent = self.link.send(queue, &bytes).await?;
+            self.jobs.on_sent(sent);
         }
         Ok(())
     }
 
-    async fn on_notice(&mut self, notice: Received) -> Step {
+    async fn on_notice(&mut self, notice: Delivery) -> Step {
         notice.receipt.acknowledge().await;
         match notice.message {
-            Ok(AnyMessage::RunList(list)) => {
+            Ok(Message::RunList(list)) => {
                 self.rebind_at = self.list_deadline(list.period_factor);
                 self.jobs.announcements.on_list(&list);
                 let ended = self.jobs.runs.on_list(list);
@@ -218,30 +237,41 @@ impl<'s, 'a> Session<'s, 'a> {
                 self.follow_runs();
                 Ok(())
             }
-            Ok(AnyMessage::RollCall(RollCall {
-                run,
-                version,
-                protocol,
-            })) => {
-                self.rebind_at = self
-                    .rebind_at
-                    .min(self.list_deadline(PeriodFactor::default()));
-                self.jobs.announcements.on_unlisted(&run);
-                if protocol != PROTOCOL {
-                    tracing::warn!(
-                        run,
-                        "a coordinator is version {version} (protocol {protocol}) and cannot work with this worker, \
-                         version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
-                    );
-                }
+            Ok(Message::RollCall(_)) => {
+                let first_list = self.list_deadline(PeriodFactor::default());
+                self.rebind_at = self.rebind_at.min(first_list);
                 self.announce().await
             }
-            Ok(AnyMessage::Piece(piece)) => {
+            Ok(Message::Piece(piece)) => {
                 self.jobs.on_piece(piece);
                 self.follow_offer().await
             }
-            _ => Ok(()),
+            Err(CodecError::OtherProtocol { protocol, sender }) => {
+                self.refuse(protocol, sender).await
+            }
+            Ok(_) | Err(_) => Ok(()),
         }
+    }
+
+    /// Names a coordinator of another protocol. The worker then announces itself, so that the
+    /// coordinator can name it too. Only a roll call tells the coordinator's version.
+    async fn refuse(&mut self, protocol: u16, sender: Option<Introduction>) -> Step {
+        let theirs = match &sender {
+            Some(sender) => format!("is version {} (protocol {protocol})", sender.version),
+            None if self
+                .refused_at
+                .is_some_and(|at| at.elapsed() < REFUSAL_PERIOD) =>
+            {
+                return Ok(());
+            }
+            None => format!("speaks protocol {protocol}"),
+        };
+        tracing::warn!(
+            "a coordinator {theirs} and cannot work with this worker, \
+             version {VERSION} (protocol {PROTOCOL}); upgrade the older one"
+        );
+        self.refused_at = Some(Instant::now());
+        self.announce().await
     }
 
     fn list_deadline(&self, factor: PeriodFactor) -> Instant {
@@ -278,50 +308,48 @@ impl<'s, 'a> Session<'s, 'a> {
         self.probe_runs().await
     }
 
-    /// Without lists, only a message that comes back tells that a run has ended. An announcement is harmless.
+    /// While a run's lists do not come, only a message that comes back tells that it has ended.
     async fn probe_runs(&mut self) -> Step {
-        let held = self.jobs.held.iter().map(|held| held.run.clone());
-        let unlisted = held.filter(|run| matches!(run, RunKey::Unlisted(_)));
-        for run in BTreeSet::from_iter(unlisted.chain(self.jobs.runs.silent())) {
-            if let Some(queue) = self.jobs.runs.reply_to(&run) {
-                let bytes = self.announcement().encode().unwrap_or_default();
-                let sent = self.link.send(queue, &bytes, None).await?;
-                self.jobs.on_sent(sent).await;
+        for run in Vec::from_iter(self.jobs.runs.silent()) {
+            if let Some(queue) = self.jobs.runs.reply_to(run) {
+                let sent = self.link.send(queue, &Message::Probe.encode()?).await?;
+                self.jobs.on_sent(sent);
             }
         }
         Ok(())
     }
 
-    fn announcement(&self) -> AnyMessage {
-        let (jobs, intake) = (&*self.jobs, &self.intake);
-        let mut announcement = Announcement::from(
-            jobs.identity
-                .presence(intake.group.clone(), intake.offer.bots.clone()),
-        );
-        announcement.languages.clone_from(&intake.offer.languages);
-        announcement.suspended.clone_from(&intake.offer.suspended);
-        announcement.presence.held = jobs.batches().collect();
-        announcement.presence.leaving = intake.is_closed();
-        announcement.follows_run_lists = true;
-        announcement.plays_searches = true;
-        announcement.wants_run_lists = self.wants_run_lists.then_some(self.connection);
-        announcement.period_factor = jobs.announcements.promised();
-        let (mut with_room, mut full) = (BTreeSet::new(), BTreeSet::new());
-        for source in intake.sources() {
-            let held = jobs
-                .held
-                .iter()
-                .filter(|held| held.receipt.source == *source)
-                .count();
-            let is_full = held + jobs.outbox.batches().count() >= usize::from(source.prefetch);
-            if is_full { &mut full } else { &mut with_room }.extend(source.run);
+    /// The runs from all of whose queues this worker would take another job.
+    fn runs_with_room(&self) -> Vec<RunId> {
+        let unsettled = self.jobs.outbox.batches().count();
+        let mut with_room = BTreeSet::new();
+        let mut full = BTreeSet::new();
+        for source in self.intake.sources() {
+            let held = self.jobs.held.iter();
+            let held = held.filter(|held| held.receipt.source == *source).count();
+            if held + unsettled >= usize::from(source.prefetch) {
+                full.insert(source.run);
+            } else {
+                with_room.insert(source.run);
+            }
         }
-        announcement.has_room_for = with_room.difference(&full).copied().collect();
-        AnyMessage::Announcement(announcement)
+        with_room.difference(&full).copied().collect()
     }
 
     async fn announce(&mut self) -> Step {
-        self.link.broadcast_any(&self.announcement()).await?;
+        let presence = Presence {
+            worker: self.jobs.identity.id.clone(),
+            version: VERSION.to_owned(),
+            threads: self.jobs.identity.threads as u32,
+            group: self.intake.group.clone(),
+            offer: self.intake.offer.clone(),
+            held: self.jobs.batches().collect(),
+            has_room_for: self.runs_with_room(),
+            wants_run_lists: self.wants_run_lists.then_some(self.connection),
+            period_factor: self.jobs.announcements.promised(),
+            leaving: self.intake.is_closed(),
+        };
+        self.link.announce(presence).await?;
         self.wants_run_lists = false;
         Ok(())
     }
@@ -335,8 +363,7 @@ impl<'s, 'a> Session<'s, 'a> {
     }
 
     async fn look_at_bots_again(&mut self, returned: &Job) -> Step {
-        let registry = self.jobs.registry.clone();
-        let _ = tokio::task::spawn_blocking(move || registry.refresh()).await;
+        refresh_bots(self.jobs.registry.clone()).await;
         self.jobs.stop_offering(returned);
         self.follow_offer().await
     }
@@ -350,10 +377,7 @@ impl<'s, 'a> Session<'s, 'a> {
     }
 
     async fn join_group_and_announce(&mut self) -> Step {
-        self.wants_run_lists |= self
-            .intake
-            .join_group(self.jobs.offer(), self.choice)
-            .await?;
+        self.wants_run_lists |= self.intake.join_group(self.jobs.offer());
         self.follow_runs();
         self.announce().await
     }
