@@ -154,7 +154,7 @@ impl Tuning {
     }
 
     /// The candidate with these values. `tuned` is the plan's first player.
-    pub(crate) fn player_with(&self, tuned: &Player, values: &[f64]) -> Player {
+    pub fn player_with(&self, tuned: &Player, values: &[f64]) -> Player {
         match &self.strategy {
             TunedStrategy::Builtin(pattern) => Player::builtin(fill_ranges(pattern, values)),
             TunedStrategy::Bot { .. } => tuned.clone().with_params(self.params_with(values)),
