@@ -1,5 +1,8 @@
 //! Why the store could not do what was asked.
 
+use crate::record::RunKey;
+use crate::schema::FORMAT;
+use cake_plan::plan::Plan;
 use rusqlite::{ErrorCode, ffi};
 use std::fmt::Display;
 use std::io;
@@ -34,9 +37,18 @@ pub enum StoreError {
     Foreign { path: PathBuf },
     #[error(
         "the store {} is of the newer format {format}, and this version ({}) reads up to format {}",
-        path.display(), env!("CARGO_PKG_VERSION"), super::migrate::FORMAT
+        path.display(), env!("CARGO_PKG_VERSION"), FORMAT
     )]
     NewerFormat { path: PathBuf, format: i32 },
+    #[error(
+        "cannot upgrade the store {} from format {format} to {FORMAT}, as {holder}; stop that program and try again, and its runs can then be resumed",
+        path.display()
+    )]
+    UpgradeBlocked {
+        path: PathBuf,
+        format: i32,
+        holder: LockHolder,
+    },
     #[error("cannot write to the store {}: the disk is full", path.display())]
     Full { path: PathBuf },
     #[error("cannot write to the store {}: it or its folder is read-only", path.display())]
@@ -47,15 +59,20 @@ pub enum StoreError {
     Unusable { path: PathBuf, cause: String },
 }
 
-pub(super) type Result<T, E = StoreError> = std::result::Result<T, E>;
+/// The program that keeps a store from being upgraded.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LockHolder {
+    #[error("an older coordinator is driving run {0} in it")]
+    Run(String),
+    #[error("an older service is using it")]
+    Service,
+}
+
+pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 impl StoreError {
-    #[doc(hidden)]
-    pub fn other_kind(
-        run: &super::RunKey,
-        plan: &cake_plan::plan::Plan,
-        lacks: &'static str,
-    ) -> Self {
+    /// The error for asking a run for something that its kind `lacks`, such as "single games".
+    pub fn other_kind(run: &RunKey, plan: &Plan, lacks: &'static str) -> Self {
         StoreError::OtherKind {
             run: run.id.clone(),
             command: plan.command_name(),
@@ -71,17 +88,31 @@ fn wanted(run: &str, owner: &str) -> String {
     }
 }
 
-/// One of SQLite's errors, for what our own checks find.
-pub(super) fn failure(code: i32, cause: impl Display) -> rusqlite::Error {
+/// Makes one of SQLite's errors, for what our own checks find.
+pub(crate) fn failure(code: i32, cause: impl Display) -> rusqlite::Error {
     rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(cause.to_string()))
 }
 
-pub(super) fn damaged(cause: impl Display) -> rusqlite::Error {
+pub(crate) fn damaged(cause: impl Display) -> rusqlite::Error {
     failure(ffi::SQLITE_CORRUPT, cause)
 }
 
-pub(super) fn classify(path: &Path, error: rusqlite::Error) -> StoreError {
-    let (path, mut cause) = (path.to_owned(), error.to_string());
+/// `what` names the row to the user.
+pub(crate) fn unreadable(what: impl Display, cause: impl Display) -> rusqlite::Error {
+    damaged(format!("{what} cannot be read: {cause}"))
+}
+
+/// Our queries fit our tables, so a missing row or column, or a value of another type, is damage too.
+pub(crate) fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None
+    )
+}
+
+pub(crate) fn classify(path: &Path, error: rusqlite::Error) -> StoreError {
+    let path = path.to_owned();
+    let mut cause = error.to_string();
     match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => StoreError::Foreign { path },
         Some(ErrorCode::ReadOnly) => StoreError::ReadOnly { path },
@@ -90,8 +121,7 @@ pub(super) fn classify(path: &Path, error: rusqlite::Error) -> StoreError {
         Some(ErrorCode::SystemIoFailure | ErrorCode::CannotOpen) if is_disk_full(&path) => {
             StoreError::Full { path }
         }
-        // Our queries fit our tables, so a missing column or a value of another type is damage too.
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
+        _ if is_damage(&error) => {
             if let rusqlite::Error::SqlInputError { msg, .. } = error {
                 cause = msg;
             }
@@ -106,14 +136,17 @@ pub(super) fn classify(path: &Path, error: rusqlite::Error) -> StoreError {
     }
 }
 
-pub(super) fn classify_io(path: &Path, error: io::Error) -> StoreError {
-    let (path, cause) = (path.to_owned(), error.to_string());
+pub(crate) fn classify_io(path: &Path, error: io::Error) -> StoreError {
+    let path = path.to_owned();
     match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => StoreError::Full { path },
         io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => {
             StoreError::ReadOnly { path }
         }
-        _ => StoreError::Unusable { path, cause },
+        _ => StoreError::Unusable {
+            path,
+            cause: error.to_string(),
+        },
     }
 }
 

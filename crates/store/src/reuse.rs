@@ -1,21 +1,20 @@
 //! Finds the games of a new plan that an earlier run has played already.
 
-use crate::{RunKey, Store, StoreError};
+use crate::error::StoreError;
+use crate::record::RunKey;
+use crate::store::{Store, TakeOver};
 use cake_plan::plan::{Cell, Plan};
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::{counted, listed};
 use cake_proto::Player;
-use cake_runner::bots::{Likeness, params};
+use cake_runner::bots::Likeness;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
-use std::ops::Range;
 
 /// What a new run takes over from an earlier one. Its `Display` says so in a sentence.
 #[derive(Clone, Debug)]
 pub struct Reuse {
-    source: RunKey,
-    /// For a cell of the earlier run: the same cell of the new plan, and its cap.
-    targets: HashMap<usize, (usize, u64)>,
+    take_over: TakeOver,
     cells: usize,
     cells_planned: usize,
     games: u64,
@@ -60,8 +59,10 @@ pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreErr
     let source = store.find(earlier)?;
     let old = store.plan(&source)?;
     let mut reuse = Reuse {
-        source,
-        targets: HashMap::new(),
+        take_over: TakeOver {
+            source,
+            targets: HashMap::new(),
+        },
         cells: 0,
         cells_planned: plan.cell_count(),
         games: 0,
@@ -76,7 +77,7 @@ pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreErr
         let namesake = old
             .players
             .iter()
-            .position(|other| other.name() == player.name());
+            .position(|other| other.name == player.name && other.params == player.params);
         let difference =
             namesake.and_then(|place| compare(&old, &old.players[place], plan, player));
         if let Some(difference) = difference {
@@ -84,35 +85,38 @@ pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreErr
                 .bots
                 .entry(difference)
                 .or_default()
-                .push(player.name().to_owned());
+                .push(player.to_string());
         }
         players.push(namesake.filter(|_| difference != Some(Difference::Changed)));
     }
-    reuse.targets = common_cells(&old, plan, &players);
-    let (mut cells, mut has_too_many) = (HashSet::new(), false);
-    for (cell, games) in store.trusted_games(&reuse.source)? {
-        if reuse.target(cell, &games).is_some() {
+    reuse.take_over.targets = common_cells(&old, plan, &players);
+    let mut cells = HashSet::new();
+    let mut has_too_many = false;
+    for (cell, games) in store.trusted_games(&reuse.take_over.source)? {
+        if reuse.take_over.target(cell, &games).is_some() {
             cells.insert(cell);
             reuse.games += games.end - games.start;
         } else {
-            has_too_many |= reuse.targets.contains_key(&cell);
+            has_too_many |= reuse.take_over.targets.contains_key(&cell);
         }
     }
     reuse.cells = cells.len();
-    reuse.obstacle = cells.is_empty().then_some(if reuse.targets.is_empty() {
-        Obstacle::NoCommonCell
-    } else if has_too_many {
-        Obstacle::MoreGames
-    } else {
-        Obstacle::NothingTrusted
-    });
+    reuse.obstacle = cells
+        .is_empty()
+        .then_some(if reuse.take_over.targets.is_empty() {
+            Obstacle::NoCommonCell
+        } else if has_too_many {
+            Obstacle::MoreGames
+        } else {
+            Obstacle::NothingTrusted
+        });
     Ok(reuse)
 }
 
 impl Reuse {
     /// The earlier run.
     pub fn source(&self) -> &RunKey {
-        &self.source
+        &self.take_over.source
     }
 
     /// The cells of which any games are taken over.
@@ -139,7 +143,7 @@ impl Reuse {
         Some(format!(
             "playing {} again, as {verb} changed since run {}",
             named(bots),
-            self.source.id
+            self.take_over.source.id
         ))
     }
 
@@ -162,7 +166,7 @@ impl Reuse {
                 "taking the games of {} from run {} without knowing that they would be the same: {cause}; \
                  a bot's `files` should list all that it reads",
                 named(bots),
-                self.source.id
+                self.take_over.source.id
             ))
         };
         self.bots
@@ -172,16 +176,15 @@ impl Reuse {
             .collect()
     }
 
-    /// The new cell that takes these games of the earlier run's `cell`. A tally cannot be split.
-    pub fn target(&self, cell: usize, games: &Range<u64>) -> Option<usize> {
-        let &(target, cap) = self.targets.get(&cell)?;
-        (games.end <= cap).then_some(target)
+    /// What the store needs to copy the games.
+    pub fn take_over(&self) -> &TakeOver {
+        &self.take_over
     }
 }
 
 impl fmt::Display for Reuse {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let run = &self.source.id;
+        let run = &self.take_over.source.id;
         match self.obstacle {
             Some(obstacle) => write!(
                 formatter,
@@ -201,13 +204,13 @@ impl fmt::Display for Reuse {
 fn difference(old: &Plan, new: &Plan) -> Option<Obstacle> {
     if old.duel().or(new.duel()).is_some() {
         Some(Obstacle::Duel)
-    } else if old.search.is_some() || new.search.is_some() {
+    } else if old.is_search() || new.is_search() {
         Some(Obstacle::Search)
     } else if old.seed != new.seed {
         Some(Obstacle::Seed)
     } else if old.regret != new.regret {
         Some(Obstacle::Regret)
-    } else if old.stop != new.stop {
+    } else if old.stop() != new.stop() {
         Some(Obstacle::StopRule)
     } else {
         None
@@ -219,19 +222,19 @@ fn named(bots: &[String]) -> String {
     format!("{} {names}", if bots.len() == 1 { "bot" } else { "bots" })
 }
 
-/// `None` if the two are the same. A hash covers all of an entry or a module, but not of a program.
+/// Returns `None` if the two are the same. A hash covers all of a bundle or a module, but not all of a command.
 fn compare(old: &Plan, was: &Player, new: &Plan, is: &Player) -> Option<Difference> {
     if was != is {
         return Some(Difference::Changed);
-    } else if !matches!(is, Player::Process { .. }) || new.entry(is).is_some() {
+    } else if !is.is_command() {
         return None;
     }
-    match [old, new].map(|plan| plan.fingerprints.get(params::split(is.name()).0)) {
+    match [old, new].map(|plan| plan.fingerprint_of(is)) {
         [Some(earlier), Some(now)] => match Likeness::of(earlier, now) {
             Likeness::Same => None,
             Likeness::NearbyChange => Some(Difference::NearbyChange),
             Likeness::TooManyFiles => Some(Difference::TooManyFiles),
-            _ => Some(Difference::Changed),
+            Likeness::Changed => Some(Difference::Changed),
         },
         _ => Some(Difference::NoFingerprint),
     }

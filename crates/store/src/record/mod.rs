@@ -1,22 +1,31 @@
-//! What the store knows of a run. Reports are made from this and nothing else.
-//!
-//! The serde forms of these types are part of the store's format.
+//! What the store knows of a run, as callers get it. Reports are made from this and nothing else.
 
 mod results;
+mod service;
 
-pub use results::{CellRecord, Digest, RunRecord};
+pub(crate) use results::Digest;
+pub use results::{CellRecord, RunRecord};
+pub use service::{Credential, CredentialKind, Role, Upload};
 
 use cake_plan::plan::Plan;
-use cake_proto::{Played, ResourceSample};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use strum::IntoStaticStr;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A run that was found in a store.
+#[derive(Clone, Debug)]
+pub struct RunKey {
+    pub(crate) seq: i64,
+    pub id: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Running,
-    /// Unfinished, and no process drives it.
+    /// The run is unfinished, and no process drives it.
     #[default]
     Interrupted,
     Complete,
@@ -24,15 +33,24 @@ pub enum Status {
     Failed,
 }
 
-/// A run without its plan and results: cheap to read.
+/// What a run plays for a league. Both parts are hashes that only the league's secret gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LeagueRun {
+    /// The hash of the set of cakes and of the bots' limits.
+    pub set: String,
+    /// The hash of the players and their pairs.
+    pub lineup: String,
+}
+
+/// A run without its plan and results, which is cheap to read.
 #[derive(Clone, Debug, Default)]
 pub struct RunSummary {
     pub id: String,
     pub label: Option<String>,
     pub owner: String,
-    /// UTC, as `2026-01-31T12:00:00Z`.
+    /// The time in UTC, as `2026-01-31T12:00:00Z`.
     pub created: String,
-    /// Of the coordinator that began the run.
+    /// The version of the coordinator that began the run.
     pub version: String,
     pub status: Status,
     /// Why it failed.
@@ -41,13 +59,14 @@ pub struct RunSummary {
     /// Under a stopping rule this falls as cells stop.
     pub games_planned: u64,
     pub games_done: u64,
-    /// Over all the times that it was driven.
+    /// The sum over all the times that the run was driven.
     pub wall_seconds: f64,
     /// The bots file that it was begun with, as an absolute path.
     pub bots_file: Option<String>,
     pub counters: Counters,
-    /// A service shows it only to administrators.
+    /// A service shows a private run only to administrators.
     pub is_private: bool,
+    pub league: Option<LeagueRun>,
     /// Who plays, such as `duel minimax greedy`. Only a list of runs has it.
     pub subject: String,
 }
@@ -68,16 +87,17 @@ pub struct Counters {
     pub audited: u64,
 }
 
-/// A run's progress and workers: cheap to read, however many cakes and batches it has.
+/// A run's progress and workers. It is cheap to read, however many cakes and batches the run has.
 #[derive(Clone, Debug)]
 pub struct RunStatus {
     pub summary: RunSummary,
-    /// As in the run's report.
+    /// The same digest as in the run's report.
     pub digest: String,
     pub workers: Vec<WorkerRecord>,
-    /// Over the whole run, without games that were taken over. `None` unless it is making progress.
+    /// The rate over the whole run, without games that were taken over. It is `None` unless the run
+    /// is making progress.
     pub games_per_second: Option<f64>,
-    /// The plan, perhaps without its modules and its lists of cakes.
+    /// The plan, perhaps without its bots' files and its lists of cakes.
     pub outline: Plan,
     /// How many cakes the user gave.
     pub listed_cakes: Option<u64>,
@@ -86,7 +106,7 @@ pub struct RunStatus {
 }
 
 /// The resource samples of one worker process, added up. A local run's worker is the coordinator.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WorkerRecord {
     pub id: String,
     pub host: String,
@@ -95,7 +115,7 @@ pub struct WorkerRecord {
     pub threads: u32,
     pub batches: u64,
     pub games: u64,
-    /// Summed over batches, so over threads too.
+    /// The time is summed over batches, and so over threads too.
     pub wall_nanos: u64,
     pub cpu_nanos: u64,
     pub peak_resident_bytes: u64,
@@ -103,34 +123,13 @@ pub struct WorkerRecord {
 
 impl Status {
     pub fn name(self) -> &'static str {
-        match self {
-            Status::Running => "running",
-            Status::Interrupted => "interrupted",
-            Status::Complete => "complete",
-            Status::Cancelled => "cancelled",
-            Status::Failed => "failed",
-        }
+        self.into()
     }
 }
 
 impl RunStatus {
-    /// The plan, perhaps without its modules and its lists of cakes.
+    /// The plan, perhaps without its bots' files and its lists of cakes.
     pub fn outline(&self) -> &Plan {
         &self.outline
-    }
-}
-
-impl WorkerRecord {
-    pub(crate) fn add_batch(&mut self, played: &Played, sample: ResourceSample) {
-        for side in &played.sides {
-            self.games += side.tally.games;
-            self.engines.insert(side.engine.clone());
-        }
-        self.batches += 1;
-        self.wall_nanos = self.wall_nanos.saturating_add(sample.wall_nanos);
-        self.cpu_nanos = self.cpu_nanos.saturating_add(sample.cpu_nanos);
-        self.peak_resident_bytes = self.peak_resident_bytes.max(sample.resident_bytes);
-        self.threads = self.threads.max(sample.threads);
-        (self.id, self.host, self.version) = (sample.worker, sample.host, sample.version);
     }
 }

@@ -1,9 +1,8 @@
-//! A run with all its results. Programs get them as a report.
+//! A run with all its results, from which a report is made.
 
 use super::{RunStatus, RunSummary, WorkerRecord};
-use cake_plan::plan::{CakeSource, Plan};
-use cake_proto::{Details, SeatCost, Side, Tally};
-use serde::{Deserialize, Serialize};
+use cake_plan::plan::Plan;
+use cake_proto::{Findings, PairedMargins, SeatCost, Side, Tally, WorstRegrets};
 use sha2::{Digest as _, Sha256};
 use std::collections::BTreeSet;
 
@@ -11,37 +10,44 @@ use std::collections::BTreeSet;
 pub struct RunRecord {
     pub summary: RunSummary,
     pub plan: Plan,
-    /// One for each cell of the plan, in its order.
+    /// There is one for each cell of the plan, in its order.
     pub cells: Vec<CellRecord>,
-    /// Those who played this run's batches. Cells taken over from another run have none.
+    /// The workers that played this run's batches. Cells taken over from another run have none.
     pub workers: Vec<WorkerRecord>,
-    /// Of a duel: cakes on which `a` took 0, ½, 1, 1½ and 2 points.
+    /// For a duel, the cakes on which `a` took 0, ½, 1, 1½ and 2 points.
     pub pentanomial: [u64; 5],
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The sums over some or all games of one cell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CellRecord {
     pub tally: Tally,
-    pub details: Details,
+    pub worst_regrets: WorstRegrets,
+    pub findings: Findings,
+    /// Only the first cell of a mirrored pair has these margins.
+    pub paired: PairedMargins,
     pub seats: [SeatCost; 2],
     /// The engines that played its games.
     pub engines: BTreeSet<String>,
-    /// CPU time of playing them: see [`Side::play_nanos`].
+    /// The CPU time of playing them: see [`Side::play_nanos`].
     pub play_nanos: u64,
     /// The run that it, or some of its games, was taken over from.
-    #[serde(skip)]
     pub reused_from: Option<String>,
 }
 
 impl CellRecord {
     pub fn add(&mut self, side: &Side) {
         self.add_sums(&side.tally, &side.seats, side.play_nanos);
+        self.worst_regrets.merge(&side.worst_regrets);
+        self.findings.merge(&side.findings);
         self.engines.insert(side.engine.clone());
     }
 
     pub fn merge(&mut self, other: &CellRecord) {
         self.add_sums(&other.tally, &other.seats, other.play_nanos);
-        self.details.merge(&other.details);
+        self.worst_regrets.merge(&other.worst_regrets);
+        self.findings.merge(&other.findings);
+        self.paired.merge(&other.paired);
         self.engines.extend(other.engines.iter().cloned());
     }
 
@@ -72,17 +78,13 @@ impl RunRecord {
 /// A record does not tell whether its run is making progress.
 impl From<&RunRecord> for RunStatus {
     fn from(run: &RunRecord) -> Self {
-        let mut sources = run.plan.settings.iter().map(|setting| &setting.cakes);
         RunStatus {
             summary: run.summary.clone(),
             digest: run.digest(),
             workers: run.workers.clone(),
             games_per_second: None,
             outline: run.plan.clone(),
-            listed_cakes: sources.find_map(|source| match source {
-                CakeSource::Listed(list) => Some(list.cakes.len() as u64),
-                CakeSource::Generated { .. } => None,
-            }),
+            listed_cakes: run.plan.own_cakes().map(|list| list.cakes.len() as u64),
             reused_from: (run.cells.iter())
                 .filter_map(|cell| cell.reused_from.clone())
                 .collect(),
@@ -92,7 +94,7 @@ impl From<&RunRecord> for RunStatus {
 
 /// A run's digest, from its cells in order.
 #[derive(Default)]
-pub struct Digest(Sha256);
+pub(crate) struct Digest(Sha256);
 
 impl Digest {
     pub fn add_cell(&mut self, games: u64, checksum: u64) {

@@ -2,16 +2,17 @@
 
 use super::RunWriter;
 use crate::Sql;
-use crate::batches::{BatchRow, Extent};
 use crate::error::{damaged, failure};
-use crate::moves::MovesRow;
+use crate::tables::batches::{BatchRow, Extent};
+use crate::tables::moves::MovesRow;
+use cake_plan::plan::StopRule;
 
 /// The rows that an unfinished run's cells share. A cell may reach twice its part before it is merged down.
 const ROWS_IN_A_RUN: u64 = 1024;
 const LEAST_ROWS_IN_A_CELL: u64 = 2;
 
 impl RunWriter<'_> {
-    /// For a complete run, which no audit can reject: leaves one row in each cell. A duel keeps one
+    /// Leaves one row in each cell of a complete run, which no audit can reject. A duel keeps one
     /// for each checkpoint, as they are the path of its test.
     pub fn merge_all(&mut self) -> Sql<()> {
         self.write_pending()?;
@@ -49,7 +50,8 @@ impl RunWriter<'_> {
 
     /// Writes a row, as part of its neighbours if the same worker played them.
     pub(super) fn place(&mut self, mut batch: BatchRow) -> Sql<()> {
-        let (cell, extent) = (batch.cell, batch.extent());
+        let cell = batch.cell;
+        let extent = batch.extent();
         let neighbour = |game| Extent::up_to(self.db, &self.run, cell, game);
         let left = extent
             .games
@@ -84,7 +86,7 @@ impl RunWriter<'_> {
     }
 
     /// Now and then, merges the cell's smallest neighbours whoever played them, down to its limit.
-    /// The smallest, because a failed audit discards a row whole.
+    /// It takes the smallest, because a failed audit discards a row whole.
     fn note_new_row(&mut self, cell: usize) -> Sql<()> {
         let limit = (ROWS_IN_A_RUN / self.run.cells).max(LEAST_ROWS_IN_A_CELL);
         let row = self.cell(cell)?;
@@ -157,7 +159,6 @@ impl RunWriter<'_> {
     }
 
     fn is_checkpoint(&self, games: u64) -> bool {
-        let rule = self.run.stop;
-        rule.is_some_and(|rule| rule.next_checkpoint(games - 1) == games)
+        StopRule::from(self.run.stop).next_checkpoint(games - 1) == games
     }
 }

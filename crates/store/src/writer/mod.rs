@@ -1,31 +1,35 @@
 //! Changes one run's results within a transaction, and keeps the totals of its cells and workers true.
 
+mod change;
 mod merge;
 
-use super::batches::{BatchRow, Extent, Sums};
-use super::moves::MovesRow;
-use super::rows::{CellRow, RunRow, WorkerRow};
-use super::{Db, Entry, Sql};
-use cake_proto::{Details, Played, ResourceSample};
+pub use change::Change;
+
+use crate::Sql;
+use crate::schema::run::{CellRow, RunRow, WorkerRow, WorkerTotals};
+use crate::tables::batches::{BatchRow, Extent, Sums};
+use crate::tables::moves::MovesRow;
+use cake_proto::{Played, ResourceSample};
+use rusqlite::Connection;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 
 /// Nothing is sure to be written until [`RunWriter::finish`].
 pub struct RunWriter<'a> {
-    db: Db<'a>,
+    db: &'a Connection,
     run: RunRow,
     /// The rows that have changed.
     cells: BTreeMap<usize, CellRow>,
     workers: BTreeMap<String, WorkerRow>,
-    /// Counted but not written, so that a commit's batches can be merged in memory.
+    /// These rows are counted but not written, so that a commit's batches can be merged in memory.
     pending: Vec<BatchRow>,
 }
 
-/// Bounds the memory of a migration.
+/// This limit bounds the memory of a migration.
 const MOST_PENDING: usize = 512;
 
 impl<'a> RunWriter<'a> {
-    pub fn new(db: Db<'a>, run: RunRow) -> Self {
+    pub fn new(db: &'a Connection, run: RunRow) -> Self {
         RunWriter {
             db,
             run,
@@ -42,25 +46,24 @@ impl<'a> RunWriter<'a> {
         self.run.cells += 1;
     }
 
-    pub fn apply(&mut self, entries: Vec<Entry>) -> Sql<()> {
-        entries.into_iter().try_for_each(|entry| match entry {
-            Entry::Batch {
+    pub fn apply(&mut self, changes: Vec<Change>) -> Sql<()> {
+        changes.into_iter().try_for_each(|change| match change {
+            Change::Batch {
                 cell,
                 start,
                 played,
-                details,
                 sample,
                 audit_due,
-            } => self.add_batch(cell, start, played, &details, Some(sample), audit_due),
-            Entry::Stopped { cells, games } => {
+            } => self.add_batch(cell, start, played, Some(sample), audit_due),
+            Change::Stopped { cells, games } => {
                 self.write_pending()?;
                 self.discard_from(cells.start, games)?;
                 cells
                     .into_iter()
                     .try_for_each(|cell| self.set_stop(cell, Some(games)))
             }
-            Entry::Audited { cell, start } => self.close_audit(cell, start, true),
-            Entry::AuditSkipped { cell, start } => self.close_audit(cell, start, false),
+            Change::Audited { cell, start } => self.close_audit(cell, start, true),
+            Change::AuditSkipped { cell, start } => self.close_audit(cell, start, false),
         })
     }
 
@@ -70,26 +73,24 @@ impl<'a> RunWriter<'a> {
         cell: usize,
         start: u64,
         played: Played,
-        details: &[Details],
         sample: Option<ResourceSample>,
         audit_due: bool,
     ) -> Sql<()> {
         let games = start..start + played.games();
-        let sums = Sums::of(&played, details, sample.as_ref());
+        let sums = Sums::of(&played, sample.as_ref());
         if let Some(sample) = sample {
             let worker = self.worker(&sample.worker)?;
             worker.is_unverified |= audit_due;
-            worker.totals.add_batch(&played, sample);
+            add_to_totals(&mut worker.totals, &played, sample);
         }
         for (cell, side) in (cell..).zip(played.sides) {
             if self.cell(cell)?.has_bot() {
-                let (games, records) = (games.clone(), side.records);
-                MovesRow {
+                let moves = MovesRow {
                     cell,
-                    games,
-                    records,
-                }
-                .put(self.db, &self.run)?;
+                    games: games.clone(),
+                    records: side.records,
+                };
+                moves.put(self.db, &self.run)?;
             }
         }
         self.add_row(BatchRow {
@@ -104,7 +105,8 @@ impl<'a> RunWriter<'a> {
     pub fn take_over(&mut self, from: &RunRow, mut batch: BatchRow, cell: usize) -> Sql<()> {
         let row = self.cell(cell)?;
         row.reused_from = Some(from.id.clone());
-        let (has_moves, mut game) = (row.has_bot(), batch.games.start);
+        let has_moves = row.has_bot();
+        let mut game = batch.games.start;
         while has_moves && game < batch.games.end {
             let moves = MovesRow::holding(self.db, from, batch.cell, game)?;
             game = moves.games.end;
@@ -160,7 +162,8 @@ impl<'a> RunWriter<'a> {
     /// Adds a row to the totals of its cells and the run, or takes it from them.
     fn count(&mut self, batch: &BatchRow, change: fn(u64, u64) -> u64) -> Sql<()> {
         for (index, side) in (batch.cell..).zip(&batch.sums.sides) {
-            let (cell, tally) = (self.cell(index)?, &side.tally);
+            let cell = self.cell(index)?;
+            let tally = &side.tally;
             cell.games = change(cell.games, tally.games);
             cell.wins = change(cell.wins, tally.wins);
             cell.draws = change(cell.draws, tally.draws);
@@ -237,4 +240,19 @@ impl<'a> RunWriter<'a> {
             }
         })
     }
+}
+
+fn add_to_totals(totals: &mut WorkerTotals, played: &Played, sample: ResourceSample) {
+    for side in &played.sides {
+        totals.games += side.tally.games;
+        totals.engines.insert(side.engine.clone());
+    }
+    totals.batches += 1;
+    totals.wall_nanos = totals.wall_nanos.saturating_add(sample.wall_nanos);
+    totals.cpu_nanos = totals.cpu_nanos.saturating_add(sample.cpu_nanos);
+    totals.peak_resident_bytes = totals.peak_resident_bytes.max(sample.resident_bytes);
+    totals.threads = totals.threads.max(sample.threads);
+    totals.id = sample.worker;
+    totals.host = sample.host;
+    totals.version = sample.version;
 }

@@ -1,8 +1,10 @@
 //! Finding a store, making one, and refusing a file that is not one.
 
-use super::error::{Result, StoreError, classify, classify_io};
-use super::migrate::{self, Version};
-use super::{Notice, Sql, Store};
+use super::{Notice, Store, upgrade};
+use crate::Sql;
+use crate::error::{Result, StoreError, classify, classify_io};
+use crate::migrate::BLANK;
+use crate::schema::FORMAT;
 use cake_plan::StopToken;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_LOG_ON_CLOSE;
 use rusqlite::{Connection, OpenFlags};
@@ -28,19 +30,19 @@ pub struct StoreOptions {
 }
 
 impl Store {
-    /// `cake-arena/runs.db` in the user's data folder.
+    /// The default store is `cake-arena/runs.db` in the user's data folder.
     pub fn default_path() -> Result<PathBuf> {
         use etcetera::BaseStrategy;
         let folders = etcetera::choose_base_strategy().map_err(|_| StoreError::NoHome)?;
         Ok(folders.data_dir().join("cake-arena/runs.db"))
     }
 
-    /// [`StoreOptions::open`], with the defaults.
+    /// Calls [`StoreOptions::open`] with the default options.
     pub fn open(path: &Path) -> Result<Store> {
         StoreOptions::new().open(path)
     }
 
-    /// [`StoreOptions::open_existing`], with the defaults.
+    /// Calls [`StoreOptions::open_existing`] with the default options.
     pub fn open_existing(path: &Path) -> Result<Store> {
         StoreOptions::new().open_existing(path)
     }
@@ -57,13 +59,13 @@ impl StoreOptions {
         self
     }
 
-    /// For a store whose reports are read elsewhere, so that their commands do not name its path.
+    /// Says that the store's reports are read elsewhere, so that their commands do not name its path.
     pub fn served(mut self) -> Self {
         self.is_served = true;
         self
     }
 
-    /// As [`Store::set_stop_token`], and for the waits of opening too.
+    /// The token works as in [`Store::set_stop_token`], and ends the waits of opening too.
     pub fn stop_token(mut self, stop: StopToken) -> Self {
         self.stop = stop;
         self
@@ -80,23 +82,33 @@ impl StoreOptions {
             Some(path) => path,
             None => new_file(path).map_err(|cause| classify_io(path, cause))?,
         };
-        let (store, _) = self.connect_to_write(&path)?;
-        store.upgrade()?;
+        let (store, format) = self.connect_to_write(&path)?;
+        store.upgrade(format)?;
         Ok(store)
     }
 
-    /// To change runs that are there. A store that does not exist is empty, and is not made. One of
-    /// an older format is upgraded only when a run is resumed or deleted, so that its runs can be
-    /// cancelled at once.
+    /// Opens a store to change runs that are there, and upgrades one of an older format. A store that
+    /// does not exist is empty, and is not made.
     pub fn open_to_change(&self, path: &Path) -> Result<Store> {
         let opened = existing(path)?.map(|path| self.connect_to_write(&path));
-        self.or_empty(opened.transpose()?, path)
+        match opened.transpose()? {
+            None | Some((_, BLANK)) => self.empty(path),
+            Some((store, format)) => store.upgrade(format).map(|()| store),
+        }
     }
 
-    /// Only to read. A store that does not exist is empty, and one of an older format stays as it is.
+    /// Opens a store only to read. One that does not exist is empty. One of an older format stays as it
+    /// is: the reader gets an upgraded copy, which shows no later changes.
     pub fn open_existing(&self, path: &Path) -> Result<Store> {
         let opened = existing(path)?.map(|path| self.connect_to_read(&path));
-        let store = self.or_empty(opened.transpose()?, path)?;
+        let store = match opened.transpose()? {
+            None | Some((_, BLANK)) => self.empty(path)?,
+            Some((store, FORMAT)) => store,
+            Some((older, _)) => Store {
+                connection: older.upgraded_copy()?,
+                ..older
+            },
+        };
         store.when_free(|| store.connection.pragma_update(None, "query_only", true))?;
         Ok(store)
     }
@@ -108,14 +120,14 @@ impl StoreOptions {
             .unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw()))
     }
 
-    fn connect_to_write(&self, path: &Path) -> Result<(Store, Version)> {
+    fn connect_to_write(&self, path: &Path) -> Result<(Store, i32)> {
         if !is_writable(path) {
             return Err(StoreError::ReadOnly { path: path.into() });
         }
         self.identify(path, connect(path))
     }
 
-    fn connect_to_read(&self, path: &Path) -> Result<(Store, Version)> {
+    fn connect_to_read(&self, path: &Path) -> Result<(Store, i32)> {
         // Otherwise SQLite would leave read-only files behind, which later writers could not use.
         if is_writable(path) || log_of(path).exists() {
             match self.identify(path, connect(path)) {
@@ -130,14 +142,13 @@ impl StoreOptions {
         self.identify(path, connect_without_side_files(path))
     }
 
-    fn or_empty(&self, opened: Option<(Store, Version)>, path: &Path) -> Result<Store> {
-        match opened {
-            Some((store, version)) if version != Version::Blank => Ok(store),
-            _ => Ok(self.identify(path, migrate::empty())?.0),
-        }
+    fn empty(&self, path: &Path) -> Result<Store> {
+        self.identify(path, upgrade::empty())
+            .map(|(store, _)| store)
     }
 
-    fn identify(&self, path: &Path, connection: Sql<Connection>) -> Result<(Store, Version)> {
+    /// Returns the store and its format.
+    fn identify(&self, path: &Path, connection: Sql<Connection>) -> Result<(Store, i32)> {
         let store = Store {
             connection: connection.map_err(|cause| classify(path, cause))?,
             path: path.to_owned(),
@@ -146,8 +157,8 @@ impl StoreOptions {
         };
         // Closing moves a killed process's log into the file, which we may have to leave as it is.
         store.keep_log_on_close(has_log(path))?;
-        let version = store.version()?;
-        if version >= Version::Format2 {
+        let format = store.format()?;
+        if format == FORMAT {
             store.keep_log_on_close(false)?;
         }
         // With a write-ahead log, a commit survives kill -9 without waiting for the disk. A power
@@ -155,7 +166,7 @@ impl StoreOptions {
         let settings = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608";
         store.when_free(|| store.connection.execute_batch(settings))?;
         store.connection.set_prepared_statement_cache_capacity(32);
-        Ok((store, version))
+        Ok((store, format))
     }
 }
 
@@ -191,7 +202,7 @@ fn new_file(path: &Path) -> std::io::Result<PathBuf> {
     let folder = path.parent().unwrap_or(&path);
     std::fs::create_dir_all(folder)?;
     access(folder, Access::WRITE_OK)?;
-    // By SQLite, as closing a file of our own would drop the locks of this process's connections.
+    // SQLite makes the file, as closing a file of our own would drop the locks of this process's connections.
     Connection::open(&path).map_err(std::io::Error::other)?;
     path.canonicalize()
 }
@@ -203,8 +214,8 @@ pub(super) fn connect(path: &Path) -> Sql<Connection> {
     Ok(connection)
 }
 
-/// For a read-only folder or a full disk, where SQLite cannot make its `-wal` and `-shm` files.
-/// It takes no locks.
+/// Connects in a read-only folder or on a full disk, where SQLite cannot make its `-wal` and `-shm`
+/// files. The connection takes no locks.
 fn connect_without_side_files(path: &Path) -> Sql<Connection> {
     let bytes = path.as_os_str().as_bytes().iter();
     let escaped: String = bytes.map(|byte| format!("%{byte:02x}")).collect();

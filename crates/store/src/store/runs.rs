@@ -1,37 +1,49 @@
 //! Making, finding, listing and removing runs.
 
-use super::error::Result;
-use super::migrate::Version;
-use super::results::each_trusted;
-use super::rows::{CellRow, RunRow};
-use super::writer::RunWriter;
-use super::{Db, Request, RunKey, RunLock, Sql, Store, format1, plans, served};
-use crate::record::{RunSummary, Status};
-use crate::reuse::Reuse;
+use super::{Acceptance, RunLock, Store, TakeOver, served};
+use crate::Sql;
+use crate::error::Result;
+use crate::record::{LeagueRun, RunKey, RunSummary, Status};
+use crate::schema::run::{CellRow, RunRow, StoredStatus};
+use crate::tables::{content, plans};
+use crate::writer::RunWriter;
 use cake_plan::plan::Plan;
 use cake_runner::identity::random_word;
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 /// The subject of a run whose plan cannot be read.
 pub(super) const UNREADABLE: &str = "(unreadable)";
+
+/// The tables whose column `run` says which run a row belongs to.
+const TABLES_OF_A_RUN: [&str; 8] = [
+    "run_plan",
+    "content_use",
+    "cell",
+    "worker",
+    "batch",
+    "moves",
+    "served",
+    "damaged_run",
+];
 
 pub struct NewRun<'a> {
     pub plan: &'a Plan,
     pub label: Option<&'a str>,
     pub bots_file: Option<String>,
     /// What [`crate::reuse::find`] found for this plan.
-    pub reuse: Option<Reuse>,
-    pub request: Option<Request>,
+    pub take_over: Option<&'a TakeOver>,
+    /// With this, the run is among [`Store::due_runs`] until it has ended.
+    pub acceptance: Option<Acceptance>,
     pub is_private: bool,
+    pub league: Option<LeagueRun>,
 }
 
 impl Store {
     /// The run is locked before anyone can see it.
     pub fn create(&self, new: &NewRun) -> Result<(RunKey, RunLock)> {
-        self.upgrade()?;
         let id = new_id();
         let lock = self.lock_id(&id)?;
-        let create = |db: Db| {
+        let create = |db: &Connection| {
             let next = "SELECT coalesce(max(seq), 0) + 1, strftime('%Y-%m-%dT%H:%M:%SZ') FROM run";
             let (seq, created) = db.query_row(next, [], |row| row.try_into())?;
             let run = RunRow {
@@ -43,32 +55,33 @@ impl Store {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 bots_file: new.bots_file.clone(),
                 is_private: new.is_private,
-                stop: Some(new.plan.stop),
+                league: new.league.clone().map(Into::into),
+                stop: new.plan.stop().into(),
                 is_staged: new.plan.tuning().is_some(),
                 ..RunRow::default()
             };
             let key = run.key();
             plans::save(db, &run, new.plan)?;
-            if let Some(request) = &new.request {
-                served::accept(db, &run, request)?;
+            if let Some(acceptance) = &new.acceptance {
+                served::accept(db, &run, acceptance)?;
             }
             let mut writer = RunWriter::new(db, run);
             for cell in new.plan.cells() {
                 writer.add_cell(CellRow {
                     players: cell
                         .players
-                        .map(|player| (player.name().to_owned(), player.is_bot())),
+                        .map(|player| (player.name.clone(), player.is_bot())),
                     cap: cell.games,
                     ..CellRow::default()
                 });
             }
-            if let Some(reuse) = &new.reuse {
-                take_over(db, &mut writer, reuse)?;
+            if let Some(take_over) = new.take_over {
+                take_over.copy_games(db, &mut writer)?;
             }
             writer.finish()?;
             Ok(key)
         };
-        let key = match new.request {
+        let key = match new.acceptance {
             Some(_) => self.write_durably(create)?,
             None => self.write(create)?,
         };
@@ -79,12 +92,7 @@ impl Store {
     pub fn find(&self, name: &str) -> Result<RunKey> {
         let name = name.trim().to_lowercase();
         let found = self.read(|db| {
-            if db.is_format_1 {
-                let owner = self.options.owner_name();
-                let is_wanted =
-                    |run: &&RunRow| run.id == name || (name == "last" && run.owner == owner);
-                Ok(RunRow::all(db)?.iter().find(is_wanted).map(RunRow::key))
-            } else if name == "last" {
+            if name == "last" {
                 let owner = self.options.owner_name();
                 RunRow::latest(db, |run| run.owner == owner)
                     .map(|run| run.as_ref().map(RunRow::key))
@@ -95,13 +103,13 @@ impl Store {
         found.ok_or_else(|| self.no_such_run(&name))
     }
 
-    /// Newest first.
+    /// The newest run comes first.
     pub fn runs(&self) -> Result<Vec<RunSummary>> {
         let runs = self.read(RunRow::all)?;
         Ok(runs.iter().map(|run| self.current(run)).collect())
     }
 
-    /// Up to `limit` of the wanted runs, newest first, and the `after` that gives those that follow,
+    /// Gives up to `limit` of the wanted runs, newest first, and the `after` that gives those that follow,
     /// if any do. It reads no further back than it must.
     pub fn page_of_runs(
         &self,
@@ -109,7 +117,6 @@ impl Store {
         limit: usize,
         is_wanted: impl Fn(&RunSummary) -> bool,
     ) -> Result<(Vec<RunSummary>, Option<i64>)> {
-        self.upgrade()?;
         let (page, next) = self.read(|db| {
             let mut query =
                 db.prepare_cached("SELECT * FROM run WHERE seq < ? ORDER BY seq DESC")?;
@@ -133,12 +140,12 @@ impl Store {
         self.read_with_status(run, |_, run| Ok(self.summary_of(&run)), |run| run)
     }
 
-    /// As `read_run`. A run may complete, and its lock go, after the snapshot is taken; so one that
+    /// Reads a run with its status. A run may complete, and its lock go, after the snapshot is taken; so one that
     /// seems interrupted is read again.
     pub(super) fn read_with_status<T>(
         &self,
         run: &RunKey,
-        query: impl Fn(Db, RunRow) -> Sql<T>,
+        query: impl Fn(&Connection, RunRow) -> Sql<T>,
         summary: fn(&T) -> &RunSummary,
     ) -> Result<T> {
         match self.read_run(run, &query)? {
@@ -147,14 +154,14 @@ impl Store {
         }
     }
 
-    /// The same for a row of a list, once its transaction has ended.
+    /// Gives a row of a list its subject and its present status, once the list's transaction has ended.
     fn current(&self, row: &RunRow) -> RunSummary {
         let run = match self.summary_of(row) {
             run if run.status == Status::Interrupted => self.summary(&row.key()).unwrap_or(run),
             run => run,
         };
         // A damaged plan must not hide the list, which has the id to delete it by.
-        let subject = match self.read(|db| plans::outline(db, row)) {
+        let subject = match self.read(|db| plans::outline(plans::get(db, row)?, row)) {
             Ok(outline) => outline.subject(),
             Err(_) => UNREADABLE.to_owned(),
         };
@@ -165,56 +172,44 @@ impl Store {
         self.read_run(run, |db, run| plans::load(db, &run))
     }
 
-    /// Whether there was anything to cancel. A process that drives the run notices by itself.
+    /// Returns whether there was anything to cancel. A process that drives the run notices by itself.
     pub fn cancel(&self, run: &RunKey) -> Result<bool> {
         self.write_run(run, |db, mut run| {
-            if run.status != Status::Interrupted {
+            if run.status != StoredStatus::Unfinished {
                 return Ok(false);
             }
-            run.status = Status::Cancelled;
-            if db.is_format_1 {
-                format1::cancel(&db, &run)?;
-            } else {
-                run.put(db)?;
-            }
+            run.status = StoredStatus::Cancelled;
+            run.put(db)?;
             Ok(true)
         })
     }
 
     /// It only reads, so an idle run can ask often.
     pub fn is_cancelled(&self, run: &RunKey) -> Result<bool> {
-        self.read_run(run, |_, run| Ok(run.status == Status::Cancelled))
+        self.read_run(run, |_, run| Ok(run.status == StoredStatus::Cancelled))
     }
 
     /// Gives the run's space back to the disk. It reads nothing of the run, which may be damaged.
     pub fn delete(&self, run: &RunKey) -> Result<()> {
         let lock = self.lock_id(&run.id)?;
-        if self.version()? == Version::Format2 {
-            self.upgrade()?;
-        }
         self.write(|db| {
-            if db.is_format_1 {
-                return format1::delete(&db, &run.id);
-            }
             let key = params![run.seq, run.id];
             if db.execute("DELETE FROM run WHERE seq = ? AND id = ?", key)? > 0 {
-                for table in ["cell", "worker", "batch", "moves", "served"] {
+                for table in TABLES_OF_A_RUN {
                     db.execute(&format!("DELETE FROM {table} WHERE run = ?"), [run.seq])?;
                 }
-                plans::delete(db, run.seq)?;
+                content::remove_unused(db)?;
             }
             Ok(())
         })?;
         drop(lock);
-        // The run is gone in any case. A store that cannot be upgraded yet shrinks when it is.
-        if let Ok(None) = self.try_upgrade() {
-            self.shrink();
-        }
+        self.shrink();
         Ok(())
     }
 
     pub(super) fn summary_of(&self, run: &RunRow) -> RunSummary {
-        let (status, run) = (self.status_of(run), run.clone());
+        let status = self.status_of(run);
+        let run = run.clone();
         RunSummary {
             id: run.id,
             label: run.label,
@@ -228,34 +223,19 @@ impl Store {
             games_done: run.games_done,
             wall_seconds: run.wall_seconds,
             bots_file: run.bots_file,
-            counters: run.counters,
+            counters: run.counters.into(),
             is_private: run.is_private,
+            league: run.league.map(Into::into),
             subject: String::new(),
         }
     }
 
     pub(super) fn status_of(&self, run: &RunRow) -> Status {
-        match run.status {
-            Status::Interrupted if self.is_driven(&run.id) => Status::Running,
-            status => status,
-        }
+        run.status.with_lock(|| self.is_driven(&run.id))
     }
 }
 
-/// What is trusted is decided again here, as the earlier run may still be going on.
-fn take_over(db: Db, writer: &mut RunWriter, reuse: &Reuse) -> Sql<()> {
-    let Some(from) = RunRow::get(db, reuse.source())? else {
-        return Ok(());
-    };
-    each_trusted(db, &from, |batch| {
-        match reuse.target(batch.cell, &batch.games) {
-            Some(cell) => writer.take_over(&from, batch, cell),
-            None => Ok(()),
-        }
-    })
-}
-
-/// Random, and without the letters that look like digits. The first character is a letter,
+/// An id is random, and lacks the letters that look like digits. The first character is a letter,
 /// so that no spreadsheet takes an id for a number.
 fn new_id() -> String {
     const ALPHABET: &[u8; 32] = b"abcdefghjkmnpqrstvwxyz0123456789";

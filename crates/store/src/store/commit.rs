@@ -1,39 +1,11 @@
 //! What is written while a run is driven.
 
-use super::error::Result;
-use super::rows::unix_time;
-use super::writer::RunWriter;
-use super::{RunKey, Store};
-use crate::record::{Counters, Status};
-use cake_proto::{Details, Played, ResourceSample};
-
-/// In a duel, what is said of a cell holds for its mirror, the next cell, too.
-#[derive(Clone, Debug)]
-pub enum Entry {
-    Batch {
-        cell: usize,
-        start: u64,
-        played: Played,
-        /// One for each side, or none at all.
-        details: Vec<Details>,
-        sample: ResourceSample,
-        audit_due: bool,
-    },
-    /// The stopping rule ended these cells. Games played past that point are forgotten.
-    Stopped {
-        cells: std::ops::Range<usize>,
-        games: u64,
-    },
-    Audited {
-        cell: usize,
-        start: u64,
-    },
-    /// The results could not be compared. The audit is no longer due, and vouches for nothing.
-    AuditSkipped {
-        cell: usize,
-        start: u64,
-    },
-}
+use super::Store;
+use crate::error::Result;
+use crate::record::{Counters, RunKey};
+use crate::schema::run::StoredStatus;
+use crate::tables::unix_time;
+use crate::writer::{Change, RunWriter};
 
 /// What a commit found out about its run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +40,8 @@ impl Store {
     /// Makes a cancelled or failed run unfinished again.
     pub fn reopen(&self, run: &RunKey) -> Result<()> {
         self.write_run(run, |db, mut row| {
-            (row.status, row.cause) = (Status::Interrupted, None);
+            row.status = StoredStatus::Unfinished;
+            row.cause = None;
             row.put(db)
         })
     }
@@ -77,25 +50,27 @@ impl Store {
     pub fn commit(
         &self,
         run: &RunKey,
-        entries: Vec<Entry>,
+        changes: Vec<Change>,
         state: &RunState,
     ) -> Result<AfterCommit> {
         self.write_run(run, |db, mut row| {
-            (row.counters, row.wall_seconds) = (state.counters, state.wall_seconds);
-            (row.on_broker, row.in_flight) = (state.on_broker, state.in_flight as u64);
+            row.counters = state.counters.into();
+            row.wall_seconds = state.wall_seconds;
+            row.on_broker = state.on_broker;
+            row.in_flight = state.in_flight as u64;
             row.workers_attached = state.workers as u64;
-            if entries
+            if changes
                 .iter()
-                .any(|entry| matches!(entry, Entry::Batch { .. }))
+                .any(|change| matches!(change, Change::Batch { .. }))
             {
                 row.last_batch_at = Some(unix_time());
             }
             let after = match row.status {
-                Status::Cancelled => AfterCommit::Cancelled,
+                StoredStatus::Cancelled => AfterCommit::Cancelled,
                 _ => AfterCommit::Continue,
             };
             let mut writer = RunWriter::new(db, row);
-            writer.apply(entries)?;
+            writer.apply(changes)?;
             writer.finish()?;
             Ok(after)
         })
@@ -103,11 +78,12 @@ impl Store {
 
     pub fn end(&self, run: &RunKey, ending: &Ending) -> Result<()> {
         self.write_run(run, |db, mut row| {
-            (row.in_flight, row.workers_attached) = (0, 0);
+            row.in_flight = 0;
+            row.workers_attached = 0;
             (row.status, row.cause) = match ending {
-                Ending::Complete => (Status::Complete, None),
+                Ending::Complete => (StoredStatus::Complete, None),
                 Ending::Failed(cause) | Ending::Distrusted { cause, .. } => {
-                    (Status::Failed, Some(cause.clone()))
+                    (StoredStatus::Failed, Some(cause.clone()))
                 }
             };
             let mut writer = RunWriter::new(db, row);

@@ -1,6 +1,6 @@
 -- What a service keeps. As in format 2, each row ends with a CRC-32 of its other columns.
 
--- Credential. `hash` is the SHA-256 of the secret, which is not kept.
+-- CredentialRow. `hash` is the SHA-256 of the secret, which is not kept.
 CREATE TABLE credential (
     hash TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
@@ -8,7 +8,7 @@ CREATE TABLE credential (
     crc  INTEGER NOT NULL
 ) STRICT;
 
--- Upload. Its bytes are in `content`. The rowid orders an owner's uploads.
+-- UploadRow. Its bytes are in `content`. The rowid orders an owner's uploads.
 CREATE TABLE upload (
     owner TEXT NOT NULL,
     hash  TEXT NOT NULL,
@@ -28,14 +28,14 @@ CREATE TABLE served (
     UNIQUE (owner, key)
 ) STRICT;
 
--- Decisions: what the teacher of a live league has decided. `league` is the hash of its secret.
+-- What the teacher of a live league has decided, in the league's own JSON. `league` is the hash of its secret.
 CREATE TABLE league (
     league TEXT NOT NULL UNIQUE,
     json   TEXT NOT NULL,
     crc    INTEGER NOT NULL
 ) STRICT;
 
--- Received: an entrant's upload. Its bytes are in `content`, and are never removed.
+-- An entrant's upload, in the league's own JSON. Its bytes are in `content`, and are never removed.
 CREATE TABLE league_upload (
     league TEXT NOT NULL,
     person TEXT NOT NULL,

@@ -1,5 +1,5 @@
 -- No table has a name of format 1, so an older coordinator that still has the store open can change nothing.
--- Each row ends with a CRC-32 of its other columns. `json` is the Rust type that is named above the table.
+-- Each row ends with a CRC-32 of its other columns. `json` is the type of this folder that is named above the table.
 
 -- RunRow
 CREATE TABLE run (
@@ -16,14 +16,14 @@ CREATE TABLE run_plan (
     crc  INTEGER NOT NULL
 ) STRICT;
 
--- WebAssembly modules and users' cakes, by SHA-256.
+-- Bots' files, lists of cakes and uploads, by SHA-256.
 CREATE TABLE content (
     hash  TEXT NOT NULL UNIQUE,
     bytes BLOB NOT NULL,
     crc   INTEGER NOT NULL
 ) STRICT;
 
--- Only to tell when content can be removed, so it has no checksum.
+-- This only tells when content can be removed, so it has no checksum.
 CREATE TABLE content_use (
     run  INTEGER NOT NULL,
     hash TEXT NOT NULL,
@@ -48,7 +48,7 @@ CREATE TABLE worker (
     PRIMARY KEY (run, id)
 ) STRICT, WITHOUT ROWID;
 
--- Sums: of one batch, or of several that are merged. A duel's rows are of cell 0, and hold both cells.
+-- StoredSums: of one batch, or of several that are merged. A duel's rows are of cell 0, and hold both cells.
 CREATE TABLE batch (
     run       INTEGER NOT NULL,
     cell      INTEGER NOT NULL,

@@ -1,19 +1,20 @@
 //! The runs that a service has accepted, and must see to their end.
 
-use super::checksum::{integer, put, verify};
-use super::error::Result;
-use super::rows::RunRow;
-use super::{Db, RunKey, Sql, Store};
-use crate::record::Status;
+use super::Store;
+use crate::Sql;
+use crate::error::Result;
+use crate::record::RunKey;
+use crate::schema::run::{RunRow, StoredStatus};
+use crate::tables::checksum::{integer, put, verify};
 use rusqlite::types::ValueRef;
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 
-/// What asked a service for a run.
+/// What a service keeps of the request that it accepted a run from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Request {
-    /// The same owner cannot make a second run with it.
+pub struct Acceptance {
+    /// The client's idempotency key. The same owner cannot make a second run with it.
     pub key: Option<String>,
-    /// Tells whether a request with the same key asks for the same.
+    /// This hash tells whether a request with the same key asks for the same.
     pub body_hash: String,
 }
 
@@ -22,18 +23,18 @@ pub struct Request {
 pub struct DueRun {
     pub key: RunKey,
     pub owner: String,
-    /// As last given to [`Store::set_crashes`].
+    /// The count that was last given to [`Store::set_crashes`].
     pub crashes: u32,
 }
 
 #[derive(Default)]
 struct ServedRow {
-    request: Request,
+    acceptance: Acceptance,
     crashes: u32,
 }
 
 impl ServedRow {
-    fn get(db: Db, run: &RunRow) -> Sql<ServedRow> {
+    fn get(db: &Connection, run: &RunRow) -> Sql<ServedRow> {
         let sql = "SELECT * FROM served WHERE run = ?";
         let found = db.query_row(sql, [run.seq], Self::read).optional()?;
         Ok(found.unwrap_or_default())
@@ -42,7 +43,7 @@ impl ServedRow {
     fn read(row: &Row) -> Sql<ServedRow> {
         verify(row, "the request for a run")?;
         Ok(ServedRow {
-            request: Request {
+            acceptance: Acceptance {
                 key: row.get("key")?,
                 body_hash: row.get("body")?,
             },
@@ -50,48 +51,52 @@ impl ServedRow {
         })
     }
 
-    fn put(&self, db: Db, run: &RunRow) -> Sql<()> {
+    fn put(&self, db: &Connection, run: &RunRow) -> Sql<()> {
         let sql = "INSERT INTO served VALUES (?, ?, ?, ?, ?, ?)
                    ON CONFLICT (run) DO UPDATE SET crashes = excluded.crashes, crc = excluded.crc";
         let columns = [
             integer(run.seq),
             (&*run.owner).into(),
-            (self.request.key.as_deref()).map_or(ValueRef::Null, Into::into),
-            (&*self.request.body_hash).into(),
+            (self.acceptance.key.as_deref()).map_or(ValueRef::Null, Into::into),
+            (&*self.acceptance.body_hash).into(),
             integer(self.crashes),
         ];
-        put(&db, sql, &columns)
+        put(db, sql, &columns)
     }
 }
 
-pub fn accept(db: Db, run: &RunRow, request: &Request) -> Sql<()> {
-    let (request, crashes) = (request.clone(), 0);
-    ServedRow { request, crashes }.put(db, run)
+pub fn accept(db: &Connection, run: &RunRow, acceptance: &Acceptance) -> Sql<()> {
+    let row = ServedRow {
+        acceptance: acceptance.clone(),
+        crashes: 0,
+    };
+    row.put(db, run)
 }
 
 impl Store {
     /// The run that the owner has asked for with this key, and that request.
-    pub fn find_request(&self, key: &str) -> Result<Option<(RunKey, Request)>> {
+    pub fn find_acceptance(&self, key: &str) -> Result<Option<(RunKey, Acceptance)>> {
         let sql = "SELECT * FROM served WHERE owner = ? AND key = ?";
         self.read(|db| {
             let read = |row: &Row| {
                 let seq = row.get("run")?;
                 let id =
                     db.query_row("SELECT id FROM run WHERE seq = ?", [seq], |run| run.get(0))?;
-                Ok((RunKey { seq, id }, ServedRow::read(row)?.request))
+                Ok((RunKey { seq, id }, ServedRow::read(row)?.acceptance))
             };
             (db.query_row(sql, [&self.options.owner_name(), key], read)).optional()
         })
     }
 
-    /// Oldest first. A damaged run is logged and left out, so that it holds up no other.
+    /// The oldest run comes first. A damaged run is logged and left out, so that it holds up no other.
     pub fn due_runs(&self) -> Result<Vec<DueRun>> {
         self.read(|db| {
             let sql = "SELECT * FROM run WHERE seq IN (SELECT run FROM served) ORDER BY seq";
-            let (mut query, mut due) = (db.prepare(sql)?, Vec::new());
+            let mut query = db.prepare(sql)?;
+            let mut due = Vec::new();
             for run in query.query_map([], RunRow::read)? {
                 let found = run.and_then(|run| match run.status {
-                    Status::Interrupted => Ok(Some(DueRun {
+                    StoredStatus::Unfinished => Ok(Some(DueRun {
                         crashes: ServedRow::get(db, &run)?.crashes,
                         key: run.key(),
                         owner: run.owner,
@@ -109,9 +114,10 @@ impl Store {
 
     /// Makes a run that is not complete one of [`Self::due_runs`], with no crashes.
     pub fn make_due(&self, run: &RunKey) -> Result<()> {
-        let change = |db: Db, mut run: RunRow| {
-            if run.status != Status::Complete {
-                (run.status, run.cause) = (Status::Interrupted, None);
+        let change = |db: &Connection, mut run: RunRow| {
+            if run.status != StoredStatus::Complete {
+                run.status = StoredStatus::Unfinished;
+                run.cause = None;
             }
             set_crashes(db, &run, 0).and_then(|()| run.put(db))
         };
@@ -128,15 +134,16 @@ impl Store {
     /// Ends a run that is unfinished as failed. It can be resumed.
     pub fn fail(&self, run: &RunKey, cause: &str) -> Result<()> {
         self.write_run(run, |db, mut run| {
-            if run.status == Status::Interrupted {
-                (run.status, run.cause) = (Status::Failed, Some(cause.to_owned()));
+            if run.status == StoredStatus::Unfinished {
+                run.status = StoredStatus::Failed;
+                run.cause = Some(cause.to_owned());
             }
             run.put(db)
         })
     }
 }
 
-fn set_crashes(db: Db, run: &RunRow, crashes: u32) -> Sql<()> {
+fn set_crashes(db: &Connection, run: &RunRow, crashes: u32) -> Sql<()> {
     let row = ServedRow::get(db, run)?;
     ServedRow { crashes, ..row }.put(db, run)
 }

@@ -1,21 +1,14 @@
 //! The files that people have sent to a service. Each sees only their own.
 
-use super::checksum::{put, to_json, verified_json};
-use super::error::Result;
-use super::{Db, Sql, Store, plans};
-use rusqlite::{OptionalExtension, Row};
-use serde::{Deserialize, Serialize};
+use super::Store;
+use crate::Sql;
+use crate::error::Result;
+use crate::record::Upload;
+use crate::schema::service::UploadRow;
+use crate::tables::checksum::{put, to_json, verified_json};
+use crate::tables::content;
+use rusqlite::{Connection, OptionalExtension, Row};
 use std::sync::Arc;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Upload {
-    /// The SHA-256 of its bytes.
-    pub upload: String,
-    /// The file's name, whose ending tells a bot's language.
-    pub name: String,
-    pub bytes: u64,
-}
 
 /// What is kept of one person's uploads. Beyond it the oldest go; a run keeps what it uses.
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +22,16 @@ impl Store {
         let owner = self.options.owner_name();
         self.write_durably(|db| {
             let upload = Upload {
-                upload: plans::put_content(db, bytes)?,
+                upload: content::save(db, bytes)?,
                 name: name.to_owned(),
                 bytes: bytes.len() as u64,
             };
-            let columns = [&*owner, &upload.upload, &to_json(&upload)?];
+            let json = to_json(&UploadRow::from(upload.clone()))?;
+            let columns = [&*owner, &upload.upload, &json];
             let sql = "REPLACE INTO upload VALUES (?, ?, ?, ?)";
-            put(&db, sql, &columns.map(Into::into))?;
-            let (mut kept, mut is_over) = (0, false);
+            put(db, sql, &columns.map(Into::into))?;
+            let mut kept = 0;
+            let mut is_over = false;
             for (newer, old) in of_owner(db, &owner)?.into_iter().enumerate() {
                 kept += old.bytes;
                 if newer > 0 && (newer >= quota.files || kept > quota.bytes) {
@@ -45,24 +40,24 @@ impl Store {
                 }
             }
             if is_over {
-                plans::remove_unused_content(db)?;
+                content::remove_unused(db)?;
             }
             Ok(upload)
         })
     }
 
-    /// The owner's, newest first.
+    /// Lists the owner's uploads, newest first.
     pub fn uploads(&self) -> Result<Vec<Upload>> {
         self.read(|db| of_owner(db, &self.options.owner_name()))
     }
 
-    /// `None` unless the owner has uploaded it, whoever else has.
+    /// Returns `None` unless the owner has uploaded it, whoever else has.
     pub fn upload(&self, hash: &str) -> Result<Option<(Upload, Arc<[u8]>)>> {
         let sql = "SELECT * FROM upload WHERE owner = ? AND hash = ?";
         self.read(|db| {
             let found = db.query_row(sql, [&self.options.owner_name(), hash], read);
             let with_bytes = |upload| {
-                let bytes = plans::content(db, hash, "an upload", |bytes| Ok(bytes.into()))?;
+                let bytes = content::read(db, hash, "an upload", |bytes| Ok(bytes.into()))?;
                 Ok((upload, bytes))
             };
             found.optional()?.map(with_bytes).transpose()
@@ -71,10 +66,10 @@ impl Store {
 }
 
 fn read(row: &Row) -> Sql<Upload> {
-    verified_json(row, "an upload")
+    verified_json::<UploadRow>(row, "an upload").map(Into::into)
 }
 
-fn of_owner(db: Db, owner: &str) -> Sql<Vec<Upload>> {
+fn of_owner(db: &Connection, owner: &str) -> Sql<Vec<Upload>> {
     db.prepare_cached("SELECT * FROM upload WHERE owner = ? ORDER BY rowid DESC")?
         .query_map([owner], read)?
         .collect()

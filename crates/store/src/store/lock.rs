@@ -1,13 +1,16 @@
 //! One process at a time drives a run. The system frees a file lock however its holder ends.
 
-use super::error::{Result, StoreError, classify_io};
-use super::migrate::Version;
-use super::{RunKey, Store};
+use super::Store;
+use crate::error::{Result, StoreError, classify_io};
+use crate::record::RunKey;
 use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+/// The service's lock is named like that of a run with this id.
+const SERVICE: &str = "service";
 
 /// The right to drive a run, until it is dropped.
 pub struct RunLock {
@@ -21,21 +24,15 @@ pub struct ServiceLock {
 }
 
 impl Store {
-    /// `None` if another process serves this store.
+    /// Returns `None` if another process serves this store.
     pub fn lock_service(&self) -> Result<Option<ServiceLock>> {
-        match self.lock_id("service") {
+        match self.lock_id(SERVICE) {
             Err(StoreError::Locked { .. }) => Ok(None),
             locked => locked.map(|_lock| Some(ServiceLock { _lock })),
         }
     }
 
-    /// A store of an older format is upgraded first, as a run is driven only in the current one.
     pub fn lock(&self, run: &RunKey) -> Result<RunLock> {
-        if self.version()? != Version::Current {
-            // Refuse a run that an older version drives, rather than wait for it.
-            drop(self.lock_id(&run.id)?);
-            self.upgrade()?;
-        }
         self.lock_id(&run.id)
     }
 
@@ -52,13 +49,13 @@ impl Store {
     }
 
     pub fn is_driven(&self, id: &str) -> bool {
-        is_driven(&self.path, id)
+        File::open(lock_path(&self.path, id))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
-}
 
-pub(super) fn is_driven(store: &Path, id: &str) -> bool {
-    File::open(lock_path(store, id))
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    pub(super) fn is_served(&self) -> bool {
+        self.is_driven(SERVICE)
+    }
 }
 
 /// Every format has these names, so that versions see each other's locks.

@@ -419,7 +419,7 @@ fn a_stalled_run_has_no_pace() {
         let done = store.summary(run).unwrap().games_done;
         commit(store, run, vec![batch(0..1, done..done + 10, "a", false)]);
         assert_eq!(pace(), Some((done + 10) as f64 / 2.0));
-        let change = |db: Db, mut row: RunRow| {
+        let change = |db: &Connection, mut row: RunRow| {
             stall(&mut row);
             row.put(db)
         };

@@ -1,12 +1,13 @@
 //! The rows that hold results: each is one batch, or several consecutive ones that are merged.
 
 use super::checksum::{check_count, integer, put, to_json, verified_json};
-use super::rows::RunRow;
-use super::{Db, Sql, format1};
+use crate::Sql;
+use crate::error::unreadable;
 use crate::record::CellRecord;
-use cake_proto::{Details, Played, ResourceSample};
-use rusqlite::{OptionalExtension, Row, params};
-use serde::{Deserialize, Serialize};
+use crate::schema::results::{Share, StoredSums};
+use crate::schema::run::RunRow;
+use cake_proto::{Played, ResourceSample};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -17,34 +18,31 @@ pub struct BatchRow {
     pub sums: Sums,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Sums {
-    /// One, or for a duel two.
+    /// There is one side, or two in a mirrored run.
     pub sides: Vec<CellRecord>,
     pub pentanomial: [u64; 5],
-    /// Who played the games. Nobody, if they were taken over from another run or the run is complete.
+    /// Who played the games. It is empty if they were taken over from another run, or merged when
+    /// the run was complete.
     pub workers: BTreeMap<String, Share>,
 }
-
-/// What a worker's totals lose if the row is discarded: batches, games, wall and CPU nanoseconds.
-pub type Share = [u64; 4];
 
 /// As much of a row as tells whether it can be merged.
 pub struct Extent {
     pub games: Range<u64>,
-    /// If one worker played all of it.
+    /// The worker that played all of it, if there is one.
     pub worker: Option<String>,
     pub audit_due: bool,
 }
 
 impl Sums {
-    pub fn of(played: &Played, details: &[Details], sample: Option<&ResourceSample>) -> Sums {
+    pub fn of(played: &Played, sample: Option<&ResourceSample>) -> Sums {
         let mut sides = vec![CellRecord::default(); played.sides.len()];
         for (sums, side) in sides.iter_mut().zip(&played.sides) {
             sums.add(side);
         }
-        for (sums, details) in sides.iter_mut().zip(details) {
-            sums.details.merge(details);
+        if let Some(first) = sides.first_mut() {
+            first.paired = played.paired;
         }
         let games = played.games() * sides.len() as u64;
         let share = |sample: &ResourceSample| {
@@ -81,19 +79,21 @@ pub fn games_of(row: &Row) -> Sql<Range<u64>> {
 }
 
 impl BatchRow {
-    pub fn get(db: Db, run: &RunRow, cell: usize, start: u64) -> Sql<Option<BatchRow>> {
+    pub fn get(db: &Connection, run: &RunRow, cell: usize, start: u64) -> Sql<Option<BatchRow>> {
         db.prepare_cached("SELECT * FROM batch WHERE run = ? AND cell = ? AND start = ?")?
             .query_row(params![run.seq, cell, start], |row| Self::read(row, run))
             .optional()
     }
 
-    /// Cell by cell, and within a cell in the order of their games.
-    pub fn each(db: Db, run: &RunRow, mut visit: impl FnMut(BatchRow) -> Sql<()>) -> Sql<()> {
-        if db.is_format_1 {
-            return format1::each_batch(&db, run, |batch| visit(batch.row()));
-        }
+    /// Visits the rows cell by cell, and within a cell in the order of their games.
+    pub fn each(
+        db: &Connection,
+        run: &RunRow,
+        mut visit: impl FnMut(BatchRow) -> Sql<()>,
+    ) -> Sql<()> {
         let mut query = db.prepare("SELECT * FROM batch WHERE run = ? ORDER BY cell, start")?;
-        let (mut rows, mut games) = (query.query([run.seq])?, 0);
+        let mut rows = query.query([run.seq])?;
+        let mut games = 0;
         while let Some(row) = rows.next()? {
             let batch = Self::read(row, run)?;
             games += (batch.games.end - batch.games.start) * batch.sums.sides.len() as u64;
@@ -102,27 +102,42 @@ impl BatchRow {
         check_count(games, run.games_done, "games", &run.id)
     }
 
-    /// In the order of their games.
-    pub fn of_cell(db: Db, run: &RunRow, cell: usize) -> Sql<Vec<BatchRow>> {
+    /// The rows come in the order of their games.
+    pub fn of_cell(db: &Connection, run: &RunRow, cell: usize) -> Sql<Vec<BatchRow>> {
         db.prepare_cached("SELECT * FROM batch WHERE run = ? AND cell = ? ORDER BY start")?
             .query_map(params![run.seq, cell], |row| Self::read(row, run))?
             .collect()
     }
 
     fn read(row: &Row, run: &RunRow) -> Sql<BatchRow> {
+        let what = format_args!("a batch of run {}", run.id);
+        let stored: StoredSums = verified_json(row, what)?;
+        let sides = stored.sides.into_iter().map(CellRecord::try_from);
+        let sides = sides
+            .collect::<Result<_, _>>()
+            .map_err(|cause| unreadable(what, cause))?;
         Ok(BatchRow {
-            sums: verified_json(row, format_args!("a batch of run {}", run.id))?,
+            sums: Sums {
+                sides,
+                pentanomial: stored.pentanomial,
+                workers: stored.workers,
+            },
             cell: row.get("cell")?,
             games: games_of(row)?,
             audit_due: row.get("audit_due")?,
         })
     }
 
-    pub fn put(&self, db: Db, run: &RunRow) -> Sql<()> {
+    pub fn put(&self, db: &Connection, run: &RunRow) -> Sql<()> {
         let sql = "INSERT INTO batch VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
                    SET (games, worker, audit_due, json, crc) =
                        (excluded.games, excluded.worker, excluded.audit_due, excluded.json, excluded.crc)";
-        let (json, extent) = (to_json(&self.sums)?, self.extent());
+        let json = to_json(&StoredSums {
+            sides: self.sums.sides.iter().cloned().map(Into::into).collect(),
+            pentanomial: self.sums.pentanomial,
+            workers: self.sums.workers.clone(),
+        })?;
+        let extent = self.extent();
         let columns = [
             integer(run.seq),
             integer(self.cell),
@@ -132,10 +147,10 @@ impl BatchRow {
             integer(self.audit_due),
             (&*json).into(),
         ];
-        put(&db, sql, &columns)
+        put(db, sql, &columns)
     }
 
-    pub fn delete(&self, db: Db, run: &RunRow) -> Sql<()> {
+    pub fn delete(&self, db: &Connection, run: &RunRow) -> Sql<()> {
         db.prepare_cached("DELETE FROM batch WHERE run = ? AND cell = ? AND start = ?")?
             .execute(params![run.seq, self.cell, self.games.start])
             .map(drop)
@@ -158,7 +173,7 @@ impl BatchRow {
 /// These read no JSON, and check no checksum.
 impl Extent {
     /// The cell's last row that begins at or before `game`.
-    pub fn up_to(db: Db, run: &RunRow, cell: usize, game: u64) -> Sql<Option<Extent>> {
+    pub fn up_to(db: &Connection, run: &RunRow, cell: usize, game: u64) -> Sql<Option<Extent>> {
         let sql = "SELECT start, games, worker, audit_due FROM batch
                    WHERE run = ? AND cell = ? AND start <= ? ORDER BY start DESC LIMIT 1";
         db.prepare_cached(sql)?
@@ -166,8 +181,8 @@ impl Extent {
             .optional()
     }
 
-    /// In the order of their games.
-    pub fn of_cell(db: Db, run: &RunRow, cell: usize) -> Sql<Vec<Extent>> {
+    /// The rows come in the order of their games.
+    pub fn of_cell(db: &Connection, run: &RunRow, cell: usize) -> Sql<Vec<Extent>> {
         let sql = "SELECT start, games, worker, audit_due FROM batch
                    WHERE run = ? AND cell = ? ORDER BY start";
         db.prepare_cached(sql)?

@@ -1,7 +1,8 @@
 //! Waiting for another process, for as long as it takes.
 
-use super::error::{Result, StoreError, classify};
-use super::{Sql, Store};
+use super::Store;
+use crate::Sql;
+use crate::error::{Result, StoreError, classify};
 use rusqlite::ErrorCode;
 use std::time::{Duration, Instant};
 
@@ -15,51 +16,31 @@ const PAUSE: Duration = Duration::from_millis(10);
 pub enum Notice {
     /// Another process is in the middle of a write.
     WaitingForWriter,
-    /// The store has to be upgraded, and an older version is driving this run in it.
-    WaitingForOlderVersion { run: String },
     /// Older versions can no longer open the store.
     Upgraded { format: i32 },
-}
-
-pub(super) struct Wait<'a> {
-    store: &'a Store,
-    began: Instant,
-    next_notice: Duration,
-}
-
-impl<'a> Wait<'a> {
-    pub fn new(store: &'a Store) -> Self {
-        Wait {
-            store,
-            began: Instant::now(),
-            next_notice: QUIET,
-        }
-    }
-
-    /// To be called between attempts.
-    pub fn pause(&mut self, reason: Notice) -> Result<()> {
-        let waited = self.began.elapsed();
-        if waited >= QUIET && self.store.stop.borrow().is_stopped() {
-            return Err(StoreError::Stopped);
-        }
-        if waited >= self.next_notice {
-            self.next_notice = waited + REMINDER;
-            self.store.tell(&reason);
-        }
-        std::thread::sleep(PAUSE);
-        Ok(())
-    }
+    /// The upgrade found this run damaged. It is still listed, but can only be deleted.
+    DamagedRun { run: String, cause: String },
 }
 
 impl Store {
     /// Repeats `attempt` until no other process is in its way.
     pub(super) fn when_free<T>(&self, mut attempt: impl FnMut() -> Sql<T>) -> Result<T> {
-        let mut wait = Wait::new(self);
+        let began = Instant::now();
+        let mut next_notice = QUIET;
         loop {
             match attempt() {
-                Err(error) if is_busy(&error) => wait.pause(Notice::WaitingForWriter)?,
+                Err(error) if is_busy(&error) => {}
                 done => return done.map_err(|cause| classify(&self.path, cause)),
             }
+            let waited = began.elapsed();
+            if waited >= QUIET && self.stop.borrow().is_stopped() {
+                return Err(StoreError::Stopped);
+            }
+            if waited >= next_notice {
+                next_notice = waited + REMINDER;
+                self.tell(&Notice::WaitingForWriter);
+            }
+            std::thread::sleep(PAUSE);
         }
     }
 
@@ -71,7 +52,7 @@ impl Store {
 }
 
 /// SQLite gives the second code if a process is suspended while it changes the log's index.
-pub(super) fn is_busy(error: &rusqlite::Error) -> bool {
+fn is_busy(error: &rusqlite::Error) -> bool {
     matches!(
         error.sqlite_error_code(),
         Some(ErrorCode::DatabaseBusy | ErrorCode::FileLockingProtocolFailed)

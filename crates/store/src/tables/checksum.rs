@@ -1,8 +1,8 @@
 //! Writing and reading rows that end with a CRC-32 of their other columns. SQLite checks only the
 //! structure of its pages, so a flipped bit would otherwise change a result unnoticed.
 
-use super::Sql;
-use super::error::damaged;
+use crate::Sql;
+use crate::error::{damaged, unreadable};
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Row};
 use serde::Serialize;
@@ -40,14 +40,14 @@ pub fn verify(row: &Row, what: impl Display) -> Sql<()> {
     }
 }
 
-/// The `json` column of a row of `SELECT *`.
+/// Checks and reads the `json` column of a row of `SELECT *`.
 pub fn verified_json<T: DeserializeOwned>(row: &Row, what: impl Display) -> Sql<T> {
     verify(row, &what)?;
     parse(row.get_ref("json")?.as_bytes()?, what)
 }
 
 pub fn parse<T: DeserializeOwned>(json: &[u8], what: impl Display) -> Sql<T> {
-    serde_json::from_slice(json).map_err(|cause| damaged(format!("{what} cannot be read: {cause}")))
+    serde_json::from_slice(json).map_err(|cause| unreadable(what, cause))
 }
 
 /// A damaged page can hide whole rows, so what was read is also held against a count kept elsewhere.

@@ -1,26 +1,28 @@
 //! What a scrape of metrics reads: a row for each run, and the cells of those that have changed.
 
-use super::error::Result;
-use super::rows::{CellRow, RunRow};
-use super::{RunKey, Store};
-use crate::record::{Counters, Status};
+use super::Store;
+use crate::error::Result;
+use crate::record::{Counters, RunKey, Status};
+use crate::schema::run::{CellRow, RunRow};
 
 /// A run's own row.
 #[derive(Clone, Debug)]
 pub struct RunGauges {
     pub key: RunKey,
     pub status: Status,
-    /// Grows with every commit, so it tells whether the cells may have changed.
+    /// The names of a private run's bots must not be shown.
+    pub is_private: bool,
+    /// The time grows with every commit, so it tells whether the cells may have changed.
     pub wall_seconds: f64,
     pub counters: Counters,
-    /// These two are left as they were if the run's process is killed.
+    /// This field and the next are left as they were if the run's process is killed.
     pub in_flight: u64,
     pub lacks_workers: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct CellGauges<'a> {
-    /// For each seat, the player's name and whether it is a bot.
+    /// For each seat, the player's name without its parameters, and whether it is a bot.
     pub players: [(&'a str, bool); 2],
     pub planned: u64,
     pub games: u64,
@@ -29,13 +31,14 @@ pub struct CellGauges<'a> {
 }
 
 impl Store {
-    /// Newest first.
+    /// The newest run comes first.
     pub fn run_gauges(&self) -> Result<Vec<RunGauges>> {
         let gauges = |run: RunRow| RunGauges {
             key: run.key(),
             status: self.status_of(&run),
             wall_seconds: run.wall_seconds,
-            counters: run.counters,
+            is_private: run.is_private,
+            counters: run.counters.into(),
             in_flight: run.in_flight,
             lacks_workers: run.lacks_workers(),
         };

@@ -2,11 +2,11 @@
 
 use super::batches::games_of;
 use super::checksum::{integer, put, verify};
-use super::error::damaged;
-use super::rows::RunRow;
-use super::{Db, Sql};
+use crate::Sql;
+use crate::error::damaged;
+use crate::schema::run::RunRow;
 use cake_proto::records;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use std::ops::Range;
 
 /// Rows are joined up to this size: two fit in a page, and a replay need not read much.
@@ -20,7 +20,7 @@ pub struct MovesRow {
 
 impl MovesRow {
     /// The row that holds a recorded game.
-    pub fn holding(db: Db, run: &RunRow, cell: usize, game: u64) -> Sql<MovesRow> {
+    pub fn holding(db: &Connection, run: &RunRow, cell: usize, game: u64) -> Sql<MovesRow> {
         let sql = "SELECT * FROM moves WHERE run = ? AND cell = ? AND start <= ?
                    ORDER BY start DESC LIMIT 1";
         db.prepare_cached(sql)?
@@ -48,7 +48,7 @@ impl MovesRow {
         Ok(rest)
     }
 
-    pub fn put(&self, db: Db, run: &RunRow) -> Sql<()> {
+    pub fn put(&self, db: &Connection, run: &RunRow) -> Sql<()> {
         let sql = "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
                    SET (games, records, crc) = (excluded.games, excluded.records, excluded.crc)";
         let columns = [
@@ -58,11 +58,11 @@ impl MovesRow {
             integer(self.games.end - self.games.start),
             self.records.as_slice().into(),
         ];
-        put(&db, sql, &columns)
+        put(db, sql, &columns)
     }
 
     /// Makes one row of the two that meet before `game`, if they are small.
-    pub fn join_at(db: Db, run: &RunRow, cell: usize, game: u64) -> Sql<()> {
+    pub fn join_at(db: &Connection, run: &RunRow, cell: usize, game: u64) -> Sql<()> {
         let mut left = Self::holding(db, run, cell, game - 1)?;
         let right = Self::holding(db, run, cell, game)?;
         // Records are a byte for their version, and then game after game.
@@ -79,7 +79,7 @@ impl MovesRow {
         Ok(())
     }
 
-    pub fn delete(db: Db, run: &RunRow, cell: usize, games: &Range<u64>) -> Sql<()> {
+    pub fn delete(db: &Connection, run: &RunRow, cell: usize, games: &Range<u64>) -> Sql<()> {
         let sql = "DELETE FROM moves WHERE run = ? AND cell = ? AND start >= ? AND start < ?";
         db.prepare_cached(sql)?
             .execute(params![run.seq, cell, games.start, games.end])

@@ -1,16 +1,53 @@
-//! What a live league keeps besides its runs. Every change survives a power cut.
+//! What a league keeps: its runs, and if it is live, its uploads and its teacher's decisions.
 
-use super::checksum::{integer, put, to_json, verified_json, verify};
-use super::error::Result;
-use super::{Db, Sql, Store, plans};
-use rusqlite::{OptionalExtension, Row, params};
+use super::Store;
+use crate::Sql;
+use crate::error::Result;
+use crate::record::{LeagueRun, RunKey};
+use crate::schema::run::{RunRow, StoredLeagueRun};
+use crate::tables::checksum::{integer, put, to_json, verified_json, verify};
+use crate::tables::content;
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
 
 const UPLOAD: &str = "an upload to the league";
 
-/// The rows of one league. Uploads are numbered for each person.
+impl Store {
+    /// The runs that a league has made on this set of cakes, oldest first.
+    pub fn league_runs(&self, set: &str) -> Result<Vec<RunKey>> {
+        self.find_league_runs(set, |run| run.set == set)
+    }
+
+    /// The runs that a league has made of exactly this lineup, oldest first.
+    pub fn league_runs_of(&self, wanted: &LeagueRun) -> Result<Vec<RunKey>> {
+        self.find_league_runs(&wanted.lineup, |run| {
+            run.set == wanted.set && run.lineup == wanted.lineup
+        })
+    }
+
+    /// Only rows whose JSON holds `hash` somewhere are parsed, which spares most of them.
+    fn find_league_runs(
+        &self,
+        hash: &str,
+        is_wanted: impl Fn(&StoredLeagueRun) -> bool,
+    ) -> Result<Vec<RunKey>> {
+        let sql = "SELECT * FROM run WHERE instr(json, ?) ORDER BY seq";
+        let runs: Vec<RunRow> = self.read(|db| {
+            db.prepare_cached(sql)?
+                .query_map([hash], RunRow::read)?
+                .collect()
+        })?;
+        let wanted = runs
+            .iter()
+            .filter(|run| run.league.as_ref().is_some_and(&is_wanted));
+        Ok(wanted.map(RunRow::key).collect())
+    }
+}
+
+/// The rows of one live league. Uploads are numbered for each person, and every change survives a
+/// power cut. The JSON of the types that the league passes is part of the store's format.
 pub struct LeagueRows<'a> {
     pub store: &'a Store,
     pub league: &'a str,
@@ -27,11 +64,11 @@ impl LeagueRows<'_> {
         self.store.write_durably(|db| {
             let columns = [self.league, &to_json(decisions)?];
             let sql = "REPLACE INTO league VALUES (?, ?, ?)";
-            put(&db, sql, &columns.map(Into::into))
+            put(db, sql, &columns.map(Into::into))
         })
     }
 
-    /// Each with its person, oldest first.
+    /// Gives each upload with its person, oldest first.
     pub fn uploads<T: DeserializeOwned>(&self) -> Result<Vec<(String, T)>> {
         let sql = "SELECT * FROM league_upload WHERE league = ? ORDER BY number";
         let read = |row: &Row| Ok((row.get("person")?, verified_json(row, UPLOAD)?));
@@ -48,7 +85,7 @@ impl LeagueRows<'_> {
     ) -> Result<()> {
         self.store.write_durably(|db| {
             let hash = match bytes {
-                Some(bytes) => plans::put_content(db, bytes)?,
+                Some(bytes) => content::save(db, bytes)?,
                 None => self.hash(db, person, number)?,
             };
             let json = to_json(upload)?;
@@ -60,18 +97,18 @@ impl LeagueRows<'_> {
                 (&*json).into(),
             ];
             let sql = "REPLACE INTO league_upload VALUES (?, ?, ?, ?, ?, ?)";
-            put(&db, sql, &columns)
+            put(db, sql, &columns)
         })
     }
 
     pub fn bytes(&self, person: &str, number: u32) -> Result<Arc<[u8]>> {
         self.store.read(|db| {
             let hash = self.hash(db, person, number)?;
-            plans::content(db, &hash, UPLOAD, |bytes| Ok(bytes.into()))
+            content::read(db, &hash, UPLOAD, |bytes| Ok(bytes.into()))
         })
     }
 
-    fn hash(&self, db: Db, person: &str, number: u32) -> Sql<String> {
+    fn hash(&self, db: &Connection, person: &str, number: u32) -> Sql<String> {
         let sql = "SELECT * FROM league_upload WHERE league = ? AND person = ? AND number = ?";
         db.query_row(sql, params![self.league, person, number], |row| {
             verify(row, UPLOAD).and_then(|()| row.get("hash"))
