@@ -1,8 +1,9 @@
 //! The work that more workers could play, which is what an autoscaler must follow.
 
-use crate::Executor;
-use crate::scheduler::{Abilities, Offer, Scheduler};
-use cake_game::Engine;
+use crate::executor::Executor;
+use crate::forecast::{Forecast, WaitingGames, WorkerDemand};
+use crate::scheduler::Scheduler;
+use crate::work::Abilities;
 use std::time::{Duration, Instant};
 
 /// After this long without a worker, the next ones may be of another kind.
@@ -10,74 +11,24 @@ const MEMORY: Duration = Duration::from_secs(3600);
 /// What work counts for if it calls for one worker and no more.
 const ONE_WORKER_SECONDS: f64 = 1.0;
 
-/// Estimated thread time, in seconds.
+/// The thread time that new workers could take on, in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PlayableBacklog {
-    /// Of games for workers that accept entries.
+    /// The part that only workers that accept entries can play.
     pub with_entries: f64,
     pub without_entries: f64,
 }
 
-/// Takes new workers to be like those that it saw last, so read it regularly.
+/// A source of games that are due, most of which are not part of any run yet. It also counts its
+/// own runs, which are those that have a limit on their batches.
+pub trait FurtherDemand {
+    fn waiting(&self, forecast: &Forecast) -> Vec<WaitingGames>;
+}
+
+/// The meter expects new workers to be like those that it saw last, so read it regularly.
 pub struct BacklogMeter {
     drain_seconds: f64,
     last_seen: Option<(Instant, Vec<Abilities>)>,
-}
-
-/// A source of games that are due to be played, and that are not part of any run yet.
-pub trait QueuedGames {
-    fn waiting(&self, forecast: &Forecast) -> Vec<Waiting>;
-}
-
-/// Games that have yet to be played.
-pub struct Waiting {
-    pub seconds: f64,
-    /// That could play them at once.
-    pub most_threads: u64,
-    pub has_entry: bool,
-    pub demand: WorkerDemand,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WorkerDemand {
-    None,
-    /// To learn whether workers can play them; or because the coordinator stands in only for
-    /// workers that are attached.
-    One,
-    Many,
-}
-
-/// What new workers should be able to do.
-pub struct Forecast {
-    groups: Vec<Abilities>,
-    /// No worker has been seen, and `groups` has only what all can do.
-    is_guess: bool,
-}
-
-impl Forecast {
-    fn of(groups: Option<Vec<Abilities>>) -> Self {
-        let least = Offer {
-            engines: Vec::from([Engine::Plain, Engine::Portable].map(|one| one.to_string())),
-            bots: Default::default(),
-            languages: Vec::new(),
-            suspended: Default::default(),
-            plays_searches: true,
-        };
-        Forecast {
-            is_guess: groups.is_none(),
-            groups: groups.unwrap_or_else(|| vec![Abilities::Only(least)]),
-        }
-    }
-
-    pub fn demand(&self, can_play: impl Fn(&Abilities) -> bool) -> WorkerDemand {
-        let able = self.groups.iter().filter(|group| can_play(group));
-        match able.map(|group| group.offer().is_some()).max() {
-            Some(true) => WorkerDemand::Many,
-            Some(false) => WorkerDemand::One,
-            None if self.is_guess => WorkerDemand::One,
-            None => WorkerDemand::None,
-        }
-    }
 }
 
 impl BacklogMeter {
@@ -90,19 +41,19 @@ impl BacklogMeter {
         }
     }
 
-    /// Nothing is playable without a broker that takes messages. It looks at every cell of every run.
+    /// Looks at every cell of every run. Nothing is playable without a broker that takes messages.
     pub fn read(
         &mut self,
         executor: &Executor,
-        queued: Option<&dyn QueuedGames>,
+        further: Option<&dyn FurtherDemand>,
         now: Instant,
     ) -> PlayableBacklog {
         if !executor.is_on_broker() || executor.outage().is_some() {
             return PlayableBacklog::default();
         }
         let mut sum = executor.inspect(|scheduler| self.of_runs(scheduler, now));
-        if let Some(queued) = queued {
-            sum.add(queued.waiting(&self.forecast()), self.drain_seconds);
+        if let Some(further) = further {
+            sum.add(further.waiting(&self.forecast()), self.drain_seconds);
         }
         sum.backlog()
     }
@@ -114,11 +65,11 @@ impl BacklogMeter {
         }
         self.last_seen.take_if(|(time, _)| now - *time > MEMORY);
         let mut sum = Sum::default();
-        // Only a live league limits its runs, and it counts them among its jobs.
         for run in scheduler.runs().filter(|run| run.most_batches.is_none()) {
-            let forecast = match has_workers {
-                true => Forecast::of(Some(scheduler.workers_for(run))),
-                false => self.forecast(),
+            let forecast = if has_workers {
+                Forecast::like(scheduler.workers_for(run))
+            } else {
+                self.forecast()
             };
             sum.add(run.work.waiting(&forecast), self.drain_seconds);
         }
@@ -126,38 +77,55 @@ impl BacklogMeter {
     }
 
     fn forecast(&self) -> Forecast {
-        Forecast::of(self.last_seen.as_ref().map(|(_, groups)| groups.clone()))
+        match &self.last_seen {
+            Some((_, groups)) => Forecast::like(groups.clone()),
+            None => Forecast::guess(),
+        }
     }
 }
 
-/// Each array is indexed by [`Waiting::has_entry`].
 #[derive(Default)]
 struct Sum {
-    seconds: [f64; 2],
-    least: [f64; 2],
+    with_entries: Subtotal,
+    without_entries: Subtotal,
+}
+
+#[derive(Default)]
+struct Subtotal {
+    seconds: f64,
+    /// The least that it counts for, which keeps one worker for games that call for no more.
+    least_seconds: f64,
+}
+
+impl Subtotal {
+    fn seconds(&self) -> f64 {
+        self.seconds.max(self.least_seconds)
+    }
 }
 
 impl Sum {
-    fn add(&mut self, waiting: impl IntoIterator<Item = Waiting>, drain_seconds: f64) {
+    fn add(&mut self, waiting: impl IntoIterator<Item = WaitingGames>, drain_seconds: f64) {
         for games in waiting {
-            let kind = usize::from(games.has_entry);
+            let subtotal = if games.has_entry {
+                &mut self.with_entries
+            } else {
+                &mut self.without_entries
+            };
             match games.demand {
                 WorkerDemand::None => {}
-                WorkerDemand::One => self.least[kind] = ONE_WORKER_SECONDS,
+                WorkerDemand::One => subtotal.least_seconds = ONE_WORKER_SECONDS,
                 WorkerDemand::Many => {
                     let most = games.most_threads as f64 * drain_seconds;
-                    self.seconds[kind] += games.seconds.min(most);
+                    subtotal.seconds += games.seconds.min(most);
                 }
             }
         }
     }
 
     fn backlog(&self) -> PlayableBacklog {
-        let [without_entries, with_entries] =
-            [0, 1].map(|kind| self.seconds[kind].max(self.least[kind]));
         PlayableBacklog {
-            with_entries,
-            without_entries,
+            with_entries: self.with_entries.seconds(),
+            without_entries: self.without_entries.seconds(),
         }
     }
 }
@@ -165,40 +133,34 @@ impl Sum {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scheduler::Games;
+    use crate::scheduler::tests::{add_run, having, process_bot};
+    use cake_game::Engine;
     use cake_plan::grid::Grid;
-    use cake_plan::plan::{Jobs, Plan};
-    use cake_proto::{Announcement, Player};
-    use cake_runner::bots::limits::PROCESS_DEFAULTS;
-    use cake_runner::identity::Identity;
+    use cake_plan::plan::Plan;
+    use cake_proto::Presence;
 
     /// One cell of 1,000 games, each guessed to take 50 ms, with the program "abc".
     fn with_bot() -> Plan {
         let mut plan = Grid::paper().resolve(&mut Default::default()).unwrap();
-        plan.players[0] = Player::Process {
-            name: "mine".into(),
-            hash: "abc".into(),
-            deterministic: true,
-            limits: PROCESS_DEFAULTS,
-        };
+        plan.players[0] = process_bot();
         plan.settings.truncate(1);
-        (plan.games, plan.pairs) = (1000, vec![[0, 1]]);
+        plan.games = 1000;
+        plan.pairs = vec![[0, 1]];
         plan
     }
 
-    fn coordinator(plan: Plan, worker: Option<&Announcement>) -> Scheduler {
-        let (mut scheduler, games) = (Scheduler::new(0), Games::new(Jobs::new(plan, "run"), true));
+    fn coordinator(plan: Plan, worker: Option<&Presence>) -> Scheduler {
+        let mut scheduler = Scheduler::new(0);
         scheduler.add_fallback_threads(1);
-        scheduler.add_run(0, games, Default::default(), tracing::Span::none());
+        add_run(&mut scheduler, 0, &plan);
         if let Some(worker) = worker {
-            scheduler.on_announcement(worker);
+            scheduler.on_presence(worker);
         }
         scheduler
     }
 
-    fn worker(bots: &[&str]) -> Announcement {
-        let bots = bots.iter().map(|&hash| hash.into()).collect();
-        Identity::new(1).presence("jobs".into(), bots).into()
+    fn worker(bots: &[&str]) -> Presence {
+        having("ann", bots)
     }
 
     fn seconds(meter: &mut BacklogMeter, scheduler: &Scheduler, now: Instant) -> f64 {
@@ -207,7 +169,7 @@ mod tests {
         backlog.without_entries.round()
     }
 
-    fn first_reading(plan: Plan, worker: Option<&Announcement>) -> f64 {
+    fn first_reading(plan: Plan, worker: Option<&Presence>) -> f64 {
         let mut meter = BacklogMeter::new(Duration::from_secs(10));
         seconds(&mut meter, &coordinator(plan, worker), Instant::now())
     }
@@ -232,16 +194,16 @@ mod tests {
             engine,
             ..with_bot()
         };
-        let mut old = worker(&["abc"]);
-        old.presence.engines = vec!["plain".into(), "avx2".into()];
-        assert_eq!(first_reading(on(Engine::Avx2), Some(&old)), 50.0);
-        assert_eq!(first_reading(on(Engine::Avx512), Some(&old)), 0.0);
+        let mut narrow = worker(&["abc"]);
+        narrow.offer.engines = vec!["plain".into(), "avx2".into()];
+        assert_eq!(first_reading(on(Engine::Avx2), Some(&narrow)), 50.0);
+        assert_eq!(first_reading(on(Engine::Avx512), Some(&narrow)), 0.0);
     }
 
     #[test]
     fn games_that_the_coordinator_plays_for_workers_keep_one_worker() {
         let mut unwilling = worker(&[]);
-        unwilling.suspended = vec!["abc".into()];
+        unwilling.offer.suspended.insert("abc".into());
         let seconds = first_reading(with_bot(), Some(&unwilling));
         assert_eq!(seconds, ONE_WORKER_SECONDS);
     }

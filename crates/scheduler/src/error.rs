@@ -1,5 +1,6 @@
-//! Any of the library's errors.
+//! Why a run cannot be made, taken up or played.
 
+use cake_plan::estimate::EstimateError;
 use cake_plan::grid::GridError;
 use cake_plan::players::PlayerError;
 use cake_store::StoreError;
@@ -12,6 +13,8 @@ pub enum Error {
     Player(#[from] PlayerError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Estimate(#[from] EstimateError),
     /// The first connection failed. `broker` is without its password.
     #[cfg(feature = "cluster")]
     #[error("cannot use the broker {broker}: {cause}")]
@@ -21,7 +24,7 @@ pub enum Error {
     },
     #[error("this CPU cannot run the {0} engine")]
     NoEngine(cake_game::Engine),
-    /// With its name.
+    /// A run with the function of this name was given to a broker's executor.
     #[error(
         "`{0}` is a function, which plays only on this process's own threads; for a cluster or a service, save it as an entry"
     )]

@@ -1,13 +1,13 @@
 //! What a run tells its caller while it is played.
 
 use cake_game::Engine;
-use cake_runner::bots::entry::Language;
+use cake_proto::Language;
 use std::fmt;
 
 /// How far a run is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Progress {
-    /// Games recorded, before a resume too.
+    /// The games that are recorded, including those from before a resume.
     pub done: u64,
     /// Under a stopping rule this falls as cells stop.
     pub planned: u64,
@@ -21,14 +21,12 @@ pub struct Progress {
 pub enum Wait {
     NoWorker,
     NoEngine(Engine),
-    /// Each with the start of its hash.
+    /// No worker has these bots. Each name is followed by the start of its hash.
     MissingBots(Vec<String>),
     /// No worker accepts entries in these languages.
     MissingLanguages(Vec<Language>),
-    /// The workers are of a release that knows no searches, parameters or tests on margin.
-    OldWorkers,
     BrokerLost,
-    /// With the broker's reason, such as `low on memory`.
+    /// The broker takes no messages for this reason, such as `low on memory`.
     BrokerAlarm(String),
 }
 
@@ -44,7 +42,6 @@ impl fmt::Display for Wait {
                 let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
                 write!(formatter, "no worker plays entries in {}", names.join(", "))
             }
-            Wait::OldWorkers => write!(formatter, "no worker is new enough for this run"),
             Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
             Wait::BrokerAlarm(reason) => {
                 write!(formatter, "the broker takes no messages, as it is {reason}")

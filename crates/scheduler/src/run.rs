@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::executor::{Attachment, Executor};
+use crate::games::Games;
 use crate::progress::Progress;
-use crate::scheduler::Games;
 use cake_game::Engine;
 use cake_plan::StopToken;
 use cake_plan::plan::{Jobs, Plan};
@@ -13,7 +13,8 @@ use cake_runner::bots::BotRegistry;
 use cake_store::record::{RunSummary, Status};
 use cake_store::reuse::Reuse;
 use cake_store::{
-    AfterCommit, Ending, NewRun, Request, RunKey, RunLock, RunState, Store, StoreError,
+    Acceptance, AfterCommit, Ending, LeagueRun, NewRun, RunKey, RunLock, RunState, Store,
+    StoreError,
 };
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,21 +42,23 @@ pub struct Run<'a> {
 #[derive(Default)]
 pub struct RunOptions {
     pub label: Option<String>,
-    /// From [`cake_store::reuse::find`].
+    /// The games to take over from an earlier run, as [`cake_store::reuse::find`] gives them.
     pub reuse: Option<Reuse>,
-    /// Set by a service, which then finds the run among [`Store::due_runs`] until it has ended.
-    pub request: Option<Request>,
-    /// As [`RunSummary::is_private`].
+    /// A service sets this, and then finds the run among [`Store::due_runs`] until it has ended.
+    pub acceptance: Option<Acceptance>,
+    /// See [`RunSummary::is_private`].
     pub is_private: bool,
+    /// A league sets this, to find the run again.
+    pub league: Option<LeagueRun>,
 }
 
 /// What may differ when a run is resumed. None changes its games.
 #[derive(Clone, Debug, Default)]
 pub struct ResumeOptions {
     pub engine: Option<Engine>,
-    /// If it has moved since the run began.
+    /// Where the bots file is, if it has moved since the run began.
     pub bots_file: Option<PathBuf>,
-    /// As [`PlayerResolver::trust_bots`].
+    /// See [`PlayerResolver::trust_bots`].
     pub trust_bots: bool,
     /// The run's functions, by their names.
     pub functions: Vec<NamedFunction>,
@@ -65,11 +68,11 @@ pub struct ResumeOptions {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Complete,
-    /// With the cause.
+    /// The run failed for this reason.
     Failed(String),
-    /// By [`Store::cancel`], in any process.
+    /// Some process called [`Store::cancel`].
     Cancelled,
-    /// By the stop token.
+    /// The stop token ended it.
     Stopped,
 }
 
@@ -88,9 +91,10 @@ impl<'a> Run<'a> {
             plan: &plan,
             label: options.label.as_deref(),
             bots_file: bots_file.map(|file| file.to_string_lossy().into_owned()),
-            reuse: options.reuse,
-            request: options.request,
+            take_over: options.reuse.as_ref().map(Reuse::take_over),
+            acceptance: options.acceptance,
             is_private: options.is_private,
+            league: options.league,
         })?;
         Ok(Run {
             store,
@@ -107,7 +111,8 @@ impl<'a> Run<'a> {
     /// taken up too, and has nothing to play.
     pub fn resume(store: &'a Store, key: &RunKey, options: ResumeOptions) -> Result<Self> {
         let lock = store.lock(key)?;
-        let (summary, mut plan) = (store.summary(key)?, store.plan(key)?);
+        let summary = store.summary(key)?;
+        let mut plan = store.plan(key)?;
         plan.engine = options.engine.unwrap_or(plan.engine);
         let mut players = PlayerResolver::default();
         if summary.status != Status::Complete {
@@ -150,7 +155,7 @@ impl<'a> Run<'a> {
         &self.plan
     }
 
-    /// As it was when the run was created or taken up.
+    /// The summary is as it was when the run was created or taken up.
     pub fn summary(&self) -> &RunSummary {
         &self.summary
     }
@@ -178,8 +183,8 @@ impl<'a> Run<'a> {
         if !executor.is_on_broker() && !plan.engine.is_available() {
             return Err(Error::NoEngine(plan.engine));
         }
-        if let Some(name) = plan.function().filter(|_| executor.is_on_broker()) {
-            return Err(Error::FunctionElsewhere(name.to_owned()));
+        if let Some(function) = plan.function().filter(|_| executor.is_on_broker()) {
+            return Err(Error::FunctionElsewhere(function.to_string()));
         }
         let _span = tracing::info_span!("run", run = key.id).entered();
         store.set_stop_token(stop.clone());
@@ -189,7 +194,7 @@ impl<'a> Run<'a> {
             on_broker: executor.is_on_broker(),
             earlier_seconds: summary.wall_seconds,
         };
-        let outcome = recorder.restore(plan, summary.status).and_then(|games| {
+        let outcome = recorder.restore(plan, &summary).and_then(|games| {
             let attachment = Attachment::new(executor, &summary, games, bots, most_batches);
             recorder.record(attachment, stop, on_progress)
         });
@@ -201,6 +206,7 @@ impl<'a> Run<'a> {
     }
 }
 
+/// Reads a run's results from the store, and writes there those that come.
 struct Recorder<'a> {
     store: &'a Store,
     key: &'a RunKey,
@@ -209,12 +215,13 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    fn restore(&self, plan: Plan, status: Status) -> Result<Games, StoreError> {
-        // Not otherwise, or a cancellation since the run was taken up would be undone.
-        if matches!(status, Status::Cancelled | Status::Failed) {
+    fn restore(&self, plan: Plan, summary: &RunSummary) -> Result<Games, StoreError> {
+        // Reopening any other run would undo a cancellation that came since it was taken up.
+        if matches!(summary.status, Status::Cancelled | Status::Failed) {
             self.store.reopen(self.key)?;
         }
-        let mut games = Games::new(Jobs::new(plan, &self.key.id), self.on_broker);
+        let jobs = Jobs::new(plan, &self.key.id).in_league(summary.is_private);
+        let mut games = Games::new(jobs, self.on_broker);
         self.store
             .each_batch(self.key, |batch| games.restore(&batch))?;
         self.store
@@ -231,13 +238,17 @@ impl Recorder<'_> {
         mut on_progress: impl FnMut(&Progress),
     ) -> Result<Outcome, StoreError> {
         let began = Instant::now();
-        let (mut next_tick, mut next_check, mut next_commit) = (TICK, LACK_CHECK, Duration::ZERO);
-        let (mut stored, mut waiting_for) = (None, None);
+        let mut next_tick = TICK;
+        let mut next_check = LACK_CHECK;
+        let mut next_commit = Duration::ZERO;
+        let mut stored = None;
+        let mut waiting_for = None;
         loop {
             let news = run.next_news(next_tick.saturating_sub(began.elapsed()));
-            let (now, is_stopped) = (began.elapsed(), stop.is_stopped());
+            let now = began.elapsed();
+            let is_stopped = stop.is_stopped();
             let shown = Some((news.counters, news.in_flight, news.workers));
-            let has_changed = !news.entries.is_empty() || stored != shown;
+            let has_changed = !news.changes.is_empty() || stored != shown;
             let is_cancelled =
                 if has_changed || is_stopped || news.ending.is_some() || now >= next_commit {
                     next_commit = now + IDLE_COMMIT;
@@ -249,7 +260,7 @@ impl Recorder<'_> {
                         workers: news.workers,
                     };
                     stored = shown;
-                    self.store.commit(self.key, news.entries, &state)? == AfterCommit::Cancelled
+                    self.store.commit(self.key, news.changes, &state)? == AfterCommit::Cancelled
                 } else {
                     self.store.is_cancelled(self.key)?
                 };

@@ -4,6 +4,7 @@
 mod broker;
 mod overview;
 mod shared;
+mod strangers;
 mod threads;
 
 pub use overview::{Overview, StrategyTime};
@@ -11,13 +12,14 @@ pub use shared::Attachment;
 
 use crate::error::{Error, Result};
 use crate::progress::Wait;
+use crate::scheduler::Scheduler;
 use cake_runner::pool::Observer;
 use shared::Shared;
 use std::sync::Arc;
 use threads::Threads;
 
 #[cfg(feature = "cluster")]
-pub use cake_proto::broker::Nodes;
+use cake_proto::broker::Nodes;
 
 /// Plays any number of runs at once, whose owners share it by time. Share it between threads by reference
 /// or in an [`Arc`]; dropping it ends its threads and its connection.
@@ -50,7 +52,8 @@ impl Executor {
     }
 
     /// Plays on the broker's workers, and audits them on `audit_threads` threads of its own, which
-    /// also play the bots that no worker can start. Only this first connection may fail; later ones are tried for as long as it takes.
+    /// also play the bots that no worker can start. Only this first connection may fail. Later ones
+    /// are tried for as long as it takes.
     #[cfg(feature = "cluster")]
     pub fn broker(nodes: Nodes, audit_threads: usize) -> Result<Executor> {
         let threads = audit_threads.max(1);
@@ -70,6 +73,11 @@ impl Executor {
     /// Who plays, what they have played, and how much is left. It looks at every cell of every run.
     pub fn overview(&self) -> Overview {
         self.shared.update(|state| Overview::of(state))
+    }
+
+    /// Lets `look` see the scheduler. All runs wait meanwhile.
+    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&Scheduler) -> T) -> T {
+        self.shared.update(|state| look(&state.scheduler))
     }
 
     /// Why it can play nothing at present: [`Wait::BrokerLost`] or [`Wait::BrokerAlarm`].

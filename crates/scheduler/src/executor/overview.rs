@@ -1,17 +1,16 @@
 //! An executor at a glance, for whoever operates it.
 
-use super::Executor;
 use super::shared::State;
+use crate::delivery::WorkerState;
 use crate::progress::Wait;
-use crate::scheduler::{Scheduler, WorkerState};
 use cake_plan::plan::Plan;
 use cake_plan::stats::ratio;
 use cake_plan::text::units::seconds;
 use cake_proto::{SeatCost, Side};
-use cake_runner::bots::public_name;
-use cake_store::Entry;
+use cake_store::Change;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 /// Strategies that are met later count as one.
 const MOST_STRATEGIES: usize = 100;
@@ -20,9 +19,9 @@ const OTHERS: &str = "(others)";
 #[derive(Clone, Debug)]
 pub struct Overview {
     pub workers: Vec<WorkerState>,
-    /// The versions of workers that were heard, and speak another protocol.
+    /// The versions of workers that are heard, but speak another protocol.
     pub incompatible_versions: Vec<String>,
-    /// Since the executor started, the costliest first.
+    /// What each strategy has cost since the executor started, the costliest first.
     pub strategies: Vec<StrategyTime>,
     /// The thread time that its runs should still take, if no stopping rule ends them sooner.
     pub backlog_seconds: f64,
@@ -33,9 +32,10 @@ pub struct Overview {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct StrategyTime {
     pub strategy: String,
-    /// On all engines. Where only a pair was timed, its time is divided as `plain_seconds_a_game`.
+    /// Its time on all engines. Where only a pair was timed, that time is divided in proportion to
+    /// `plain_seconds_a_game`.
     pub cpu_seconds: f64,
-    /// Of one seat on the plain engine, which is the figure that compares algorithms.
+    /// The time of one seat on the plain engine, which is the figure that compares algorithms.
     pub plain_seconds_a_game: Option<f64>,
 }
 
@@ -57,12 +57,14 @@ impl Used {
 }
 
 impl Usage {
-    pub fn add(&mut self, plan: &Plan, entries: &[Entry]) {
-        for entry in entries {
-            if let Entry::Batch { cell, played, .. } = entry {
+    pub fn add(&mut self, plan: &Plan, in_league: bool, changes: &[Change]) {
+        for change in changes {
+            if let Change::Batch { cell, played, .. } = change {
                 for (cell, side) in (*cell..).zip(&played.sides) {
                     self.add_side(
-                        plan.cell(cell).players.map(|one| public_name(one.name())),
+                        plan.cell(cell)
+                            .players
+                            .map(|player| player.public_name(in_league)),
                         side,
                     );
                 }
@@ -71,7 +73,8 @@ impl Usage {
     }
 
     fn add_side(&mut self, names: [&str; 2], side: &Side) {
-        let (mut untimed_nanos, mut weights) = (side.play_nanos, [0.0; 2]);
+        let mut untimed_nanos = side.play_nanos;
+        let mut weights = [0.0; 2];
         for (seat, cost) in side.seats.iter().enumerate() {
             let used = self.of(names[seat]);
             used.timed.merge(cost);
@@ -93,13 +96,6 @@ impl Usage {
     }
 }
 
-impl Executor {
-    /// All runs wait meanwhile.
-    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&Scheduler) -> T) -> T {
-        self.shared.update(|state| look(&state.scheduler))
-    }
-}
-
 impl Overview {
     pub(super) fn of(state: &State) -> Overview {
         let time = |(strategy, used): (&String, &Used)| StrategyTime {
@@ -114,9 +110,7 @@ impl Overview {
         strategies.sort_by(|a, b| b.cpu_seconds.total_cmp(&a.cpu_seconds));
         Overview {
             workers: state.scheduler.worker_states(),
-            incompatible_versions: (state.incompatible.iter())
-                .map(|(version, _)| version.clone())
-                .collect(),
+            incompatible_versions: state.strangers.versions(Instant::now()),
             strategies,
             backlog_seconds: (state.scheduler.runs())
                 .fold(0.0, |sum, run| sum + run.work.backlog_seconds()),

@@ -3,26 +3,30 @@
 //! store holds up no other run.
 
 #[cfg(feature = "cluster")]
-use super::broker::{Command, Content, OpenRun};
+use super::broker::{Command, OpenRun, RunContent};
 use super::overview::Usage;
+use super::strangers::Strangers;
 use super::threads::Threads;
+use crate::delivery::{GroupKey, RunId};
+use crate::games::Games;
 use crate::progress::{Progress, Wait};
-use crate::scheduler::{Games, GroupKey, Order, RunId, Scheduler};
-use cake_proto::{DetailedReply, Job};
+use crate::scheduler::{Order, Scheduler};
+use cake_proto::Job;
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::random_word;
 use cake_runner::pool::Task;
 use cake_store::record::{Counters, RunSummary};
-use cake_store::{Ending, Entry};
+use cake_store::{Change, Ending};
+use parking_lot::{Condvar, Mutex};
 use sha2::{Digest, Sha256};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// A run with this many entries waiting for its store is sent nothing more.
+/// A run with this many changes waiting for its store is sent nothing more.
 const MOST_UNSTORED: usize = 1024;
-/// Fewer entries wait for the run's next tick, as a commit costs far more than an entry in it.
+/// Fewer changes wait for the run's next tick, as a commit costs far more than a change in it.
 const FULL_COMMIT: usize = MOST_UNSTORED / 2;
 
 pub struct Shared(Mutex<State>);
@@ -31,13 +35,19 @@ pub struct State {
     pub scheduler: Scheduler,
     pub outage: Option<Wait>,
     pub usage: Usage,
-    /// The versions and protocols of workers that were heard, and cannot be used.
-    pub incompatible: BTreeSet<(String, u16)>,
+    pub strangers: Strangers,
     #[cfg(feature = "cluster")]
     pub link: Option<tokio::sync::mpsc::UnboundedSender<Command>>,
     /// `None` once the executor is closed.
     threads: Option<Threads>,
     runs: BTreeMap<RunId, Signals>,
+}
+
+/// Why the executor's own threads play a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Result,
+    Audit,
 }
 
 #[derive(Clone, Default)]
@@ -52,7 +62,7 @@ impl Shared {
             scheduler: Scheduler::new(random_word() >> 12),
             outage: None,
             usage: Usage::default(),
-            incompatible: BTreeSet::new(),
+            strangers: Strangers::default(),
             #[cfg(feature = "cluster")]
             link: None,
             threads: Some(threads),
@@ -60,13 +70,9 @@ impl Shared {
         })))
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Makes a change, and acts on it.
     pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
-        let state = &mut *self.lock();
+        let state = &mut *self.0.lock();
         let value = change(state);
         self.act(state);
         value
@@ -79,7 +85,7 @@ impl Shared {
             let Some(run) = state.scheduler.run_mut(id) else {
                 continue;
             };
-            let unstored = run.work.entries().len();
+            let unstored = run.work.changes().len();
             run.is_paused = has_ended || unstored >= MOST_UNSTORED;
             audits.extend(std::iter::from_fn(|| run.work.next_audit()).map(|job| (id, job)));
             if has_ended || unstored >= FULL_COMMIT {
@@ -87,7 +93,7 @@ impl Shared {
             }
         }
         for (id, job) in audits {
-            self.play_here(state, id, job, true, Scheduler::on_audit);
+            self.play_here(state, id, job, Purpose::Audit);
         }
         while state.outage.is_none()
             && let Some(order) = state.scheduler.next_order()
@@ -99,9 +105,7 @@ impl Shared {
                 ..
             } = order
             {
-                let on_reply =
-                    |scheduler: &mut Scheduler, run, reply| _ = scheduler.on_reply(run, reply);
-                self.play_here(state, run, job, false, on_reply);
+                self.play_here(state, run, job, Purpose::Result);
             } else {
                 #[cfg(feature = "cluster")]
                 state.tell_link(Command::Send(Box::new(order)));
@@ -109,28 +113,26 @@ impl Shared {
         }
     }
 
-    fn play_here(
-        self: &Arc<Self>,
-        state: &State,
-        run: RunId,
-        job: Job,
-        whole: bool,
-        on_reply: fn(&mut Scheduler, RunId, DetailedReply),
-    ) {
+    fn play_here(self: &Arc<Self>, state: &State, run: RunId, job: Job, purpose: Purpose) {
         let (Some(threads), Some(signals)) = (&state.threads, state.runs.get(&run)) else {
             return;
         };
         let shared = self.clone();
         let mut task = Task::new(job.into(), move |reply| {
-            shared.update(|state| on_reply(&mut state.scheduler, run, reply))
+            shared.update(|state| match purpose {
+                Purpose::Audit => state.scheduler.on_audit(run, reply),
+                // A refused reply has been counted, and has no queue to be set aside in.
+                Purpose::Result => _ = state.scheduler.on_reply(run, reply),
+            })
         });
-        (task.whole, task.abandon) = (whole, signals.has_ended.clone());
+        task.whole = purpose == Purpose::Audit;
+        task.abandon = signals.has_ended.clone();
         threads.submit(task);
     }
 
     /// Tells the link to end, and gives up the threads, which must be waited for without the lock.
     pub fn close(&self) -> Option<Threads> {
-        let mut state = self.lock();
+        let mut state = self.0.lock();
         #[cfg(feature = "cluster")]
         drop(state.link.take());
         state.threads.take()
@@ -141,6 +143,7 @@ impl Shared {
 impl State {
     fn tell_link(&self, command: Command) {
         if let Some(link) = &self.link {
+            // The link stops listening only when the executor is closing.
             let _ = link.send(command);
         }
     }
@@ -151,13 +154,14 @@ pub struct Attachment<'a> {
     shared: &'a Arc<Shared>,
     id: RunId,
     signals: Signals,
+    in_league: bool,
     /// The threads hold it only weakly.
     _bots: Arc<BotRegistry>,
 }
 
-/// A run's state, with the entries that lead up to it.
+/// A run's state, with the changes that lead up to it.
 pub struct News {
-    pub entries: Vec<Entry>,
+    pub changes: Vec<Change>,
     pub ending: Option<Ending>,
     pub counters: Counters,
     pub in_flight: usize,
@@ -172,14 +176,16 @@ impl<'a> Attachment<'a> {
         bots: Arc<BotRegistry>,
         most_batches: Option<usize>,
     ) -> Self {
-        let (shared, id, signals) = (&executor.shared, random_word(), Signals::default());
-        let (name, counters) = (&run.id, run.counters);
+        let shared = &executor.shared;
+        let id = random_word();
+        let signals = Signals::default();
+        let name = &run.id;
         // Workers need to tell owners apart, and no more.
         let owner = Sha256::digest(&run.owner)[..6]
             .iter()
             .fold(0, |word, &byte| word << 8 | u64::from(byte));
         #[cfg(feature = "cluster")]
-        let open = OpenRun::new(name, owner, Content::of(games.plan()));
+        let open = OpenRun::new(name, owner, RunContent::of(games.plan()));
         shared.update(|state| {
             state
                 .threads
@@ -187,9 +193,10 @@ impl<'a> Attachment<'a> {
                 .for_each(|threads| threads.add_run(name, &bots));
             state
                 .scheduler
-                .add_run(id, games, counters, tracing::Span::current());
+                .add_run(id, games, run.counters, tracing::Span::current());
             if let Some(run) = state.scheduler.run_mut(id) {
-                (run.owner, run.most_batches) = (owner, most_batches);
+                run.owner = owner;
+                run.most_batches = most_batches;
             }
             state.runs.insert(id, signals.clone());
             #[cfg(feature = "cluster")]
@@ -199,6 +206,7 @@ impl<'a> Attachment<'a> {
             shared,
             id,
             signals,
+            in_league: run.is_private,
             _bots: bots,
         }
     }
@@ -210,22 +218,22 @@ impl<'a> Attachment<'a> {
                 && state
                     .scheduler
                     .run_mut(self.id)
-                    .is_some_and(|run| run.work.entries().len() < FULL_COMMIT)
+                    .is_some_and(|run| run.work.changes().len() < FULL_COMMIT)
         };
-        let waited =
-            self.signals
-                .has_news
-                .wait_timeout_while(self.shared.lock(), timeout, is_quiet);
-        let state = &mut *waited.unwrap_or_else(PoisonError::into_inner).0;
+        let mut guard = self.shared.0.lock();
+        self.signals
+            .has_news
+            .wait_while_for(&mut guard, is_quiet, timeout);
+        let state = &mut *guard;
         let run = state.scheduler.run_mut(self.id);
-        let (entries, counters) = run
-            .map(|run| (std::mem::take(run.work.entries()), run.counters))
+        let (changes, counters) = run
+            .map(|run| (std::mem::take(run.work.changes()), run.counters))
             .unwrap_or_default();
         if let Some(run) = state.scheduler.run(self.id) {
-            state.usage.add(run.work.plan(), &entries);
+            state.usage.add(run.work.plan(), self.in_league, &changes);
         }
         let news = News {
-            entries,
+            changes,
             counters,
             ending: state.scheduler.ending(self.id),
             in_flight: state.scheduler.in_flight(self.id),
@@ -237,7 +245,7 @@ impl<'a> Attachment<'a> {
 
     /// Finding a lack of workers takes a look at every cell, so it is done only on request.
     pub fn progress(&self, find_lack: bool) -> Progress {
-        let state = self.shared.lock();
+        let state = self.shared.0.lock();
         let games = state.scheduler.run(self.id).map(|run| &run.work);
         let (done, planned) = games.map(Games::progress).unwrap_or_default();
         let lack = || find_lack.then(|| state.scheduler.lack(self.id)).flatten();

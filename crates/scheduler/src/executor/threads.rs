@@ -1,16 +1,17 @@
 //! The executor's own threads, which play each run with that run's bots.
 
-use cake_proto::{DetailedReply, Job, Reply};
+use cake_proto::{Job, Reply};
+use cake_runner::Interrupt;
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::Identity;
 use cake_runner::pool::{Observer, Pool, Task};
 use cake_runner::runner::{Play, Runner};
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::io;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
-/// By the run's name in its jobs. A run that has ended has let go of its registry.
+/// Each run's bots, by the run's name in its jobs. A run that has ended has let go of its registry.
 type Registries = Arc<Mutex<HashMap<String, Weak<BotRegistry>>>>;
 
 pub struct Threads {
@@ -20,8 +21,10 @@ pub struct Threads {
 
 impl Threads {
     pub fn start(threads: usize, observer: Option<Arc<dyn Observer>>) -> io::Result<Self> {
-        let (identity, registries) = (Identity::new(threads), Registries::default());
-        let (own_identity, own_registries) = (identity.clone(), registries.clone());
+        let identity = Identity::new(threads);
+        let registries = Registries::default();
+        let own_identity = identity.clone();
+        let own_registries = registries.clone();
         let pool = Pool::start(&identity, observer, move || RunPlayer {
             runner: Runner::new(own_identity.clone(), Arc::default()),
             registries: own_registries.clone(),
@@ -30,10 +33,7 @@ impl Threads {
     }
 
     pub fn add_run(&self, name: &str, bots: &Arc<BotRegistry>) {
-        let mut registries = self
-            .registries
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut registries = self.registries.lock();
         registries.retain(|_, registry| registry.strong_count() > 0);
         registries.insert(name.to_owned(), Arc::downgrade(bots));
     }
@@ -53,28 +53,16 @@ struct RunPlayer {
 }
 
 impl Play for RunPlayer {
-    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
-        self.play_until_abandoned(job, should_stop, &Arc::default())
-            .reply
-    }
-
-    fn play_until_abandoned(
-        &mut self,
-        job: &Job,
-        should_stop: &dyn Fn() -> bool,
-        is_abandoned: &Arc<AtomicBool>,
-    ) -> DetailedReply {
+    fn play(&mut self, job: &Job, interrupt: &Interrupt) -> Reply {
         if job.players.iter().any(|player| player.is_bot()) {
-            let registries = self
+            let bots = self
                 .registries
                 .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            let bots = registries.get(&job.ticket.run).and_then(Weak::upgrade);
-            drop(registries);
+                .get(&job.ticket.run)
+                .and_then(Weak::upgrade);
             self.runner.use_bots(bots.unwrap_or_default());
         }
-        self.runner
-            .play_until_abandoned(job, should_stop, is_abandoned)
+        self.runner.play(job, interrupt)
     }
 
     fn rest(&mut self) {

@@ -1,40 +1,32 @@
 //! Decides what is sent where, and which results count.
 //!
 //! A state machine without sockets, threads or a clock: the executor tells it what happened, and
-//! takes from it jobs to send and entries to store. `delivery` sees all runs and knows nothing of
-//! games; `games` is one run's [`work::Work`], and knows nothing of workers. This file joins them.
+//! takes from it jobs to send and changes to store. `delivery` sees all runs and knows nothing of
+//! games; `games` is one run's [`Work`](crate::work::Work), and knows nothing of workers. This file joins them.
 
-// Without a broker nothing is lost or announced, and the executor asks for less.
-#![cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
-
-mod delivery;
-mod games;
 #[cfg(test)]
-mod tests;
-mod work;
+pub mod tests;
 
-pub use delivery::{GroupKey, QueueKind, RunId, WorkerState};
-pub use games::Games;
-pub use work::{Abilities, Offer};
-
+use crate::delivery::{self, Dispatcher, RunId};
+use crate::games::{Batch, Games, Taken};
 use crate::progress::Wait;
-use cake_proto::{DetailedReply, Job, Outcome, Reply};
+use cake_proto::{Job, Outcome, Reply};
 use cake_store::Ending;
-use games::{Batch, Taken};
 use std::time::Duration;
 
-pub type Scheduler = delivery::Delivery<Games>;
+pub type Scheduler = Dispatcher<Games>;
 pub type Order = delivery::Order<Job>;
 
 impl Scheduler {
     /// Returns `false` if the reply was refused, and should be set aside.
-    pub fn on_reply(&mut self, id: RunId, DetailedReply { reply, details }: DetailedReply) -> bool {
+    pub fn on_reply(&mut self, id: RunId, reply: Reply) -> bool {
         let Reply {
             ticket,
             sample,
             outcome,
         } = reply;
-        let (job, worker) = (ticket.batch, sample.worker.clone());
+        let job = ticket.batch;
+        let worker = sample.worker.clone();
         let batch = Batch {
             cell: ticket.cell as usize,
             games: ticket.games.clone(),
@@ -52,7 +44,7 @@ impl Scheduler {
         }
         let took = Duration::from_nanos(sample.wall_nanos);
         let taken = match outcome {
-            Outcome::Played(played) => run.work.take(&ticket, played, details, sample),
+            Outcome::Played(played) => run.work.take(&ticket, played, sample),
             unplayed => {
                 self.on_unplayed(job, worker, unplayed);
                 return true;
@@ -89,7 +81,7 @@ impl Scheduler {
         }
     }
 
-    pub fn on_audit(&mut self, id: RunId, reply: DetailedReply) {
+    pub fn on_audit(&mut self, id: RunId, reply: Reply) {
         if let Some(run) = self.run_mut(id) {
             run.counters.audited += u64::from(run.work.on_audit(reply));
         }

@@ -4,13 +4,15 @@ mod content;
 mod inboxes;
 mod session;
 
-pub use content::Content;
+pub use content::RunContent;
 
 use super::shared::Shared;
+use crate::delivery::RunId;
 use crate::error::{Error, Result};
 use crate::progress::Wait;
-use crate::scheduler::{Order, RunId};
-use cake_proto::broker::{Link, Nodes, reconnect_pause};
+use crate::scheduler::Order;
+use backon::Retryable;
+use cake_proto::broker::{FIRST_RECONNECT_PAUSE, Link, Nodes, RECONNECT_PAUSES};
 use cake_runner::identity::random_word;
 use session::Session;
 use std::collections::BTreeMap;
@@ -21,8 +23,10 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::sync::oneshot;
 
 const CONNECTION_NAME: &str = "cake coordinator";
-/// For telling workers that our runs have ended, and deleting their queues.
+/// The time allowed for telling workers that our runs have ended, and for deleting their queues.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
+/// While the broker cannot be reached, one failed attempt in this many is logged.
+const FAILURES_A_WARNING: u32 = 8;
 
 pub enum Command {
     Open(RunId, OpenRun),
@@ -47,13 +51,13 @@ struct Context {
 pub struct OpenRun {
     name: String,
     owner: u64,
-    content: Content,
-    /// Of the jobs and pieces sent on this connection, in bytes.
+    content: RunContent,
+    /// The size in bytes of the largest job or piece that was sent on this connection.
     largest_message: usize,
 }
 
 impl OpenRun {
-    pub fn new(name: &str, owner: u64, content: Content) -> Self {
+    pub fn new(name: &str, owner: u64, content: RunContent) -> Self {
         OpenRun {
             name: name.to_owned(),
             owner,
@@ -64,7 +68,7 @@ impl OpenRun {
 }
 
 impl LinkThread {
-    pub fn connect(mut nodes: Nodes, shared: Arc<Shared>) -> Result<LinkThread> {
+    pub fn connect(nodes: Nodes, shared: Arc<Shared>) -> Result<LinkThread> {
         let (sender, commands) = unbounded_channel();
         shared.update(|state| state.link = Some(sender));
         let context = Context {
@@ -73,7 +77,8 @@ impl LinkThread {
             commands,
             runs: BTreeMap::new(),
         };
-        let ((report, connected), (close, closed)) = (mpsc::channel(), oneshot::channel());
+        let (report, connected) = mpsc::channel();
+        let (close, closed) = oneshot::channel();
         let broker = nodes.to_string();
         let link = async move {
             match nodes.connect(CONNECTION_NAME).await {
@@ -100,8 +105,9 @@ impl LinkThread {
             .spawn(run)
             .map_err(Error::Threads)?;
         match connected.recv() {
+            Ok(Ok(())) => Ok(LinkThread { thread, close }),
             Ok(Err(cause)) => Err(Error::Broker { broker, cause }),
-            _ => Ok(LinkThread { thread, close }),
+            Err(ended) => Err(Error::Threads(std::io::Error::other(ended))),
         }
     }
 
@@ -112,7 +118,7 @@ impl LinkThread {
 }
 
 impl Context {
-    async fn stay_connected(mut self, mut link: Link, mut nodes: Nodes) {
+    async fn stay_connected(mut self, mut link: Link, nodes: Nodes) {
         loop {
             let shared = self.shared.clone();
             let on_alarm = |alarm: Option<&str>| {
@@ -136,7 +142,7 @@ impl Context {
             );
             self.on_disconnect(link.size_limit());
             link.close().await;
-            let Some(again) = self.reconnect(&mut nodes).await else {
+            let Some(again) = self.reconnect(&nodes).await else {
                 return;
             };
             link = again;
@@ -160,21 +166,19 @@ impl Context {
         }
     }
 
-    /// `None` if the executor is closed meanwhile.
-    async fn reconnect(&mut self, nodes: &mut Nodes) -> Option<Link> {
+    /// Tries for as long as it takes. Returns `None` if the executor is closed meanwhile.
+    async fn reconnect(&mut self, nodes: &Nodes) -> Option<Link> {
         let connect = async {
+            tokio::time::sleep(FIRST_RECONNECT_PAUSE).await;
             let mut failures = 0_u32;
-            loop {
-                tokio::time::sleep(reconnect_pause(failures)).await;
-                match nodes.connect(CONNECTION_NAME).await {
-                    Ok(link) => return link,
-                    Err(cause) if failures.is_multiple_of(8) => {
-                        tracing::warn!("cannot reach the broker: {cause}; trying again")
-                    }
-                    Err(_) => {}
+            let attempts = (|| nodes.connect(CONNECTION_NAME)).retry(RECONNECT_PAUSES);
+            let attempts = attempts.notify(|cause, _| {
+                if failures.is_multiple_of(FAILURES_A_WARNING) {
+                    tracing::warn!("cannot reach the broker: {cause}; trying again");
                 }
-                failures = failures.saturating_add(1);
-            }
+                failures = failures.wrapping_add(1);
+            });
+            attempts.await
         };
         let mut connect = std::pin::pin!(connect);
         loop {
@@ -186,7 +190,8 @@ impl Context {
                     // The scheduler sends it again.
                     Command::Send(_) => {}
                 },
-                link = &mut connect => return Some(link),
+                // The pauses never run out, so no error comes.
+                link = &mut connect => return link.ok(),
             }
         }
     }

@@ -1,11 +1,13 @@
 //! The queues and the sending of one connection.
 
-use super::content::Requests;
-use super::{Command, Context, fail_unsendable, inboxes};
-use crate::scheduler::{GroupKey, Order, QueueKind, RunId};
+use super::content::PieceRequests;
+use super::inboxes::{self, Newcomer};
+use super::{Command, Context, fail_unsendable};
+use crate::delivery::{GroupKey, QueueKind, RunId};
+use crate::scheduler::Order;
 use cake_proto::broker::topology::{self, PRESENCE_EXCHANGE};
 use cake_proto::broker::{BrokerError, Link, Sent};
-use cake_proto::codec::{AnyMessage, PROTOCOL};
+use cake_proto::codec::Message;
 use cake_proto::{
     ListedRun, PeriodFactor, PieceRequest, RUN_LIST_PERIOD, RollCall, RunList, RunQueue,
 };
@@ -25,7 +27,7 @@ const UPKEEP: Duration = Duration::from_secs(2);
 /// Behind this much on a slow link, the answer to a declaration would seem overdue.
 const BACKLOG_BYTES: usize = 1 << 20;
 const PREFETCH: u16 = 512;
-/// Bounds the encoded jobs in memory when the broker is slow to take them.
+/// This bounds the encoded jobs in memory when the broker is slow to take them.
 const UNCONFIRMED_BYTES: usize = 32 << 20;
 /// However many workers fetch at once, jobs have no more pieces than this ahead of them.
 const UNCONFIRMED_PIECES: usize = 3;
@@ -35,19 +37,20 @@ type Step = Result<(), BrokerError>;
 pub(super) struct Session<'a> {
     context: &'a mut Context,
     link: &'a Link,
-    /// Makes the names of this connection's queues its own.
+    /// This random number makes the names of this connection's queues its own.
     connection: u64,
-    /// Each with the task that takes its results.
+    /// The open runs, each with the task that takes its results.
     runs: BTreeMap<RunId, (ListedRun, AbortHandle)>,
     inboxes: JoinSet<Step>,
-    /// Each with its size.
+    /// The jobs that the broker has yet to confirm, each with its size.
     unconfirmed: JoinSet<(Result<Sent, BrokerError>, usize)>,
     unconfirmed_bytes: usize,
-    requests: Arc<Requests>,
+    requests: Arc<PieceRequests>,
     unconfirmed_pieces: JoinSet<Result<Sent, BrokerError>>,
-    /// When it last sent all workers its list, and what that promised.
-    last_list: (Instant, PeriodFactor),
-    has_called_roll: bool,
+    /// When it last sent all workers its list.
+    listed_at: Instant,
+    /// The factor that this list promised.
+    period_factor: PeriodFactor,
 }
 
 impl<'a> Session<'a> {
@@ -63,8 +66,8 @@ impl<'a> Session<'a> {
             unconfirmed_bytes: 0,
             requests: Arc::default(),
             unconfirmed_pieces: JoinSet::new(),
-            last_list: (Instant::now(), PeriodFactor::default()),
-            has_called_roll: false,
+            listed_at: Instant::now(),
+            period_factor: PeriodFactor::default(),
         };
         let outcome = session.run().await;
         session.inboxes.abort_all();
@@ -79,7 +82,7 @@ impl<'a> Session<'a> {
 
     async fn run(&mut self) -> Step {
         let queue = topology::coordinator_queue(self.connection);
-        let (request_list, mut list_requests) = mpsc::channel(PREFETCH.into());
+        let (welcome, mut newcomers) = mpsc::channel(PREFETCH.into());
         let inbox = self
             .link
             .take_private(&queue, &[PRESENCE_EXCHANGE], PREFETCH)
@@ -87,22 +90,23 @@ impl<'a> Session<'a> {
         for id in Vec::from_iter(self.context.runs.keys().copied()) {
             self.open(id).await?;
         }
-        // Tells workers where the results of the jobs that they have kept go now.
+        // The list tells workers where the results of the jobs that they have kept go now.
         if !self.runs.is_empty() {
             self.list_runs().await?;
         }
         self.inboxes.spawn(inboxes::take_announcements(
             inbox,
             self.context.shared.clone(),
-            request_list,
+            welcome,
         ));
+        self.link.call_roll(roll_call()).await?;
         let [mut ticks, mut upkeep] = [TICK, UPKEEP].map(|period| {
             let mut interval = tokio::time::interval_at(Instant::now() + period, period);
             interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
             interval
         });
         loop {
-            let next_list = self.last_list.0 + self.last_list.1.times(RUN_LIST_PERIOD);
+            let next_list = self.listed_at + self.period_factor.times(RUN_LIST_PERIOD);
             tokio::select! {
                 command = self.context.commands.recv(), if self.unconfirmed_bytes < UNCONFIRMED_BYTES => match command {
                     None => return Ok(()),
@@ -121,8 +125,13 @@ impl<'a> Session<'a> {
                     self.send_piece(run, request);
                 }
                 Some(Ok(sent)) = self.unconfirmed_pieces.join_next() => self.on_sent(sent?)?,
-                Some(ended) = self.inboxes.join_next() => ended.unwrap_or(Ok(()))?,
-                Some(worker) = list_requests.recv() => self.link.tell_worker(worker, &self.list()).await?,
+                Some(ended) = self.inboxes.join_next() => match ended {
+                    Ok(outcome) => outcome?,
+                    // A run's task is cancelled when the run is closed.
+                    Err(error) if error.is_cancelled() => {}
+                    Err(error) => return Err(BrokerError::Lost(error.to_string())),
+                },
+                Some(newcomer) = newcomers.recv() => self.welcome(newcomer).await?,
                 _ = ticks.tick() => {
                     self.context.shared.update(|state| if state.outage.is_none() { state.scheduler.on_tick(TICK) });
                 }
@@ -130,7 +139,7 @@ impl<'a> Session<'a> {
                 _ = upkeep.tick(), if self.unconfirmed_bytes < BACKLOG_BYTES => {
                     self.link.bind(&queue, &[PRESENCE_EXCHANGE]).await?;
                     for queue in self.runs.values().flat_map(|(run, _)| &run.queues) {
-                        self.link.declare_run_queue(&queue.name).await?;
+                        self.link.declare_jobs_queue(&queue.name).await?;
                     }
                 }
             }
@@ -138,30 +147,34 @@ impl<'a> Session<'a> {
     }
 
     async fn open(&mut self, id: RunId) -> Step {
-        let run = self.context.runs[&id].name.clone();
-        // New for each opening, as workers remember a results queue that has gone.
-        let reply_to = topology::results_queue(&run, random_word());
-        let inbox = self.link.take_run_results(&reply_to, PREFETCH).await?;
+        let run = &self.context.runs[&id];
+        // The name is new for each opening, as workers remember a results queue that has gone.
+        let reply_to = topology::results_queue(&run.name, random_word());
+        let inbox = self.link.take_results(&reply_to, PREFETCH).await?;
         let results = self.inboxes.spawn(inboxes::take_results(
             inbox,
             self.context.shared.clone(),
             self.requests.clone(),
             id,
         ));
-        let mut listed = ListedRun::new(id, reply_to);
-        listed.name.clone_from(&run);
-        listed.owner = self.context.runs.get(&id).map(|run| run.owner);
-        self.runs.insert(id, (listed, results));
-        // From then on it hears every worker anyway.
-        if std::mem::replace(&mut self.has_called_roll, true) {
-            return Ok(());
-        }
-        let call = RollCall {
-            run,
-            version: VERSION.to_owned(),
-            protocol: PROTOCOL,
+        let listed = ListedRun {
+            id,
+            owner: run.owner,
+            reply_to,
+            queues: Vec::new(),
         };
-        self.link.broadcast_any(&AnyMessage::RollCall(call)).await
+        self.runs.insert(id, (listed, results));
+        Ok(())
+    }
+
+    /// A worker of another protocol cannot read a list. A roll call tells it who refuses it.
+    async fn welcome(&self, newcomer: Newcomer) -> Step {
+        let message = if newcomer.speaks_our_protocol {
+            Message::RunList(self.list())
+        } else {
+            Message::RollCall(roll_call())
+        };
+        self.link.tell_worker(newcomer.connection, &message).await
     }
 
     async fn close(&mut self, id: RunId) -> Step {
@@ -178,11 +191,12 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn list(&self) -> AnyMessage {
-        let runs = self.runs.values().map(|(run, _)| run.clone()).collect();
-        let mut list = RunList::new(self.context.id, runs);
-        list.period_factor = self.last_list.1;
-        AnyMessage::RunList(list)
+    fn list(&self) -> RunList {
+        RunList {
+            coordinator: self.context.id,
+            runs: self.runs.values().map(|(run, _)| run.clone()).collect(),
+            period_factor: self.period_factor,
+        }
     }
 
     async fn list_runs(&mut self) -> Step {
@@ -190,61 +204,64 @@ impl<'a> Session<'a> {
             .context
             .shared
             .update(|state| state.scheduler.workers());
-        self.last_list = (Instant::now(), PeriodFactor::for_workers(workers));
-        self.link.broadcast_any(&self.list()).await
+        self.listed_at = Instant::now();
+        self.period_factor = PeriodFactor::for_workers(workers);
+        self.link.list_runs(self.list()).await
     }
 
-    async fn send(
+    /// The queue for a run's jobs of this kind. The first time, it is declared and listed.
+    async fn jobs_queue(
         &mut self,
-        Order {
-            run: id,
-            group,
-            kind,
-            job,
-        }: Order,
-    ) -> Step {
-        let (Some(open), Some((run, _))) = (self.context.runs.get_mut(&id), self.runs.get_mut(&id))
+        id: RunId,
+        group: &str,
+        kind: QueueKind,
+    ) -> Result<Option<String>, BrokerError> {
+        let (Some(open), Some((run, _))) = (self.context.runs.get(&id), self.runs.get_mut(&id))
         else {
-            return Ok(());
+            return Ok(None);
         };
-        let message = match group {
-            GroupKey::RunQueues(_) => open.content.leave_out_of(job),
-            _ => AnyMessage::Job(Box::new(job)),
-        };
-        let bytes = match message.encode() {
-            Ok(bytes) => bytes,
+        let is_quick = kind == QueueKind::Quick;
+        let name = topology::jobs_queue(group, &open.name, self.connection ^ id, is_quick);
+        if run.queues.iter().all(|queue| queue.name != name) {
+            run.queues.push(RunQueue {
+                name: name.clone(),
+                group: group.to_owned(),
+                is_quick,
+            });
+            self.link.declare_jobs_queue(&name).await?;
+            self.list_runs().await?;
+        }
+        Ok(Some(name))
+    }
+
+    /// A message that cannot be encoded fails its run.
+    fn encode(&mut self, id: RunId, message: &Message) -> Option<Vec<u8>> {
+        let open = self.context.runs.get_mut(&id)?;
+        match message.encode() {
+            Ok(bytes) => {
+                open.largest_message = open.largest_message.max(bytes.len());
+                Some(bytes)
+            }
             Err(cause) => {
                 fail_unsendable(&self.context.shared, id, &cause.to_string());
-                return Ok(());
+                None
             }
+        }
+    }
+
+    async fn send(&mut self, order: Order) -> Step {
+        let GroupKey::Workers(group) = &order.group else {
+            return Ok(());
         };
-        open.largest_message = open.largest_message.max(bytes.len());
-        let (link, reply_to) = (self.link.clone(), run.reply_to.clone());
-        let (queue, is_shared) = match group {
-            GroupKey::Local => return Ok(()),
-            GroupKey::SharedQueue(queue) => (queue.to_string(), true),
-            GroupKey::RunQueues(group) => {
-                let is_quick = kind == QueueKind::Quick;
-                let name =
-                    topology::run_jobs_queue(&group, &open.name, self.connection ^ id, is_quick);
-                if run.queues.iter().all(|queue| queue.name != name) {
-                    run.queues
-                        .push(RunQueue::new(name.clone(), group.to_string(), is_quick));
-                    self.link.declare_run_queue(&name).await?;
-                    self.list_runs().await?;
-                }
-                (name, false)
-            }
+        let Some(queue) = self.jobs_queue(order.run, group, order.kind).await? else {
+            return Ok(());
+        };
+        let Some(bytes) = self.encode(order.run, &Message::Job(Box::new(order.job))) else {
+            return Ok(());
         };
         self.unconfirmed_bytes += bytes.len();
-        let sending = async move {
-            let sent = if is_shared {
-                link.send(&queue, &bytes, Some(&reply_to)).await
-            } else {
-                link.send_transient(&queue, &bytes, Some(&reply_to)).await
-            };
-            (sent, bytes.len())
-        };
+        let link = self.link.clone();
+        let sending = async move { (link.send(&queue, &bytes).await, bytes.len()) };
         // Tasks start in no set order, but jobs must enter a queue in the order of their ids. A
         // publication takes its place on the channel when it is first polled.
         let mut sending = Box::pin(sending);
@@ -256,35 +273,33 @@ impl<'a> Session<'a> {
     }
 
     fn send_piece(&mut self, id: RunId, request: PieceRequest) {
-        let Some(open) = self.context.runs.get_mut(&id) else {
+        let Some(open) = self.context.runs.get(&id) else {
             return;
         };
-        let (link, queue) = (
-            self.link.clone(),
-            topology::worker_queue(request.connection),
-        );
-        let piece = AnyMessage::Piece(open.content.answer(request));
-        let bytes = piece.encode().unwrap_or_default();
-        open.largest_message = open.largest_message.max(bytes.len());
-        self.unconfirmed_pieces
-            .spawn(async move { link.send_transient(&queue, &bytes, None).await });
+        let queue = topology::worker_queue(request.connection);
+        let piece = Message::Piece(open.content.answer(request));
+        if let Some(bytes) = self.encode(id, &piece) {
+            let link = self.link.clone();
+            self.unconfirmed_pieces
+                .spawn(async move { link.send(&queue, &bytes).await });
+        }
     }
 
+    /// A worker's queue may be gone. If one of ours is, its jobs went with it, and only a new
+    /// connection makes the scheduler send them again.
     fn on_sent(&self, sent: Sent) -> Step {
-        let Sent::NoQueue(name) = sent else {
-            return Ok(());
-        };
-        if self
-            .runs
-            .values()
-            .flat_map(|(run, _)| &run.queues)
-            .any(|queue| queue.name == name)
-        {
-            return Err(BrokerError::Lost(format!("the queue {name} is gone")));
+        let mut own_queues = self.runs.values().flat_map(|(run, _)| &run.queues);
+        match sent {
+            Sent::NoQueue(name) if own_queues.any(|queue| queue.name == name) => {
+                Err(BrokerError::Lost(format!("the queue {name} is gone")))
+            }
+            _ => Ok(()),
         }
-        self.context
-            .shared
-            .update(|state| state.scheduler.on_no_queue(&name));
-        Ok(())
+    }
+}
+
+fn roll_call() -> RollCall {
+    RollCall {
+        version: VERSION.to_owned(),
     }
 }

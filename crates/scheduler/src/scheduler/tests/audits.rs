@@ -1,16 +1,15 @@
-use super::world::{announcement, honest_reply, worker};
-use super::{attended, counters, orders, plan, process_bot};
+use super::world::{honest_reply, presence, worker};
+use super::{ALL_GAMES, attended, counters, having, orders, plan, process_bot};
 use crate::scheduler::Scheduler;
-use cake_plan::plan::StopRule;
-use cake_proto::{DetailedReply, FirstForfeit, Job, Outcome, Played, Side, Tally};
+use cake_proto::{FirstForfeit, Job, NotableGame, Outcome, Played, Reply, Side, Tally};
 use cake_runner::runner::reply;
-use cake_store::{Ending, Entry};
+use cake_store::{Change, Ending};
 
 /// The one game of a job, as played, or as forfeited for this reason.
-fn result(job: &Job, forfeit: Option<&str>) -> DetailedReply {
+fn result(job: &Job, forfeit: Option<&str>) -> Reply {
     let (ann, mut tally) = (worker("ann", 1), Tally::default());
     let Some(reason) = forfeit else {
-        return honest_reply(&ann, job).into();
+        return honest_reply(&ann, job);
     };
     let (game, reason) = (job.ticket.games.start, reason.to_owned());
     tally.add_forfeit(
@@ -27,20 +26,16 @@ fn result(job: &Job, forfeit: Option<&str>) -> DetailedReply {
             tally,
             ..Side::default()
         }],
-        pentanomial: [0; 5],
+        ..Played::default()
     };
-    reply(&ann, job, Outcome::Played(played)).into()
+    reply(&ann, job, Outcome::Played(played))
 }
 
 fn with_bot() -> Scheduler {
-    let mut plan = plan(100, StopRule::AllGames, Some(1));
+    let mut plan = plan(100, ALL_GAMES, Some(1));
     plan.players[0] = process_bot();
     let mut scheduler = attended(&plan);
-    scheduler.on_announcement(
-        &worker("ann", 1)
-            .presence("with-bots".into(), vec!["abc".into()])
-            .into(),
-    );
+    scheduler.on_presence(&having("ann", &["abc"]));
     scheduler
 }
 
@@ -60,8 +55,8 @@ fn an_audit_that_cannot_compare_is_no_pass_and_the_next_batch_is_audited() {
     assert!(!is_audited(&mut scheduler, Some("timeout"), None));
     assert!(is_audited(&mut scheduler, None, Some("timeout")));
     assert_eq!(counters(&scheduler).audited, 0);
-    let entries = scheduler.run_mut(0).unwrap().work.entries();
-    assert!(matches!(entries.last(), Some(Entry::AuditSkipped { .. })));
+    let changes = scheduler.run_mut(0).unwrap().work.changes();
+    assert!(matches!(changes.last(), Some(Change::AuditSkipped { .. })));
     assert!(is_audited(&mut scheduler, None, None));
     assert!(!is_audited(&mut scheduler, None, None));
     assert_eq!(
@@ -87,17 +82,17 @@ fn an_audit_whose_bot_cannot_be_started_here_is_skipped() {
     scheduler.on_reply(0, result(&job, None));
     let audit = scheduler.run_mut(0).unwrap().work.next_audit().unwrap();
     let failure = Outcome::Failed("too many open files".into());
-    scheduler.on_audit(0, reply(&worker("here", 1), &audit, failure).into());
-    let entries = scheduler.run_mut(0).unwrap().work.entries();
-    assert!(matches!(entries.last(), Some(Entry::AuditSkipped { .. })));
+    scheduler.on_audit(0, reply(&worker("here", 1), &audit, failure));
+    let changes = scheduler.run_mut(0).unwrap().work.changes();
+    assert!(matches!(changes.last(), Some(Change::AuditSkipped { .. })));
     assert_eq!(scheduler.ending(0), None);
 }
 
 /// Fifty workers have played one game each, which is the whole run. Returns the audits that the
 /// coordinator has taken on, and the jobs that ask workers for the others.
 fn after_fifty_first_batches(liar: Option<usize>) -> (Scheduler, Vec<Job>, Vec<Job>) {
-    let mut scheduler = attended(&plan(25, StopRule::AllGames, Some(1)));
-    (0..50).for_each(|id| scheduler.on_announcement(&announcement(&worker(id, 1))));
+    let mut scheduler = attended(&plan(25, ALL_GAMES, Some(1)));
+    (0..50).for_each(|id| scheduler.on_presence(&presence(&worker(id, 1))));
     for (id, order) in orders(&mut scheduler).iter().enumerate() {
         scheduler.on_reply(0, answer(id, &order.job, liar == Some(id)));
     }
@@ -110,7 +105,7 @@ fn own_audits(scheduler: &mut Scheduler) -> Vec<Job> {
     std::iter::from_fn(|| scheduler.run_mut(0).unwrap().work.next_audit()).collect()
 }
 
-fn answer(id: usize, job: &Job, lies: bool) -> DetailedReply {
+fn answer(id: usize, job: &Job, lies: bool) -> Reply {
     let mut reply = honest_reply(&worker(id, 1), job);
     if let (Outcome::Played(played), true) = (&mut reply.outcome, lies) {
         played.sides[0].tally = Tally::default();
@@ -118,7 +113,7 @@ fn answer(id: usize, job: &Job, lies: bool) -> DetailedReply {
             .tally
             .add_game(job.ticket.games.start, [99, 0]);
     }
-    reply.into()
+    reply
 }
 
 /// Returns how many the coordinator had to play.
@@ -172,12 +167,34 @@ fn of_two_workers_that_disagree_the_wrong_one_is_distrusted() {
 
 #[test]
 fn no_worker_is_asked_to_confirm_while_all_are_busy() {
-    let mut scheduler = attended(&plan(20, StopRule::AllGames, Some(1)));
-    (1..20).for_each(|id| scheduler.on_announcement(&announcement(&worker(id, 1))));
+    let mut scheduler = attended(&plan(20, ALL_GAMES, Some(1)));
+    (1..20).for_each(|id| scheduler.on_presence(&presence(&worker(id, 1))));
     let mut asked = Vec::new();
     for (id, order) in orders(&mut scheduler).iter().enumerate().take(22) {
         scheduler.on_reply(0, answer(id % 20, &order.job, false));
         asked.push(orders(&mut scheduler).len());
     }
     assert_eq!(asked, [&[0; 20][..], &[1, 1]].concat());
+}
+
+#[test]
+fn an_audit_compares_the_worst_regrets_unless_the_stored_result_has_none() {
+    let with_regret = |job: &Job, points: Option<i64>| {
+        let mut reply = result(job, None);
+        if let (Outcome::Played(played), Some(points)) = (&mut reply.outcome, points) {
+            let game = job.ticket.games.start;
+            played.sides[0].worst_regrets.games = 1;
+            played.sides[0].worst_regrets.seats[0] = Some(NotableGame { game, points });
+        }
+        reply
+    };
+    for (theirs, passes) in [(Some(3), true), (Some(4), false), (None, true)] {
+        let mut scheduler = with_bot();
+        let job = scheduler.next_order().unwrap().job;
+        assert!(scheduler.on_reply(0, with_regret(&job, theirs)));
+        let audit = own_audits(&mut scheduler).remove(0);
+        scheduler.on_audit(0, with_regret(&audit, Some(3)));
+        assert_eq!(scheduler.ending(0).is_none(), passes, "{theirs:?}");
+        assert_eq!(counters(&scheduler).audited, u64::from(passes));
+    }
 }

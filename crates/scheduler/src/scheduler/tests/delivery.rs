@@ -1,11 +1,10 @@
-use super::world::{add_run, announcement, honest_reply, worker};
-use super::{attended, counters, orders, plan, process_bot};
+use super::world::{add_run, honest_reply, presence, worker};
+use super::{ALL_GAMES, attended, counters, having, orders, plan, process_bot};
+use crate::delivery::{Dispatcher, GroupKey};
 use crate::progress::Wait;
-use crate::scheduler::delivery::Delivery;
-use crate::scheduler::work::{Abilities, Cost, Work};
-use crate::scheduler::{GroupKey, Scheduler};
-use cake_plan::plan::StopRule;
-use cake_proto::{DetailedReply, Details, Job, NotableGame, Outcome};
+use crate::scheduler::Scheduler;
+use crate::work::{Abilities, Cost, Work};
+use cake_proto::{Job, NotableGame, Outcome, Played, Reply};
 use cake_runner::runner::reply;
 use std::time::Duration;
 
@@ -15,20 +14,20 @@ const SECOND: Duration = Duration::from_secs(1);
 fn wait(scheduler: &mut Scheduler, seconds: u32, held: Option<&[u64]>) {
     for _ in 0..seconds {
         if let Some(held) = held {
-            let mut announcement = announcement(&worker("ann", 1));
-            announcement.presence.held = held.to_vec();
-            scheduler.on_announcement(&announcement);
+            let mut presence = presence(&worker("ann", 1));
+            presence.held = held.to_vec();
+            scheduler.on_presence(&presence);
         }
         scheduler.on_tick(SECOND);
     }
 }
 
 fn answer(scheduler: &mut Scheduler, job: &Job, outcome: Outcome) {
-    assert!(scheduler.on_reply(0, reply(&worker("ann", 1), job, outcome).into()));
+    assert!(scheduler.on_reply(0, reply(&worker("ann", 1), job, outcome)));
 }
 
 fn one_batch() -> Scheduler {
-    let mut plan = plan(1, StopRule::AllGames, None);
+    let mut plan = plan(1, ALL_GAMES, None);
     plan.pairs.truncate(1);
     attended(&plan)
 }
@@ -39,18 +38,18 @@ fn nothing_is_sent_without_a_worker_and_the_window_grows_with_them() {
     add_run(
         &mut scheduler,
         0,
-        &plan(1_000_000_000_000, StopRule::AllGames, Some(1 << 22)),
+        &plan(1_000_000_000_000, ALL_GAMES, Some(1 << 22)),
     );
     assert!(orders(&mut scheduler).is_empty());
     assert_eq!(scheduler.lack(0), Some(Wait::NoWorker));
-    (0..1000).for_each(|number| scheduler.on_announcement(&announcement(&worker(number, 4))));
+    (0..1000).for_each(|number| scheduler.on_presence(&presence(&worker(number, 4))));
     assert_eq!(orders(&mut scheduler).len(), 8001);
     assert_eq!(scheduler.lack(0), None);
 }
 
 #[test]
 fn a_slow_batch_and_those_queued_behind_it_are_never_overdue() {
-    let mut scheduler = attended(&plan(1 << 30, StopRule::AllGames, Some(1 << 22)));
+    let mut scheduler = attended(&plan(1 << 30, ALL_GAMES, Some(1 << 22)));
     assert_eq!(orders(&mut scheduler).len(), 3);
     wait(&mut scheduler, 600, Some(&[0, 1]));
     assert!(orders(&mut scheduler).is_empty());
@@ -58,7 +57,7 @@ fn a_slow_batch_and_those_queued_behind_it_are_never_overdue() {
 
 #[test]
 fn a_batch_goes_only_to_workers_with_its_bots() {
-    let mut plan = plan(3, StopRule::AllGames, None);
+    let mut plan = plan(3, ALL_GAMES, None);
     plan.players[1] = process_bot();
     plan.pairs = vec![[0, 0], [0, 1]];
     let mut scheduler = attended(&plan);
@@ -71,15 +70,10 @@ fn a_batch_goes_only_to_workers_with_its_bots() {
         scheduler.lack(0),
         Some(Wait::MissingBots(vec!["mine (abc)".into()]))
     );
-    scheduler.on_announcement(
-        &worker("bob", 1)
-            .presence("with-bots".into(), vec!["abc".into()])
-            .into(),
-    );
-    let (sent, group) = (
-        orders(&mut scheduler),
-        GroupKey::SharedQueue("with-bots".into()),
-    );
+    let bob = having("bob", &["abc"]);
+    scheduler.on_presence(&bob);
+    let sent = orders(&mut scheduler);
+    let group = GroupKey::Workers(bob.group.into());
     assert!(
         !sent.is_empty()
             && sent
@@ -88,33 +82,34 @@ fn a_batch_goes_only_to_workers_with_its_bots() {
     );
 }
 
+fn played(reply: &mut Reply) -> &mut Played {
+    match &mut reply.outcome {
+        Outcome::Played(played) => played,
+        other => panic!("{other:?}"),
+    }
+}
+
 #[test]
 fn a_result_that_is_not_of_its_batch_is_refused() {
-    let changes: [fn(&mut DetailedReply); 9] = [
-        |sent| sent.reply.ticket.run.push('x'),
-        |sent| sent.reply.ticket.plan += 1,
-        |sent| sent.reply.ticket.batch = u64::MAX,
-        |sent| sent.reply.ticket.cell = 9,
-        |sent| sent.reply.ticket.games = u64::MAX - 1..u64::MAX,
-        |sent| sent.reply.outcome = Outcome::Played(cake_proto::Played::default()),
+    let changes: [fn(&mut Reply); 9] = [
+        |sent| sent.ticket.run.push('x'),
+        |sent| sent.ticket.plan += 1,
+        |sent| sent.ticket.batch = u64::MAX,
+        |sent| sent.ticket.cell = 9,
+        |sent| sent.ticket.games = u64::MAX - 1..u64::MAX,
+        |sent| sent.outcome = Outcome::Played(Played::default()),
+        |sent| played(sent).sides[0].tally.wins += 1,
+        |sent| played(sent).sides[0].worst_regrets.games = 11,
         |sent| {
-            let Outcome::Played(played) = &mut sent.reply.outcome else {
-                unreachable!()
-            };
-            played.sides[0].tally.wins += 1;
-        },
-        |sent| sent.details = vec![Details::default(); 2],
-        |sent| {
-            sent.details.push(Details::default());
-            sent.details[0].worst_regret[1] = Some(NotableGame {
+            played(sent).sides[0].worst_regrets.seats[1] = Some(NotableGame {
                 game: 10,
                 points: 1,
             });
         },
     ];
     for change in changes {
-        let mut scheduler = attended(&plan(10, StopRule::AllGames, None));
-        let mut sent = honest_reply(&worker("ann", 1), &orders(&mut scheduler)[0].job).into();
+        let mut scheduler = attended(&plan(10, ALL_GAMES, None));
+        let mut sent = honest_reply(&worker("ann", 1), &orders(&mut scheduler)[0].job);
         change(&mut sent);
         assert!(!scheduler.on_reply(0, sent));
         assert_eq!(
@@ -153,7 +148,7 @@ fn a_slow_game_outlives_any_number_of_dropped_connections() {
         }
         wait(&mut scheduler, 2, None);
     }
-    assert!(scheduler.on_reply(0, honest_reply(&worker("ann", 1), &job).into()));
+    assert!(scheduler.on_reply(0, honest_reply(&worker("ann", 1), &job)));
     assert_eq!(scheduler.run(0).unwrap().work.progress(), (1, 1));
     assert_eq!(counters(&scheduler), Default::default());
 }
@@ -231,7 +226,7 @@ impl Work for Endless {
 
 #[test]
 fn ten_runs_of_one_owner_get_as_much_time_as_anothers_one() {
-    let mut delivery = Delivery::new(0);
+    let mut delivery = Dispatcher::new(0);
     delivery.add_local_threads(1);
     for id in 0..11 {
         let work = Endless(Duration::from_millis(20 + 15 * id));
@@ -251,7 +246,7 @@ fn ten_runs_of_one_owner_get_as_much_time_as_anothers_one() {
 
 #[test]
 fn runs_share_threads_by_time_and_a_late_one_has_saved_nothing_up() {
-    let mut delivery = Delivery::new(0);
+    let mut delivery = Dispatcher::new(0);
     delivery.add_local_threads(1);
     let mut used = Vec::new();
     for (id, millis) in (0..).zip([10_000, 7, 200]) {
@@ -277,17 +272,17 @@ fn runs_share_threads_by_time_and_a_late_one_has_saved_nothing_up() {
 
 #[test]
 fn a_worker_that_announces_itself_seldom_keeps_its_jobs_until_it_misses_two_announcements() {
-    let mut scheduler = attended(&plan(2, StopRule::AllGames, Some(2)));
-    let mut seldom = announcement(&worker("ann", 1));
+    let mut scheduler = attended(&plan(2, ALL_GAMES, Some(2)));
+    let mut seldom = presence(&worker("ann", 1));
     seldom.period_factor = 5.into();
-    seldom.presence.held = orders(&mut scheduler)
+    seldom.held = orders(&mut scheduler)
         .iter()
         .map(|order| order.job.ticket.batch)
         .collect();
-    scheduler.on_announcement(&seldom);
+    scheduler.on_presence(&seldom);
     let mut resent_after = |seconds| {
         scheduler.on_tick(Duration::from_secs(seconds));
-        scheduler.on_announcement(&announcement(&worker("bob", 1)));
+        scheduler.on_presence(&presence(&worker("bob", 1)));
         (scheduler.workers(), orders(&mut scheduler).len())
     };
     assert_eq!([25, 1, 1].map(&mut resent_after), [(2, 0), (1, 0), (1, 2)]);

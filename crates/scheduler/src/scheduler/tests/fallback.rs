@@ -1,30 +1,33 @@
 //! Which workers get entries, and what the coordinator plays because no worker can.
 
 use super::world::{add_run, honest_reply, worker};
-use super::{counters, orders, plan, process_bot};
+use super::{ALL_GAMES, LIMITS, counters, having, orders, plan, process_bot};
+use crate::delivery::GroupKey;
 use crate::progress::Wait;
-use crate::scheduler::{GroupKey, Order, Scheduler};
-use cake_plan::plan::{Entry, Plan, StopRule};
-use cake_proto::{Announcement, Outcome};
-use cake_runner::bots::entry::Language;
+use crate::scheduler::{Order, Scheduler};
+use cake_plan::plan::Plan;
+use cake_proto::{Language, Outcome, Player, PlayerKind, Presence};
 use cake_runner::runner::reply;
 use cake_store::Ending;
 use std::time::Duration;
 
 /// One cell of the bot "abc", in batches of one game.
 fn with_bot(games: u64) -> Plan {
-    let mut plan = plan(games, StopRule::AllGames, Some(1));
+    let mut plan = plan(games, ALL_GAMES, Some(1));
     plan.players[0] = process_bot();
     plan.pairs.truncate(1);
     plan
 }
 
 fn with_entry(games: u64) -> Plan {
-    let entry = r#"{"id": "mine", "path": "mine.py", "language": "python", "hash": "abc"}"#;
-    Plan {
-        entries: vec![serde_json::from_str::<Entry>(entry).unwrap()],
-        ..with_bot(games)
-    }
+    let kind = PlayerKind::Bundle {
+        hash: "abc".into(),
+        language: Language::Python,
+        limits: LIMITS,
+    };
+    let mut plan = with_bot(games);
+    plan.players[0] = Player::new("mine", kind);
+    plan
 }
 
 fn coordinator(plan: &Plan) -> Scheduler {
@@ -34,19 +37,12 @@ fn coordinator(plan: &Plan) -> Scheduler {
     scheduler
 }
 
-fn accepting(name: &str, language: &str, suspended: &[&str]) -> Announcement {
-    let group = format!("{language}{suspended:?}");
-    let mut announcement = Announcement::from(worker(name, 1).presence(group, Vec::new()));
-    announcement.follows_run_lists = true;
-    announcement.languages = vec![language.into()];
-    announcement.suspended = suspended.iter().map(|&hash| hash.into()).collect();
-    announcement
-}
-
-/// As a released worker announces itself.
-fn having(name: &str, bots: &[&str]) -> Announcement {
-    let bots: Vec<String> = bots.iter().map(|&hash| hash.into()).collect();
-    worker(name, 1).presence(format!("{bots:?}"), bots).into()
+fn accepting(name: &str, language: &str, suspended: &[&str]) -> Presence {
+    let mut presence = having(name, &[]);
+    presence.group = format!("{language}{suspended:?}");
+    presence.offer.languages = vec![language.parse().unwrap()];
+    presence.offer.suspended = suspended.iter().map(|&hash| hash.into()).collect();
+    presence
 }
 
 fn are_played_here(orders: &[Order]) -> Vec<bool> {
@@ -56,10 +52,10 @@ fn are_played_here(orders: &[Order]) -> Vec<bool> {
 fn finish_here(scheduler: &mut Scheduler) {
     while let Some(Order { group, job, .. }) = scheduler.next_order() {
         assert_eq!(group, GroupKey::Local);
-        assert!(scheduler.on_reply(0, honest_reply(&worker("here", 1), &job).into()));
+        assert!(scheduler.on_reply(0, honest_reply(&worker("here", 1), &job)));
     }
     while let Some(job) = scheduler.run_mut(0).unwrap().work.next_audit() {
-        scheduler.on_audit(0, honest_reply(&worker("here", 1), &job).into());
+        scheduler.on_audit(0, honest_reply(&worker("here", 1), &job));
     }
     assert_eq!(scheduler.ending(0), Some(Ending::Complete));
 }
@@ -71,12 +67,12 @@ fn an_entry_waits_for_a_worker_that_accepts_its_language() {
         (scheduler.lack(0), scheduler.workers()),
         (Some(Wait::NoWorker), 0)
     );
-    scheduler.on_announcement(&having("ann", &[]));
-    scheduler.on_announcement(&accepting("bob", "java", &["another"]));
+    scheduler.on_presence(&having("ann", &[]));
+    scheduler.on_presence(&accepting("bob", "java", &["another"]));
     assert!(orders(&mut scheduler).is_empty());
     let lack = Wait::MissingLanguages(vec![Language::Python]);
     assert_eq!(scheduler.lack(0), Some(lack));
-    scheduler.on_announcement(&accepting("cy", "python", &[]));
+    scheduler.on_presence(&accepting("cy", "python", &[]));
     assert_eq!(are_played_here(&orders(&mut scheduler)), [false]);
     assert_eq!(scheduler.lack(0), None);
 }
@@ -84,32 +80,32 @@ fn an_entry_waits_for_a_worker_that_accepts_its_language() {
 #[test]
 fn a_bot_is_played_here_once_every_worker_has_suspended_it() {
     let mut scheduler = coordinator(&with_entry(3));
-    scheduler.on_announcement(&accepting("ann", "python", &["abc"]));
-    scheduler.on_announcement(&accepting("bob", "python", &[]));
+    scheduler.on_presence(&accepting("ann", "python", &["abc"]));
+    scheduler.on_presence(&accepting("bob", "python", &[]));
     assert_eq!(are_played_here(&orders(&mut scheduler)), [false; 3]);
-    scheduler.on_announcement(&accepting("bob", "python", &["abc"]));
+    scheduler.on_presence(&accepting("bob", "python", &["abc"]));
     assert_eq!(scheduler.lack(0), None);
     finish_here(&mut scheduler);
     assert_eq!(counters(&scheduler).resent, 0);
 }
 
 #[test]
-fn a_released_worker_suspends_a_bot_by_no_longer_announcing_it() {
+fn a_bot_of_a_bots_file_is_played_here_once_its_worker_has_suspended_it() {
     let mut scheduler = coordinator(&with_bot(3));
-    scheduler.on_announcement(&having("ann", &["abc"]));
+    scheduler.on_presence(&having("ann", &["abc"]));
     assert_eq!(are_played_here(&orders(&mut scheduler)), [false; 3]);
-    scheduler.on_announcement(&having("ann", &[]));
+    scheduler.on_presence(&accepting("ann", "c", &["abc"]));
     finish_here(&mut scheduler);
 }
 
 #[test]
 fn a_batch_that_is_played_here_is_not_lost_with_the_broker() {
     let mut scheduler = coordinator(&with_entry(1));
-    scheduler.on_announcement(&accepting("ann", "python", &["abc"]));
+    scheduler.on_presence(&accepting("ann", "python", &["abc"]));
     assert_eq!(are_played_here(&orders(&mut scheduler)), [true]);
     scheduler.on_disconnect();
     for _ in 0..60 {
-        scheduler.on_announcement(&accepting("ann", "python", &[]));
+        scheduler.on_presence(&accepting("ann", "python", &[]));
         scheduler.on_tick(Duration::from_secs(1));
         assert!(orders(&mut scheduler).is_empty());
     }
@@ -119,20 +115,20 @@ fn a_batch_that_is_played_here_is_not_lost_with_the_broker() {
 fn a_bot_that_kills_its_workers_is_played_here() {
     let mut scheduler = coordinator(&with_entry(1));
     for name in ["a", "b", "c", "d", "e"] {
-        scheduler.on_announcement(&accepting(name, "python", &[]));
+        scheduler.on_presence(&accepting(name, "python", &[]));
         let job = scheduler.next_order().unwrap().job;
         let last_word = if job.alone {
             Outcome::Started
         } else {
             Outcome::Orphaned
         };
-        scheduler.on_reply(0, reply(&worker(name, 1), &job, last_word).into());
+        scheduler.on_reply(0, reply(&worker(name, 1), &job, last_word));
         (0..10).for_each(|_| scheduler.on_tick(Duration::from_secs(1)));
     }
     assert_eq!(
         (counters(&scheduler).failures, scheduler.ending(0)),
         (3, None)
     );
-    scheduler.on_announcement(&accepting("f", "python", &[]));
+    scheduler.on_presence(&accepting("f", "python", &[]));
     finish_here(&mut scheduler);
 }

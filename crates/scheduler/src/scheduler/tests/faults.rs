@@ -1,8 +1,8 @@
 //! Several runs at once, under seeded schedules of faults.
 
-use super::plan;
 use super::world::{Faults, World};
-use cake_plan::plan::{Duel, EloModel, Plan, StopRule};
+use super::{ALL_GAMES, plan};
+use cake_plan::plan::{Duel, EloModel, Plan, PlanKind, StopRule};
 use cake_store::Ending;
 
 fn plans(batch_games: Option<u64>) -> [Plan; 3] {
@@ -14,11 +14,16 @@ fn plans(batch_games: Option<u64>) -> [Plan; 3] {
         model: EloModel::Logistic,
     };
     let runs = [
-        (60, StopRule::AllGames),
-        (300, StopRule::Precision(10.0)),
-        (300, StopRule::Duel(duel)),
+        (60, ALL_GAMES),
+        (
+            300,
+            PlanKind::Grid {
+                precision: Some(10.0),
+            },
+        ),
+        (300, PlanKind::Duel(duel)),
     ];
-    runs.map(|(games, stop)| plan(games, stop, batch_games))
+    runs.map(|(games, kind)| plan(games, kind, batch_games))
 }
 
 #[test]
@@ -27,7 +32,7 @@ fn every_schedule_of_faults_counts_the_games_of_clean_runs() {
         let mut alone = World::new(std::slice::from_ref(&plan), Faults::default(), 0);
         alone.run();
         let tallies = alone.runs[0].tallies();
-        let plays_all = plan.stop == StopRule::AllGames;
+        let plays_all = plan.stop() == StopRule::AllGames;
         assert!(
             tallies
                 .iter()

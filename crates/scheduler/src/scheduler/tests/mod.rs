@@ -1,3 +1,5 @@
+//! The scheduler under simulated workers and faults.
+
 mod audits;
 mod delivery;
 mod fallback;
@@ -7,18 +9,26 @@ mod world;
 
 use super::{Order, Scheduler};
 use cake_game::{Engine, Shape};
-use cake_plan::plan::{CakeSource, Plan, Setting, StopRule};
-use cake_proto::{BotLimits, Player};
+use cake_plan::plan::{CakeSource, Plan, PlanKind, Setting};
+use cake_proto::{BotLimits, Player, PlayerKind, Presence};
 use cake_store::record::Counters;
-use world::{add_run, announcement, worker};
+pub use world::add_run;
+use world::{presence, worker};
 
-fn plan(games: u64, stop: StopRule, batch_games: Option<u64>) -> Plan {
+const ALL_GAMES: PlanKind = PlanKind::Grid { precision: None };
+const LIMITS: BotLimits = BotLimits {
+    move_cpu_millis: 1,
+    move_wall_millis: 1,
+    move_fuel: 1,
+    startup_millis: 1,
+    memory_bytes: 1,
+};
+
+fn plan(games: u64, kind: PlanKind, batch_games: Option<u64>) -> Plan {
     Plan {
         seed: 1,
         games,
-        players: ["greedy", "dp"]
-            .map(|name| Player::Builtin(name.into()))
-            .into(),
+        players: ["greedy", "dp"].map(Player::builtin).into(),
         pairs: vec![[0, 1], [1, 0]],
         settings: vec![Setting {
             shape: Shape::Ring,
@@ -28,7 +38,7 @@ fn plan(games: u64, stop: StopRule, batch_games: Option<u64>) -> Plan {
             },
         }],
         regret: false,
-        stop,
+        kind,
         engine: Engine::Auto,
         batch_games,
         cost_games: Some(0),
@@ -38,20 +48,22 @@ fn plan(games: u64, stop: StopRule, batch_games: Option<u64>) -> Plan {
     }
 }
 
-fn process_bot() -> Player {
-    let limits = BotLimits {
-        move_cpu_millis: 1,
-        move_wall_millis: 1,
-        move_fuel: 1,
-        startup_millis: 1,
-        memory_bytes: 1,
-    };
-    Player::Process {
-        name: "mine".into(),
+/// A bot of a bots file, with the hash "abc".
+pub fn process_bot() -> Player {
+    let kind = PlayerKind::Command {
         hash: "abc".into(),
         deterministic: true,
-        limits,
-    }
+        limits: LIMITS,
+    };
+    Player::new("mine", kind)
+}
+
+/// A worker of one thread, whose bots file has the bots with these hashes.
+pub fn having(name: &str, bots: &[&str]) -> Presence {
+    let mut presence = presence(&worker(name, 1));
+    presence.group = format!("{bots:?}");
+    presence.offer.bots = bots.iter().map(|&hash| hash.into()).collect();
+    presence
 }
 
 fn orders(scheduler: &mut Scheduler) -> Vec<Order> {
@@ -62,7 +74,7 @@ fn orders(scheduler: &mut Scheduler) -> Vec<Order> {
 fn attended(plan: &Plan) -> Scheduler {
     let mut scheduler = Scheduler::new(0);
     add_run(&mut scheduler, 0, plan);
-    scheduler.on_announcement(&announcement(&worker("ann", 1)));
+    scheduler.on_presence(&presence(&worker("ann", 1)));
     scheduler
 }
 

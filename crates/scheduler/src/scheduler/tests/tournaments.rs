@@ -1,9 +1,9 @@
 //! The order and the sizes of a large round robin's batches.
 
-use super::{plan, process_bot};
-use crate::scheduler::Games;
-use crate::scheduler::work::{Abilities, Work};
-use cake_plan::plan::{Jobs, Plan, StopRule};
+use super::{ALL_GAMES, plan, process_bot};
+use crate::games::Games;
+use crate::work::{Abilities, Work};
+use cake_plan::plan::{Jobs, Plan};
 use cake_proto::{Played, ResourceSample, Side};
 
 fn round_robin(bots: usize, games: u64) -> Plan {
@@ -12,7 +12,7 @@ fn round_robin(bots: usize, games: u64) -> Plan {
         pairs: (0..bots * bots)
             .map(|cell| [cell / bots, cell % bots])
             .collect(),
-        ..plan(games, StopRule::AllGames, None)
+        ..plan(games, ALL_GAMES, None)
     }
 }
 
@@ -33,9 +33,8 @@ fn batches(plan: &Plan) -> Vec<[usize; 2]> {
             &ticket,
             Played {
                 sides: vec![side],
-                pentanomial: [0; 5],
+                ..Played::default()
             },
-            Vec::new(),
             sample,
         );
         Some(plan.pairs[batch.cell])

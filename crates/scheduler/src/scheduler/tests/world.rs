@@ -1,13 +1,15 @@
 //! A broker, workers and a store in miniature, with faults drawn from a seed.
 
-use crate::scheduler::{Games, GroupKey, Order, QueueKind, RunId, Scheduler};
+use crate::delivery::{QueueKind, RunId};
+use crate::games::Games;
+use crate::scheduler::{Order, Scheduler};
 use cake_plan::plan::{Jobs, Plan};
 use cake_plan::stats::paired::Paired;
-use cake_proto::{Announcement, Job, Outcome, Played, Reply, Side, Tally};
+use cake_proto::{Job, Outcome, Played, Presence, Reply, Side, Tally};
 use cake_runner::identity::Identity;
 use cake_runner::runner::reply;
 use cake_store::record::Counters;
-use cake_store::{Ending, Entry, RecordedBatch};
+use cake_store::{Change, Ending, RecordedBatch};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use std::collections::{BTreeMap, VecDeque};
@@ -37,14 +39,13 @@ pub struct World {
     steps: u64,
     faults: Faults,
     rng: SmallRng,
-    /// By the run whose own it is; each job with its run, and whether it was delivered before.
-    queues: BTreeMap<Queue, VecDeque<(RunId, Job, bool)>>,
+    /// Each job comes with whether it was delivered before.
+    queues: BTreeMap<Queue, VecDeque<(Job, bool)>>,
     workers: Vec<Worker>,
     replies: Vec<(RunId, Reply)>,
 }
 
-/// `None` is the shared one.
-type Queue = Option<(RunId, QueueKind)>;
+type Queue = (RunId, QueueKind);
 
 pub struct SimulatedRun {
     plan: Plan,
@@ -57,8 +58,7 @@ pub struct SimulatedRun {
 
 struct Worker {
     identity: Identity,
-    follows_run_lists: bool,
-    held: VecDeque<(Queue, RunId, Job)>,
+    held: VecDeque<(Queue, Job)>,
 }
 
 pub fn worker(id: impl ToString, threads: usize) -> Identity {
@@ -69,8 +69,13 @@ pub fn worker(id: impl ToString, threads: usize) -> Identity {
     }
 }
 
-pub fn announcement(identity: &Identity) -> Announcement {
-    identity.presence("jobs".into(), Vec::new()).into()
+pub fn presence(identity: &Identity) -> Presence {
+    Presence {
+        worker: identity.id.clone(),
+        threads: identity.threads as u32,
+        group: "group".into(),
+        ..Presence::default()
+    }
 }
 
 pub fn add_run(scheduler: &mut Scheduler, id: RunId, plan: &Plan) {
@@ -87,7 +92,7 @@ pub fn play(job: &Job, games: Range<u64>) -> Played {
         ]
     };
     let mut played = Played::default();
-    for cell in (u64::from(job.ticket.cell)..).take(1 + usize::from(job.mirrored)) {
+    for cell in (u64::from(job.ticket.cell)..).take(1 + usize::from(job.is_mirrored())) {
         let mut tally = Tally::default();
         games
             .clone()
@@ -97,7 +102,7 @@ pub fn play(job: &Job, games: Range<u64>) -> Played {
             ..Side::default()
         });
     }
-    for game in games.filter(|_| job.mirrored) {
+    for game in games.filter(|_| job.is_mirrored()) {
         let [forward, back] = [0, 1]
             .map(|cell| totals(cell, game))
             .map(|[first, second]| (first - second).signum());
@@ -125,7 +130,6 @@ impl World {
         };
         let new_worker = |number| Worker {
             identity: worker(number, 1),
-            follows_run_lists: (seed / 4) >> number & 1 == 0,
             held: VecDeque::new(),
         };
         let mut world = World {
@@ -192,10 +196,10 @@ impl World {
 
     fn fetch_and_announce(&mut self, index: usize) {
         let worker = &mut self.workers[index];
-        let mut announcement = announcement(&worker.identity);
-        announcement.follows_run_lists = worker.follows_run_lists;
-        announcement.has_room_for = (0..self.runs.len() as u64).collect();
+        let mut presence = presence(&worker.identity);
+        presence.has_room_for = (0..self.runs.len() as u64).collect();
         for (&name, queue) in &mut self.queues {
+            let (run, _) = name;
             let is_full = |worker: &Worker| {
                 worker
                     .held
@@ -204,12 +208,11 @@ impl World {
                     .count()
                     >= PREFETCH
             };
-            while (name.is_none() || worker.follows_run_lists)
-                && !is_full(worker)
-                && let Some((run, job, is_redelivered)) = queue.pop_front()
+            while !is_full(worker)
+                && let Some((job, is_redelivered)) = queue.pop_front()
             {
                 if !is_redelivered {
-                    worker.held.push_back((name, run, job));
+                    worker.held.push_back((name, job));
                 } else if worker
                     .held
                     .iter()
@@ -219,22 +222,22 @@ impl World {
                         .push((run, reply(&worker.identity, &job, Outcome::Orphaned)));
                 }
             }
-            announcement
+            presence
                 .has_room_for
-                .retain(|&run| !is_full(worker) || name.is_none_or(|(full, _)| full != run));
+                .retain(|&other| other != run || !is_full(worker));
         }
-        announcement.presence.held = worker
+        presence.held = worker
             .held
             .iter()
             .map(|(.., job)| job.ticket.batch)
             .collect();
-        self.scheduler.on_announcement(&announcement);
+        self.scheduler.on_presence(&presence);
     }
 
     fn work(&mut self, index: usize) {
         self.fetch_and_announce(index);
         let identity = self.workers[index].identity.clone();
-        let Some((_, run, job)) = self.workers[index].held.front().cloned() else {
+        let Some(((run, _), job)) = self.workers[index].held.front().cloned() else {
             return;
         };
         let Range { start, end } = job.ticket.games;
@@ -251,11 +254,8 @@ impl World {
         let dies = is_poison || (!job.alone && self.rng.random_bool(self.faults.crash));
         if dies || self.rng.random_bool(self.faults.dropout) {
             let victim = &mut self.workers[index];
-            for (name, run, job) in victim.held.iter().cloned() {
-                self.queues
-                    .entry(name)
-                    .or_default()
-                    .push_front((run, job, true));
+            for (name, job) in victim.held.iter().cloned() {
+                self.queues.entry(name).or_default().push_front((job, true));
             }
             victim.held.truncate(usize::from(!dies));
             if dies {
@@ -285,25 +285,16 @@ impl World {
             if self.rng.random_bool(self.faults.delay) {
                 self.replies.push((run, reply));
             } else {
-                self.scheduler.on_reply(run, reply.into());
+                self.scheduler.on_reply(run, reply);
             }
         }
         self.scheduler.on_tick(STEP);
-        while let Some(Order {
-            run,
-            group,
-            kind,
-            job,
-        }) = self.scheduler.next_order()
-        {
-            let (name, copies) = (
-                matches!(group, GroupKey::RunQueues(_)).then_some((run, kind)),
-                self.copies(),
-            );
+        while let Some(Order { run, kind, job, .. }) = self.scheduler.next_order() {
+            let copies = self.copies();
             self.queues
-                .entry(name)
+                .entry((run, kind))
                 .or_default()
-                .extend(vec![(run, job, false); copies]);
+                .extend(vec![(job, false); copies]);
         }
         for (id, run) in (0..)
             .zip(&mut self.runs)
@@ -311,14 +302,14 @@ impl World {
         {
             while let Some(job) = self.scheduler.run_mut(id).unwrap().work.next_audit() {
                 self.scheduler
-                    .on_audit(id, honest_reply(&worker("auditor", 1), &job).into());
+                    .on_audit(id, honest_reply(&worker("auditor", 1), &job));
             }
             let scheduled = self.scheduler.run_mut(id).unwrap();
             scheduled
                 .work
-                .entries()
+                .changes()
                 .drain(..)
-                .for_each(|entry| run.enter(entry));
+                .for_each(|change| run.apply(change));
             (run.counters, run.progress) = (scheduled.counters, scheduled.work.progress());
             run.ending = self.scheduler.ending(id);
             if run.ending.is_some() {
@@ -329,15 +320,15 @@ impl World {
 }
 
 impl SimulatedRun {
-    fn enter(&mut self, entry: Entry) {
-        match entry {
-            Entry::Batch {
+    fn apply(&mut self, change: Change) {
+        match change {
+            Change::Batch {
                 cell,
                 start,
                 played,
                 ..
             } => assert!(self.store.insert((cell, start), played).is_none()),
-            Entry::Stopped { cells, games } => self
+            Change::Stopped { cells, games } => self
                 .store
                 .retain(|(cell, start), _| !cells.contains(cell) || *start < games),
             _ => {}

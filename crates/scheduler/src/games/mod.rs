@@ -12,18 +12,18 @@ mod results;
 
 pub use results::Taken;
 
-use crate::scheduler::work::Abilities;
+use crate::work::Abilities;
 use audit::Audits;
 use cake_plan::plan::{Cell, Jobs, Plan};
 use cake_plan::tuner::Tuner;
-use cake_store::{Ending, Entry, RecordedBatch};
+use cake_store::{Change, Ending, RecordedBatch};
 use coverage::Coverage;
 use cutting::OpenCells;
 use pace::{Pace, Paces};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Consecutive games of one cell. In a mirrored plan, of the next cell too.
+/// Consecutive games of one cell. In a mirrored plan, the batch plays the next cell too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Batch {
     pub cell: usize,
@@ -40,19 +40,20 @@ pub struct Games {
     /// Whether the last result took less than a round trip to the broker.
     was_quick: bool,
     unfinished_cells: usize,
-    /// Games recorded, and games that the cells end at, both without the mirror.
+    /// The games that are recorded, without their mirrors.
     done: u64,
+    /// The games at which the cells end, without their mirrors.
     planned: u64,
     audits: Audits,
-    entries: Vec<Entry>,
+    changes: Vec<Change>,
     failure: Option<Ending>,
 }
 
 impl Games {
-    /// `is_auditing` if results come from other processes.
+    /// Results are audited if `is_auditing`, which is for those that come from other processes.
     pub fn new(mut jobs: Jobs, is_auditing: bool) -> Self {
         let tuner = (jobs.plan().tuning()).map(|tuning| Tuner::new(tuning, jobs.plan().seed));
-        jobs.add_candidates(tuner.iter().flat_map(Tuner::current_names));
+        jobs.add_candidates(tuner.iter().flat_map(Tuner::current_values));
         let plan = jobs.plan();
         let sides = sides_of(plan);
         let own_games = |cell: Cell| cell.games * u64::from(cell.index.is_multiple_of(sides));
@@ -69,7 +70,7 @@ impl Games {
             tuner,
             jobs,
             audits: Audits::new(is_auditing),
-            entries: Vec::new(),
+            changes: Vec::new(),
             failure: None,
         }
     }
@@ -83,9 +84,9 @@ impl Games {
         }
     }
 
-    /// What is yet to be stored.
-    pub fn entries(&mut self) -> &mut Vec<Entry> {
-        &mut self.entries
+    /// The changes that are yet to be stored.
+    pub fn changes(&mut self) -> &mut Vec<Change> {
+        &mut self.changes
     }
 
     pub fn ending(&self) -> Option<Ending> {
@@ -118,9 +119,10 @@ impl Games {
     fn count(&mut self, batch: &RecordedBatch) {
         let sides = self.sides();
         let cell = &mut self.cells[batch.cell];
-        let (done_before, end_before) = (coverage::count(&cell.recorded), cell.end);
-        if cell.record(batch, &self.jobs.plan().stop) {
-            self.entries.push(Entry::Stopped {
+        let done_before = coverage::count(&cell.recorded);
+        let end_before = cell.end;
+        if cell.record(batch, &self.jobs.plan().stop()) {
+            self.changes.push(Change::Stopped {
                 cells: batch.cell..batch.cell + sides,
                 games: cell.end,
             });
@@ -131,7 +133,7 @@ impl Games {
         if let Some(tuner) = &mut self.tuner
             && tuner.record(batch.cell, &batch.paired)
         {
-            self.jobs.add_candidates(tuner.current_names());
+            self.jobs.add_candidates(tuner.current_values());
             self.open.clear();
         }
     }

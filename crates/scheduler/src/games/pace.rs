@@ -5,22 +5,24 @@ use cake_runner::pool::LONGEST_BATCH;
 use std::collections::HashMap;
 use std::time::Duration;
 
-/// Long enough to dwarf a message's cost, short enough for runs to share threads and to stop at once.
+/// The usual batch is long enough to dwarf a message's cost, and short enough for runs to share
+/// threads and to stop at once.
 const BATCH_NANOS: f64 = 200e6;
 /// A broker carries a few thousand batches a second, so a large cluster gets longer ones.
 const BATCHES_A_SECOND: f64 = 250.0;
-/// Leaves room under the time at which a worker cuts a batch short.
+/// The longest batch leaves room under the time at which a worker cuts a batch short.
 const LONG_BATCH_NANOS: f64 = 0.75 * LONGEST_BATCH.as_nanos() as f64;
-/// While the cost is only a guess, and at the end of a run, so that workers finish together.
+/// Batches are short while their cost is only a guess, and at the end of a run, so that workers
+/// finish together.
 const SHORT_BATCH_NANOS: f64 = 20e6;
 /// Even the short batches at the end of a run must not come faster than this.
 const MOST_BATCHES_A_SECOND: f64 = 650.0;
-/// Keeps a guess that is far too low from filling the queue.
+/// This minimum keeps a guess that is far too low from filling the queue.
 const LEAST_GUESS_NANOS: f64 = 3e6;
 /// Whole vectors of games waste no lanes.
 const LANES: u64 = 64;
 
-/// Of all cells of a run.
+/// The paces of all cells of a run.
 pub struct Paces {
     cells: Vec<Pace>,
     /// By setting and player: a game's time in its quickest cell with a bot.
@@ -118,7 +120,7 @@ impl Pace {
         } else {
             LEAST_GUESS_NANOS
         };
-        // Capped, so that a sum of them cannot overflow.
+        // The time is capped, so that a sum of them cannot overflow.
         Duration::from_nanos((self.game_nanos * games as f64).clamp(least, 1e15) as u64)
     }
 }

@@ -1,9 +1,9 @@
 //! Choosing the next job, and where it goes.
 
-use super::{Attempt, Delivery, Flight, GroupKey, History, QueueKind, Run, RunId};
-use crate::scheduler::work::{Abilities, Work};
+use super::{Attempt, Dispatcher, Flight, GroupKey, History, QueueKind, RunId, ScheduledRun};
+use crate::work::{Abilities, Work};
 
-/// A job for each thread.
+/// A group's load is this when it has a job for each thread.
 const FULL_LOAD: usize = 1024;
 
 /// A job to send.
@@ -14,17 +14,17 @@ pub struct Order<J> {
     pub job: J,
 }
 
-impl<W: Work> Delivery<W> {
+impl<W: Work> Dispatcher<W> {
     pub fn add_local_threads(&mut self, threads: usize) {
         self.workers.add_local(threads);
     }
 
-    /// Threads for the bots that workers have, and cannot play.
+    /// Adds threads for the bots that workers have, but cannot play.
     pub fn add_fallback_threads(&mut self, threads: usize) {
         self.workers.add_fallback(threads);
     }
 
-    /// Ask until there is none. Runs that share a window take it by start-time fair queueing: the
+    /// Call it until it gives no more orders. Runs that share a window take it by start-time fair queueing: the
     /// one that has used the least time goes first. Time counts once for each run of the same owner,
     /// so owners get equal shares.
     pub fn next_order(&mut self) -> Option<Order<W::Job>> {
@@ -58,7 +58,8 @@ impl<W: Work> Delivery<W> {
                     history: History::default(),
                 })
             })?;
-            if matches!(abilities, Abilities::Fallback(_)) && !std::mem::replace(&mut run.has_fallen_back, true) {
+            if matches!(abilities, Abilities::Fallback(_)) && !run.has_fallen_back {
+                run.has_fallen_back = true;
                 let batch = run.work.describe(&attempt.batch);
                 run.span.in_scope(|| {
                     tracing::warn!("no worker can run a bot of {batch}; such batches are played here, on the coordinator's own threads")
@@ -75,12 +76,10 @@ impl<W: Work> Delivery<W> {
         group: GroupKey,
     ) -> Option<Order<W::Job>> {
         let owner = self.runs.get(&id)?.owner;
-        let is_sibling = |run: &&Run<W>| run.owner == owner && run.is_active();
+        let is_sibling = |run: &&ScheduledRun<W>| run.owner == owner && run.is_active();
         let weight = self.runs.values().filter(is_sibling).count() as u32;
-        let (run, window) = (
-            self.runs.get_mut(&id)?,
-            self.workers.window_mut(&group, id)?,
-        );
+        let run = self.runs.get_mut(&id)?;
+        let window = self.workers.window_mut(&group, id)?;
         let alone = attempt.history.is_suspect();
         let (job, cost) = run.work.job(&attempt.batch, self.next_job, alone);
         window.jobs += 1;
@@ -89,7 +88,7 @@ impl<W: Work> Delivery<W> {
         self.level = self.level.max(run.used);
         run.used = self.level.saturating_add(cost.time.saturating_mul(weight));
         let kind = match group {
-            GroupKey::RunQueues(_) if cost.is_quick && !alone => QueueKind::Quick,
+            GroupKey::Workers(_) if cost.is_quick && !alone => QueueKind::Quick,
             _ => QueueKind::Ordinary,
         };
         let flight = Flight {
@@ -114,7 +113,7 @@ impl<W: Work> Delivery<W> {
     }
 }
 
-impl<W: Work> Run<W> {
+impl<W: Work> ScheduledRun<W> {
     fn is_active(&self) -> bool {
         !self.is_paused && self.failure.is_none()
     }

@@ -1,8 +1,8 @@
 //! The workers that are there, in groups that can do the same, and how much each group has been sent.
 
 use super::RunId;
-use crate::scheduler::work::{Abilities, Offer};
-use cake_proto::{Announcement, PRESENCE_PERIOD, PeriodFactor};
+use crate::work::Abilities;
+use cake_proto::{Offer, PRESENCE_PERIOD, PeriodFactor, Presence};
 use cake_runner::identity::VERSION;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -21,13 +21,11 @@ const MOST_AHEAD: usize = 2048;
 pub enum GroupKey {
     /// The executor's own threads.
     Local,
-    /// Workers that take all runs' jobs from this one queue.
-    SharedQueue(Arc<str>),
-    /// Workers of this group that take each run's jobs from queues of its own.
-    RunQueues(Arc<str>),
+    /// The workers that announce this group's name. Each run has queues of its own for them.
+    Workers(Arc<str>),
 }
 
-/// Only [`GroupKey::RunQueues`] has a second queue, for quick jobs.
+/// A run has two queues for a group of workers, so that quick jobs can be fetched many at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum QueueKind {
     Ordinary,
@@ -38,7 +36,7 @@ pub enum QueueKind {
 pub struct Workers {
     groups: BTreeMap<GroupKey, Group>,
     members: HashMap<String, Member>,
-    /// The largest of the members'.
+    /// The largest factor of any member.
     period_factor: PeriodFactor,
 }
 
@@ -56,22 +54,22 @@ struct Member {
 #[derive(Clone, Debug, serde::Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct WorkerState {
-    /// `None` for the executor's own threads.
+    /// The executor's own threads have no id.
     pub id: Option<String>,
     pub version: String,
     pub threads: usize,
     pub busy_threads: usize,
-    /// Those that it announced.
+    /// The engines that it has announced.
     pub engines: Vec<String>,
-    /// Of the entries that it has announced that it plays.
+    /// The languages of the entries that it plays.
     pub languages: Vec<String>,
 }
 
 pub struct Group {
-    /// For [`Abilities::Fallback`], without the offers, which are those of the other groups.
+    /// An [`Abilities::Fallback`] is kept without its offers, which are those of the other groups.
     abilities: Abilities,
     pub threads: usize,
-    /// One for each run that has queues of its own; otherwise one for all, under `None`.
+    /// Workers have a window for each run. The executor's threads have one for all, under `None`.
     windows: BTreeMap<Option<RunId>, Window>,
 }
 
@@ -81,7 +79,7 @@ pub struct Window {
     pub jobs: usize,
     /// Their expected time.
     pub work: Duration,
-    /// By [`QueueKind`]: jobs below this id have left the queue, which is first in, first out.
+    /// For each [`QueueKind`], the jobs below this id have left the queue, as it keeps their order.
     pub delivered: [u64; 2],
     /// When a worker last had room for a job, which means that the queues were empty.
     pub empty_at: Duration,
@@ -89,7 +87,7 @@ pub struct Window {
 
 impl GroupKey {
     fn window_of(&self, run: RunId) -> Option<RunId> {
-        matches!(self, GroupKey::RunQueues(_)).then_some(run)
+        matches!(self, GroupKey::Workers(_)).then_some(run)
     }
 }
 
@@ -104,18 +102,21 @@ impl Workers {
         self.members.len()
     }
 
-    /// By id.
+    /// The states are sorted by id.
     pub fn states(&self) -> Vec<WorkerState> {
         let state = |(id, member): (&String, &Member)| {
             let offer = (self.group(&member.group)).and_then(|group| group.abilities.offer());
             let held = offer.map_or_else(|| self.window(&member.group, 0).jobs, |_| member.held);
+            let languages = offer.into_iter().flat_map(|offer| &offer.languages);
             WorkerState {
                 id: offer.map(|_| id.clone()),
                 version: member.version.clone(),
                 threads: member.threads,
                 busy_threads: held.min(member.threads),
                 engines: offer.map_or_else(Vec::new, |offer| offer.engines.clone()),
-                languages: offer.map_or_else(Vec::new, |offer| offer.languages.clone()),
+                languages: languages
+                    .map(|language| language.name().to_owned())
+                    .collect(),
             }
         };
         let mut states: Vec<_> = self.members.iter().map(state).collect();
@@ -132,7 +133,7 @@ impl Workers {
         self.members.contains_key(worker)
     }
 
-    /// Without those of the fallback.
+    /// The threads of the fallback are not counted.
     pub fn threads(&self) -> usize {
         let regular = self.groups.values().filter(|group| !group.is_fallback());
         regular.map(|group| group.threads).sum()
@@ -142,8 +143,8 @@ impl Workers {
         self.group(&GroupKey::Local).is_some_and(Group::is_fallback)
     }
 
-    /// For a run that keeps the `withheld` programs from workers. `None` for a fallback that has
-    /// nothing to do.
+    /// What the group can do for a run that keeps the `withheld` programs from workers. This is
+    /// `None` for a fallback that has nothing to do.
     pub fn abilities(
         &self,
         key: &GroupKey,
@@ -208,10 +209,8 @@ impl Workers {
     /// Behind a broker, each thread has a job to play and one to follow. A local thread is given its
     /// next job as it ends the last, so that the choice among runs is made as late as can be.
     pub fn has_room(&self, key: &GroupKey, run: RunId) -> bool {
-        let (threads, window) = (
-            self.group(key).map_or(0, |group| group.threads),
-            self.window(key, run),
-        );
+        let threads = self.group(key).map_or(0, |group| group.threads);
+        let window = self.window(key, run);
         if *key == GroupKey::Local {
             return window.jobs < threads;
         }
@@ -232,7 +231,7 @@ impl Workers {
         self.join(String::new(), member, || Abilities::All);
     }
 
-    /// They count as no worker.
+    /// The fallback's threads count as no worker.
     pub fn add_fallback(&mut self, threads: usize) {
         let group = Group {
             abilities: Abilities::Fallback(Vec::new()),
@@ -243,8 +242,7 @@ impl Workers {
     }
 
     /// Returns the group that the worker has left for another, if it was the last one there.
-    pub fn hear(&mut self, announcement: &Announcement, now: Duration) -> Option<GroupKey> {
-        let presence = &announcement.presence;
+    pub fn hear(&mut self, presence: &Presence, now: Duration) -> Option<GroupKey> {
         let former = self.members.remove(&presence.worker).map(|member| {
             leave(&mut self.groups, &member);
             member.group
@@ -252,53 +250,18 @@ impl Workers {
         if presence.leaving {
             return None;
         }
-        let threads = presence.threads.clamp(1, 1024) as usize;
-        let (key, empty): (_, Vec<Option<RunId>>) = if announcement.follows_run_lists {
-            let runs = announcement.has_room_for.iter().copied().map(Some);
-            (
-                GroupKey::RunQueues(presence.queue.as_str().into()),
-                runs.collect(),
-            )
-        } else {
-            let is_idle = presence.held.len() < threads;
-            (
-                GroupKey::SharedQueue(presence.queue.as_str().into()),
-                is_idle.then_some(None).into_iter().collect(),
-            )
-        };
-        let abilities = || {
-            Abilities::Only(Offer {
-                engines: presence.engines.clone(),
-                bots: presence.bots.iter().cloned().collect(),
-                languages: announcement.languages.clone(),
-                suspended: announcement.suspended.iter().cloned().collect(),
-                plays_searches: announcement.plays_searches,
-            })
-        };
-        let former = former.filter(|former| *former != key);
-        // A released worker does not say what it has suspended, but only stops announcing it.
-        let dropped: Vec<String> = former
-            .iter()
-            .filter(|_| !announcement.follows_run_lists)
-            .filter_map(|former| self.group(former)?.abilities.offer())
-            .flat_map(|offer| offer.bots.union(&offer.suspended))
-            .filter(|hash| !presence.bots.contains(hash))
-            .cloned()
-            .collect();
         let member = Member {
-            group: key,
-            threads,
+            group: GroupKey::Workers(presence.group.as_str().into()),
+            threads: presence.threads.clamp(1, 1024) as usize,
             heard: now,
-            period_factor: announcement.period_factor,
+            period_factor: presence.period_factor,
             version: presence.version.clone(),
             held: presence.held.len(),
         };
+        let abilities = || Abilities::Only(presence.offer.clone());
         let group = self.join(presence.worker.clone(), member, abilities);
-        if let Abilities::Only(offer) = &mut group.abilities {
-            offer.suspended.extend(dropped);
-        }
-        for run in empty {
-            if let Some(window) = group.windows.get_mut(&run) {
+        for &run in &presence.has_room_for {
+            if let Some(window) = group.windows.get_mut(&Some(run)) {
                 window.empty_at = now;
             }
         }
@@ -311,7 +274,8 @@ impl Workers {
         member: Member,
         abilities: impl FnOnce() -> Abilities,
     ) -> &mut Group {
-        let (key, threads) = (member.group.clone(), member.threads);
+        let key = member.group.clone();
+        let threads = member.threads;
         self.period_factor = self.period_factor.max(member.period_factor);
         self.members.insert(worker, member);
         let new = || Group {
@@ -325,9 +289,12 @@ impl Workers {
     }
 
     pub fn forget_silent(&mut self, now: Duration) {
-        self.forget(|member| {
+        let silent = self.members.extract_if(|_, member| {
             now.saturating_sub(member.heard) > member.period_factor.times(SILENCE)
         });
+        for (_, member) in silent {
+            leave(&mut self.groups, &member);
+        }
         let factors = self.members.values().map(|member| member.period_factor);
         self.period_factor = factors.max().unwrap_or_default();
         self.groups.retain(|_, group| {
@@ -341,19 +308,9 @@ impl Workers {
         self.groups.retain(|_, group| group.is_fallback());
     }
 
-    pub fn forget_group(&mut self, key: &GroupKey) {
-        self.forget(|member| member.group == *key);
-    }
-
     pub fn forget_run(&mut self, run: RunId) {
         for group in self.groups.values_mut() {
             group.windows.remove(&Some(run));
-        }
-    }
-
-    fn forget(&mut self, is_gone: impl Fn(&Member) -> bool) {
-        for (_, member) in self.members.extract_if(|_, member| is_gone(member)) {
-            leave(&mut self.groups, &member);
         }
     }
 }

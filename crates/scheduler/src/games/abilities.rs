@@ -2,10 +2,10 @@
 
 use super::Games;
 use crate::progress::Wait;
-use crate::scheduler::work::{Abilities, Offer};
+use crate::work::Abilities;
 use cake_game::Engine;
 use cake_plan::plan::Plan;
-use cake_proto::Player;
+use cake_proto::{Offer, Player, PlayerKind};
 use std::collections::BTreeSet;
 
 impl Games {
@@ -27,26 +27,24 @@ impl Games {
         if offers.is_empty() {
             return Some(Wait::NoEngine(plan.engine));
         }
-        let (mut bots, mut languages) = (BTreeSet::new(), BTreeSet::new());
+        let mut bots = BTreeSet::new();
+        let mut languages = BTreeSet::new();
         for cell in (0..self.cells.len()).filter(|&cell| !self.cells[cell].is_complete()) {
             if groups.iter().any(|group| can_play(group, plan, cell)) {
                 continue;
             }
-            if plan.needs_new_worker(cell) && !offers.iter().any(|offer| offer.plays_searches) {
-                return Some(Wait::OldWorkers);
-            }
             let players = plan.cell(cell).players;
             let is_absent =
-                |player: &&Player| !offers.iter().any(|offer| has_player(offer, plan, player));
+                |player: &&Player| !offers.iter().any(|offer| has_player(offer, player));
             let absent: Vec<_> = players.into_iter().filter(is_absent).collect();
             if absent.is_empty() {
-                let names = players.map(|player| describe(plan, player));
+                let names = players.map(describe);
                 bots.insert(names.join(" together with "));
             }
             for player in absent {
-                match plan.entry(player) {
-                    Some(entry) => languages.insert(entry.language),
-                    None => bots.insert(describe(plan, player)),
+                match player.language() {
+                    Some(language) => languages.insert(language),
+                    None => bots.insert(describe(player)),
                 };
             }
         }
@@ -60,9 +58,7 @@ impl Games {
 pub fn can_play(abilities: &Abilities, plan: &Plan, cell: usize) -> bool {
     let players = plan.cell(cell).players;
     let has_all = |offer: &Offer| {
-        (offer.plays_searches || !plan.needs_new_worker(cell))
-            && has_engine(offer, plan)
-            && players.iter().all(|player| has_player(offer, plan, player))
+        has_engine(offer, plan) && players.iter().all(|player| has_player(offer, player))
     };
     let is_willing = |offer: &Offer| {
         let mut programs = players.into_iter().filter_map(program_hash);
@@ -78,38 +74,41 @@ pub fn can_play(abilities: &Abilities, plan: &Plan, cell: usize) -> bool {
 /// The hashes of the cell's process bots.
 pub fn programs(plan: &Plan, cell: usize) -> Vec<String> {
     let hashes = plan.cell(cell).players.into_iter().filter_map(program_hash);
-    hashes.cloned().collect()
+    hashes.map(str::to_owned).collect()
 }
 
-fn program_hash(player: &Player) -> Option<&String> {
-    match player {
-        Player::Process { hash, .. } => Some(hash),
-        _ => None,
-    }
+fn program_hash(player: &Player) -> Option<&str> {
+    player.bot_hash().filter(|_| player.is_process())
 }
 
 fn has_engine(offer: &Offer, plan: &Plan) -> bool {
     plan.engine == Engine::Auto || offer.engines.contains(&plan.engine.to_string())
 }
 
-/// Suspended or not.
-fn has_player(offer: &Offer, plan: &Plan, player: &Player) -> bool {
-    let Some(hash) = program_hash(player) else {
-        return true;
-    };
-    let accepts = |language: &str| offer.languages.iter().any(|name| name == language);
-    offer.bots.contains(hash)
-        || offer.suspended.contains(hash)
-        || plan
-            .entry(player)
-            .is_some_and(|entry| accepts(entry.language.name()))
+/// Whether the workers have the player or can fetch it, even if they have suspended it.
+fn has_player(offer: &Offer, player: &Player) -> bool {
+    match &player.kind {
+        PlayerKind::Builtin | PlayerKind::Module { .. } => true,
+        PlayerKind::Bundle { hash, language, .. } => {
+            offer.languages.contains(language) || offer.suspended.contains(hash)
+        }
+        PlayerKind::Command { hash, .. } => {
+            offer.bots.contains(hash) || offer.suspended.contains(hash)
+        }
+        PlayerKind::Function { .. } => false,
+    }
 }
 
-/// With what a worker must have for it: an entry's language, or a bot's version.
-fn describe(plan: &Plan, bot: &Player) -> String {
-    let need: String = match (plan.entry(bot), bot.bot_hash()) {
-        (Some(entry), _) => format!("an entry in {}", entry.language.name()),
-        (None, hash) => hash.unwrap_or_default().chars().take(12).collect(),
+/// Names a bot, and what a worker must have for it: an entry's language, or a bot's version.
+fn describe(bot: &Player) -> String {
+    let need: String = match bot.language() {
+        Some(language) => format!("an entry in {}", language.name()),
+        None => bot
+            .bot_hash()
+            .unwrap_or_default()
+            .chars()
+            .take(12)
+            .collect(),
     };
-    format!("{} ({need})", bot.name())
+    format!("{bot} ({need})")
 }

@@ -2,14 +2,14 @@
 
 use super::abilities::can_play;
 use super::{Batch, Games, coverage};
-use crate::scheduler::work::{Abilities, Cost, Work};
+use crate::work::{Abilities, Cost, Work};
 use cake_plan::plan::Plan;
-use cake_proto::{Job, Player};
+use cake_proto::Job;
 use cake_runner::builtin::is_tiny_batch;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-/// About a round trip to the broker.
+/// A batch is quick if it takes less than this, which is about a round trip to the broker.
 pub const QUICK_BATCH: Duration = Duration::from_millis(2);
 
 /// Pairs are played in blocks of this many players a side, so that a host that cannot keep all bots
@@ -49,7 +49,8 @@ impl Work for Games {
     type Job = Job;
 
     fn cut(&mut self, abilities: &Abilities, threads: usize) -> Option<Batch> {
-        let (plan, threads) = (self.jobs.plan(), threads as u64);
+        let plan = self.jobs.plan();
+        let threads = threads as u64;
         if !self.open.contains_key(abilities) {
             let cells = (0..self.cells.len().min(self.jobs.known_cells()))
                 .filter(|&cell| can_play(abilities, plan, cell))
@@ -82,7 +83,7 @@ impl Work for Games {
         let end = unsent
             .end
             .min(unsent.start.saturating_add(size))
-            .min(plan.stop.next_checkpoint(unsent.start));
+            .min(plan.stop().next_checkpoint(unsent.start));
         let games = self.jobs.fitting(cell, unsent.start..end);
         self.cells[cell].unsent.remove(games.clone());
         Some(Batch { cell, games })
@@ -140,8 +141,7 @@ impl Work for Games {
     }
 
     fn describe(&self, Batch { cell, games }: &Batch) -> String {
-        let players = self.jobs.players(*cell);
-        let [first, second] = players.each_ref().map(Player::name);
+        let [first, second] = self.jobs.players(*cell);
         format!(
             "the batch of games {} to {} of cell {cell} ({first} against {second})",
             games.start,

@@ -3,8 +3,8 @@
 use super::Games;
 use super::cutting::QUICK_BATCH;
 use cake_plan::stats::paired::Paired;
-use cake_proto::{Details, FoundCake, Played, ResourceSample, Side, Ticket};
-use cake_store::{DueAudit, Entry, RecordedBatch};
+use cake_proto::{FoundCake, Played, ResourceSample, Side, Ticket};
+use cake_store::{Change, DueAudit, RecordedBatch};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -25,33 +25,28 @@ pub enum Taken {
 impl Games {
     /// Whether a ticket names games that a batch of this run and plan could hold.
     pub fn could_have_issued(&self, ticket: &Ticket) -> bool {
-        let (cell, games, plan) = (ticket.cell as usize, &ticket.games, self.jobs.plan());
+        let cell = ticket.cell as usize;
+        let games = &ticket.games;
+        let plan = self.jobs.plan();
         self.jobs.issued(ticket)
             && cell < self.cells.len().min(self.jobs.known_cells())
             && cell.is_multiple_of(self.sides())
             && !games.is_empty()
             && games.end <= plan.cell(cell).games
-            && games.end <= plan.stop.next_checkpoint(games.start)
+            && games.end <= plan.stop().next_checkpoint(games.start)
     }
 
     /// A result counts even if its job was given up, so long as its games are still missing.
-    pub fn take(
-        &mut self,
-        ticket: &Ticket,
-        mut played: Played,
-        details: Vec<Details>,
-        sample: ResourceSample,
-    ) -> Taken {
+    pub fn take(&mut self, ticket: &Ticket, mut played: Played, sample: ResourceSample) -> Taken {
         let cell = ticket.cell as usize;
-        let Some(games) = self.games_if_fitting(ticket, &played, &details) else {
+        let Some(games) = self.games_if_fitting(ticket, &played) else {
             return Taken::Refused;
         };
         let for_audit = || DueAudit {
             worker: sample.worker.clone(),
             cell,
             games: games.clone(),
-            tallies: played.sides.iter().map(|side| side.tally.clone()).collect(),
-            details: details.clone(),
+            played: without_records(&played),
         };
         if self.audits.has_asked(cell, games.start) {
             let is_same = self.confirm(for_audit());
@@ -83,7 +78,7 @@ impl Games {
             wins: played.sides[0].tally.wins,
             paired: Paired {
                 pentanomial: played.pentanomial,
-                margins: details.first().map(|side| side.paired).unwrap_or_default(),
+                margins: played.paired,
             },
         };
         // Nothing shows a tuning's single games.
@@ -93,11 +88,10 @@ impl Games {
                 .iter_mut()
                 .for_each(|side| side.records.clear());
         }
-        self.entries.push(Entry::Batch {
+        self.changes.push(Change::Batch {
             cell,
             start: batch.games.start,
             played,
-            details,
             sample,
             audit_due,
         });
@@ -105,46 +99,43 @@ impl Games {
         Taken::Recorded
     }
 
-    fn games_if_fitting(
-        &self,
-        ticket: &Ticket,
-        played: &Played,
-        details: &[Details],
-    ) -> Option<Range<u64>> {
+    /// The games that were played, if the result can be one of the ticket's batch.
+    fn games_if_fitting(&self, ticket: &Ticket, played: &Played) -> Option<Range<u64>> {
         let games = ticket.games.start..ticket.games.start.checked_add(played.games())?;
-        let details_fit = |(details, side): (&Details, &Side)| {
-            details.regret_games <= side.tally.games
-                && details
-                    .worst_regret
-                    .iter()
-                    .flatten()
-                    .all(|worst| games.contains(&worst.game))
-        };
         let fits = !games.is_empty()
             && games.end <= ticket.games.end
             && played.sides.len() == self.sides()
-            && played
-                .sides
-                .iter()
-                .all(|side| side.tally.fits(games.clone()))
-            && [0, self.sides()].contains(&details.len())
-            && details.iter().zip(&played.sides).all(details_fit)
+            && played.sides.iter().all(|side| self.side_fits(side, &games))
             && pentanomial_fits(played)
-            && self.has_what_is_needed(played, details);
+            && self.margins_fit(played);
         fits.then_some(games)
     }
 
-    fn has_what_is_needed(&self, played: &Played, details: &[Details]) -> bool {
-        let (plan, first) = (self.jobs.plan(), details.first());
-        let paired = first.map_or(0, |side| side.paired.cakes);
-        let found = details.iter().flat_map(|side| &side.findings.cakes);
-        let chains = plan.chains();
+    fn side_fits(&self, side: &Side, games: &Range<u64>) -> bool {
+        let chains = self.jobs.plan().chains();
         let is_searched = |found: &FoundCake| {
             found.fraction[1] > 0 && chains.is_some_and(|chains| chains.holds(&found.cake))
         };
-        (paired == played.games() || (paired == 0 && !plan.needs_margins()))
-            && found.into_iter().all(is_searched)
+        let mut worst_games = side.worst_regrets.seats.iter().flatten();
+        side.tally.fits(games.clone())
+            && side.worst_regrets.games <= side.tally.games
+            && worst_games.all(|worst| games.contains(&worst.game))
+            && side.findings.cakes.iter().all(is_searched)
     }
+
+    fn margins_fit(&self, played: &Played) -> bool {
+        let cakes = played.paired.cakes;
+        cakes == played.games() || (cakes == 0 && !self.jobs.plan().needs_margins())
+    }
+}
+
+/// An audit compares counts, and the records of moves may be large.
+fn without_records(played: &Played) -> Played {
+    let mut copy = played.clone();
+    for side in &mut copy.sides {
+        side.records = Vec::new();
+    }
+    copy
 }
 
 /// Whether the five counts give as many cakes and points as the two sides do.

@@ -1,8 +1,8 @@
 //! Noticing jobs that will not come back, and telling a batch that kills workers from a bystander.
 
-use super::{Delivery, Flight, GroupKey};
-use crate::scheduler::work::Work;
-use cake_proto::Announcement;
+use super::{Dispatcher, Flight, GroupKey};
+use crate::work::Work;
+use cake_proto::Presence;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -12,19 +12,19 @@ const IN_TRANSIT: Duration = Duration::from_secs(1);
 /// A batch lost once was probably a bystander.
 const LOSSES_TO_SUSPECT: u32 = 2;
 const FAILURES_TO_GIVE_UP: u32 = 3;
-/// Higher, since a result that does not fit is its worker's fault, and another may do better.
+/// This limit is higher, since a result that does not fit is its worker's fault, and another may do better.
 const REFUSALS_TO_GIVE_UP: u32 = 20;
 
 /// What has gone wrong with a batch.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    /// Its worker vanished, for whatever reason.
+    /// How often its worker vanished, for whatever reason.
     losses: u32,
-    /// A worker reported that it failed.
+    /// How often a worker reported that it failed.
     failures: u32,
     /// Workers that fell silent while playing it alone. One that is heard again did not die.
     deaths: BTreeSet<String>,
-    /// Results for it that did not fit.
+    /// How many results did not fit it.
     refusals: u32,
     /// Its last job was handed back unplayed, so sending it is no repetition of anything.
     pub was_returned: bool,
@@ -36,24 +36,22 @@ impl History {
     }
 }
 
-impl<W: Work> Delivery<W> {
-    /// Longer than any silence, so that a dead worker is written off before its jobs are sent again.
+impl<W: Work> Dispatcher<W> {
+    /// This is longer than any silence, so that a dead worker is written off before its jobs are sent again.
     fn overdue(&self) -> Duration {
         self.workers.longest_silence() + IN_TRANSIT
     }
 
-    pub fn on_announcement(&mut self, announcement: &Announcement) {
-        let deserted = self.workers.hear(announcement, self.now);
-        if let Some(run) = self.presumed_dead.remove(&announcement.presence.worker)
+    pub fn on_presence(&mut self, presence: &Presence) {
+        let deserted = self.workers.hear(presence, self.now);
+        if let Some(run) = self.presumed_dead.remove(&presence.worker)
             && let Some(run) = self.runs.get_mut(&run)
         {
             run.counters.failures -= 1;
         }
-        announcement
-            .presence
-            .held
-            .iter()
-            .for_each(|&job| self.on_seen(job));
+        for &job in &presence.held {
+            self.on_seen(job);
+        }
         // Nobody will fetch what waits there, so it need not wait to be found lost.
         if let Some(group) = deserted {
             for job in self.jobs_where(|flight| flight.is_with(&group) && flight.deadline.is_none())
@@ -80,7 +78,8 @@ impl<W: Work> Delivery<W> {
 
     pub fn on_begun_alone(&mut self, job: u64, worker: String) {
         if let Some(flight) = self.flights.get_mut(&job) {
-            (flight.begun_by, flight.is_excused) = (Some(worker), false);
+            flight.begun_by = Some(worker);
+            flight.is_excused = false;
         }
     }
 
@@ -150,26 +149,16 @@ impl<W: Work> Delivery<W> {
         {
             let soon = self.now + flight.patience(self.now, overdue);
             flight.deadline = Some(flight.deadline.map_or(soon, |deadline| deadline.min(soon)));
-            (flight.queue, flight.is_excused) = (None, true);
+            flight.queue = None;
+            flight.is_excused = true;
         }
     }
 
-    /// The broker has no such shared queue, so it has none of the jobs that were sent there.
-    pub fn on_no_queue(&mut self, queue: &str) {
-        let key = GroupKey::SharedQueue(queue.into());
-        self.workers.forget_group(&key);
-        for job in self.jobs_where(|flight| flight.is_with(&key)) {
-            if let Some(flight) = self.land(job) {
-                self.retry(flight, "");
-            }
-        }
-    }
-
-    /// Given back unplayed, through no fault of the batch.
+    /// The job was given back unplayed, through no fault of the batch.
     pub fn on_returned(&mut self, job: u64) {
         if let Some(mut flight) = self.land(job) {
             flight.attempt.history.was_returned = true;
-            self.retry(flight, "");
+            self.retry(flight);
         }
     }
 
@@ -184,7 +173,7 @@ impl<W: Work> Delivery<W> {
     pub fn on_refused(&mut self, job: u64, cause: &str) {
         if let Some(mut flight) = self.land(job) {
             flight.attempt.history.refusals += 1;
-            self.retry(flight, cause);
+            self.retry_or_give_up(flight, cause);
         }
     }
 
@@ -200,7 +189,7 @@ impl<W: Work> Delivery<W> {
             !self.workers.contains(worker) && !self.presumed_dead.contains_key(worker)
         };
         if flight.is_excused {
-            self.retry(flight, "");
+            self.retry(flight);
         } else if let Some(worker) = flight.begun_by.take().filter(is_silent) {
             let cause = format!("worker {worker} died while playing it alone");
             self.presumed_dead.insert(worker.clone(), flight.run);
@@ -227,7 +216,7 @@ impl<W: Work> Delivery<W> {
                     )
                 });
             }
-            self.retry(flight, "");
+            self.retry(flight);
         }
     }
 
@@ -241,11 +230,20 @@ impl<W: Work> Delivery<W> {
                 )
             });
         }
-        self.retry(flight, cause);
+        self.retry_or_give_up(flight, cause);
     }
 
-    /// `cause` is that of the run's failure, if this try was the last.
-    fn retry(
+    /// Sends the batch again, after a loss that does not count against it.
+    fn retry(&mut self, flight: Flight<W::Batch>) {
+        if let Some(run) = self.runs.get_mut(&flight.run)
+            && !run.work.remainder(&flight.attempt.batch).is_empty()
+        {
+            run.retries.push_back(flight.attempt);
+        }
+    }
+
+    /// If this try was the batch's last, the run fails with `cause`.
+    fn retry_or_give_up(
         &mut self,
         Flight {
             run, mut attempt, ..
@@ -275,10 +273,8 @@ impl<W: Work> Delivery<W> {
             attempt.history = History::default();
             run.retries.push_back(attempt);
         } else if failures >= FAILURES_TO_GIVE_UP || history.refusals >= REFUSALS_TO_GIVE_UP {
-            let (batch, tries) = (
-                run.work.describe(&attempt.batch),
-                failures + history.refusals,
-            );
+            let batch = run.work.describe(&attempt.batch);
+            let tries = failures + history.refusals;
             run.failure.get_or_insert(format!(
                 "{batch} failed {tries} times; the last time: {cause}"
             ));

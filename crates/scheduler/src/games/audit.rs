@@ -5,10 +5,10 @@
 
 use super::abilities::can_play;
 use super::{Batch, Games};
-use crate::scheduler::work::{Abilities, Work};
+use crate::work::{Abilities, Work};
 use cake_proto::records::Reason;
-use cake_proto::{DetailedReply, Details, Job, Outcome, Played, Player, Tally};
-use cake_store::{DueAudit, Ending, Entry};
+use cake_proto::{Findings, Job, Outcome, Played, Player, Reply, Side, Tally};
+use cake_store::{Change, DueAudit, Ending};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// One batch in this many is audited, unless an audit is still going on.
@@ -22,8 +22,7 @@ const OWN_AUDITS: usize = 4;
 #[derive(Default)]
 pub struct Audits {
     is_on: bool,
-    /// By worker: how many of its first audits could not be compared, and whether another is due.
-    workers: HashMap<String, (u32, bool)>,
+    workers: HashMap<String, FirstAudits>,
     batches_since_last: u64,
     next_id: u64,
     next_to_play: u64,
@@ -32,10 +31,19 @@ pub struct Audits {
     playing: usize,
     /// Open audits that no worker has been asked to confirm yet, and that one should.
     unasked: BTreeSet<u64>,
-    /// By cell and first game.
+    /// The audits that a worker has been asked to confirm, by their cell and first game.
     asked: HashMap<(usize, u64), u64>,
     /// Second results that differ from the first. The coordinator finds out which is wrong.
     disputes: HashMap<u64, DueAudit>,
+}
+
+/// How far a worker is with the audits of its first batches.
+#[derive(Default)]
+struct FirstAudits {
+    /// The audits in which nothing could be compared.
+    skipped: u32,
+    /// Whether its next batch is spared. It is not at first, nor after a skipped audit.
+    is_settled: bool,
 }
 
 impl Audits {
@@ -47,16 +55,16 @@ impl Audits {
     }
 
     pub fn is_due(&mut self, worker: &str, players: [&Player; 2], played: &Played) -> bool {
-        let is_comparable = played
-            .sides
-            .iter()
-            .all(|side| is_comparable(players, &side.tally));
-        if !self.is_on || !is_comparable || !players.iter().all(|player| player.is_reproducible()) {
+        if !self.is_on
+            || !is_comparable(players, played)
+            || !players.iter().all(|player| player.is_reproducible())
+        {
             return false;
         }
         self.batches_since_last += 1;
-        let (_, is_owed) = self.workers.entry(worker.to_owned()).or_insert((0, true));
-        std::mem::take(is_owed) || (self.batches_since_last >= SHARE && self.open.is_empty())
+        let first = self.workers.entry(worker.to_owned()).or_default();
+        let was_settled = std::mem::replace(&mut first.is_settled, true);
+        !was_settled || (self.batches_since_last >= SHARE && self.open.is_empty())
     }
 
     pub fn add(&mut self, audit: DueAudit) {
@@ -100,11 +108,13 @@ impl Games {
 
     /// A recorded batch for these workers to play again. The result goes to [`Self::confirm`].
     pub(super) fn next_to_confirm(&mut self, abilities: &Abilities) -> Option<Batch> {
-        let (audits, plan) = (&mut self.audits, self.jobs.plan());
+        let audits = &mut self.audits;
+        let plan = self.jobs.plan();
         let suits = |id: &&u64| can_play(abilities, plan, audits.open[id].cell);
         // The coordinator works from the oldest.
         let id = *audits.unasked.iter().rfind(suits)?;
-        let (cell, games) = (audits.open[&id].cell, audits.open[&id].games.clone());
+        let cell = audits.open[&id].cell;
+        let games = audits.open[&id].games.clone();
         audits.unasked.remove(&id);
         audits.asked.insert((cell, games.start), id);
         Some(Batch { cell, games })
@@ -112,7 +122,9 @@ impl Games {
 
     /// Returns whether this second result ends the audit of the first.
     pub(super) fn confirm(&mut self, second: DueAudit) -> bool {
-        let (audits, cell, start) = (&mut self.audits, second.cell, second.games.start);
+        let audits = &mut self.audits;
+        let cell = second.cell;
+        let start = second.games.start;
         let is_independent = |id: &u64| {
             let first = audits.open.get(id);
             first.is_some_and(|first| first.games == second.games && first.worker != second.worker)
@@ -120,30 +132,31 @@ impl Games {
         let Some(id) = audits.asked.remove(&(cell, start)).filter(is_independent) else {
             return false;
         };
-        if !agrees(&audits.open[&id], &second.tallies, &second.details) {
+        if !agrees(&audits.open[&id].played, &second.played) {
             audits.disputes.insert(id, second);
             return false;
         }
         audits.open.remove(&id);
-        self.entries.push(Entry::Audited { cell, start });
+        self.changes.push(Change::Audited { cell, start });
         true
     }
 
     /// Returns whether the audit passed.
-    pub fn on_audit(&mut self, DetailedReply { reply, details }: DetailedReply) -> bool {
+    pub fn on_audit(&mut self, reply: Reply) -> bool {
         self.audits.playing = self.audits.playing.saturating_sub(1);
         let second = self.audits.disputes.remove(&reply.ticket.batch);
         let Some(audit) = self.audits.open.remove(&reply.ticket.batch) else {
             return false;
         };
-        let (cell, start) = (audit.cell, audit.games.start);
+        let cell = audit.cell;
+        let start = audit.games.start;
         let batch = self.describe(&Batch {
             cell,
             games: audit.games.clone(),
         });
         let players = self.jobs.plan().cell(cell).players;
-        let ours: Vec<Tally> = match reply.outcome {
-            Outcome::Played(played) => played.sides.into_iter().map(|side| side.tally).collect(),
+        let ours = match reply.outcome {
+            Outcome::Played(played) => played,
             // This machine may lack what the bot needs to start.
             _ if players.iter().any(|player| player.is_bot()) => return self.skip(audit),
             Outcome::Failed(cause) => {
@@ -157,15 +170,16 @@ impl Games {
                 )));
             }
         };
-        let is_fair = |tallies: &[Tally]| tallies.iter().all(|tally| is_comparable(players, tally));
         let is_wrong = |theirs: &&DueAudit| {
-            !agrees(theirs, &ours, &details) && is_fair(&ours) && is_fair(&theirs.tallies)
+            !agrees(&theirs.played, &ours)
+                && is_comparable(players, &ours)
+                && is_comparable(players, &theirs.played)
         };
         let Some(wrong) = std::iter::once(&audit).chain(&second).find(is_wrong) else {
-            if !agrees(&audit, &ours, &details) {
+            if !agrees(&audit.played, &ours) {
                 return self.skip(audit);
             }
-            self.entries.push(Entry::Audited { cell, start });
+            self.changes.push(Change::Audited { cell, start });
             return true;
         };
         let worker = wrong.worker.clone();
@@ -181,11 +195,12 @@ impl Games {
     }
 
     fn skip(&mut self, audit: DueAudit) -> bool {
-        let (skipped, is_owed) = self.audits.workers.entry(audit.worker).or_default();
-        *skipped += 1;
-        *is_owed = *skipped < FIRST_AUDITS;
-        let (cell, start) = (audit.cell, audit.games.start);
-        self.entries.push(Entry::AuditSkipped { cell, start });
+        let first = self.audits.workers.entry(audit.worker).or_default();
+        first.skipped += 1;
+        first.is_settled = first.skipped >= FIRST_AUDITS;
+        let cell = audit.cell;
+        let start = audit.games.start;
+        self.changes.push(Change::AuditSkipped { cell, start });
         false
     }
 
@@ -195,40 +210,49 @@ impl Games {
     }
 }
 
-/// An older worker sends no details.
-fn agrees(theirs: &DueAudit, tallies: &[Tally], details: &[Details]) -> bool {
-    let has_none = (theirs.details.iter()).all(|side| *side == Details::default());
-    let own_details = details.iter().map(details_without_remarks);
-    (theirs.tallies.iter().map(without_remarks)).eq(tallies.iter().map(without_remarks))
-        && (has_none || own_details.eq(theirs.details.iter().map(details_without_remarks)))
+/// Whether two results of one batch are the same, but for their times and their wording. A result
+/// from a migrated store may have no margins and no worst regrets, which are then not compared.
+fn agrees(recorded: &Played, again: &Played) -> bool {
+    let side_agrees = |(recorded, again): (&Side, &Side)| {
+        tally_without_remarks(&recorded.tally) == tally_without_remarks(&again.tally)
+            && findings_without_remarks(&recorded.findings)
+                == findings_without_remarks(&again.findings)
+            && (recorded.worst_regrets.games == 0 || recorded.worst_regrets == again.worst_regrets)
+    };
+    recorded.sides.len() == again.sides.len()
+        && recorded.sides.iter().zip(&again.sides).all(side_agrees)
+        && (recorded.paired.cakes == 0 || recorded.paired == again.paired)
 }
 
 fn has_process(players: [&Player; 2]) -> bool {
-    players
-        .iter()
-        .any(|player| matches!(player, Player::Process { .. }))
+    players.into_iter().any(Player::is_process)
 }
 
 /// Whether a process crashes, or runs out of time or memory, depends on the machine.
-fn is_comparable(players: [&Player; 2], tally: &Tally) -> bool {
-    let mut reasons = tally.forfeits.iter().flat_map(|seat| seat.by_reason.keys());
+fn is_comparable(players: [&Player; 2], played: &Played) -> bool {
+    let forfeits = played.sides.iter().flat_map(|side| &side.tally.forfeits);
+    let mut reasons = forfeits.flat_map(|seat| seat.by_reason.keys());
     !has_process(players) || reasons.all(|reason| Reason::is_wrong_answer(reason))
 }
 
-/// The wording of a forfeit may differ between versions.
-fn without_remarks(tally: &Tally) -> Tally {
+/// The wording of a forfeit may differ between machines.
+fn tally_without_remarks(tally: &Tally) -> Tally {
     let mut tally = tally.clone();
-    tally
-        .forfeits
-        .iter_mut()
-        .for_each(|forfeits| forfeits.first = None);
+    for forfeits in &mut tally.forfeits {
+        forfeits.first = None;
+    }
     tally
 }
 
-fn details_without_remarks(details: &Details) -> Details {
-    let mut details = details.clone();
-    for forfeit in (details.findings.cakes.iter_mut()).flat_map(|found| &mut found.forfeit) {
-        (forfeit.detail, forfeit.stderr_tail) = Default::default();
+fn findings_without_remarks(findings: &Findings) -> Findings {
+    let mut findings = findings.clone();
+    for forfeit in findings
+        .cakes
+        .iter_mut()
+        .flat_map(|found| &mut found.forfeit)
+    {
+        forfeit.detail.clear();
+        forfeit.stderr_tail.clear();
     }
-    details
+    findings
 }

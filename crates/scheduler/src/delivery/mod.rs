@@ -8,7 +8,7 @@ mod workers;
 pub use sending::Order;
 pub use workers::{GroupKey, QueueKind, WorkerState};
 
-use super::work::{Abilities, Work};
+use crate::work::{Abilities, Work};
 use cake_store::record::Counters;
 use losses::History;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
@@ -16,38 +16,39 @@ use std::time::Duration;
 use tracing::Span;
 use workers::Workers;
 
-/// Differs each time a run is added, even the same run.
+/// A run gets a new id each time that it is added.
 pub type RunId = u64;
 
-pub struct Delivery<W: Work> {
-    runs: BTreeMap<RunId, Run<W>>,
+/// The state of all deliveries. `sending` and `losses` hold most of its methods.
+pub struct Dispatcher<W: Work> {
+    runs: BTreeMap<RunId, ScheduledRun<W>>,
     workers: Workers,
-    /// By job id.
+    /// The jobs that are out, by their ids.
     flights: BTreeMap<u64, Flight<W::Batch>>,
     next_job: u64,
-    /// Advances only while workers could be heard, so that an outage makes nothing overdue.
+    /// This clock advances only while workers could be heard, so that an outage makes nothing overdue.
     now: Duration,
-    /// What the run that sent last had used then.
+    /// The time that the run which sent last had used by then. No run counts from less.
     level: Duration,
     /// Workers that fell silent over a batch played alone, each with that batch's run.
     presumed_dead: HashMap<String, RunId>,
 }
 
-pub struct Run<W: Work> {
+pub struct ScheduledRun<W: Work> {
     pub work: W,
     pub counters: Counters,
     /// Why a batch was given up, which ends the run.
     pub failure: Option<String>,
-    /// Nothing of it is sent meanwhile.
+    /// No job of a paused run is sent.
     pub is_paused: bool,
     pub span: Span,
     /// The runs of one owner have one share between them.
     pub owner: u64,
-    /// In flight at once.
+    /// The most batches that it may have in flight at once.
     pub most_batches: Option<usize>,
     first_job: u64,
     retries: VecDeque<Attempt<W::Batch>>,
-    /// Thread time, multiplied by the count of its owner's runs, on a scale that all runs share.
+    /// Its thread time, multiplied by the count of its owner's runs, on a scale that all runs share.
     used: Duration,
     /// The hashes of programs that have killed workers, and are sent to none any more.
     withheld: BTreeSet<String>,
@@ -65,7 +66,8 @@ struct Attempt<B> {
 struct Flight<B> {
     run: RunId,
     attempt: Attempt<B>,
-    /// Whose window it fills. `None` once the broker no longer has it, though a worker still may.
+    /// The queue whose window it fills. This is `None` once the broker no longer has the job,
+    /// though a worker still may.
     queue: Option<(GroupKey, QueueKind)>,
     sent: Duration,
     expected: Duration,
@@ -79,10 +81,10 @@ struct Flight<B> {
     is_excused: bool,
 }
 
-impl<W: Work> Delivery<W> {
+impl<W: Work> Dispatcher<W> {
     /// `first_job` is random, so that a worker's list of jobs cannot confuse two coordinators.
     pub fn new(first_job: u64) -> Self {
-        Delivery {
+        Dispatcher {
             runs: BTreeMap::new(),
             workers: Workers::default(),
             flights: BTreeMap::new(),
@@ -94,7 +96,7 @@ impl<W: Work> Delivery<W> {
     }
 
     pub fn add_run(&mut self, id: RunId, work: W, counters: Counters, span: Span) {
-        let run = Run {
+        let run = ScheduledRun {
             work,
             counters,
             failure: None,
@@ -120,11 +122,11 @@ impl<W: Work> Delivery<W> {
         self.presumed_dead.retain(|_, run| *run != id);
     }
 
-    pub fn run(&self, id: RunId) -> Option<&Run<W>> {
+    pub fn run(&self, id: RunId) -> Option<&ScheduledRun<W>> {
         self.runs.get(&id)
     }
 
-    pub fn run_mut(&mut self, id: RunId) -> Option<&mut Run<W>> {
+    pub fn run_mut(&mut self, id: RunId) -> Option<&mut ScheduledRun<W>> {
         self.runs.get_mut(&id)
     }
 
@@ -139,7 +141,7 @@ impl<W: Work> Delivery<W> {
         self.workers.count()
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = &Run<W>> {
+    pub fn runs(&self) -> impl Iterator<Item = &ScheduledRun<W>> {
         self.runs.values()
     }
 
@@ -153,13 +155,13 @@ impl<W: Work> Delivery<W> {
     }
 
     /// What each group that has a thread can do for this run.
-    pub fn workers_for(&self, run: &Run<W>) -> Vec<Abilities> {
+    pub fn workers_for(&self, run: &ScheduledRun<W>) -> Vec<Abilities> {
         self.workers.all_abilities(&run.withheld)
     }
 
     /// Whether the run may have sent a job of this id for this batch. It need not still be out.
     pub fn has_sent(&self, run: RunId, job: u64, is_batch: impl Fn(&W::Batch) -> bool) -> bool {
-        let is_in_range = |run: &Run<W>| (run.first_job..self.next_job).contains(&job);
+        let is_in_range = |run: &ScheduledRun<W>| (run.first_job..self.next_job).contains(&job);
         let flight = self.flights.get(&job);
         self.run(run).is_some_and(is_in_range)
             && flight.is_none_or(|flight| flight.run == run && is_batch(&flight.attempt.batch))

@@ -3,7 +3,7 @@
 use super::Games;
 use super::abilities::can_play;
 use super::coverage;
-use crate::backlog::{Forecast, Waiting};
+use crate::forecast::{Forecast, WaitingGames};
 
 impl Games {
     /// The thread time that the missing games should take.
@@ -13,15 +13,16 @@ impl Games {
     }
 
     /// The missing games of each unfinished cell.
-    pub fn waiting(&self, forecast: &Forecast) -> impl Iterator<Item = Waiting> {
+    pub fn waiting(&self, forecast: &Forecast) -> impl Iterator<Item = WaitingGames> {
         let plan = self.plan();
         let unfinished = (0..self.cells.len()).filter(|&cell| self.missing_games(cell) > 0);
         unfinished.map(move |cell| {
-            let (games, players) = (self.missing_games(cell), plan.cell(cell).players);
-            Waiting {
+            let games = self.missing_games(cell);
+            let players = plan.cell(cell).players;
+            WaitingGames {
                 seconds: games as f64 * self.pace(cell).game_seconds(),
                 most_threads: games.div_ceil(plan.batch_games.unwrap_or(1).max(1)),
-                has_entry: players.iter().any(|player| plan.entry(player).is_some()),
+                has_entry: players.iter().any(|player| player.language().is_some()),
                 demand: forecast.demand(|abilities| can_play(abilities, plan, cell)),
             }
         })

@@ -1,6 +1,6 @@
 //! What delivery needs to know of a run's work, whatever its kind.
 
-use std::collections::BTreeSet;
+use cake_proto::Offer;
 use std::time::Duration;
 
 /// What some workers can do.
@@ -8,34 +8,21 @@ use std::time::Duration;
 pub enum Abilities {
     /// The executor's own threads, which were checked against the run before it began.
     All,
+    /// A group of workers, which all make this offer.
     Only(Offer),
-    /// The executor's own threads, behind workers with these offers. They play what no worker
-    /// can, but one could if it had not suspended a bot.
+    /// The executor's own threads, which stand in for workers with these offers. They play a batch
+    /// only if a worker has its bots, and every such worker has suspended one of them.
     Fallback(Vec<Offer>),
 }
 
 impl Abilities {
-    /// `None` for the executor's own threads.
+    /// The executor's own threads make no offer.
     pub fn offer(&self) -> Option<&Offer> {
         match self {
             Abilities::Only(offer) => Some(offer),
             _ => None,
         }
     }
-}
-
-/// What the workers of a group announce.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Offer {
-    pub engines: Vec<String>,
-    /// The hashes of the bots in their bots files.
-    pub bots: BTreeSet<String>,
-    /// Of the entries that they accept.
-    pub languages: Vec<String>,
-    /// The hashes of bots and entries that they have, and must not be sent.
-    pub suspended: BTreeSet<String>,
-    /// As [`cake_proto::Announcement::plays_searches`].
-    pub plays_searches: bool,
 }
 
 /// What a job is expected to take.
@@ -69,12 +56,12 @@ pub trait Work {
     /// `id` differs each time a batch is sent. With `alone`, nothing may be played beside it.
     fn job(&self, batch: &Self::Batch, id: u64, alone: bool) -> (Self::Job, Cost);
 
-    /// The hashes of the batch's bots that are programs.
+    /// The hashes of the batch's bots that run as processes.
     fn programs(&self, batch: &Self::Batch) -> Vec<String>;
 
     /// Drops what it keeps for abilities other than these.
     fn retain_abilities(&mut self, current: &[Abilities]);
 
-    /// For messages.
+    /// Names the batch in a message to the user.
     fn describe(&self, batch: &Self::Batch) -> String;
 }
