@@ -1,181 +1,272 @@
-//! CSV: any flat rows, and the report as a row for each cell.
+//! The one writer of CSV. No user's text that passes through it becomes a formula in a spreadsheet.
 
-use super::analysis::SEATS;
-use super::data::{Cell, Duel, Report, Seat, Standing};
-use cake_plan::text::escape::csv_text;
+use crate::number_lists;
+use cake_plan::text::escape::csv_guarded;
+use csv::{QuoteStyle, Terminator, WriterBuilder};
 use serde::Serialize;
-use serde_json::{Map, Value, json};
-use std::collections::HashMap;
+use serde_json::{Map, Value};
+use std::fmt::Display;
+use std::io::{self, Write};
 
-type Row = Map<String, Value>;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-fn fields(row: impl Serialize) -> Row {
+/// One field of a row, as it will be written. Text is guarded, a number is not, and `None` is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Field(String);
+
+impl Field {
+    /// Gives a number with so many decimals.
+    pub fn fixed(number: Option<f64>, decimals: usize) -> Self {
+        let text = number.map(|number| format!("{number:.decimals$}"));
+        Field(text.unwrap_or_default())
+    }
+
+    /// Gives whole numbers as a JSON array, which DuckDB casts to a list.
+    pub fn list(numbers: &[impl Serialize]) -> Self {
+        Field(in_memory(|bytes| write_list(numbers, bytes)))
+    }
+}
+
+impl From<&str> for Field {
+    fn from(text: &str) -> Self {
+        let text = csv_guarded(text);
+        // A spreadsheet may cut at semicolons and tabs too, and would then find a formula after one.
+        if text.contains([',', ';', '\t', '"', '\n']) {
+            Field(format!("\"{}\"", text.replace('"', "\"\"")))
+        } else {
+            Field(text.into_owned())
+        }
+    }
+}
+
+impl From<&&str> for Field {
+    fn from(text: &&str) -> Self {
+        (*text).into()
+    }
+}
+
+impl From<&String> for Field {
+    fn from(text: &String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<String> for Field {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl<T: Into<Field>> From<Option<T>> for Field {
+    fn from(value: Option<T>) -> Self {
+        value.map(Into::into).unwrap_or_default()
+    }
+}
+
+macro_rules! fields_of_numbers {
+    ($($number:ty),*) => {$(
+        impl From<$number> for Field {
+            fn from(number: $number) -> Self {
+                Field(number.to_string())
+            }
+        }
+    )*};
+}
+
+fields_of_numbers!(bool, u8, u16, u32, u64, u128, usize, i32, i64, i128, f64);
+
+/// The items of a list share one field, with spaces between them.
+impl From<Value> for Field {
+    fn from(value: Value) -> Self {
+        let word = |item| match item {
+            Value::String(text) => text,
+            other => other.to_string(),
+        };
+        match value {
+            Value::Null => Field::default(),
+            Value::String(text) => text.into(),
+            Value::Array(items) => Vec::from_iter(items.into_iter().map(word)).join(" ").into(),
+            Value::Object(_) => value.to_string().into(),
+            Value::Bool(_) | Value::Number(_) => Field(value.to_string()),
+        }
+    }
+}
+
+/// Writes rows as they come. It buffers them, so the last ones are written by [`Writer::finish`].
+pub struct Writer<W: Write> {
+    rows: csv::Writer<W>,
+    /// Holds a number or a list while it is spelt, so that an export allocates nothing for it.
+    scratch: Vec<u8>,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(out: W) -> Self {
+        Self::with_line_end(out, Terminator::Any(b'\n'))
+    }
+
+    /// Begins a file with the byte order mark and the line ends that Excel expects.
+    pub fn for_spreadsheets(mut out: W) -> io::Result<Self> {
+        out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+        Ok(Self::with_line_end(out, Terminator::CRLF))
+    }
+
+    fn with_line_end(out: W, line_end: Terminator) -> Self {
+        // A `Field` has its quotes already, as the library would not quote semicolons and tabs.
+        let rows = WriterBuilder::new()
+            .quote_style(QuoteStyle::Never)
+            .terminator(line_end)
+            .flexible(true)
+            .from_writer(out);
+        Writer {
+            rows,
+            scratch: Vec::new(),
+        }
+    }
+
+    pub fn row(&mut self, fields: impl IntoIterator<Item: Into<Field>>) -> io::Result<()> {
+        let fields = fields.into_iter().map(|field| field.into().0);
+        self.rows.write_record(fields).map_err(io_error)
+    }
+
+    /// Passes on the rows so far.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.rows.flush()
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush()
+    }
+
+    fn whole_table(
+        mut self,
+        headings: impl IntoIterator<Item: Into<Field>>,
+        rows: impl IntoIterator<Item: IntoIterator<Item: Into<Field>>>,
+    ) -> io::Result<()> {
+        self.row(headings)?;
+        rows.into_iter().try_for_each(|row| self.row(row))?;
+        self.finish()
+    }
+
+    /// Adds a field to the row that [`Self::end_row`] will end, as do the next three.
+    pub(crate) fn field(&mut self, field: &Field) -> io::Result<()> {
+        self.rows.write_field(&field.0).map_err(io_error)
+    }
+
+    /// The word is one of our own, so it needs no guard.
+    pub(crate) fn word(&mut self, word: &'static str) -> io::Result<()> {
+        self.rows.write_field(word).map_err(io_error)
+    }
+
+    pub(crate) fn number(&mut self, number: Option<impl Display>) -> io::Result<()> {
+        self.spelt(|bytes| number.map_or(Ok(()), |number| write!(bytes, "{number}")))
+    }
+
+    pub(crate) fn list(&mut self, numbers: &[impl Serialize]) -> io::Result<()> {
+        self.spelt(|bytes| write_list(numbers, bytes))
+    }
+
+    pub(crate) fn end_row(&mut self) -> io::Result<()> {
+        self.rows.write_record(None::<&[u8]>).map_err(io_error)
+    }
+
+    fn spelt(&mut self, spell: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+        self.scratch.clear();
+        spell(&mut self.scratch)?;
+        self.rows.write_field(&self.scratch).map_err(io_error)
+    }
+}
+
+/// Keeps the kind of a failed write, by which a caller knows a closed pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+fn write_list(numbers: &[impl Serialize], bytes: &mut Vec<u8>) -> io::Result<()> {
+    bytes.push(b'"');
+    number_lists::to_writer(&mut *bytes, numbers)?;
+    bytes.push(b'"');
+    Ok(())
+}
+
+fn in_memory(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).expect("a write to memory succeeds");
+    String::from_utf8(bytes).expect("every field is text")
+}
+
+pub fn to_string(
+    headings: impl IntoIterator<Item: Into<Field>>,
+    rows: impl IntoIterator<Item: IntoIterator<Item: Into<Field>>>,
+) -> String {
+    in_memory(|bytes| Writer::new(bytes).whole_table(headings, rows))
+}
+
+/// Gives a table with the byte order mark and the line ends that Excel expects.
+pub fn for_spreadsheets(
+    headings: impl IntoIterator<Item: Into<Field>>,
+    rows: impl IntoIterator<Item: IntoIterator<Item: Into<Field>>>,
+) -> String {
+    in_memory(|bytes| Writer::for_spreadsheets(bytes)?.whole_table(headings, rows))
+}
+
+/// Gives a table whose headings are the keys of the first row. With no rows it is empty.
+pub fn table(rows: impl IntoIterator<Item: Serialize>) -> String {
+    let mut rows = rows.into_iter().map(fields).peekable();
+    let Some(first) = rows.peek() else {
+        return String::new();
+    };
+    let headings = Vec::from_iter(first.keys().cloned());
+    to_string(headings, rows.map(Map::into_values))
+}
+
+/// Gives only the headings that [`table`] would give to rows like this one.
+pub fn header(like: &impl Serialize) -> String {
+    to_string(fields(like).keys(), None::<[Field; 0]>)
+}
+
+/// Gives the keys and values of a struct. Any other value has none.
+pub(crate) fn fields(row: impl Serialize) -> Map<String, Value> {
     match serde_json::to_value(row) {
         Ok(Value::Object(fields)) => fields,
-        _ => Row::new(),
+        _ => Map::new(),
     }
 }
 
-/// The keys of several objects in one.
-fn merged(objects: impl IntoIterator<Item = Value>) -> Row {
-    objects.into_iter().flat_map(fields).collect()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The headings are the keys of the first row. Null is an empty field, and a list's items share one.
-pub fn table(rows: impl IntoIterator<Item: Serialize>) -> String {
-    let mut text = String::new();
-    for row in rows.into_iter().map(fields) {
-        if text.is_empty() {
-            text = header(&row);
-        }
-        text += &row.values().map(field).collect::<Vec<_>>().join(",");
-        text.push('\n');
+    #[test]
+    fn text_is_guarded_and_numbers_are_not() {
+        let row = [
+            Field::from("-1"),
+            Field::from(-1),
+            Field::from("a;=b"),
+            Field::from("say \"no\""),
+            Field::from(None::<u64>),
+            Field::fixed(Some(-0.5), 2),
+            Field::list(&[3, -1000]),
+        ];
+        assert_eq!(
+            to_string(["=a", "b", "c", "d", "e", "f", "g"], [row]),
+            "'=a,b,c,d,e,f,g\n'-1,-1,\"a;=b\",\"say \"\"no\"\"\",,-0.50,\"[3,-1000]\"\n"
+        );
     }
-    text
-}
 
-/// For a table of no rows.
-pub fn header(like: &impl Serialize) -> String {
-    fields(like).keys().cloned().collect::<Vec<_>>().join(",") + "\n"
-}
-
-fn field(value: &Value) -> String {
-    let word = |item: &Value| {
-        item.as_str()
-            .map_or_else(|| item.to_string(), str::to_owned)
-    };
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => csv_text(text),
-        Value::Array(items) => csv_text(&items.iter().map(word).collect::<Vec<_>>().join(" ")),
-        other => other.to_string(),
+    #[test]
+    fn a_table_for_spreadsheets_has_a_mark_and_their_line_ends() {
+        let text = for_spreadsheets(["a", "b"], [[1, 2]]);
+        assert_eq!(text, "\u{feff}a,b\r\n1,2\r\n");
     }
-}
 
-impl Report {
-    /// A header, and a row for each cell.
-    pub fn to_csv(&self) -> String {
-        let standings: HashMap<_, &Standing> = (self.ranking.iter())
-            .map(|standing| ((&standing.setting, &standing.strategy), standing))
-            .collect();
-        let skipped: Vec<&String> = self.skipped.iter().map(|bot| &bot.name).collect();
-        table(self.cells.iter().map(|cell| {
-            let seats = |columns: fn(&Seat, Option<&Standing>) -> Value| {
-                let prefixed = SEATS.iter().zip(&cell.seats).flat_map(|(name, seat)| {
-                    let standing = standings.get(&(&cell.setting, &seat.strategy)).copied();
-                    let columns = fields(columns(seat, standing)).into_iter();
-                    columns.map(move |(key, value)| (format!("{name}_{key}"), value))
-                });
-                Value::Object(prefixed.collect())
-            };
-            let [low, high] = ends(cell.mean_margin_ci);
-            // Programs may count columns, so a new one goes last.
-            let parts = [
-                cell_columns(cell),
-                seats(seat_columns),
-                json!({"run": self.summary.run, "status": self.summary.status.name()}),
-                self.duel.as_ref().map_or(Value::Null, duel_columns),
-                json!({"mean_margin_low": low, "mean_margin_high": high}),
-                seats(last_seat_columns),
-                json!({"skipped": skipped}),
-                seats(|seat, _| json!({"display_name": seat.display_name})),
-                self.duel.as_ref().map_or(Value::Null, duel_margin_columns),
-            ];
-            merged(parts)
-        }))
+    #[test]
+    fn a_failed_write_keeps_its_kind() {
+        let mut room = [0_u8; 8];
+        let mut writer = Writer::new(&mut room[..]);
+        let error = writer.row(["x".repeat(100_000)]).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::WriteZero);
     }
-}
-
-fn ends(interval: Option<[f64; 2]>) -> [Option<f64>; 2] {
-    interval.map_or([None; 2], |ends| ends.map(Some))
-}
-
-fn cell_columns(cell: &Cell) -> Value {
-    let (worst, paper) = (cell.worst_game.as_ref(), cell.paper.as_ref());
-    let [low, high] = ends(cell.win_rate_ci);
-    json!({
-        "first": cell.first,
-        "second": cell.second,
-        "shape": cell.setting.shape,
-        "slices": cell.setting.slices,
-        "values": cell.setting.values,
-        "games": cell.games,
-        "wins": cell.wins,
-        "draws": cell.draws,
-        "losses": cell.losses,
-        "win_rate": cell.win_rate,
-        "win_rate_low": low,
-        "win_rate_high": high,
-        "mean_margin": cell.mean_margin,
-        "digest": cell.digest,
-        "engines": cell.engines,
-        "cpu_seconds": cell.cpu_seconds,
-        "worst_game": worst.map(|worst| worst.game),
-        "worst_game_points": worst.map(|worst| worst.points),
-        "replay": worst.map(|worst| &worst.replay),
-        "paper_win_rate": paper.map(|paper| paper.win_rate),
-        "paper_seconds": paper.map(|paper| paper.seconds),
-        "paper_agrees": paper.and_then(|paper| paper.agrees),
-    })
-}
-
-fn seat_columns(seat: &Seat, standing: Option<&Standing>) -> Value {
-    let reasons = seat
-        .forfeits_by_reason
-        .iter()
-        .map(|(reason, count)| format!("{reason}={count}"));
-    let plain = seat.plain.as_ref();
-    json!({
-        "rank": standing.map(|standing| standing.rank),
-        "score": standing.map(|standing| standing.score),
-        "score_low": standing.map(|standing| standing.score_ci[0]),
-        "score_high": standing.map(|standing| standing.score_ci[1]),
-        "rating": standing.map(|standing| standing.rating),
-        "rating_low": standing.map(|standing| standing.rating_ci[0]),
-        "rating_high": standing.map(|standing| standing.rating_ci[1]),
-        "plain_games": plain.map(|plain| plain.games),
-        "cpu_seconds_per_game": plain.and_then(|plain| plain.cpu_seconds_per_game),
-        "peak_bytes": plain.and_then(|plain| plain.peak_bytes),
-        "positions_per_game": plain.and_then(|plain| plain.positions_per_game),
-        "regret_per_game": seat.regret_per_game,
-        "opening_regret_per_game": seat.opening_regret_per_game,
-        "later_regret_per_game": seat.later_regret_per_game,
-        "optimal_move_share": seat.optimal_move_share,
-        "forfeits": seat.forfeits,
-        "forfeits_by_reason": reasons.collect::<Vec<_>>(),
-        "bot_hash": seat.bot_hash,
-    })
-}
-
-fn last_seat_columns(seat: &Seat, standing: Option<&Standing>) -> Value {
-    let worst = seat.worst_game.as_ref();
-    let [low, high] = ends(standing.and_then(|standing| standing.cpu_seconds_per_game_ci));
-    json!({
-        "worst_game": worst.map(|worst| worst.game),
-        "worst_game_points": worst.map(|worst| worst.points),
-        "replay": worst.map(|worst| &worst.replay),
-        "cost": standing.and_then(|standing| standing.cpu_seconds_per_game),
-        "cost_low": low,
-        "cost_high": high,
-    })
-}
-
-fn duel_columns(duel: &Duel) -> Value {
-    json!({
-        "a": duel.a,
-        "b": duel.b,
-        "verdict": duel.verdict,
-        "cakes": duel.cakes,
-        "pentanomial": duel.pentanomial,
-        "llr": duel.llr,
-        "model": duel.model,
-        "elo": duel.elo,
-        "elo_low": duel.elo_ci[0],
-        "elo_high": duel.elo_ci[1],
-    })
-}
-
-fn duel_margin_columns(duel: &Duel) -> Value {
-    let [low, high] = ends(duel.margin_ci);
-    json!({"margin": duel.margin, "margin_low": low, "margin_high": high})
 }

@@ -1,11 +1,10 @@
 //! The list of runs, and the status of one.
 
-use super::csv;
-use super::data::{Summary, Worker};
-use super::document::{self, Section, Topic};
-use super::sections::{resources, title};
-use super::table::Table;
-use crate::{Format, SCHEMA};
+use crate::common::data::{Summary, Worker};
+use crate::common::sections;
+use crate::csv;
+use crate::document::{self, Section, Table};
+use crate::format::{Format, SCHEMA};
 use cake_game::wording::grouped;
 use cake_plan::stats::ratio;
 use cake_plan::text::escape::json_line;
@@ -18,7 +17,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct RunList {
     schema: u32,
-    /// Newest first.
+    /// The newest run comes first.
     runs: Vec<RunRow>,
 }
 
@@ -79,7 +78,7 @@ impl RunList {
         }
     }
 
-    /// With as much of each run as [`runs`] shows.
+    /// Gives as much of each run as [`runs`] shows.
     pub fn into_summaries(self) -> impl Iterator<Item = RunSummary> {
         (self.runs.into_iter()).map(
             |RunRow {
@@ -142,10 +141,10 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
 
 pub fn status(run: impl Into<RunStatus>, format: Format) -> String {
     let run: &RunStatus = &run.into();
-    let sections = || {
+    let text = || {
         [progress(run)]
             .into_iter()
-            .chain(resources::workers(&run.summary, &run.workers))
+            .chain(sections::workers(&run.summary, &run.workers))
             .collect::<Vec<_>>()
     };
     match format {
@@ -154,8 +153,8 @@ pub fn status(run: impl Into<RunStatus>, format: Format) -> String {
             row: run.into(),
             workers: run.workers.len(),
         }]),
-        Format::Markdown => document::markdown(&sections()),
-        Format::Table | Format::Html => document::terminal(&sections()),
+        Format::Markdown => document::markdown(&text()),
+        Format::Table | Format::Html => document::terminal(&text()),
     }
 }
 
@@ -191,8 +190,7 @@ fn run_table(runs: &[RunSummary]) -> Table {
 
 fn progress(run: &RunStatus) -> Section {
     let summary = &run.summary;
-    let mut section = Section::new(Topic::Run, title(summary, &run.outline));
-    resources::state(&mut section, summary);
+    let mut section = sections::state(&sections::title(summary, &run.outline), summary);
     if let Some(rate) = run.games_per_second {
         let left = summary.games_planned.saturating_sub(summary.games_done) as f64 / rate;
         let pace = if rate < 1.0 {
@@ -205,7 +203,7 @@ fn progress(run: &RunStatus) -> Section {
             duration(left)
         ));
     }
-    let mut facts = resources::facts(run);
+    let mut facts = sections::facts(run);
     let counters = summary.counters;
     for (what, count) in [
         ("batches sent again", counters.resent),

@@ -15,8 +15,9 @@ pub(super) fn play_again<E: From<ReplayError>>(
     games: Range<u64>,
     mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (setting, mut generated) = (replayer.cell.setting, Vec::new());
-    let [first, second] = (replayer.cell.players).map(|player| player.name().parse::<Spec>());
+    let setting = replayer.cell.setting;
+    let mut generated = Vec::new();
+    let [first, second] = (replayer.cell.players).map(|player| player.name.parse::<Spec>());
     let players = [first.map_err(damaged)?, second.map_err(damaged)?];
     let at_once = SLICES_AT_ONCE.div_ceil(setting.most_slices().max(1));
     for start in games.clone().step_by(at_once) {
@@ -50,23 +51,30 @@ pub(super) fn play_again<E: From<ReplayError>>(
     Ok(())
 }
 
+/// A built-in strategy has no parameters, so its name is whole.
+fn names<'a>(replayer: &Replayer<'a>) -> [&'a str; 2] {
+    replayer.cell.players.map(|player| player.name.as_str())
+}
+
 fn in_lanes<E: From<ReplayError>>(
     replayer: &Replayer,
     players: &[Spec; 2],
     cakes: &[(u64, &[i64])],
     mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (seed, regret) = (replayer.seed, replayer.wants_regret);
+    let seed = replayer.seed;
+    let regret = replayer.wants_regret;
     let engine = VectorEngine::new(Engine::Auto, players.each_ref(), seed, regret);
     let mut engine = engine.map_err(damaged)?.with_moves();
     let batch = Batch::Listed(replayer.cell.setting.shape, cakes);
     let outcomes = engine.play(&batch, &mut |_| ()).map_err(damaged)?.clone();
     let moves = engine.moves().chunks(cakes[0].1.len());
     for (place, (&(index, cake), moves)) in cakes.iter().zip(moves).enumerate() {
-        let (moves, totals) = (moves.to_vec(), outcomes.totals[place]);
+        let moves = moves.to_vec();
+        let totals = outcomes.totals[place];
         visit(&PlayedGame {
             known_regret: outcomes.regrets.get(place).map(|regret| regret.lost),
-            ..replayer.played(index, cake, Game { moves, totals })
+            ..replayer.played(names(replayer), index, cake, Game { moves, totals })
         })?;
     }
     Ok(())
@@ -78,13 +86,11 @@ fn one_by_one<E: From<ReplayError>>(
     cakes: &[(u64, &[i64])],
     mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
 ) -> Result<(), E> {
-    let ([mut first, mut second], shape) = (
-        players.each_ref().map(Spec::build),
-        replayer.cell.setting.shape,
-    );
+    let [mut first, mut second] = players.each_ref().map(Spec::build);
+    let shape = replayer.cell.setting.shape;
     cakes.iter().try_for_each(|&(index, cake)| {
         let seeds = Seat::BOTH.map(|seat| seat_seed(replayer.seed, index, seat));
         let game = play(cake, shape, [first.as_mut(), second.as_mut()], seeds).map_err(damaged)?;
-        visit(&replayer.played(index, cake, game))
+        visit(&replayer.played(names(replayer), index, cake, game))
     })
 }

@@ -7,30 +7,45 @@ use cake_proto::{Findings, FoundCake};
 use cake_store::record::RunRecord;
 
 pub fn findings(run: &RunRecord) -> Option<&Findings> {
-    Some(&run.cells.first()?.details.findings)
+    Some(&run.cells.first()?.findings)
 }
 
-/// The worst first.
-pub fn found_games<'a>(run: &'a RunRecord) -> Vec<PlayedGame<'a>> {
-    let Some(findings) = findings(run) else {
-        return Vec::new();
-    };
-    let cell = run.plan.cell(0);
-    let game = |(index, found): (u64, &'a FoundCake)| {
-        let game = Referee::after(&found.cake, cell.setting.shape, &found.moves).into_game();
+pub struct FoundGames<'a> {
+    run: &'a RunRecord,
+    names: [String; 2],
+}
+
+impl<'a> FoundGames<'a> {
+    pub fn of(run: &'a RunRecord) -> Self {
+        let names = run.plan.cell(0).players.map(ToString::to_string);
+        FoundGames { run, names }
+    }
+
+    /// Gives the worst game first.
+    pub fn iter(&self) -> impl Iterator<Item = PlayedGame<'_>> {
+        let cakes = findings(self.run)
+            .into_iter()
+            .flat_map(|found| &found.cakes);
+        (0..)
+            .zip(cakes)
+            .map(|(index, found)| self.game(index, found))
+    }
+
+    fn game(&self, index: u64, found: &'a FoundCake) -> PlayedGame<'_> {
+        let setting = self.run.plan.cell(0).setting;
+        let game = Referee::after(&found.cake, setting.shape, &found.moves).into_game();
         let reason = (found.forfeit.as_ref()).and_then(|forfeit| Reason::named(&forfeit.reason));
         let seat = Seat::BOTH[game.moves.len() % 2];
         PlayedGame {
-            players: cell.players.map(|player| player.name()),
+            players: self.names.each_ref().map(String::as_str),
             index,
-            shape: cell.setting.shape,
-            values: cell.setting.values().copied(),
+            shape: setting.shape,
+            values: setting.values().copied(),
             name: None,
             cake: &found.cake,
             game,
             forfeit: reason.map(|reason| Forfeit { seat, reason }),
             known_regret: None,
         }
-    };
-    (0..).zip(&findings.cakes).map(game).collect()
+    }
 }

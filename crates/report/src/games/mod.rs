@@ -1,15 +1,16 @@
-//! Single games, and finding a stored run's again. `report::transcripts` shows them.
+//! Single games, and finding a stored run's again. [`transcripts`](crate::transcripts) shows them.
 #![doc(hidden)]
 
 mod builtins;
 mod found;
 mod recorded;
 
-pub use found::{findings, found_games};
+pub use found::{FoundGames, findings};
 pub use recorded::{ReplayError, with_game};
 pub use recorded::{Replayer, moves};
 
-use cake_game::{Game, Seat, Shape, Values};
+use cake_game::{Game, Seat, Shape, Spec, Values};
+use cake_proto::Player;
 use cake_proto::records::Reason;
 
 /// The moves of a game, given its cell and its index.
@@ -49,4 +50,9 @@ impl PlayedGame<'_> {
             }),
         }
     }
+}
+
+/// Gives the strategy that a player is, unless it is a bot.
+pub(crate) fn built_in(player: &Player) -> Option<Spec> {
+    player.name.parse().ok().filter(|_| !player.is_bot())
 }

@@ -1,6 +1,6 @@
 //! A run's games, found again. Built-ins play them anew from the seed; a bot's are read from its records.
 
-use super::{Forfeit, PlayedGame, builtins, found_games};
+use super::{Forfeit, FoundGames, PlayedGame, builtins};
 use cake_game::{Game, Referee, Seat};
 use cake_plan::plan::{CakeSource, Cell, Plan};
 use cake_proto::records::{self, GameRecord};
@@ -37,11 +37,12 @@ pub fn with_game<T, E: From<ReplayError> + From<StoreError>>(
     (cell, game): (usize, u64),
     mut visit: impl FnMut(&PlayedGame) -> Result<T, E>,
 ) -> Result<Option<T>, E> {
-    if plan.search.is_some() {
+    if plan.is_search() {
         let record = store.record_of_games(run)?;
-        return found_games(&record)
-            .get(game as usize)
-            .map(visit)
+        return FoundGames::of(&record)
+            .iter()
+            .nth(game as usize)
+            .map(|played| visit(&played))
             .transpose();
     }
     let batch = store.batch_from(run, cell, game)?;
@@ -62,7 +63,7 @@ pub fn with_game<T, E: From<ReplayError> + From<StoreError>>(
     Ok(found)
 }
 
-/// `None` if the game cannot be had, for any reason.
+/// Gives `None` if the game cannot be had, for any reason.
 pub fn moves(
     store: &Store,
     run: &RunKey,
@@ -84,6 +85,8 @@ impl Replayer<'_> {
         if !self.cell.players.iter().any(|player| player.is_bot()) {
             return builtins::play_again(self, games, visit);
         }
+        let names = self.cell.players.map(ToString::to_string);
+        let players = names.each_ref().map(String::as_str);
         let skipped = (games.start - self.first_game) as usize;
         let mut records = records::read(self.records).skip(skipped);
         for index in games {
@@ -94,16 +97,22 @@ impl Replayer<'_> {
             let (game, forfeit) = self.read(&cake, record.map_err(damaged)?)?;
             visit(&PlayedGame {
                 forfeit,
-                ..self.played(index, &cake, game)
+                ..self.played(players, index, &cake, game)
             })?;
         }
         Ok(())
     }
 
-    pub(super) fn played<'a>(&'a self, index: u64, cake: &'a [i64], game: Game) -> PlayedGame<'a> {
+    pub(super) fn played<'a>(
+        &'a self,
+        players: [&'a str; 2],
+        index: u64,
+        cake: &'a [i64],
+        game: Game,
+    ) -> PlayedGame<'a> {
         let setting = self.cell.setting;
         PlayedGame {
-            players: self.cell.players.map(|player| player.name()),
+            players,
             index,
             shape: setting.shape,
             values: setting.values().copied(),

@@ -1,13 +1,14 @@
 use super::*;
-use crate::html::chart_files;
+use crate::common::Findings;
+use crate::document::chart_files;
 
 #[test]
 fn a_seats_worst_game_is_shown_only_if_all_games_were_looked_at() {
     for (looked_at, expected) in [(4, Value::from(2)), (3, Value::Null)] {
         let mut run = record(&["greedy"], &[8], 4);
-        let details = &mut run.cells[0].details;
-        details.regret_games = looked_at;
-        details.worst_regret = [Some(NotableGame { game: 2, points: 5 }); 2];
+        let worst = &mut run.cells[0].worst_regrets;
+        worst.games = looked_at;
+        worst.seats = [Some(NotableGame { game: 2, points: 5 }); 2];
         assert_eq!(
             json(&run)["cells"][0]["seats"][1]["worst_game"]["game"],
             expected
@@ -60,7 +61,7 @@ fn a_strategy_keeps_its_colour_or_has_none() {
     for (count, colours) in [(5, 5), (6, 0)] {
         let names: Vec<String> = (0..count).map(|number| format!("bot{number}")).collect();
         let run = record(&names, &[8, 16], 4);
-        for file in chart_files(&Analysis::new(&run)) {
+        for file in chart_files(&findings(&run).document()) {
             let used = (0..5)
                 .filter(|colour| file.svg.contains(&format!("mark s{colour}\"")))
                 .count();

@@ -201,15 +201,18 @@ fn status_and_runs_have_their_keys() {
 #[test]
 fn a_page_asks_for_no_game_that_it_cannot_draw() {
     let asked = std::cell::RefCell::new(Vec::new());
-    lay_out(
-        &Analysis::new(&record(&["greedy"], &[8, 1_000_000], 3)),
-        Format::Html,
-        &|cell, game| {
+    let run = record(&["greedy"], &[8, 1_000_000], 3);
+    let findings = GridFindings {
+        analysis: Analysis::new(&run),
+        moves: &|cell, game| {
             asked.borrow_mut().push((cell, game));
             None
         },
-    );
-    assert_eq!(asked.into_inner(), [(0, 2)]);
+    };
+    lay_out(&findings, Format::Table);
+    assert_eq!(*asked.borrow(), []);
+    lay_out(&findings, Format::Html);
+    assert_eq!(*asked.borrow(), [(0, 2)]);
 }
 
 #[test]

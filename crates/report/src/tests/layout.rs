@@ -1,7 +1,6 @@
 use super::*;
-use crate::commands::Command;
-use crate::table::{Table, WIDTH};
-use cake_plan::text::units::{duration, number, size};
+use crate::document::{Table, WIDTH};
+use crate::shell::Command;
 use unicode_width::UnicodeWidthStr;
 
 fn numbered(prefix: &str, count: usize) -> Vec<String> {
@@ -120,17 +119,21 @@ fn a_wrapped_command_is_the_same_words_to_a_shell() {
 }
 
 #[test]
-fn figures_round_into_the_next_unit() {
-    assert_eq!(
-        [0.0, 4.2e-8, 9.9999e-4, 90.0].map(duration),
-        ["0 s", "42.0 ns", "1.00 ms", "1.50 min"]
-    );
-    assert_eq!(
-        [9.999, -1234.5, 0.25].map(number),
-        ["10.0", "-1,235", "0.250"]
-    );
-    assert_eq!(
-        [0.0, 1023.0, 1536.0].map(size),
-        ["0 B", "1023 B", "1.50 KiB"]
-    );
+fn a_table_aligns_figures_to_the_right_and_ends_its_headings_on_one_line() {
+    let mut table = Table::new()
+        .text("name")
+        .numbers(["mean of all games"])
+        .text("note");
+    table.row(["a", "1.5", &"word ".repeat(14)]);
+    table.row(["蛋糕", "-20.25"]);
+    let lines = [
+        "        mean".to_owned(),
+        "      of all".to_owned(),
+        "name   games  note".to_owned(),
+        format!("----  ------  {}", "-".repeat(66)),
+        format!("a        1.5  {}", "word ".repeat(13).trim()),
+        "              word".to_owned(),
+        "蛋糕  -20.25".to_owned(),
+    ];
+    assert_eq!(table.render(), lines.join("\n") + "\n");
 }

@@ -4,12 +4,15 @@ mod findings;
 mod formats;
 mod layout;
 
-use super::{Analysis, lay_out, runs, status};
-use crate::Format;
+use crate::format::Format;
+use crate::grid::GridFindings;
+use crate::grid::analysis::Analysis;
+use crate::pipeline::lay_out;
+use crate::runs::{runs, status};
 use cake_game::{Engine, Shape};
 use cake_plan::grid::Grid;
-use cake_plan::plan::{CakeSource, Duel, EloModel, Plan, Setting, StopRule};
-use cake_proto::{BotLimits, FirstForfeit, NotableGame, Player, Regret, Timed};
+use cake_plan::plan::{CakeSource, Duel, EloModel, Plan, PlanKind, Setting};
+use cake_proto::{BotLimits, FirstForfeit, NotableGame, Player, PlayerKind, Regret, Timed};
 use cake_store::record::{CellRecord, RunRecord, RunSummary, Status, WorkerRecord};
 use serde_json::Value;
 
@@ -36,14 +39,13 @@ fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
         games,
         players: names
             .iter()
-            .map(|name| Player::Builtin(name.as_ref().to_owned()))
+            .map(|name| Player::builtin(name.as_ref()))
             .collect(),
         pairs: (0..count * count)
             .map(|pair| [pair / count, pair % count])
             .collect(),
         settings: sizes.iter().map(setting).collect(),
         regret: true,
-        stop: StopRule::AllGames,
         engine: Engine::Auto,
         ..Grid::paper().resolve(&mut Default::default()).unwrap()
     };
@@ -58,6 +60,7 @@ fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
     let total = games * cells.len() as u64;
     let summary = RunSummary {
         is_private: false,
+        league: None,
         subject: String::new(),
         id: "k3x9q2mz".into(),
         label: None,
@@ -112,7 +115,7 @@ fn cell(pair: [usize; 2], slices: usize, games: u64) -> CellRecord {
 
 fn duel(pentanomial: [u64; 5], status: Status) -> RunRecord {
     let mut run = record(&["greedy", "dp"], &[8], 1);
-    run.plan.stop = StopRule::Duel(Duel {
+    run.plan.kind = PlanKind::Duel(Duel {
         elo0: 0.0,
         elo1: 5.0,
         alpha: 0.05,
@@ -136,14 +139,13 @@ fn with_text_everywhere(text: &str) -> RunRecord {
         memory_bytes: 1,
     };
     let text = || text.to_owned();
-    run.plan.players[0] = Player::Process {
-        name: text(),
+    let kind = PlayerKind::Command {
         hash: "ab".repeat(32),
         deterministic: false,
         limits,
     };
-    let id = run.plan.players[0].name().to_owned();
-    run.plan.display_names.insert(id, text());
+    run.plan.players[0] = Player::new(text(), kind);
+    run.plan.origins.entry(text()).or_default().display_name = Some(text());
     run.cells[1].tally.add_forfeit(
         0,
         FirstForfeit {
@@ -170,8 +172,15 @@ fn with_text_everywhere(text: &str) -> RunRecord {
     run
 }
 
+fn findings(run: &RunRecord) -> GridFindings<'_> {
+    GridFindings {
+        analysis: Analysis::new(run),
+        moves: &|_, _| None,
+    }
+}
+
 fn report(run: &RunRecord, format: Format) -> String {
-    lay_out(&Analysis::new(run), format, &|_, _| None)
+    lay_out(&findings(run), format)
 }
 
 /// The report, the status and the list of runs.

@@ -1,9 +1,9 @@
 //! Every recorded game of a run, one a row.
 
-use super::rows::{self, Extra};
-use crate::Format;
-use crate::games::{PlayedGame, ReplayError, Replayer, found_games};
-use cake_game::{Engine, Spec};
+use super::rows::{self, CsvRows, Extra};
+use crate::format::Format;
+use crate::games::{FoundGames, PlayedGame, ReplayError, Replayer, built_in};
+use cake_game::Engine;
 use cake_plan::plan::{Cell, Plan};
 use cake_runner::builtin::estimated_game_nanos;
 use cake_store::{RunKey, Store, StoreError};
@@ -16,9 +16,9 @@ use std::thread;
 /// A chunk is cut to hold about this many slices, and to take no longer than this to play.
 const CHUNK_SLICES: usize = 1 << 15;
 const CHUNK_NANOS: f64 = 20e6;
-/// Room for the rows of most chunks.
+/// The rows of most chunks fit in this many bytes.
 const CHUNK_BYTES: usize = 10 * CHUNK_SLICES;
-/// More would only wait for the one that writes.
+/// More threads than this would only wait for the one that writes.
 const MOST_THREADS: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
@@ -51,9 +51,8 @@ struct Chunk {
 pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) -> Result<()> {
     let plan = &store.plan(run)?;
     let search = plan
-        .search
-        .as_ref()
-        .map(|_| store.record_of_games(run))
+        .is_search()
+        .then(|| store.record_of_games(run))
         .transpose()?;
     let extra = if plan.regret {
         Extra::Regret
@@ -66,13 +65,17 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
         _ => return Err(ExportError::Format),
     }
     if let Some(search) = &search {
-        return (found_games(search).iter())
-            .try_for_each(|game| write_row(game, format, extra, out));
+        let mut rows = Rows::new(format, out);
+        FoundGames::of(search)
+            .iter()
+            .try_for_each(|game| rows.write(&game, extra))?;
+        return rows.finish();
     }
     // Chunks go to the threads round-robin, and their rows are taken in the same order.
     thread::scope(|scope| {
         let start = |_| {
-            let ((give, chunks), (finish, take)) = (sync_channel::<Chunk>(2), sync_channel(2));
+            let (give, chunks) = sync_channel::<Chunk>(2);
+            let (finish, take) = sync_channel(2);
             let work = move || {
                 chunks
                     .iter()
@@ -94,7 +97,8 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
                 .map_err(|_| ExportError::Thread)??;
             Ok(out.write_all(&rows)?)
         };
-        let (ahead, mut sent) = (2 * threads, 0_usize);
+        let ahead = 2 * threads;
+        let mut sent = 0_usize;
         each_chunk(store, run, plan, |chunk| {
             sent.checked_sub(ahead).map_or(Ok(()), &mut collect)?;
             channels[sent % threads]
@@ -115,7 +119,8 @@ fn each_chunk(
     mut visit: impl FnMut(Chunk) -> Result<()>,
 ) -> Result<()> {
     for cell in plan.cells() {
-        let (size, mut next) = (chunk_games(&cell), 0);
+        let size = chunk_games(&cell);
+        let mut next = 0;
         while let Some((batch, records)) = store.batch_from(run, cell.index, next)? {
             let records: Arc<[u8]> = records.into();
             for start in batch.clone().step_by(size) {
@@ -135,8 +140,8 @@ fn each_chunk(
 
 fn chunk_games(cell: &Cell) -> usize {
     let slices = cell.setting.most_slices().max(1);
-    let nanos = match cell.players.map(|player| player.name().parse::<Spec>()) {
-        [Ok(first), Ok(second)] => estimated_game_nanos(&first, &second, slices, Engine::Auto),
+    let nanos = match cell.players.map(built_in) {
+        [Some(first), Some(second)] => estimated_game_nanos(&first, &second, slices, Engine::Auto),
         _ => 0.0,
     };
     // A row's other fields take about as much room as 16 slices.
@@ -155,21 +160,38 @@ impl Chunk {
             wants_regret: plan.regret,
         };
         let mut text = Vec::with_capacity(CHUNK_BYTES);
-        replayer.each(self.games.clone(), |game| {
-            write_row(game, format, extra, &mut text)
-        })?;
+        let mut rows = Rows::new(format, &mut text);
+        replayer.each(self.games.clone(), |game| rows.write(game, extra))?;
+        rows.finish()?;
         Ok(text)
     }
 }
 
-fn write_row(
-    game: &PlayedGame,
-    format: Format,
-    extra: Extra,
-    out: &mut (impl Write + ?Sized),
-) -> Result<()> {
-    Ok(match format {
-        Format::Csv => rows::write_csv(game, extra, out),
-        _ => rows::write_json(game, extra, out),
-    }?)
+/// Writes games of one cell in either format.
+enum Rows<W: Write> {
+    Csv(Box<CsvRows<W>>),
+    Json(W),
+}
+
+impl<W: Write> Rows<W> {
+    fn new(format: Format, out: W) -> Self {
+        match format {
+            Format::Csv => Rows::Csv(Box::new(CsvRows::new(out))),
+            _ => Rows::Json(out),
+        }
+    }
+
+    fn write(&mut self, game: &PlayedGame, extra: Extra) -> Result<()> {
+        Ok(match self {
+            Rows::Csv(rows) => rows.write(game, extra),
+            Rows::Json(out) => rows::write_json(game, extra, out),
+        }?)
+    }
+
+    fn finish(self) -> Result<()> {
+        match self {
+            Rows::Csv(rows) => Ok(rows.finish()?),
+            Rows::Json(_) => Ok(()),
+        }
+    }
 }

@@ -1,17 +1,16 @@
 //! Single games as text and as rows.
 
-pub(super) mod export;
-mod lists;
+pub(crate) mod export;
 mod rows;
 mod text;
 
-pub use rows::{JsonGame, csv_list};
-pub(super) use text::transcript;
+pub use rows::JsonGame;
+pub(crate) use text::transcript;
 pub use text::{cake_line, seat_name, side_of};
 
-use super::Format;
+use crate::format::Format;
 use crate::games::PlayedGame;
-use rows::Extra;
+use rows::{CsvRows, Extra};
 use std::io::{self, Write};
 
 impl PlayedGame<'_> {
@@ -24,7 +23,9 @@ impl PlayedGame<'_> {
                 if is_first {
                     rows::write_header(Extra::Losses(&losses), &mut *out)?;
                 }
-                rows::write_csv(self, Extra::Losses(&losses), out)
+                let mut rows = CsvRows::new(out);
+                rows.write(self, Extra::Losses(&losses))?;
+                rows.finish()
             }
             Format::Table | Format::Markdown | Format::Html => {
                 format.write_section(text::transcript(self, &losses), is_first, out)

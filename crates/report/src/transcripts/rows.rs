@@ -1,15 +1,16 @@
 //! A game as one line of JSON or CSV.
 
-use super::lists;
 use super::text::seat_name;
-use crate::SCHEMA;
+use crate::csv::{Field, Writer};
+use crate::format::SCHEMA;
 use crate::games::PlayedGame;
-use cake_game::GameRegret;
-use cake_plan::text::escape::{csv_text, printable_json};
+use crate::number_lists;
+use cake_game::{GameRegret, Values};
+use cake_plan::text::escape::printable_json;
 use serde::Serialize;
 use std::io::{self, Write};
 
-/// Room for most lines of JSON.
+/// Most lines of JSON fit in this many bytes.
 const LINE_BYTES: usize = 512;
 
 /// What a row has besides the game itself.
@@ -57,7 +58,7 @@ struct Regret {
     second_regret: Option<u128>,
 }
 
-/// A forfeited game has none.
+/// A forfeited game has no regret.
 fn regret(played: &PlayedGame) -> [Option<u128>; 2] {
     let solve = || GameRegret::of(played.cake, played.shape, &played.game.moves).lost;
     match played.forfeit {
@@ -96,53 +97,92 @@ pub fn write_json(played: &PlayedGame, extra: Extra, mut out: impl Write) -> io:
         }),
     };
     let mut json = Vec::with_capacity(LINE_BYTES);
-    lists::to_writer(&mut json, &line)?;
+    number_lists::to_writer(&mut json, &line)?;
     let json = String::from_utf8(json).map_err(io::Error::other)?;
     out.write_all(printable_json(json).as_bytes())
 }
 
-pub fn write_header(extra: Extra, mut out: impl Write) -> io::Result<()> {
-    let last = match extra {
-        Extra::Nothing => "",
-        Extra::Losses(_) => ",losses",
-        Extra::Regret => ",first_regret,second_regret",
+const COLUMNS: [&str; 14] = [
+    "first",
+    "second",
+    "game",
+    "shape",
+    "slices",
+    "values",
+    "name",
+    "first_total",
+    "second_total",
+    "margin",
+    "winner",
+    "forfeit",
+    "cake",
+    "moves",
+];
+
+pub fn write_header(extra: Extra, out: impl Write) -> io::Result<()> {
+    let last: &[&str] = match extra {
+        Extra::Nothing => &[],
+        Extra::Losses(_) => &["losses"],
+        Extra::Regret => &["first_regret", "second_regret"],
     };
-    writeln!(
-        out,
-        "first,second,game,shape,slices,values,name,first_total,second_total,margin,winner,forfeit,cake,moves{last}"
-    )
+    let mut writer = Writer::new(out);
+    writer.row(COLUMNS.iter().chain(last))?;
+    writer.finish()
 }
 
-pub fn write_csv(played: &PlayedGame, extra: Extra, mut out: impl Write) -> io::Result<()> {
-    let [first, second] = played.players.map(csv_text);
-    let [first_total, second_total] = played.game.totals;
-    let (game, shape, slices) = (played.index, played.shape, played.cake.len());
-    let values = or_empty(played.values);
-    let name = csv_text(played.name.unwrap_or_default());
-    let winner = played.winner().map_or("draw", seat_name);
-    write!(out, "{first},{second},{game},{shape},{slices},")?;
-    write!(out, "{values},{name},{first_total},{second_total},")?;
-    match &played.forfeit {
-        Some(forfeit) => write!(out, ",{winner},{}", forfeit.reason.name())?,
-        None => write!(out, "{},{winner},", first_total - second_total)?,
+/// Writes games of one cell as rows of CSV.
+pub struct CsvRows<W: Write> {
+    writer: Writer<W>,
+    /// The fields that are the same in all the rows, which are spelt only for the first.
+    shared: Option<CellFields>,
+}
+
+struct CellFields {
+    players: [Field; 2],
+    values: Field,
+}
+
+impl<W: Write> CsvRows<W> {
+    pub fn new(out: W) -> Self {
+        CsvRows {
+            writer: Writer::new(out),
+            shared: None,
+        }
     }
-    csv_list(played.cake, &mut out)?;
-    csv_list(&played.game.moves, &mut out)?;
-    match extra {
-        Extra::Nothing => {}
-        Extra::Losses(losses) => csv_list(losses, &mut out)?,
-        Extra::Regret => write!(out, ",{}", regret(played).map(or_empty).join(","))?,
+
+    pub fn write(&mut self, played: &PlayedGame, extra: Extra) -> io::Result<()> {
+        let shared = self.shared.get_or_insert_with(|| CellFields {
+            players: played.players.map(Field::from),
+            values: played.values.as_ref().map(Values::to_string).into(),
+        });
+        let [first_total, second_total] = played.game.totals;
+        let forfeit = played.forfeit.as_ref();
+        let row = &mut self.writer;
+        row.field(&shared.players[0])?;
+        row.field(&shared.players[1])?;
+        row.number(Some(played.index))?;
+        row.word(played.shape.name())?;
+        row.number(Some(played.cake.len()))?;
+        row.field(&shared.values)?;
+        row.field(&played.name.into())?;
+        row.number(Some(first_total))?;
+        row.number(Some(second_total))?;
+        row.number(forfeit.is_none().then(|| first_total - second_total))?;
+        row.word(played.winner().map_or("draw", seat_name))?;
+        row.word(forfeit.map_or("", |forfeit| forfeit.reason.name()))?;
+        row.list(played.cake)?;
+        row.list(&played.game.moves)?;
+        match extra {
+            Extra::Nothing => {}
+            Extra::Losses(losses) => row.list(losses)?,
+            Extra::Regret => regret(played)
+                .into_iter()
+                .try_for_each(|lost| row.number(lost))?,
+        }
+        row.end_row()
     }
-    out.write_all(b"\n")
-}
 
-fn or_empty(value: Option<impl ToString>) -> String {
-    value.map_or_else(String::new, |value| value.to_string())
-}
-
-/// A comma, then a field that holds whole numbers of 64 bits as a JSON array, which DuckDB casts to a list.
-pub fn csv_list(numbers: &[impl Serialize], mut out: impl Write) -> io::Result<()> {
-    out.write_all(b",\"")?;
-    lists::to_writer(&mut out, numbers)?;
-    out.write_all(b"\"")
+    pub fn finish(self) -> io::Result<()> {
+        self.writer.finish()
+    }
 }

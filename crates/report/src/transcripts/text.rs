@@ -1,8 +1,7 @@
 //! A game move by move, with what each move lost against perfect play.
 
-use crate::document::{Section, Topic};
+use crate::document::{Section, Table};
 use crate::games::PlayedGame;
-use crate::table::Table;
 use cake_game::{Position, Referee, Seat, Shape, Values, solve};
 use cake_plan::text::units::counted;
 use std::cmp::Reverse;
@@ -45,10 +44,10 @@ pub fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
         .map(|name| format!(" ({name})"))
         .unwrap_or_default();
     let [first, second] = played.players;
-    let mut section = Section::new(
-        Topic::Run,
-        format!("Game {}{name}: {first} against {second}", played.index),
-    );
+    let mut section = Section::new(format!(
+        "Game {}{name}: {first} against {second}",
+        played.index
+    ));
     let analysis = Analysis::of(played, losses);
     section.text(cake_line(played.cake, played.shape, played.values));
     section.table(analysis.table(played));
@@ -68,10 +67,8 @@ fn result(played: &PlayedGame) -> String {
     let totals = played.game.totals;
     match (&played.forfeit, played.winner()) {
         (Some(forfeit), _) => {
-            let (loser, winner) = (
-                player(played, forfeit.seat),
-                player(played, forfeit.seat.other()),
-            );
+            let loser = player(played, forfeit.seat);
+            let winner = player(played, forfeit.seat.other());
             format!(
                 "Result: {loser} forfeits at move {} ({}), so {winner} wins.",
                 played.game.moves.len() + 1,
@@ -106,7 +103,8 @@ impl<'a> Analysis<'a> {
             .winner()
             .filter(|_| played.forfeit.is_none())
             .map(Seat::other);
-        let (mut movers_margin, mut losing_move) = (value, None);
+        let mut movers_margin = value;
+        let mut losing_move = None;
         for (turn, loss) in losses.iter().enumerate() {
             if loser == Some(Seat::BOTH[turn % 2]) && movers_margin >= 0 && movers_margin - loss < 0
             {
@@ -148,10 +146,8 @@ impl<'a> Analysis<'a> {
             .numbers(["lost"])
             .text("note");
         for (turn, (&slice, &loss)) in played.game.moves.iter().zip(self.losses).enumerate() {
-            let (seat, side) = (
-                referee.position().turn(),
-                side_of(&referee.position(), slice),
-            );
+            let seat = referee.position().turn();
+            let side = side_of(&referee.position(), slice);
             if referee.take(slice).is_err() {
                 break;
             }

@@ -4,45 +4,19 @@ const BOARD = 600;
 const REPLY_MILLIS = 650;
 const SEATS = ["first", "second"];
 
-// For each slice: its outline, the middle of its value, and the direction in which it is pulled out.
-function wedges(count) {
-  const [middle, outer, inner] = [BOARD / 2, 256, count > 1 ? 50 : 0];
-  const direction = (turn) => [Math.sin((2 * Math.PI * turn) / count), -Math.cos((2 * Math.PI * turn) / count)];
-  const at = (turn, radius) => direction(turn).map((part) => middle + radius * part);
-  const arc = (radius, sweep, ...turns) => turns.map((turn) => `A${radius} ${radius} 0 0 ${sweep} ${at(turn, radius)}`).join("");
-  const textRadius = count > 24 ? 228 : 190;
-  const place = (i) => ({
-    outline: `M${at(i, outer)}${arc(outer, 1, i + 0.5, i + 1)}L${at(i + 1, inner)}${arc(inner, 0, i + 0.5, i)}Z`,
-    value: at(i + 0.5, textRadius),
-    shift: direction(i + 0.5).map((part) => (count > 1 ? part : 0)),
-  });
-  return { place, room: Math.min(130, (2 * Math.PI * textRadius) / count), height: BOARD, plate: true };
-}
-
-function pieces(count) {
-  const across = Math.min(count, count > 16 ? 8 : 16);
-  const side = Math.min(90, (BOARD - 8) / across);
-  const place = (i) => {
-    const [x, y] = [(BOARD - side * across) / 2 + side * (i % across), 10 + 92 * Math.floor(i / across)];
-    return { outline: `M${x} ${y}h${side}v66h${-side}Z`, value: [x + side / 2, y + 33], shift: [0, 0.5] };
-  };
-  return { place, room: side, height: 10 + 92 * Math.ceil(count / across) };
-}
-
-// Returns the slices' elements, which stay for the whole game so that they can move.
+// Returns the slices' elements, which stay for the whole game so that they can move. The reports' script draws them.
 function layTable({ cake, shape: form }) {
-  const layout = (form === "ring" ? wedges : pieces)(cake.length);
-  const texts = cake.map((value) => (Math.abs(value) < 1e4 ? String(value) : brief(value)));
-  const size = Math.min(44, (1.35 * layout.room) / Math.max(2, ...texts.map((text) => text.length)));
-  const slices = texts.map((text, index) => {
-    const { outline, value, shift } = layout.place(index);
-    const number = label(value[0], value[1] + 0.35 * size, "middle", text);
-    const slice = shape("g", { role: "button", "data-slice": index }, shape("path", { d: outline }), number);
-    number.style.fontSize = `${size}px`;
-    slice.style.cssText = `--x: ${shift[0]}px; --y: ${shift[1]}px`;
-    return slice;
+  const [count, isRing] = [cake.length, form === "ring"];
+  const layout = isRing
+    ? ringLayout(count, { width: BOARD, height: BOARD, outer: 256, inner: count > 1 ? 50 : 0, valueRadius: count > 24 ? 228 : 190 })
+    : rowLayout(count, { width: BOARD, mostAcross: count > 16 ? 8 : 16, widest: 90, tall: 66, gap: 26 });
+  const slices = drawSlices(cake, layout, { smallest: 0, largest: 44 });
+  slices.forEach((slice, index) => {
+    const [x, y] = layout.place(index).shift;
+    filled(slice, { role: "button", "data-slice": index }, []);
+    slice.style.cssText = `--x: ${x}px; --y: ${y}px`;
   });
-  const plate = layout.plate ? [shape("circle", { cx: BOARD / 2, cy: BOARD / 2, r: BOARD / 2 - 2, class: "plate" })] : [];
+  const plate = isRing ? [shape("circle", { cx: BOARD / 2, cy: BOARD / 2, r: BOARD / 2 - 2, class: "plate" })] : [];
   byId("board").replaceChildren(shape("svg", { viewBox: `0 0 ${BOARD} ${layout.height}`, role: "group", "aria-label": "The cake" }, ...plate, ...slices));
   return slices;
 }

@@ -1,0 +1,78 @@
+//! The parts of the JSON that every kind of run has. The fields' names are its keys, and a contract.
+
+use super::workers::{occupation, resident_bytes};
+use cake_plan::text::units::seconds;
+use cake_store::record::{RunSummary, Status, WorkerRecord};
+use serde::{Deserialize, Serialize};
+
+/// What identifies a run, and how far it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Summary {
+    /// The run's id.
+    pub run: String,
+    pub status: Status,
+    pub games: u64,
+    pub games_planned: u64,
+    pub label: Option<String>,
+    pub owner: String,
+    /// UTC, as `2026-01-31T12:00:00Z`.
+    pub created: String,
+    pub version: String,
+    pub wall_seconds: f64,
+    /// Why the run failed.
+    pub cause: Option<String>,
+}
+
+impl From<&RunSummary> for Summary {
+    fn from(run: &RunSummary) -> Self {
+        Summary {
+            run: run.id.clone(),
+            status: run.status,
+            games: run.games_done,
+            games_planned: run.games_planned,
+            label: run.label.clone(),
+            owner: run.owner.clone(),
+            created: run.created.clone(),
+            version: run.version.clone(),
+            wall_seconds: run.wall_seconds,
+            cause: run.cause.clone(),
+        }
+    }
+}
+
+/// A process that played some of the run. A local run has one: the coordinator.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Worker {
+    pub id: String,
+    pub host: String,
+    pub version: String,
+    pub engines: Vec<String>,
+    pub threads: u32,
+    pub batches: u64,
+    pub games: u64,
+    pub cpu_seconds: f64,
+    /// The wall time, summed over its threads.
+    pub wall_seconds: f64,
+    pub cpu_occupation: Option<f64>,
+    pub peak_resident_bytes: Option<u64>,
+}
+
+impl From<&WorkerRecord> for Worker {
+    fn from(worker: &WorkerRecord) -> Self {
+        Worker {
+            id: worker.id.clone(),
+            host: worker.host.clone(),
+            version: worker.version.clone(),
+            engines: worker.engines.iter().cloned().collect(),
+            threads: worker.threads,
+            batches: worker.batches,
+            games: worker.games,
+            cpu_seconds: seconds(worker.cpu_nanos),
+            wall_seconds: seconds(worker.wall_nanos),
+            cpu_occupation: occupation(worker),
+            peak_resident_bytes: resident_bytes(worker),
+        }
+    }
+}

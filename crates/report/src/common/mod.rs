@@ -1,0 +1,64 @@
+//! What the reports of all kinds of run have in common.
+
+pub mod commands;
+pub mod data;
+pub mod descriptions;
+pub mod sections;
+pub mod workers;
+
+use crate::document::{Document, Part, Section};
+use crate::shell::Command;
+use cake_store::record::{RunRecord, Status};
+use std::collections::HashSet;
+use std::hash::Hash;
+
+/// What one run found. Each kind of run has a type for this, and every format is made from it.
+pub trait Findings {
+    fn document(&self) -> Document<'_>;
+
+    /// Gives one object on one line.
+    fn to_json(&self) -> String;
+
+    fn to_csv(&self) -> String;
+}
+
+/// Puts a run's own parts between what begins and what ends every report. `subject` heads the page
+/// of a run that has no label, and `command` plays the run again.
+pub fn document<'a>(
+    run: &RunRecord,
+    subject: String,
+    sentences: &[String],
+    mut parts: Vec<Part<'a>>,
+    command: Option<Command>,
+) -> Document<'a> {
+    let summary = &run.summary;
+    let label = summary
+        .label
+        .clone()
+        .filter(|label| !label.trim().is_empty());
+    let day = summary.created.get(..10).unwrap_or(&summary.created);
+    let notice = (summary.status != Status::Complete).then(|| sections::state("", summary));
+    let mut conclusion = Section::new(sections::title(summary, &run.plan));
+    sentences
+        .iter()
+        .for_each(|sentence| conclusion.text(sentence));
+    parts.extend(sections::workers(summary, &run.workers).map(Part::from));
+    parts.push(sections::provenance(run, command).into());
+    Document {
+        heading: label.unwrap_or(subject),
+        byline: format!("{} · {day} · Cake Arena run {}", summary.owner, summary.id),
+        notice,
+        introduction: Box::new(Vec::new),
+        conclusion,
+        parts,
+    }
+}
+
+/// Gives each item once, in the order of first appearance.
+pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items
+        .into_iter()
+        .filter(|item| seen.insert(item.clone()))
+        .collect()
+}

@@ -1,0 +1,86 @@
+//! Lays a document out as one page that needs no network, or as a part of another page.
+
+mod cards;
+mod stepper;
+mod tables;
+
+pub use stepper::viewer;
+pub use tables::table;
+
+use super::parts::{Document, Part};
+use crate::charts;
+use cake_plan::text::escape::printable;
+use cards::Card;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+/// The script that draws cakes, steps through games and saves charts.
+pub const SCRIPT: &str = include_str!("drawing.js");
+
+/// Gives the style sheet of a report's page.
+pub fn style() -> String {
+    charts::page_style() + include_str!("page.css")
+}
+
+pub(crate) fn page(document: &Document) -> String {
+    let heading = printable(&document.heading);
+    let cards = Vec::from_iter(document.parts.iter().filter_map(Card::of_part));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                title { (heading) }
+                style { (PreEscaped(style())) }
+            }
+            body {
+                header {
+                    h1 { (heading) }
+                    p.byline { (printable(&document.byline)) }
+                    @if let Some(notice) = &document.notice { div.notice { (cards::blocks(&notice.blocks, false)) } }
+                }
+                main {
+                    @for explanation in (document.introduction)() { (Card::from(explanation)) }
+                    (Card::findings(&document.conclusion))
+                    nav aria-label="Sections" {
+                        @for card in &cards { (card.link()) }
+                        button #theme type="button" hidden { "Light or dark" }
+                    }
+                    @for card in &cards { (card) }
+                }
+                script { (PreEscaped(SCRIPT)) (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+/// A report without its heading and its games, for another page to hold.
+pub struct Embedded {
+    pub title: String,
+    pub findings: Markup,
+    pub sections: Markup,
+    /// Whether single games can be shown and exported.
+    pub has_games: bool,
+}
+
+pub(crate) fn embedded(document: &Document) -> Embedded {
+    let is_games = |part: &Part| matches!(part, Part::Games(_));
+    let parts = document.parts.iter().filter(|part| !is_games(part));
+    let mut cards = Vec::from_iter(parts.filter_map(Card::of_part));
+    cards.extend((document.introduction)().into_iter().map(Card::from));
+    Embedded {
+        title: printable(&document.heading),
+        findings: html! { (Card::findings(&document.conclusion)) },
+        sections: html! {
+            nav aria-label="Sections" { @for card in &cards { (card.link()) } }
+            @for card in &cards { (card) }
+        },
+        has_games: document.parts.iter().any(is_games),
+    }
+}

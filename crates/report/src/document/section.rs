@@ -1,0 +1,50 @@
+//! Words and tables under a title, which every format for people can show.
+
+use super::table::Table;
+use crate::shell::Command;
+use cake_plan::text::escape::printable;
+
+pub struct Section {
+    pub(crate) title: String,
+    pub(crate) blocks: Vec<Block>,
+}
+
+pub(crate) enum Block {
+    Text(String),
+    Table(Table),
+    Commands(Vec<Command>),
+    /// A program's output.
+    Verbatim(String),
+}
+
+impl Section {
+    pub fn new(title: impl Into<String>) -> Self {
+        Section {
+            title: title.into(),
+            blocks: Vec::new(),
+        }
+    }
+
+    pub fn text(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Text(text.into()));
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.blocks.push(Block::Table(table));
+    }
+
+    /// Adds a program's output, whose lines are kept.
+    pub(crate) fn verbatim(&mut self, text: &str) {
+        self.blocks.push(Block::Verbatim(text.to_owned()));
+    }
+
+    pub(crate) fn commands(&mut self, commands: impl IntoIterator<Item = Command>) {
+        self.blocks
+            .push(Block::Commands(commands.into_iter().collect()));
+    }
+}
+
+/// Makes each line of a text harmless, and keeps the breaks between them.
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,53 @@
+//! The forms in which results are written.
+
+use std::str::FromStr;
+use strum::VariantArray;
+
+/// The version of every JSON object that is printed.
+pub const SCHEMA: u32 = 1;
+
+/// A format is parsed from its name, or from the ending of such a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Format {
+    /// Text for a terminal of 80 columns.
+    Table,
+    Json,
+    Csv,
+    Markdown,
+    /// One page that needs no network.
+    Html,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// Gives the other name under which the format is parsed, if it has one.
+    pub fn alias(self) -> Option<&'static str> {
+        match self {
+            Format::Json => Some("jsonl"),
+            Format::Markdown => Some("md"),
+            Format::Html => Some("htm"),
+            Format::Table | Format::Csv => None,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no such format")]
+pub struct UnknownFormat;
+
+impl FromStr for Format {
+    type Err = UnknownFormat;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFormat> {
+        let is_named = |format: &Format| format.name() == name || format.alias() == Some(name);
+        Format::VARIANTS
+            .iter()
+            .copied()
+            .find(is_named)
+            .ok_or(UnknownFormat)
+    }
+}

@@ -1,0 +1,172 @@
+//! The result of a duel, and the sentence that gives it.
+
+use cake_plan::plan::{Duel, EloModel, StopRule};
+use cake_plan::stats::Estimate;
+use cake_plan::stats::elo::{self, Match};
+use cake_plan::stats::paired::{Mean, Paired};
+use cake_plan::stats::sprt::Verdict;
+use cake_plan::text::units::{counted, interval, number, percent, signed};
+use cake_store::record::{RunRecord, Status};
+use cake_store::{RunKey, Store, StoreError};
+
+pub struct DuelResult {
+    pub test: Duel,
+    pub names: [String; 2],
+    pub pentanomial: [u64; 5],
+    /// The first player's margin in the mean game. It is `None` if not every game's was kept.
+    pub mean_margin: Option<Estimate>,
+    pub verdict: Option<Verdict>,
+    pub llr: f64,
+    /// The count of cakes and the log-likelihood ratio, each time that the test was asked.
+    pub path: Vec<(u64, f64)>,
+    /// `None` before the first cake.
+    pub outcome: Option<Match>,
+    status: Status,
+}
+
+impl DuelResult {
+    pub fn new(run: &RunRecord) -> Option<Self> {
+        let test = *run.plan.duel()?;
+        let pentanomial = run.pentanomial;
+        let status = run.summary.status;
+        let margins = run.cells.first()?.paired;
+        let paired = Paired {
+            pentanomial,
+            margins,
+        };
+        Some(DuelResult {
+            mean_margin: paired.margin().map(Mean::estimate),
+            path: Vec::new(),
+            test,
+            names: run
+                .plan
+                .pairs
+                .first()?
+                .map(|player| run.plan.players[player].to_string()),
+            pentanomial,
+            verdict: paired.verdict(&test).filter(|_| status == Status::Complete),
+            llr: paired.llr(&test),
+            outcome: Match::new(pentanomial),
+            status,
+        })
+    }
+
+    /// Fills in `path`, from the batches of the first cell.
+    pub fn load_path(&mut self, store: &Store, run: &RunKey) -> Result<(), StoreError> {
+        let rule = StopRule::Duel(self.test);
+        let total = self.cakes();
+        let mut counts = Paired::default();
+        let mut cakes = 0;
+        store.each_batch(run, |batch| {
+            if batch.cell == 0 && batch.games.start == cakes && batch.games.end <= total {
+                counts.add(&batch.paired);
+                cakes = batch.games.end;
+                if cakes == total || cakes == rule.next_checkpoint(batch.games.start) {
+                    self.path.push((cakes, counts.llr(&self.test)));
+                }
+            }
+        })
+    }
+
+    pub fn cakes(&self) -> u64 {
+        self.pentanomial.iter().sum()
+    }
+
+    pub fn verdict_name(&self) -> &'static str {
+        match self.verdict {
+            Some(Verdict::Stronger) => "stronger",
+            Some(Verdict::NotStronger) => "not-stronger",
+            None => "inconclusive",
+        }
+    }
+
+    /// The difference and the ends of its interval, each `None` where it is not finite.
+    pub fn elo(&self) -> [Option<f64>; 3] {
+        let scores = self
+            .outcome
+            .map(|Match { score, .. }| [score.value, score.low, score.high]);
+        scores.map_or([None; 3], |scores| scores.map(elo::of_score))
+    }
+
+    /// Says who is stronger.
+    pub fn headline(&self) -> String {
+        let [a, b] = &self.names;
+        let Duel {
+            elo0, elo1, model, ..
+        } = self.test;
+        let unit = match model {
+            EloModel::Logistic => "Elo",
+            EloModel::Normalized => "normalized Elo",
+            EloModel::Margin => "normalized Elo of margin",
+        };
+        let is_behind = match model {
+            EloModel::Margin => self.mean_margin.is_some_and(|margin| margin.high < 0.0),
+            _ => self.outcome.is_some_and(|outcome| outcome.score.high < 0.5),
+        };
+        match self.verdict {
+            Some(Verdict::Stronger) if elo0 >= 0.0 => format!("{a} is stronger than {b}."),
+            Some(Verdict::Stronger) => format!(
+                "{a} is stronger than {b}, or less than {} {unit} weaker.",
+                -elo0
+            ),
+            Some(Verdict::NotStronger) if is_behind => {
+                format!("{a} is not stronger: {b} is stronger than {a}.")
+            }
+            Some(Verdict::NotStronger) => {
+                format!("{a} is not stronger than {b} by as much as {elo1} {unit}.")
+            }
+            None if self.status == Status::Complete => {
+                format!(
+                    "The duel of {a} and {b} is inconclusive: the cakes ran out before the test decided."
+                )
+            }
+            None => format!(
+                "The duel of {a} and {b} is inconclusive: it is unfinished ({}).",
+                self.status.name()
+            ),
+        }
+    }
+
+    /// Says by how many points of a game one is stronger, if that is what was tested.
+    pub fn points(&self) -> Option<String> {
+        let margin = self
+            .mean_margin
+            .filter(|_| self.test.model == EloModel::Margin)?;
+        Some(format!(
+            "The test is on margins: {} took {} points a game more than {} (95% interval {}).",
+            self.names[0],
+            number(margin.value),
+            self.names[1],
+            interval(margin, number)
+        ))
+    }
+
+    /// Says by how much one is stronger, in Elo.
+    pub fn margin(&self) -> Option<String> {
+        let [a, b] = &self.names;
+        let score = self.outcome?.score.value;
+        let over = format!(
+            "Over {}, each played from both seats,",
+            counted(self.cakes(), "cake")
+        );
+        let bound = |elo: Option<f64>| elo.map_or("no limit".to_owned(), signed);
+        Some(match self.elo() {
+            _ if self.pentanomial[2] == self.cakes() => {
+                format!("{over} they shared the points of every cake: a difference of 0 Elo.")
+            }
+            [Some(elo), low, high] => format!(
+                "{over} {a} scored {}: a difference of {} Elo (95% interval {} to {}).",
+                percent(score),
+                signed(elo),
+                bound(low),
+                bound(high),
+            ),
+            [None, low, high] => format!(
+                "{over} {} won every game, so the difference has no finite Elo (95% interval for {a}: {} to {}).",
+                if score > 0.5 { a } else { b },
+                bound(low),
+                bound(high),
+            ),
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! What was found on each kind of cake, and across their sizes.
+
+use crate::common::distinct;
+use crate::grid::analysis::{Analysis, SEATS, SettingResult};
+use cake_plan::plan::Setting;
+use cake_plan::stats::Estimate;
+use serde::Serialize;
+
+/// Names a kind of cake. `slices` and `values` are `None` for a user's own cakes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SettingKey {
+    pub shape: String,
+    pub slices: Option<usize>,
+    pub values: Option<String>,
+}
+
+impl SettingKey {
+    pub(super) fn new(setting: &Setting) -> Self {
+        SettingKey {
+            shape: setting.shape.to_string(),
+            slices: setting.slices(),
+            values: setting.values().map(ToString::to_string),
+        }
+    }
+}
+
+/// A strategy's place on one kind of cake.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Standing {
+    #[serde(flatten)]
+    pub setting: SettingKey,
+    pub strategy: String,
+    /// Ranks count from 1. Equal scores share a rank.
+    pub rank: usize,
+    /// The mean against the others, in either seat, a draw counting half.
+    pub score: f64,
+    pub score_ci: [f64; 2],
+    /// Ratings are in Elo points, about a mean of zero.
+    pub rating: f64,
+    pub rating_ci: [f64; 2],
+    /// Its cost on the plain engine, as a mean of the two seats.
+    pub cpu_seconds_per_game: Option<f64>,
+    /// Whether it is on the Pareto front of score against cost.
+    pub pareto: Option<bool>,
+    pub regret_per_game: Option<f64>,
+    pub cpu_seconds_per_game_ci: Option<[f64; 2]>,
+    /// The display name of a hand-in, whose id is `strategy`.
+    pub display_name: Option<String>,
+}
+
+impl Standing {
+    pub(super) fn all(analysis: &Analysis, result: &SettingResult) -> Vec<Self> {
+        let front = result.tradeoff().players_on_front();
+        let standings = result.ranking.standings.iter().map(|standing| {
+            let cost = result.costs[standing.player];
+            Standing {
+                setting: SettingKey::new(result.setting),
+                strategy: analysis.name(standing.player).to_owned(),
+                rank: standing.rank,
+                score: standing.score.value,
+                score_ci: standing.score.interval(),
+                rating: standing.rating.value,
+                rating_ci: standing.rating.interval(),
+                cpu_seconds_per_game: cost.map(|cost| cost.value),
+                pareto: cost.map(|_| front.contains(&standing.player)),
+                regret_per_game: result.both_seats(standing.player).regret_per_game(),
+                cpu_seconds_per_game_ci: cost.map(Estimate::interval),
+                display_name: analysis.display_name(standing.player),
+            }
+        });
+        standings.collect()
+    }
+}
+
+/// The figures of one kind of cake as a whole.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SettingSummary {
+    #[serde(flatten)]
+    pub setting: SettingKey,
+    pub first_win_rate: Option<f64>,
+    /// The worth of moving first, in Elo points.
+    pub first_move_rating: Option<f64>,
+    pub first_move_rating_ci: Option<[f64; 2]>,
+    /// Whether the best score exceeds the next by more than sampling error.
+    pub clear_leader: bool,
+    /// Those who beat a strategy of the best score head to head, by more than sampling error.
+    pub leader_loses_to: Vec<String>,
+}
+
+impl SettingSummary {
+    pub(super) fn new(analysis: &Analysis, result: &SettingResult) -> Self {
+        let ranking = &result.ranking;
+        let upsets = ranking.upsets.iter().filter(|upset| upset.is_clear());
+        SettingSummary {
+            setting: SettingKey::new(result.setting),
+            first_win_rate: result.first_wins(),
+            first_move_rating: ranking.first_move.map(|rating| rating.value),
+            first_move_rating_ci: ranking.first_move.map(Estimate::interval),
+            clear_leader: ranking.has_clear_leader,
+            leader_loses_to: distinct(upsets.map(|upset| analysis.name(upset.rival).to_owned())),
+        }
+    }
+}
+
+/// The exponents `k` of the best fits of `cost = c · slicesᵏ`, for a strategy in one seat.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Growth {
+    pub shape: String,
+    pub values: Option<String>,
+    pub strategy: String,
+    /// `first` or `second`.
+    pub seat: String,
+    pub cpu_exponent: f64,
+    pub memory_exponent: Option<f64>,
+    pub positions_exponent: Option<f64>,
+}
+
+impl Growth {
+    pub(super) fn all(analysis: &Analysis) -> Vec<Self> {
+        let mut all = Vec::new();
+        for series in analysis.series() {
+            let key = SettingKey::new(series.settings[0].setting);
+            for (player, seat) in analysis.players_by_seat() {
+                let [time, memory_exponent, positions_exponent] = series.growth(player, seat);
+                all.extend(time.map(|cpu_exponent| Growth {
+                    shape: key.shape.clone(),
+                    values: key.values.clone(),
+                    strategy: analysis.name(player).to_owned(),
+                    seat: SEATS[seat].to_owned(),
+                    cpu_exponent,
+                    memory_exponent,
+                    positions_exponent,
+                }));
+            }
+        }
+        all
+    }
+}

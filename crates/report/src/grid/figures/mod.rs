@@ -1,0 +1,7 @@
+//! The charts of a grid or a duel.
+
+pub mod duel;
+pub mod margins;
+pub mod paper;
+pub mod setting;
+pub mod sweep;

@@ -1,0 +1,74 @@
+//! The report of a grid, or of a duel, which is a grid of two cells with a test.
+//!
+//! `analysis` works out each figure once. `sections` words the figures and `figures` draws them,
+//! and `data` holds the types behind JSON and CSV.
+
+pub mod analysis;
+mod commands;
+pub mod data;
+mod figures;
+mod introduction;
+mod limits;
+mod sections;
+mod worst_games;
+
+use crate::common::{self, Findings};
+use crate::document::{Document, Part, Settings};
+use crate::games::Moves;
+use analysis::{Analysis, SettingResult};
+use data::Report;
+
+pub struct GridFindings<'a> {
+    pub analysis: Analysis<'a>,
+    pub moves: Moves<'a>,
+}
+
+impl Findings for GridFindings<'_> {
+    fn document(&self) -> Document<'_> {
+        let analysis = &self.analysis;
+        let mut parts = Vec::from_iter(sections::findings(analysis).into_iter().map(Part::Section));
+        if analysis.is_sweep() {
+            parts.push(Part::Settings(Box::new(|| each_setting(analysis))));
+        }
+        parts.push(Part::Games(Box::new(|| {
+            worst_games::games(analysis, self.moves)
+        })));
+        parts.extend(sections::background(analysis).map(Part::from));
+        let sentences = sections::conclusion::sentences(analysis);
+        let command = Some(commands::reproduce(analysis));
+        Document {
+            introduction: Box::new(|| introduction::explanations(analysis)),
+            ..common::document(analysis.run, subject(analysis), &sentences, parts, command)
+        }
+    }
+
+    fn to_json(&self) -> String {
+        Report::new(&self.analysis).to_json()
+    }
+
+    fn to_csv(&self) -> String {
+        Report::new(&self.analysis).to_csv()
+    }
+}
+
+fn subject(analysis: &Analysis) -> String {
+    match (&analysis.duel, analysis.players().len()) {
+        (Some(duel), _) => format!("A duel in the cake game: {}", duel.names.join(" against ")),
+        (None, 1) => format!("The cake game: {} against itself", analysis.name(0)),
+        (None, count) => format!("The cake game: {count} strategies compared"),
+    }
+}
+
+fn each_setting<'a>(analysis: &'a Analysis) -> Settings<'a> {
+    let room = limits::detailed_settings(analysis.run.plan.pairs.len());
+    let labelled = |result: &'a SettingResult| {
+        (
+            analysis.label(result.setting),
+            sections::setting(analysis, result),
+        )
+    };
+    Settings {
+        shown: analysis.settings.iter().take(room).map(labelled).collect(),
+        is_cut: analysis.settings.len() > room,
+    }
+}

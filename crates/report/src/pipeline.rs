@@ -1,0 +1,141 @@
+//! The one way from a stored run to its report, for every kind of run and every format.
+
+use crate::common::Findings;
+use crate::document::html::{self, Embedded};
+use crate::document::{self, ChartFile};
+use crate::format::Format;
+use crate::games;
+use crate::grid::GridFindings;
+use crate::grid::analysis::{self, Analysis};
+use crate::grid::data::Report;
+use crate::tuning::{TuningFindings, TuningReport};
+use crate::worst::{WorstFindings, WorstReport};
+use cake_plan::plan::PlanKind;
+use cake_plan::text::escape::json_line;
+use cake_store::record::RunRecord;
+use cake_store::{RunKey, Store, StoreError};
+use serde::Serialize;
+
+/// Gives the report of a stored run, finished or not, in any format.
+pub fn render(store: &Store, run: &RunKey, format: Format) -> Result<String, StoreError> {
+    with_findings(store, run, |findings| lay_out(findings, format))
+}
+
+/// Gives the charts of a stored run's page, each as an SVG document.
+pub fn figures(store: &Store, run: &RunKey) -> Result<Vec<ChartFile>, StoreError> {
+    with_findings(store, run, |findings| {
+        document::chart_files(&findings.document())
+    })
+}
+
+/// Gives the report of a stored run as parts of another page.
+pub fn embedded(store: &Store, run: &RunKey) -> Result<Embedded, StoreError> {
+    with_findings(store, run, |findings| html::embedded(&findings.document()))
+}
+
+pub fn lay_out(findings: &dyn Findings, format: Format) -> String {
+    match format {
+        Format::Table => document::terminal(&findings.document().into_sections()),
+        Format::Markdown => document::markdown(&findings.document().into_sections()),
+        Format::Html => html::page(&findings.document()),
+        Format::Json => findings.to_json(),
+        Format::Csv => findings.to_csv(),
+    }
+}
+
+fn with_findings<T>(
+    store: &Store,
+    key: &RunKey,
+    make: impl FnOnce(&dyn Findings) -> T,
+) -> Result<T, StoreError> {
+    let run = &store.record(key)?;
+    Ok(match &run.plan.kind {
+        PlanKind::Grid { .. } | PlanKind::Duel(_) => make(&GridFindings {
+            analysis: analyse(store, key, run)?,
+            // A page says so where it cannot draw a game.
+            moves: &|cell, game| games::moves(store, key, &run.plan, cell, game),
+        }),
+        PlanKind::Worst(worst) => make(&WorstFindings::new(run, worst)),
+        PlanKind::Tuning(tuning) => make(&TuningFindings::load(store, key, run, tuning)?),
+    })
+}
+
+fn analyse<'a>(
+    store: &Store,
+    key: &RunKey,
+    run: &'a RunRecord,
+) -> Result<Analysis<'a>, StoreError> {
+    let mut analysis = Analysis::new(run);
+    analysis.store = store.path_to_show();
+    if let Some(duel) = &mut analysis.duel {
+        duel.load_path(store, key)?;
+    }
+    Ok(analysis)
+}
+
+impl Report {
+    /// Gives the report of a stored grid or duel, finished or not. Other runs have a [`SearchReport`].
+    pub fn load(store: &Store, key: &RunKey) -> Result<Self, StoreError> {
+        let run = store.record(key)?;
+        if run.plan.is_search() {
+            return Err(StoreError::other_kind(key, &run.plan, "cells"));
+        }
+        Ok(Report::new(&analyse(store, key, &run)?))
+    }
+}
+
+/// The report of `worst` or `tune`. It serializes to what `coordinator report --format json` prints.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(untagged)]
+pub enum SearchReport {
+    Worst(Box<WorstReport>),
+    Tuning(Box<TuningReport>),
+}
+
+impl SearchReport {
+    /// Gives the report of a stored search or tuning, finished or not.
+    pub fn load(store: &Store, key: &RunKey) -> Result<Self, StoreError> {
+        let run = &store.record(key)?;
+        match &run.plan.kind {
+            PlanKind::Worst(worst) => Ok(Self::Worst(WorstFindings::new(run, worst).report.into())),
+            PlanKind::Tuning(tuning) => Ok(Self::Tuning(
+                TuningFindings::load(store, key, run, tuning)?.report.into(),
+            )),
+            PlanKind::Grid { .. } | PlanKind::Duel(_) => {
+                Err(StoreError::other_kind(key, &run.plan, "search"))
+            }
+        }
+    }
+
+    /// Gives one object on one line.
+    pub fn to_json(&self) -> String {
+        json_line(self)
+    }
+
+    /// Gives a row for each cake, or for each setting that was tried.
+    pub fn to_csv(&self) -> String {
+        match self {
+            Self::Worst(report) => report.to_csv(),
+            Self::Tuning(report) => report.to_csv(),
+        }
+    }
+
+    pub fn conclusion(&self) -> &[String] {
+        match self {
+            Self::Worst(report) => &report.conclusion,
+            Self::Tuning(report) => &report.conclusion,
+        }
+    }
+}
+
+/// Finds the game of a cell that its report calls the worst, unless the cell has no game yet.
+pub fn worst_game(store: &Store, key: &RunKey, cell: usize) -> Result<Option<u64>, StoreError> {
+    let run = store.record_of_games(key)?;
+    let worst = run
+        .cells
+        .get(cell)
+        .and_then(|cell| analysis::worst_game(&cell.tally));
+    // The games of a search are numbered by rank, from the worst.
+    Ok(worst.map(|worst| if run.plan.is_search() { 0 } else { worst.game }))
+}

@@ -1,0 +1,66 @@
+//! The report of `tune`, which searches for the best parameters of a strategy.
+
+mod data;
+mod figures;
+mod words;
+
+pub use data::{Target, Trial, Tuned, TuningReport};
+
+use crate::common::{self, Findings, commands};
+use crate::document::{Document, Part};
+use cake_plan::plan::Tuning;
+use cake_plan::text::escape::json_line;
+use cake_plan::tuner::Tuner;
+use cake_store::record::RunRecord;
+use cake_store::{RunKey, Store, StoreError};
+
+pub struct TuningFindings<'a> {
+    run: &'a RunRecord,
+    pub report: TuningReport,
+}
+
+impl<'a> TuningFindings<'a> {
+    /// The store keeps only results, so a tuner works out again which settings they belong to.
+    pub fn load(
+        store: &Store,
+        key: &RunKey,
+        run: &'a RunRecord,
+        tuning: &Tuning,
+    ) -> Result<Self, StoreError> {
+        let mut tuner = Tuner::new(tuning, run.plan.seed);
+        store.each_batch(key, |batch| _ = tuner.record(batch.cell, &batch.paired))?;
+        let mut report = TuningReport::new(run, tuning, &tuner);
+        report.conclusion = words::conclusion(&report, run);
+        Ok(TuningFindings { run, report })
+    }
+}
+
+impl Findings for TuningFindings<'_> {
+    fn document(&self) -> Document<'_> {
+        let TuningFindings { run, report } = self;
+        let path =
+            words::path(report).map(|section| section.with_charts(|| figures::figures(report)));
+        let parts = [
+            words::how_to_play(report, run).map(Part::from),
+            path.map(Part::Section),
+            words::forfeits(run).map(Part::from),
+        ];
+        let parts = parts.into_iter().flatten().collect();
+        let subject = format!("Tuning {}", report.strategy);
+        common::document(
+            run,
+            subject,
+            &report.conclusion,
+            parts,
+            commands::of_run(run),
+        )
+    }
+
+    fn to_json(&self) -> String {
+        json_line(&self.report)
+    }
+
+    fn to_csv(&self) -> String {
+        self.report.to_csv()
+    }
+}

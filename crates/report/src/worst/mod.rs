@@ -1,0 +1,80 @@
+//! The report of `worst`, which searches for the cakes on which a strategy does worst.
+
+mod data;
+mod words;
+
+pub use data::{WorstCake, WorstReport};
+
+use crate::common::{self, Findings, commands};
+use crate::document::{Document, DrawnForfeit, DrawnGame, GameChoice, Games, Part, ShownGame};
+use crate::games::{FoundGames, PlayedGame};
+use crate::transcripts::seat_name;
+use cake_game::move_losses;
+use cake_plan::plan::Worst;
+use cake_plan::text::escape::{json_line, printable};
+use cake_store::record::RunRecord;
+
+pub struct WorstFindings<'a> {
+    run: &'a RunRecord,
+    pub report: WorstReport,
+}
+
+impl<'a> WorstFindings<'a> {
+    pub fn new(run: &'a RunRecord, worst: &Worst) -> Self {
+        let mut report = WorstReport::new(run, worst.search, worst.budget);
+        report.conclusion = words::conclusion(&report, run, worst.search);
+        WorstFindings { run, report }
+    }
+}
+
+impl Findings for WorstFindings<'_> {
+    fn document(&self) -> Document<'_> {
+        let WorstFindings { run, report } = self;
+        let games = || Games {
+            caption: None,
+            games: FoundGames::of(run).iter().map(shown).collect(),
+        };
+        let mut parts = vec![Part::Games(Box::new(games))];
+        parts.extend(words::sections(report, run).into_iter().map(Part::from));
+        let subject = format!("The worst cakes for {}", report.strategy);
+        common::document(
+            run,
+            subject,
+            &report.conclusion,
+            parts,
+            commands::of_run(run),
+        )
+    }
+
+    fn to_json(&self) -> String {
+        json_line(&self.report)
+    }
+
+    fn to_csv(&self) -> String {
+        self.report.to_csv()
+    }
+}
+
+fn shown(played: PlayedGame) -> ShownGame {
+    let is_drawn = played.cake.len() <= DrawnGame::MOST_SLICES;
+    let drawn = || DrawnGame {
+        shape: played.shape.name(),
+        cake: played.cake.to_vec(),
+        moves: played.game.moves.clone(),
+        losses: move_losses(played.cake, played.shape, &played.game.moves),
+        forfeit: played.forfeit.as_ref().map(|forfeit| DrawnForfeit {
+            seat: seat_name(forfeit.seat),
+            reason: forfeit.reason.name(),
+        }),
+    };
+    ShownGame {
+        choice: GameChoice::OfSearch {
+            cake: played.index.to_string(),
+        },
+        first: printable(played.players[0]),
+        second: printable(played.players[1]),
+        game: played.index,
+        replay: String::new(),
+        played: is_drawn.then(drawn),
+    }
+}
