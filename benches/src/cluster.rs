@@ -1,5 +1,6 @@
 //! Coordinator, workers and a real broker, all on this machine.
 
+use crate::Result;
 use crate::table::{heading, row};
 use crate::timed_run::{TimedRun, cpu_seconds_of, paired_rates};
 use cake_tests::{Broker, Output, Process, Sandbox, binary, repo_root, tool};
@@ -17,7 +18,7 @@ pub struct Load {
     pub broker_seconds: f64,
 }
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     let cluster = Cluster::start()?;
     let _pair = cluster.workers(&binary("worker"), &[], 2);
     let Load {
@@ -39,7 +40,7 @@ pub fn run() -> Result<(), String> {
 }
 
 impl Cluster {
-    pub fn start() -> Result<Cluster, String> {
+    pub fn start() -> Result<Cluster> {
         let broker = Broker::start();
         let pid = broker.ctl(&["eval", "list_to_integer(os:getpid())."]);
         Ok(Cluster {
@@ -60,7 +61,7 @@ impl Cluster {
         workers
     }
 
-    pub fn submit(&self, flags: &[&str]) -> Result<Load, String> {
+    pub fn submit(&self, flags: &[&str]) -> Result<Load> {
         let broker_cpu = || cpu_seconds_of(self.broker_pid).ok_or("the broker has gone");
         let before = broker_cpu()?;
         Ok(Load {
@@ -69,7 +70,7 @@ impl Cluster {
         })
     }
 
-    fn celery_jobs_a_second(&self) -> Result<f64, String> {
+    fn celery_jobs_a_second(&self) -> Result<f64> {
         let mut baseline = std::process::Command::new(tool("celery/bin/python"));
         baseline
             .arg(repo_root().join("benches/celery_baseline.py"))
@@ -80,7 +81,7 @@ impl Cluster {
 }
 
 /// Returns the round of the median ratio.
-fn against_celery(cluster: &Cluster) -> Result<Load, String> {
+fn against_celery(cluster: &Cluster) -> Result<Load> {
     let mut rounds = Vec::new();
     for _ in 0..3 {
         let celery = cluster.celery_jobs_a_second()?;
@@ -102,7 +103,7 @@ fn against_celery(cluster: &Cluster) -> Result<Load, String> {
     Ok(rounds.swap_remove(1).2)
 }
 
-fn against_threads(cluster: &Cluster) -> Result<(), String> {
+fn against_threads(cluster: &Cluster) -> Result<()> {
     heading(
         "Two one-thread workers against `--threads 2`",
         &["games a second, threads", "workers", "share"],
@@ -117,7 +118,7 @@ fn against_threads(cluster: &Cluster) -> Result<(), String> {
     Ok(())
 }
 
-fn long_run(cluster: &Cluster) -> Result<(), String> {
+fn long_run(cluster: &Cluster) -> Result<()> {
     heading(
         "A run of 10¹⁰ games (greedy, 4 slices)",
         &["time", "coordinator's peak memory", "store"],

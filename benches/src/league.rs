@@ -1,5 +1,6 @@
 //! A class of Python entries: marked from a folder, and uploaded to a live league all at once.
 
+use crate::Result;
 use crate::table::{heading, row};
 use cake_tests::{PATIENCE, Sandbox, Service};
 use serde_json::Value;
@@ -16,7 +17,7 @@ const GREEDY: &str = include_str!("../../examples/bots/choose.py");
 const MINIMAX: &str = include_str!("../../examples/bots/minimax.py");
 const POLL: Duration = Duration::from_millis(250);
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     marking()?;
     uploading();
     Ok(())
@@ -32,7 +33,7 @@ fn source(entry: usize) -> String {
     format!("{bot}# Entry {entry}\n")
 }
 
-fn marking() -> Result<(), String> {
+fn marking() -> Result<()> {
     heading(
         &format!("A class of {ENTRIES} Python entries under the default rules, on two threads"),
         &[

@@ -1,11 +1,12 @@
 //! The whole command on local threads: how soon it answers, and how it scales.
 
+use crate::Result;
 use crate::table::{heading, row};
 use crate::timed_run::{TimedRun, paired_rates};
 use cake_tests::Sandbox;
 use std::time::Instant;
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     heading(
         "`submit --grid paper`, start to exit, with a new store",
         &["flags", "median of 21"],

@@ -8,7 +8,6 @@ mod engine;
 mod league;
 mod local;
 mod python;
-mod release;
 mod service;
 mod solver;
 mod table;
@@ -23,14 +22,16 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-type Area = (&'static str, fn() -> Result<(), String>);
+/// A benchmark that fails is only reported, so any error will do.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+type Area = (&'static str, fn() -> Result<()>);
 
 const AREAS: &[Area] = &[
     ("bots", bots::run),
     ("engine", engine::run),
     ("search", engine::search::run),
     ("solver", solver::run),
-    ("release", release::run),
     ("local", local::run),
     ("cluster", cluster::run),
     ("crowd", crowd::run),

@@ -1,8 +1,9 @@
 //! The Python package beside numpy.
 
+use crate::Result;
 use cake_tests::{Output, Sandbox, install_wheel, repo_root};
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     let sandbox = Sandbox::new();
     let mut python = sandbox.command(install_wheel(&sandbox).join("bin/python"));
     python

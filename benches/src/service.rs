@@ -1,5 +1,6 @@
 //! What the service adds to a run, what watchers cost it, and whether its list slows as it grows.
 
+use crate::Result;
 use crate::table::{heading, row};
 use crate::timed_run::median_round;
 use cake_tests::{ADMIN, Sandbox, Service};
@@ -18,7 +19,7 @@ const MEMBERS: usize = 10;
 const REFETCH: Duration = Duration::from_secs(2);
 const WINDOW: Duration = Duration::from_secs(6);
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     heading(
         "The service, on two threads",
         &["measure", "baseline", "measured", "ratio"],

@@ -1,5 +1,6 @@
 //! How the solver's time and memory grow.
 
+use crate::Result;
 use crate::table::{heading, row};
 use cake_game::{CakeKind, Shape, Values, solve};
 use cake_runner::measure::{Stopwatch, peak_bytes};
@@ -11,7 +12,7 @@ const VALUES: Values = Values::Uniform {
     high: 1_000_000_000,
 };
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     heading(
         &format!("The value of every opening, {VALUES}"),
         &[
@@ -25,9 +26,7 @@ pub fn run() -> Result<(), String> {
     );
     for (shape, powers) in [(Shape::Ring, 4..=6), (Shape::Row, 5..=7)] {
         for slices in powers.map(|power| 10usize.pow(power)) {
-            let cake = CakeKind::new(shape, slices, VALUES)
-                .map_err(|error| error.to_string())?
-                .cake(1, 0);
+            let cake = CakeKind::new(shape, slices, VALUES)?.cake(1, 0);
             let (mut nanos, mut bytes) = (f64::MAX, 0);
             for _ in 0..3 {
                 let mut stopwatch = Stopwatch::start();

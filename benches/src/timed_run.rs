@@ -1,5 +1,6 @@
 //! One `coordinator submit`, watched from outside.
 
+use crate::Result;
 use cake_runner::measure::peak_resident_bytes;
 use cake_tests::{Sandbox, binary};
 use std::path::Path;
@@ -21,11 +22,11 @@ pub struct TimedRun {
 const POLL: Duration = Duration::from_millis(5);
 
 impl TimedRun {
-    pub fn of(args: &[&str]) -> Result<Self, String> {
+    pub fn of(args: &[&str]) -> Result<Self> {
         Self::by(&binary("coordinator"), args)
     }
 
-    pub fn by(coordinator: &Path, args: &[&str]) -> Result<Self, String> {
+    pub fn by(coordinator: &Path, args: &[&str]) -> Result<Self> {
         let sandbox = Sandbox::new();
         let began = Instant::now();
         let submit = sandbox.spawn(
@@ -45,11 +46,7 @@ impl TimedRun {
         let games = report["games"].as_f64().ok_or("the report has no games")?;
         let workers = report["workers"].as_array().into_iter().flatten();
         let batches = workers.filter_map(|row| row["batches"].as_f64()).sum();
-        let store_bytes = sandbox
-            .db()
-            .metadata()
-            .map_err(|error| error.to_string())?
-            .len();
+        let store_bytes = sandbox.db().metadata()?.len();
         Ok(TimedRun {
             seconds,
             games,
@@ -68,8 +65,7 @@ impl TimedRun {
 /// The games a second of two runs, in the round of the median ratio.
 pub fn paired_rates([first, second]: [&[&str]; 2]) -> Result<[f64; 2], String> {
     let rate = |args| TimedRun::of(args).map(|run| run.games_a_second());
-    let rounds: Result<Vec<_>, String> =
-        (0..9).map(|_| Ok([rate(first)?, rate(second)?])).collect();
+    let rounds: Result<Vec<_>> = (0..9).map(|_| Ok([rate(first)?, rate(second)?])).collect();
     Ok(median_round(rounds?))
 }
 

@@ -4,20 +4,17 @@ mod entries;
 mod module;
 
 use crate::timed_run::median_round;
-use crate::{c_bot, table};
+use crate::{Result, c_bot, table};
 use cake_game::{CakeKind, Referee, Seat, Shape, seat_seed};
-use cake_proto::{Cakes, Job, Player, Ticket};
+use cake_proto::{Cakes, Job, JobKind, Player, Ticket};
 use cake_runner::bots::{Arena, BotRegistry};
 use cake_runner::matchup::Matchup;
 use cake_tests::{Broker, PATIENCE, Sandbox, repo_root};
 use serde_json::json;
-use std::error::Error;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SLICES: usize = 32;
 const VALUES: &str = "uniform:1..100";
@@ -30,17 +27,13 @@ const BOTS: [(&str, &[&str]); 3] = [
     ("slow", &["python3", "minimax.py"]),
 ];
 
-pub fn run() -> std::result::Result<(), String> {
-    let measure = || -> Result<()> {
-        let sandbox = with_bots()?;
-        overhead(&sandbox)?;
-        scaling(&sandbox);
-        entries::function()?;
-        entries::round_robin()?;
-        module::on_a_cluster()?;
-        Ok(())
-    };
-    measure().map_err(|error| error.to_string())
+pub fn run() -> Result<()> {
+    let sandbox = with_bots()?;
+    overhead(&sandbox)?;
+    scaling(&sandbox);
+    entries::function()?;
+    entries::round_robin()?;
+    module::on_a_cluster()
 }
 
 /// The seconds of a whole `submit`, and its report.
@@ -79,13 +72,8 @@ fn overhead(sandbox: &Sandbox) -> Result<()> {
     let mut arena = Arena::new(registry.clone());
     let requests = requests()?;
     for (name, command) in &BOTS[..2] {
-        let job = job(registry.player(name).ok_or("no such bot")??);
-        let matchup = Matchup {
-            job: &job,
-            players: job.players.each_ref(),
-            games: 0..GAMES_A_ROUND,
-            should_stop: &|| false,
-        };
+        let job = job(registry.player(name).ok_or("no such bot")??.player);
+        let matchup = Matchup::of(&job);
         let mut child = sandbox
             .command(command[0])
             .args(&command[1..])
@@ -167,12 +155,13 @@ fn job(bot: Player) -> Job {
             slices: SLICES as u32,
             values: VALUES.into(),
         },
-        players: [bot, Player::Builtin("greedy".into())],
-        mirrored: false,
+        players: [bot, Player::builtin("greedy")],
+        kind: JobKind::Games,
         engine: "auto".into(),
         regret: false,
         cost_games: 0,
         alone: false,
+        in_league: false,
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod worker;
 
+use crate::Result;
 use crate::c_bot;
 use crate::cluster::{Cluster, Load};
 use crate::table::{heading, row};
@@ -28,7 +29,7 @@ const STARTED_AT_ONCE: usize = worker::IN_A_PROCESS;
 /// For the broker to tidy up after the last run, or the workers' start.
 const PAUSE: Duration = Duration::from_secs(10);
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     heading(
         "One-thread workers and a bot that sleeps",
         &[
@@ -68,8 +69,8 @@ pub fn run() -> Result<(), String> {
     Ok(())
 }
 
-fn start_workers(cluster: &Cluster, bot: Bot, bots: &str) -> Result<Vec<Process>, String> {
-    let own = std::env::current_exe().map_err(|error| error.to_string())?;
+fn start_workers(cluster: &Cluster, bot: Bot, bots: &str) -> Result<Vec<Process>> {
+    let own = std::env::current_exe()?;
     Ok(match bot {
         Bot::Program => cluster.workers(&binary("worker"), &[bots], STARTED_AT_ONCE),
         Bot::Function => {
@@ -89,7 +90,7 @@ fn measure(
     workers: usize,
     bots: &str,
     ideal: f64,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<String>> {
     let workers_cpu = || {
         let each = processes
             .iter()

@@ -5,6 +5,7 @@
 
 use super::GAME;
 use cake_proto::{Job, Reply};
+use cake_runner::Interrupt;
 use cake_runner::bots::BotRegistry;
 use cake_runner::bots::function::{Function, Turns};
 use cake_runner::runner::{Play, Runner};
@@ -19,13 +20,16 @@ pub const IN_A_PROCESS: usize = 50;
 
 struct Sleeper;
 
-struct WithSleeper(Runner, Arc<BotRegistry>);
+struct WithSleeper {
+    runner: Runner,
+    registry: Arc<BotRegistry>,
+}
 
 pub fn main() -> ExitCode {
     let adapt = |mut runner: Runner| {
         let registry = Arc::<BotRegistry>::default();
         runner.use_bots(registry.clone());
-        WithSleeper(runner, registry)
+        WithSleeper { runner, registry }
     };
     let worker = || cake_worker::cli::main_with(std::env::args_os().skip(1).collect(), adapt);
     std::thread::scope(|scope| {
@@ -43,8 +47,9 @@ impl Function for Sleeper {
 }
 
 impl Play for WithSleeper {
-    fn play(&mut self, job: &Job, should_stop: &dyn Fn() -> bool) -> Reply {
-        self.1.add_function(&job.players[0], Arc::new(Sleeper));
-        self.0.play(job, should_stop)
+    fn play(&mut self, job: &Job, interrupt: &Interrupt) -> Reply {
+        self.registry
+            .add_function(&job.players[0], Arc::new(Sleeper));
+        self.runner.play(job, interrupt)
     }
 }

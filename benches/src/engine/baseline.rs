@@ -1,5 +1,6 @@
 //! Builds and runs the C++ baseline.
 
+use crate::Result;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -9,7 +10,7 @@ pub struct Baseline {
     folder: TempDir,
 }
 
-fn stdout_of(command: &mut Command) -> Result<String, String> {
+fn stdout_of(command: &mut Command) -> Result<String> {
     let output = command
         .output()
         .map_err(|error| format!("cannot run {command:?}: {error}"))?;
@@ -23,17 +24,16 @@ fn stdout_of(command: &mut Command) -> Result<String, String> {
 }
 
 impl Baseline {
-    pub fn build() -> Result<Baseline, String> {
-        let folder = TempDir::new().map_err(|error| error.to_string())?;
-        std::fs::write(folder.path().join("baseline.cpp"), SOURCE)
-            .map_err(|error| error.to_string())?;
+    pub fn build() -> Result<Baseline> {
+        let folder = TempDir::new()?;
+        std::fs::write(folder.path().join("baseline.cpp"), SOURCE)?;
         let arguments = ["-O3", "-march=native", "baseline.cpp", "-o", "baseline"];
         stdout_of(Command::new("c++").args(arguments).current_dir(&folder))?;
         Ok(Baseline { folder })
     }
 
     /// CPU nanoseconds a game.
-    pub fn nanos(&self, players: [&str; 2]) -> Result<f64, String> {
+    pub fn nanos(&self, players: [&str; 2]) -> Result<f64> {
         let games = if players.contains(&"dfs") {
             "300"
         } else {

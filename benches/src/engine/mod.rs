@@ -5,6 +5,7 @@ mod peak;
 pub mod search;
 mod trial;
 
+use crate::Result;
 use crate::table::{heading, row};
 use baseline::Baseline;
 use cake_game::Engine;
@@ -12,7 +13,7 @@ use trial::{Trial, best_of_each};
 
 const PAPER: [&str; 4] = ["greedy", "dfs", "dp", "minimax"];
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     against_the_baseline()?;
     across_sizes()?;
     across_distributions()?;
@@ -29,7 +30,7 @@ fn paper_grid() -> Vec<[&'static str; 2]> {
         .collect()
 }
 
-fn against_the_baseline() -> Result<(), String> {
+fn against_the_baseline() -> Result<()> {
     let baseline = Baseline::build()?;
     let engines: Vec<_> = Engine::available().into_iter().rev().collect();
     let mut columns = vec!["games", "C++ baseline"];
@@ -75,7 +76,7 @@ fn against_the_baseline() -> Result<(), String> {
     Ok(())
 }
 
-fn across_sizes() -> Result<(), String> {
+fn across_sizes() -> Result<()> {
     let mut columns = vec!["slices", "values"];
     columns.extend(PAPER);
     heading(
@@ -108,7 +109,7 @@ fn across_sizes() -> Result<(), String> {
     Ok(())
 }
 
-fn across_distributions() -> Result<(), String> {
+fn across_distributions() -> Result<()> {
     const VALUES: [&str; 4] = [
         "uniform:1..100",
         "normal:50:15",
@@ -140,7 +141,7 @@ fn across_distributions() -> Result<(), String> {
     Ok(())
 }
 
-fn perfect_against_minimax() -> Result<(), String> {
+fn perfect_against_minimax() -> Result<()> {
     heading(
         "Self-play on the plain engine: ns a game",
         &["slices", "minimax", "perfect", "ratio"],
@@ -165,7 +166,7 @@ fn perfect_against_minimax() -> Result<(), String> {
     Ok(())
 }
 
-fn against_the_plain_engine() -> Result<(), String> {
+fn against_the_plain_engine() -> Result<()> {
     heading(
         "Further vector forms: ns a game",
         &["games", "plain", "vector", "ratio"],
@@ -208,7 +209,7 @@ fn against_the_plain_engine() -> Result<(), String> {
     Ok(())
 }
 
-fn cost_sample() -> Result<(), String> {
+fn cost_sample() -> Result<()> {
     heading(
         "The paper's 16 cells of 500 games",
         &["cost sample", "CPU ms"],

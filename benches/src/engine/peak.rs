@@ -1,6 +1,7 @@
 //! How near the minimax kernels come to what the CPU's vector units can do.
 
 use super::trial::{Trial, best_of_each};
+use crate::Result;
 use crate::table::{heading, row};
 use cake_runner::measure::Stopwatch;
 use fearless_simd::prelude::*;
@@ -39,7 +40,7 @@ fn nanos_at_peak<S: Simd>(simd: S) -> f64 {
     stopwatch.lap() as f64 * LANES / lanes as f64
 }
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     const GAMES: u64 = 100_000;
     let trial = Trial::paper(["minimax"; 2]);
     let best = best_of_each(2, |index| {

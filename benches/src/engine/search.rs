@@ -1,12 +1,15 @@
 //! What a cake of a search costs, beside a game of the same pair.
 
 use super::trial::{Trial, best_of_each};
+use crate::Result;
 use crate::table::{heading, row};
 use cake_game::search::{Measure, Search};
-use cake_game::{CakeKind, InputError, Seat, Shape};
-use cake_proto::Cakes;
+use cake_game::{CakeKind, Seat, Shape};
+use cake_proto::{JobKind, Outcome};
+use cake_runner::Interrupt;
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
+use cake_runner::search::describe;
 use std::sync::Arc;
 
 const CASES: [([&str; 2], u32, &str); 6] = [
@@ -18,7 +21,7 @@ const CASES: [([&str; 2], u32, &str); 6] = [
     (["dp", "minimax"], 8, "uniform:1..100"),
 ];
 
-pub fn run() -> Result<(), String> {
+pub fn run() -> Result<()> {
     let columns = [
         "pair",
         "slices",
@@ -53,19 +56,16 @@ pub fn run() -> Result<(), String> {
     Ok(())
 }
 
-/// Of a whole chain, from its job to its reply.
-fn cake_nanos(trial: &Trial) -> Result<f64, String> {
-    let search = || -> Result<Search, InputError> {
-        let kind = CakeKind::new(Shape::Ring, trial.slices as usize, trial.values.parse()?)?;
-        Search::new(kind, Seat::First, Measure::Share)
-    };
+/// Measures a whole chain, from its job to its reply.
+fn cake_nanos(trial: &Trial) -> Result<f64> {
+    let kind = CakeKind::new(Shape::Ring, trial.slices as usize, trial.values.parse()?)?;
+    let search = Search::new(kind, Seat::First, Measure::Share)?;
     let mut job = trial.job(1, 0);
-    job.cakes = Cakes::Generated {
-        slices: trial.slices,
-        values: search().map_err(|error| error.to_string())?.to_string(),
-    };
+    job.kind = JobKind::Chains(describe(&search));
     let mut runner = Runner::new(Identity::new(1), Arc::default());
-    let played = runner.play_until_abandoned(&job, &|| false, &Arc::default());
-    let details = played.details.first().ok_or("the chain was not played")?;
-    Ok(played.reply.sample.cpu_nanos as f64 / details.findings.evaluated as f64)
+    let reply = runner.play(&job, &Interrupt::never());
+    let Outcome::Played(played) = &reply.outcome else {
+        return Err("the chain was not played".into());
+    };
+    Ok(reply.sample.cpu_nanos as f64 / played.sides[0].findings.evaluated as f64)
 }

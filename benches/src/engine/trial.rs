@@ -1,7 +1,8 @@
 //! Times the worker's own path from a job to its tally, on one thread.
 
+use crate::Result;
 use cake_game::{Engine, Spec};
-use cake_proto::{Cakes, Job, Player, Side, Ticket};
+use cake_proto::{Cakes, Job, JobKind, Player, Side, Ticket};
 use cake_runner::builtin;
 use cake_runner::matchup::Matchup;
 use cake_runner::measure::Stopwatch;
@@ -11,10 +12,7 @@ const TRIAL_NANOS: f64 = 4e6;
 
 /// The least of several times for each of `count` measurements, as other work only ever adds.
 /// They take turns, so that a slow spell of the machine does not fall on one of them alone.
-pub fn best_of_each(
-    count: usize,
-    mut nanos: impl FnMut(usize) -> Result<f64, String>,
-) -> Result<Vec<f64>, String> {
+pub fn best_of_each(count: usize, mut nanos: impl FnMut(usize) -> Result<f64>) -> Result<Vec<f64>> {
     let mut best = vec![f64::MAX; count];
     for _ in 0..ROUNDS {
         for (index, best) in best.iter_mut().enumerate() {
@@ -60,34 +58,28 @@ impl Trial {
                 slices: self.slices,
                 values: self.values.to_owned(),
             },
-            players: self.players.map(|name| Player::Builtin(name.to_owned())),
-            mirrored: false,
+            players: self.players.map(Player::builtin),
+            kind: JobKind::Games,
             engine: self.engine.to_string(),
             regret: self.regret,
             cost_games,
             alone: false,
+            in_league: false,
         }
     }
 
     /// The result, and the CPU nanoseconds that it took.
-    pub fn play(&self, games: u64, cost_games: u64) -> Result<(Side, f64), String> {
+    pub fn play(&self, games: u64, cost_games: u64) -> Result<(Side, f64)> {
         let job = self.job(games, cost_games);
-        let matchup = Matchup {
-            job: &job,
-            players: job.players.each_ref(),
-            games: 0..games,
-            should_stop: &|| false,
-        };
+        let matchup = Matchup::of(&job);
         let mut stopwatch = Stopwatch::start();
         let side = builtin::play(&matchup)?.side;
         Ok((side, stopwatch.lap() as f64))
     }
 
     /// CPU nanoseconds a game, cakes and tallies included.
-    pub fn nanos(&self) -> Result<f64, String> {
-        let [first, second] = self
-            .players
-            .map(|name| name.parse::<Spec>().map_err(|error| error.to_string()));
+    pub fn nanos(&self) -> Result<f64> {
+        let [first, second] = self.players.map(str::parse::<Spec>);
         let estimate =
             builtin::estimated_game_nanos(&first?, &second?, self.slices as usize, self.engine);
         let games = (TRIAL_NANOS / estimate / if self.regret { 4.0 } else { 1.0 }).ceil();

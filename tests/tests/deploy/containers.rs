@@ -143,7 +143,7 @@ fn the_papers_grid_runs_and_its_metrics_outlive_it(stack: &Stack) {
         .wait_for(r#"cake_games_done{status="complete"} == 8000"#);
     stack
         .prometheus
-        .wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.jobs.*"} > 0"#);
+        .wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.worker.*"} > 0"#);
 }
 
 fn the_service_is_reached_from_the_host(stack: &Stack) {
