@@ -4,7 +4,7 @@ use crate::error::{ApiError, Result};
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
-use cake_plan::text::size;
+use cake_plan::text::units::size;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use std::time::Duration;

@@ -4,7 +4,7 @@ use super::Caller;
 use crate::config::MemberLimits;
 use crate::error::{ApiError, Result};
 use cake_plan::Demand;
-use cake_plan::text::{duration, size};
+use cake_plan::text::units::{duration, size};
 
 impl Caller {
     /// An administrator has no limits.

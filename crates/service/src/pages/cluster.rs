@@ -7,7 +7,8 @@ use crate::views::Cluster;
 use axum::extract::Query;
 use axum::response::Response;
 use cake_game::wording::grouped;
-use cake_plan::text::{counted, duration, or_none, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::{counted, duration, or_none};
 use cake_scheduler::WorkerState;
 use maud::{Markup, html};
 

@@ -7,7 +7,7 @@ use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use cake_client::api::Problem;
-use cake_plan::text::printable;
+use cake_plan::text::escape::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Deserialize;
 

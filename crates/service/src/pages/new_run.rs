@@ -6,7 +6,8 @@ use crate::caller::Caller;
 use crate::error::Result;
 use axum::response::Response;
 use cake_game::registry;
-use cake_plan::text::{listed, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::listed;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 

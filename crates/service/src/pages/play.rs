@@ -6,7 +6,7 @@ use crate::caller::Caller;
 use crate::error::Result;
 use crate::uploads::bot_title;
 use axum::response::Response;
-use cake_plan::text::printable;
+use cake_plan::text::escape::printable;
 use cake_store::Store;
 use maud::{Markup, html};
 

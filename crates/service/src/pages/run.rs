@@ -8,7 +8,7 @@ use axum::extract::{Path, Query};
 use axum::response::Response;
 use cake_client::api::PREFIX;
 use cake_plan::plan::{Plan, Setting};
-use cake_plan::text::printable;
+use cake_plan::text::escape::printable;
 use cake_report::embedding::{self, Embedded};
 use cake_store::Store;
 use cake_store::record::{RunSummary, Status};

@@ -3,7 +3,8 @@
 use crate::caller::Caller;
 use crate::views::progress;
 use cake_client::api::{PREFIX, RunProgress};
-use cake_plan::text::{counted, duration, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::{counted, duration};
 use cake_store::record::{RunSummary, Status};
 use maud::{Markup, html};
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::views::ListQuery;
 use axum::extract::Query;
 use axum::response::Response;
-use cake_plan::text::printable;
+use cake_plan::text::escape::printable;
 use cake_store::Store;
 use cake_store::record::RunSummary;
 use maud::{Markup, html};

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use cake_client::api::{Chart, Charts};
 use cake_experiment::{GameChoice, render_game};
 use cake_plan::Demand;
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use cake_report::transcripts::JsonGame;
 use cake_report::{Format, Report, SCHEMA, SearchReport};
 use cake_store::{Store, StoreError};

@@ -10,7 +10,7 @@ use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use cake_client::api::Problem;
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use std::sync::Arc;
 use std::time::Instant;
 

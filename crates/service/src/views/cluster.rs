@@ -4,7 +4,7 @@ use super::progress;
 use crate::class::Class;
 use crate::state::Service;
 use cake_client::api::RunProgress;
-use cake_plan::text::counted;
+use cake_plan::text::units::counted;
 use cake_report::SCHEMA;
 use cake_runner::identity::VERSION;
 use cake_scheduler::{Overview, StrategyTime, Wait, WorkerState};

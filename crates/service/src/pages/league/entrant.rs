@@ -3,7 +3,8 @@
 use super::{badges, route};
 use crate::pages::forms::{BOT_FILES, described_by, field};
 use cake_league::live::{Check, EntrantView, LeagueView, Phase};
-use cake_plan::text::{printable, size};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::size;
 use maud::{Markup, html};
 
 pub fn form(league: &LeagueView, own: &EntrantView, url: &str) -> Markup {

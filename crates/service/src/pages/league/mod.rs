@@ -12,7 +12,8 @@ use axum::response::Response;
 use cake_client::api::PREFIX;
 use cake_league::Moment;
 use cake_league::live::{Check, EntrantView, LeagueView, UploadView};
-use cake_plan::text::{counted, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::counted;
 use maud::{Markup, html};
 
 pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> {

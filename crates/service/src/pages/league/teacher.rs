@@ -4,7 +4,8 @@ use super::{badges, route};
 use crate::pages::forms;
 use cake_client::api::PREFIX;
 use cake_league::live::{EntrantView, LeagueView, Phase};
-use cake_plan::text::{or_none, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::or_none;
 use maud::{Markup, html};
 
 const CLOSING: &str = "Close the marking for good? The secret is published, each entrant sees their mark, \
