@@ -1,6 +1,6 @@
 //! What a league finds out about one entry.
 
-use super::Stage;
+use crate::cake_sets::Stage;
 use cake_plan::stats::Estimate;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,18 +12,19 @@ pub struct Assessment {
     pub status: Status,
     /// Why it did not play, or else what it did in its first forfeit.
     pub cause: Option<String>,
-    /// As [`Language::name`](cake_runner::bots::entry::Language::name), or `wasm`.
+    /// This is a [`Language::name`](cake_proto::Language::name), or `wasm`.
     pub language: Option<String>,
-    /// `None` if it is [`Status::Unmarked`].
+    /// An entry that is [`Status::Unmarked`] has no points.
     pub points: Option<Points>,
-    /// If it played.
+    /// Only an entry that played has results.
     pub results: Option<Results>,
-    pub(super) contents_hash: Option<String>,
-    pub(super) path_at_home: String,
+    pub(crate) contents_hash: Option<String>,
+    pub(crate) path_at_home: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// It played, with or without forfeits.
     Ok,
@@ -53,23 +54,23 @@ pub struct Results {
     pub baselines: Vec<BaselineScore>,
     /// A forfeit counts as its cake's worst outcome.
     pub regret_per_game: f64,
-    /// That of the rubric's reference in the same games.
+    /// The regret of the rubric's reference strategy in the same games.
     pub reference_regret_per_game: f64,
-    /// By reason.
+    /// The count of forfeits for each reason.
     pub forfeits: BTreeMap<String, u64>,
     pub cpu_seconds_per_game: Option<f64>,
-    /// Of both seats, waiting included.
-    pub(super) wall_seconds_per_game: f64,
+    /// The time that both seats take, waiting included.
+    pub(crate) wall_seconds_per_game: f64,
     /// The most slices on which it forfeited no game, tiers included.
     pub largest_cake: Option<usize>,
-    /// Up to the first in which it forfeited.
+    /// The tiers end with the first in which it forfeited.
     pub tiers: Vec<Tier>,
-    /// The costliest first. Empty in the final, whose cakes are secret.
+    /// The costliest comes first. The final lists none, as its cakes are secret.
     pub mistakes: Vec<Mistake>,
-    /// Some of its forfeits, tiers included. Empty in the final.
+    /// Some of its forfeits, tiers included. The final lists none.
     pub forfeited_games: Vec<Forfeit>,
     /// Checksums of the mistakes that no textbook strategy explains.
-    pub(super) unusual_mistakes: BTreeSet<u32>,
+    pub(crate) unusual_mistakes: BTreeSet<u32>,
 }
 
 /// A share of the points, where a draw is half a win, with its 95% interval.
@@ -84,9 +85,9 @@ pub struct Score {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BaselineScore {
     pub baseline: String,
-    /// Over both seats.
+    /// The score over both seats.
     pub score: Score,
-    /// Moving first, and moving second.
+    /// The score when moving first, and when moving second.
     pub by_seat: [f64; 2],
 }
 
@@ -105,7 +106,7 @@ pub struct Tier {
 pub struct Situation {
     pub opponent: String,
     pub cake: Vec<i64>,
-    /// Those made so far.
+    /// The moves that have been made so far.
     pub moves: Vec<usize>,
     /// A shell command that plays the whole game again. It holds the cake, and no seed.
     pub command: String,
@@ -116,7 +117,7 @@ pub struct Mistake {
     pub situation: Situation,
     pub taken: usize,
     pub better: usize,
-    /// In points of margin.
+    /// The points of margin that the move gave away.
     pub loss: u64,
 }
 
@@ -124,13 +125,14 @@ pub struct Mistake {
 pub struct Forfeit {
     pub situation: Situation,
     pub reason: String,
-    /// Worded to follow the bot's name. `None` if it was not recorded, and did not happen again.
+    /// What the bot did, worded to follow its name. This is `None` if it was not recorded, and did
+    /// not happen again.
     pub detail: Option<String>,
     pub stderr_tail: String,
 }
 
 impl Assessment {
-    pub(super) fn missing() -> Self {
+    pub(crate) fn missing() -> Self {
         Assessment {
             stage: Stage::Final,
             status: Status::Missing,
@@ -143,7 +145,7 @@ impl Assessment {
         }
     }
 
-    /// To one decimal.
+    /// The mark is rounded to one decimal.
     pub fn mark(&self) -> Option<f64> {
         let total = |points: Points| points.regret + points.baselines + points.tiers;
         (self.points).map(|points| (10.0 * total(points)).round() / 10.0)
@@ -152,13 +154,7 @@ impl Assessment {
 
 impl Status {
     pub fn name(self) -> &'static str {
-        match self {
-            Status::Ok => "ok",
-            Status::Unreadable => "unreadable",
-            Status::Broken => "broken",
-            Status::Unmarked => "unmarked",
-            Status::Missing => "missing",
-        }
+        self.into()
     }
 }
 
@@ -169,11 +165,11 @@ impl Results {
 }
 
 impl Score {
-    pub(super) fn of(Estimate { value, low, high }: Estimate) -> Self {
+    pub(crate) fn of(Estimate { value, low, high }: Estimate) -> Self {
         Score { value, low, high }
     }
 
-    pub(super) fn estimate(self) -> Estimate {
+    pub(crate) fn estimate(self) -> Estimate {
         let Score { value, low, high } = self;
         Estimate { value, low, high }
     }

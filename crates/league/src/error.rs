@@ -1,6 +1,5 @@
 //! Why a league's games could not be played.
 
-use cake_plan::grid::GridError;
 use cake_plan::players::PlayerError;
 use cake_report::games::ReplayError;
 use cake_store::StoreError;
@@ -8,7 +7,7 @@ use cake_store::StoreError;
 /// After any of these, the same call goes on from what was recorded.
 #[derive(Debug, thiserror::Error)]
 pub enum LeagueError {
-    /// By the stop token.
+    /// The stop token was stopped.
     #[error("it was interrupted")]
     Stopped,
     #[error("its run {run} was cancelled")]
@@ -18,14 +17,16 @@ pub enum LeagueError {
     #[error(transparent)]
     Replay(#[from] ReplayError),
     #[error(transparent)]
-    Library(cake_scheduler::Error),
+    Run(cake_scheduler::Error),
 }
+
+pub type Result<T, E = LeagueError> = std::result::Result<T, E>;
 
 impl From<cake_scheduler::Error> for LeagueError {
     fn from(error: cake_scheduler::Error) -> Self {
         match error {
             cake_scheduler::Error::Store(StoreError::Stopped) => LeagueError::Stopped,
-            error => LeagueError::Library(error),
+            error => LeagueError::Run(error),
         }
     }
 }
@@ -36,14 +37,8 @@ impl From<StoreError> for LeagueError {
     }
 }
 
-impl From<GridError> for LeagueError {
-    fn from(error: GridError) -> Self {
-        LeagueError::Library(error.into())
-    }
-}
-
 impl From<PlayerError> for LeagueError {
     fn from(error: PlayerError) -> Self {
-        LeagueError::Library(error.into())
+        LeagueError::Run(error.into())
     }
 }

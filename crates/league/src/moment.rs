@@ -7,10 +7,19 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
 
-/// To the second. JSON has it in UTC, as `2026-01-31T12:00:00Z`; people see it in the machine's time zone.
+/// A time to the second. JSON has it in UTC, as `2026-01-31T12:00:00Z`; people see it in the machine's time zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
 pub struct Moment(Timestamp);
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{} is no date and time, or not a single one; write one such as 2030-01-31 17:00, or 2030-01-31 17:00+01:00 with its offset",
+    quoted(typed)
+)]
+pub struct MomentError {
+    typed: String,
+}
 
 impl Moment {
     pub fn now() -> Self {
@@ -21,17 +30,17 @@ impl Moment {
         Moment(Timestamp::from_second(time.as_second()).unwrap_or(time))
     }
 
-    /// Negative if `self` is the earlier.
+    /// The result is negative if `self` is the earlier.
     pub fn seconds_since(self, other: Moment) -> i64 {
         self.0.as_second() - other.0.as_second()
     }
 }
 
-/// With an offset, with a zone in brackets, or else in the machine's time zone.
+/// A time without an offset, and without a zone in brackets, is in the machine's time zone.
 impl FromStr for Moment {
-    type Err = String;
+    type Err = MomentError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, MomentError> {
         let text = text.trim();
         let local = || {
             let time = TimeZone::system().to_ambiguous_timestamp(text.parse::<civil::DateTime>()?);
@@ -42,12 +51,12 @@ impl FromStr for Moment {
             false => text.parse().or_else(|_| local()),
         };
         // A date alone could mean either of its midnights.
-        time.ok().filter(|_| text.contains(':')).map(Self::of).ok_or_else(|| {
-            format!(
-                "{} is no date and time, or not a single one; write one such as 2030-01-31 17:00, or 2030-01-31 17:00+01:00 with its offset",
-                quoted(text)
-            )
-        })
+        match time {
+            Ok(time) if text.contains(':') => Ok(Self::of(time)),
+            _ => Err(MomentError {
+                typed: text.to_owned(),
+            }),
+        }
     }
 }
 

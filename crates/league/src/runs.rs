@@ -1,213 +1,170 @@
-//! A league's runs. Each is labelled by what it plays, so the store says what has been played already.
+//! A league's runs. Each is tagged by what it plays, so the store says what has been played already.
 
-use super::cake_sets::CakeSet;
-use super::{League, LeagueError, Result, lock};
+use crate::cake_sets::CakeSet;
+use crate::error::{LeagueError, Result};
+use crate::league::League;
 use cake_plan::StopToken;
-use cake_plan::grid::Grid;
-use cake_plan::plan::{Entry, Plan};
-use cake_plan::players::PlayerResolver;
-use cake_proto::Player;
+use cake_plan::plan::Plan;
+use cake_proto::{BotLimits, Player};
 use cake_runner::bots::Trust;
+use cake_runner::bots::entry::Content;
 use cake_runner::bots::limits::{PROCESS_DEFAULTS, WASM_DEFAULTS};
-use cake_scheduler::{Error, Executor, Outcome, Progress, ResumeOptions, Run, RunOptions};
+use cake_scheduler::supervisor::{Supervisor, WantedRun};
+use cake_scheduler::{Outcome, Progress, RunOptions};
 use cake_store::record::Status;
-use cake_store::{RunKey, Store, StoreError};
+use cake_store::{LeagueRun, RunKey, Store};
 use serde_json::json;
-use std::collections::HashSet;
-use std::sync::Mutex;
-use std::time::Duration;
-
-/// How often a run that someone else plays is looked at.
-const POLL: Duration = Duration::from_millis(50);
 
 /// What one thread needs to play a league's games.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub(super) store: &'a Store,
-    pub(super) executor: &'a Executor,
-    pub(super) stop: &'a StopToken,
-    /// Of a run, at a time.
-    pub(super) most_batches: Option<usize>,
+    pub(crate) store: &'a Store,
+    pub(crate) supervisor: &'a Supervisor,
+    pub(crate) stop: &'a StopToken,
+    /// The most batches that one run may have out at a time.
+    pub(crate) most_batches: Option<usize>,
 }
 
 impl<'a> Context<'a> {
-    /// New runs belong to the owner of `store`.
-    pub fn new(store: &'a Store, executor: &'a Executor, stop: &'a StopToken) -> Self {
+    /// New runs belong to the owner of `store`. The games stop when the supervisor does.
+    pub fn new(store: &'a Store, supervisor: &'a Supervisor) -> Self {
         Context {
             store,
-            executor,
-            stop,
+            supervisor,
+            stop: supervisor.stop_token(),
             most_batches: None,
         }
     }
 
-    pub(super) fn check_stop(&self) -> Result<()> {
-        match self.stop.is_stopped() {
+    pub(crate) fn check_stop(&self) -> Result<()> {
+        // A task's own token is stopped a moment after the supervisor's.
+        match self.stop.is_stopped() || self.supervisor.is_stopping() {
             true => Err(LeagueError::Stopped),
             false => Ok(()),
         }
     }
 }
 
-/// Some pairs of players on a set of cakes.
-pub(super) struct Lineup<'a> {
+/// Some pairs of players on a set of cakes, which make one run.
+pub(crate) struct Lineup<'a> {
     pub set: &'a CakeSet,
     pub players: Vec<Player>,
-    pub entries: Vec<Entry>,
-    /// Indexes into `players`, first seat then second.
+    /// The content of each player that is a bot.
+    pub content: Vec<&'a Content>,
+    /// These are indexes into `players`, first seat then second.
     pub pairs: Vec<[usize; 2]>,
 }
 
 impl Lineup<'_> {
-    pub fn plan(&self) -> Result<Plan> {
-        let grid = (Grid::paper().strategies(["greedy"]).shape([self.set.shape]))
-            .cakes(self.set.list.clone())
-            .seed(self.set.seed)
-            .cost_games(0);
-        let mut entries = self.entries.clone();
-        entries.sort_by(|a, b| a.id.cmp(&b.id));
-        Ok(Plan {
-            players: self.players.clone(),
-            pairs: self.pairs.clone(),
-            entries,
-            needs_store: true,
-            ..grid.resolve(&mut PlayerResolver::default())?
-        })
+    pub fn plan(&self) -> Plan {
+        let mut plan = Plan::on_cakes(
+            self.set.shape,
+            self.set.list.clone(),
+            self.set.seed,
+            self.players.clone(),
+            self.pairs.clone(),
+        );
+        let by_hash = |&content: &&Content| (content.hash().to_owned(), content.clone());
+        plan.content = self.content.iter().map(by_hash).collect();
+        plan
     }
 }
 
-/// The labels of the runs that this process is playing.
-#[derive(Default)]
-pub(super) struct Claims(Mutex<HashSet<String>>);
-
-struct Claim<'a>(&'a Claims, &'a str);
-
-impl Claims {
-    fn claim<'a>(&'a self, label: &'a str) -> Option<Claim<'a>> {
-        let is_free = lock(&self.0).insert(label.to_owned());
-        is_free.then(|| Claim(self, label))
+// Stored runs are found by their tags, so the texts that are hashed here may never change. They are
+// spelt out for that reason, and follow the serde form of no type.
+impl League {
+    /// All runs on these cakes and under these limits share this tag.
+    fn set_tag(&self, set: &CakeSet) -> String {
+        let limits = [PROCESS_DEFAULTS, WASM_DEFAULTS].map(|defaults| {
+            let BotLimits {
+                move_cpu_millis,
+                move_wall_millis,
+                move_fuel,
+                startup_millis,
+                memory_bytes,
+            } = self.rules.limits_over(defaults);
+            format!(
+                "{{\"move_cpu_millis\":{move_cpu_millis},\"move_wall_millis\":{move_wall_millis},\
+                 \"move_fuel\":{move_fuel},\"startup_millis\":{startup_millis},\
+                 \"memory_bytes\":{memory_bytes}}}"
+            )
+        });
+        let key = json!(set.key);
+        let limits = limits.join(",");
+        self.secret.tag(&format!("runs [{key},[{limits}]]"))
     }
-}
 
-impl Drop for Claim<'_> {
-    fn drop(&mut self) {
-        lock(&self.0.0).remove(self.1);
+    /// An entry's name stands for its files here.
+    fn tags(&self, lineup: &Lineup) -> LeagueRun {
+        let names = Vec::from_iter(lineup.players.iter().map(Player::to_string));
+        let who_plays = json!([names, lineup.pairs]);
+        LeagueRun {
+            set: self.set_tag(lineup.set),
+            lineup: self.secret.tag(&format!("run {who_plays}")),
+        }
     }
 }
 
 impl League {
-    /// How the labels of all runs on these cakes and under these limits begin.
-    fn label_start(&self, set: &CakeSet) -> String {
-        let limits = [PROCESS_DEFAULTS, WASM_DEFAULTS].map(|usual| self.rules.limits(usual).ok());
-        let tag = self
-            .secret
-            .tag(&format!("runs {}", json!([set.key, limits])));
-        format!("league {} {tag}", set.name)
+    /// The oldest comes first.
+    pub(crate) fn complete_runs(&self, set: &CakeSet, store: &Store) -> Result<Vec<RunKey>> {
+        keep_complete(store.league_runs(&self.set_tag(set))?, store)
     }
 
-    /// An entry's name stands for its files.
-    fn label(&self, lineup: &Lineup) -> String {
-        let names = Vec::from_iter(lineup.players.iter().map(Player::name));
-        let tag = self
-            .secret
-            .tag(&format!("run {}", json!([names, lineup.pairs])));
-        format!("{}-{tag}", self.label_start(lineup.set))
+    /// The lineup's run, if the store has it complete.
+    pub(crate) fn finished_run(&self, lineup: &Lineup, store: &Store) -> Result<Option<RunKey>> {
+        let runs = store.league_runs_of(&self.tags(lineup))?;
+        Ok(keep_complete(runs, store)?.into_iter().next())
     }
 
-    /// Oldest first.
-    pub(super) fn complete_runs(&self, set: &CakeSet, store: &Store) -> Result<Vec<RunKey>> {
-        let mut complete = Vec::new();
-        for run in store.labelled(&self.label_start(set))? {
-            if is_ours(&run, set, store)? && store.summary(&run)?.status == Status::Complete {
-                complete.push(run);
-            }
-        }
-        Ok(complete)
-    }
-
-    fn find(&self, label: &str, set: &CakeSet, store: &Store) -> Result<Option<(RunKey, Status)>> {
-        for run in store.labelled(label)? {
-            if is_ours(&run, set, store)? {
-                let status = store.summary(&run)?.status;
-                return Ok(Some((run, status)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The lineup's run, if it is complete.
-    pub(super) fn finished(&self, lineup: &Lineup, store: &Store) -> Result<Option<RunKey>> {
-        let found = self.find(&self.label(lineup), lineup.set, store)?;
-        Ok(found.and_then(|(run, status)| (status == Status::Complete).then_some(run)))
-    }
-
-    /// The lineup's run, complete: found, resumed or new. If another thread or process is playing
-    /// it, this waits for that.
-    pub(super) fn play(
+    /// Has the supervisor complete the lineup's run. Every run of a league is made here.
+    pub(crate) fn play(
         &self,
         lineup: &Lineup,
         context: Context,
-        on_progress: &mut dyn FnMut(&Progress),
+        on_progress: impl FnMut(&Progress),
     ) -> Result<RunKey> {
-        let (label, store) = (self.label(lineup), context.store);
-        loop {
-            context.check_stop()?;
-            if let Some(_claim) = self.claims.claim(&label) {
-                let run = match self.find(&label, lineup.set, store)? {
-                    Some((run, Status::Complete)) => return Ok(run),
-                    Some((run, _)) => self.resume_run(&run, store),
-                    None => self.create_run(lineup.plan()?, &label, store),
-                };
-                if !matches!(run, Err(Error::Store(StoreError::Locked { .. }))) {
-                    let run = run?.within(&self.players, context.most_batches);
-                    return finish(run, context, on_progress);
-                }
-            }
-            std::thread::sleep(POLL);
+        let tags = self.tags(lineup);
+        let label = format!("league {} {}-{}", lineup.set.name, tags.set, tags.lineup);
+        let wanted = WantedRun {
+            name: &label,
+            find: &|store| Ok(store.league_runs_of(&tags)?.into_iter().next()),
+            plan: lineup.plan(),
+            options: RunOptions {
+                label: Some(label.clone()),
+                is_private: true,
+                league: Some(tags.clone()),
+                ..RunOptions::default()
+            },
+            players: &self.players,
+            trust_bots: self.trust == Trust::Trusted,
+            most_batches: context.most_batches,
+        };
+        let supervisor = context.supervisor;
+        let (run, outcome) =
+            supervisor.complete(wanted, context.store, context.stop, on_progress)?;
+        match outcome {
+            Outcome::Complete => Ok(run),
+            Outcome::Failed(cause) => Err(LeagueError::Failed { run: run.id, cause }),
+            Outcome::Cancelled => Err(LeagueError::Cancelled { run: run.id }),
+            Outcome::Stopped => Err(LeagueError::Stopped),
         }
     }
-
-    /// Every run of a league is made here.
-    fn create_run<'a>(
-        &self,
-        plan: Plan,
-        label: &str,
-        store: &'a Store,
-    ) -> cake_scheduler::Result<Run<'a>> {
-        let options = RunOptions {
-            label: Some(label.to_owned()),
-            is_private: true,
-            ..RunOptions::default()
-        };
-        Run::create(store, plan, &self.players, options)
-    }
-
-    fn resume_run<'a>(&self, run: &RunKey, store: &'a Store) -> cake_scheduler::Result<Run<'a>> {
-        let options = ResumeOptions {
-            trust_bots: self.trust == Trust::Trusted,
-            ..ResumeOptions::default()
-        };
-        Run::resume(store, run, options)
-    }
 }
 
-/// Anyone can give a run a label, but not the set's seed.
-fn is_ours(run: &RunKey, set: &CakeSet, store: &Store) -> Result<bool> {
-    Ok(store.status(run)?.outline.seed == set.seed)
-}
-
-fn finish(run: Run, context: Context, on_progress: &mut dyn FnMut(&Progress)) -> Result<RunKey> {
-    let key = run.key().clone();
-    match run.play(context.executor, context.stop, on_progress)? {
-        Outcome::Complete => Ok(key),
-        Outcome::Failed(cause) => Err(LeagueError::Failed { run: key.id, cause }),
-        Outcome::Cancelled => Err(LeagueError::Cancelled { run: key.id }),
-        Outcome::Stopped => Err(LeagueError::Stopped),
+fn keep_complete(runs: Vec<RunKey>, store: &Store) -> Result<Vec<RunKey>> {
+    let mut complete = Vec::new();
+    for run in runs {
+        if store.summary(&run)?.status == Status::Complete {
+            complete.push(run);
+        }
     }
+    Ok(complete)
 }
 
 /// Tells the progress of several runs, one after another, as that of one.
-pub(super) struct Meter<F> {
+pub(crate) struct Meter<F> {
+    /// The games of the runs that have ended.
     pub done: u64,
     pub planned: u64,
     pub on_progress: F,

@@ -15,6 +15,7 @@ mod forecast;
 mod games;
 mod progress;
 mod run;
+pub mod supervisor;
 mod scheduler;
 mod work;
 

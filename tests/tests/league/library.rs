@@ -6,8 +6,9 @@ use cake_experiment::league::{
 };
 use cake_experiment::players::GivenBot;
 use cake_experiment::store::{Store, StoreOptions};
+use cake_experiment::supervisor::Supervisor;
 use cake_experiment::{Executor, StopToken};
-use cake_runner::bots::entry::HandIn;
+use cake_runner::bots::entry::Content;
 use cake_tests::Sandbox;
 use std::collections::BTreeSet;
 
@@ -17,7 +18,11 @@ fn league() -> League {
     League::new(Rules::parse(RULES).unwrap(), SECRET.parse().unwrap()).unwrap()
 }
 
-/// Modules, which need no supervisor from this program. Each takes the slice that `choice` gives.
+fn supervisor() -> Supervisor {
+    Supervisor::new(Executor::threads(2).unwrap().into(), StopToken::new())
+}
+
+/// Modules, which need no helper process from this program. Each takes the slice that `choice` gives.
 fn admit(league: &League, choice: &str) -> Submission {
     let text = format!(
         r#"(module (memory (export "memory") 1) (global $n (mut i32) (i32.const 0))
@@ -28,17 +33,17 @@ fn admit(league: &League, choice: &str) -> Submission {
 }
 
 fn admit_bytes(league: &League, module: &[u8]) -> Submission {
-    let hand_in = HandIn::from_bytes("bot.wasm", module.into());
+    let hand_in = Content::from_upload("bot.wasm", module.into());
     league.admit(&GivenBot::new("anyone", hand_in)).unwrap()
 }
 
 #[test]
 fn threads_that_assess_one_hand_in_at_once_share_its_games() {
     let (sandbox, league) = (Sandbox::new(), league());
-    let (executor, stop) = (Executor::threads(2).unwrap(), StopToken::new());
+    let supervisor = supervisor();
     let assess = |store: Store| {
         let (context, submission) = (
-            Context::new(&store, &executor, &stop),
+            Context::new(&store, &supervisor),
             admit_bytes(&league, MODULE),
         );
         league
@@ -69,14 +74,11 @@ fn the_order_of_uploads_does_not_change_the_standings() {
     let [left, right, old] =
         ["(local.get $start)", right, "unreachable"].map(|choice| admit(&league, choice));
     let [flawless, twin] = [(); 2].map(|()| admit_bytes(&league, MODULE));
-    let (executor, stop) = (Executor::threads(2).unwrap(), StopToken::new());
+    let supervisor = supervisor();
     let after_uploads = |order: &[&Submission]| {
         let sandbox = Sandbox::new();
         let store = Store::open(&sandbox.db()).unwrap();
-        let (context, mut known) = (
-            Context::new(&store, &executor, &stop),
-            Vec::<Meeting>::new(),
-        );
+        let (context, mut known) = (Context::new(&store, &supervisor), Vec::<Meeting>::new());
         for count in 0..order.len() {
             let (newcomer, others) = (&order[count..=count], &order[..count]);
             let new =

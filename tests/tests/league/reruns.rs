@@ -22,7 +22,7 @@ fn a_mark_does_not_depend_on_who_else_is_in_the_class() {
     assert_eq!(mark(&class)["bob"], mark(&alone)["bob"]);
     let names = |sandbox| {
         let plans = plans(sandbox, "final baselines").into_iter();
-        Vec::from_iter(plans.map(|plan| plan.players[0].name().to_owned()))
+        Vec::from_iter(plans.map(|plan| plan.players[0].to_string()))
     };
     assert!(names(&class).contains(&names(&alone)[0]));
 }

@@ -1,6 +1,7 @@
 //! The secret: its hash before the marking, and itself after.
 
 use crate::support::*;
+use cake_experiment::store::Store;
 use cake_tests::{Output, Sandbox};
 use std::os::unix::fs::PermissionsExt;
 
@@ -97,4 +98,27 @@ fn what_a_secret_gives_is_pinned() {
     let sets = ["final baselines", "final standings", "practice baselines"];
     let [a, b, c] = sets.map(|set| cakes(&plans(&sandbox, set)[0])[0].clone());
     assert!(a != b && b != c && a != c);
+}
+
+/// A league finds the runs that it has stored by these tags.
+#[test]
+fn the_tags_of_a_leagues_runs_are_pinned() {
+    let sandbox = class_of(&[("ada.py", GREEDY), ("cy.py", CRASHING)]);
+    let module = include_bytes!("../../../examples/bots/minimax.wasm");
+    sandbox.write("class/bob.wasm", module);
+    mark(&sandbox);
+    let runs = Store::open_existing(&sandbox.db()).unwrap().runs().unwrap();
+    let tags = Vec::from_iter(runs.into_iter().map(|run| {
+        let tags = run.league.unwrap();
+        format!("{}-{}", tags.set, tags.lineup)
+    }));
+    for pinned in [
+        "66124b07f77fdb33-9c38a895801a0a97",
+        "617c806bf464d8bd-cb751cd1e0e4d546",
+        "617c806bf464d8bd-1d67e07d1f46b312",
+        "617c806bf464d8bd-0668e8ebd02f35cc",
+        "fb10c4905b7c11d9-a994abe886be0980",
+    ] {
+        assert!(tags.iter().any(|tag| tag == pinned), "{pinned}: {tags:?}");
+    }
 }

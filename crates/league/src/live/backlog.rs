@@ -1,65 +1,71 @@
-//! The games that a live league has queued, most of which are no run yet.
+//! The games that a live league has queued, most of which are not yet a run.
 
 use super::Live;
 use super::entrant::Entrant;
-use super::playing::MOST_JOBS;
 use super::state::{STAGES, Task};
-use crate::{League, Submission, lock};
+use crate::league::League;
 use cake_plan::plan::UNKNOWN_GAME_NANOS;
-use cake_scheduler::backlog::{Forecast, Waiting, WorkerDemand};
-use cake_scheduler::scheduler::Abilities;
+use cake_runner::bots::entry::Content;
+use cake_scheduler::supervisor::MOST_TURNS;
+use cake_scheduler::{Forecast, FurtherDemand, WaitingGames, WorkerDemand};
 use std::collections::BTreeMap;
 
-impl cake_scheduler::backlog::QueuedGames for Live {
-    /// Each entrant's jobs together, as they share one thread. A job that is going counts whole.
-    fn waiting(&self, forecast: &Forecast) -> Vec<Waiting> {
-        let (state, mut games) = (lock(&self.state), BTreeMap::<_, u64>::new());
-        for (owner, task) in state.queue.tasks() {
-            *games.entry(owner).or_default() += task.games(&self.league);
-        }
-        let waiting = games.into_iter().map(|(owner, games)| {
+impl FurtherDemand for Live {
+    /// An entrant's tasks count as one, as they share one thread. A task that is going counts whole.
+    fn waiting(&self, forecast: &Forecast) -> Vec<WaitingGames> {
+        let state = self.state.lock();
+        let mut games_by_owner = BTreeMap::<_, u64>::new();
+        self.queue.for_each(|owner, task| {
+            if let Some(games) = task.games(&self.league) {
+                // Even a task with nothing to play must have its turn.
+                *games_by_owner.entry(owner).or_default() += games.max(1);
+            }
+        });
+        let waiting = games_by_owner.into_iter().map(|(owner, games)| {
             let entrant = owner.map(|place| &state.entrants[place]);
             let measured = entrant.and_then(Entrant::seconds_a_game);
-            // After a restart, a language is unknown until the upload is read again.
-            let language = entrant.and_then(Entrant::language);
-            let has_entry = entrant.is_some() && language != Some("wasm");
-            let accepts = |group: &Abilities| {
-                let mut offered = group.offer().into_iter().flat_map(|offer| &offer.languages);
-                !has_entry || offered.any(|name| language.is_none_or(|own| own == name))
+            let (has_entry, demand) = match entrant.map(Entrant::counted_content) {
+                // Every worker can play the built-ins and modules.
+                None | Some(Some(Content::Module(_))) => (false, forecast.demand_for_builtins()),
+                Some(Some(Content::Bundle(bundle))) => {
+                    (true, forecast.demand_for_entry(Some(bundle.language())))
+                }
+                Some(None) => (true, forecast.demand_for_entry(None)),
             };
-            Waiting {
+            WaitingGames {
                 seconds: games as f64 * measured.unwrap_or(UNKNOWN_GAME_NANOS / 1e9),
                 most_threads: 1,
                 has_entry,
-                demand: forecast.demand(accepts),
+                demand,
             }
         });
         let playable = waiting.filter(|games| games.demand != WorkerDemand::None);
-        playable.take(MOST_JOBS).collect()
+        playable.take(MOST_TURNS).collect()
     }
 }
 
 impl Task {
-    /// At least one, as even a job with nothing to play must have its turn.
-    fn games(&self, league: &League) -> u64 {
-        let games = match self {
-            Task::Assess { stage, .. } => league.cake_sets(*stage).games_of_an_entry(),
-            Task::Meet { stage, others, .. } => {
-                let set = &league.cake_sets(*stage).standings;
-                set.games_of_an_entry() + (2 * others.len() * set.list.cakes.len()) as u64
+    /// Returns `None` for a check, which no worker can do.
+    fn games(&self, league: &League) -> Option<u64> {
+        match self {
+            Task::Check { .. } => None,
+            Task::Assess { stage, .. } => Some(league.cake_sets(*stage).games_of_an_entry()),
+            Task::Meet(round) => {
+                let set = &league.cake_sets(round.stage).standings;
+                let with_others = 2 * round.others.len() * set.list.cakes.len();
+                Some(set.games_of_an_entry() + with_others as u64)
             }
-        };
-        games.max(1)
+        }
     }
 }
 
 impl Entrant {
-    /// Of the upload that counts.
-    fn language(&self) -> Option<&'static str> {
+    /// The content of the upload that counts. After a restart it is unknown until it is read again.
+    fn counted_content(&self) -> Option<&Content> {
         let assessed = STAGES.iter().filter_map(|&stage| self.assessed(stage));
         let mut known = assessed.map(|(own, _)| own).chain(&self.built);
-        let counted = known.find(|own| Some(own.id()) == self.submission_id());
-        counted.and_then(Submission::language)
+        let counted = known.find(|own| Some(own.id()) == self.submission_id())?;
+        counted.content().ok()
     }
 
     fn seconds_a_game(&self) -> Option<f64> {

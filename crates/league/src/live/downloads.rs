@@ -1,17 +1,19 @@
 //! What the teacher takes away: the marks, and everyone's sources.
 
 use super::{Live, Result};
-use crate::{Assessment, MarkedEntry, Stage, lock};
-use cake_runner::bots::entry::{HandIn, id_of};
+use crate::assessment::Assessment;
+use crate::cake_sets::Stage;
+use crate::marking::MarkedEntry;
+use cake_runner::bots::entry::{Content, id_of};
 use std::io::Write;
 use std::sync::Arc;
 use zip::result::ZipResult;
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
 
 impl Live {
-    /// That of `league mark`, with a row for every person, and columns on their uploads.
+    /// The table of `league mark`, with a row for every person, and columns on their uploads.
     pub fn marks_csv(&self) -> Result<String> {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         state.check_marked()?;
         let missing = Arc::new(Assessment::missing());
         let mut class = Vec::new();
@@ -41,7 +43,7 @@ impl Live {
         Ok(self.league.marks_csv(&class))
     }
 
-    /// A zip. `uploads/` has every upload, and `marked/` those that count, for `league mark`.
+    /// Writes a zip, in which `uploads/` has every upload, and `marked/` those that count, for `league mark`.
     pub fn write_sources(&self, out: impl Write) -> Result<()> {
         let mut zip = ZipWriter::new_stream(out);
         for (entrant, person) in self.people.iter().enumerate() {
@@ -52,11 +54,12 @@ impl Live {
                 };
                 let late = if upload.late { "-late" } else { "" };
                 let folder = format!("uploads/{}/{}{late}", person.entry, upload.number);
-                let (hand_in, name) = (HandIn::from_bytes(&file, bytes.clone()), safe_name(&file));
+                let hand_in = Content::from_upload(&file, bytes.clone());
+                let name = safe_name(&file);
                 let mut files = vec![(&*name, &*bytes)];
                 let unpacked = match &hand_in {
-                    Ok(HandIn::Entry(bundle)) => bundle.files().collect(),
-                    Ok(HandIn::Module(module)) => vec![("bot.wasm", &**module)],
+                    Ok(Content::Bundle(bundle)) => bundle.files().collect(),
+                    Ok(Content::Module(module)) => vec![("bot.wasm", &**module.bytes())],
                     _ => files.clone(),
                 };
                 // What the command line sends is of no use as it is.

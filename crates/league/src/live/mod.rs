@@ -6,31 +6,31 @@
 mod backlog;
 mod downloads;
 mod entrant;
-mod people;
+mod opening;
 mod playing;
-mod queue;
 mod state;
 mod views;
 
+pub use crate::people::{PeopleError, Person, RowProblem, read_people};
 pub use downloads::safe_name;
-pub use people::{PeopleError, Person, read_people};
+pub use opening::OpenError;
 pub use views::{Check, EntrantView, LeagueView, Phase, UploadView};
 
-use super::{League, LeagueError, Moment, Secret, Stage, lock};
-use cake_plan::text::escape::printable;
-use cake_plan::text::units::{counted, listed};
+use crate::league::League;
+use crate::moment::Moment;
+use cake_plan::text::units::counted;
+use cake_scheduler::supervisor::TaskQueue;
 use cake_store::{LeagueRows, Store, StoreError};
-use entrant::{Entrant, Received};
-use queue::Priority;
+use entrant::Upload;
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-use state::{Decisions, STAGES, State, Task};
-use std::collections::BTreeMap;
-use std::sync::{Arc, Condvar, Mutex};
+use state::{Decisions, State, Task};
+use std::sync::Arc;
 use views::Fitted;
 
-/// Enough for any entry that is within its own limits, and for what is zipped along with it.
+/// This is enough for any entry that is within its own limits, and for what is zipped along with it.
 pub const MOST_UPLOAD_BYTES: usize = 16 << 20;
-/// Of one entrant, as every upload is kept.
+/// The most that one entrant's uploads may have in all, as every upload is kept.
 const MOST_KEPT_BYTES: u64 = 256 << 20;
 const HOUR_SECONDS: i64 = 3600;
 
@@ -40,12 +40,13 @@ pub struct Live {
     secret_hash: String,
     people: Vec<Person>,
     aliases: Vec<String>,
-    /// Held over each change, so that `state` follows the store. It is locked before `state`.
+    /// This is held over each change, so that `state` follows the store. It is locked before `state`.
     store: Mutex<Store>,
     state: Mutex<State>,
-    has_changed: Condvar,
-    /// By stage.
-    fitted: [Mutex<Fitted>; 2],
+    /// The tasks follow from `state`, which is locked before this.
+    queue: TaskQueue<Task>,
+    /// The standings of each stage, as they were last fitted.
+    fitted: [Mutex<Option<Fitted>>; 2],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,58 +72,6 @@ pub enum LiveError {
 type Result<T, E = LiveError> = std::result::Result<T, E>;
 
 impl Live {
-    /// Takes up what `store` has of the league with this secret. `names` gives the aliases.
-    pub fn open(
-        league: League,
-        people: Vec<Person>,
-        names: &Secret,
-        store: Store,
-    ) -> Result<Live, LeagueError> {
-        let (secret_hash, keys) = (
-            league.secret.hash(),
-            Vec::from_iter(people.iter().map(Person::key)),
-        );
-        let aliases = names.aliases(keys.iter().map(String::as_str));
-        let rows = LeagueRows {
-            store: &store,
-            league: &secret_hash,
-        };
-        let mut uploads = BTreeMap::<String, Vec<Received>>::new();
-        for (key, upload) in rows.uploads()? {
-            uploads.entry(key).or_default().push(upload);
-        }
-        let entrant = |key: &String| Entrant::new(key, uploads.remove(key).unwrap_or_default());
-        let mut state = State {
-            decisions: rows.decisions()?.unwrap_or_default(),
-            entrants: keys.iter().map(entrant).collect(),
-            ..State::default()
-        };
-        if !uploads.is_empty() {
-            tracing::warn!(
-                "the list of people no longer has {}; their uploads are kept, and count again if they are put back",
-                printable(&listed(uploads.into_keys()))
-            );
-        }
-        state.update(&league, Moment::now());
-        for stage in STAGES {
-            let ids = state.entrants.iter().filter_map(Entrant::submission_id);
-            let stored = league.stored_meetings(ids, stage, &store)?;
-            state.add_meetings(&league, stage, stored);
-        }
-        let landmarks = Task::meet(Stage::Practice, None, Vec::new());
-        state.queue.add(None, Priority::High, landmarks);
-        Ok(Live {
-            league,
-            secret_hash,
-            people,
-            aliases: keys.iter().map(|key| aliases[key].clone()).collect(),
-            store: store.into(),
-            state: state.into(),
-            has_changed: Condvar::new(),
-            fitted: Default::default(),
-        })
-    }
-
     pub fn league(&self) -> &League {
         &self.league
     }
@@ -135,10 +84,10 @@ impl Live {
         &self.aliases[entrant]
     }
 
-    /// Returns once it is safe in the store. Sending the latest upload again changes nothing,
+    /// Returns once the upload is safe in the store. Sending the latest upload again changes nothing,
     /// unless that has failed its check.
     pub fn upload(&self, entrant: usize, file: &str, bytes: &[u8]) -> Result<UploadView> {
-        let mut upload = Received {
+        let mut upload = Upload {
             number: 1,
             file: file.to_owned(),
             bytes: bytes.len() as u64,
@@ -146,15 +95,16 @@ impl Live {
             time: Moment::now(),
             verdict: None,
         };
-        let store = lock(&self.store);
+        let store = self.store.lock();
         {
-            let state = lock(&self.state);
+            let state = self.state.lock();
             let own = &state.entrants[entrant];
             if state.decisions.is_closed {
                 return Err(LiveError::Closed);
-            } else if let Some(last) = own.uploads.last() {
+            }
+            if let Some(last) = own.uploads.last() {
                 let has_failed = last.verdict.is_some() && !last.has_passed();
-                if (&last.sha256, &*last.file) == (&upload.sha256, file) && !has_failed {
+                if last.sha256 == upload.sha256 && last.file == file && !has_failed {
                     return Ok(UploadView::of(own, last));
                 }
                 upload.number = last.number + 1;
@@ -170,7 +120,7 @@ impl Live {
         }))
     }
 
-    fn check_quota(&self, earlier: &[Received], new: &Received) -> Result<()> {
+    fn check_quota(&self, earlier: &[Upload], new: &Upload) -> Result<()> {
         let limit = self.league.rules.live.uploads_an_hour;
         let oldest = earlier.iter().nth_back(limit as usize - 1);
         let wait = oldest.map(|oldest| HOUR_SECONDS - new.time.seconds_since(oldest.time));
@@ -186,11 +136,11 @@ impl Live {
 
     /// The file's name and its bytes, as they were uploaded.
     pub fn source(&self, entrant: usize, number: u32) -> Result<Option<(String, Arc<[u8]>)>> {
-        let own = lock(&self.state).entrants[entrant].uploads.clone();
+        let own = self.state.lock().entrants[entrant].uploads.clone();
         let Some(upload) = own.into_iter().find(|upload| upload.number == number) else {
             return Ok(None);
         };
-        let bytes = (self.rows(&lock(&self.store))).bytes(&self.people[entrant].key(), number)?;
+        let bytes = (self.rows(&self.store.lock())).bytes(&self.people[entrant].key(), number)?;
         Ok(Some((upload.file, bytes)))
     }
 
@@ -204,7 +154,7 @@ impl Live {
         })
     }
 
-    /// As the deadline does. From then on, an upload that comes to count is marked too.
+    /// Begins the final, as the deadline does. From then on, an upload that comes to count is marked too.
     pub fn begin_final(&self) -> Result<()> {
         self.decide(|decisions| decisions.is_final_asked = true)
     }
@@ -215,14 +165,14 @@ impl Live {
     }
 
     fn decide(&self, change: impl FnOnce(&mut Decisions)) -> Result<()> {
-        let store = lock(&self.store);
-        let mut decisions = lock(&self.state).decisions.clone();
+        let store = self.store.lock();
+        let mut decisions = self.state.lock().decisions.clone();
         if decisions.is_closed {
             return Err(LiveError::Closed);
         }
         change(&mut decisions);
         if decisions.is_closed {
-            lock(&self.state).check_marked()?;
+            self.state.lock().check_marked()?;
         }
         self.rows(&store).put_decisions(&decisions)?;
         self.change(|state| state.decisions = decisions);
@@ -230,10 +180,9 @@ impl Live {
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let value = change(&mut state);
-        state.update(&self.league, Moment::now());
-        self.has_changed.notify_one();
+        state.update(&self.league, &self.queue, Moment::now());
         value
     }
 

@@ -1,11 +1,14 @@
 //! What a live league shows. Nothing of the final is shown to an entrant before it is closed.
 
-use super::entrant::{Entrant, Received};
+use super::entrant::{Entrant, Upload};
 use super::state::State;
 use super::{Live, LiveError};
-use crate::{Moment, Stage, Standings, lock};
+use crate::cake_sets::Stage;
+use crate::moment::Moment;
+use crate::standings::Standings;
 use cake_report::SCHEMA;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 /// While games are coming in, the standings are fitted no more often.
@@ -17,20 +20,20 @@ pub struct LeagueView {
     pub schema: u32,
     pub title: String,
     pub phase: Phase,
-    /// By the server's clock.
+    /// The time by the server's clock.
     pub now: Moment,
     pub deadline: Option<Moment>,
     pub full_marks: f64,
     pub secret_hash: String,
-    /// Once the marking is closed.
+    /// The secret is shown once the marking is closed.
     pub secret: Option<String>,
     /// Uploads that wait for their verdict.
     pub to_check: usize,
     /// Entrants who have games to play.
     pub to_play: usize,
-    /// On the practice cakes.
+    /// The standings on the practice cakes.
     pub board: Standings,
-    /// On the final's cakes: for an administrator, and for all once the marking is closed.
+    /// The standings on the final's cakes. An administrator sees them, and all do once the marking is closed.
     pub standings: Option<Standings>,
 }
 
@@ -53,18 +56,18 @@ pub struct EntrantView {
     pub entry: String,
     pub name: String,
     pub alias: String,
-    /// Their own, if they have an extension.
+    /// This is the league's deadline, unless they have an extension.
     pub deadline: Option<Moment>,
-    /// Oldest first.
+    /// The oldest comes first.
     pub uploads: Vec<UploadView>,
     /// The number of the upload that plays, and is marked.
     pub counted: Option<u32>,
     pub has_feedback: bool,
-    /// On the practice cakes.
+    /// The mark on the practice cakes.
     pub practice_mark: Option<f64>,
-    /// In the final: for an administrator, and for the entrant once the marking is closed.
+    /// The mark in the final. An administrator sees it, and the entrant does once the marking is closed.
     pub mark: Option<f64>,
-    /// With the mark: why it did not play, or its first forfeit.
+    /// Why it did not play, or its first forfeit. This is shown with the mark.
     pub cause: Option<String>,
 }
 
@@ -92,11 +95,14 @@ pub enum Check {
 }
 
 /// Standings, with the version of the state that they were fitted from, and when.
-#[derive(Default)]
-pub struct Fitted(Option<(u64, Instant)>, Standings);
+pub struct Fitted {
+    standings: Standings,
+    version: u64,
+    time: Instant,
+}
 
 impl UploadView {
-    pub(super) fn of(entrant: &Entrant, upload: &Received) -> Self {
+    pub(super) fn of(entrant: &Entrant, upload: &Upload) -> Self {
         let verdict = upload.verdict.as_ref();
         UploadView {
             number: upload.number,
@@ -128,7 +134,8 @@ impl State {
 
 impl Live {
     pub fn view(&self, is_for_teacher: bool) -> LeagueView {
-        let (phase, (to_check, to_play)) = (self.phase(), self.backlog());
+        let phase = self.phase();
+        let (to_check, to_play) = self.backlog();
         let is_closed = phase == Phase::Closed;
         let shows_final = is_closed || (is_for_teacher && phase != Phase::Open);
         let rules = &self.league.rules;
@@ -149,17 +156,24 @@ impl Live {
     }
 
     fn phase(&self) -> Phase {
-        lock(&self.state).phase()
+        self.state.lock().phase()
     }
 
     /// The uploads that wait for their verdict, and the entrants who have games to play.
     pub fn backlog(&self) -> (usize, usize) {
-        let state = lock(&self.state);
-        (state.unchecked(), state.queue.owners().len())
+        let state = self.state.lock();
+        let mut owners = HashSet::new();
+        self.queue.for_each(|owner, task| {
+            if !task.is_check() {
+                owners.insert(owner);
+            }
+        });
+        (state.unchecked(), owners.len())
     }
 
     pub fn entrant(&self, entrant: usize, is_for_teacher: bool) -> EntrantView {
-        let (state, person) = (lock(&self.state), &self.people[entrant]);
+        let state = self.state.lock();
+        let person = &self.people[entrant];
         let own = &state.entrants[entrant];
         let assessment = |stage| own.assessed(stage).map(|(_, assessment)| assessment);
         let practice = assessment(Stage::Practice);
@@ -182,35 +196,44 @@ impl Live {
 
     /// The page for the upload that counts, once its practice games are played.
     pub fn feedback(&self, entrant: usize) -> Option<String> {
-        let assessment = lock(&self.state).entrants[entrant]
+        let assessment = self.state.lock().entrants[entrant]
             .assessed(Stage::Practice)?
             .1
             .clone();
-        let (name, alias) = (&self.people[entrant].name, &self.aliases[entrant]);
-        Some(self.league.feedback_page(name, alias, &assessment))
+        let name = &self.people[entrant].name;
+        Some(
+            self.league
+                .feedback_page(name, self.alias(entrant), &assessment),
+        )
     }
 
     fn standings(&self, stage: Stage, must_be_current: bool) -> Standings {
-        let mut fitted = lock(&self.fitted[stage as usize]);
-        let state = lock(&self.state);
+        let mut fitted = self.fitted[stage as usize].lock();
+        let state = self.state.lock();
         let version = state.version;
-        let will_do = |(of, when): (u64, Instant)| {
-            of == version || (!must_be_current && when.elapsed() < REFIT)
-        };
-        if !fitted.0.is_some_and(will_do) {
-            let plays = |one: &Entrant| {
-                stage == Stage::Final || one.counted().is_some_and(Received::has_passed)
-            };
-            let playing = (state.entrants.iter().zip(&self.aliases)).filter(|(one, _)| plays(one));
-            let entries =
-                playing.filter_map(|(one, alias)| Some((alias, one.submission_id()?.to_owned())));
-            let entries = Vec::from_iter(entries);
-            let meetings = Vec::from_iter(state.meetings[stage as usize].values().cloned());
-            drop(state);
-            let entries = Vec::from_iter(entries.iter().map(|(alias, id)| (&***alias, &**id)));
-            let standings = (self.league).standings(&entries, meetings.iter().map(|one| &**one));
-            *fitted = Fitted(Some((version, Instant::now())), standings);
+        if let Some(last) = &*fitted {
+            let is_recent = !must_be_current && last.time.elapsed() < REFIT;
+            if last.version == version || is_recent {
+                return last.standings.clone();
+            }
         }
-        fitted.1.clone()
+        let mut entries = Vec::new();
+        for (entrant, alias) in state.entrants.iter().zip(&self.aliases) {
+            let plays = stage == Stage::Final || entrant.counted().is_some_and(Upload::has_passed);
+            if plays && let Some(id) = entrant.submission_id() {
+                entries.push((alias.as_str(), id.to_owned()));
+            }
+        }
+        let meetings = Vec::from_iter(state.meetings[stage as usize].values().cloned());
+        // Fitting a large class takes a while, during which uploads must not wait.
+        drop(state);
+        let entries = Vec::from_iter(entries.iter().map(|(alias, id)| (*alias, id.as_str())));
+        let standings = (self.league).standings(&entries, meetings.iter().map(AsRef::as_ref));
+        *fitted = Some(Fitted {
+            standings: standings.clone(),
+            version,
+            time: Instant::now(),
+        });
+        standings
     }
 }

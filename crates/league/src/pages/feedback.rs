@@ -1,14 +1,14 @@
 //! One entry's feedback: what it scored on the practice cakes, and where it went wrong.
 
-use super::cake;
-use crate::{Assessment, Forfeit, League, Mistake, Results, Situation, Status};
+use crate::assessment::{Assessment, Forfeit, Mistake, Results, Situation, Status};
+use crate::league::League;
 use cake_game::Referee;
 use cake_plan::text::escape::{printable, shell_word};
 use cake_plan::text::units::{
     counted, duration, listed, number, or_none, percent, points_interval, whole,
 };
-use cake_report::document::printable_lines;
-use cake_report::table::Table;
+use cake_report::cake::{self, Pointer};
+use cake_report::document::{Table, printable_lines};
 use cake_runner::bots::limits::{PROCESS_DEFAULTS, mebibytes};
 use maud::{Markup, html};
 
@@ -40,12 +40,16 @@ impl League {
     }
 
     fn summary(&self, assessment: &Assessment, results: &Results) -> Markup {
-        let (rubric, points) = (&self.rules.rubric, assessment.points.unwrap_or_default());
+        let rubric = &self.rules.rubric;
+        let points = assessment.points.unwrap_or_default();
         let mut table = Table::new()
             .text("part")
             .numbers(["points", "of"])
             .text("asks for");
-        let less_regret = format!("less regret than {} has; none earns all", rubric.reference);
+        let less_regret = format!(
+            "no regret; as much as {} has earns nothing",
+            rubric.reference
+        );
         for (part, points, most, aim) in [
             ("regret", points.regret, rubric.regret, &*less_regret),
             (
@@ -99,11 +103,22 @@ impl League {
                 let value = situation.cake.get(slice).copied().unwrap_or_default();
                 format!("slice {slice}, worth {value}")
             };
-            let pointers = [(*taken, "played", "✗"), (*better, "better", "✓")];
+            let pointers = [
+                Pointer {
+                    slice: *taken,
+                    class: "played",
+                    word: "✗",
+                },
+                Pointer {
+                    slice: *better,
+                    class: "better",
+                    word: "✓",
+                },
+            ];
             html! {
                 h3 { (title(situation)) " lost " (whole(*loss as f64)) }
                 div.example {
-                    figure { (cake::draw(situation, self.rules.cakes.shape, &pointers)) }
+                    figure { (cake::draw(&situation.cake, self.rules.cakes.shape, &situation.moves, &pointers)) }
                     div {
                         p { "Your bot took " span.key.played { "✗ " (slice(taken)) } "." }
                         p {
@@ -122,10 +137,7 @@ impl League {
     }
 
     fn forfeits(&self, results: &Results) -> Markup {
-        let limits = self
-            .rules
-            .limits(PROCESS_DEFAULTS)
-            .unwrap_or(PROCESS_DEFAULTS);
+        let limits = self.rules.limits_over(PROCESS_DEFAULTS);
         let [cpu, wall] =
             [limits.move_cpu_millis, limits.move_wall_millis].map(|time| time as f64 / 1e3);
         let reasons = results.forfeits.iter();
@@ -155,15 +167,20 @@ impl League {
     }
 
     fn forfeit(&self, forfeit: &Forfeit) -> Markup {
-        let (situation, shape) = (&forfeit.situation, self.rules.cakes.shape);
+        let situation = &forfeit.situation;
+        let shape = self.rules.cakes.shape;
         let referee = Referee::after(&situation.cake, shape, &situation.moves);
         let turn = referee.position();
         let ends = turn.legal().filter(|_| !turn.is_free_opening());
-        let pointers = Vec::from_iter(ends.map(|slice| (slice, "outlined", "")));
+        let pointers = Vec::from_iter(ends.map(|slice| Pointer {
+            slice,
+            class: "outlined",
+            word: "",
+        }));
         html! {
             h3 { (title(situation)) ": " (forfeit.reason) }
             div.example {
-                figure { (cake::draw(situation, shape, &pointers)) }
+                figure { (cake::draw(&situation.cake, shape, &situation.moves, &pointers)) }
                 div {
                     @if let Some(detail) = &forfeit.detail { p { "Your bot " (printable(detail)) "." } }
                     @if !forfeit.stderr_tail.trim().is_empty() {
@@ -250,7 +267,8 @@ fn lines(text: &str) -> String {
 }
 
 fn title(situation: &Situation) -> String {
-    let (turn, slices) = (situation.moves.len() + 1, situation.cake.len());
+    let turn = situation.moves.len() + 1;
+    let slices = situation.cake.len();
     format!("Move {turn} of {slices} against {}", situation.opponent)
 }
 

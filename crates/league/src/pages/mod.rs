@@ -1,12 +1,12 @@
 //! The pages that students see. They have no script, and need no network.
 
-mod cake;
 mod feedback;
 mod standings;
 
-use super::League;
+use crate::league::League;
 use cake_plan::text::escape::printable;
-use cake_report::document::PageStyle;
+use cake_plan::text::units::listed;
+use cake_report::embedding;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// Every page of a league holds this.
@@ -28,7 +28,7 @@ impl League {
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
                     title { (title) }
                     link rel="icon" href="data:,";
-                    style { (PageStyle) (PreEscaped(STYLE)) }
+                    style { (PreEscaped(embedding::style())) (PreEscaped(STYLE)) }
                 }
                 body {
                     header { h1 { (title) } p.byline { (printable(byline)) } }
@@ -43,10 +43,10 @@ impl League {
         page.into_string() + "\n"
     }
 
-    /// Such as `rings of 11 and 12 slices`.
+    /// Returns words such as `rings of 11 and 12 slices`.
     fn kind_of_cake(&self) -> String {
         let sizes = self.rules.cakes.slices.iter().map(usize::to_string);
-        let sizes = cake_plan::text::units::listed(sizes);
+        let sizes = listed(sizes);
         format!("{}s of {sizes} slices", self.rules.cakes.shape)
     }
 }

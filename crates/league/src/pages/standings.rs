@@ -1,6 +1,8 @@
 //! The standings as a table, and as a page to post.
 
-use crate::{League, Score, Standings};
+use crate::assessment::Score;
+use crate::league::League;
+use crate::standings::Standings;
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::{counted, percent, points, points_interval, signed, whole};
 use maud::{Markup, html};

@@ -3,13 +3,14 @@
 mod file;
 mod values;
 
-use super::Moment;
+use crate::moment::Moment;
 use cake_game::wording::grouped;
 use cake_game::{CakeKind, Shape, Spec, Values};
 use cake_plan::grid::spelling::names;
 use cake_plan::input::InputError;
 use cake_proto::BotLimits;
 use cake_runner::bots::limits;
+use cake_runner::toml_file::TomlError;
 use serde::Deserialize;
 use values::{amount, count, moment, named, sizes};
 
@@ -25,33 +26,33 @@ const LONGEST_TITLE: usize = 200;
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
-    /// Heads the pages.
+    /// The title heads the pages.
     pub title: String,
     #[serde(deserialize_with = "names::deserialize")]
-    pub(super) baselines: Vec<Spec>,
-    pub(super) cakes: Cakes,
-    pub(super) tiers: Tiers,
+    pub(crate) baselines: Vec<Spec>,
+    pub(crate) cakes: Cakes,
+    pub(crate) tiers: Tiers,
     limits: Limits,
-    pub(super) rubric: Rubric,
+    pub(crate) rubric: Rubric,
     pub live: LiveRules,
 }
 
-/// What only a service uses.
+/// The rules that only a live league uses.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LiveRules {
-    /// The CSV file, from the folder of the rules.
+    /// The path of the list of people, from the folder of the rules.
     pub people: String,
     #[serde(deserialize_with = "moment")]
     pub deadline: Option<Moment>,
-    /// Of each entrant.
+    /// The most uploads that one entrant may make in an hour.
     #[serde(deserialize_with = "count")]
     pub uploads_an_hour: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Cakes {
+pub(crate) struct Cakes {
     #[serde(deserialize_with = "named")]
     pub shape: Shape,
     #[serde(deserialize_with = "sizes")]
@@ -68,7 +69,7 @@ pub(super) struct Cakes {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Tiers {
+pub(crate) struct Tiers {
     #[serde(deserialize_with = "sizes")]
     slices: Vec<usize>,
     #[serde(deserialize_with = "count")]
@@ -92,7 +93,7 @@ struct Limits {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Rubric {
+pub(crate) struct Rubric {
     #[serde(deserialize_with = "amount")]
     pub regret: f64,
     #[serde(deserialize_with = "amount")]
@@ -104,14 +105,14 @@ pub(super) struct Rubric {
     pub reference: Spec,
 }
 
-/// Worded to follow the file's name, and a colon unless it has a [line](Self::line).
+/// Each message is worded to follow the file's name, and a colon unless it has a [line](Self::line).
 #[derive(Debug, thiserror::Error)]
 pub enum RulesError {
     #[error(transparent)]
     Unreadable(InputError),
     /// A line is not TOML, or has an unknown key or a wrong value.
-    #[error("line {line}: {message}")]
-    File { line: usize, message: String },
+    #[error(transparent)]
+    Toml(#[from] TomlError),
     /// A value is past a limit, or does not go with another.
     #[error("`{key}`: {message}")]
     Value { key: &'static str, message: String },
@@ -120,14 +121,14 @@ pub enum RulesError {
 impl RulesError {
     pub fn line(&self) -> Option<usize> {
         match self {
-            RulesError::File { line, .. } => Some(*line),
+            RulesError::Toml(error) => Some(error.line),
             _ => None,
         }
     }
 }
 
-/// For names in this crate's source.
-pub(super) fn builtin(name: &str) -> Spec {
+/// This is only for names that are written in this crate's source.
+pub(crate) fn builtin(name: &str) -> Spec {
     name.parse().expect("a built-in strategy's name")
 }
 
@@ -192,7 +193,7 @@ impl Default for Rubric {
 }
 
 impl Tiers {
-    /// Rising, and each once.
+    /// The sizes rise, and each comes once.
     pub fn sizes(&self) -> Vec<usize> {
         let sizes = self.slices.iter().copied().filter(|_| self.cakes > 0);
         Vec::from_iter(std::collections::BTreeSet::from_iter(sizes))
@@ -216,8 +217,13 @@ impl Rules {
         self.rubric.regret + self.rubric.baselines + self.rubric.tiers
     }
 
-    /// `defaults`, with the limits that the rules set.
-    pub(super) fn limits(&self, mut defaults: BotLimits) -> Result<BotLimits, RulesError> {
+    /// Lays the limits that the rules set over `defaults`.
+    pub(crate) fn limits_over(&self, defaults: BotLimits) -> BotLimits {
+        // A league's rules have been checked, and what a limit may be does not depend on the defaults.
+        self.checked_limits(defaults).unwrap_or(defaults)
+    }
+
+    fn checked_limits(&self, mut defaults: BotLimits) -> Result<BotLimits, RulesError> {
         for (limit, value) in [
             (limits::MOVE_CPU, self.limits.move_cpu_seconds),
             (limits::MOVE_WALL, self.limits.move_wall_seconds),
@@ -231,14 +237,14 @@ impl Rules {
         Ok(defaults)
     }
 
-    pub(super) fn check(&self) -> Result<(), RulesError> {
+    pub(crate) fn check(&self) -> Result<(), RulesError> {
         let message = format!("a title has at most {LONGEST_TITLE} characters");
         require(
             self.title.chars().count() <= LONGEST_TITLE,
             "title",
             &message,
         )?;
-        self.limits(limits::PROCESS_DEFAULTS)?;
+        self.checked_limits(limits::PROCESS_DEFAULTS)?;
         let message = "give at least 1";
         require(
             self.live.uploads_an_hour > 0,
@@ -259,7 +265,8 @@ impl Rules {
     }
 
     fn check_cakes(&self) -> Result<(), RulesError> {
-        let (cakes, tiers) = (&self.cakes, self.tiers.sizes());
+        let cakes = &self.cakes;
+        let tiers = self.tiers.sizes();
         let message = format!("there may be {MOST_TIERS} tiers at most");
         require(tiers.len() <= MOST_TIERS, "tiers.slices", &message)?;
         require(!cakes.slices.is_empty(), "cakes.slices", "give a size")?;

@@ -2,14 +2,14 @@
 
 pub use cake_plan::grid::spelling::sizes;
 
-use crate::Moment;
+use crate::moment::Moment;
 use cake_game::wording::quoted;
 use cake_plan::grid::spelling::{name, one};
 use serde::de::{Deserializer, Error};
 use std::fmt::Display;
 use std::str::FromStr;
 
-/// Above every limit that a key has, and low enough for a sum to stay finite.
+/// This is above every limit that a key has, and low enough for a sum to stay finite.
 const LARGEST_AMOUNT: f64 = 1e12;
 
 fn given<T, E: Error>(value: Option<T>) -> Result<T, E> {
@@ -29,7 +29,7 @@ pub fn moment<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Moment>, D::E
     one(from, str::parse)
 }
 
-/// Points, seconds and the like.
+/// Reads points, seconds and the like.
 pub fn amount<'de, T: From<f64>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
     let parse = |text: &str| match text.parse::<f64>() {
         Ok(amount) if (0.0..=LARGEST_AMOUNT).contains(&amount) => Ok(amount.abs().into()),

@@ -1,8 +1,8 @@
 //! Picks the mistakes and forfeits that an entry's feedback shows.
 
-use super::cake_sets::CakeSet;
 use super::games::{Game, Games};
-use super::{Forfeit, Mistake, Situation};
+use crate::assessment::{Forfeit, Mistake, Situation};
+use crate::cake_sets::CakeSet;
 use cake_game::{Referee, Seat, Shape, best_move};
 use cake_plan::StopToken;
 use cake_plan::players::PlayerResolver;
@@ -20,14 +20,14 @@ const MOST_FORFEITS: usize = 20;
 const REPLAY_TIME: Duration = Duration::from_secs(3);
 
 pub struct Examples<'a> {
-    /// Against the baselines, and then the tiers.
+    /// The games against the baselines, and then those of each tier.
     pub played: &'a [Games<'a>],
-    /// Of the entry, in its author's commands.
+    /// The path by which its author's commands name the entry.
     pub path: &'a str,
 }
 
 impl Examples<'_> {
-    /// The costliest, each on another cake. They come from the first set that has any, as a small
+    /// Picks the costliest mistakes, each on another cake. They come from the first set that has any, as a small
     /// cake is easier to learn from.
     pub fn mistakes(&self) -> Vec<Mistake> {
         let has_mistakes = |games: &&Games| games.all.iter().any(|game| !game.mistakes.is_empty());
@@ -130,7 +130,7 @@ fn replay(
     bots: &PlayerResolver,
 ) -> Option<(String, String)> {
     let mut ours = bots.contestant(player, set.seed).ok()?;
-    let opponent = Player::Builtin(game.opponent.to_string());
+    let opponent = Player::builtin(game.opponent.to_string());
     let mut theirs = bots.contestant(&opponent, set.seed).ok()?;
     let players: [&mut dyn Contestant; 2] = match game.seat {
         Seat::First => [ours.as_mut(), theirs.as_mut()],

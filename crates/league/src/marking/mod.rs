@@ -1,16 +1,30 @@
 //! Assesses one entry: against the baselines, and then on ever larger cakes.
+//!
+//! `games` reads an entry's games from their run, `rubric` turns them into points, and `examples`
+//! picks what its feedback shows. `class` does this for a whole class, and `marks` writes the table.
 
-use super::cake_sets::CakeSet;
-use super::examples::Examples;
-use super::games::{self, Games};
-use super::runs::Meter;
-use super::submission::Refusal;
-use super::{
-    Assessment, Context, League, LeagueError, Points, Result, Results, Stage, Status, Submission,
-    Tier, rubric, similarity,
-};
+mod class;
+mod examples;
+mod games;
+mod marks;
+mod rubric;
+mod similarity;
+
+pub use class::Assessments;
+pub(crate) use games::lineup;
+pub use marks::MarkedEntry;
+pub use similarity::{Resemblance, resemblances};
+
+use crate::assessment::{Assessment, Points, Results, Status, Tier};
+use crate::cake_sets::{CakeSet, Stage};
+use crate::error::{LeagueError, Result};
+use crate::league::League;
+use crate::runs::{Context, Meter};
+use crate::submission::{Refusal, Submission};
 use cake_proto::Player;
 use cake_scheduler::Progress;
+use examples::Examples;
+use games::Games;
 
 /// Why an entry has no results.
 enum Obstacle {
@@ -62,7 +76,7 @@ impl League {
             stage,
             status,
             cause,
-            language: submission.language().map(str::to_owned),
+            language: submission.language_name().map(str::to_owned),
             points,
             results,
             contents_hash: submission.contents_hash(),
@@ -70,7 +84,7 @@ impl League {
         })
     }
 
-    /// With what the entry did in its first forfeit.
+    /// Returns the results, and what the entry did in its first forfeit.
     fn results(
         &self,
         submission: &Submission,
@@ -143,12 +157,12 @@ impl League {
         meter: &mut Meter<impl FnMut(&Progress)>,
     ) -> Result<Games<'a>, Obstacle> {
         context.check_stop()?;
-        let lineup = games::lineup(set, submission, player);
-        let run = match self.finished(&lineup, context.store)? {
+        let lineup = lineup(set, submission, player);
+        let run = match self.finished_run(&lineup, context.store)? {
             Some(run) => run,
             None => {
                 (self.try_start(submission, player)).map_err(Obstacle::Refused)?;
-                self.play(&lineup, context, &mut |progress| meter.tell(progress))?
+                self.play(&lineup, context, |progress| meter.tell(progress))?
             }
         };
         meter.done += set.games_of_an_entry();
@@ -158,7 +172,8 @@ impl League {
 
 fn first_forfeit(played: &[Games]) -> Option<String> {
     played.iter().flat_map(Games::forfeited).find_map(|game| {
-        let (details, slices) = (game.details.as_ref()?, game.cake.len());
+        let details = game.details.as_ref()?;
+        let slices = game.cake.len();
         Some(format!(
             "{} on {slices} slices: it {}",
             details.reason, details.detail

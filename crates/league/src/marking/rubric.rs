@@ -1,7 +1,10 @@
 //! From games to points.
 
-use super::cake_sets::CakeSet;
-use super::{Context, Points, Result, Results, Rules};
+use crate::assessment::{Points, Results};
+use crate::cake_sets::CakeSet;
+use crate::error::Result;
+use crate::rules::Rules;
+use crate::runs::Context;
 use cake_game::{Seat, Shape, Spec, move_losses, play, seat_seed, solve};
 
 /// Perfect play is sure of this score over both seats, against anyone and on any cake.
@@ -23,7 +26,7 @@ pub fn mistakes(cake: &[i64], shape: Shape, seat: Seat, moves: &[usize]) -> Vec<
     own.filter(|&(_, loss)| loss > 0).collect()
 }
 
-/// Of a finished game. It is capped at a forfeit's, so that giving up never pays.
+/// The regret of a finished game. It is capped at a forfeit's, so that giving up never pays.
 pub fn regret(cake: &[i64], shape: Shape, seat: Seat, mistakes: &[(usize, u64)]) -> u64 {
     match (mistakes.iter()).fold(0_u64, |sum, &(_, loss)| sum.saturating_add(loss)) {
         0 => 0,
@@ -36,7 +39,8 @@ pub fn reference_regret(reference: &Spec, set: &CakeSet, context: Context) -> Re
     if let Some(known) = set.reference_regret.get() {
         return Ok(*known);
     }
-    let (mut ours, mut lost) = (reference.build(), 0.0);
+    let mut ours = reference.build();
+    let mut lost = 0.0;
     for (opponent, seat) in
         (set.opponents.iter()).flat_map(|one| Seat::BOTH.map(|seat| (one, seat)))
     {
@@ -57,7 +61,7 @@ pub fn reference_regret(reference: &Spec, set: &CakeSet, context: Context) -> Re
     Ok(*set.reference_regret.get_or_init(|| per_game))
 }
 
-/// 1 with no regret, falling to 0 at the reference's.
+/// The credit is 1 with no regret, and falls to 0 at the reference's regret.
 fn credit(regret: f64, reference: f64) -> f64 {
     match regret {
         0.0 => 1.0,
@@ -80,7 +84,7 @@ pub fn points(rules: &Rules, results: &Results) -> Points {
     }
 }
 
-/// Those of `count` that are missing count as 0.
+/// The mean of `count` credits, of which those that are missing count as 0.
 fn mean(credits: impl Iterator<Item = f64>, count: usize) -> f64 {
     // `sum` of nothing is -0.
     credits.fold(0.0, |sum, credit| sum + credit) / count.max(1) as f64

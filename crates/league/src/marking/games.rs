@@ -1,8 +1,11 @@
 //! One entry's games on one set of cakes, read from their run.
 
-use super::cake_sets::CakeSet;
-use super::runs::Lineup;
-use super::{BaselineScore, LeagueError, Result, Score, Submission, rubric};
+use super::rubric;
+use crate::assessment::{BaselineScore, Score};
+use crate::cake_sets::CakeSet;
+use crate::error::{LeagueError, Result};
+use crate::runs::Lineup;
+use crate::submission::Submission;
 use cake_game::{Seat, Spec};
 use cake_plan::stats::ranking::Ranking;
 use cake_plan::stats::ratio;
@@ -20,9 +23,9 @@ const ENTRY: usize = 0;
 pub struct Games<'a> {
     pub set: &'a CakeSet,
     pub all: Vec<Game<'a>>,
-    /// Summed over the threads that played them.
+    /// The time that the games took, summed over the threads that played them.
     pub wall_seconds: f64,
-    /// For each opponent, the entry moving first and then second.
+    /// Each opponent has two cells, in which the entry moves first and then second.
     cells: Vec<([usize; 2], CellRecord)>,
 }
 
@@ -30,20 +33,20 @@ pub struct Game<'a> {
     pub index: u64,
     pub cake: &'a [i64],
     pub opponent: &'a Spec,
-    /// The entry's.
+    /// The seat that the entry has.
     pub seat: Seat,
     pub moves: Vec<usize>,
     /// A built-in never forfeits, so this is the entry's.
     pub forfeit: Option<Reason>,
     /// A run keeps this only of each cell's first forfeit.
     pub details: Option<FirstForfeit>,
-    /// As [`rubric::mistakes`].
+    /// The turn and the loss of each mistake, from [`rubric::mistakes`].
     pub mistakes: Vec<(usize, u64)>,
     pub regret: u64,
 }
 
 /// The entry against each of the set's opponents, from both seats.
-pub fn lineup<'a>(set: &'a CakeSet, submission: &Submission, player: &Player) -> Lineup<'a> {
+pub fn lineup<'a>(set: &'a CakeSet, submission: &'a Submission, player: &Player) -> Lineup<'a> {
     let opponents = set.opponents.iter().map(ToString::to_string);
     let both_seats = |opponent| [[ENTRY, opponent], [opponent, ENTRY]];
     Lineup {
@@ -51,17 +54,18 @@ pub fn lineup<'a>(set: &'a CakeSet, submission: &Submission, player: &Player) ->
         players: Vec::from_iter(
             [player.clone()]
                 .into_iter()
-                .chain(opponents.map(Player::Builtin)),
+                .chain(opponents.map(Player::builtin)),
         ),
-        entries: submission.entry(player).into_iter().collect(),
+        content: submission.content().into_iter().collect(),
         pairs: (1..=set.opponents.len()).flat_map(both_seats).collect(),
     }
 }
 
 impl<'a> Games<'a> {
-    /// Of the complete run of a [`lineup`].
+    /// Reads the games of the complete run of a [`lineup`].
     pub fn load(set: &'a CakeSet, store: &Store, run: &RunKey) -> Result<Self> {
-        let (record, mut all) = (store.record(run)?, Vec::new());
+        let record = store.record(run)?;
+        let mut all = Vec::new();
         let seatings = (set.opponents.iter()).flat_map(|one| Seat::BOTH.map(|seat| (one, seat)));
         for ((cell, sums), (opponent, seat)) in record.plan.cells().zip(&record.cells).zip(seatings)
         {
@@ -77,7 +81,8 @@ impl<'a> Games<'a> {
                     wants_regret: false,
                 };
                 replayer.each::<LeagueError>(games, |played| {
-                    let (index, moves) = (played.index, played.game.moves.clone());
+                    let index = played.index;
+                    let moves = played.game.moves.clone();
                     let mistakes = rubric::mistakes(played.cake, set.shape, seat, &moves);
                     let regret = match played.forfeit {
                         Some(_) => rubric::forfeit_regret(played.cake, set.shape, seat),
@@ -170,7 +175,7 @@ fn seat_in(pair: &[usize; 2]) -> usize {
     usize::from(pair[0] != ENTRY)
 }
 
-/// As in a report, so the interval allows for the cells sharing their cakes.
+/// This is worked out as in a report, so the interval allows for the cells sharing their cakes.
 fn score(cells: &[([usize; 2], CellRecord)]) -> Score {
     let ranking = Ranking::new(cells.iter().map(|(pair, cell)| (*pair, &cell.tally)));
     let own = ranking.standings.iter().find(|one| one.player == ENTRY);

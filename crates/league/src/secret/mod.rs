@@ -2,22 +2,23 @@
 //!
 //! Published marks are replayed from it, so no derivation here may change.
 
+mod aliases;
+
 use cake_plan::input::{InputError, read_text};
 use chacha20::ChaCha20Rng;
 use chacha20::rand_core::SeedableRng;
 use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::io;
 use std::str::FromStr;
+
+const LIMIT_MIB: u64 = 1;
 
 /// 256 random bits. Its file holds them as one line of hexadecimal digits.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret([u8; 32]);
 
-/// Worded to follow the file's name and a colon.
+/// Each message is worded to follow the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
 pub enum SecretError {
     #[error(transparent)]
@@ -27,42 +28,21 @@ pub enum SecretError {
     #[error("cannot write it: {0}")]
     Unwritable(io::Error),
     #[error("the system gives no random numbers: {0}")]
-    NoRandomness(String),
+    NoRandomness(getrandom::Error),
 }
 
 impl Secret {
-    /// From the system's random numbers.
+    /// Makes a new secret from the system's random numbers.
     pub fn generate() -> Result<Self, SecretError> {
         let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| SecretError::NoRandomness(error.to_string()))?;
+        getrandom::fill(&mut bytes).map_err(SecretError::NoRandomness)?;
         Ok(Secret(bytes))
     }
 
-    pub fn load(path: &Path) -> Result<Self, SecretError> {
-        let file = File::open(path).map_err(InputError::from)?;
-        read_text(file, 1)?.0.parse()
-    }
-
-    /// Writes a new one, which only its owner can read. It replaces no file.
-    pub fn create(path: &Path) -> Result<Self, SecretError> {
-        let secret = Self::generate()?;
-        let mut options = File::options();
-        let opened = options.write(true).create_new(true).mode(0o600).open(path);
-        let mut file = opened.map_err(SecretError::Unwritable)?;
-        let written = file.write_all(secret.reveal().as_bytes());
-        if let Err(error) = written.and_then(|()| file.sync_all()) {
-            let _ = fs::remove_file(path);
-            return Err(SecretError::Unwritable(error));
-        }
-        Ok(secret)
-    }
-
-    pub fn load_or_create(path: &Path) -> Result<Self, SecretError> {
-        match path.symlink_metadata() {
-            Ok(_) => Self::load(path),
-            Err(_) => Self::create(path),
-        }
+    /// Reads the contents of a secret's file, in any encoding.
+    pub(crate) fn read(source: impl io::Read) -> Result<Self, SecretError> {
+        let (text, _) = read_text(source, LIMIT_MIB)?;
+        text.parse()
     }
 
     /// The contents of its file, to publish after the marking.
@@ -84,17 +64,17 @@ impl Secret {
         mac.finalize().into_bytes().into()
     }
 
-    pub(super) fn generator(&self, purpose: &str) -> ChaCha20Rng {
+    pub(crate) fn generator(&self, purpose: &str) -> ChaCha20Rng {
         ChaCha20Rng::from_seed(self.derive(purpose))
     }
 
-    pub(super) fn number(&self, purpose: &str) -> u64 {
+    pub(crate) fn number(&self, purpose: &str) -> u64 {
         let bytes = self.derive(purpose);
         u64::from_be_bytes(std::array::from_fn(|place| bytes[place]))
     }
 
-    /// Sixteen hexadecimal digits.
-    pub(super) fn tag(&self, purpose: &str) -> String {
+    /// A keyed hash of `purpose`, as sixteen hexadecimal digits.
+    pub(crate) fn tag(&self, purpose: &str) -> String {
         format!("{:016x}", self.number(purpose))
     }
 }

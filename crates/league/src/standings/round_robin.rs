@@ -1,8 +1,10 @@
 //! The games between entries, and with the baselines, from which the standings are fitted.
 
-use super::runs::{Lineup, Meter};
-use super::submission::player_name;
-use super::{Context, League, Result, Stage, Submission};
+use crate::cake_sets::Stage;
+use crate::error::Result;
+use crate::league::League;
+use crate::runs::{Context, Lineup, Meter};
+use crate::submission::Submission;
 use cake_proto::{Player, Tally};
 use cake_scheduler::Progress;
 use cake_store::Store;
@@ -19,12 +21,12 @@ const BLOCK: usize = 50;
 pub struct Meeting {
     /// First seat, then second: each a [`Submission::id`] or a baseline's name.
     pub players: [String; 2],
-    /// Only its scores: no stderr, and nothing of a cake.
-    pub(super) tally: Tally,
+    /// This has only the scores: no stderr, and nothing of a cake.
+    pub(crate) tally: Tally,
 }
 
 impl Meeting {
-    pub(super) fn is_among(&self, ids: &HashSet<String>) -> bool {
+    pub(crate) fn is_among(&self, ids: &HashSet<String>) -> bool {
         self.players.iter().all(|id| ids.contains(id))
     }
 }
@@ -33,7 +35,7 @@ impl Meeting {
 struct Member<'a> {
     id: String,
     player: Player,
-    /// `None` for a baseline.
+    /// A baseline has no submission.
     submission: Option<&'a Submission>,
 }
 
@@ -46,15 +48,16 @@ impl League {
         stage: Stage,
         store: &Store,
     ) -> Result<Vec<Meeting>> {
-        let (mut meetings, ids) = (Vec::new(), self.with_baselines(ids));
+        let ids = self.with_baselines(ids);
+        let mut meetings = Vec::new();
         for run in self.complete_runs(&self.cake_sets(stage).standings, store)? {
-            let of_run = meetings_of(&store.record(&run)?, stage).into_iter();
+            let of_run = self.meetings_of(&store.record(&run)?).into_iter();
             meetings.extend(of_run.filter(|meeting| meeting.is_among(&ids)));
         }
         Ok(meetings)
     }
 
-    pub(super) fn with_baselines<'a>(
+    pub(crate) fn with_baselines<'a>(
         &self,
         ids: impl IntoIterator<Item = &'a str>,
     ) -> HashSet<String> {
@@ -67,7 +70,7 @@ impl League {
 
     /// Plays the meetings that `known` lacks, from both seats, and returns those: of each newcomer
     /// with the other newcomers, with `others` and with the baselines; and among the baselines.
-    /// Give only submissions whose assessment is [`Status::Ok`](super::Status::Ok).
+    /// Give only submissions whose assessment is [`Status::Ok`](crate::Status::Ok).
     pub fn play_meetings(
         &self,
         newcomers: &[&Submission],
@@ -107,14 +110,12 @@ impl League {
             let lineup = Lineup {
                 set,
                 players: present().map(|one| one.player.clone()).collect(),
-                entries: Vec::from_iter(
-                    present().filter_map(|one| one.submission?.entry(&one.player)),
-                ),
+                content: Vec::from_iter(present().filter_map(|one| one.submission?.content().ok())),
                 pairs: pairs.iter().map(|pair| pair.map(place)).collect(),
             };
-            let run = self.play(&lineup, context, &mut |progress| meter.tell(progress))?;
+            let run = self.play(&lineup, context, |progress| meter.tell(progress))?;
             meter.done += cakes * pairs.len() as u64;
-            meetings.extend(meetings_of(&context.store.record(&run)?, stage));
+            meetings.extend(self.meetings_of(&context.store.record(&run)?));
         }
         Ok(meetings)
     }
@@ -123,7 +124,7 @@ impl League {
     fn members<'a>(&self, submissions: &[&'a Submission], stage: Stage) -> Vec<Member<'a>> {
         let baselines = self.rules.baselines.iter().map(|baseline| Member {
             id: baseline.to_string(),
-            player: Player::Builtin(baseline.to_string()),
+            player: Player::builtin(baseline.to_string()),
             submission: None,
         });
         let by_id = BTreeMap::from_iter(submissions.iter().map(|&one| (one.id(), one)));
@@ -136,23 +137,27 @@ impl League {
         });
         baselines.chain(entries).collect()
     }
-}
 
-fn meetings_of(run: &RunRecord, stage: Stage) -> Vec<Meeting> {
-    let prefix = player_name(stage, "");
-    let id = |player: &Player| player.name().trim_start_matches(&prefix).to_owned();
-    let cells = run.plan.cells().zip(&run.cells);
-    let meetings = cells.map(|(cell, sums)| Meeting {
-        players: cell.players.map(id),
-        tally: Tally {
-            games: sums.tally.games,
-            wins: sums.tally.wins,
-            draws: sums.tally.draws,
-            losses: sums.tally.losses,
-            fold_games: sums.tally.fold_games,
-            fold_half_points: sums.tally.fold_half_points,
-            ..Tally::default()
-        },
-    });
-    meetings.collect()
+    fn meetings_of(&self, run: &RunRecord) -> Vec<Meeting> {
+        let id = |player: &Player| match player.bot_hash() {
+            Some(hash) => self.submission_id(hash),
+            None => player.to_string(),
+        };
+        let ids = Vec::from_iter(run.plan.players.iter().map(id));
+        // The run has one setting, so it has one cell for each pair.
+        let cells = run.plan.pairs.iter().zip(&run.cells);
+        let meetings = cells.map(|(pair, cell)| Meeting {
+            players: pair.map(|player| ids[player].clone()),
+            tally: Tally {
+                games: cell.tally.games,
+                wins: cell.tally.wins,
+                draws: cell.tally.draws,
+                losses: cell.tally.losses,
+                fold_games: cell.tally.fold_games,
+                fold_half_points: cell.tally.fold_half_points,
+                ..Tally::default()
+            },
+        });
+        meetings.collect()
+    }
 }

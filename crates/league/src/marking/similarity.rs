@@ -1,7 +1,7 @@
 //! Finds entries with the same files, or the same unusual mistakes. It proves no copying.
 
-use super::Assessment;
 use super::games::Games;
+use crate::assessment::Assessment;
 use cake_game::{Position, Referee, Spec};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -21,9 +21,9 @@ const LEAST_OVERLAP: f64 = 0.8;
 /// The other entries that one resembles, as places in the list that was given.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Resemblance {
-    /// But for the files' names and white space.
+    /// Files count as the same even if their names and white space differ.
     pub same_files: Vec<usize>,
-    /// Without those that have the same files.
+    /// This leaves out the entries that have the same files.
     pub same_mistakes: Vec<usize>,
 }
 
@@ -41,7 +41,8 @@ pub(super) fn unusual_mistakes(games: &Games) -> BTreeSet<u32> {
         (strategies.iter_mut()).for_each(|strategy| strategy.begin(game.cake, shape, 0));
         for &(turn, _) in &game.mistakes {
             let referee = Referee::after(game.cake, shape, &game.moves[..turn]);
-            let (position, taken) = (referee.position(), game.moves[turn]);
+            let position = referee.position();
+            let taken = game.moves[turn];
             // The same slices may be left after other moves.
             let mistake = format!("{} {turn} {:?} {taken}", game.index, ends(&position));
             let mistake = crc32fast::hash(mistake.as_bytes());
@@ -57,9 +58,10 @@ pub(super) fn unusual_mistakes(games: &Games) -> BTreeSet<u32> {
     fewest.filter(are_many).unwrap_or_default()
 }
 
-/// One for each of the final's assessments, in their order.
+/// Returns one for each of the final's assessments, in their order.
 pub fn resemblances(class: &[&Assessment]) -> Vec<Resemblance> {
-    let (mut by_files, mut by_mistake) = (HashMap::new(), HashMap::new());
+    let mut by_files = HashMap::new();
+    let mut by_mistake = HashMap::new();
     for (entry, assessment) in class.iter().enumerate() {
         for hash in assessment.contents_hash.iter() {
             by_files.entry(hash).or_insert_with(Vec::new).push(entry);

@@ -1,14 +1,25 @@
 //! The order of a class, fitted afresh from its meetings.
 
-use super::{League, Meeting, Score};
+mod round_robin;
+
+pub use round_robin::Meeting;
+
+use crate::assessment::{Score, Status};
+use crate::cake_sets::Stage;
+use crate::error::Result;
+use crate::league::League;
+use crate::marking::MarkedEntry;
+use crate::runs::Context;
+use crate::submission::Submission;
 use cake_plan::stats::ranking::Ranking;
+use cake_scheduler::Progress;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Standings {
-    /// Best first.
+    /// The best comes first.
     pub rows: Vec<Standing>,
     /// The aliases of entries that have no game, sorted.
     pub unplaced: Vec<String>,
@@ -17,19 +28,41 @@ pub struct Standings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = LeagueStanding))]
 pub struct Standing {
-    /// From 1; equal scores share a place. A baseline is a landmark, and has none.
+    /// Places count from 1, and equal scores share a place. A baseline is a landmark, and has none.
     pub place: Option<usize>,
     /// An entry's alias, or a baseline's name.
     pub name: String,
     /// The mean over its opponents and both seats.
     pub score: Score,
-    /// In Elo points, about a mean of zero.
+    /// The rating in Elo points, about a mean of zero.
     pub rating: f64,
     pub games: u64,
 }
 
 impl League {
-    /// `entries` are each an alias and a [`Submission::id`](super::Submission::id). Meetings with
+    /// Plays what the store lacks of the final's round robin, and fits the standings. `entries` has
+    /// one for each submission of `class`, in the same order.
+    pub fn play_standings(
+        &self,
+        class: &[Submission],
+        entries: &[MarkedEntry],
+        context: Context,
+        on_progress: impl FnMut(&Progress),
+    ) -> Result<Standings> {
+        let all = || class.iter().zip(entries);
+        let playing: Vec<&Submission> = all()
+            .filter(|(_, entry)| entry.assessment.status == Status::Ok)
+            .map(|(submission, _)| submission)
+            .collect();
+        let ids = playing.iter().map(|submission| submission.id());
+        let stored = self.stored_meetings(ids, Stage::Final, context.store)?;
+        let new = self.play_meetings(&playing, &[], &stored, Stage::Final, context, on_progress)?;
+        let aliased =
+            Vec::from_iter(all().map(|(submission, entry)| (entry.alias, submission.id())));
+        Ok(self.standings(&aliased, stored.iter().chain(&new)))
+    }
+
+    /// `entries` are each an alias and a [`Submission::id`]. Meetings with
     /// anyone else are left out, as are repeats, and the order of neither list matters.
     pub fn standings<'a>(
         &self,
@@ -73,7 +106,7 @@ impl League {
 }
 
 impl Standings {
-    /// Among equals by alias, as the order of their real names would give those away.
+    /// Equals are sorted by alias, as the order of their real names would give those away.
     fn sort(&mut self) {
         self.unplaced.sort();
         (self.rows)

@@ -20,14 +20,16 @@ impl Secret {
         names: impl IntoIterator<Item = &'a str>,
     ) -> BTreeMap<String, String> {
         let [flavours, cakes] = [FLAVOURS, CAKES].map(|words| Vec::from_iter(words.split(' ')));
-        let (mut aliases, mut taken) = (BTreeMap::new(), BTreeSet::new());
+        let mut aliases = BTreeMap::new();
+        let mut taken = BTreeSet::new();
         for name in BTreeSet::from_iter(names) {
             let draw = |attempt: u64| {
                 let number = self.number(&format!("alias {attempt} {name}"));
                 let [flavour, cake, ..] = number.to_le_bytes().map(usize::from);
-                let (flavour, cake) = (flavour % flavours.len(), cake % cakes.len());
+                let flavour = flavours[flavour % flavours.len()];
+                let cake = cakes[cake % cakes.len()];
                 let digits = 1000 + (number >> 16) % 9000;
-                format!("{} {} {digits}", flavours[flavour], cakes[cake])
+                format!("{flavour} {cake} {digits}")
             };
             let alias = (0..).map(draw).find(|alias| taken.insert(alias.clone()));
             aliases.extend(alias.map(|alias| (name.to_owned(), alias)));

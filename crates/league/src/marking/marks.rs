@@ -1,17 +1,16 @@
 //! `marks.csv`: a row for each entry.
 
-use super::{Assessment, League, Resemblance, resemblances};
+use super::{Resemblance, resemblances};
+use crate::assessment::{Assessment, Score};
+use crate::league::League;
 use cake_plan::players::GivenBot;
-use cake_plan::text::escape::csv_text;
+use cake_report::csv::{self, Field};
 use std::path::Path;
-
-/// Without it, Excel does not read the file as UTF-8.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// An entry as its teacher knows it, with its assessment in the final.
 #[derive(Clone, Debug)]
 pub struct MarkedEntry<'a> {
-    /// Its id.
+    /// The entry's id.
     pub entry: &'a str,
     pub name: &'a str,
     /// The hand-in's file or folder.
@@ -38,21 +37,25 @@ impl<'a> MarkedEntry<'a> {
     }
 }
 
-/// Headings, each with its field as it is written.
+/// The headings of the columns, and one entry's field in each.
 #[derive(Default)]
-struct Row(Vec<(String, String)>);
+struct Row {
+    headings: Vec<String>,
+    fields: Vec<Field>,
+}
 
 impl Row {
     fn text(&mut self, heading: &str, text: &str) {
-        self.0.push((heading.to_owned(), csv_text(text)));
+        self.headings.push(heading.to_owned());
+        self.fields.push(text.into());
     }
 
     fn number(&mut self, heading: &str, decimals: usize, number: Option<f64>) {
-        let field = number.map(|number| format!("{number:.decimals$}"));
-        self.0.push((heading.to_owned(), field.unwrap_or_default()));
+        self.headings.push(heading.to_owned());
+        self.fields.push(Field::fixed(number, decimals));
     }
 
-    fn score(&mut self, heading: &str, score: Option<super::Score>) {
+    fn score(&mut self, heading: &str, score: Option<Score>) {
         self.number(heading, 4, score.map(|score| score.value));
         self.number(&format!("{heading}_low"), 4, score.map(|score| score.low));
         self.number(&format!("{heading}_high"), 4, score.map(|score| score.high));
@@ -60,18 +63,13 @@ impl Row {
 }
 
 impl League {
-    /// In the order given. It names people, so it is for the teacher alone.
+    /// The rows are in the order given. The table names people, so it is for the teacher alone.
     pub fn marks_csv(&self, class: &[MarkedEntry]) -> String {
         let alike = resemblances(&Vec::from_iter(class.iter().map(|one| one.assessment)));
-        let line = |fields: Vec<String>| fields.join(",") + "\r\n";
-        let headings = self.row(class.first(), &Resemblance::default(), class).0;
-        let headings = headings.iter().map(|(heading, _)| csv_text(heading));
-        let mut csv = BYTE_ORDER_MARK.to_owned() + &line(headings.collect());
-        for (entry, alike) in class.iter().zip(&alike) {
-            let row = self.row(Some(entry), alike, class).0;
-            csv += &line(row.into_iter().map(|(_, field)| field).collect());
-        }
-        csv
+        let first = self.row(class.first(), &Resemblance::default(), class);
+        let rows = (class.iter().zip(&alike))
+            .map(|(entry, alike)| self.row(Some(entry), alike, class).fields);
+        csv::for_spreadsheets(first.headings, rows)
     }
 
     /// Without an entry it has only its headings.

@@ -22,14 +22,14 @@ const ID: &[&str] = &["id", "studentid", "idnumber", "studentnumber", "username"
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Person {
     pub name: String,
-    /// Either may be empty.
+    /// The email and the id may each be empty.
     pub email: String,
     pub id: String,
-    /// Made from the name, for routes and files.
+    /// This is made from the name, for use in routes and file names.
     pub entry: String,
 }
 
-/// Worded to follow the file's name and a colon.
+/// Each message is worded to follow the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
 pub enum PeopleError {
     #[error(transparent)]
@@ -40,8 +40,26 @@ pub enum PeopleError {
     NoHeadings,
     #[error("nobody is listed under its headings")]
     Nobody,
-    #[error("line {line}: {message}")]
-    Row { line: u64, message: String },
+    #[error("line {line}: {problem}")]
+    Row { line: u64, problem: RowProblem },
+}
+
+/// What is wrong with one row of the list.
+#[derive(Debug, thiserror::Error)]
+pub enum RowProblem {
+    #[error(
+        "{} is on line {first_line} too; tell two people apart by a column `email` or `id`",
+        quoted(key)
+    )]
+    ListedTwice { key: String, first_line: u64 },
+    #[error("a league has {MOST_PEOPLE} people at most")]
+    TooManyPeople,
+    #[error("it has more fields than the headings; put a name with a comma in quotes")]
+    TooManyFields,
+    #[error("a field has more than {LONGEST_FIELD} characters; is a quote left open?")]
+    FieldTooLong,
+    #[error("it has no name, email or id")]
+    Nameless,
 }
 
 impl Person {
@@ -55,7 +73,7 @@ impl Person {
     }
 }
 
-/// In the file's order. Other columns, empty rows and titles above the headings are passed over.
+/// The people come in the file's order. Other columns, empty rows and titles above the headings are passed over.
 pub fn read_people(source: impl std::io::Read) -> Result<Vec<Person>, PeopleError> {
     let (text, _) = read_text(source, LIMIT_MIB)?;
     // The headings of a single column fit every separator, so its rows decide.
@@ -80,20 +98,18 @@ fn parse(text: &str, separator: u8) -> Result<Vec<Person>, PeopleError> {
     let mut rows = rows.filter(|row| row.as_slice().contains(char::is_alphanumeric));
     let columns = rows.find_map(|row| Columns::of(&row));
     let columns = columns.ok_or(PeopleError::NoHeadings)?;
-    let (mut people, mut lines) = (Vec::new(), HashMap::new());
+    let mut people = Vec::new();
+    let mut lines = HashMap::new();
     for row in rows {
         let line = row.position().map_or(0, csv::Position::line);
-        let at_line = |message| PeopleError::Row { line, message };
+        let at_line = |problem| PeopleError::Row { line, problem };
         let person = columns.person(&row).map_err(at_line)?;
-        if let Some(first) = lines.insert(person.key(), line) {
-            return Err(at_line(format!(
-                "{} is on line {first} too; tell two people apart by a column `email` or `id`",
-                quoted(&person.key())
-            )));
-        } else if people.len() == MOST_PEOPLE {
-            return Err(at_line(format!(
-                "a league has {MOST_PEOPLE} people at most"
-            )));
+        let key = person.key();
+        if let Some(first_line) = lines.insert(key.clone(), line) {
+            return Err(at_line(RowProblem::ListedTwice { key, first_line }));
+        }
+        if people.len() == MOST_PEOPLE {
+            return Err(at_line(RowProblem::TooManyPeople));
         }
         people.push(person);
     }
@@ -105,7 +121,7 @@ fn parse(text: &str, separator: u8) -> Result<Vec<Person>, PeopleError> {
 
 struct Columns {
     count: usize,
-    /// Its parts, in their order.
+    /// The columns that make up the name, in their order.
     name: Vec<usize>,
     email: Option<usize>,
     id: Option<usize>,
@@ -135,31 +151,28 @@ impl Columns {
         (!columns.name.is_empty() || columns.email.or(columns.id).is_some()).then_some(columns)
     }
 
-    fn person(&self, row: &csv::StringRecord) -> Result<Person, String> {
+    fn person(&self, row: &csv::StringRecord) -> Result<Person, RowProblem> {
         if row
             .iter()
             .skip(self.count)
             .any(|field| !field.trim().is_empty())
         {
-            return Err(
-                "it has more fields than the headings; put a name with a comma in quotes".into(),
-            );
+            return Err(RowProblem::TooManyFields);
         }
         let text = |columns: &[usize]| {
             let fields = columns.iter().filter_map(|&column| row.get(column));
             let text = Vec::from_iter(fields.flat_map(str::split_whitespace)).join(" ");
             match text.chars().count() <= LONGEST_FIELD {
                 true => Ok(printable(&text)),
-                false => Err(format!(
-                    "a field has more than {LONGEST_FIELD} characters; is a quote left open?"
-                )),
+                false => Err(RowProblem::FieldTooLong),
             }
         };
-        let (email, id) = (text(self.email.as_slice())?, text(self.id.as_slice())?);
+        let email = text(self.email.as_slice())?;
+        let id = text(self.id.as_slice())?;
         let names = [text(&self.name)?, email.clone(), id.clone()];
         let name = names.into_iter().find(|name| !name.is_empty());
         Ok(Person {
-            name: name.ok_or("it has no name, email or id")?,
+            name: name.ok_or(RowProblem::Nameless)?,
             email,
             id,
             entry: String::new(),
