@@ -36,6 +36,7 @@ pub struct Estimate {
 pub enum EstimateError {
     #[error("cannot start a thread: {0}")]
     Thread(std::io::Error),
+    /// This holds the cause that the job's reply gave.
     #[error("the sample could not be played: {0}")]
     Sample(String),
 }
@@ -74,27 +75,16 @@ impl Estimate {
             .map(|cell| jobs.estimated_nanos(cell))
             .collect();
         let sample = Sample::play(jobs, players.registry(), chosen_cells(plan, &formulas))?;
-        let scale = |with_bot: bool| {
-            let alike = sample
-                .nanos_a_game
-                .iter()
-                .filter(|&(&cell, _)| has_bot(&plan.cell(cell)) == with_bot);
-            let (real, expected) = alike.fold((0.0, 0.0), |(real, expected), (&cell, nanos)| {
-                (real + nanos, expected + formulas[cell])
-            });
-            if expected > 0.0 { real / expected } else { 1.0 }
-        };
-        let scales = [scale(false), scale(true)];
+        let builtins_scale = sample.scale(&formulas, |cell| !has_bot(&plan.cell(cell)));
+        let bots_scale = sample.scale(&formulas, |cell| has_bot(&plan.cell(cell)));
         let sides = if plan.is_mirrored() { 2.0 } else { 1.0 };
-        let nanos = |cell: Cell| {
-            let scaled = formulas[cell.index] * scales[usize::from(has_bot(&cell))];
-            match (sample.nanos_a_game.get(&cell.index), sample.unfinished) {
-                (Some(&measured), _) => measured,
-                (_, Some((slow, waited))) if slow == cell.index || plan.is_mirrored() => {
-                    waited.as_nanos() as f64 / sides
-                }
-                _ => scaled,
+        let nanos = |cell: Cell| match (sample.nanos_a_game.get(&cell.index), sample.unfinished) {
+            (Some(&measured), _) => measured,
+            (_, Some((slow, waited))) if slow == cell.index || plan.is_mirrored() => {
+                waited.as_nanos() as f64 / sides
             }
+            _ if has_bot(&cell) => formulas[cell.index] * bots_scale,
+            _ => formulas[cell.index] * builtins_scale,
         };
         Ok(Estimate {
             seconds_a_game: plan.cells().map(|cell| nanos(cell) / 1e9).collect(),
@@ -137,6 +127,23 @@ fn chosen_cells(plan: &Plan, formulas: &[f64]) -> Vec<usize> {
 }
 
 impl Sample {
+    /// How many times longer than their formulas say the chosen cells took, or 1 if none was played.
+    fn scale(&self, formulas: &[f64], is_chosen: impl Fn(usize) -> bool) -> f64 {
+        let mut measured = 0.0;
+        let mut expected = 0.0;
+        for (&cell, nanos) in &self.nanos_a_game {
+            if is_chosen(cell) {
+                measured += nanos;
+                expected += formulas[cell];
+            }
+        }
+        if expected > 0.0 {
+            measured / expected
+        } else {
+            1.0
+        }
+    }
+
     /// A single move cannot be interrupted, so the sample is played on a thread that nobody waits for.
     fn play(jobs: Jobs, registry: Arc<BotRegistry>, cells: Vec<usize>) -> Result<Sample> {
         let (report, steps) = channel();

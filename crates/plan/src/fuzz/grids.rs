@@ -1,10 +1,11 @@
 use super::{config, mutated_text};
 use crate::grid::{Grid, GridError, GridFile, TuningOptions};
-use crate::plan::Plan;
+use crate::plan::Jobs;
+use crate::plan::tests::GivesUp;
 use crate::players::{NamedFunction, PlayerResolver};
+use crate::request::RunRequest;
 use crate::tuner::Tuner;
 use cake_game::{CakeKind, Shape, Spec, Values, check_cake, play};
-use cake_runner::bots::function::{Function, Turns};
 use proptest::prelude::*;
 use std::sync::Arc;
 
@@ -30,15 +31,14 @@ const DISTRIBUTIONS: [&str; 4] = [
     "permutation",
 ];
 
+const REQUESTS: [&str; 3] = [
+    r#"{"duel": {"a": "dp", "b": "dfs", "elo1": 2, "by": "margin"}, "cakes": [[3, 1]], "label": "x"}"#,
+    r#"{"worst": {"a": "dp", "seat": "second", "budget": 900, "chains": 3}, "slices": 4}"#,
+    r#"{"tune": {"a": "mcts:2..9", "against": ["dp"], "target": [0.5], "generations": 2}, "games": 9}"#,
+];
+const REQUEST_WORDS: &str = "null true [] {} 0 9 - . e9 99999999999 , % .. @bots";
+
 const RANGE_WORDS: &str = ".. : = . - 0 1 e9 e-9 e-400 nan inf 0.1 999999999999999 noisy:0..1:";
-
-struct Silent;
-
-impl Function for Silent {
-    fn choose(&self, _: Turns) -> Option<(Vec<i64>, std::time::Duration)> {
-        None
-    }
-}
 
 proptest! {
     #![proptest_config(config())]
@@ -49,7 +49,7 @@ proptest! {
         match GridFile::parse(&text).and_then(|file| file.grid().resolve(&mut resolver)) {
             Ok(plan) => {
                 prop_assert!((1..=100_000).contains(&plan.cell_count()) && (1..=1_000_000_000_000).contains(&plan.games));
-                prop_assert_eq!(serde_json::from_str::<Plan>(&serde_json::to_string(&plan)?)?, plan);
+                prop_assert_eq!(Grid::like(&plan).resolve(&mut resolver)?, plan);
             }
             Err(GridError::File { line, .. }) => prop_assert!((1..=text.lines().count()).contains(&line)),
             Err(error) => prop_assert!(!error.to_string().is_empty()),
@@ -62,18 +62,32 @@ proptest! {
         param in mutated_text(&["edge=-1.5..2", "depth=1..6:1"], RANGE_WORDS),
         is_bot: bool,
     ) {
-        let mut options = TuningOptions::default();
-        (options.strategy, options.against) = (strategy, vec!["greedy".into()]);
+        let mut options = TuningOptions { strategy, against: vec!["greedy".into()], ..TuningOptions::default() };
         let mut resolver = PlayerResolver::default();
         if is_bot {
-            resolver.give_function(&NamedFunction::new("mine", Arc::new(Silent)));
+            resolver.give_function(&NamedFunction::new("mine", Arc::new(GivesUp)));
             (options.strategy, options.params) = ("mine".into(), vec![param]);
         }
         if let Ok(plan) = Grid::paper().resolve_tuning(&options, &mut resolver) {
-            prop_assert_eq!(&serde_json::from_str::<Plan>(&serde_json::to_string(&plan)?)?, &plan);
-            for name in Tuner::new(plan.tuning().unwrap(), 1).current_names() {
-                prop_assert_eq!(resolver.player(&name)?.name().to_owned(), name);
+            let candidates = Tuner::new(plan.tuning().unwrap(), 1).current_values();
+            let mut jobs = Jobs::new(plan, "run");
+            jobs.add_candidates(candidates);
+            for cell in (0..jobs.known_cells()).step_by(2) {
+                let [candidate, _] = jobs.players(cell);
+                prop_assert_eq!(resolver.player(&candidate.to_string())?, candidate);
             }
+        }
+    }
+
+    #[test]
+    fn a_request_that_parses_can_be_sent_and_gives_the_same_plan(text in mutated_text(&REQUESTS, REQUEST_WORDS)) {
+        if let Ok(request) = serde_json::from_str::<RunRequest>(&text) {
+            let sent: RunRequest = serde_json::from_str(&serde_json::to_string(&request)?)?;
+            let [here, there] = [request, sent].map(|request| {
+                let resolved = request.resolve(None, &mut PlayerResolver::default());
+                resolved.map(|resolved| resolved.plan).map_err(|error| error.to_string())
+            });
+            prop_assert_eq!(here, there);
         }
     }
 

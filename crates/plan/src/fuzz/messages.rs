@@ -2,8 +2,9 @@ use super::{config, mutated};
 use crate::grid::Grid;
 use crate::plan::Jobs;
 use crate::players::PlayerResolver;
-use cake_proto::codec::{Message, decode, encode};
-use cake_proto::{Cakes, Job, Outcome, Presence, RollCall};
+use cake_proto::codec::Message;
+use cake_proto::{Cakes, Job, JobKind, Outcome, Presence, RollCall};
+use cake_runner::Interrupt;
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::Identity;
 use cake_runner::runner::{Play, Runner};
@@ -25,15 +26,17 @@ fn samples() -> Vec<Vec<u8>> {
     let generated = Jobs::new(plan, "run").job(1, 0, 0..2);
     let listed = Job {
         cakes: Cakes::Listed(vec![vec![3, -1, 400], vec![5]]),
-        mirrored: true,
+        kind: JobKind::MirroredGames,
         ..generated.clone()
     };
     let mut messages = vec![
         Message::Presence(Presence::default()),
-        Message::RollCall(RollCall::default()),
+        Message::RollCall(RollCall {
+            version: "0.1.0".into(),
+        }),
     ];
     for job in [generated, listed] {
-        let mut reply = runner().play(&job, &|| false);
+        let mut reply = runner().play(&job, &Interrupt::never());
         // Timings would make the cases differ from run to run.
         reply.sample = Default::default();
         let Outcome::Played(played) = &mut reply.outcome else {
@@ -50,7 +53,7 @@ fn samples() -> Vec<Vec<u8>> {
     }
     messages
         .iter()
-        .map(|message| encode(message).unwrap())
+        .map(|message| message.encode().unwrap())
         .collect()
 }
 
@@ -78,11 +81,11 @@ proptest! {
 
     #[test]
     fn what_decodes_can_be_sent_played_or_counted(bytes in mutated(samples(), numbers())) {
-        let Ok(message) = decode(&bytes) else { return Ok(()) };
-        prop_assert_eq!(&decode(&encode(&message)?)?, &message);
+        let Ok(message) = Message::decode(&bytes) else { return Ok(()) };
+        prop_assert_eq!(&Message::decode(&message.encode()?)?, &message);
         match message {
             Message::Job(job) if is_quick(&job) => {
-                if let Outcome::Played(played) = runner().play(&job, &|| true).outcome {
+                if let Outcome::Played(played) = runner().play(&job, &Interrupt::when(&|| true)).outcome {
                     let start = job.ticket.games.start;
                     prop_assert!(played.sides.iter().all(|side| side.tally.fits(start..start + played.games())));
                 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::plan::{Duel, EloModel};
+use crate::plan::{Duel, EloModel, Plan};
 use crate::players::{PlayerError, PlayerResolver};
 use serde_json::json;
 
@@ -88,5 +88,37 @@ fn a_grid_built_in_rust_is_held_to_the_limits() {
         };
         let duel = paper().resolve_duel(["dp", "dfs"], test, &mut PlayerResolver::default());
         assert_eq!(duel.unwrap_err().key(), Some(key));
+    }
+}
+
+#[test]
+fn every_key_can_be_set_from_a_flag_and_unset() {
+    use strum::VariantArray;
+
+    let texts = "dp dp dp 8..9 permutation row mine.csv rows 1e3 0 false 0.5 plain 2 0".split(' ');
+    assert_eq!(texts.clone().count(), GridKey::VARIANTS.len());
+    for (&key, text) in GridKey::VARIANTS.iter().zip(texts) {
+        let name: &str = key.into();
+        let mut grid = Grid::paper();
+        assert!(!grid.sets(name));
+        grid.set(name, &[text.to_owned()]).unwrap();
+        assert!(grid.sets(name));
+        assert_eq!(grid, from_json(json!({ name: text })));
+        grid.unset(key);
+        assert_eq!(grid, Grid::paper());
+    }
+    let error = Grid::paper().set("games", &["0".into()]).unwrap_err();
+    assert_eq!(error.key(), Some("games"));
+}
+
+#[test]
+fn a_files_cakes_lie_in_its_folder_unless_they_are_stdin() {
+    for (written, expected) in [("mine.csv", "grids/mine.csv"), ("-", "-")] {
+        let file = GridFile::parse(&format!("cakes = '{written}'")).unwrap();
+        let file = file.in_folder(Path::new("grids"));
+        assert_eq!(
+            file.grid().unread_cakes(),
+            Some((Path::new(expected), None))
+        );
     }
 }

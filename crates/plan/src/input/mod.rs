@@ -32,7 +32,7 @@ pub enum InputError {
         column: usize,
         message: String,
     },
-    /// Of cakes that were given as numbers. `index` is from 0.
+    /// A cake that was given as numbers is past a limit. `index` counts from 0.
     #[error("cake {index}: {message}")]
     InvalidCake { index: usize, message: String },
     #[error("line {line}, column 1: the header has a cake in each column")]
@@ -56,7 +56,7 @@ impl InputError {
         }
     }
 
-    /// From 1.
+    /// The line at fault, counted from 1.
     pub fn line(&self) -> Option<usize> {
         match self {
             Self::Invalid { line, .. } | Self::CakesInColumns { line } => Some(*line),

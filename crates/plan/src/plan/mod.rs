@@ -5,14 +5,17 @@ mod jobs;
 mod kind;
 mod setting;
 mod stopping;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tuning;
 
 pub use crate::input::CakeList;
+pub use crate::stats::{Duel, EloModel};
 pub use bots::{BotOrigin, BrokenBot};
 pub use jobs::{Jobs, UNKNOWN_GAME_NANOS};
 pub use kind::{PlanKind, Worst};
 pub use setting::{CakeSource, Setting};
-pub use stopping::{Duel, EloModel, StopRule};
+pub use stopping::StopRule;
 pub use tuning::{Objective, ParamRange, Stage, StageKind, TunedStrategy, Tuning};
 
 use crate::input::Layout;

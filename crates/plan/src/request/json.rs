@@ -12,9 +12,9 @@ impl RunRequest {
     /// Reads a request from the members of a JSON object, and [checks](Self::check) it. A value may
     /// be spelt as after its flag, and `null` sets nothing. An error names the key at fault.
     pub fn from_json(mut members: Map<String, Value>) -> Result<Self> {
-        let duel = take(&mut members, "duel")?.map(RunKind::Duel);
-        let worst = take(&mut members, "worst")?.map(RunKind::Worst);
-        let tuning = take(&mut members, "tune")?.map(RunKind::Tuning);
+        let duel = take_options(&mut members, "duel")?.map(RunKind::Duel);
+        let worst = take_options(&mut members, "worst")?.map(RunKind::Worst);
+        let tuning = take_options(&mut members, "tune")?.map(RunKind::Tuning);
         let mut kinds = [duel, worst, tuning].into_iter().flatten();
         let kind = kinds.next().unwrap_or_default();
         if kinds.next().is_some() {
@@ -64,6 +64,16 @@ fn take<T: DeserializeOwned>(members: &mut Map<String, Value>, key: &str) -> Res
         Some(value) => read(value, Some(key)),
         None => Ok(None),
     }
+}
+
+/// Does what [`take`] does, but only for an object. serde would also read options from a list.
+fn take_options<T: DeserializeOwned>(
+    members: &mut Map<String, Value>,
+    key: &str,
+) -> Result<Option<T>> {
+    take(members, key)?
+        .map(|options| read(Value::Object(options), Some(key)))
+        .transpose()
 }
 
 /// An error names the member of `value` in which it arose, or else `own_key`.

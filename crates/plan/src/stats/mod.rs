@@ -4,12 +4,15 @@
 
 mod bradley_terry;
 pub mod cost;
+mod duel;
 pub mod elo;
 pub mod margin;
 pub mod paired;
 pub mod ranking;
 pub mod sprt;
 pub mod trend;
+
+pub use duel::{Duel, EloModel};
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959963984540054;

@@ -1,8 +1,8 @@
 //! Cakes that were each played from both seats.
 
 use super::elo::{self, NORMALIZED_SCALE};
+use super::{Duel, EloModel};
 use super::{Estimate, Z, ratio, sprt};
-use crate::plan::{Duel, EloModel};
 use cake_proto::PairedMargins;
 use std::f64::consts::SQRT_2;
 

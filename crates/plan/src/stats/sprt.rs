@@ -1,7 +1,7 @@
 //! The exact generalised sequential probability ratio test on a duel's five outcomes.
 
 use super::elo::{self, NORMALIZED_SCALE};
-use crate::plan::{Duel, EloModel};
+use super::{Duel, EloModel};
 use libm::{log, log1p};
 
 /// Stands in for a count of zero, so that every outcome stays possible.

@@ -1,6 +1,7 @@
 use super::{assert_near, uniform};
-use crate::plan::EloModel::{self, Logistic, Margin, Normalized};
-use crate::plan::{Duel, StopRule};
+use crate::plan::StopRule;
+use crate::stats::Duel;
+use crate::stats::EloModel::{self, Logistic, Margin, Normalized};
 use crate::stats::elo::{Match, expected_score};
 use crate::stats::paired::Paired;
 use crate::stats::sprt::{self, Verdict, llr, thresholds};
