@@ -34,8 +34,10 @@ pub fn printable(text: &str) -> String {
 
 /// A value as one line of JSON, with its newline. Its text is exact, and harmless to a terminal.
 pub fn json_line(value: &impl Serialize) -> String {
-    // Only a map whose keys are not text could fail, and there is none.
-    printable_json(serde_json::to_string(value).unwrap_or_default())
+    // Only a map whose keys are not text could fail. None is printed, and one would say so.
+    let json = serde_json::to_string(value)
+        .unwrap_or_else(|error| serde_json::json!({ "error": error.to_string() }).to_string());
+    printable_json(json)
 }
 
 /// Does what [`json_line`] does, for a value that is JSON already.
