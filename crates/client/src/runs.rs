@@ -6,10 +6,10 @@ use crate::request::Request;
 use crate::{following, league, submitting};
 use cake_experiment::league::live::{EntrantView, UploadView};
 use cake_experiment::record::Status;
-use cake_experiment::runs::{ErrorKind, Hold, Order, Result, Runs, RunsError, StartedRun};
+use cake_experiment::runs::{ErrorKind, Figure, Hold, Order, Result, Runs, RunsError, StartedRun};
 use cake_experiment::tokens::{NewToken, Revoked, Role, TokenList};
 use cake_experiment::{Change, GameChoice, ResumeOptions, notices};
-use cake_report::{ChartFile, Format, Summary};
+use cake_report::{Format, Summary};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -110,11 +110,11 @@ impl Runs for HttpRuns {
             .text(&Request::get(&["runs", run, "report"]).format(format))
     }
 
-    fn figures(&self, run: &str) -> Result<Vec<ChartFile>> {
+    fn figures(&self, run: &str) -> Result<Vec<Figure>> {
         let answer: Charts = self
             .connection
             .json(&Request::get(&["runs", run, "figures"]))?;
-        let files = answer.charts.into_iter().map(|chart| ChartFile {
+        let files = answer.charts.into_iter().map(|chart| Figure {
             name: chart.name,
             svg: chart.svg,
         });

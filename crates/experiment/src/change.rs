@@ -1,7 +1,7 @@
 //! Cancelling a run, and the answer to a cancellation or a deletion.
 
 use crate::error::{Result, RunsError};
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use cake_report::{Format, SCHEMA};
 use cake_store::record::Status;
 use cake_store::{RunKey, Store};

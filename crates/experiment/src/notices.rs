@@ -3,7 +3,8 @@
 use cake_game::wording::grouped;
 use cake_plan::plan::{Plan, StopRule};
 use cake_plan::players::{ALL_BOTS, BrokenBot};
-use cake_plan::text::{counted, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::counted;
 use cake_store::record::{RunSummary, Status};
 use cake_store::reuse::{Obstacle, Reuse};
 use serde::{Deserialize, Serialize};

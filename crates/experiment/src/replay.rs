@@ -4,7 +4,7 @@ use crate::error::{Result, RunsError};
 use cake_game::wording::{grouped, quoted};
 use cake_game::{Shape, Spec, Values};
 use cake_plan::plan::{Cell, Plan, Setting};
-use cake_plan::text::listed;
+use cake_plan::text::units::listed;
 use cake_proto::Player;
 use cake_report::Format;
 use cake_report::games::with_game;

@@ -76,7 +76,9 @@ fn log_notice(notice: &Notice, store: &Path) {
             "upgraded the store {store} to format {format}, which older coordinators cannot open"
         ),
         Notice::DamagedRun { run, cause } => {
-            tracing::warn!("run {run} of the store {store} is damaged: {cause}")
+            tracing::warn!(
+                "run {run} of the store {store} is damaged, and was not upgraded: {cause}; `coordinator delete {run}` removes it"
+            )
         }
     }
 }

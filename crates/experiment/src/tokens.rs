@@ -2,10 +2,10 @@
 
 use crate::error::{Result, RunsError};
 use cake_game::wording::quoted;
-use cake_plan::text::{json_line, printable};
+use cake_plan::text::escape::{json_line, printable};
 use cake_report::document::{Table, markdown_table};
 use cake_report::{Format, SCHEMA, csv};
-use cake_store::{CredentialKind, Store};
+use cake_store::Store;
 use serde::{Deserialize, Serialize};
 
 pub use cake_store::Role;
@@ -53,7 +53,7 @@ impl NewToken {
                 quoted(name)
             )));
         }
-        let token = store.add_credential(name, role, CredentialKind::Token)?;
+        let token = store.add_token(name, role)?;
         let taken = || format!("{} has a token; revoke it to make another", quoted(name));
         Ok(NewToken {
             schema: SCHEMA,

@@ -2,7 +2,7 @@
 
 use crate::error::{ErrorKind, Result, RunsError};
 use crate::notices::Notice;
-use cake_plan::text::listed;
+use cake_plan::text::units::listed;
 use cake_report::Format;
 use cake_report::csv::{self, Field};
 use serde::Deserialize;

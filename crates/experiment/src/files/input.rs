@@ -3,7 +3,7 @@
 use crate::error::{Result, RunsError};
 use cake_plan::input::{self, Layout, Limits, Reading, Warning, check_file_size};
 use cake_plan::plan::CakeList;
-use cake_plan::text::printable;
+use cake_plan::text::escape::printable;
 use std::io::{self, Read};
 use std::path::Path;
 

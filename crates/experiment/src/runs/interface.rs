@@ -6,13 +6,20 @@ use crate::error::Result;
 use crate::order::Order;
 use crate::replay::GameChoice;
 use cake_plan::StopToken;
-use cake_report::{ChartFile, Format};
+use cake_report::Format;
 use cake_scheduler::ResumeOptions;
 use std::io::Write;
 
 /// Gives the token that stops a run. It is called once, just before the run is stored or sent, so
 /// a program can let Ctrl-C end it at once until then, and hold that signal back afterwards.
 pub type Hold<'a> = &'a dyn Fn() -> StopToken;
+
+/// One chart of a report, as an SVG document.
+pub struct Figure {
+    /// A name for its file. A service may have chosen it, so it is not to be trusted as a path.
+    pub name: String,
+    pub svg: String,
+}
 
 /// Each `run` is an id, or `last`. Notices and warnings are logged through `tracing`.
 pub trait Runs {
@@ -33,7 +40,7 @@ pub trait Runs {
     fn report(&self, run: &str, format: Format) -> Result<String>;
 
     /// Gives each chart of a run's report as an SVG document.
-    fn figures(&self, run: &str) -> Result<Vec<ChartFile>>;
+    fn figures(&self, run: &str) -> Result<Vec<Figure>>;
 
     fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String>;
 

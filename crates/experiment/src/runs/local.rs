@@ -1,6 +1,6 @@
 //! `Runs` on a store of this machine.
 
-use super::interface::{Hold, Runs};
+use super::interface::{Figure, Hold, Runs};
 use super::started::StartedRun;
 use crate::change::{self, Change};
 use crate::dry_run::DryRun;
@@ -15,7 +15,7 @@ use cake_plan::StopToken;
 use cake_plan::estimate::Estimate;
 use cake_plan::plan::Plan;
 use cake_plan::players::PlayerResolver;
-use cake_report::{ChartFile, ExportError, Format};
+use cake_report::{ExportError, Format};
 use cake_scheduler::{Error, Executor, Outcome, ResumeOptions, Run, RunOptions};
 use cake_store::record::Status;
 use cake_store::{RunKey, Store, reuse};
@@ -164,8 +164,13 @@ impl Runs for LocalRuns {
         })
     }
 
-    fn figures(&self, run: &str) -> Result<Vec<ChartFile>> {
-        self.with_run(run, |store, run| Ok(cake_report::figures(store, run)?))
+    fn figures(&self, run: &str) -> Result<Vec<Figure>> {
+        let charts = self.with_run(run, |store, run| Ok(cake_report::figures(store, run)?))?;
+        let figures = charts.into_iter().map(|chart| Figure {
+            name: chart.name,
+            svg: chart.svg,
+        });
+        Ok(figures.collect())
     }
 
     fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String> {

@@ -12,7 +12,7 @@ pub use crate::error::{Ending, ErrorKind, Refusal, Result, RunsError};
 pub use crate::order::{OpenedOrder, Order};
 pub use crate::place::{CheckedPlace, Place};
 pub use crate::store_choice::StoreChoice;
-pub use interface::{Hold, Runs};
+pub use interface::{Figure, Hold, Runs};
 pub use local::LocalRuns;
 pub use meter::{GameCount, ProgressMeter, Update};
 pub use started::{ServedRun, StartedRun};
