@@ -177,7 +177,8 @@ mod tests {
     #[test]
     fn what_the_last_workers_could_play_counts_for_an_hour_after_them() {
         for (bots, expected) in [(["abc"], 50.0), (["other"], 0.0)] {
-            let (mut meter, now) = (BacklogMeter::new(Duration::from_secs(10)), Instant::now());
+            let mut meter = BacklogMeter::new(Duration::from_secs(10));
+            let now = Instant::now();
             let alone = coordinator(with_bot(), None);
             let attended = coordinator(with_bot(), Some(&worker(&bots)));
             assert_eq!(seconds(&mut meter, &alone, now), ONE_WORKER_SECONDS);

@@ -141,7 +141,8 @@ mod tests {
     use cake_runner::bots::entry::Bundle;
 
     fn cache(registry: &Arc<BotRegistry>, languages: &[Language], capacity: usize) -> Cache {
-        let (registry, metrics) = (registry.clone(), WorkerMetrics::new());
+        let registry = registry.clone();
+        let metrics = WorkerMetrics::new();
         Cache::new(registry, languages.into(), capacity, metrics)
     }
 
@@ -172,13 +173,12 @@ mod tests {
     fn an_entry_can_be_started_only_in_an_accepted_language_and_until_it_is_evicted() {
         let file = tempfile::Builder::new().suffix(".py").tempfile().unwrap();
         std::fs::write(&file, "def choose(turn):\n    return turn.legal[0]\n").unwrap();
-        let (bundle, registry) = (Bundle::read(file.path()).unwrap(), Arc::default());
+        let bundle = Bundle::read(file.path()).unwrap();
+        let registry = Arc::default();
         let id = ContentId::new(ContentKind::Bundle, bundle.hash());
         for languages in [&[][..], &[Language::C], &[Language::Python]] {
-            let (mut cache, is_accepted) = (
-                cache(&registry, languages, 0),
-                languages == [Language::Python],
-            );
+            let mut cache = cache(&registry, languages, 0);
+            let is_accepted = languages == [Language::Python];
             let outcome = cache.insert(id.clone(), bundle.bytes().clone());
             assert_eq!(outcome.is_ok(), is_accepted);
             assert_eq!(registry.content(&id.hash).is_some(), is_accepted);

@@ -166,7 +166,8 @@ mod tests {
     #[test]
     fn a_fetch_goes_on_where_it_was_after_lost_and_repeated_answers() {
         let whole: Vec<u8> = (0..PIECE_BYTES + 9).map(|at| (at % 251) as u8).collect();
-        let (mut fetches, second) = (Fetches::default(), PIECE_BYTES as u64);
+        let mut fetches = Fetches::default();
+        let second = PIECE_BYTES as u64;
         assert!(fetches.on_piece(piece(0, Some(b"unasked"))).is_none());
         assert_eq!(ask(&mut fetches, &["a"]), Some(("a".into(), 0)));
         assert!(fetches.on_piece(piece(0, Some(&whole))).is_none());

@@ -359,7 +359,8 @@ mod tests {
 
     #[test]
     fn ten_runs_of_one_owner_get_as_much_time_as_anothers_one() {
-        let (mut jobs, mut played) = (HeldJobs::new(1), [0_u32; 11]);
+        let mut jobs = HeldJobs::new(1);
+        let mut played = [0_u32; 11];
         let next = |run: u64| Held {
             owner: run.min(1),
             ..held(run, run, false)
@@ -412,14 +413,17 @@ mod tests {
     ) -> (Duration, u32) {
         let mut jobs = HeldJobs::new(1);
         jobs.add(held(0, 0, false), Duration::ZERO);
-        let (mut now, mut due, mut done) = (Duration::ZERO, Some(arrives), [0, 0]);
+        let mut now = Duration::ZERO;
+        let mut due = Some(arrives);
+        let mut done = [0, 0];
         while done[1] < count {
             if let Some(at) = due.take_if(|at| *at <= now) {
                 jobs.add(held(1, 0, false), at);
             }
             match jobs.next(now, |_| true) {
                 Next::Begin(run) => {
-                    let (token, is_short) = (jobs.begin(run, now).unwrap().0, run == 1);
+                    let token = jobs.begin(run, now).unwrap().0;
+                    let is_short = run == 1;
                     let took = if is_short { short } else { long };
                     if !is_short {
                         jobs.add(held(0, 0, false), now);

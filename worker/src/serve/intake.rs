@@ -116,9 +116,16 @@ impl Intake {
             .insert(source.queue.clone(), subscription);
         let link = self.link.clone();
         self.consumers.spawn(async move {
-            // A run's queue goes with its run or its node, so this is no fault of the connection.
-            if let Err(cause) = consume(&link, &source, kept, arrive).await {
-                tracing::debug!(queue = source.queue, "no longer taking jobs: {cause}");
+            let queue = &source.queue;
+            match consume(&link, &source, kept, arrive).await {
+                Ok(()) => {}
+                Err(BrokerError::Refused(cause)) => {
+                    tracing::warn!(queue, "cannot take jobs: {cause}")
+                }
+                // A run's queue goes with its run or its node, which is no fault of the connection.
+                Err(BrokerError::Lost(cause)) => {
+                    tracing::debug!(queue, "no longer taking jobs: {cause}")
+                }
             }
         });
     }

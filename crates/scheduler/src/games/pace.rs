@@ -25,7 +25,7 @@ const LANES: u64 = 64;
 /// The paces of all cells of a run.
 pub struct Paces {
     cells: Vec<Pace>,
-    /// By setting and player: a game's time in its quickest cell with a bot.
+    /// For each setting and player, the time of a game in its quickest cell with a bot.
     quickest: HashMap<(usize, usize), f64>,
 }
 

@@ -113,7 +113,9 @@ impl LinkThread {
 
     pub fn join(self) {
         drop(self.close);
-        let _ = self.thread.join();
+        if self.thread.join().is_err() {
+            tracing::error!("the thread that talks to the broker panicked");
+        }
     }
 }
 

@@ -7,11 +7,13 @@ use cake_store::{Change, Ending};
 
 /// The one game of a job, as played, or as forfeited for this reason.
 fn result(job: &Job, forfeit: Option<&str>) -> Reply {
-    let (ann, mut tally) = (worker("ann", 1), Tally::default());
+    let ann = worker("ann", 1);
+    let mut tally = Tally::default();
     let Some(reason) = forfeit else {
         return honest_reply(&ann, job);
     };
-    let (game, reason) = (job.ticket.games.start, reason.to_owned());
+    let game = job.ticket.games.start;
+    let reason = reason.to_owned();
     tally.add_forfeit(
         0,
         FirstForfeit {

@@ -21,7 +21,8 @@ fn batches(plan: &Plan) -> Vec<[usize; 2]> {
     let mut work = Games::new(Jobs::new(plan.clone(), "run"), false);
     let next = || {
         let batch = work.cut(&Abilities::All, 1)?;
-        let (ticket, mut side) = (work.job(&batch, 0, false).0.ticket, Side::default());
+        let ticket = work.job(&batch, 0, false).0.ticket;
+        let mut side = Side::default();
         batch
             .games
             .for_each(|game| side.tally.add_game(game, [1, 0]));
@@ -51,7 +52,8 @@ fn a_cell_is_one_batch_once_its_players_have_been_timed() {
 
 #[test]
 fn a_host_with_room_for_40_of_100_bots_starts_each_at_most_five_times() {
-    let (mut running, mut starts) = (Vec::new(), [0; 100]);
+    let mut running = Vec::new();
+    let mut starts = [0; 100];
     for bot in batches(&round_robin(100, 1)).into_iter().flatten() {
         match running.iter().position(|&other| other == bot) {
             Some(place) => _ = running.remove(place),
