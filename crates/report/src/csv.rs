@@ -5,7 +5,6 @@ use cake_plan::text::escape::csv_guarded;
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 use serde::Serialize;
 use serde_json::{Map, Value};
-use std::fmt::Display;
 use std::io::{self, Write};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -13,6 +12,13 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// One field of a row, as it will be written. Text is guarded, a number is not, and `None` is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Field(String);
+
+/// The types of number that the quick writer of lists knows.
+pub trait ListItem: Serialize {}
+
+impl ListItem for i64 {}
+impl ListItem for u64 {}
+impl ListItem for usize {}
 
 impl Field {
     /// Gives a number with so many decimals.
@@ -22,7 +28,7 @@ impl Field {
     }
 
     /// Gives whole numbers as a JSON array, which DuckDB casts to a list.
-    pub fn list(numbers: &[impl Serialize]) -> Self {
+    pub fn list(numbers: &[impl ListItem]) -> Self {
         Field(in_memory(|bytes| write_list(numbers, bytes)))
     }
 }
@@ -157,11 +163,13 @@ impl<W: Write> Writer<W> {
         self.rows.write_field(word).map_err(io_error)
     }
 
-    pub(crate) fn number(&mut self, number: Option<impl Display>) -> io::Result<()> {
-        self.spelt(|bytes| number.map_or(Ok(()), |number| write!(bytes, "{number}")))
+    pub(crate) fn number(&mut self, number: Option<impl Serialize>) -> io::Result<()> {
+        self.spelt(|bytes| {
+            number.map_or(Ok(()), |number| Ok(serde_json::to_writer(bytes, &number)?))
+        })
     }
 
-    pub(crate) fn list(&mut self, numbers: &[impl Serialize]) -> io::Result<()> {
+    pub(crate) fn list(&mut self, numbers: &[impl ListItem]) -> io::Result<()> {
         self.spelt(|bytes| write_list(numbers, bytes))
     }
 
@@ -184,7 +192,7 @@ fn io_error(error: csv::Error) -> io::Error {
     }
 }
 
-fn write_list(numbers: &[impl Serialize], bytes: &mut Vec<u8>) -> io::Result<()> {
+fn write_list(numbers: &[impl ListItem], bytes: &mut Vec<u8>) -> io::Result<()> {
     bytes.push(b'"');
     number_lists::to_writer(&mut *bytes, numbers)?;
     bytes.push(b'"');
@@ -248,7 +256,7 @@ mod tests {
             Field::from("say \"no\""),
             Field::from(None::<u64>),
             Field::fixed(Some(-0.5), 2),
-            Field::list(&[3, -1000]),
+            Field::list(&[3_i64, -1000]),
         ];
         assert_eq!(
             to_string(["=a", "b", "c", "d", "e", "f", "g"], [row]),

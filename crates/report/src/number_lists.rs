@@ -18,7 +18,7 @@ static SHORT: LazyLock<[([u8; 4], u8); 1000]> = LazyLock::new(|| {
     })
 });
 
-/// The same text as `serde_json::to_writer` gives.
+/// Writes the same text as `serde_json::to_writer`, if every list holds only numbers of 64 bits.
 pub fn to_writer(out: impl Write, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
     let lists = Lists {
         short: &SHORT,
