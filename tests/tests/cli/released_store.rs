@@ -7,10 +7,29 @@ fn released(name: &str) -> Vec<u8> {
     std::fs::read(repo_root().join("tests/tests/cli/released").join(name)).unwrap()
 }
 
-pub fn with_store(format: u32) -> Sandbox {
+fn with_file(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    std::fs::write(sandbox.db(), released(&format!("format-{format}.db"))).unwrap();
+    std::fs::write(sandbox.db(), released(name)).unwrap();
     sandbox
+}
+
+pub fn with_store(format: u32) -> Sandbox {
+    with_file(&format!("format-{format}.db"))
+}
+
+/// Gives the store of a class with its files, and what the release answered of its runs.
+pub fn with_class() -> (Sandbox, Vec<Value>) {
+    let sandbox = with_file("class-3.db");
+    let kept: Value = serde_json::from_slice(&released("class-3.json")).unwrap();
+    for (name, text) in kept["files"].as_object().unwrap() {
+        sandbox.write(name, text.as_str().unwrap());
+    }
+    (sandbox, kept["runs"].as_array().unwrap().clone())
+}
+
+pub fn id_of<'a>(runs: &'a [Value], label: &str) -> &'a str {
+    let run = runs.iter().find(|run| run["report"]["label"] == label);
+    run.unwrap()["report"]["run"].as_str().unwrap()
 }
 
 /// Each run's label, id and what was reported of it.
@@ -34,13 +53,84 @@ fn its_unfinished_run_resumes_and_its_duel_still_stops_where_it_did() {
     (1..=3).for_each(check_resume);
 }
 
+#[test]
+fn runs_of_every_kind_report_the_same_before_and_after_the_upgrade() {
+    let (sandbox, runs) = with_class();
+    check_runs(&sandbox, &runs);
+    assert!(std::fs::read(sandbox.db()).unwrap() == released("class-3.db"));
+
+    let upgraded = sandbox.run(&["token", "add", "member-2"]);
+    assert!(
+        upgraded.stderr.contains("upgraded the store"),
+        "{}",
+        upgraded.stderr
+    );
+    check_runs(&sandbox, &runs);
+    let listed = sandbox.json(&["runs"]);
+    for expected in &runs {
+        let is_same = |run: &&Value| run["run"] == expected["report"]["run"];
+        let run = listed["runs"].as_array().unwrap().iter().find(is_same);
+        assert_eq!(run.unwrap()["subject"], expected["subject"]);
+    }
+}
+
+#[test]
+fn interrupted_runs_of_every_kind_resume_to_the_digests_of_unbroken_ones() {
+    let (sandbox, runs) = with_class();
+    let interrupted = Vec::from_iter(runs.iter().filter(|run| run["unbroken_digest"].is_string()));
+    assert_eq!(interrupted.len(), 5);
+    for expected in interrupted {
+        let run = expected["report"]["run"].as_str().unwrap();
+        let resumed = sandbox.json(&["resume", run, "--engine", "auto", "--bots", "bots.toml"]);
+        assert_eq!(resumed["digest"], expected["unbroken_digest"], "{expected}");
+    }
+    // Only the program that has a function can play it, and no bots file is asked for it.
+    let refused = sandbox.run(&["resume", id_of(&runs, "unfinished function")]);
+    assert!(
+        refused.code == 2
+            && refused.stderr.contains("`lowest`")
+            && refused.stderr.contains("function"),
+        "{}",
+        refused.stderr
+    );
+}
+
+#[test]
+fn upgraded_bots_are_still_the_same_bots_to_a_new_run() {
+    let (sandbox, runs) = with_class();
+    let earlier = id_of(&runs, "bots");
+    let like = [
+        "submit",
+        "--like",
+        earlier,
+        "--bots",
+        "bots.toml",
+        "--games",
+        "5",
+    ];
+    let topped_up = sandbox.json(&[&like[..], &["--reuse", earlier]].concat());
+    let of_release = sandbox.json(&["report", id_of(&runs, "reused")]);
+    assert_eq!(topped_up["digest"], of_release["digest"]);
+    assert_eq!(topped_up["workers"][0]["games"], 6);
+
+    let hand_ins = sandbox.run(&["report", id_of(&runs, "hand-ins")]).success();
+    assert!(
+        hand_ins.contains("Student 6") && hand_ins.contains("Student 7"),
+        "{hand_ins}"
+    );
+}
+
 fn check_reports(format: u32) {
     let sandbox = with_store(format);
     assert_eq!(
         sandbox.json(&["runs"])["runs"].as_array().unwrap().len(),
         expected_runs(format).len()
     );
-    for expected in expected_runs(format) {
+    check_runs(&sandbox, &expected_runs(format));
+}
+
+fn check_runs(sandbox: &Sandbox, runs: &[Value]) {
+    for expected in runs {
         let run = expected["report"]["run"].as_str().unwrap();
         assert_holds(&sandbox.json(&["report", run]), &expected["report"]);
         let status = sandbox.json(&["status", run]);

@@ -1,8 +1,9 @@
 //! What a released service stored must serve, whole, in every later one.
 
 use crate::words;
-use cake_tests::{PATIENCE, Sandbox, Service, wait_for};
-use serde_json::Value;
+use cake_tests::{ADMIN, PATIENCE, Sandbox, Service, wait_for};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 #[test]
 fn a_store_of_format_3_keeps_its_tokens_uploads_accepted_run_and_league() {
@@ -31,4 +32,98 @@ fn a_store_of_format_3_keeps_its_tokens_uploads_accepted_run_and_league() {
             .starts_with("def choose")
     );
     assert_eq!(service.get("/league")["phase"], "closed");
+}
+
+/// Starts a service on the store of a class, and gives what the release answered of it.
+fn serve_class() -> (Service, Value) {
+    let kept: Value = serde_json::from_str(include_str!("../cli/released/class-3.json")).unwrap();
+    let home = Sandbox::new();
+    std::fs::write(home.db(), include_bytes!("../cli/released/class-3.db")).unwrap();
+    for (name, contents) in kept["files"].as_object().unwrap() {
+        home.write(name, text(contents));
+    }
+    (Service::start_in(home, &words("--league class.toml")), kept)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+/// Leaves out the columns that depend on the machine, its Python and its time zone.
+fn marks(table: &str) -> Vec<BTreeMap<String, String>> {
+    let mut reader = csv::Reader::from_reader(table.as_bytes());
+    let mut rows: Vec<BTreeMap<String, String>> =
+        reader.deserialize().map(Result::unwrap).collect();
+    for row in &mut rows {
+        row.retain(|column, _| !["cpu_ms_per_game", "cause", "uploaded"].contains(&&**column));
+    }
+    rows
+}
+
+#[test]
+fn an_upgraded_store_keeps_its_links_its_upload_and_the_run_that_was_accepted() {
+    let (service, kept) = serve_class();
+    let entrants = kept["entrants"].as_array().unwrap().iter();
+    let links = entrants.map(|entrant| &entrant["link"]);
+    for link in links.chain([&kept["administrators_link"]]) {
+        let answer = service.send("GET", text(link), &[], b"");
+        assert!(
+            answer.status < 400 && !answer.header("set-cookie").is_empty(),
+            "{answer:?}"
+        );
+    }
+
+    let member = text(&kept["member"]);
+    let accepted = &kept["accepted"];
+    let ended = service.wait_for_end(text(&accepted["run"]));
+    assert_eq!(ended["digest"], accepted["digest"]);
+    let bearer = format!("Bearer {member}");
+    let headers = [
+        ("authorization", &*bearer),
+        ("idempotency-key", text(&accepted["key"])),
+    ];
+    let repeated = service.send(
+        "POST",
+        "/api/v1/runs",
+        &headers,
+        text(&accepted["body"]).as_bytes(),
+    );
+    assert_eq!(repeated.json()["run"], accepted["run"]);
+
+    let grid =
+        json!({"strategies": "greedy", "cakes-upload": {"upload": kept["upload"]["upload"]}});
+    let run = service.submit(member, grid);
+    assert_eq!(service.wait_for_end(&run)["games"], 3);
+}
+
+#[test]
+fn an_upgraded_league_goes_on_to_the_same_marks_and_plays_nothing_twice() {
+    let (service, kept) = serve_class();
+    let is_done = |league: &Value| {
+        league["phase"] == "marked" && league["to_check"] == 0 && league["to_play"] == 0
+    };
+    let league = || Some(service.get("/league")).filter(is_done);
+    let league = wait_for("the league's last games", PATIENCE, league);
+    for key in ["secret_hash", "board", "standings"] {
+        assert_eq!(league[key], kept["league"][key], "{key}");
+    }
+    let table = service.call(ADMIN, "GET /league/marks", "").text;
+    assert_eq!(marks(&table), marks(text(&kept["marks"])));
+    for entrant in kept["entrants"].as_array().unwrap() {
+        let own = service
+            .call(text(&entrant["token"]), "GET /league/people/me", "")
+            .json();
+        for (key, value) in entrant["own"].as_object().unwrap() {
+            assert_eq!(&own[key], value, "{key}");
+        }
+    }
+
+    // The release, too, played only the games of the one upload that had not been checked.
+    let runs = service.get("/runs?search=league&limit=1000");
+    let games = runs["runs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|run| run["games"].as_u64().unwrap());
+    assert_eq!(games.sum::<u64>(), kept["league_games"]["in_the_end"]);
 }

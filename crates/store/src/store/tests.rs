@@ -1,19 +1,27 @@
 //! The store against a list of the batches that it was given.
 
 use super::*;
-use crate::record::{CellRecord, RunSummary};
+use crate::record::{CellRecord, LeagueRun, RunSummary};
 use crate::reuse::{self, Obstacle};
-use cake_plan::plan::{CakeList, CakeSource, Duel, EloModel, Plan, Setting, StopRule};
+use crate::tables::unix_time;
+use crate::writer::Change;
+use cake_game::Shape;
+use cake_plan::grid::{Grid, TuningOptions, WorstOptions};
+use cake_plan::plan::{BotOrigin, CakeList, CakeSource, Duel, EloModel, Plan, PlanKind, Setting};
 use cake_proto::records::{self, GameRecord};
-use cake_proto::{BotLimits, Details, NotableGame, Played, Player, ResourceSample, Side};
+use cake_proto::{NotableGame, Played, Player, PlayerKind, ResourceSample, Side};
+use cake_runner::bots::entry::{Content, Module};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use serde_json::json;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use tempfile::TempDir;
 
-const DUEL: StopRule = StopRule::Duel(Duel {
+const ALL_GAMES: PlanKind = PlanKind::Grid { precision: None };
+const PRECISION: PlanKind = PlanKind::Grid {
+    precision: Some(1.0),
+};
+const DUEL: PlanKind = PlanKind::Duel(Duel {
     elo0: 0.0,
     elo1: 5.0,
     alpha: 0.05,
@@ -21,30 +29,35 @@ const DUEL: StopRule = StopRule::Duel(Duel {
     model: EloModel::Normalized,
 });
 
-/// Two cells, of `greedy` against `dp` and the reverse.
-fn plan(games: u64, stop: StopRule) -> Plan {
-    serde_json::from_value(json!({
-        "seed": 1, "games": games, "players": [{"Builtin": "greedy"}, {"Builtin": "dp"}],
-        "pairs": [[0, 1], [1, 0]], "regret": false, "stop": stop, "engine": "auto",
-        "settings": [{"shape": "ring", "cakes": {"generated": {"slices": 8, "values": "uniform:1..9"}}}],
-    }))
-    .unwrap()
+/// The plan has two cells: `greedy` against `dp`, and the reverse.
+fn plan(games: u64, kind: PlanKind) -> Plan {
+    let players = ["greedy", "dp"].map(Player::builtin).into();
+    let cakes = CakeSource::Generated {
+        slices: 8,
+        values: "uniform:1..9".parse().unwrap(),
+    };
+    Plan {
+        kind,
+        games,
+        settings: vec![Setting {
+            shape: Shape::Ring,
+            cakes,
+        }],
+        ..Plan::on_cakes(
+            Shape::Ring,
+            Arc::default(),
+            1,
+            players,
+            vec![[0, 1], [1, 0]],
+        )
+    }
 }
 
 fn with_module(mut plan: Plan, bytes: usize) -> Plan {
     let mut rng = SmallRng::seed_from_u64(1);
-    plan.players[0] = Player::Wasm {
-        name: "module".into(),
-        hash: "0123".into(),
-        limits: BotLimits {
-            move_cpu_millis: 1,
-            move_wall_millis: 1,
-            move_fuel: 1,
-            startup_millis: 1,
-            memory_bytes: 1,
-        },
-        module: (0..bytes).map(|_| rng.random()).collect(),
-    };
+    let module = Content::Module(Module::new((0..bytes).map(|_| rng.random()).collect()));
+    plan.players[0] = module.player("module");
+    plan.content.insert(module.hash().to_owned(), module);
     plan
 }
 
@@ -61,6 +74,18 @@ fn with_cakes(mut plan: Plan, file: &str, cakes: i64) -> Plan {
     plan
 }
 
+fn tuning() -> Plan {
+    let options = TuningOptions {
+        strategy: "lookahead:1..3".into(),
+        against: vec!["greedy".into()],
+        ..TuningOptions::default()
+    };
+    Grid::paper()
+        .games(4)
+        .resolve_tuning(&options, &mut Default::default())
+        .unwrap()
+}
+
 fn moves(game: u64) -> GameRecord {
     let opening = game as usize % 3;
     GameRecord {
@@ -72,24 +97,35 @@ fn moves(game: u64) -> GameRecord {
 }
 
 /// Made-up results that depend only on the cell and the games.
-fn side(cell: usize, games: Range<u64>) -> (Side, Details) {
-    let (mut side, mut details) = (Side::default(), Details::default());
+fn side(cell: usize, games: Range<u64>) -> Side {
+    let mut side = Side::default();
     for game in games {
         let points = (game * game + cell as u64) as i64 % 97;
         side.tally.add_game(game, [points, 48]);
         moves(game).write(&mut side.records);
-        details.regret_games += 1;
-        let worst = &mut details.worst_regret[1];
+        side.worst_regrets.games += 1;
+        let worst = &mut side.worst_regrets.seats[1];
         *worst = NotableGame::higher(*worst, Some(NotableGame { game, points }));
     }
-    (side, details)
+    side
 }
 
 fn whole_cell(cell: usize, games: u64) -> CellRecord {
-    let (side, details) = side(cell, 0..games);
     let mut record = CellRecord::default();
-    record.add(&side);
-    CellRecord { details, ..record }
+    record.add(&side(cell, 0..games));
+    record
+}
+
+fn new_run(plan: &Plan) -> NewRun<'_> {
+    NewRun {
+        plan,
+        label: Some("a label"),
+        bots_file: None,
+        take_over: None,
+        acceptance: None,
+        is_private: false,
+        league: None,
+    }
 }
 
 struct Fixture {
@@ -105,15 +141,14 @@ impl Fixture {
     }
 
     fn start(&self, plan: &Plan, reuse: Option<reuse::Reuse>) -> RunKey {
-        let new = NewRun {
-            request: None,
-            is_private: false,
-            plan,
-            label: Some("a label"),
-            bots_file: None,
-            reuse,
-        };
-        self.store.create(&new).unwrap().0
+        let take_over = reuse.as_ref().map(reuse::Reuse::take_over);
+        self.store
+            .create(&NewRun {
+                take_over,
+                ..new_run(plan)
+            })
+            .unwrap()
+            .0
     }
 
     fn rows(&self, table: &str) -> u64 {
@@ -134,17 +169,20 @@ impl Fixture {
     }
 }
 
-fn batch(cells: Range<usize>, games: Range<u64>, worker: &str, audit_due: bool) -> Entry {
-    let (sides, details) = cells.clone().map(|cell| side(cell, games.clone())).unzip();
+fn batch(cells: Range<usize>, games: Range<u64>, worker: &str, audit_due: bool) -> Change {
+    let sides = cells
+        .clone()
+        .map(|cell| side(cell, games.clone()))
+        .collect();
     let mirrored_cakes = (games.end - games.start) * (cells.len() as u64 - 1);
-    Entry::Batch {
+    Change::Batch {
         cell: cells.start,
         start: games.start,
         played: Played {
             sides,
             pentanomial: [0, 0, mirrored_cakes, 0, 0],
+            ..Played::default()
         },
-        details,
         sample: ResourceSample {
             worker: worker.into(),
             cpu_nanos: 5,
@@ -154,7 +192,7 @@ fn batch(cells: Range<usize>, games: Range<u64>, worker: &str, audit_due: bool) 
     }
 }
 
-fn try_commit(store: &Store, run: &RunKey, entries: Vec<Entry>) -> Result<AfterCommit> {
+fn try_commit(store: &Store, run: &RunKey, changes: Vec<Change>) -> Result<AfterCommit> {
     let state = RunState {
         counters: Default::default(),
         wall_seconds: 2.0,
@@ -162,11 +200,11 @@ fn try_commit(store: &Store, run: &RunKey, entries: Vec<Entry>) -> Result<AfterC
         in_flight: 1,
         workers: 1,
     };
-    store.commit(run, entries, &state)
+    store.commit(run, changes, &state)
 }
 
-fn commit(store: &Store, run: &RunKey, entries: Vec<Entry>) {
-    try_commit(store, run, entries).unwrap();
+fn commit(store: &Store, run: &RunKey, changes: Vec<Change>) {
+    try_commit(store, run, changes).unwrap();
 }
 
 /// Every recorded game of a cell, with its moves.
@@ -199,7 +237,7 @@ fn play(
         let mut start = 0;
         while start < plan.games {
             let most = (start + rng.random_range(1..=3)).min(plan.games);
-            let most = most.min(plan.stop.next_checkpoint(start));
+            let most = most.min(plan.stop().next_checkpoint(start));
             let end = (start..most)
                 .find(|&game| recorded[game as usize])
                 .unwrap_or(most);
@@ -215,13 +253,13 @@ fn play(
     flights.sort_by_key(|flight| flight.0);
     let mut audits = Vec::new();
     for arrivals in flights.chunks(25) {
-        let mut entries = std::mem::take(&mut audits);
+        let mut changes = std::mem::take(&mut audits);
         for (_, cell, games, worker, is_due) in arrivals.iter().cloned() {
             let start = games.start;
-            audits.extend(is_due.then_some(Entry::Audited { cell, start }));
-            entries.push(batch(cell..cell + sides, games, &worker, is_due));
+            audits.extend(is_due.then_some(Change::Audited { cell, start }));
+            changes.push(batch(cell..cell + sides, games, &worker, is_due));
         }
-        commit(&fixture.store, run, entries);
+        commit(&fixture.store, run, changes);
     }
     commit(&fixture.store, run, audits);
     players
@@ -230,9 +268,9 @@ fn play(
 #[test]
 fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker() {
     for (plan, workers, rows_at_the_end) in [
-        (plan(6000, StopRule::AllGames), 200, 2),
-        (with_module(plan(900, StopRule::AllGames), 10), 3, 2),
-        (plan(1000, StopRule::Precision(1.0)), 5, 2),
+        (plan(6000, ALL_GAMES), 200, 2),
+        (with_module(plan(900, ALL_GAMES), 10), 3, 2),
+        (plan(1000, PRECISION), 5, 2),
         (with_module(plan(256, DUEL), 10), 5, 64),
     ] {
         let fixture = Fixture::new();
@@ -240,7 +278,7 @@ fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker()
         let players = play(&fixture, run, &plan, workers, 1);
         assert!(fixture.rows("batch") <= 2048, "{}", fixture.rows("batch"));
         for (_, games) in fixture.ranges(run) {
-            assert!(games.end <= plan.stop.next_checkpoint(games.start));
+            assert!(games.end <= plan.stop().next_checkpoint(games.start));
         }
         let sides = 1 + u64::from(plan.duel().is_some());
         for worker in store.status(run).unwrap().workers {
@@ -287,30 +325,30 @@ fn many_workers_leave_few_rows_and_a_failed_audit_leaves_no_game_of_its_worker()
 #[test]
 fn a_walk_meets_no_game_twice_though_rows_merge_meanwhile() {
     let fixture = Fixture::new();
-    let run = &fixture.start(&with_module(plan(9, StopRule::AllGames), 10), None);
+    let run = &fixture.start(&with_module(plan(9, ALL_GAMES), 10), None);
     commit(&fixture.store, run, vec![batch(0..1, 0..4, "a", false)]);
     commit(&fixture.store, run, vec![batch(0..1, 4..6, "a", false)]);
     assert_eq!((fixture.rows("batch"), fixture.rows("moves")), (1, 1));
     let rest = fixture.store.batch_from(run, 0, 4).unwrap();
-    assert_eq!(rest, Some((4..6, side(0, 4..6).0.records)));
+    assert_eq!(rest, Some((4..6, side(0, 4..6).records)));
     assert!(try_commit(&fixture.store, run, vec![batch(0..1, 5..7, "a", false)]).is_err());
 }
 
 #[test]
 fn a_stop_forgets_the_games_past_it() {
     let fixture = Fixture::new();
-    let run = &fixture.start(&plan(100, StopRule::Precision(1.0)), None);
-    let entries = vec![
+    let run = &fixture.start(&plan(100, PRECISION), None);
+    let changes = vec![
         batch(0..1, 32..40, "a", false),
         batch(0..1, 40..50, "b", true),
         batch(0..1, 0..32, "a", false),
-        Entry::Stopped {
+        Change::Stopped {
             cells: 0..1,
             games: 32,
         },
-        Entry::Audited { cell: 0, start: 40 },
+        Change::Audited { cell: 0, start: 40 },
     ];
-    commit(&fixture.store, run, entries);
+    commit(&fixture.store, run, changes);
     let record = fixture.store.record(run).unwrap();
     assert_eq!(record.cells[0], whole_cell(0, 32));
     assert_eq!(
@@ -323,7 +361,7 @@ fn a_stop_forgets_the_games_past_it() {
 #[test]
 fn reuse_takes_nothing_of_a_worker_until_an_audit_of_it_has_passed() {
     let fixture = Fixture::new();
-    let plan = with_module(plan(30, StopRule::AllGames), 10);
+    let plan = with_module(plan(30, ALL_GAMES), 10);
     let (store, run) = (&fixture.store, &fixture.start(&plan, None));
     let taken = || {
         let reuse = reuse::find(store, &run.id, &plan).unwrap();
@@ -332,28 +370,30 @@ fn reuse_takes_nothing_of_a_worker_until_an_audit_of_it_has_passed() {
         assert_eq!(walk(store, &new, 1).unwrap().len() > 10, games > 10);
         games
     };
-    let entries = vec![
+    let changes = vec![
         batch(0..1, 0..10, "a", true),
         batch(1..2, 0..10, "a", false),
         batch(1..2, 10..20, "b", false),
     ];
-    commit(store, run, entries);
+    commit(store, run, changes);
     let [audit] = &store.due_audits(run).unwrap()[..] else {
         panic!()
     };
-    assert_eq!(
-        (&*audit.worker, &audit.details[..]),
-        ("a", &[side(0, 0..10).1][..])
-    );
+    assert_eq!(audit.worker, "a");
+    let without_moves = Side {
+        records: Vec::new(),
+        ..side(0, 0..10)
+    };
+    assert_eq!(audit.played.sides, [without_moves]);
     assert_eq!(taken(), 10);
-    commit(store, run, vec![Entry::AuditSkipped { cell: 0, start: 0 }]);
+    commit(store, run, vec![Change::AuditSkipped { cell: 0, start: 0 }]);
     assert!(store.due_audits(run).unwrap().is_empty());
     assert_eq!(taken(), 10);
-    let passed = Entry::Audited { cell: 0, start: 10 };
+    let passed = Change::Audited { cell: 0, start: 10 };
     commit(store, run, vec![batch(0..1, 10..20, "a", true), passed]);
     assert_eq!(taken(), 40);
-    let details = &store.record(&store.find("last").unwrap()).unwrap().cells[0].details;
-    assert_eq!(*details, side(0, 0..20).1);
+    let record = store.record(&store.find("last").unwrap()).unwrap();
+    assert_eq!(record.cells[0].worst_regrets, side(0, 0..20).worst_regrets);
 
     let obstacle = |plan| reuse::find(store, &run.id, &plan).unwrap().obstacle();
     assert_eq!(
@@ -380,13 +420,8 @@ fn reuse_takes_nothing_of_a_worker_until_an_audit_of_it_has_passed() {
 fn modules_and_cakes_are_stored_once_and_their_space_comes_back() {
     let fixture = Fixture::new();
     let empty = fixture.bytes();
-    let plans = ["one.csv", "two.csv"].map(|file| {
-        with_cakes(
-            with_module(plan(1, StopRule::AllGames), 200_000),
-            file,
-            9000,
-        )
-    });
+    let plans = ["one.csv", "two.csv"]
+        .map(|file| with_cakes(with_module(plan(1, ALL_GAMES), 200_000), file, 9000));
     let first = fixture.start(&plans[0], None);
     let one = fixture.bytes();
     let second = fixture.start(&plans[1], None);
@@ -406,15 +441,12 @@ fn modules_and_cakes_are_stored_once_and_their_space_comes_back() {
 #[test]
 fn a_stalled_run_has_no_pace() {
     let fixture = Fixture::new();
-    let (store, run) = (
-        &fixture.store,
-        &fixture.start(&plan(99, StopRule::AllGames), None),
-    );
+    let (store, run) = (&fixture.store, &fixture.start(&plan(99, ALL_GAMES), None));
     let _lock = store.lock(run).unwrap();
     let pace = || store.status(run).unwrap().games_per_second;
     for stall in [
         |run: &mut RunRow| run.workers_attached = 0,
-        |run: &mut RunRow| run.last_batch_at = Some(rows::unix_time() - 60),
+        |run: &mut RunRow| run.last_batch_at = Some(unix_time() - 60),
     ] {
         let done = store.summary(run).unwrap().games_done;
         commit(store, run, vec![batch(0..1, done..done + 10, "a", false)]);
@@ -431,7 +463,7 @@ fn a_stalled_run_has_no_pace() {
 #[test]
 fn a_stop_token_ends_only_a_wait() {
     let fixture = Fixture::new();
-    let run = &fixture.start(&plan(9, StopRule::AllGames), None);
+    let run = &fixture.start(&plan(9, ALL_GAMES), None);
     let stop = StopToken::new();
     let options = StoreOptions::new().stop_token(stop.clone());
     let options = options.on_notice(move |notice| {
@@ -455,27 +487,124 @@ fn a_stop_token_ends_only_a_wait() {
 }
 
 #[test]
-fn a_reader_cannot_upgrade_a_store() {
+fn a_reader_of_an_older_format_can_change_neither_the_store_nor_its_copy() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("runs.db");
-    let format_1 = concat!(include_str!("format1.sql"), "PRAGMA user_version = 1");
+    let format_1 = concat!(
+        include_str!("../migrate/format1.sql"),
+        "PRAGMA user_version = 1"
+    );
     Connection::open(&path)
         .unwrap()
         .execute_batch(format_1)
         .unwrap();
-    let upgraded = Store::open_existing(&path).unwrap().upgrade();
-    assert!(matches!(upgraded, Err(StoreError::ReadOnly { .. })));
+    let bytes = std::fs::read(&path).unwrap();
+    let reader = Store::open_existing(&path).unwrap();
+    assert!(reader.runs().unwrap().is_empty());
+    let created = reader.create(&new_run(&plan(1, ALL_GAMES)));
+    assert!(matches!(created, Err(StoreError::ReadOnly { .. })));
+    drop(reader);
+    assert!(std::fs::read(&path).unwrap() == bytes);
+
+    // This file has no write-ahead log, like a copy that `VACUUM INTO` makes.
+    assert_eq!(Store::open(&path).unwrap().format().unwrap(), FORMAT);
+}
+
+#[test]
+fn an_open_store_is_refused_once_a_newer_program_has_upgraded_it() {
+    let fixture = Fixture::new();
+    let newer = Connection::open(fixture.store.path()).unwrap();
+    newer
+        .pragma_update(None, "user_version", FORMAT + 1)
+        .unwrap();
+    let message = fixture.store.runs().unwrap_err().to_string();
+    assert!(
+        message.contains(&format!("newer format {}", FORMAT + 1)),
+        "{message}"
+    );
+    assert!(
+        message.ends_with(&format!("up to format {FORMAT}")),
+        "{message}"
+    );
+}
+
+#[test]
+fn every_kind_of_run_and_of_player_comes_back_as_it_was_stored() {
+    let bundle = Content::from_upload("mine.py", b"def choose(turn): return 0"[..].into()).unwrap();
+    let mine = bundle
+        .player("mine")
+        .with_params(":depth=3:edge=0.1".parse().unwrap());
+    let command = PlayerKind::Command {
+        hash: "0123".into(),
+        deterministic: true,
+        limits: mine.limits().unwrap(),
+    };
+    let function = PlayerKind::Function {
+        hash: "4567".into(),
+    };
+    let mut bots = with_cakes(with_module(plan(3, PRECISION), 10), "cakes.csv", 3);
+    bots.players.extend([
+        mine,
+        Player::new("program", command),
+        Player::new("policy", function),
+    ]);
+    bots.content.insert(bundle.hash().to_owned(), bundle);
+    let origin = BotOrigin {
+        display_name: Some("Mine".into()),
+        path: Some("mine.py".into()),
+        fingerprint: None,
+    };
+    bots.origins.insert("mine".into(), origin);
+    let worst = Grid::paper().resolve_worst(&WorstOptions::new("greedy"), &mut Default::default());
+
+    let fixture = Fixture::new();
+    for plan in [bots, plan(9, DUEL), worst.unwrap(), tuning()] {
+        let run = fixture.start(&plan, None);
+        assert_eq!(fixture.store.plan(&run).unwrap(), plan);
+    }
+}
+
+#[test]
+fn a_league_finds_its_runs_by_their_field_and_not_by_a_label() {
+    let fixture = Fixture::new();
+    let store = &fixture.store;
+    let plan = plan(1, ALL_GAMES);
+    let league_run = |set: &str, lineup: &str| LeagueRun {
+        set: set.into(),
+        lineup: lineup.into(),
+    };
+    let [first, second, _] =
+        [("set-a", "one"), ("set-a", "two"), ("set-b", "two")].map(|(set, lineup)| {
+            let league = Some(league_run(set, lineup));
+            store
+                .create(&NewRun {
+                    league,
+                    ..new_run(&plan)
+                })
+                .unwrap()
+                .0
+        });
+    let label = Some("league set-a two");
+    store
+        .create(&NewRun {
+            label,
+            ..new_run(&plan)
+        })
+        .unwrap();
+
+    let ids =
+        |runs: Result<Vec<RunKey>>| Vec::from_iter(runs.unwrap().into_iter().map(|run| run.id));
+    assert_eq!(ids(store.league_runs("set-a")), [&*first.id, &*second.id]);
+    let wanted = league_run("set-a", "two");
+    assert_eq!(ids(store.league_runs_of(&wanted)), [&*second.id]);
+    assert_eq!(store.summary(&second).unwrap().league, Some(wanted));
 }
 
 #[test]
 fn a_flipped_bit_changes_nothing_unnoticed() {
     let fixture = Fixture::new();
     let plans = [
-        with_cakes(
-            with_module(plan(40, StopRule::AllGames), 900),
-            "cakes.csv",
-            40,
-        ),
+        with_cakes(with_module(plan(40, ALL_GAMES), 900), "cakes.csv", 40),
         plan(12, DUEL),
     ];
     let runs = plans.each_ref().map(|plan| fixture.start(plan, None));
@@ -543,37 +672,12 @@ fn a_flipped_bit_changes_nothing_unnoticed() {
 
 #[test]
 fn a_failed_audit_of_a_tuning_discards_the_stages_that_followed_from_it() {
-    let mut options = cake_plan::grid::TuningOptions::default();
-    (options.strategy, options.against) = ("lookahead:1..3".into(), vec!["greedy".into()]);
-    let grid = cake_plan::grid::Grid::paper().games(4);
-    let plan = grid
-        .resolve_tuning(&options, &mut Default::default())
-        .unwrap();
+    let plan = tuning();
     let fixture = Fixture::new();
     let (store, run) = (&fixture.store, &fixture.start(&plan, None));
-    let batch = |(cell, worker): (usize, &str)| Entry::Batch {
-        cell,
-        start: 0,
-        played: Played {
-            sides: vec![side(cell, 0..4).0, side(cell + 1, 0..4).0],
-            pentanomial: [0, 0, 4, 0, 0],
-        },
-        details: Vec::new(),
-        sample: ResourceSample {
-            worker: worker.into(),
-            ..ResourceSample::default()
-        },
-        audit_due: false,
-    };
-    let state = RunState {
-        counters: Default::default(),
-        wall_seconds: 1.0,
-        on_broker: true,
-        in_flight: 0,
-        workers: 2,
-    };
-    let entries = [(0, "ann"), (2, "liar"), (24, "ann")].map(batch);
-    store.commit(run, entries.into(), &state).unwrap();
+    let changes = [(0, "ann"), (2, "liar"), (24, "ann")]
+        .map(|(cell, worker)| batch(cell..cell + 2, 0..4, worker, false));
+    commit(store, run, changes.into());
     let (worker, cause) = ("liar".into(), String::new());
     store
         .end(run, &Ending::Distrusted { worker, cause })
