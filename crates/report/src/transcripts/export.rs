@@ -60,7 +60,7 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
         Extra::Nothing
     };
     match format {
-        Format::Csv => rows::write_header(extra, &mut *out)?,
+        Format::Csv => out.write_all(rows::header(extra).as_bytes())?,
         Format::Json => {}
         _ => return Err(ExportError::Format),
     }
@@ -91,20 +91,16 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
             .min(MOST_THREADS);
         let channels = (0..threads).map(start).collect::<Result<Vec<_>>>()?;
         let mut collect = |turn: usize| {
-            let rows = channels[turn % threads]
-                .1
-                .recv()
-                .map_err(|_| ExportError::Thread)??;
+            let (_, take) = &channels[turn % threads];
+            let rows = take.recv().map_err(|_| ExportError::Thread)??;
             Ok(out.write_all(&rows)?)
         };
         let ahead = 2 * threads;
         let mut sent = 0_usize;
         each_chunk(store, run, plan, |chunk| {
             sent.checked_sub(ahead).map_or(Ok(()), &mut collect)?;
-            channels[sent % threads]
-                .0
-                .send(chunk)
-                .map_err(|_| ExportError::Thread)?;
+            let (give, _) = &channels[sent % threads];
+            give.send(chunk).map_err(|_| ExportError::Thread)?;
             sent += 1;
             Ok(())
         })?;

@@ -20,12 +20,15 @@ impl PlayedGame<'_> {
         match format {
             Format::Json => rows::write_json(self, Extra::Losses(&losses), out),
             Format::Csv => {
-                if is_first {
-                    rows::write_header(Extra::Losses(&losses), &mut *out)?;
-                }
-                let mut rows = CsvRows::new(out);
+                // A writer of CSV flushes as it ends, and `out` should not be flushed for each game.
+                let mut row = Vec::new();
+                let mut rows = CsvRows::new(&mut row);
                 rows.write(self, Extra::Losses(&losses))?;
-                rows.finish()
+                rows.finish()?;
+                if is_first {
+                    out.write_all(rows::header(Extra::Losses(&losses)).as_bytes())?;
+                }
+                out.write_all(&row)
             }
             Format::Table | Format::Markdown | Format::Html => {
                 format.write_section(text::transcript(self, &losses), is_first, out)

@@ -1,7 +1,7 @@
 //! A game as one line of JSON or CSV.
 
 use super::text::seat_name;
-use crate::csv::{Field, Writer};
+use crate::csv::{self, Field, Writer};
 use crate::format::SCHEMA;
 use crate::games::PlayedGame;
 use crate::number_lists;
@@ -119,15 +119,13 @@ const COLUMNS: [&str; 14] = [
     "moves",
 ];
 
-pub fn write_header(extra: Extra, out: impl Write) -> io::Result<()> {
+pub fn header(extra: Extra) -> String {
     let last: &[&str] = match extra {
         Extra::Nothing => &[],
         Extra::Losses(_) => &["losses"],
         Extra::Regret => &["first_regret", "second_regret"],
     };
-    let mut writer = Writer::new(out);
-    writer.row(COLUMNS.iter().chain(last))?;
-    writer.finish()
+    csv::to_string(COLUMNS.iter().chain(last), None::<[Field; 0]>)
 }
 
 /// Writes games of one cell as rows of CSV.
