@@ -192,3 +192,13 @@ fn a_task_has_turns_until_it_is_done_and_the_end_stops_those_that_are_going() {
     queue.for_each(|_, &task| left.push(task));
     assert_eq!(left, ["endless"]);
 }
+
+#[test]
+#[should_panic(expected = "a scoped thread panicked")]
+fn a_task_that_panics_does_not_leave_its_caller_waiting() {
+    let fixture = Fixture::new();
+    let queue = TaskQueue::default();
+    queue.add(None, Priority::Normal, ());
+    let keep_going = || !queue.is_empty();
+    (fixture.supervisor).work_through(&queue, Slots::Fixed(1), keep_going, |_| panic!("a bug"));
+}

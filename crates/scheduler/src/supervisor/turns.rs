@@ -2,6 +2,7 @@
 
 use super::Supervisor;
 use super::tasks::{Capacity, TaskQueue, Turn, TurnEnd};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 /// The most slots that a queue has, as each turn holds a connection to the store and a run's results.
@@ -45,8 +46,13 @@ impl Supervisor {
                 for turn in queue.give_turns(capacity, Instant::now()) {
                     let id = turn.id;
                     let take_turn = move || {
-                        let end = perform(turn);
-                        queue.end_turn(id, end, Instant::now());
+                        // A task that panics must leave the queue, or its caller would wait for ever.
+                        let end = catch_unwind(AssertUnwindSafe(|| perform(turn)));
+                        let told = end.as_ref().copied().unwrap_or(TurnEnd::Done);
+                        queue.end_turn(id, told, Instant::now());
+                        if let Err(panic) = end {
+                            resume_unwind(panic);
+                        }
                     };
                     let thread = std::thread::Builder::new().name("task".into());
                     if let Err(error) = thread.spawn_scoped(scope, take_turn) {
