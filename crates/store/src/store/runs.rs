@@ -140,8 +140,8 @@ impl Store {
         self.read_with_status(run, |_, run| Ok(self.summary_of(&run)), |run| run)
     }
 
-    /// Reads a run with its status. A run may complete, and its lock go, after the snapshot is taken; so one that
-    /// seems interrupted is read again.
+    /// Reads a run with its status. A run may complete, and its lock go, after the snapshot is
+    /// taken. So one that seems interrupted is read again.
     pub(super) fn read_with_status<T>(
         &self,
         run: &RunKey,

@@ -3,7 +3,7 @@
 use super::open::connect;
 use super::{Notice, Store};
 use crate::Sql;
-use crate::error::{LockHolder, Result, StoreError, classify, is_damage};
+use crate::error::{LockHolder, Result, StoreError, classify, failure, is_damage};
 use crate::migrate::{self, BLANK};
 use crate::schema::{APPLICATION_ID, FORMAT};
 use rusqlite::backup::{Backup, StepResult};
@@ -93,7 +93,7 @@ impl Store {
         let copy = || {
             let mut copy = Connection::open("")?;
             if Backup::new(&self.connection, &mut copy)?.step(-1)? != StepResult::Done {
-                return Err(crate::error::failure(ffi::SQLITE_BUSY, "the store is busy"));
+                return Err(failure(ffi::SQLITE_BUSY, "the store is busy"));
             }
             if format < FORMAT {
                 let transaction = copy.transaction()?;

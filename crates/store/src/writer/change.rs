@@ -5,6 +5,7 @@ use std::ops::Range;
 
 /// In a mirrored run, what is said of a cell holds for its mirror, the next cell, too.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every change is a batch")]
 pub enum Change {
     Batch {
         cell: usize,
