@@ -2,8 +2,7 @@
 
 use crate::class::Class;
 use axum::http::{Method, StatusCode};
-use cake_scheduler::Executor;
-use cake_scheduler::backlog::{BacklogMeter, FurtherDemand};
+use cake_scheduler::{BacklogMeter, Executor, FurtherDemand};
 use cake_telemetry::metrics::register;
 use parking_lot::Mutex;
 use prometheus::proto::MetricFamily;
