@@ -1,14 +1,13 @@
-//! The `coordinator` command line.
+//! The commands, the flags that all of them take, and the function that carries out each.
 
-use crate::args::store::StoreArgs;
-use crate::commands::{self, Context, manage};
-use crate::failure::{Exit, Failure, Result};
-use crate::output::{Destination, remark};
-use cake_worker::arguments;
-use cake_worker::logging::LogArgs;
+use crate::args::output::TextFormat;
+use crate::commands::{self, manage};
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::Destination;
+use cake_telemetry::logging::LogArgs;
 use clap::CommandFactory;
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 /// Plays strategies of the cake game against each other, and compares their strength and cost.
 #[derive(clap::Parser)]
@@ -25,11 +24,19 @@ use std::process::ExitCode;
   coordinator serve --listen HOST:PORT   play runs for a lab, with web pages
   coordinator help submit                show a command's flags"
 )]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
-    #[command(flatten)]
-    store: StoreArgs,
+    /// The store [default: cake-arena/runs.db in your data directory]
+    #[arg(
+        long,
+        global = true,
+        env = "CAKE_DB",
+        overrides_with = "db",
+        value_name = "FILE",
+        display_order = 900
+    )]
+    db: Option<OsString>,
     /// Work on the runs of this service, with the token in CAKE_TOKEN, instead of a store
     #[arg(
         long,
@@ -46,7 +53,7 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {
+enum Command {
     /// Play a grid of games, and report on it
     Submit(Box<commands::submit::Args>),
     /// Play two strategies until it is clear which is stronger
@@ -58,7 +65,7 @@ pub(crate) enum Command {
     /// Go on with an unfinished run
     Resume(commands::resume::Args),
     /// List the runs in the store
-    Runs(manage::ListArgs),
+    Runs(TextFormat),
     /// Show a run's progress and its workers
     Status(manage::StatusArgs),
     /// Show a run's findings
@@ -94,99 +101,52 @@ pub(crate) enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-impl Command {
-    /// Whether `--server` applies.
-    fn is_about_runs(&self) -> bool {
-        use Command::*;
-        let starts = matches!(self, Submit(_) | Duel(_) | Worst(_) | Tune(_) | Resume(_));
-        let reads = matches!(
-            self,
-            Runs(_) | Status(_) | Report(_) | Export(_) | Replay(_)
-        );
-        let uploads = matches!(self, League(commands::league::Command::Upload(_)));
-        starts || reads || uploads || matches!(self, Cancel(_) | Delete(_) | Token(_))
-    }
-}
-
-pub fn main() -> ExitCode {
-    main_with(std::env::args_os().collect())
-}
-
-/// For a program that is started through an interpreter. `args` begin with its name.
-pub fn main_with(args: Vec<OsString>) -> ExitCode {
-    let cli: Cli = arguments::parse_from(&args).unwrap_or_else(|refusal| refusal.exit());
-    let log = cli.log.clone();
-    match &cli.command {
-        Command::Serve(args) if args.listen.is_some() => log.start_with_times(),
-        _ => log.start_terse(),
-    }
-    let outcome = cli.run(!log.is_json());
-    let Err(failure) = outcome else {
-        return ExitCode::SUCCESS;
-    };
-    match failure.exit {
-        Exit::ClosedPipe => {}
-        _ if log.is_json() => tracing::error!("{failure}"),
-        Exit::Interrupted | Exit::Terminated => remark(&failure),
-        _ => remark(format!("error: {failure}")),
-    }
-    ExitCode::from(failure.exit as u8)
-}
-
-/// For [`crate::embedded`].
-pub(crate) fn carry_out(mut args: Vec<OsString>) -> Result<()> {
-    args.insert(0, "coordinator".into());
-    let refused = |refusal: arguments::Refusal| Failure::bad_input(refusal.cause());
-    arguments::parse_from::<Cli>(&args)
-        .map_err(refused)?
-        .run(false)
-}
-
 impl Cli {
-    fn run(self, may_draw: bool) -> Result<()> {
-        let (command, store) = (self.command, self.store);
-        let context = Context { store, may_draw };
-        match self
-            .server
-            .filter(|url| !url.is_empty() && command.is_about_runs())
-        {
-            #[cfg(feature = "service")]
-            Some(url) => crate::remote::run(command, &url, &context),
-            #[cfg(not(feature = "service"))]
-            Some(_) => Err(commands::serve::not_built()),
-            None => run(command, &context),
+    pub fn start_logging(&self) {
+        match &self.command {
+            Command::Serve(args) if args.is_service() => self.log.start_with_times(),
+            _ => self.log.start_terse(),
+        }
+    }
+
+    pub fn logs_json(&self) -> bool {
+        self.log.is_json()
+    }
+
+    pub fn carry_out(self) -> Result<()> {
+        let may_draw = !self.logs_json();
+        let context = &Context::new(self.db, self.server, may_draw);
+        match self.command {
+            Command::Submit(args) => commands::submit::run(&args, context),
+            Command::Duel(args) => commands::duel::run(&args, context),
+            Command::Worst(args) => commands::worst::run(&args, context),
+            Command::Tune(args) => commands::tune::run(&args, context),
+            Command::Resume(args) => commands::resume::run(args, context),
+            Command::Runs(args) => manage::runs(args, context),
+            Command::Status(args) => manage::status(args, context),
+            Command::Report(args) => commands::report::run(args, context),
+            Command::Cancel(args) => manage::cancel(args, context),
+            Command::Delete(args) => manage::delete(args, context),
+            Command::Export(args) => commands::export::run(args, context),
+            Command::Replay(args) => commands::replay::run(args, context),
+            Command::Play(args) => commands::play::run(args),
+            Command::Solve(args) => commands::solve::run(args),
+            Command::Strategies(args) => commands::strategies::run(args),
+            Command::Serve(args) => commands::serve::run(args, context),
+            Command::Token(command) => commands::token::run(command, context),
+            Command::NewBot(args) => commands::new_bot::run(args),
+            Command::CheckBot(args) => commands::check_bot::run(*args),
+            Command::League(command) => commands::league::run(command, context),
+            Command::Completions { shell } => print_completions(shell),
         }
     }
 }
 
-fn run(command: Command, context: &Context) -> Result<()> {
-    match command {
-        Command::Submit(args) => commands::submit::run(*args, context),
-        Command::Duel(args) => commands::duel::run(*args, context),
-        Command::Worst(args) => commands::worst::run(*args, context),
-        Command::Tune(args) => commands::tune::run(*args, context),
-        Command::Resume(args) => commands::resume::run(args, context),
-        Command::Runs(args) => manage::runs(args, context),
-        Command::Status(args) => manage::status(args, context),
-        Command::Report(args) => commands::report::run(args, context),
-        Command::Cancel(args) => manage::cancel(args, context),
-        Command::Delete(args) => manage::delete(args, context),
-        Command::Export(args) => commands::export::run(args, context),
-        Command::Replay(args) => commands::replay::run(args, context),
-        Command::Play(args) => commands::play::run(args),
-        Command::Solve(args) => commands::solve::run(args),
-        Command::Strategies(args) => commands::strategies::run(args),
-        Command::Serve(args) => commands::serve::run(args, &context.store),
-        Command::Token(command) => commands::token::run(command, context),
-        Command::NewBot(args) => commands::new_bot::run(args),
-        Command::CheckBot(args) => commands::check_bot::run(*args),
-        Command::League(command) => commands::league::run(command, context),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "coordinator", &mut script);
-            Destination::stdout().write(&String::from_utf8_lossy(&script))
-        }
-    }
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // clap panics if a write fails, so the script is made in memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "coordinator", &mut script);
+    Destination::Stdout.write(&String::from_utf8_lossy(&script))
 }
 
 #[cfg(test)]

@@ -12,13 +12,12 @@ const GROUPS: [(&str, &str); 6] = [
     ("Shell", "completions"),
 ];
 
-/// For [`clap::Command::help_template`].
+/// Returns the text for [`clap::Command::help_template`].
 pub fn template<Commands: clap::Subcommand>() -> String {
-    let (all, styles) = (
-        Commands::augment_subcommands(clap::Command::default()),
-        Styles::default(),
-    );
-    let (header, literal) = (styles.get_header(), styles.get_literal());
+    let all = Commands::augment_subcommands(clap::Command::default());
+    let styles = Styles::default();
+    let header = styles.get_header();
+    let literal = styles.get_literal();
     let mut text = "{about}\n\n{usage-heading} {usage}\n".to_owned();
     for (heading, names) in GROUPS {
         text += &format!("\n{header}{heading}:{header:#}\n");
@@ -26,10 +25,8 @@ pub fn template<Commands: clap::Subcommand>() -> String {
             .split(' ')
             .filter_map(|name| all.find_subcommand(name))
         {
-            let (name, about) = (
-                command.get_name(),
-                command.get_about().cloned().unwrap_or_default(),
-            );
+            let name = command.get_name();
+            let about = command.get_about().cloned().unwrap_or_default();
             text += &format!("  {literal}{name:11}{literal:#}  {about}\n");
         }
     }

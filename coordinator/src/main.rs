@@ -1,8 +1,9 @@
 use cake_runner::measure::CountingAllocator;
+use std::process::ExitCode;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-fn main() -> std::process::ExitCode {
-    cake_coordinator::cli::main()
+fn main() -> ExitCode {
+    cake_coordinator::run(std::env::args_os().collect()).into()
 }

@@ -1,9 +1,9 @@
 //! The flags that name a bots file or a folder of hand-ins.
 
 use crate::failure::Result;
-use cake_experiment::players::PlayerResolver;
+use cake_plan::players::PlayerResolver;
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct BotArgs {
@@ -26,16 +26,17 @@ pub fn path_or_nothing() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 impl BotArgs {
-    pub fn file(&self) -> Option<&PathBuf> {
-        (self.bots.as_ref()).filter(|file| !file.as_os_str().is_empty())
+    /// The bots file or the folder of hand-ins.
+    pub fn path(&self) -> Option<&Path> {
+        self.bots.as_deref().filter(|path| *path != "")
     }
 
+    /// Finds players for a command that plays them itself, and stores no run.
     pub fn resolver(&self) -> Result<PlayerResolver> {
-        let mut resolver =
-            (self.file()).map_or(Ok(PlayerResolver::default()), PlayerResolver::with_bots)?;
-        for function in crate::embedded::functions() {
-            resolver.give_function(&function);
-        }
+        let resolver = match self.path() {
+            Some(path) => PlayerResolver::with_bots(path)?,
+            None => PlayerResolver::default(),
+        };
         Ok(resolver
             .skip_broken(self.skip_broken)
             .trust_bots(self.trust_bots)

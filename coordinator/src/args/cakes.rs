@@ -1,13 +1,11 @@
-//! The flags that give `play` and `solve` their cakes, and the opening of users' files.
+//! The flags that give `play` and `solve` their cakes.
 
-use crate::advice::input::describe;
-use crate::embedded;
 use crate::failure::{Failure, Result};
-use cake_experiment::input::{InputError, Layout, Limits, check_file_size, parse_cake, read_cakes};
-use cake_experiment::plan::CakeList;
+use cake_experiment::files::{is_stdin, read_cakes};
+use cake_experiment::runs::RunsError;
 use cake_game::Shape;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use cake_plan::input::{CakeList, InputError, Layout, Limits, parse_cake};
+use std::path::PathBuf;
 
 pub const LAYOUT_HELP: &str = "How --cakes holds them: rows, columns, or counted (a count and then that many values, repeated) [default: rows]";
 
@@ -38,68 +36,24 @@ impl CakeArgs {
         self.cakes.as_deref().is_some_and(is_stdin)
     }
 
-    /// `None` if neither `--cake` nor `--cakes` is given.
+    /// Returns `None` if neither `--cake` nor `--cakes` is given.
     pub fn read(&self) -> Result<Option<CakeList>> {
-        match (&self.cakes, &self.cake) {
-            (Some(path), _) => read(path, self.layout, Limits::SINGLE_GAMES).map(Some),
-            (None, Some(text)) => match parse_cake(text) {
-                Ok(cake) => Ok(Some(vec![cake].into())),
-                Err(InputError::Invalid {
-                    column, message, ..
-                }) => Err(Failure::bad_input(format!(
-                    "--cake, column {column}: {message}"
-                ))),
-                Err(error) => Err(Failure::in_cakes("--cake", error)),
-            },
-            (None, None) => Ok(None),
+        Ok(match (&self.cakes, &self.cake) {
+            (Some(path), _) => Some(read_cakes(path, self.layout, Limits::SINGLE_GAMES)?),
+            (None, Some(text)) => Some(vec![parse_cake(text).map_err(in_cake_flag)?].into()),
+            (None, None) => None,
+        })
+    }
+}
+
+fn in_cake_flag(error: InputError) -> Failure {
+    match error {
+        InputError::Invalid { column, message, .. } => {
+            Failure::bad_input(format!("--cake, column {column}: {message}"))
+        }
+        error => {
+            let origin = "--cake".to_owned();
+            RunsError::Cakes { origin, error }.into()
         }
     }
-}
-
-pub fn is_stdin(path: &Path) -> bool {
-    path == "-"
-}
-
-/// What messages call the file.
-pub fn name_of(path: &Path) -> String {
-    match embedded::caller() {
-        _ if !is_stdin(path) => path.display().to_string(),
-        Some(_) => "cakes".to_owned(),
-        None => "stdin".to_owned(),
-    }
-}
-
-pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(match embedded::caller() {
-        _ if !is_stdin(path) => Box::new(std::fs::File::open(path)?),
-        Some(caller) => Box::new(io::Cursor::new(caller.input.clone())),
-        None => Box::new(io::stdin()),
-    })
-}
-
-/// Reads a file of cakes, and says on stderr what was read.
-pub fn read(path: &Path, layout: Option<Layout>, limits: Limits) -> Result<CakeList> {
-    read_from(path, open(path), layout, limits)
-}
-
-/// As [`read`], of a file that is open already.
-pub fn read_from(
-    path: &Path,
-    source: io::Result<impl Read>,
-    layout: Option<Layout>,
-    limits: Limits,
-) -> Result<CakeList> {
-    let file = name_of(path);
-    let metadata = path.metadata().ok().filter(|_| !is_stdin(path));
-    let mut reading = check_file_size(metadata.map_or(0, |metadata| metadata.len()))
-        .and_then(|()| Ok(source?))
-        .and_then(|source| read_cakes(source, layout, limits))
-        .map_err(|error| Failure::in_cakes(&file, error))?;
-    reading.list.file = file;
-    describe(&reading);
-    if is_stdin(path) && embedded::caller().is_some() {
-        // They were given as numbers.
-        reading.list.file.clear();
-    }
-    Ok(reading.list)
 }

@@ -1,61 +1,58 @@
+//! Flags, laid over a grid file, give the plan that they should, or an error that names its place.
+
 use super::grid::GridArgs;
-use crate::args::bots::BotArgs;
 use crate::failure::{Exit, Result};
-use cake_experiment::plan::{Duel, EloModel, Plan, StopRule};
-use cake_experiment::players::PlayerResolver;
+use cake_experiment::runs::Order;
+use cake_plan::plan::{Plan, StopRule};
+use cake_plan::request::RunRequest;
 use clap::Parser;
+use serde_json::json;
 
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
     grid: GridArgs,
-    #[command(flatten)]
-    bots: BotArgs,
 }
 
 /// `GRID` and `CAKES` among the flags stand for files.
 fn with_files(
     flags: &str,
     grid: &str,
-    resolve: impl FnOnce(&GridArgs, &mut PlayerResolver) -> Result<Plan>,
+    request: impl FnOnce(&GridArgs) -> Result<RunRequest>,
 ) -> Result<Plan> {
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str, text: &str| {
         std::fs::write(folder.path().join(name), text).unwrap();
         folder.path().join(name).display().to_string()
     };
-    let (grid, cakes) = (
-        file("grid.toml", grid),
-        file("cakes.csv", "3,1,4\n1,5\n9,2,6,5\n"),
-    );
+    let grid = file("grid.toml", grid);
+    let cakes = file("cakes.csv", "3,1,4\n1,5\n9,2,6,5\n");
     let words = flags
         .split_whitespace()
         .map(|word| word.replace("GRID", &grid).replace("CAKES", &cakes));
     let flags = Flags::parse_from(["submit".to_owned()].into_iter().chain(words));
-    resolve(&flags.grid, &mut flags.bots.resolver()?)
+    let order = Order {
+        request: request(&flags.grid)?,
+        grid: flags.grid.grid,
+        ..Order::default()
+    };
+    Ok(order.resolve(None)?.0)
 }
 
 fn plan(flags: &str, grid: &str) -> Result<Plan> {
-    with_files(flags, grid, |args, resolver| args.resolve(None, resolver))
+    with_files(flags, grid, GridArgs::request)
 }
 
 fn duel(flags: &str, grid: &str, [a, b]: [&str; 2]) -> Result<Plan> {
-    let test = Duel {
-        elo0: 0.0,
-        elo1: 5.0,
-        alpha: 0.05,
-        beta: 0.05,
-        model: EloModel::Logistic,
-    };
-    with_files(flags, grid, |args, resolver| {
-        args.resolve_duel(None, [a, b], test, resolver)
+    with_files(flags, grid, |args| {
+        args.request_for("duel", &json!({"a": a, "b": b}))
     })
 }
 
 fn pairs(plan: &Plan) -> Vec<String> {
     plan.pairs
         .iter()
-        .map(|pair| pair.map(|player| plan.players[player].name()).join("/"))
+        .map(|pair| pair.map(|player| plan.players[player].to_string()).join("/"))
         .collect()
 }
 
@@ -147,7 +144,7 @@ fn repeats_are_folded() {
 fn only_games_given_beside_a_precision_cap_it() {
     let cap = |flags, grid| plan(flags, grid).unwrap().games;
     assert_eq!(
-        plan("--precision 0.5", "").unwrap().stop,
+        plan("--precision 0.5", "").unwrap().stop(),
         StopRule::Precision(0.5)
     );
     assert_eq!(cap("--precision 1", ""), 1_000_000_000_000);

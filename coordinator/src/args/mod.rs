@@ -2,9 +2,10 @@
 
 pub mod bots;
 pub mod cakes;
-pub mod executor;
 pub mod grid;
 #[cfg(test)]
 mod grid_tests;
 pub mod output;
-pub mod store;
+pub mod place;
+pub mod report;
+pub mod run;

@@ -1,11 +1,13 @@
 //! `export`: every recorded game of a run, one a row.
 
-use super::{Context, RunArg};
-use crate::args::output::{choose_format, format_among};
-use crate::failure::{Failure, Result};
-use crate::output::{Destination, remark};
-use cake_experiment::record::Status;
-use cake_experiment::report::{ExportError, Format, export};
+use crate::args::output::format_among;
+use crate::args::run::RunArg;
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::Destination;
+use cake_experiment::files::choose_format;
+use cake_experiment::runs::RunsError;
+use cake_report::Format;
 use std::path::PathBuf;
 
 const FORMATS: &[Format] = &[Format::Csv, Format::Json];
@@ -16,7 +18,7 @@ const FORMATS: &[Format] = &[Format::Csv, Format::Json];
   coordinator export last --format json | head -1")]
 pub struct Args {
     #[command(flatten)]
-    pub run: RunArg,
+    run: RunArg,
 
     /// json is one object a line [default: json for a .json or .jsonl file, else csv]
     #[arg(long, value_parser = format_among(FORMATS))]
@@ -27,33 +29,16 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-impl Args {
-    pub fn checked(&self) -> Result<(Destination, Format)> {
-        let path = self.output.as_deref();
-        let destination = Destination::checked(path)?;
-        Ok((destination, choose_format(self.format, path, FORMATS)))
-    }
-}
-
-pub fn warn_unless_complete(run: &str, status: Status) {
-    if status != Status::Complete {
-        remark(format!(
-            "warning: run {run} is {}, so these are only the games that it has recorded",
-            status.name()
-        ));
-    }
-}
-
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let (destination, format) = args.checked()?;
-    let (store, run) = args.run.find(context)?;
-    warn_unless_complete(&run.id, store.summary(&run)?.status);
+    let runs = context.runs()?;
+    let path = args.output.as_deref();
+    let destination = Destination::checked(path)?;
+    let format = choose_format(args.format, path, FORMATS);
     destination.stream(|out| {
-        export(&store, &run, format, out).map_err(|error| match error {
-            ExportError::Write(error) => destination.failure(error),
-            ExportError::Store(error) => error.into(),
-            ExportError::Replay(error) => error.into(),
-            other => Failure::failed(other),
+        let exported = runs.export(&args.run.name, format, out);
+        exported.map_err(|error| match error {
+            RunsError::Write(error) => destination.failure(error),
+            error => error.into(),
         })
     })
 }

@@ -1,15 +1,16 @@
 //! `resume`: plays what an unfinished run still lacks, here or on a cluster.
 
-use super::launch::Launch;
-use super::report::ReportArgs;
-use super::{Context, RunArg};
-use crate::advice::Notice;
-use crate::args::executor::ExecutorArgs;
+use super::following::Follower;
+use crate::args::bots::TRUST_HELP;
+use crate::args::place::PlaceArgs;
+use crate::args::report::ReportArgs;
+use crate::args::run::RunArg;
+use crate::context::Context;
 use crate::failure::Result;
-use cake_experiment::record::{RunSummary, Status};
-use cake_experiment::{ResumeOptions, Run};
+use crate::signals::Signals;
 use cake_game::Engine;
-use cake_game::wording::grouped;
+use cake_scheduler::ResumeOptions;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -17,44 +18,40 @@ use cake_game::wording::grouped;
   coordinator resume last --broker amqp://user:password@127.0.0.1")]
 pub struct Args {
     #[command(flatten)]
-    pub run: RunArg,
+    run: RunArg,
     /// Go on with another engine; the games stay the same
     #[arg(long)]
-    pub engine: Option<Engine>,
+    engine: Option<Engine>,
     /// The bots file, if it has moved since the run began
     #[arg(long, value_name = "FILE")]
-    pub bots: Option<std::path::PathBuf>,
-    #[arg(long, help = crate::args::bots::TRUST_HELP)]
-    pub trust_bots: bool,
+    bots: Option<PathBuf>,
+    #[arg(long, help = TRUST_HELP)]
+    trust_bots: bool,
     #[command(flatten)]
-    pub executor: ExecutorArgs,
+    place: PlaceArgs,
     #[command(flatten)]
-    pub report: ReportArgs,
+    report: ReportArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let output = args.report.checked(context)?;
-    let (store, key) = args.run.find_to_change(context)?;
-    let from_environment = std::env::var_os("CAKE_BOTS").filter(|name| !name.is_empty());
-    let mut options = ResumeOptions::default();
-    options.engine = args.engine;
-    options.functions = crate::embedded::functions();
-    options.trust_bots = args.trust_bots;
-    options.bots_file = args.bots.or(from_environment.map(Into::into));
-    let run = Run::resume(&store, &key, options)?;
-    if run.summary().status == Status::Complete {
-        drop(run);
-        return output.write(&store, &key);
-    }
-    let executor = args
-        .executor
-        .start(args.executor.place(run.plan())?, &context.store)?;
-    let launch = Launch::new(&store, executor)?;
-    going_on(run.summary()).tell();
-    launch.play(run, &args.executor, &output, context)
-}
-
-pub fn going_on(run: &RunSummary) -> Notice {
-    let (id, games) = (&run.id, grouped(run.games_done));
-    Notice::info(format!("run {id}: going on from {games} recorded games"))
+    let runs = context.runs_played_at(&args.place)?;
+    let output = args.report.checked(None, &context.store)?;
+    let options = ResumeOptions {
+        engine: args.engine,
+        bots_file: args.bots,
+        trust_bots: args.trust_bots,
+        ..ResumeOptions::default()
+    };
+    let signals = Signals::listen()?;
+    let follower = Follower {
+        runs: &*runs,
+        signals: &signals,
+        place: &args.place,
+        output: &output,
+        context,
+    };
+    let run = runs
+        .resume(&args.run.name, options, &|| signals.hold())
+        .map_err(|error| follower.failure(error))?;
+    follower.follow(run)
 }

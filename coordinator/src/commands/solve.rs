@@ -3,21 +3,21 @@
 use crate::args::cakes::CakeArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::Result;
-use cake_experiment::plan::CakeList;
-use cake_experiment::report::Format;
-use cake_experiment::report::SCHEMA;
-use cake_experiment::report::document::{Section, Topic};
-use cake_experiment::report::escape::{csv_text, json_line};
-use cake_experiment::report::table::Table;
-use cake_experiment::report::transcripts::{cake_line, csv_list};
 use cake_game::{Shape, Solution, solve};
+use cake_plan::input::CakeList;
+use cake_plan::text::json_line;
+use cake_report::csv::{self, Field};
+use cake_report::document::{Section, Table};
+use cake_report::transcripts::cake_line;
+use cake_report::{Format, SCHEMA};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-/// Of a larger cake, a table has only the best openings.
+/// If a cake has more openings than this, its table shows only the best ones.
 const MOST_OPENINGS: usize = 100;
 const BEST_OPENINGS: usize = 10;
+const CSV_HEADINGS: [&str; 9] = ["game", "name", "shape", "slices", "first_total", "second_total", "margin", "best_opening", "openings"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,77 +44,77 @@ struct Solved<'a> {
     second_total: i64,
     best_opening: usize,
     openings: Vec<i64>,
+    #[serde(skip)]
+    cake: &'a [i64],
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
+    let shape = args.cakes.shape()?;
+    let (destination, format) = args.output.checked()?;
     let list = args.cakes.read()?.unwrap_or_default();
-    let format = args.output.format();
-    destination
-        .stream(|out| write(&list, shape, format, out).map_err(|error| destination.failure(error)))
+    destination.write_with(|out| write(&list, shape, format, out))
 }
 
 fn write(list: &CakeList, shape: Shape, format: Format, out: &mut dyn Write) -> io::Result<()> {
-    (0..).zip(&list.cakes).try_for_each(|(game, cake)| {
+    let mut all = (0..)
+        .zip(&list.cakes)
+        .map(|(game, cake)| Solved::new(game, list.name(game), cake, shape));
+    match format {
+        Format::Csv => {
+            let mut writer = csv::Writer::new(out);
+            writer.row(CSV_HEADINGS)?;
+            all.try_for_each(|solved| writer.row(solved.csv_row()))?;
+            writer.finish()
+        }
+        Format::Json => all.try_for_each(|solved| out.write_all(json_line(&solved).as_bytes())),
+        _ => all.try_for_each(|solved| {
+            format.write_section(solved.describe(shape), solved.game == 0, out)
+        }),
+    }
+}
+
+impl<'a> Solved<'a> {
+    fn new(game: u64, name: Option<&'a str>, cake: &'a [i64], shape: Shape) -> Self {
         let Solution {
             totals: [first_total, second_total],
             best_opening,
             openings,
         } = solve(cake, shape);
-        let (name, slices) = (list.name(game), cake.len());
-        let solved = Solved {
+        Solved {
             schema: SCHEMA,
             game,
             name,
             shape: shape.name(),
-            slices,
+            slices: cake.len(),
             first_total,
             second_total,
             best_opening,
             openings,
-        };
-        match format {
-            Format::Json => out.write_all(json_line(&solved).as_bytes()),
-            Format::Csv => solved.write_csv(&mut *out),
-            format => format.write_section(solved.describe(cake, shape), game == 0, out),
+            cake,
         }
-    })
-}
+    }
 
-impl Solved<'_> {
     fn margin(&self) -> i64 {
         self.first_total - self.second_total
     }
 
-    fn write_csv(&self, mut out: impl Write) -> io::Result<()> {
-        if self.game == 0 {
-            writeln!(
-                out,
-                "game,name,shape,slices,first_total,second_total,margin,best_opening,openings"
-            )?;
-        }
-        write!(
-            out,
-            "{},{},{},{},",
-            self.game,
-            csv_text(self.name.unwrap_or_default()),
-            self.shape,
-            self.slices
-        )?;
-        write!(
-            out,
-            "{},{},{},{}",
-            self.first_total,
-            self.second_total,
-            self.margin(),
-            self.best_opening
-        )?;
-        csv_list(&self.openings, &mut out)?;
-        writeln!(out)
+    fn csv_row(&self) -> [Field; CSV_HEADINGS.len()] {
+        [
+            self.game.into(),
+            self.name.into(),
+            self.shape.into(),
+            self.slices.into(),
+            self.first_total.into(),
+            self.second_total.into(),
+            self.margin().into(),
+            self.best_opening.into(),
+            Field::list(&self.openings),
+        ]
     }
 
-    fn describe(&self, cake: &[i64], shape: Shape) -> Section {
-        let (first, second) = (self.first_total, self.second_total);
+    fn describe(&self, shape: Shape) -> Section {
+        let first = self.first_total;
+        let second = self.second_total;
         let outcome = match self.margin() {
             0 => format!("the game is a draw, {first} each"),
             1.. => format!("the first player wins, {first} to {second}"),
@@ -124,13 +124,13 @@ impl Solved<'_> {
             .name
             .map(|name| format!(" ({name})"))
             .unwrap_or_default();
-        let mut section = Section::new(Topic::Run, format!("Cake {}{name}", self.game));
-        section.text(cake_line(cake, shape, None));
+        let mut section = Section::new(format!("Cake {}{name}", self.game));
+        section.text(cake_line(self.cake, shape, None));
         section.text(format!(
             "With perfect play {outcome}. Open at slice {}.",
             self.best_opening
         ));
-        section.table(self.openings_table(cake, shape));
+        section.table(self.openings_table(shape));
         if self.openings.len() > MOST_OPENINGS {
             section.text(format!(
                 "These are the best {BEST_OPENINGS} openings; --format json has all."
@@ -139,7 +139,7 @@ impl Solved<'_> {
         section
     }
 
-    fn openings_table(&self, cake: &[i64], shape: Shape) -> Table {
+    fn openings_table(&self, shape: Shape) -> Table {
         let mut options: Vec<usize> = (0..self.openings.len()).collect();
         if options.len() > MOST_OPENINGS {
             options.sort_by_key(|&option| Reverse(self.openings[option]));
@@ -150,11 +150,12 @@ impl Solved<'_> {
             .text("note");
         for option in options {
             let slice = if shape == Shape::Row {
-                option * (cake.len() - 1)
+                option * (self.slices - 1)
             } else {
                 option
             };
-            let (margin, lost) = (self.openings[option], self.margin() - self.openings[option]);
+            let margin = self.openings[option];
+            let lost = self.margin() - margin;
             let [lost, note] = if lost == 0 {
                 [".", "◀ best"]
             } else {
@@ -162,7 +163,7 @@ impl Solved<'_> {
             };
             table.row([
                 &slice.to_string(),
-                &cake[slice].to_string(),
+                &self.cake[slice].to_string(),
                 &margin.to_string(),
                 lost,
                 note,

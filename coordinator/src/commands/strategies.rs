@@ -3,14 +3,12 @@
 use crate::args::bots::BotArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::Result;
-use cake_experiment::report::document::{Section, Topic};
-use cake_experiment::report::escape::{csv_text, json_line};
-use cake_experiment::report::table::Table;
-use cake_experiment::report::{Format, SCHEMA};
 use cake_game::{Family, registry};
+use cake_plan::text::json_line;
+use cake_report::document::{Section, Table};
+use cake_report::{Format, SCHEMA, csv};
 use serde::Serialize;
 use serde_json::json;
-use std::io::{self, Write};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +22,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct Strategy<'a> {
     name: &'a str,
     syntax: &'a str,
     example: &'a str,
@@ -34,7 +32,7 @@ struct Entry<'a> {
     vector: bool,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Strategy<'a> {
     fn built_in(family: &'a Family) -> Self {
         let Family {
             name,
@@ -44,7 +42,7 @@ impl<'a> Entry<'a> {
             has_vector_form: vector,
             ..
         } = *family;
-        Entry {
+        Strategy {
             name,
             syntax,
             example,
@@ -55,7 +53,7 @@ impl<'a> Entry<'a> {
     }
 
     fn bot(name: &'a str) -> Self {
-        Entry {
+        Strategy {
             name,
             syntax: name,
             example: name,
@@ -67,47 +65,32 @@ impl<'a> Entry<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let destination = args.output.destination()?;
+    let (destination, format) = args.output.checked()?;
     let bots = args.bots.resolver()?.bot_names();
-    let entries: Vec<Entry> = registry()
-        .iter()
-        .map(Entry::built_in)
-        .chain(bots.iter().map(|name| Entry::bot(name)))
-        .collect();
-    destination.stream(|out| {
-        let written = match args.output.format() {
-            Format::Json => out
-                .write_all(json_line(&json!({"schema": SCHEMA, "strategies": entries})).as_bytes()),
-            Format::Csv => write_csv(&entries, out),
-            format => format.write_section(describe(&entries), true, out),
-        };
-        written.map_err(|error| destination.failure(error))
-    })
+    let built_ins = registry().iter().map(Strategy::built_in);
+    let strategies: Vec<Strategy> = built_ins.chain(bots.iter().map(|name| Strategy::bot(name))).collect();
+    match format {
+        Format::Json => destination.write(&json_line(&json!({"schema": SCHEMA, "strategies": strategies}))),
+        Format::Csv => destination.write(&csv::table(&strategies)),
+        _ => destination.write(&format.section(describe(&strategies))),
+    }
 }
 
-fn write_csv(entries: &[Entry], mut out: impl Write) -> io::Result<()> {
-    writeln!(out, "name,syntax,example,description,bot,vector")?;
-    entries.iter().try_for_each(|entry| {
-        let texts = [entry.name, entry.syntax, entry.example, entry.description].map(csv_text);
-        writeln!(out, "{},{},{}", texts.join(","), entry.bot, entry.vector)
-    })
-}
-
-fn describe(entries: &[Entry]) -> Section {
+fn describe(strategies: &[Strategy]) -> Section {
     let mut table = Table::new().text("name").text("plays").text("vector");
-    for entry in entries {
+    for strategy in strategies {
         table.row([
-            entry.syntax,
-            entry.description,
-            if entry.vector { "yes" } else { "" },
+            strategy.syntax,
+            strategy.description,
+            if strategy.vector { "yes" } else { "" },
         ]);
     }
-    let examples: Vec<&str> = entries
+    let examples: Vec<&str> = strategies
         .iter()
-        .filter(|entry| entry.example != entry.name)
-        .map(|entry| entry.example)
+        .filter(|strategy| strategy.example != strategy.name)
+        .map(|strategy| strategy.example)
         .collect();
-    let mut section = Section::new(Topic::Run, "Strategies");
+    let mut section = Section::new("Strategies");
     section.table(table);
     section.text(format!(
         "Fill in the capitals, as in {}. A pair in which both have a vector form plays fastest.",

@@ -3,37 +3,35 @@
 mod series;
 mod watch;
 
-use crate::args::store::StoreArgs;
-use crate::failure::{Failure, Result};
-use cake_experiment::Wait;
-use cake_worker::metrics::{WorkerMetrics, broker_blocked, process_registry, serve};
+use cake_experiment::runs::{ErrorKind, RunsError, StoreChoice};
+use cake_scheduler::Wait;
+use cake_telemetry::metrics::{WorkerMetrics, broker_blocked, process_registry, serve};
+use parking_lot::Mutex;
 use prometheus::Registry;
 use prometheus::proto::MetricFamily;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use watch::Watch;
 
 /// Serves metrics until the process ends, and says where. `local` are those of this process's own
 /// playing threads. `/readyz` holds while the executor has no `outage` and the store can be read.
 pub fn start(
     addr: &str,
-    store: &StoreArgs,
+    store: &StoreChoice,
     local: Option<Arc<WorkerMetrics>>,
     outage: impl Fn() -> Option<Wait> + Clone + Send + Sync + 'static,
     more: impl Fn() -> Vec<MetricFamily> + Send + Sync + 'static,
-) -> Result<()> {
+) -> Result<(), RunsError> {
     let scraper = Mutex::new(Scraper {
         store: store.clone(),
         watch: Watch::default(),
         trouble: None,
     });
     let process = process_registry();
-    let (blocked, own_outage) = (broker_blocked(&process), outage.clone());
+    let blocked = broker_blocked(&process);
+    let own_outage = outage.clone();
     let gather = move || {
         blocked.set(matches!(own_outage(), Some(Wait::BrokerAlarm(_))).into());
-        let mut families = scraper
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .scrape();
+        let mut families = scraper.lock().scrape();
         families.extend(
             local
                 .as_ref()
@@ -44,17 +42,18 @@ pub fn start(
     };
     let store = store.clone();
     let is_ready = move || outage().is_none() && store.open().is_ok();
-    let bound = serve(addr, gather, is_ready).map_err(|cause| {
-        Failure::bad_input(format!(
+    let bound = serve(addr, gather, is_ready).map_err(|cause| RunsError::Other {
+        kind: ErrorKind::BadInput,
+        message: format!(
             "cannot serve metrics on `{addr}`: {cause}; --metrics-addr takes a free address such as 127.0.0.1:9464"
-        ))
+        ),
     })?;
     tracing::info!("serving metrics on {bound}");
     Ok(())
 }
 
 struct Scraper {
-    store: StoreArgs,
+    store: StoreChoice,
     watch: Watch,
     /// Why the last scrape failed, so that it is said once.
     trouble: Option<String>,
@@ -66,7 +65,7 @@ impl Scraper {
         let trouble = self
             .read_into(&registry)
             .err()
-            .map(|failure| failure.message);
+            .map(|error| format!("{error}{}", error.advice()));
         if let Some(cause) = trouble.as_ref().filter(|_| trouble != self.trouble) {
             tracing::warn!("{cause}");
         }
@@ -82,7 +81,7 @@ impl Scraper {
     }
 
     /// Opens the store anew each time, as it may have been made or replaced since.
-    fn read_into(&mut self, registry: &Registry) -> Result<()> {
+    fn read_into(&mut self, registry: &Registry) -> Result<(), RunsError> {
         let store = self.store.open()?;
         let runs: Vec<_> = self.watch.refresh(&store)?.collect();
         series::register_runs(registry, &runs);

@@ -1,8 +1,8 @@
 //! The store's runs as series. All are gauges: deleting a run, or distrusting a worker, lowers them.
 
 use super::watch::WatchedRun;
-use cake_experiment::record::{Counters, Status};
-use cake_worker::metrics::register;
+use cake_store::record::{Counters, Status};
+use cake_telemetry::metrics::register;
 use prometheus::{Gauge, GaugeVec, Registry, opts};
 
 const STATUSES: [Status; 5] = [

@@ -1,9 +1,8 @@
 //! Follows the store from scrape to scrape, reading a run's cells only when they may have changed.
 
-use crate::failure::Result;
-use cake_experiment::record::Status;
-use cake_experiment::store::{RunGauges, Store};
-use cake_worker::metrics::StrategyLabels;
+use cake_store::record::Status;
+use cake_store::{RunGauges, Store, StoreError};
+use cake_telemetry::metrics::StrategyLabels;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
@@ -20,7 +19,7 @@ pub struct WatchedRun {
     pub idle_since: Instant,
 }
 
-/// As Prometheus will hold them: in floating point, which no sum overflows.
+/// A run's counts of games. They are floating point, as in Prometheus, so that no sum overflows.
 #[derive(Default)]
 pub struct Games {
     pub planned: f64,
@@ -30,7 +29,7 @@ pub struct Games {
 }
 
 impl Watch {
-    pub fn refresh(&mut self, store: &Store) -> Result<impl Iterator<Item = &WatchedRun>> {
+    pub fn refresh(&mut self, store: &Store) -> Result<impl Iterator<Item = &WatchedRun>, StoreError> {
         let rows = store.run_gauges()?;
         let mut earlier = std::mem::take(&mut self.runs);
         for row in rows {
@@ -55,7 +54,7 @@ impl Watch {
         Ok(self.runs.values())
     }
 
-    fn count(&mut self, store: &Store, row: &RunGauges) -> Result<Games> {
+    fn count(&mut self, store: &Store, row: &RunGauges) -> Result<Games, StoreError> {
         let mut games = Games::default();
         store.cell_gauges(&row.key, |cell| {
             games.planned += cell.planned as f64;

@@ -3,9 +3,9 @@
 use crate::args::cakes::LAYOUT_HELP;
 use crate::args::grid::GridArgs;
 use crate::failure::Result;
-use cake_experiment::check::Trials;
-use cake_experiment::input::count;
-use cake_experiment::players::PlayerResolver;
+use cake_plan::check::Trials;
+use cake_plan::input::count;
+use cake_experiment::runs::Order;
 use std::path::PathBuf;
 
 const MOST_CAKES: u64 = 10_000;
@@ -19,7 +19,7 @@ pub struct Args {
     /// Sizes of cake, as for `submit`
     #[arg(long, value_name = "N,M", allow_negative_numbers = true)]
     slices: Vec<String>,
-    /// Their values, likewise
+    /// Their values, as for `submit`
     #[arg(long, value_name = "DIST")]
     values: Vec<String>,
     /// ring, row, or ring,row
@@ -39,18 +39,30 @@ pub struct Args {
 }
 
 impl Args {
-    /// `None` if no flag is given.
+    /// Returns `None` if no flag is given.
     pub fn trials(self) -> Result<Option<Trials>> {
         if self == Args::default() {
             return Ok(None);
         }
-        let mut grid = GridArgs::default();
-        (grid.grid, grid.seed, grid.cakes, grid.layout) =
-            (self.grid, self.seed, self.cakes, self.layout);
-        (grid.slices, grid.values, grid.shape) = (self.slices, self.values, self.shape);
-        // In place of the grid's own players, which need not be here.
-        grid.strategies = vec!["random".to_owned()];
-        let plan = grid.resolve(None, &mut PlayerResolver::default())?;
+        let flags = GridArgs {
+            seed: self.seed,
+            cakes: self.cakes,
+            layout: self.layout,
+            slices: self.slices,
+            values: self.values,
+            shape: self.shape,
+            // This takes the place of the grid's own players, which need not be on this machine.
+            strategies: vec!["random".to_owned()],
+            ..GridArgs::default()
+        };
+        let order = Order {
+            request: flags.request()?,
+            grid: self.grid,
+            // An empty path keeps the bots of CAKE_BOTS out of this grid.
+            bots: Some(PathBuf::new()),
+            ..Order::default()
+        };
+        let (plan, _) = order.resolve(None)?;
         Ok(Some(Trials::of_plan(&plan, self.games)))
     }
 }

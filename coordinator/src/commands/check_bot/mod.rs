@@ -4,13 +4,13 @@ mod cakes;
 mod text;
 
 use crate::args::bots::BotArgs;
-use crate::args::output::format_among;
+use crate::args::output::{TABLE_OR_JSON, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_experiment::check::{self, Trials, Verdict};
-use cake_experiment::players::ALL_BOTS;
-use cake_experiment::report::escape::{json_line, printable};
-use cake_experiment::report::{Format, SCHEMA};
+use cake_plan::check::{self, Trials, Verdict};
+use cake_plan::players::ALL_BOTS;
+use cake_plan::text::{json_line, printable};
+use cake_report::{Format, SCHEMA};
 use serde::Serialize;
 use serde_json::json;
 
@@ -26,7 +26,7 @@ pub struct Args {
     /// Each a file, folder or zip, a bot of --bots, or @bots for all of those [default: @bots]
     #[arg(value_name = "BOT")]
     names: Vec<String>,
-    #[arg(long, default_value = "table", value_parser = format_among(&[Format::Table, Format::Json]))]
+    #[arg(long, default_value = "table", value_parser = format_among(TABLE_OR_JSON))]
     format: Format,
     #[command(flatten)]
     bots: BotArgs,
@@ -45,19 +45,14 @@ pub fn run(args: Args) -> Result<()> {
     let mut resolver = args.bots.resolver()?;
     let mut names = args.names;
     if names.is_empty() {
-        if args
-            .bots
-            .bots
-            .as_ref()
-            .is_none_or(|path| path.as_os_str().is_empty())
-        {
+        if args.bots.path().is_none()        {
             return Err(Failure::bad_input(
                 "name a bot, as in `coordinator check-bot mine.py`, or give --bots",
             ));
         }
         names.push(ALL_BOTS.to_owned());
     }
-    // Not by the number of bots, so that a script gets one form whatever a folder holds.
+    // The names decide the form of the result, so that a script gets one form whatever a folder holds.
     let is_one = matches!(&names[..], [name] if name.trim() != ALL_BOTS);
     let (trials, cakes) = match args.cakes.trials()? {
         Some(trials) => (trials, "the grid's cakes"),
@@ -69,35 +64,36 @@ pub fn run(args: Args) -> Result<()> {
     let verdicts = check::examine(&bots, &resolver.registry(), &trials, threads, |verdict| {
         done += 1;
         if !is_one {
-            let (name, result) = (printable(&verdict.bot), text::result(verdict));
+            let name = printable(&verdict.bot);
+            let result = text::result(verdict);
             tracing::info!("checked {done} of {}: {name}, {result}", bots.len());
         }
     });
-    let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
-    let (output, failure) = match (&verdicts[..], args.format) {
-        ([verdict], format) if is_one => (
-            match format {
-                Format::Json => json_line(&Document {
-                    schema: SCHEMA,
-                    verdict,
-                }),
-                _ => text::of_one(verdict, cakes),
-            },
-            format!("bot `{}` did not pass", verdict.bot),
-        ),
-        (all, format) => (
-            match format {
-                Format::Json => {
-                    json_line(&json!({"schema": SCHEMA, "ok": failed == 0, "bots": all}))
-                }
-                _ => text::of_several(all),
-            },
-            format!("{failed} of {} bots did not pass", all.len()),
-        ),
-    };
-    Destination::stdout().write(&output)?;
+    match &verdicts[..] {
+        [verdict] if is_one => print_one(verdict, cakes, args.format),
+        all => print_several(all, args.format),
+    }
+}
+
+fn print_one(verdict: &Verdict, cakes: &str, format: Format) -> Result<()> {
+    Destination::Stdout.write(&match format {
+        Format::Json => json_line(&Document { schema: SCHEMA, verdict }),
+        _ => text::of_one(verdict, cakes),
+    })?;
+    match verdict.ok {
+        true => Ok(()),
+        false => Err(Failure::failed(format!("bot `{}` did not pass", verdict.bot))),
+    }
+}
+
+fn print_several(all: &[Verdict], format: Format) -> Result<()> {
+    let failed = all.iter().filter(|verdict| !verdict.ok).count();
+    Destination::Stdout.write(&match format {
+        Format::Json => json_line(&json!({"schema": SCHEMA, "ok": failed == 0, "bots": all})),
+        _ => text::of_several(all),
+    })?;
     match failed {
         0 => Ok(()),
-        _ => Err(Failure::failed(failure)),
+        _ => Err(Failure::failed(format!("{failed} of {} bots did not pass", all.len()))),
     }
 }

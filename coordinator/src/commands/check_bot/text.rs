@@ -1,9 +1,8 @@
 //! Verdicts on bots, for a terminal.
 
-use cake_experiment::check::{Problem, Verdict};
-use cake_experiment::report::escape::printable;
-use cake_experiment::report::table::Table;
-use cake_experiment::report::units::counted;
+use cake_plan::check::{Problem, Verdict};
+use cake_plan::text::{counted, printable};
+use cake_report::document::Table;
 use std::fmt::Write;
 
 pub fn of_one(verdict: &Verdict, cakes: &str) -> String {
@@ -18,7 +17,7 @@ pub fn of_one(verdict: &Verdict, cakes: &str) -> String {
     }
 }
 
-/// What is wrong with each, and then one table of all.
+/// Says what is wrong with each bot, and then shows all of them in one table.
 pub fn of_several(all: &[Verdict]) -> String {
     let has_names = (all.iter()).any(|one| {
         one.display_name
@@ -29,7 +28,8 @@ pub fn of_several(all: &[Verdict]) -> String {
     if has_names {
         table = table.text("name");
     }
-    let (mut table, mut text) = (table.numbers(["games"]).text("result"), String::new());
+    let mut table = table.numbers(["games"]).text("result");
+    let mut text = String::new();
     for verdict in all {
         let name = has_names.then(|| verdict.display_name.clone().unwrap_or_default());
         let rest = [verdict.games.to_string(), result(verdict)];
@@ -42,7 +42,7 @@ pub fn of_several(all: &[Verdict]) -> String {
     text + &table.render()
 }
 
-/// In a few words.
+/// Gives the verdict in a few words.
 pub fn result(verdict: &Verdict) -> String {
     let reasons = |problems: &[Problem]| {
         let reasons: Vec<&str> = problems.iter().map(|problem| problem.reason).collect();

@@ -2,15 +2,17 @@
 
 mod mark;
 mod output_folder;
-pub mod secret;
+mod secret;
 mod summary;
+#[cfg(feature = "service")]
+mod upload;
 
-use super::Context;
-use crate::args::output::format_among;
+use crate::args::output::{TABLE_OR_JSON, format_among};
+use crate::context::Context;
 use crate::failure::{Failure, Result};
-use cake_experiment::league::{Rules, RulesError};
-use cake_experiment::report::Format;
-use std::path::{Path, PathBuf};
+use cake_league::FileError;
+use cake_report::Format;
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -27,26 +29,25 @@ pub enum Command {
   CAKE_TOKEN=cake_… coordinator --server https://cake.example.org league upload mine.py")]
 pub struct UploadArgs {
     /// A source file, a folder, a zip or a WebAssembly module
-    pub bot: PathBuf,
+    bot: PathBuf,
     /// How to print the verdict
-    #[arg(long, default_value = "table", value_parser = format_among(&[Format::Table, Format::Json]))]
-    pub format: Format,
+    #[arg(long, default_value = "table", value_parser = format_among(TABLE_OR_JSON))]
+    format: Format,
 }
 
 pub fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Mark(args) => mark::run(*args, context),
         Command::Secret(args) => secret::run(args),
-        Command::Upload(_) => Err(Failure::bad_input(
-            "name the league's service with --server URL or CAKE_SERVER",
-        )),
+        #[cfg(feature = "service")]
+        Command::Upload(args) => upload::run(&args.bot, args.format, context),
+        #[cfg(not(feature = "service"))]
+        Command::Upload(_) => Err(crate::features::NotBuilt::service("`league upload`").into()),
     }
 }
 
-pub fn read_rules(path: &Path) -> Result<Rules> {
-    let file = std::fs::File::open(path).map_err(|error| RulesError::Unreadable(error.into()));
-    file.and_then(Rules::read).map_err(|error| {
-        let joint = if error.line().is_some() { "," } else { ":" };
-        Failure::bad_input(format!("{}{joint} {error}", path.display()))
-    })
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Failure::bad_input(error)
+    }
 }

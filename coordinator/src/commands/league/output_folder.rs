@@ -1,9 +1,8 @@
 //! The folder that a marking writes, and the secret that is kept beside it.
 
-use super::secret;
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_experiment::league::{GENERATOR, Secret};
+use cake_league::{GENERATOR, Secret};
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -14,12 +13,12 @@ pub const FEEDBACK: &str = "feedback";
 const SECRET_HASH: &str = "secret-hash.txt";
 
 pub struct OutputFolder {
-    /// As typed.
+    /// The path as the user typed it.
     pub path: PathBuf,
     resolved: PathBuf,
 }
 
-/// Absolute, and without links as far as it exists.
+/// Makes a path absolute, and follows its links as far as it exists.
 fn resolved(path: &Path) -> PathBuf {
     let mut place = PathBuf::new();
     for part in std::path::absolute(path)
@@ -37,7 +36,7 @@ fn resolved(path: &Path) -> PathBuf {
 }
 
 impl OutputFolder {
-    /// Writes nothing.
+    /// Checks where the folder is, and writes nothing.
     pub fn new(path: &Path, hand_ins: &Path) -> Result<Self> {
         let folder = OutputFolder {
             path: path.to_owned(),
@@ -60,7 +59,7 @@ impl OutputFolder {
         resolved(file).starts_with(&self.resolved)
     }
 
-    /// For what is not handed out, such as `results.secret` beside `results/`.
+    /// Names a file that is not handed out, such as `results.secret` beside `results/`.
     pub fn beside(&self, ending: &str) -> PathBuf {
         let mut name = match self.path.file_name() {
             Some(name) => self.path.with_file_name(name).into_os_string(),
@@ -83,7 +82,8 @@ impl OutputFolder {
 
     /// The secret in `file`. A new one is made only at the usual place, and for a new marking.
     pub fn secret(&self, file: &Path, is_named: bool) -> Result<Secret> {
-        let (shown, folder) = (file.display(), self.path.display());
+        let shown = file.display();
+        let folder = self.path.display();
         if self.holds(file) {
             return Err(Failure::bad_input(format!(
                 "the secret {shown} is within {folder}, whose files are handed out; keep it elsewhere"
@@ -97,8 +97,11 @@ impl OutputFolder {
             )));
         }
         let secret = match is_named {
-            true => secret::load(file)?,
-            false => self.prepare().and_then(|()| secret::load_or_create(file))?,
+            true => Secret::load(file)?,
+            false => {
+ self.prepare()?;
+ Secret::load_or_create(file)?
+}
         };
         if earlier.is_some_and(|hash| hash.trim() != secret.hash()) {
             tracing::warn!("{folder} was marked under another secret, so the marks may change");
@@ -115,7 +118,7 @@ impl OutputFolder {
         self.write(SECRET_HASH, &(secret.hash() + "\n"))
     }
 
-    /// Each is an entry's id and its page. Our pages of entries that have gone are removed.
+    /// Each item is an entry's id and its page. Our pages of entries that have gone are removed.
     pub fn write_feedback<'a>(&self, pages: impl Iterator<Item = (&'a str, String)>) -> Result<()> {
         let mut written = HashSet::new();
         for (entry, page) in pages {

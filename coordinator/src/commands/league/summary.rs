@@ -1,11 +1,10 @@
 //! What `league mark` prints when it is done.
 
 use super::output_folder::{FEEDBACK, MARKS, STANDINGS};
-use cake_experiment::league::{League, MarkedEntry, Status, resemblances};
-use cake_experiment::report::escape::{json_line, printable};
-use cake_experiment::report::table::Table;
-use cake_experiment::report::units::{listed, number, or_none, percent};
-use cake_experiment::report::{Format, SCHEMA};
+use cake_league::{League, MarkedEntry, Status, resemblances};
+use cake_plan::text::{json_line, listed, number, or_none, percent, printable};
+use cake_report::document::Table;
+use cake_report::{Format, SCHEMA};
 use serde::Serialize;
 use std::path::Path;
 
@@ -108,7 +107,8 @@ impl<'a> Summary<'a> {
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         for row in &self.entries {
-            let (entry, cause) = (row.entry, row.cause.and_then(|cause| cause.lines().next()));
+            let entry = row.entry;
+            let cause = row.cause.and_then(|cause| cause.lines().next());
             match (row.status, cause) {
                 (Status::Ok, None) => {}
                 (Status::Ok, Some(cause)) => notes.push(format!("{entry} forfeited: {cause}")),

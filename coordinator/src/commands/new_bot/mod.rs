@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_experiment::report::escape::{printable, shell_word};
+use cake_plan::text::{printable, shell_word};
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ enum Language {
 }
 
 impl Language {
-    /// Its default file name, and its text.
+    /// Returns the starter's default file name, and its text.
     fn starter(self) -> (&'static str, &'static str) {
         match self {
             Self::Python => ("mine.py", include_str!("starters/mine.py")),
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> Result<()> {
     let is_own_folder = is_folder && path.file_name().is_some() && !path.exists();
     write_new(&file, text)?;
     let bot = argument(if is_own_folder { &path } else { &file });
-    Destination::stdout().write(&format!(
+    Destination::Stdout.write(&format!(
         "Wrote {}, which plays as `greedy` does. Improve its `choose`, and try it:\n  \
          coordinator check-bot {bot}\n  \
          coordinator duel {bot} greedy\n  \
@@ -103,7 +103,7 @@ fn write_new(file: &Path, text: &str) -> Result<()> {
     }
 }
 
-/// So that it is taken neither for a flag nor for a built-in strategy.
+/// Spells a path so that it is taken neither for a flag nor for a built-in strategy.
 fn argument(path: &Path) -> String {
     let text = path.to_string_lossy();
     let is_ambiguous = text.starts_with(['-', '@']) || !text.contains(['.', '/']);

@@ -1,14 +1,16 @@
 //! What is left of the cake, for a person who is to move.
 
-use cake_experiment::report::table::WIDTH;
+use cake_report::document::WIDTH;
 use cake_game::Position;
 
 const SHOWN_AT_EACH_END: usize = 100;
 
 /// The slices' numbers over their values, from the left end to the right. Legal slices are in brackets.
 pub fn draw(position: &Position, totals: [i64; 2]) -> String {
-    let (cake, remaining, seat) = (position.cake(), position.remaining(), position.turn());
-    let (yours, theirs) = (totals[seat.index()], totals[seat.other().index()]);
+    let cake = position.cake();
+    let remaining = position.remaining();
+    let yours = totals[position.turn().index()];
+    let theirs = totals[position.turn().other().index()];
     let column = |offset: usize| {
         let slice = (position.left() + offset) % cake.len();
         let [open, close] = if position.is_legal(slice) {

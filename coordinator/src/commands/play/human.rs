@@ -3,7 +3,7 @@
 use super::board;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
-use cake_experiment::report::transcripts::{seat_name, side_of};
+use cake_report::transcripts::{seat_name, side_of};
 use cake_game::wording::quoted;
 use cake_game::{Position, best_move};
 use std::io::{self, BufRead, Read, Write};
@@ -91,7 +91,8 @@ fn prompt(position: &Position) -> String {
         format!("Any slice from 0 to {}", position.remaining() - 1)
     } else {
         let option = |slice: usize| {
-            let (side, value) = (side_of(position, slice), position.cake()[slice]);
+            let side = side_of(position, slice);
+            let value = position.cake()[slice];
             format!("{slice} ({side}, worth {value})")
         };
         let options: Vec<String> = position.legal().map(option).collect();

@@ -8,10 +8,9 @@ use crate::args::cakes::CakeArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
-use cake_experiment::games::{Forfeit, PlayedGame};
-use cake_experiment::grid::check_size;
-use cake_experiment::input::count;
-use cake_experiment::plan::CakeList;
+use cake_report::games::{Forfeit, PlayedGame};
+use cake_plan::grid::check_size;
+use cake_plan::input::{CakeList, count};
 use cake_game::limits::MAX_SLICES;
 use cake_game::{CakeKind, Game, Referee, Seat, Shape, Values};
 use cake_runner::bots::{Contestant, Fault};
@@ -32,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "A")]
     first: Option<String>,
 
-    /// Who moves second, likewise
+    /// Who moves second: a strategy, a bot, or `human`
     #[arg(long, value_name = "B")]
     second: Option<String>,
 
@@ -86,14 +85,15 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (shape, destination) = (args.cakes.shape()?, args.output.destination()?);
+    let shape = args.cakes.shape()?;
+    let (destination, format) = args.output.checked()?;
     let mut resolver = args.bots.resolver()?;
     let players = match args.names()? {
         names if names.into_iter().any(is_human) => {
             let mut find = |name| (!is_human(name)).then(|| resolver.player(name)).transpose();
             [find(names[0])?, find(names[1])?]
         }
-        // Together, so that two files of one name get ids that tell them apart.
+        // They are found together, so that two files of one name get ids that tell them apart.
         names => resolver.one_each(names)?.map(Some),
     };
     let has_human = players.contains(&None);
@@ -111,8 +111,8 @@ pub fn run(args: Args) -> Result<()> {
             *contestant = Some(resolver.contestant(player, args.seed)?);
         }
     }
-    let names =
-        (players.each_ref()).map(|player| player.as_ref().map_or(HUMAN, |player| player.name()));
+    let names = players.map(|player| player.map_or(HUMAN.to_owned(), |player| player.to_string()));
+    let names = names.each_ref().map(String::as_str);
     let mut seats = Seats { contestants, names };
     if has_human {
         let seed = values.map(|_| format!("This is the cake of --seed {}. ", args.seed));
@@ -140,7 +140,7 @@ pub fn run(args: Args) -> Result<()> {
                 forfeit,
                 known_regret: None,
             };
-            let shown = played.show(args.output.format(), index == 0, out);
+            let shown = played.show(format, index == 0, out);
             // A person wants to see each result before the next game.
             shown
                 .and_then(|()| if has_human { out.flush() } else { Ok(()) })
@@ -177,14 +177,19 @@ impl Seats<'_> {
     /// memory and its random numbers are then as if the moves taken back had never been made.
     fn play(&mut self, cake: &[i64], shape: Shape, index: u64) -> Result<(Game, Option<Forfeit>)> {
         let is_human = self.contestants.each_ref().map(Option::is_none);
-        let (mut referee, mut kept) = (self.begin(cake, shape, index), Vec::new());
+        let mut referee = self.begin(cake, shape, index);
+        // These are the moves from before an undo, which are made again.
+        let mut kept = Vec::new();
         while !referee.is_over() {
             let position = referee.position();
-            let (seat, moves) = (position.turn(), position.moves());
-            let (name, repeated) = (self.names[seat.index()], kept.get(moves.len()).copied());
+            let seat = position.turn();
+            let moves = position.moves();
+            let name = self.names[seat.index()];
+            let repeated = kept.get(moves.len()).copied();
             let chosen = self.contestants[seat.index()].as_mut().map(|player| {
-                let (chosen, debug_text) = (player.choose(&position), player.take_debug_text());
-                // A forfeit comes with its own.
+                let chosen = player.choose(&position);
+                let debug_text = player.take_debug_text();
+                // A forfeit comes with its own debug text.
                 if chosen.is_ok() && repeated.is_none() {
                     show_debug_text(name, moves.len(), &debug_text);
                 }
@@ -213,9 +218,9 @@ impl Seats<'_> {
                     slice
                 }
                 (Some(Err(Fault::Forfeit(forfeit))), _) => {
-                    let (detail, reason) = (forfeit.detail, forfeit.reason);
+                    let reason = forfeit.reason;
                     show_debug_text(name, moves.len(), &forfeit.stderr_tail);
-                    remark(format!("game {index}: bot `{name}` {detail}"));
+                    remark(format!("game {index}: bot `{name}` {}", forfeit.detail));
                     return Ok((referee.into_game(), Some(Forfeit { seat, reason })));
                 }
                 (Some(Err(Fault::Error(error))), _) => return Err(Failure::failed(error)),

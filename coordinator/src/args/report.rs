@@ -1,0 +1,63 @@
+//! The flags that say where a run's report goes, and the writing of it.
+
+use super::output::{ALL_FORMATS, format_among};
+use crate::failure::{Failure, Result};
+use crate::output::Destination;
+use cake_experiment::files::{choose_format, found_cakes, is_same_path, refuse_the_store};
+use cake_experiment::runs::{Runs, StoreChoice};
+use cake_report::Format;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct ReportArgs {
+    /// The form of the report [default: by the ending of --output, else table]
+    #[arg(long, value_parser = format_among(ALL_FORMATS))]
+    format: Option<Format>,
+    /// Write the report to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub struct ReportOutput {
+    pub format: Format,
+    pub destination: Destination,
+    /// Where the cakes that `worst` found go, if the user wants them.
+    cakes: Option<(Destination, Format)>,
+}
+
+impl ReportArgs {
+    /// Checks that the report, and the file of `--save-cakes`, can be written.
+    pub fn checked(&self, save_cakes: Option<&Path>, store: &StoreChoice) -> Result<ReportOutput> {
+        let output = self.output.as_deref();
+        for path in output.into_iter().chain(save_cakes) {
+            refuse_the_store(path, store)?;
+        }
+        if let (Some(report), Some(cakes)) = (output, save_cakes)
+            && is_same_path(report, cakes)
+        {
+            return Err(Failure::at_flag("save-cakes", "--output names that file too"));
+        }
+        let cakes = match save_cakes {
+            Some(_) => Some((
+                Destination::checked(save_cakes)?,
+                choose_format(None, save_cakes, &[Format::Csv, Format::Json]),
+            )),
+            None => None,
+        };
+        Ok(ReportOutput {
+            cakes,
+            destination: Destination::checked(output)?,
+            format: choose_format(self.format, output, ALL_FORMATS),
+        })
+    }
+}
+
+impl ReportOutput {
+    pub fn write(&self, runs: &dyn Runs, run: &str) -> Result<()> {
+        if let Some((file, format)) = &self.cakes {
+            file.write(&found_cakes(&runs.report(run, Format::Json)?, *format)?)?;
+        }
+        self.destination.write(&runs.report(run, self.format)?)
+    }
+}

@@ -1,0 +1,79 @@
+//! `serve --listen`: starts the service, prints its links, and stops it at a signal.
+
+use super::Args;
+use crate::executor;
+use crate::failure::{Failure, Result};
+use crate::output::{Destination, remark};
+use crate::signals::Signals;
+use cake_experiment::runs::StoreChoice;
+use cake_game::Engine;
+use cake_league::live::OpenError;
+use cake_plan::text::counted;
+use cake_service::{Config, LinksError, MemberLimits, StartError};
+use std::time::Duration;
+
+pub fn run(listen: &str, args: &Args, store: &StoreChoice) -> Result<()> {
+    let place = args.place.place().check(Engine::Auto)?;
+    let signals = Signals::listen()?;
+    let opened = cake_service::open(config(listen, args, store)?, signals.hold())?;
+    if let Some(links) = opened.new_links() {
+        remark(format!(
+            "{} has {}. Send each to its owner alone.",
+            links.path.display(),
+            counted(links.count as u64, "new link")
+        ));
+    }
+    let metrics = opened.metrics();
+    let metrics_addr = args.place.metrics_addr.as_deref();
+    let executor = executor::start(place, metrics_addr, store, move |executor| {
+        metrics.gather(executor)
+    })?;
+    let running = opened.start(executor)?;
+    remark(format!("This link logs you in as {}, once:", running.operator()));
+    // A service is of use even if nobody reads its output.
+    let _ = Destination::Stdout.write(&format!("{}\n", running.login_link()));
+
+    let stopping = running.serve();
+    // A second signal ends the process at once.
+    signals.release();
+    stopping.finish().map_err(Failure::failed)
+}
+
+fn config(listen: &str, args: &Args, store: &StoreChoice) -> Result<Config> {
+    let limits = &args.limits;
+    Ok(Config {
+        listen: listen.to_owned(),
+        url: args.url.clone().filter(|url| !url.is_empty()),
+        store_path: store.path()?,
+        store_options: store.options()?,
+        operator_token: std::env::var("CAKE_TOKEN").ok(),
+        bots: args.bots.clone().filter(|path| path != ""),
+        league: args.league.clone(),
+        drain_time: Duration::from_secs(args.drain_seconds.into()),
+        limits: MemberLimits {
+            max_runs: limits.max_runs,
+            max_requests: limits.max_requests,
+            max_cpu_hours: limits.max_cpu_hours,
+            max_game_seconds: limits.max_game_seconds,
+            max_memory_mib: limits.max_memory_mib,
+        },
+    })
+}
+
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Self {
+        match error {
+            StartError::Url(_) => Failure::at_flag("url", error),
+            StartError::Bots(error) => error.into(),
+            StartError::Store(error) | StartError::Links(LinksError::Store(error)) => error.into(),
+            StartError::Listen { .. } => Failure::bad_input(error)
+                .followed_by("; --listen takes a free address such as 127.0.0.1:8080"),
+            StartError::StoreInUse(_) => Failure::unavailable(error).followed_by("; --db names another"),
+            StartError::League(OpenError::NoSandbox(_)) => Failure::unavailable(error),
+            StartError::League(OpenError::League(_)) => Failure::failed(error),
+            StartError::League(OpenError::File(_) | OpenError::SecretGone { .. })
+            | StartError::Links(LinksError::Write { .. })
+            | StartError::Threads(_) => Failure::bad_input(error),
+        }
+    }
+}
