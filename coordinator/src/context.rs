@@ -40,9 +40,10 @@ impl Context {
         let Some(url) = &self.server else {
             let store = self.store.clone();
             let metrics_addr = place.metrics_addr.clone();
-            let runs = LocalRuns::new(store.clone(), place.place()).starting_executor_with(
-                move |place| executor::start(place, metrics_addr.as_deref(), &store, |_| Vec::new()),
-            );
+            let runs =
+                LocalRuns::new(store.clone(), place.place()).starting_executor_with(move |place| {
+                    executor::start(place, metrics_addr.as_deref(), &store, |_| Vec::new())
+                });
             return Ok(Box::new(runs));
         };
         let service = self.runs_of_service(url)?;

@@ -30,7 +30,11 @@ pub fn start(
     };
     let more_series = {
         let watched = watched.clone();
-        move || watched.get().map_or_else(Vec::new, |executor| more_series(&executor))
+        move || {
+            watched
+                .get()
+                .map_or_else(Vec::new, |executor| more_series(&executor))
+        }
     };
     metrics::start(addr, store, thread_metrics.clone(), outage, more_series)?;
     let executor = Arc::new(match thread_metrics {

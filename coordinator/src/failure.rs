@@ -111,4 +111,10 @@ macro_rules! from_library_errors {
     )*};
 }
 
-from_library_errors!(GridError, PlayerError, ReplayError, StoreError, cake_scheduler::Error);
+from_library_errors!(
+    GridError,
+    PlayerError,
+    ReplayError,
+    StoreError,
+    cake_scheduler::Error
+);

@@ -63,7 +63,8 @@ impl Drop for Signals {
 
 /// Does some work, and then sleeps until Ctrl-C or SIGTERM, which is no failure here.
 pub fn wait_after(work: impl FnOnce() -> Result<()>) -> Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]).map_err(cannot_listen)?;
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM]).map_err(cannot_listen)?;
     work()?;
     signals.forever().next();
     Ok(())

@@ -42,20 +42,32 @@ fn whatever_needs_the_service_says_how_to_get_it() {
     ] {
         assert_refused(words, &[], "service");
     }
-    assert_refused("status last", &[("CAKE_SERVER", "http://127.0.0.1:1")], "service");
+    assert_refused(
+        "status last",
+        &[("CAKE_SERVER", "http://127.0.0.1:1")],
+        "service",
+    );
 }
 
 #[test]
 fn a_broker_says_how_to_get_the_cluster() {
     assert_refused("submit --broker amqp://127.0.0.1:1", &[], "cluster");
-    assert_refused("duel dp greedy", &[("CAKE_BROKER", "amqp://127.0.0.1:1")], "cluster");
+    assert_refused(
+        "duel dp greedy",
+        &[("CAKE_BROKER", "amqp://127.0.0.1:1")],
+        "cluster",
+    );
 }
 
 #[test]
 fn threads_play_the_papers_grid_even_where_a_broker_is_set() {
     let folder = tempfile::tempdir().unwrap();
     let words = "submit --grid paper --threads 2 --format json";
-    let output = coordinator(folder.path(), words, &[("CAKE_BROKER", "amqp://127.0.0.1:1")]);
+    let output = coordinator(
+        folder.path(),
+        words,
+        &[("CAKE_BROKER", "amqp://127.0.0.1:1")],
+    );
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["digest"], "e6471a5b34a42fcf");
 }

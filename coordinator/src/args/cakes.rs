@@ -48,9 +48,9 @@ impl CakeArgs {
 
 fn in_cake_flag(error: InputError) -> Failure {
     match error {
-        InputError::Invalid { column, message, .. } => {
-            Failure::bad_input(format!("--cake, column {column}: {message}"))
-        }
+        InputError::Invalid {
+            column, message, ..
+        } => Failure::bad_input(format!("--cake, column {column}: {message}")),
         error => {
             let origin = "--cake".to_owned();
             RunsError::Cakes { origin, error }.into()

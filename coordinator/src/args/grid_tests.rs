@@ -52,7 +52,10 @@ fn duel(flags: &str, grid: &str, [a, b]: [&str; 2]) -> Result<Plan> {
 fn pairs(plan: &Plan) -> Vec<String> {
     plan.pairs
         .iter()
-        .map(|pair| pair.map(|player| plan.players[player].to_string()).join("/"))
+        .map(|pair| {
+            pair.map(|player| plan.players[player].to_string())
+                .join("/")
+        })
         .collect()
 }
 

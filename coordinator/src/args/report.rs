@@ -36,7 +36,10 @@ impl ReportArgs {
         if let (Some(report), Some(cakes)) = (output, save_cakes)
             && is_same_path(report, cakes)
         {
-            return Err(Failure::at_flag("save-cakes", "--output names that file too"));
+            return Err(Failure::at_flag(
+                "save-cakes",
+                "--output names that file too",
+            ));
         }
         let cakes = match save_cakes {
             Some(_) => Some((

@@ -32,7 +32,15 @@ impl Follower<'_> {
             });
         };
         // A duel has no fixed end, so whoever cancels one still wants to see how it stands.
-        if is_duel && matches!(&error, RunsError::Unfinished { ending: Ending::Cancelled, .. }) {
+        if is_duel
+            && matches!(
+                &error,
+                RunsError::Unfinished {
+                    ending: Ending::Cancelled,
+                    ..
+                }
+            )
+        {
             self.output.write(self.runs, &id)?;
         }
         Err(self.failure(error))
@@ -51,7 +59,9 @@ impl Follower<'_> {
     fn next_commands(&self, error: &RunsError) -> String {
         let command = |words: &str| self.context.command(words);
         match error {
-            RunsError::StoppedBeforeAnswer => format!(", and then this lists it:\n  {}", command("runs")),
+            RunsError::StoppedBeforeAnswer => {
+                format!(", and then this lists it:\n  {}", command("runs"))
+            }
             RunsError::Unfinished { run, ending } => {
                 let resume = command(&format!("resume {run}"));
                 if let Ending::GoesOn { .. } = ending {

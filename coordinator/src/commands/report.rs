@@ -30,7 +30,9 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let runs = context.runs()?;
-    let output = args.report.checked(args.save_cakes.as_deref(), &context.store)?;
+    let output = args
+        .report
+        .checked(args.save_cakes.as_deref(), &context.store)?;
     if let Some(folder) = &args.figures {
         write_figures(folder, &runs.figures(&args.run.name)?)?;
     }

@@ -17,7 +17,17 @@ use std::io::{self, Write};
 /// If a cake has more openings than this, its table shows only the best ones.
 const MOST_OPENINGS: usize = 100;
 const BEST_OPENINGS: usize = 10;
-const CSV_HEADINGS: [&str; 9] = ["game", "name", "shape", "slices", "first_total", "second_total", "margin", "best_opening", "openings"];
+const CSV_HEADINGS: [&str; 9] = [
+    "game",
+    "name",
+    "shape",
+    "slices",
+    "first_total",
+    "second_total",
+    "margin",
+    "best_opening",
+    "openings",
+];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -20,7 +20,12 @@ pub struct StartArgs {
     #[command(flatten, next_help_heading = "What to play")]
     pub grid: GridArgs,
     /// Start from this run's seed, grid, stored cakes and bots; other flags override them
-    #[arg(long, value_name = "RUN", conflicts_with = "grid", help_heading = "What to play")]
+    #[arg(
+        long,
+        value_name = "RUN",
+        conflicts_with = "grid",
+        help_heading = "What to play"
+    )]
     like: Option<String>,
     #[command(flatten, next_help_heading = "Bots")]
     bots: BotArgs,
@@ -44,7 +49,12 @@ pub struct StartArgs {
 
 impl StartArgs {
     /// Plays the run that the command asks for, and reports on it.
-    pub fn start(&self, request: RunRequest, save_cakes: Option<&Path>, context: &Context) -> Result<()> {
+    pub fn start(
+        &self,
+        request: RunRequest,
+        save_cakes: Option<&Path>,
+        context: &Context,
+    ) -> Result<()> {
         if self.detach && !context.has_server() {
             return Err(Failure::at_flag(
                 "detach",
@@ -55,7 +65,9 @@ impl StartArgs {
         let output = self.report.checked(save_cakes, &context.store)?;
         let order = self.order(request);
         if self.dry_run {
-            return output.destination.write(&runs.estimate(&order, output.format)?);
+            return output
+                .destination
+                .write(&runs.estimate(&order, output.format)?);
         }
         let signals = Signals::listen()?;
         let follower = Follower {

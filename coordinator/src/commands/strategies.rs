@@ -68,9 +68,13 @@ pub fn run(args: Args) -> Result<()> {
     let (destination, format) = args.output.checked()?;
     let bots = args.bots.resolver()?.bot_names();
     let built_ins = registry().iter().map(Strategy::built_in);
-    let strategies: Vec<Strategy> = built_ins.chain(bots.iter().map(|name| Strategy::bot(name))).collect();
+    let strategies: Vec<Strategy> = built_ins
+        .chain(bots.iter().map(|name| Strategy::bot(name)))
+        .collect();
     match format {
-        Format::Json => destination.write(&json_line(&json!({"schema": SCHEMA, "strategies": strategies}))),
+        Format::Json => destination.write(&json_line(
+            &json!({"schema": SCHEMA, "strategies": strategies}),
+        )),
         Format::Csv => destination.write(&csv::table(&strategies)),
         _ => destination.write(&format.section(describe(&strategies))),
     }

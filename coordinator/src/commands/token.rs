@@ -46,7 +46,11 @@ pub fn run(command: Command, context: &Context) -> Result<()> {
     let service = context.service()?;
     let text = match command {
         Command::Add(AddArgs { person, admin }) => {
-            let role = if admin { Role::Administrator } else { Role::Member };
+            let role = if admin {
+                Role::Administrator
+            } else {
+                Role::Member
+            };
             let token = match service {
                 Some(service) => service.add_token(&person.name, role)?,
                 None => NewToken::add(&context.store.create()?, &person.name, role)?,

@@ -49,5 +49,6 @@ struct WorstArgs {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let request = args.start.grid.request_for("worst", &args.worst)?;
-    args.start.start(request, args.save_cakes.as_deref(), context)
+    args.start
+        .start(request, args.save_cakes.as_deref(), context)
 }

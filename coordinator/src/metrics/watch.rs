@@ -1,5 +1,6 @@
 //! Follows the store from scrape to scrape, reading a run's cells only when they may have changed.
 
+use cake_proto::LEAGUE_BOT_NAME;
 use cake_store::record::Status;
 use cake_store::{RunGauges, Store, StoreError};
 use cake_telemetry::metrics::StrategyLabels;
@@ -29,7 +30,10 @@ pub struct Games {
 }
 
 impl Watch {
-    pub fn refresh(&mut self, store: &Store) -> Result<impl Iterator<Item = &WatchedRun>, StoreError> {
+    pub fn refresh(
+        &mut self,
+        store: &Store,
+    ) -> Result<impl Iterator<Item = &WatchedRun>, StoreError> {
         let rows = store.run_gauges()?;
         let mut earlier = std::mem::take(&mut self.runs);
         for row in rows {
@@ -59,9 +63,14 @@ impl Watch {
         store.cell_gauges(&row.key, |cell| {
             games.planned += cell.planned as f64;
             games.done += cell.games as f64;
-            let pair = cell
-                .players
-                .map(|(name, is_bot)| self.labels.of_name(name, is_bot).to_owned());
+            let pair = cell.players.map(|(name, is_bot)| {
+                let name = if is_bot && row.is_private {
+                    LEAGUE_BOT_NAME
+                } else {
+                    name
+                };
+                self.labels.of_name(name, is_bot).to_owned()
+            });
             let losses = cell
                 .games
                 .saturating_sub(cell.wins)

@@ -3,9 +3,9 @@
 use crate::args::cakes::LAYOUT_HELP;
 use crate::args::grid::GridArgs;
 use crate::failure::Result;
+use cake_experiment::runs::Order;
 use cake_plan::check::Trials;
 use cake_plan::input::count;
-use cake_experiment::runs::Order;
 use std::path::PathBuf;
 
 const MOST_CAKES: u64 = 10_000;

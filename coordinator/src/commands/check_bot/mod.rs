@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut resolver = args.bots.resolver()?;
     let mut names = args.names;
     if names.is_empty() {
-        if args.bots.path().is_none()        {
+        if args.bots.path().is_none() {
             return Err(Failure::bad_input(
                 "name a bot, as in `coordinator check-bot mine.py`, or give --bots",
             ));
@@ -77,12 +77,18 @@ pub fn run(args: Args) -> Result<()> {
 
 fn print_one(verdict: &Verdict, cakes: &str, format: Format) -> Result<()> {
     Destination::Stdout.write(&match format {
-        Format::Json => json_line(&Document { schema: SCHEMA, verdict }),
+        Format::Json => json_line(&Document {
+            schema: SCHEMA,
+            verdict,
+        }),
         _ => text::of_one(verdict, cakes),
     })?;
     match verdict.ok {
         true => Ok(()),
-        false => Err(Failure::failed(format!("bot `{}` did not pass", verdict.bot))),
+        false => Err(Failure::failed(format!(
+            "bot `{}` did not pass",
+            verdict.bot
+        ))),
     }
 }
 
@@ -94,6 +100,9 @@ fn print_several(all: &[Verdict], format: Format) -> Result<()> {
     })?;
     match failed {
         0 => Ok(()),
-        _ => Err(Failure::failed(format!("{failed} of {} bots did not pass", all.len()))),
+        _ => Err(Failure::failed(format!(
+            "{failed} of {} bots did not pass",
+            all.len()
+        ))),
     }
 }

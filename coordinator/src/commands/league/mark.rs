@@ -52,7 +52,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let folder = OutputFolder::new(&args.output, &args.folder)?;
     let bots = read_class(&args.folder)?;
     let place = args.place.place().check(Engine::Auto)?;
-    let secret_file = args.secret.clone().unwrap_or_else(|| folder.beside("secret"));
+    let secret_file = args
+        .secret
+        .clone()
+        .unwrap_or_else(|| folder.beside("secret"));
     let secret = folder.secret(&secret_file, args.secret.is_some())?;
     folder.prepare()?;
     let alias_secret = Secret::of_aliases(&folder.beside("aliases"))?;

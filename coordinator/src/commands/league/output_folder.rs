@@ -99,9 +99,9 @@ impl OutputFolder {
         let secret = match is_named {
             true => Secret::load(file)?,
             false => {
- self.prepare()?;
- Secret::load_or_create(file)?
-}
+                self.prepare()?;
+                Secret::load_or_create(file)?
+            }
         };
         if earlier.is_some_and(|hash| hash.trim() != secret.hash()) {
             tracing::warn!("{folder} was marked under another secret, so the marks may change");

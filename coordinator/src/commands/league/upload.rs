@@ -19,7 +19,10 @@ pub fn run(bot: &Path, format: Format, context: &Context) -> Result<()> {
     })?;
     match upload.check {
         Check::Passed => Ok(()),
-        _ => Err(Failure::failed(format!("upload {} did not pass its check", upload.number))),
+        _ => Err(Failure::failed(format!(
+            "upload {} did not pass its check",
+            upload.number
+        ))),
     }
 }
 
@@ -33,7 +36,8 @@ fn verdict(entrant: &EntrantView, upload: &UploadView, url: &str) -> String {
         text += "It came after your deadline, and is marked late.\n";
     }
     if let Some(counted) = entrant.counted {
-        text += &format!("Upload {counted} counts. The feedback and the board are at {url}/league\n");
+        text +=
+            &format!("Upload {counted} counts. The feedback and the board are at {url}/league\n");
     }
     text
 }

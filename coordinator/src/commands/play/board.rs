@@ -1,7 +1,7 @@
 //! What is left of the cake, for a person who is to move.
 
-use cake_report::document::WIDTH;
 use cake_game::Position;
+use cake_report::document::WIDTH;
 
 const SHOWN_AT_EACH_END: usize = 100;
 

@@ -3,9 +3,9 @@
 use super::board;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
-use cake_report::transcripts::{seat_name, side_of};
 use cake_game::wording::quoted;
 use cake_game::{Position, best_move};
+use cake_report::transcripts::{seat_name, side_of};
 use std::io::{self, BufRead, Read, Write};
 
 const LONGEST_ANSWER: u64 = 4096;

@@ -8,11 +8,11 @@ use crate::args::cakes::CakeArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
-use cake_report::games::{Forfeit, PlayedGame};
-use cake_plan::grid::check_size;
-use cake_plan::input::{CakeList, count};
 use cake_game::limits::MAX_SLICES;
 use cake_game::{CakeKind, Game, Referee, Seat, Shape, Values};
+use cake_plan::grid::check_size;
+use cake_plan::input::{CakeList, count};
+use cake_report::games::{Forfeit, PlayedGame};
 use cake_runner::bots::{Contestant, Fault};
 use human::Choice;
 

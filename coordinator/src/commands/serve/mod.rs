@@ -86,7 +86,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn serve_only_metrics(place: &PlaceArgs, store: &StoreChoice) -> Result<()> {
     if let Some(flag) = place.place().chosen_by() {
-        return Err(Failure::at_flag(flag, "only a service plays; give --listen ADDR"));
+        return Err(Failure::at_flag(
+            flag,
+            "only a service plays; give --listen ADDR",
+        ));
     }
     let addr = place.metrics_addr.as_deref().unwrap_or_default();
     signals::wait_after(|| {

@@ -29,7 +29,10 @@ pub fn run(listen: &str, args: &Args, store: &StoreChoice) -> Result<()> {
         metrics.gather(executor)
     })?;
     let running = opened.start(executor)?;
-    remark(format!("This link logs you in as {}, once:", running.operator()));
+    remark(format!(
+        "This link logs you in as {}, once:",
+        running.operator()
+    ));
     // A service is of use even if nobody reads its output.
     let _ = Destination::Stdout.write(&format!("{}\n", running.login_link()));
 
@@ -68,7 +71,9 @@ impl From<StartError> for Failure {
             StartError::Store(error) | StartError::Links(LinksError::Store(error)) => error.into(),
             StartError::Listen { .. } => Failure::bad_input(error)
                 .followed_by("; --listen takes a free address such as 127.0.0.1:8080"),
-            StartError::StoreInUse(_) => Failure::unavailable(error).followed_by("; --db names another"),
+            StartError::StoreInUse(_) => {
+                Failure::unavailable(error).followed_by("; --db names another")
+            }
             StartError::League(OpenError::NoSandbox(_)) => Failure::unavailable(error),
             StartError::League(OpenError::League(_)) => Failure::failed(error),
             StartError::League(OpenError::File(_) | OpenError::SecretGone { .. })
