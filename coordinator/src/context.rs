@@ -4,7 +4,7 @@ use crate::args::place::PlaceArgs;
 use crate::executor;
 use crate::failure::Result;
 use cake_experiment::runs::{LocalRuns, Runs, RunsError, StoreChoice};
-use cake_plan::text::shell_word;
+use cake_plan::text::escape::shell_word;
 use std::ffi::OsString;
 
 /// What the flags that all commands take decide.

@@ -2,7 +2,7 @@
 
 use crate::failure::{Exit, Failure, Result};
 use cake_experiment::files::OutputFile;
-use cake_plan::text::printable;
+use cake_plan::text::escape::printable;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
@@ -44,14 +44,11 @@ impl Destination {
     }
 
     pub fn failure(&self, error: io::Error) -> Failure {
-        if error.kind() == ErrorKind::BrokenPipe {
-            return Failure::new(Exit::ClosedPipe, "");
+        match self {
+            Self::File(file) => file.failure(error).into(),
+            Self::Stdout if error.kind() == ErrorKind::BrokenPipe => Failure::new(Exit::ClosedPipe, error),
+            Self::Stdout => Failure::failed(format!("cannot write to stdout: {error}")),
         }
-        let place = match self {
-            Self::Stdout => Path::new("stdout"),
-            Self::File(file) => file.path(),
-        };
-        Failure::failed(format!("cannot write to {}: {error}", place.display()))
     }
 }
 

@@ -5,8 +5,8 @@ use crate::args::run::RunArg;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Destination, remark};
-use cake_plan::text::counted;
-use cake_report::ChartFile;
+use cake_plan::text::units::counted;
+use cake_experiment::runs::Figure;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     output.write(&*runs, &args.run.name)
 }
 
-fn write_figures(folder: &Path, charts: &[ChartFile]) -> Result<()> {
+fn write_figures(folder: &Path, charts: &[Figure]) -> Result<()> {
     let shown = folder.display();
     std::fs::create_dir_all(folder)
         .map_err(|error| Failure::bad_input(format!("cannot make the folder {shown}: {error}")))?;

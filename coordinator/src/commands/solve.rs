@@ -5,7 +5,7 @@ use crate::args::output::OutputArgs;
 use crate::failure::Result;
 use cake_game::{Shape, Solution, solve};
 use cake_plan::input::CakeList;
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use cake_report::csv::{self, Field};
 use cake_report::document::{Section, Table};
 use cake_report::transcripts::cake_line;

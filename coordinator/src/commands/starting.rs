@@ -11,7 +11,7 @@ use crate::output::Destination;
 use crate::signals::Signals;
 use cake_experiment::runs::{Order, ServedRun};
 use cake_plan::request::RunRequest;
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use cake_report::Format;
 use std::path::Path;
 

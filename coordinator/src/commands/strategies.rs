@@ -4,7 +4,7 @@ use crate::args::bots::BotArgs;
 use crate::args::output::OutputArgs;
 use crate::failure::Result;
 use cake_game::{Family, registry};
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use cake_report::document::{Section, Table};
 use cake_report::{Format, SCHEMA, csv};
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! Follows the store from scrape to scrape, reading a run's cells only when they may have changed.
 
-use cake_proto::LEAGUE_BOT_NAME;
+use cake_proto::Player;
 use cake_store::record::Status;
 use cake_store::{RunGauges, Store, StoreError};
 use cake_telemetry::metrics::StrategyLabels;
@@ -65,7 +65,7 @@ impl Watch {
             games.done += cell.games as f64;
             let pair = cell.players.map(|(name, is_bot)| {
                 let name = if is_bot && row.is_private {
-                    LEAGUE_BOT_NAME
+                    Player::LEAGUE_BOT_NAME
                 } else {
                     name
                 };

@@ -9,7 +9,7 @@ use crate::failure::{Failure, Result};
 use crate::output::Destination;
 use cake_plan::check::{self, Trials, Verdict};
 use cake_plan::players::ALL_BOTS;
-use cake_plan::text::{json_line, printable};
+use cake_plan::text::escape::{json_line, printable};
 use cake_report::{Format, SCHEMA};
 use serde::Serialize;
 use serde_json::json;

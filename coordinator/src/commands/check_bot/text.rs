@@ -1,7 +1,8 @@
 //! Verdicts on bots, for a terminal.
 
 use cake_plan::check::{Problem, Verdict};
-use cake_plan::text::{counted, printable};
+use cake_plan::text::escape::printable;
+use cake_plan::text::units::counted;
 use cake_report::document::Table;
 use std::fmt::Write;
 

@@ -15,7 +15,7 @@ use cake_experiment::runs::ProgressMeter;
 use cake_game::Engine;
 use cake_league::{League, LeagueError, MarkedEntry, Rules, Secret};
 use cake_plan::players::{ALL_BOTS, GivenBot, PlayerError, PlayerResolver};
-use cake_plan::text::counted;
+use cake_plan::text::units::counted;
 use cake_report::Format;
 use cake_scheduler::Progress;
 use cake_scheduler::supervisor::Supervisor;

@@ -4,7 +4,7 @@ use crate::args::output::{TABLE_OR_JSON, format_among};
 use crate::failure::Result;
 use crate::output::Destination;
 use cake_league::Secret;
-use cake_plan::text::json_line;
+use cake_plan::text::escape::json_line;
 use cake_report::{Format, SCHEMA};
 use std::path::PathBuf;
 

@@ -2,7 +2,8 @@
 
 use super::output_folder::{FEEDBACK, MARKS, STANDINGS};
 use cake_league::{League, MarkedEntry, Status, resemblances};
-use cake_plan::text::{json_line, listed, number, or_none, percent, printable};
+use cake_plan::text::escape::{json_line, printable};
+use cake_plan::text::units::{listed, number, or_none, percent};
 use cake_report::document::Table;
 use cake_report::{Format, SCHEMA};
 use serde::Serialize;

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
 use cake_league::live::{Check, EntrantView, UploadView};
-use cake_plan::text::{json_line, printable};
+use cake_plan::text::escape::{json_line, printable};
 use cake_report::Format;
 use std::path::Path;
 

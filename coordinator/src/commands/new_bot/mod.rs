@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_plan::text::{printable, shell_word};
+use cake_plan::text::escape::{printable, shell_word};
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};

@@ -8,7 +8,7 @@ use crate::signals::Signals;
 use cake_experiment::runs::StoreChoice;
 use cake_game::Engine;
 use cake_league::live::OpenError;
-use cake_plan::text::counted;
+use cake_plan::text::units::counted;
 use cake_service::{Config, LinksError, MemberLimits, StartError};
 use std::time::Duration;
 
