@@ -83,9 +83,7 @@ impl From<RunsError> for Failure {
                 let missing = NotBuilt::cluster("a broker (--broker or CAKE_BROKER)");
                 return Failure::from(missing).followed_by("\nWith --threads N, it plays here.");
             }
-            RunsError::WriteFile { cause, .. }
-                if cause.kind() == io::ErrorKind::BrokenPipe =>
-            {
+            RunsError::WriteFile { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe => {
                 return Failure::new(Exit::ClosedPipe, error);
             }
             _ => {}

@@ -46,7 +46,9 @@ impl Destination {
     pub fn failure(&self, error: io::Error) -> Failure {
         match self {
             Self::File(file) => file.failure(error).into(),
-            Self::Stdout if error.kind() == ErrorKind::BrokenPipe => Failure::new(Exit::ClosedPipe, error),
+            Self::Stdout if error.kind() == ErrorKind::BrokenPipe => {
+                Failure::new(Exit::ClosedPipe, error)
+            }
             Self::Stdout => Failure::failed(format!("cannot write to stdout: {error}")),
         }
     }

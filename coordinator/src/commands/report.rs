@@ -5,8 +5,8 @@ use crate::args::run::RunArg;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Destination, remark};
-use cake_plan::text::units::counted;
 use cake_experiment::runs::Figure;
+use cake_plan::text::units::counted;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
