@@ -47,8 +47,8 @@ create() {
     printf '%s\n' "listeners.tcp.1 = 127.0.0.1:$amqp" "log.console = true" "log.file = false" \
         "${4:-}" >"$dir/rabbitmq.conf"
     echo "[${5:-}]." >"$dir/enabled_plugins"
-    # A quorum queue publishes its length only once a tick, which is 5 s by default.
-    echo '[{rabbit, [{quorum_tick_interval, 500}]}].' >"$dir/advanced.config"
+    # These two empty files keep the system's own from being read.
+    echo '[].' >"$dir/advanced.config"
     : >"$dir/rabbitmq-env.conf"
     local loopback='-kernel inet_dist_use_interface {127,0,0,1}'
     printf 'export %q\n' \
