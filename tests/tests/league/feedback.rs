@@ -173,8 +173,7 @@ fn pages_and_runs_give_away_no_name_code_seed_or_final_cake() {
         }
     }
     let runs = run(&sandbox, "runs --format json").success();
-    let stored =
-        (runs + &serde_json::to_string(&plans(&sandbox, "league")).unwrap()).to_lowercase();
+    let stored = format!("{runs}{:?}", plans(&sandbox, "league")).to_lowercase();
     for name in ["lovelace", "turing", "hopper", "hopscotch", "class"] {
         assert!(!stored.contains(name), "{name}");
     }

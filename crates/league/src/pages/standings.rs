@@ -43,7 +43,8 @@ impl Standings {
 }
 
 fn bar(score: Score) -> Markup {
-    let (low, width) = (points(score.low), points(score.high - score.low));
+    let low = points(score.low);
+    let width = points(score.high - score.low);
     html! {
         div aria-hidden="true" {
             span style={ "left:" (low) "%;width:" (width) "%" } {}
