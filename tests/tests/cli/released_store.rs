@@ -1,7 +1,16 @@
 //! A store that a release wrote must open, whole, in every later one.
 
+use cake_experiment::players::NamedFunction;
+use cake_experiment::store::Store;
+use cake_experiment::{Executor, Outcome, ResumeOptions, Run, StopToken};
+use cake_runner::bots::function::{Function, Turns};
 use cake_tests::{Sandbox, repo_root};
 use serde_json::Value;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The format that a new store has.
+pub const CURRENT: u32 = 4;
 
 fn released(name: &str) -> Vec<u8> {
     std::fs::read(repo_root().join("tests/tests/cli/released").join(name)).unwrap()
@@ -45,12 +54,12 @@ fn assert_holds(report: &Value, expected: &Value) {
 
 #[test]
 fn every_run_reports_and_exports_what_it_did() {
-    (1..=3).for_each(check_reports);
+    (1..=CURRENT).for_each(check_reports);
 }
 
 #[test]
 fn its_unfinished_run_resumes_and_its_duel_still_stops_where_it_did() {
-    (1..=3).for_each(check_resume);
+    (1..=CURRENT).for_each(check_resume);
 }
 
 #[test]
@@ -93,6 +102,32 @@ fn interrupted_runs_of_every_kind_resume_to_the_digests_of_unbroken_ones() {
         "{}",
         refused.stderr
     );
+}
+
+/// The function that played the class's runs. It takes a row's slices from left to right.
+struct Lowest;
+
+impl Function for Lowest {
+    fn choose(&self, turns: Turns) -> Option<(Vec<i64>, Duration)> {
+        let slices = turns.games.iter().map(|(_, moves)| moves.len() as i64);
+        Some((slices.collect(), Duration::ZERO))
+    }
+}
+
+#[test]
+fn an_upgraded_run_of_a_function_resumes_with_that_function() {
+    let (sandbox, runs) = with_class();
+    let store = Store::open(&sandbox.db()).unwrap();
+    let key = store.find(id_of(&runs, "unfinished function")).unwrap();
+    let options = ResumeOptions {
+        functions: vec![NamedFunction::new("lowest", Arc::new(Lowest))],
+        ..ResumeOptions::default()
+    };
+    let run = Run::resume(&store, &key, options).unwrap();
+    let outcome = run.play(&Executor::threads(1).unwrap(), &StopToken::new(), |_| {});
+    assert_eq!(outcome.unwrap(), Outcome::Complete);
+    let unbroken = sandbox.json(&["report", id_of(&runs, "function")]);
+    assert_eq!(store.status(&key).unwrap().digest, unbroken["digest"]);
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! Upgrading a store of an older format to today's.
 
-use crate::released_store::{expected_runs, id_of, with_class, with_store};
+use crate::released_store::{CURRENT, expected_runs, id_of, with_class, with_store};
 use cake_tests::{PATIENCE, Sandbox, Signal};
 use rusqlite::{Connection, config::DbConfig};
 use std::fs::{self, File};
 
 const SUBMIT: &[&str] = &["submit", "--games", "1", "--cost-games", "0"];
 const UNFINISHED: &str = "qkcvhg35x2";
-const CURRENT: u32 = 4;
 
 fn pragma(sandbox: &Sandbox, name: &str) -> u32 {
     let db = Connection::open(sandbox.db()).unwrap();
@@ -210,9 +209,10 @@ fn check_damaged(sandbox: &Sandbox, runs: &[serde_json::Value], damaged: &str, c
     let upgraded = sandbox.run(SUBMIT);
     assert!(
         upgraded.code == 0
+            && upgraded.stderr.contains(damaged)
             && upgraded
                 .stderr
-                .contains(&format!("run {damaged} is damaged")),
+                .contains(&format!("was not upgraded: {cause}")),
         "{}",
         upgraded.stderr
     );
