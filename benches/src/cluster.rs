@@ -76,7 +76,7 @@ impl Cluster {
             .arg(repo_root().join("benches/celery_baseline.py"))
             .env("BASELINE_BROKER", self.broker.url());
         let rate = Output::of(baseline).success().trim().parse();
-        rate.map_err(|_| "the Celery baseline gave no rate".to_owned())
+        rate.map_err(|_| "the Celery baseline gave no rate".into())
     }
 }
 

@@ -75,7 +75,7 @@ fn marking() -> Result<()> {
     let changed = measure("again, with one entry changed", MARK);
     match [first, again, changed] == [ENTRIES / 4, ENTRIES / 4, ENTRIES / 4 + 1] {
         true => Ok(()),
-        false => Err("full marks did not go to exactly the flawless entries".to_owned()),
+        false => Err("full marks did not go to exactly the flawless entries".into()),
     }
 }
 

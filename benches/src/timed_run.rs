@@ -63,7 +63,7 @@ impl TimedRun {
 }
 
 /// The games a second of two runs, in the round of the median ratio.
-pub fn paired_rates([first, second]: [&[&str]; 2]) -> Result<[f64; 2], String> {
+pub fn paired_rates([first, second]: [&[&str]; 2]) -> Result<[f64; 2]> {
     let rate = |args| TimedRun::of(args).map(|run| run.games_a_second());
     let rounds: Result<Vec<_>> = (0..9).map(|_| Ok([rate(first)?, rate(second)?])).collect();
     Ok(median_round(rounds?))

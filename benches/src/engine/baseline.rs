@@ -18,7 +18,8 @@ fn stdout_of(command: &mut Command) -> Result<String> {
         return Err(format!(
             "{command:?} failed: {}",
             String::from_utf8_lossy(&output.stderr)
-        ));
+        )
+        .into());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -48,6 +49,6 @@ impl Baseline {
             .split(' ')
             .next()
             .and_then(|figure| figure.parse().ok());
-        nanos.ok_or_else(|| format!("the baseline printed {printed:?}"))
+        nanos.ok_or_else(|| format!("the baseline printed {printed:?}").into())
     }
 }
