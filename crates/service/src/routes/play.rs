@@ -97,10 +97,11 @@ fn check_slices(key: &str, slices: usize) -> Result<()> {
 /// A bot's time is limited move by move. A built-in strategy is held to its estimate beforehand.
 fn check_opponent(caller: &Caller, player: &Player, slices: usize) -> Result<()> {
     check_size(player, slices).map_err(ApiError::invalid)?;
-    match player.name.parse::<Spec>() {
-        Ok(strategy) => caller.check_game_time(strategy.estimated_nanos(slices) / 1e9),
-        Err(_) => Ok(()),
+    if player.is_bot() {
+        return Ok(());
     }
+    let strategy: Spec = player.name.parse().map_err(ApiError::invalid)?;
+    caller.check_game_time(strategy.estimated_nanos(slices) / 1e9)
 }
 
 impl PlayRequest {
