@@ -1,16 +1,21 @@
 //! A build without a feature says how to get it. Run this with `--no-default-features`.
 #![cfg(not(any(feature = "cluster", feature = "service")))]
 
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Command, Output};
 
+/// `ADDRESS` stands for a port that this test holds.
 fn coordinator(folder: &Path, words: &str, variables: &[(&str, &str)]) -> Output {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let filled = |text: &str| text.replace("ADDRESS", &address);
     Command::new(env!("CARGO_BIN_EXE_coordinator"))
-        .args(words.split(' '))
+        .args(words.split(' ').map(filled))
         .current_dir(folder)
         .env_clear()
         .env("CAKE_DB", "runs.db")
-        .envs(variables.iter().copied())
+        .envs(variables.iter().map(|(name, value)| (name, filled(value))))
         .output()
         .unwrap()
 }
@@ -34,8 +39,8 @@ fn assert_refused(words: &str, variables: &[(&str, &str)], feature: &str) {
 #[test]
 fn whatever_needs_the_service_says_how_to_get_it() {
     for words in [
-        "submit --server http://127.0.0.1:1",
-        "runs --server http://127.0.0.1:1",
+        "submit --server http://ADDRESS",
+        "runs --server http://ADDRESS",
         "serve --listen 127.0.0.1:0",
         "token add ada",
         "league upload mine.py",
@@ -44,17 +49,17 @@ fn whatever_needs_the_service_says_how_to_get_it() {
     }
     assert_refused(
         "status last",
-        &[("CAKE_SERVER", "http://127.0.0.1:1")],
+        &[("CAKE_SERVER", "http://ADDRESS")],
         "service",
     );
 }
 
 #[test]
 fn a_broker_says_how_to_get_the_cluster() {
-    assert_refused("submit --broker amqp://127.0.0.1:1", &[], "cluster");
+    assert_refused("submit --broker amqp://ADDRESS", &[], "cluster");
     assert_refused(
         "duel dp greedy",
-        &[("CAKE_BROKER", "amqp://127.0.0.1:1")],
+        &[("CAKE_BROKER", "amqp://ADDRESS")],
         "cluster",
     );
 }
@@ -63,11 +68,7 @@ fn a_broker_says_how_to_get_the_cluster() {
 fn threads_play_the_papers_grid_even_where_a_broker_is_set() {
     let folder = tempfile::tempdir().unwrap();
     let words = "submit --grid paper --threads 2 --format json";
-    let output = coordinator(
-        folder.path(),
-        words,
-        &[("CAKE_BROKER", "amqp://127.0.0.1:1")],
-    );
+    let output = coordinator(folder.path(), words, &[("CAKE_BROKER", "amqp://ADDRESS")]);
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["digest"], "e6471a5b34a42fcf");
 }
