@@ -47,10 +47,6 @@ impl Failure {
         Self::new(Exit::Failed, message)
     }
 
-    pub fn unavailable(message: impl fmt::Display) -> Self {
-        Self::new(Exit::Unavailable, message)
-    }
-
     /// Bad input that is the fault of one flag, which is named without its dashes.
     pub fn at_flag(flag: &str, message: impl fmt::Display) -> Self {
         Self::bad_input(format!("--{flag}: {message}"))

@@ -2,7 +2,7 @@
 
 use super::Args;
 use crate::executor;
-use crate::failure::{Failure, Result};
+use crate::failure::{Exit, Failure, Result};
 use crate::output::{Destination, remark};
 use crate::signals::Signals;
 use cake_experiment::runs::StoreChoice;
@@ -72,9 +72,9 @@ impl From<StartError> for Failure {
             StartError::Listen { .. } => Failure::bad_input(error)
                 .followed_by("; --listen takes a free address such as 127.0.0.1:8080"),
             StartError::StoreInUse(_) => {
-                Failure::unavailable(error).followed_by("; --db names another")
+                Failure::new(Exit::Unavailable, error).followed_by("; --db names another")
             }
-            StartError::League(OpenError::NoSandbox(_)) => Failure::unavailable(error),
+            StartError::League(OpenError::NoSandbox(_)) => Failure::new(Exit::Unavailable, error),
             StartError::League(OpenError::League(_)) => Failure::failed(error),
             StartError::League(OpenError::File(_) | OpenError::SecretGone { .. })
             | StartError::Links(LinksError::Write { .. })
