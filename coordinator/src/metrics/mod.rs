@@ -12,14 +12,15 @@ use prometheus::proto::MetricFamily;
 use std::sync::Arc;
 use watch::Watch;
 
-/// Serves metrics until the process ends, and says where. `local` are those of this process's own
-/// playing threads. `/readyz` holds while the executor has no `outage` and the store can be read.
+/// Serves metrics until the process ends, and says where. `thread_metrics` are those of this
+/// process's own playing threads.
+/// `/readyz` holds while the executor has no `outage` and the store can be read.
 pub fn start(
     addr: &str,
     store: &StoreChoice,
-    local: Option<Arc<WorkerMetrics>>,
+    thread_metrics: Option<Arc<WorkerMetrics>>,
     outage: impl Fn() -> Option<Wait> + Clone + Send + Sync + 'static,
-    more: impl Fn() -> Vec<MetricFamily> + Send + Sync + 'static,
+    more_series: impl Fn() -> Vec<MetricFamily> + Send + Sync + 'static,
 ) -> Result<(), RunsError> {
     let scraper = Mutex::new(Scraper {
         store: store.clone(),
@@ -32,12 +33,11 @@ pub fn start(
     let gather = move || {
         blocked.set(matches!(own_outage(), Some(Wait::BrokerAlarm(_))).into());
         let mut families = scraper.lock().scrape();
-        families.extend(
-            local
-                .as_ref()
-                .map_or_else(|| process.gather(), |local| local.gather()),
-        );
-        families.extend(more());
+        families.extend(match &thread_metrics {
+            Some(metrics) => metrics.gather(),
+            None => process.gather(),
+        });
+        families.extend(more_series());
         families
     };
     let store = store.clone();

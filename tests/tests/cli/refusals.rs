@@ -43,6 +43,26 @@ fn bad_input_gets_one_line_and_starts_nothing() {
 }
 
 #[test]
+fn an_error_in_any_kind_of_request_names_its_flag() {
+    let sandbox = Sandbox::new();
+    for (command, flag) in [
+        ("duel dp greedy --elo0 x", "elo0"),
+        ("duel dp greedy --alpha 2", "alpha"),
+        ("duel dp greedy --first dp", "first"),
+        ("duel dp greedy --reuse last", "reuse"),
+        ("worst dp --budget 0", "budget"),
+        ("worst dp --like last", "like"),
+        ("worst dp --cakes cakes.csv", "cakes"),
+        ("tune lookahead:1..2 --against dp --target 2", "target"),
+        ("submit --detach", "detach"),
+    ] {
+        let output = sandbox.run(&Vec::from_iter(command.split(' ')));
+        assert_one_line(output, 2, &format!("error: --{flag}: "));
+    }
+    assert!(!sandbox.db().exists());
+}
+
+#[test]
 fn a_file_that_is_not_our_store_is_left_as_it_is() {
     let sandbox = Sandbox::new();
     let database = sandbox.path().join("theirs.db");

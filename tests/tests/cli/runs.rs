@@ -135,6 +135,17 @@ fn last_is_the_callers_own() {
 }
 
 #[test]
+fn an_empty_flag_undoes_its_variable() {
+    let sandbox = Sandbox::new();
+    for (flag, variable) in [("--bots", "CAKE_BOTS"), ("--server", "CAKE_SERVER")] {
+        let mut submit = sandbox.coordinator(&["submit", "--games", "1"]);
+        submit.env(variable, "missing");
+        assert_eq!(Output::of(&mut submit).code, 2, "{variable}");
+        Output::of(submit.args([flag, ""])).success();
+    }
+}
+
+#[test]
 fn submits_share_a_store_from_its_first_moment() {
     let sandbox = Sandbox::new();
     let args = [

@@ -34,8 +34,9 @@ pub struct Args {
     cakes: cakes::Args,
 }
 
+/// The JSON that is printed for a single bot.
 #[derive(Serialize)]
-struct Document<'a> {
+struct VersionedVerdict<'a> {
     schema: u32,
     #[serde(flatten)]
     verdict: &'a Verdict,
@@ -77,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
 
 fn print_one(verdict: &Verdict, cakes: &str, format: Format) -> Result<()> {
     Destination::Stdout.write(&match format {
-        Format::Json => json_line(&Document {
+        Format::Json => json_line(&VersionedVerdict {
             schema: SCHEMA,
             verdict,
         }),

@@ -104,7 +104,7 @@ impl<'a> Summary<'a> {
         table.render()
     }
 
-    /// What the teacher should look into.
+    /// Lists what the teacher should look into.
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         for row in &self.entries {
