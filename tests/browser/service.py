@@ -56,6 +56,8 @@ def watch_a_long_duel(page):
     page.get_by_label("Label").fill(HOSTILE)
     page.get_by_role("button", name="Start the run").click()
     expect(page.locator("h1")).to_have_text(HOSTILE)
+    expect(page.locator("#game-form [name=first]")).to_have_value("random")
+    expect(page.locator("#game-form [name=second]")).to_have_value("noisy:1:greedy")
     path = page.locator("figure", has_text="The path of the test").locator("svg").first
     expect(path).not_to_have_text(path.text_content())
     expect(page.locator("#run .pace")).to_contain_text("left")

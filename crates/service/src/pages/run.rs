@@ -9,6 +9,7 @@ use axum::response::Response;
 use cake_client::api::PREFIX;
 use cake_plan::plan::{Plan, Setting};
 use cake_plan::text::escape::printable;
+use cake_proto::Player;
 use cake_report::embedding::{self, Embedded};
 use cake_store::Store;
 use cake_store::record::{RunSummary, Status};
@@ -83,16 +84,13 @@ fn games(plan: &Plan) -> Markup {
         .first()
         .is_some_and(|setting| setting.most_slices() <= MOST_SLICES_UNASKED);
     let settings = || plan.settings.iter();
-    let first_players = plan.names_in_seat(0);
-    // The second menu is reversed, so that the page opens on a game of two different players.
-    let mut second_players = plan.names_in_seat(1);
-    second_players.reverse();
+    let [first, second] = opening_pair(plan).map(|player| player.map(ToString::to_string));
     html! {
         section #step-through {
             h2 { "Step through a game" }
             form.controls #game-form data-small=[is_small.then_some("true")] {
-                (menu("first", &first_players))
-                (menu("second", &second_players))
+                (menu("first", &plan.names_in_seat(0), first))
+                (menu("second", &plan.names_in_seat(1), second))
                 (menu_if_several("slices", settings().filter_map(Setting::slices)))
                 (menu_if_several("values", settings().filter_map(Setting::values)))
                 (menu_if_several("shape", settings().map(|setting| setting.shape)))
@@ -105,9 +103,21 @@ fn games(plan: &Plan) -> Markup {
     }
 }
 
-fn menu(key: &str, options: &[String]) -> Markup {
+/// The menus open on the first player and its last opponent, as that pair is sure to be in the run.
+fn opening_pair(plan: &Plan) -> [Option<&Player>; 2] {
+    let first = plan.pairs.first().map(|pair| pair[0]);
+    let pair = plan.pairs.iter().rfind(|pair| Some(pair[0]) == first);
+    [0, 1].map(|seat| pair.map(|pair| &plan.players[pair[seat]]))
+}
+
+fn menu(key: &str, options: &[String], selected: Option<String>) -> Markup {
     html! {
-        label { (key) " " select name=(key) { @for option in options { option value=(option) { (printable(option)) } } } }
+        label {
+            (key) " "
+            select name=(key) {
+                @for option in options { option value=(option) selected[selected.as_ref() == Some(option)] { (printable(option)) } }
+            }
+        }
     }
 }
 
@@ -118,5 +128,5 @@ fn menu_if_several(key: &str, values: impl Iterator<Item = impl ToString>) -> Ma
         .map(|value| value.to_string())
         .filter(|option| seen.insert(option.clone()))
         .collect();
-    html! { @if options.len() > 1 { (menu(key, &options)) } }
+    html! { @if options.len() > 1 { (menu(key, &options, None)) } }
 }
