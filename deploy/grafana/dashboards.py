@@ -277,6 +277,11 @@ def workers() -> list[Panel]:
     ]
 
 
+def in_job_queues(metric: str) -> str:
+    """Job queues exist only while a run is going. A broker that has none holds zero jobs."""
+    return f"sum({metric}{JOB_QUEUES}) or 0 * count(rabbitmq_build_info)"
+
+
 def queues_and_failures() -> list[Panel]:
     events = {
         "failed batches": 'cake_batches_total{outcome="failed"}',
@@ -291,8 +296,8 @@ def queues_and_failures() -> list[Panel]:
             "From RabbitMQ's own exporter.",
             "short",
             {
-                "waiting": f"sum(rabbitmq_queue_messages_ready{JOB_QUEUES})",
-                "held by workers": f"sum(rabbitmq_queue_messages_unacked{JOB_QUEUES})",
+                "waiting": in_job_queues("rabbitmq_queue_messages_ready"),
+                "held by workers": in_job_queues("rabbitmq_queue_messages_unacked"),
             },
         ),
         lines(
