@@ -22,7 +22,9 @@ impl Verdict {
             let detail: Vec<String> = problem.detail.lines().map(printable).collect();
             let _ = writeln!(text, "{label}: {name} {}", detail.join("\n  "));
             if let Some(at) = &problem.position {
-                let (cake, moves, legal) = (list(&at.cake), list(&at.moves), list(&at.legal));
+                let cake = list(&at.cake);
+                let moves = list(&at.moves);
+                let legal = list(&at.legal);
                 let _ = writeln!(
                     text,
                     "  cake   {cake} ({})\n  moves  {moves}\n  legal  {legal}",

@@ -42,7 +42,7 @@ impl Grid {
     }
 
     /// Whether the grid has cakes or bots that [`Self::like`] took from a stored run.
-    pub fn needs_earlier_run(&self) -> bool {
+    pub(crate) fn needs_earlier_run(&self) -> bool {
         matches!(self.cakes, Some(Cakes::Stored(_))) || !self.stored.is_empty()
     }
 

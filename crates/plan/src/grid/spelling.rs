@@ -135,6 +135,18 @@ pub(super) fn any_number<'de, T, E: Display, D: Deserializer<'de>>(
     })
 }
 
+/// Reads a key whose list may be empty, and whose texts keep their commas.
+pub(super) fn whole_texts<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let mut texts = Vec::new();
+    let take = &mut |text: &str| {
+        texts.push(text.to_owned());
+        Ok(())
+    };
+    let place = Place::PossiblyEmptyValue;
+    Items { take, place }.deserialize(from)?;
+    Ok(texts)
+}
+
 fn list<'de, T, E: Display, D: Deserializer<'de>>(
     from: D,
     place: Place,

@@ -38,7 +38,8 @@ pub struct TuningOptions {
 }
 
 fn params<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
-    spelling::any_number(from, str::parse)
+    // A comma here is more likely a decimal mark than the end of a range.
+    spelling::whole_texts(from)
 }
 
 fn objective<'de, D: Deserializer<'de>>(from: D) -> Result<Objective, D::Error> {

@@ -67,7 +67,8 @@ impl InputError {
 
 /// The text, with `\n` for every line end, and the name of its encoding.
 pub fn read_text(source: impl Read, limit_mib: u64) -> Result<(String, &'static str)> {
-    let (mut bytes, limit) = (Vec::new(), limit_mib << 20);
+    let mut bytes = Vec::new();
+    let limit = limit_mib << 20;
     if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(InputError::TooLarge { limit_mib });
     }

@@ -110,7 +110,7 @@ impl Plan {
     }
 
     /// About how many games are played for each one that a cell counts. A chain counts as one.
-    pub fn games_in_one(&self) -> f64 {
+    pub(crate) fn games_in_one(&self) -> f64 {
         let Some(worst) = self.worst() else {
             return 1.0;
         };

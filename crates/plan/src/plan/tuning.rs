@@ -109,12 +109,12 @@ impl Tuning {
     }
 
     /// The number of the candidate that plays this cell, counted through all stages.
-    pub fn candidate_of(&self, cell: usize) -> usize {
+    pub(crate) fn candidate_of(&self, cell: usize) -> usize {
         cell / 2 / self.opponents
     }
 
     /// The stage in which this cell is played, with its number.
-    pub fn stage_of(&self, cell: usize) -> Option<(usize, Stage)> {
+    pub(crate) fn stage_of(&self, cell: usize) -> Option<(usize, Stage)> {
         let mut end = 0;
         self.stages.iter().copied().enumerate().find(|(_, stage)| {
             end += stage.candidates;
@@ -129,7 +129,7 @@ impl Tuning {
     }
 
     /// The strategy's full name, with a value for each range.
-    pub fn name_with(&self, values: &[f64]) -> String {
+    pub(crate) fn name_with(&self, values: &[f64]) -> String {
         match &self.strategy {
             TunedStrategy::Builtin(pattern) => fill_ranges(pattern, values),
             TunedStrategy::Bot { name, .. } => format!("{name}{}", self.params_with(values)),

@@ -132,7 +132,7 @@ impl RunRequest {
     }
 
     /// Whether the request names any player itself, and so does not inherit them all.
-    pub fn names_players(&self) -> bool {
+    fn names_players(&self) -> bool {
         match &self.kind {
             RunKind::Grid => self.grid.sets("first") || self.grid.sets("second"),
             RunKind::Duel(duel) => duel.names().is_some(),

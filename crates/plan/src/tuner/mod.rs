@@ -10,7 +10,7 @@ use bracket::Point;
 use cake_game::search::stage_seed;
 use cma::{Cma, POPULATION};
 
-/// Candidates, and their cakes as a multiple of a generation's. The last two leave an error of
+/// Each stage has so many candidates, and cakes as a multiple of a generation's. The last two leave an error of
 /// about 0.3 points, at the default of 500.
 const SELECTION: (usize, u64) = (POPULATION, 4);
 const SCAN: (usize, u64) = (17, 2);
@@ -21,26 +21,26 @@ const FINAL_CAKES: u64 = 64;
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub stage: usize,
-    /// For each range, from 0 to 1.
+    /// The place in each range, from 0 to 1.
     place: Vec<f64>,
     pub values: Vec<f64>,
-    /// Against each opponent.
+    /// The results against each opponent.
     results: Vec<Paired>,
 }
 
 pub struct Tuner {
     tuning: Tuning,
-    /// Those of every stage that has begun.
+    /// The candidates of every stage that has begun.
     candidates: Vec<Candidate>,
-    /// The stages that are finished.
+    /// The number of stages that are finished.
     finished: usize,
-    /// One for the strongest setting; for targets, a second for the weakest.
+    /// One search looks for the strongest setting. With targets, a second looks for the weakest.
     searches: Vec<Cma>,
     /// The first search's centre after each generation.
     centres: Vec<Vec<f64>>,
     /// Targets are looked for between these two settings.
     line: [Vec<f64>; 2],
-    /// Of the last stage's candidates, along the line.
+    /// The places of the last stage's candidates along the line.
     places: Vec<f64>,
     /// The places of the scan's lowest and highest score.
     extremes: [f64; 2],
@@ -114,7 +114,7 @@ impl Tuner {
             .collect()
     }
 
-    /// Those of the finished stages, in order.
+    /// The candidates of the finished stages, in order.
     pub fn finished(&self) -> &[Candidate] {
         let count = (self.candidates).partition_point(|one| one.stage < self.finished);
         &self.candidates[..count]
@@ -142,8 +142,8 @@ impl Tuner {
         true
     }
 
-    /// The objective, and the other figure to break ties: against a strong opponent, whole regions
-    /// have the same score.
+    /// Orders the candidates' indexes by the objective. The other figure breaks ties, as whole
+    /// regions have the same score against a strong opponent.
     pub fn best_first(&self, candidates: &[Candidate]) -> Vec<usize> {
         let key = |at: usize| {
             let [score, margin] = [candidates[at].score(), candidates[at].margin()];
@@ -227,7 +227,8 @@ impl Tuner {
         if stage.kind == StageKind::Scan {
             return bracket::spaced([0.0, 1.0], stage.candidates);
         }
-        let (before, targets) = (self.tuning.stages[self.finished - 1], &self.tuning.targets);
+        let before = self.tuning.stages[self.finished - 1];
+        let targets = &self.tuning.targets;
         let scores = last.iter().map(|one| one.score().value);
         let points: Vec<Point> = self.places.iter().copied().zip(scores).collect();
         let is_after_scan = before.kind == StageKind::Scan;
