@@ -173,7 +173,10 @@ fn pages_and_runs_give_away_no_name_code_seed_or_final_cake() {
         }
     }
     let runs = run(&sandbox, "runs --format json").success();
-    let stored = format!("{runs}{:?}", plans(&sandbox, "league")).to_lowercase();
+    // A hand-in's own files may say anything, so only the rest of each plan is searched.
+    let mut plans = plans(&sandbox, "league");
+    plans.iter_mut().for_each(|plan| plan.content.clear());
+    let stored = format!("{runs}{plans:?}").to_lowercase();
     for name in ["lovelace", "turing", "hopper", "hopscotch", "class"] {
         assert!(!stored.contains(name), "{name}");
     }
