@@ -1,15 +1,15 @@
 //! The one way from a stored run to its report, for every kind of run and every format.
 
-use crate::common::Findings;
+use crate::common::ReportedRun;
 use crate::document::html::{self, Embedded};
 use crate::document::{self, ChartFile};
 use crate::format::Format;
 use crate::games;
-use crate::grid::GridFindings;
+use crate::grid::GridRun;
 use crate::grid::analysis::{self, Analysis};
 use crate::grid::data::Report;
-use crate::tuning::{TuningFindings, TuningReport};
-use crate::worst::{WorstFindings, WorstReport};
+use crate::tuning::{TuningReport, TuningRun};
+use crate::worst::{WorstReport, WorstRun};
 use cake_plan::plan::PlanKind;
 use cake_plan::text::escape::json_line;
 use cake_store::record::RunRecord;
@@ -18,45 +18,45 @@ use serde::Serialize;
 
 /// Gives the report of a stored run, finished or not, in any format.
 pub fn render(store: &Store, run: &RunKey, format: Format) -> Result<String, StoreError> {
-    with_findings(store, run, |findings| lay_out(findings, format))
+    with_run(store, run, |reported| lay_out(reported, format))
 }
 
 /// Gives the charts of a stored run's page, each as an SVG document.
 pub fn figures(store: &Store, run: &RunKey) -> Result<Vec<ChartFile>, StoreError> {
-    with_findings(store, run, |findings| {
-        document::chart_files(&findings.document())
+    with_run(store, run, |reported| {
+        document::chart_files(&reported.document())
     })
 }
 
 /// Gives the report of a stored run as parts of another page.
 pub fn embedded(store: &Store, run: &RunKey) -> Result<Embedded, StoreError> {
-    with_findings(store, run, |findings| html::embedded(&findings.document()))
+    with_run(store, run, |reported| html::embedded(&reported.document()))
 }
 
-pub fn lay_out(findings: &dyn Findings, format: Format) -> String {
+pub fn lay_out(reported: &dyn ReportedRun, format: Format) -> String {
     match format {
-        Format::Table => document::terminal(&findings.document().into_sections()),
-        Format::Markdown => document::markdown(&findings.document().into_sections()),
-        Format::Html => html::page(&findings.document()),
-        Format::Json => findings.to_json(),
-        Format::Csv => findings.to_csv(),
+        Format::Table => document::terminal(&reported.document().into_sections()),
+        Format::Markdown => document::markdown(&reported.document().into_sections()),
+        Format::Html => html::page(&reported.document()),
+        Format::Json => reported.to_json(),
+        Format::Csv => reported.to_csv(),
     }
 }
 
-fn with_findings<T>(
+fn with_run<T>(
     store: &Store,
     key: &RunKey,
-    make: impl FnOnce(&dyn Findings) -> T,
+    make: impl FnOnce(&dyn ReportedRun) -> T,
 ) -> Result<T, StoreError> {
     let run = &store.record(key)?;
     Ok(match &run.plan.kind {
-        PlanKind::Grid { .. } | PlanKind::Duel(_) => make(&GridFindings {
+        PlanKind::Grid { .. } | PlanKind::Duel(_) => make(&GridRun {
             analysis: analyse(store, key, run)?,
             // A page says so where it cannot draw a game.
             moves: &|cell, game| games::moves(store, key, &run.plan, cell, game),
         }),
-        PlanKind::Worst(worst) => make(&WorstFindings::new(run, worst)),
-        PlanKind::Tuning(tuning) => make(&TuningFindings::load(store, key, run, tuning)?),
+        PlanKind::Worst(worst) => make(&WorstRun::new(run, worst)),
+        PlanKind::Tuning(tuning) => make(&TuningRun::load(store, key, run, tuning)?),
     })
 }
 
@@ -98,9 +98,9 @@ impl SearchReport {
     pub fn load(store: &Store, key: &RunKey) -> Result<Self, StoreError> {
         let run = &store.record(key)?;
         match &run.plan.kind {
-            PlanKind::Worst(worst) => Ok(Self::Worst(WorstFindings::new(run, worst).report.into())),
+            PlanKind::Worst(worst) => Ok(Self::Worst(WorstRun::new(run, worst).report.into())),
             PlanKind::Tuning(tuning) => Ok(Self::Tuning(
-                TuningFindings::load(store, key, run, tuning)?.report.into(),
+                TuningRun::load(store, key, run, tuning)?.report.into(),
             )),
             PlanKind::Grid { .. } | PlanKind::Duel(_) => {
                 Err(StoreError::other_kind(key, &run.plan, "search"))

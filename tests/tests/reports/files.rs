@@ -102,7 +102,7 @@ fn an_unknown_ending_gets_a_warning_that_names_the_formats() {
         let lines = output
             .stderr
             .lines()
-            .filter(|line| line.starts_with("warning"));
+            .filter(|line| line.trim_start().starts_with("WARN"));
         let lines: Vec<String> = lines.map(str::to_owned).collect();
         output.success();
         lines
@@ -117,7 +117,7 @@ fn an_unknown_ending_gets_a_warning_that_names_the_formats() {
             "submit --games 1 -o x.XLSX",
             "table, json, csv, markdown and html",
         ),
-        ("export last -o x.parquet", "json and csv"),
+        ("export last -o x.parquet", "csv and json"),
         (
             "solve --cake 1,2 -o x.html",
             "table, json, csv and markdown",

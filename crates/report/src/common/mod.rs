@@ -12,8 +12,8 @@ use cake_store::record::{RunRecord, Status};
 use std::collections::HashSet;
 use std::hash::Hash;
 
-/// What one run found. Each kind of run has a type for this, and every format is made from it.
-pub trait Findings {
+/// A run with what it found. Each kind of run has a type for this, and every format is made from it.
+pub trait ReportedRun {
     fn document(&self) -> Document<'_>;
 
     /// Gives one object on one line.

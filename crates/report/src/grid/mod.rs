@@ -12,18 +12,18 @@ mod limits;
 mod sections;
 mod worst_games;
 
-use crate::common::{self, Findings};
+use crate::common::{self, ReportedRun};
 use crate::document::{Document, Part, Settings};
 use crate::games::Moves;
 use analysis::{Analysis, SettingResult};
 use data::Report;
 
-pub struct GridFindings<'a> {
+pub struct GridRun<'a> {
     pub analysis: Analysis<'a>,
     pub moves: Moves<'a>,
 }
 
-impl Findings for GridFindings<'_> {
+impl ReportedRun for GridRun<'_> {
     fn document(&self) -> Document<'_> {
         let analysis = &self.analysis;
         let mut parts = Vec::from_iter(sections::findings(analysis).into_iter().map(Part::Section));

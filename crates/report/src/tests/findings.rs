@@ -1,5 +1,5 @@
 use super::*;
-use crate::common::Findings;
+use crate::common::ReportedRun;
 use crate::document::chart_files;
 
 #[test]
@@ -61,7 +61,7 @@ fn a_strategy_keeps_its_colour_or_has_none() {
     for (count, colours) in [(5, 5), (6, 0)] {
         let names: Vec<String> = (0..count).map(|number| format!("bot{number}")).collect();
         let run = record(&names, &[8, 16], 4);
-        for file in chart_files(&findings(&run).document()) {
+        for file in chart_files(&reported(&run).document()) {
             let used = (0..5)
                 .filter(|colour| file.svg.contains(&format!("mark s{colour}\"")))
                 .count();

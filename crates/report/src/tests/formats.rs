@@ -202,16 +202,16 @@ fn status_and_runs_have_their_keys() {
 fn a_page_asks_for_no_game_that_it_cannot_draw() {
     let asked = std::cell::RefCell::new(Vec::new());
     let run = record(&["greedy"], &[8, 1_000_000], 3);
-    let findings = GridFindings {
+    let reported = GridRun {
         analysis: Analysis::new(&run),
         moves: &|cell, game| {
             asked.borrow_mut().push((cell, game));
             None
         },
     };
-    lay_out(&findings, Format::Table);
+    lay_out(&reported, Format::Table);
     assert_eq!(*asked.borrow(), []);
-    lay_out(&findings, Format::Html);
+    lay_out(&reported, Format::Html);
     assert_eq!(*asked.borrow(), [(0, 2)]);
 }
 

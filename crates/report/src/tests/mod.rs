@@ -5,7 +5,7 @@ mod formats;
 mod layout;
 
 use crate::format::Format;
-use crate::grid::GridFindings;
+use crate::grid::GridRun;
 use crate::grid::analysis::Analysis;
 use crate::pipeline::lay_out;
 use crate::runs::{runs, status};
@@ -172,15 +172,15 @@ fn with_text_everywhere(text: &str) -> RunRecord {
     run
 }
 
-fn findings(run: &RunRecord) -> GridFindings<'_> {
-    GridFindings {
+fn reported(run: &RunRecord) -> GridRun<'_> {
+    GridRun {
         analysis: Analysis::new(run),
         moves: &|_, _| None,
     }
 }
 
 fn report(run: &RunRecord, format: Format) -> String {
-    lay_out(&findings(run), format)
+    lay_out(&reported(run), format)
 }
 
 /// The report, the status and the list of runs.

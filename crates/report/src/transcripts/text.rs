@@ -48,14 +48,14 @@ pub fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
         "Game {}{name}: {first} against {second}",
         played.index
     ));
-    let analysis = Analysis::of(played, losses);
+    let review = Review::of(played, losses);
     section.text(cake_line(played.cake, played.shape, played.values));
-    section.table(analysis.table(played));
+    section.table(review.table(played));
     if losses.len() > MOST_MOVES {
         section.text("These are the opening and the costliest moves; --format json has all.");
     }
     section.text(result(played));
-    section.text(analysis.verdict(played));
+    section.text(review.verdict(played));
     section
 }
 
@@ -87,7 +87,7 @@ fn result(played: &PlayedGame) -> String {
     }
 }
 
-struct Analysis<'a> {
+struct Review<'a> {
     losses: &'a [i64],
     /// The first player's margin under perfect play.
     value: i64,
@@ -95,7 +95,7 @@ struct Analysis<'a> {
     losing_move: Option<usize>,
 }
 
-impl<'a> Analysis<'a> {
+impl<'a> Review<'a> {
     fn of(played: &PlayedGame, losses: &'a [i64]) -> Self {
         let [first, second] = solve(played.cake, played.shape).totals;
         let value = first - second;
@@ -112,7 +112,7 @@ impl<'a> Analysis<'a> {
             }
             movers_margin = loss - movers_margin;
         }
-        Analysis {
+        Review {
             losses,
             value,
             losing_move,

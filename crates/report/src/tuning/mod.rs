@@ -6,7 +6,7 @@ mod words;
 
 pub use data::{Target, Trial, Tuned, TuningReport};
 
-use crate::common::{self, Findings, commands};
+use crate::common::{self, ReportedRun, commands};
 use crate::document::{Document, Part};
 use cake_plan::plan::Tuning;
 use cake_plan::text::escape::json_line;
@@ -14,12 +14,12 @@ use cake_plan::tuner::Tuner;
 use cake_store::record::RunRecord;
 use cake_store::{RunKey, Store, StoreError};
 
-pub struct TuningFindings<'a> {
+pub struct TuningRun<'a> {
     run: &'a RunRecord,
     pub report: TuningReport,
 }
 
-impl<'a> TuningFindings<'a> {
+impl<'a> TuningRun<'a> {
     /// The store keeps only results, so a tuner works out again which settings they belong to.
     pub fn load(
         store: &Store,
@@ -31,13 +31,13 @@ impl<'a> TuningFindings<'a> {
         store.each_batch(key, |batch| _ = tuner.record(batch.cell, &batch.paired))?;
         let mut report = TuningReport::new(run, tuning, &tuner);
         report.conclusion = words::conclusion(&report, run);
-        Ok(TuningFindings { run, report })
+        Ok(TuningRun { run, report })
     }
 }
 
-impl Findings for TuningFindings<'_> {
+impl ReportedRun for TuningRun<'_> {
     fn document(&self) -> Document<'_> {
-        let TuningFindings { run, report } = self;
+        let TuningRun { run, report } = self;
         let path =
             words::path(report).map(|section| section.with_charts(|| figures::figures(report)));
         let parts = [

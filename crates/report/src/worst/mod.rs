@@ -5,7 +5,7 @@ mod words;
 
 pub use data::{WorstCake, WorstReport};
 
-use crate::common::{self, Findings, commands};
+use crate::common::{self, ReportedRun, commands};
 use crate::document::{Document, DrawnForfeit, DrawnGame, GameChoice, Games, Part, ShownGame};
 use crate::games::{FoundGames, PlayedGame};
 use crate::transcripts::seat_name;
@@ -14,22 +14,22 @@ use cake_plan::plan::Worst;
 use cake_plan::text::escape::{json_line, printable};
 use cake_store::record::RunRecord;
 
-pub struct WorstFindings<'a> {
+pub struct WorstRun<'a> {
     run: &'a RunRecord,
     pub report: WorstReport,
 }
 
-impl<'a> WorstFindings<'a> {
+impl<'a> WorstRun<'a> {
     pub fn new(run: &'a RunRecord, worst: &Worst) -> Self {
         let mut report = WorstReport::new(run, worst.search, worst.budget);
         report.conclusion = words::conclusion(&report, run, worst.search);
-        WorstFindings { run, report }
+        WorstRun { run, report }
     }
 }
 
-impl Findings for WorstFindings<'_> {
+impl ReportedRun for WorstRun<'_> {
     fn document(&self) -> Document<'_> {
-        let WorstFindings { run, report } = self;
+        let WorstRun { run, report } = self;
         let games = || Games {
             caption: None,
             games: FoundGames::of(run).iter().map(shown).collect(),
