@@ -39,12 +39,6 @@ impl MarginHistogram {
         &self.counts
     }
 
-    pub fn add_all(&mut self, margins: &[i64]) {
-        if let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) {
-            self.add_spanning(lowest, highest, margins.iter().copied());
-        }
-    }
-
     /// Adds margins whose lowest and highest are known.
     pub(crate) fn add_spanning(
         &mut self,
@@ -130,7 +124,9 @@ mod tests {
 
     fn of(margins: &[i64]) -> MarginHistogram {
         let mut histogram = MarginHistogram::default();
-        histogram.add_all(margins);
+        if let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) {
+            histogram.add_spanning(lowest, highest, margins.iter().copied());
+        }
         histogram
     }
 
@@ -166,7 +162,8 @@ mod tests {
         ];
         for end in 0..=margins.len() {
             for cut in 0..=end {
-                let (mut later, earlier) = (of(&margins[cut..end]), of(&margins[..cut]));
+                let mut later = of(&margins[cut..end]);
+                let earlier = of(&margins[..cut]);
                 later.merge(&earlier);
                 assert_eq!(later, of(&margins[..end]));
             }

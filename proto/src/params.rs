@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-pub const MOST_PARAMS: usize = 32;
+const MOST_PARAMS: usize = 32;
 const LONGEST_NAME: usize = 32;
 /// Whole numbers up to this are exact in every language's JSON.
 const LARGEST: f64 = 1e15;

@@ -83,7 +83,9 @@ impl Tally {
     /// Adds the consecutive games from `first_game` on. Long runs cost far less a game than single ones.
     pub fn add_games(&mut self, first_game: u64, totals: &[[i64; 2]]) {
         let margins = totals.iter().map(|[first, second]| first - second);
-        let (mut lowest, mut highest, mut sum) = (i64::MAX, i64::MIN, 0);
+        let mut lowest = i64::MAX;
+        let mut highest = i64::MIN;
+        let mut sum = 0;
         for (game, &[first, second]) in (first_game..u64::MAX).zip(totals) {
             let margin = first - second;
             (lowest, highest) = (lowest.min(margin), highest.max(margin));
@@ -95,7 +97,8 @@ impl Tally {
         if self.lowest.is_none_or(|known| lowest <= known.points)
             && let Some(at) = margins.clone().position(|margin| margin == lowest)
         {
-            let (game, points) = (first_game + at as u64, lowest);
+            let game = first_game + at as u64;
+            let points = lowest;
             self.lowest = NotableGame::lower(self.lowest, Some(NotableGame { game, points }));
         }
         if !totals.is_empty() {
@@ -136,7 +139,8 @@ impl Tally {
 
     /// Adds results that all belong to `game`'s fold.
     fn add_scores(&mut self, game: u64, [losses, draws, wins]: [u64; 3]) {
-        let (fold, games) = (game as usize % FOLDS, losses + draws + wins);
+        let fold = game as usize % FOLDS;
+        let games = losses + draws + wins;
         self.games += games;
         self.wins += wins;
         self.draws += draws;

@@ -65,8 +65,11 @@ impl Pool {
             observer.pool_started(identity.threads);
         }
         for number in 0..identity.threads {
-            let (waiting, life, new_player) = (waiting.clone(), life.clone(), new_player.clone());
-            let (identity, observer) = (identity.clone(), observer.clone());
+            let waiting = waiting.clone();
+            let life = life.clone();
+            let new_player = new_player.clone();
+            let identity = identity.clone();
+            let observer = observer.clone();
             std::thread::Builder::new()
                 .name(format!("play-{number}"))
                 .spawn(move || {

@@ -284,7 +284,8 @@ mod tests {
                 Source::Process(Program { sandbox: true, .. })
             )
         };
-        let (on, off) = ("sandbox = true", "sandbox = false");
+        let on = "sandbox = true";
+        let off = "sandbox = false";
         assert_eq!(
             [("", ""), ("", on), (on, ""), (on, off)].map(|(file, bot)| is_sandboxed(file, bot)),
             [false, true, true, false]

@@ -19,7 +19,7 @@ pub enum Launch {
 
 /// A program whose files never change. Each of its processes works in a scratch folder.
 pub struct Frozen {
-    /// All of it may be read.
+    /// The program may read all of this folder.
     pub home: Arc<TempFolder>,
     /// What a scratch folder begins with.
     pub contents: Contents,
@@ -93,6 +93,9 @@ impl Launch {
 }
 
 pub(super) fn require_sandbox() -> Result<(), StartError> {
-    sandbox::check()
-        .map_err(|cause| StartError::Machine(format!("{}: {cause}", sandbox::UNAVAILABLE)))
+    sandbox::check().map_err(|cause| {
+        StartError::Machine(format!(
+            "the sandbox cannot be enforced on this machine: {cause}"
+        ))
+    })
 }

@@ -8,8 +8,8 @@ const MIB: u64 = 1 << 20;
 pub const MAX_MODULE_BYTES: u64 = 4 * MIB;
 
 /// What one bot may use in one game, whatever its limits for a move.
-pub const GAME_WALL: Duration = Duration::from_secs(300);
-pub const GAME_FUEL: u64 = 20_000_000_000;
+pub(super) const GAME_WALL: Duration = Duration::from_secs(300);
+pub(super) const GAME_FUEL: u64 = 20_000_000_000;
 
 pub const PROCESS_DEFAULTS: BotLimits = BotLimits {
     move_cpu_millis: 1_000,
@@ -101,13 +101,13 @@ impl Limit {
 }
 
 /// A job's limits come from the network, and get the checks that a file's get.
-pub fn check(mut limits: BotLimits) -> Result<(), LimitError> {
+pub(super) fn check(mut limits: BotLimits) -> Result<(), LimitError> {
     ALL.iter()
         .find(|limit| !(1..=limit.most * limit.scale).contains((limit.field)(&mut limits)))
         .map_or(Ok(()), |limit| Err(limit.out_of_range()))
 }
 
-pub fn check_for_wasm(limits: BotLimits) -> Result<(), LimitError> {
+pub(super) fn check_for_wasm(limits: BotLimits) -> Result<(), LimitError> {
     if limits.memory_bytes > MAX_WASM_MEMORY_MIB * MIB {
         return Err(LimitError::TooMuchMemoryForAModule);
     }

@@ -8,7 +8,7 @@ pub const MOST_SLICES: usize = 1 << 16;
 
 /// A move that is due in one of the games.
 pub struct Turn<'a> {
-    /// Among the games that are played at once.
+    /// The game's place among the games that are played at once.
     pub index: usize,
     pub game: u64,
     pub position: Position<'a>,

@@ -130,10 +130,8 @@ impl SkippingWasm {
     }
 
     fn fails_all_trials(&self, kind: &CakeKind) -> Result<bool, BotError> {
-        let (mut bot, mut greedy) = (
-            self.bot.fresh_copy(self.move_fuel),
-            Builtin::named("greedy", self.run_seed)?,
-        );
+        let mut bot = self.bot.fresh_copy(self.move_fuel);
+        let mut greedy = Builtin::named("greedy", self.run_seed)?;
         for game in 0..u64::from(STREAK) {
             let mut players: [&mut dyn Contestant; 2] = [&mut bot, &mut greedy];
             players.rotate_left(self.seat.index());

@@ -15,7 +15,8 @@ pub(super) fn play<'a>(
     side: &mut Side,
 ) -> Result<Cow<'a, Outcomes>, InputError> {
     let name = engine.engine().name();
-    let (mut seat_nanos, mut all_nanos) = ([0; 2], 0);
+    let mut seat_nanos = [0; 2];
+    let mut all_nanos = 0;
     let mut stopwatch = Stopwatch::start();
     let mut on_phase = |phase| {
         let nanos = stopwatch.lap();

@@ -186,7 +186,7 @@ impl<'a> AnyPlayers<'a> {
         Ok((games, told[own_seat].clone()))
     }
 
-    /// Over the games that were finished.
+    /// The cake's value as a fraction, over the games that were finished.
     fn fraction(&self, cake: &[i64], games: &[GameRecord]) -> [i64; 2] {
         let Search {
             shape, seat, by, ..
@@ -207,7 +207,8 @@ impl<'a> AnyPlayers<'a> {
 
 impl Evaluate for AnyPlayers<'_> {
     fn evaluate(&mut self, cakes: &[i64], values: &mut [f64]) {
-        let (cakes, seeds) = (cakes.chunks(self.search.slices), self.seeds);
+        let cakes = cakes.chunks(self.search.slices);
+        let seeds = self.seeds;
         let repeated = cakes
             .clone()
             .flat_map(|cake| repeat_n(cake.to_vec(), seeds));

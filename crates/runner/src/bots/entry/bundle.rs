@@ -3,7 +3,7 @@
 //! After `MAGIC` come fields, each a 32-bit little-endian length and that many bytes: the style, the
 //! main file's path, and then the path and the contents of each file, in the order of their paths.
 
-use super::files::{self, Files, MAX_BYTES, MAX_FILES, MAX_PATH_BYTES};
+use super::files::{self, Files, MAX_FILES};
 use super::language::has_launcher;
 use super::{Content, EntryError, Style, language_of_file, main_file};
 use crate::bots::hash::content_hash;
@@ -16,9 +16,6 @@ use std::sync::Arc;
 pub(super) const MAGIC: &[u8] = b"cake entry 1\n";
 const PROGRAM: &[u8] = b"program";
 const FUNCTION: &[u8] = b"function";
-
-/// No bundle has more bytes.
-pub const MAX_BUNDLE_BYTES: usize = MAX_BYTES + (MAX_FILES + 2) * (MAX_PATH_BYTES + 8);
 
 /// An entry's files, as bytes that are the same on every machine. A clone shares them.
 #[derive(Clone)]
@@ -59,7 +56,7 @@ impl Bundle {
     }
 
     /// Checks everything again, as the bytes may come from the network.
-    pub fn from_bytes(bytes: Arc<[u8]>) -> Result<Bundle, EntryError> {
+    pub(super) fn from_bytes(bytes: Arc<[u8]>) -> Result<Bundle, EntryError> {
         let (style, main, files) = parse(&bytes).ok_or(EntryError::BundleDamaged)?;
         files::check(files.iter().map(|(path, at)| (path.as_str(), at.len())))?;
         let language = language_of_file(&main)
@@ -138,7 +135,8 @@ fn parse(bytes: &[u8]) -> Option<Parsed> {
         FUNCTION => Style::Function,
         _ => return None,
     };
-    let (mut files, mut end) = (Vec::new(), main.end);
+    let mut files = Vec::new();
+    let mut end = main.end;
     // One too many is enough for the check that follows.
     while end < bytes.len() && files.len() <= MAX_FILES {
         let path = field(end)?;

@@ -78,9 +78,11 @@ fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, 
     {
         return read_inner_zip(read(zip, MAX_ZIP_BYTES)?);
     }
-    let (mut files, mut room) = (Files::new(), MAX_BYTES);
+    let mut files = Files::new();
+    let mut room = MAX_BYTES;
     for item in &listed {
-        let (path, contents) = (&item.0, read(item, room)?);
+        let path = &item.0;
+        let contents = read(item, room)?;
         if clutter::is_executable(path, &contents) {
             continue;
         }
@@ -134,7 +136,8 @@ pub fn not_regular(path: &str, is_link: bool) -> EntryError {
 /// Checks that files of these paths and sizes are within the limits, and can be written into one
 /// folder and nowhere else.
 pub fn check<'a>(files: impl Iterator<Item = (&'a str, usize)>) -> Result<(), EntryError> {
-    let (mut paths, mut room) = (BTreeSet::new(), MAX_BYTES);
+    let mut paths = BTreeSet::new();
+    let mut room = MAX_BYTES;
     for (path, size) in files {
         let is_odd = |part: &str| part.is_empty() || part.starts_with('.');
         if path.len() > MAX_PATH_BYTES {

@@ -33,7 +33,8 @@ impl Container for Folder<'_> {
     type Key = PathBuf;
 
     fn list(&mut self) -> Result<Vec<(String, PathBuf)>, EntryError> {
-        let (mut listed, mut visited) = (Vec::new(), 0);
+        let mut listed = Vec::new();
+        let mut visited = 0;
         let mut folders = vec![(String::new(), self.0.to_owned())];
         while let Some((above, folder)) = folders.pop() {
             let failed = |error: io::Error| unreadable(&folder, &error);
@@ -49,7 +50,8 @@ impl Container for Folder<'_> {
                 if name.split('/').any(|part| is_clutter(part, is_venv)) {
                     continue;
                 }
-                let (path, kind) = (format!("{above}{name}"), item.file_type().map_err(failed)?);
+                let path = format!("{above}{name}");
+                let kind = item.file_type().map_err(failed)?;
                 if kind.is_dir() {
                     folders.push((path + "/", item.path()));
                     continue;

@@ -73,7 +73,8 @@ fn candidates(sources: &[Source], imported: &[Vec<usize>]) -> Vec<(usize, Style)
         }
         does
     };
-    let (says_ready, reads_stdin) = (does(|one| one.says_ready), does(|one| one.reads_stdin));
+    let says_ready = does(|one| one.says_ready);
+    let reads_stdin = does(|one| one.reads_stdin);
     let style = |at: usize, source: &Source| {
         if !has_launcher(source.language) {
             source.defines_main.then_some(Style::Program)

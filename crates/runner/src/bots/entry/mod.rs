@@ -17,7 +17,7 @@ mod tests;
 mod tidy;
 mod tokens;
 
-pub use bundle::{Bundle, MAX_BUNDLE_BYTES};
+pub use bundle::Bundle;
 pub use content::Content;
 pub use error::EntryError;
 pub use folder::hand_ins;

@@ -116,7 +116,9 @@ impl<'a> Source<'a> {
     }
 
     fn read_java<'t>(&mut self, windows: impl Iterator<Item = Window<'t>>) {
-        let (mut depth, mut is_public, mut current) = (0usize, false, None);
+        let mut depth = 0usize;
+        let mut is_public = false;
+        let mut current = None;
         for window in windows {
             match window {
                 [.., Mark('{')] => depth += 1,

@@ -1,4 +1,4 @@
-use super::files::{MAX_BYTES, MAX_FILES};
+use super::files::{MAX_BYTES, MAX_FILES, MAX_PATH_BYTES};
 use super::*;
 use crate::bots::content_hash;
 use proptest::prelude::*;
@@ -7,6 +7,8 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use zip::write::SimpleFileOptions;
 
+/// No bundle has more bytes.
+const MAX_BUNDLE_BYTES: usize = MAX_BYTES + (MAX_FILES + 2) * (MAX_PATH_BYTES + 8);
 const CHOOSE: &str = "def choose(turn):\n    return turn.legal[0]\n";
 const LOOP: &str = "import sys\nprint('ready')\nfor line in sys.stdin: pass\n";
 const C_MAIN: &str = "int main(void) { return 0; }\n";

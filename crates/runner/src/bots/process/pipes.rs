@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 /// More than this in one move is a flood.
 const MAX_STDOUT: usize = 16 << 10;
 const MAX_STDERR: usize = 1 << 20;
-/// Of stderr, as debug text.
+/// This much of stderr is kept as debug text.
 const KEPT_BYTES: usize = 8 << 10;
 
 pub struct Pipes {

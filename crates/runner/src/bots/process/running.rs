@@ -93,7 +93,8 @@ impl Running {
 
     /// Lets it get to its first read, and checks that it prints nothing on the way.
     pub fn expect_silence(&mut self) -> Result<(), Fault> {
-        let (began, cpu) = (Instant::now(), self.measure().cpu);
+        let began = Instant::now();
+        let cpu = self.measure().cpu;
         self.pauser.resume();
         while self.pipes.can_read_more() && began.elapsed() < Duration::from_secs(5) {
             let usage = self.measure();

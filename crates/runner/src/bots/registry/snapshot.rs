@@ -220,7 +220,8 @@ impl Snapshot {
                 .flatten()
                 .take(MAX_LINKS)
             {
-                let (name, path) = (entry.file_name(), entry.path());
+                let name = entry.file_name();
+                let path = entry.path();
                 let is_hashed =
                     self.folders.contains(folder) && !hash::is_ignored(&name.to_string_lossy());
                 let link = in_copy(&path);

@@ -20,9 +20,6 @@ use linux as system;
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
 
-/// Part of the message of each bot that is refused because [`check`] fails.
-pub const UNAVAILABLE: &str = "the sandbox cannot be enforced on this machine";
-
 /// Why the sandbox cannot be enforced on this machine, if that is so. Only the first call does any work.
 pub fn check() -> Result<(), SandboxError> {
     system::probe()?;

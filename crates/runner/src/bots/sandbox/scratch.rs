@@ -12,7 +12,7 @@ const MAX_COPIED_BYTES: u64 = 1 << 20;
 #[derive(Default)]
 pub struct Contents {
     folder: PathBuf,
-    /// Relative paths. A folder comes before what it holds.
+    /// The paths are relative. A folder comes before what it holds.
     items: Vec<(PathBuf, Item)>,
     copied_bytes: u64,
 }
@@ -35,7 +35,8 @@ impl Contents {
         while let Some(inner) = unlisted.pop() {
             for entry in folder.join(&inner).read_dir()? {
                 let entry = entry?;
-                let (path, metadata) = (inner.join(entry.file_name()), entry.metadata()?);
+                let path = inner.join(entry.file_name());
+                let metadata = entry.metadata()?;
                 let item = if metadata.is_dir() {
                     unlisted.push(path.clone());
                     Item::Folder
@@ -68,7 +69,8 @@ impl Scratch {
     pub fn with(contents: &Contents) -> io::Result<Scratch> {
         let folder = TempFolder::new()?;
         for (path, item) in &contents.items {
-            let (from, to) = (contents.folder.join(path), folder.path().join(path));
+            let from = contents.folder.join(path);
+            let to = folder.path().join(path);
             match item {
                 Item::Folder => fs::create_dir(to)?,
                 Item::Copied => drop(fs::copy(from, to)?),

@@ -11,7 +11,7 @@ use std::sync::{Arc, Weak};
 
 const ROOT_PREFIX: &str = "cake-arena-bots-";
 
-/// Removed when it is dropped. Its path is absolute, is UTF-8 and has no links.
+/// The folder is removed when this is dropped. Its path is absolute, is UTF-8 and has no links.
 pub struct TempFolder {
     path: PathBuf,
     _root: Arc<Root>,

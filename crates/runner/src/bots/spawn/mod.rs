@@ -107,7 +107,8 @@ pub fn spawn(launch: &Launch, limits: &BotLimits) -> Result<Spawned, StartError>
         Launch::Frozen(frozen) => {
             let scratch = Scratch::with(&frozen.contents).map_err(StartError::cannot_copy)?;
             let memory_bytes = limits.memory_bytes;
-            let (role, home) = (Role::Bot { memory_bytes }, Some(frozen.home.path()));
+            let role = Role::Bot { memory_bytes };
+            let home = Some(frozen.home.path());
             let mut spawned = spawn_in(
                 scratch,
                 &frozen.runtime,

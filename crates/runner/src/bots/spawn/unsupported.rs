@@ -13,7 +13,7 @@ pub fn memory_bytes() -> u64 {
     0
 }
 
-/// Never made, as [`supervise`] fails first.
+/// It is never made, as [`supervise`] fails first.
 pub struct Meter;
 
 impl Meter {

@@ -85,7 +85,8 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
 fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, CompileFailure> {
     let supervisor = Pid::from_child(&spawned.supervisor);
     let mut meter = Meter::new(supervisor);
-    let (began, mut checked) = (Instant::now(), Instant::now());
+    let began = Instant::now();
+    let mut checked = Instant::now();
     let passed = loop {
         match spawned.supervisor.try_wait() {
             Ok(Some(status)) => return Ok(status),

@@ -56,7 +56,8 @@ fn home_of(program: &Path, show_settings: &str) -> Result<PathBuf, Unusable> {
 
 /// Distributions move a JDK's settings to /etc, and leave links to them.
 fn files_of(home: &Path) -> Vec<PathBuf> {
-    let (mut files, mut unvisited) = (vec![home.to_owned()], Vec::new());
+    let mut files = vec![home.to_owned()];
+    let mut unvisited = Vec::new();
     unvisited.extend(["conf", "lib", "jre/lib"].map(|folder| home.join(folder)));
     while let Some(folder) = unvisited.pop() {
         for entry in folder.read_dir().into_iter().flatten().flatten() {
@@ -122,8 +123,10 @@ pub fn build(build: Build) -> Result<Built, StartError> {
 /// named after. The compiler has filed each class under its package.
 fn main_class(classes: &Path, source: &str) -> Option<String> {
     let source = Path::new(source);
-    let (name, stem) = (source.file_name()?.to_str()?, source.file_stem()?);
-    let (mut found, mut unvisited) = (Vec::new(), vec![classes.to_owned()]);
+    let name = source.file_name()?.to_str()?;
+    let stem = source.file_stem()?;
+    let mut found = Vec::new();
+    let mut unvisited = vec![classes.to_owned()];
     while let Some(path) = unvisited.pop() {
         if let Ok(entries) = path.read_dir() {
             unvisited.extend(entries.flatten().map(|entry| entry.path()));

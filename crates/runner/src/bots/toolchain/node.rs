@@ -44,7 +44,8 @@ pub fn build(build: Build) -> Result<Built, StartError> {
 
 /// Before version 20.19, Node takes a .js file for an ES module only if a package.json says so.
 pub fn declare_modules(bundle: &Bundle, folder: &Path) -> std::io::Result<()> {
-    let (mut imports, mut is_common) = (false, false);
+    let mut imports = false;
+    let mut is_common = false;
     for (path, source) in bundle.files().filter(|(path, _)| path.ends_with(".js")) {
         let source = String::from_utf8_lossy(source);
         let is_import = |line: &str| line.starts_with("import ") || line.starts_with("export ");

@@ -7,7 +7,7 @@ use wasmi::{
     WasmParams, WasmResults,
 };
 
-/// Some milliseconds of work.
+/// This much fuel lasts for some milliseconds of work.
 pub const PORTION: u64 = 2_000_000;
 
 /// The store holds all the fuel that is left, before the call and after it has returned.

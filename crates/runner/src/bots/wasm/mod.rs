@@ -29,7 +29,7 @@ pub struct WasmBot {
     limits: BotLimits,
     run_seed: u64,
     seed: u64,
-    /// Made anew for each game, at its first move.
+    /// It is made anew for each game, at its first move.
     sandbox: Option<Sandbox>,
     abandon: AbandonFlag,
     pub cost: BotCost,

@@ -129,7 +129,8 @@ fn limit_resources(role: Role) -> io::Result<()> {
         (Resource::Sigpending, 1_024),
     ] {
         let most = Some(most.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-        let (current, maximum) = (most, most);
+        let current = most;
+        let maximum = most;
         setrlimit(resource, Rlimit { current, maximum })?;
     }
     Ok(())

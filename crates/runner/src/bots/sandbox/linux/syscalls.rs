@@ -81,7 +81,7 @@ impl Filters {
         }
     }
 
-    /// Async-signal-safe.
+    /// It is async-signal-safe.
     pub fn install(&mut self, pid: Pid) -> io::Result<()> {
         for instruction in &mut self.allowed {
             if instruction.k == OWN_PID as u32 {

@@ -65,7 +65,8 @@ impl Confined {
     fn check_threads(&mut self) -> Option<String> {
         // A folder has two links, and one more for each folder in it.
         let links = fs::metadata(self.process.join("task")).ok()?.nlink();
-        let (threads, most) = (links.saturating_sub(2), self.limits.threads);
+        let threads = links.saturating_sub(2);
+        let most = self.limits.threads;
         if threads > most {
             return Some(format!("had more than {most} threads"));
         }
@@ -92,10 +93,8 @@ impl Confined {
         let Ok(system) = rustix::fs::statvfs(folder) else {
             return true;
         };
-        let (bytes, files) = (
-            system.f_bfree.saturating_mul(system.f_frsize),
-            system.f_ffree,
-        );
+        let bytes = system.f_bfree.saturating_mul(system.f_frsize);
+        let files = system.f_ffree;
         self.free.bytes = self.free.bytes.max(bytes);
         self.free.files = self.free.files.max(files);
         let is_due = self.calls_until_look == 0
@@ -109,7 +108,8 @@ impl Confined {
     }
 
     fn check_scratch(&self, scratch: &Scratch) -> Option<String> {
-        let (bytes, files) = (self.limits.scratch_bytes, self.limits.scratch_files);
+        let bytes = self.limits.scratch_bytes;
+        let files = self.limits.scratch_files;
         let most_files = files + scratch.given_files;
         let Some(used) = space_used(scratch.path(), most_files) else {
             return Some("nested folders too deeply in its scratch space".to_owned());
@@ -158,7 +158,8 @@ impl Confined {
 
 /// Stops counting after `most_files`. `None` if a path is too long to follow.
 fn space_used(folder: &Path, most_files: u64) -> Option<Space> {
-    let (mut used, mut unvisited) = (Space::default(), vec![folder.to_owned()]);
+    let mut used = Space::default();
+    let mut unvisited = vec![folder.to_owned()];
     while let Some(folder) = unvisited.pop() {
         let entries = match folder.read_dir() {
             Err(error) if error.kind() == ErrorKind::InvalidFilename => return None,

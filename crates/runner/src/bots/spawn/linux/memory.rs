@@ -20,7 +20,8 @@ pub struct HostMemory {
 }
 
 impl HostMemory {
-    /// Called on the thread that will fork. A region that changes before the fork is none that a supervisor needs.
+    /// Call this on the thread that will fork. A supervisor needs no region that changes before
+    /// the fork.
     pub fn survey() -> ProcResult<HostMemory> {
         let host = Process::myself()?;
         let stat = host.stat()?;

@@ -47,7 +47,9 @@ impl Meter {
 
     /// A process that ends meanwhile is passed over.
     fn walk(&mut self) -> Usage {
-        let (mut usage, mut unvisited, mut visited) = (Usage::default(), Vec::new(), Vec::new());
+        let mut usage = Usage::default();
+        let mut unvisited = Vec::new();
+        let mut visited = Vec::new();
         if let Some((supervisor, stat)) = open(self.supervisor) {
             (usage.cpu, usage.is_busy) = (reaped_cpu(&stat), is_busy(&stat));
             unvisited = children_of(&supervisor);
@@ -218,10 +220,8 @@ mod tests {
             .spawn()
             .unwrap();
         let mut meter = Meter::new(Pid::from_child(&supervisor));
-        let (mut stdin, mut stdout) = (
-            supervisor.stdin.take().unwrap(),
-            supervisor.stdout.take().unwrap(),
-        );
+        let mut stdin = supervisor.stdin.take().unwrap();
+        let mut stdout = supervisor.stdout.take().unwrap();
         let mut after = |code: &str| {
             writeln!(stdin, "{code}").unwrap();
             stdout.read_exact(&mut [0]).unwrap();
