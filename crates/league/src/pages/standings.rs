@@ -18,7 +18,7 @@ impl Standings {
                         th.text scope="col" { "entry" }
                         th scope="col" { "score" }
                         th scope="col" { "95% interval" }
-                        th.range.optional {}
+                        th.score-bar.optional {}
                         th scope="col" { "Elo" }
                         th.optional scope="col" { "games" }
                     } }
@@ -28,7 +28,7 @@ impl Standings {
                             td.text { (printable(&row.name)) }
                             td { (percent(row.score.value)) }
                             td { (points_interval(row.score.estimate())) }
-                            td.range.optional { (bar(row.score)) }
+                            td.score-bar.optional { (bar(row.score)) }
                             td { (signed(row.rating)) }
                             td.optional { (whole(row.games as f64)) }
                         }
