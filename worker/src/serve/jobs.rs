@@ -11,7 +11,7 @@ use super::outbox::Outbox;
 use super::runs::{RunId, Runs};
 use cake_proto::broker::{Receipt, Sent};
 use cake_proto::codec::Message;
-use cake_proto::{ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, Reply};
+use cake_proto::{ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, PlayerKind, Reply};
 use cake_runner::bots::BotRegistry;
 use cake_runner::builtin::is_tiny_batch;
 use cake_runner::identity::{Identity, random_word};
@@ -207,14 +207,16 @@ impl<'a> Jobs<'a> {
     /// bots, or the job would come straight back.
     pub fn stop_offering(&self, job: &Job) {
         let offer = self.offer();
-        let processes = job.players.iter().filter(|player| player.is_process());
-        let programs = processes.filter_map(Player::bot_hash);
-        let is_offered = |hash: &str| {
-            !offer.suspended.contains(hash)
-                && (offer.bots.contains(hash) || self.registry.content(hash).is_some())
+        let is_offered = |player: &Player| match &player.kind {
+            PlayerKind::Command { hash, .. } => offer.bots.contains(hash),
+            PlayerKind::Bundle { hash, .. } => !offer.suspended.contains(hash),
+            _ => true,
         };
-        if programs.clone().all(is_offered) {
-            programs.for_each(|hash| self.registry.suspend(hash));
+        if job.players.iter().all(is_offered) {
+            let processes = job.players.iter().filter(|player| player.is_process());
+            for hash in processes.filter_map(Player::bot_hash) {
+                self.registry.suspend(hash);
+            }
         }
     }
 
