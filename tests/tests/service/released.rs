@@ -88,8 +88,8 @@ fn an_upgraded_store_keeps_its_links_its_upload_and_the_run_that_was_accepted() 
         &headers,
         text(&accepted["body"]).as_bytes(),
     );
-    // The release hashed a request in another way. Its key still makes no second run.
-    assert!(repeated.refusal(422).contains(text(&accepted["run"])));
+    assert_eq!(repeated.status, 201, "{repeated:?}");
+    assert_eq!(repeated.json()["run"], accepted["run"]);
 
     let grid =
         json!({"strategies": "greedy", "cakes-upload": {"upload": kept["upload"]["upload"]}});

@@ -33,7 +33,7 @@ pub fn run_made_before(store: &Store, acceptance: &Acceptance) -> Result<Option<
     };
     match store.find_acceptance(key)? {
         None => Ok(None),
-        Some((run, earlier)) if earlier == *acceptance => Ok(Some(run)),
+        Some((run, earlier)) if earlier.matches(acceptance) => Ok(Some(run)),
         Some((run, _)) => Err(ApiError::invalid(format!(
             "this Idempotency-Key has made run {}, from another request",
             run.id

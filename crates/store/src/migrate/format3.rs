@@ -6,6 +6,7 @@ use crate::Sql;
 use crate::error::{damaged, unreadable};
 use crate::record::RunKey;
 use crate::schema::run::{CellRow, RunRow, StoredLeagueRun};
+use crate::tables::checksum::{put, verify};
 use crate::tables::plans;
 use rusqlite::Connection;
 use serde::Deserialize;
@@ -36,6 +37,28 @@ pub fn convert(source: &Connection, target: &Connection, key: &RunKey) -> Sql<()
         run.put(target)?;
     }
     Ok(())
+}
+
+/// Format 3 hashed a request in a form that cannot be made again, so its key alone stands for it.
+pub fn forget_request_hash(source: &Connection, target: &Connection, key: &RunKey) -> Sql<()> {
+    let mut query = source.prepare_cached("SELECT * FROM served WHERE run = ?")?;
+    let mut rows = query.query([key.seq])?;
+    let Some(row) = rows.next()? else {
+        return Ok(());
+    };
+    verify(row, "the request for a run")?;
+    let columns = [
+        row.get_ref("run")?,
+        row.get_ref("owner")?,
+        row.get_ref("key")?,
+        "".into(),
+        row.get_ref("crashes")?,
+    ];
+    put(
+        target,
+        "REPLACE INTO served VALUES (?, ?, ?, ?, ?, ?)",
+        &columns,
+    )
 }
 
 fn remove_params_from_cells(source: &Connection, target: &Connection, run: &RunRow) -> Sql<()> {

@@ -32,10 +32,12 @@ pub fn migrate(source: &Connection, target: &Connection, format: i32) -> Sql<Vec
     let mut damaged = Vec::new();
     for run in runs(source, format)? {
         target.execute_batch("SAVEPOINT one_run")?;
-        // Format 2 has its runs as format 3 has them.
         let converted = match format {
             1 => format1::convert(source, target, &run),
-            _ => format3::convert(source, target, &run),
+            // Format 2 has its runs as format 3 has them, and nothing of a service.
+            2 => format3::convert(source, target, &run),
+            _ => format3::convert(source, target, &run)
+                .and_then(|()| format3::forget_request_hash(source, target, &run)),
         };
         match converted {
             Ok(()) => {}

@@ -14,8 +14,16 @@ use rusqlite::{Connection, OptionalExtension, Row};
 pub struct Acceptance {
     /// The client's idempotency key. The same owner cannot make a second run with it.
     pub key: Option<String>,
-    /// This hash tells whether a request with the same key asks for the same.
+    /// This hash tells whether a request with the same key asks for the same. It is empty if the
+    /// store does not know what was asked.
     pub body_hash: String,
+}
+
+impl Acceptance {
+    /// Tells whether `repeated`, which has the same key, may be this request again.
+    pub fn matches(&self, repeated: &Acceptance) -> bool {
+        self.body_hash.is_empty() || self.body_hash == repeated.body_hash
+    }
 }
 
 /// An accepted run that has not ended.
