@@ -36,7 +36,7 @@ pub struct Job {
     /// The batch is suspected of killing workers, so nothing may be played beside it.
     pub alone: bool,
     /// The run is a league's, so metrics must not show the names of its bots.
-    pub in_league: bool,
+    pub hides_bot_names: bool,
 }
 
 /// What a job does for each number in its ticket's range of games.

@@ -152,8 +152,8 @@ impl Player {
 
     /// The name to use where anyone may see the player's figures. All settings of a bot's
     /// parameters count as one, and so do all bots of a league.
-    pub fn public_name(&self, in_league: bool) -> &str {
-        if in_league && self.is_bot() {
+    pub fn public_name(&self, hides_bot_names: bool) -> &str {
+        if hides_bot_names && self.is_bot() {
             Player::LEAGUE_BOT_NAME
         } else {
             &self.name

@@ -161,7 +161,7 @@ fn job(bot: Player) -> Job {
         regret: false,
         cost_games: 0,
         alone: false,
-        in_league: false,
+        hides_bot_names: false,
     }
 }
 

@@ -64,7 +64,7 @@ impl Trial {
             regret: self.regret,
             cost_games,
             alone: false,
-            in_league: false,
+            hides_bot_names: false,
         }
     }
 

@@ -19,8 +19,8 @@ impl EarlierRun {
     }
 
     /// Gives the run in the form that `RunRequest::resolve` takes.
-    pub fn for_request(&self) -> cake_plan::request::EarlierRun<'_> {
-        cake_plan::request::EarlierRun {
+    pub fn for_request(&self) -> cake_plan::request::EarlierPlan<'_> {
+        cake_plan::request::EarlierPlan {
             id: &self.summary.id,
             plan: &self.plan,
         }

@@ -1,7 +1,7 @@
 //! Which store a user means, and under whose name they use it.
 
 use crate::error::Result;
-use cake_store::{Notice, Store, StoreOptions};
+use cake_store::{Store, StoreNotice, StoreOptions};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -66,16 +66,16 @@ impl StoreChoice {
     }
 }
 
-fn log_notice(notice: &Notice, store: &Path) {
+fn log_notice(notice: &StoreNotice, store: &Path) {
     let store = store.display();
     match notice {
-        Notice::WaitingForWriter => tracing::warn!(
+        StoreNotice::WaitingForWriter => tracing::warn!(
             "waiting for another process to finish writing to the store {store}; if it is suspended (Ctrl-Z), continue it or end it"
         ),
-        Notice::Upgraded { format } => tracing::info!(
+        StoreNotice::Upgraded { format } => tracing::info!(
             "upgraded the store {store} to format {format}, which older coordinators cannot open"
         ),
-        Notice::DamagedRun { run, cause } => {
+        StoreNotice::DamagedRun { run, cause } => {
             tracing::warn!(
                 "run {run} of the store {store} is damaged, and was not upgraded: {cause}; `coordinator delete {run}` removes it"
             )

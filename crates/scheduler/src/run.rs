@@ -220,7 +220,7 @@ impl Recorder<'_> {
         if matches!(summary.status, Status::Cancelled | Status::Failed) {
             self.store.reopen(self.key)?;
         }
-        let jobs = Jobs::new(plan, &self.key.id).in_league(summary.is_private);
+        let jobs = Jobs::new(plan, &self.key.id).hides_bot_names(summary.is_private);
         let mut games = Games::new(jobs, self.on_broker);
         self.store
             .each_batch(self.key, |batch| games.restore(&batch))?;

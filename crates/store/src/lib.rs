@@ -24,11 +24,11 @@ mod writer;
 pub use error::{LockHolder, StoreError};
 pub use record::{Credential, CredentialKind, LeagueRun, Role, RunKey, Upload};
 pub use store::{
-    Acceptance, AfterCommit, CellGauges, DueAudit, DueRun, Ending, LeagueRows, NewRun, Notice,
-    RecordedBatch, RunGauges, RunLock, RunState, ServiceLock, Store, StoreOptions, TakeOver,
-    UploadQuota,
+    Acceptance, AfterCommit, CellGauges, DueAudit, DueRun, Ending, LeagueRows, NewRun,
+    RecordedBatch, RunGauges, RunLock, RunState, ServiceLock, Store, StoreNotice, StoreOptions,
+    TakeOver, UploadQuota,
 };
-pub use writer::Change;
+pub use writer::ResultChange;
 
 /// The result of a query. [`error::classify`] makes its error a [`StoreError`].
 type Sql<T> = rusqlite::Result<T>;

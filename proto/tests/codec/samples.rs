@@ -47,7 +47,7 @@ pub fn listed_job() -> Job {
         regret: false,
         cost_games: 500,
         alone: true,
-        in_league: true,
+        hides_bot_names: true,
     }
 }
 
@@ -65,7 +65,7 @@ fn generated_job() -> Job {
         players: [Player::builtin("lookahead:3"), Player::new("mine", command)],
         kind: JobKind::Games,
         regret: true,
-        in_league: false,
+        hides_bot_names: false,
         ..listed_job()
     }
 }

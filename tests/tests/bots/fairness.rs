@@ -44,7 +44,7 @@ fn a_bot_that_starts_only_once_forfeits_and_is_soon_skipped() {
 }
 
 #[test]
-fn a_bot_that_signals_its_supervisor_forfeits() {
+fn a_bot_that_signals_its_warden_forfeits() {
     for (signal, limit) in [
         ("SIGTERM", ""),
         ("SIGKILL", ""),

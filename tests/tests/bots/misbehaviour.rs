@@ -334,7 +334,7 @@ fn a_bot_stopped_along_with_its_worker_forfeits_nothing() {
     let pids = family(&sandbox);
     for pid in &pids {
         let pid = rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap();
-        // The bot may have gone with its supervisor already.
+        // The bot may have gone with its warden already.
         let _ = rustix::process::kill_process(pid, cake_tests::Signal::TERM);
     }
     assert!(matches!(playing.join().unwrap(), Err(BotError::Missing(_))));

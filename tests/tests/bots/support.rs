@@ -126,7 +126,7 @@ pub fn job(registry: &BotRegistry, players: [&str; 2], games: Range<u64>) -> Job
         regret: false,
         cost_games: 0,
         alone: false,
-        in_league: false,
+        hides_bot_names: false,
     }
 }
 

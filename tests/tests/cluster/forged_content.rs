@@ -82,7 +82,7 @@ impl Forger {
             regret: false,
             cost_games: 0,
             alone: false,
-            in_league: false,
+            hides_bot_names: false,
         };
         self.peer.send(JOBS, &Message::Job(job.into()));
     }

@@ -326,7 +326,7 @@ mod tests {
             regret: false,
             cost_games: 0,
             alone,
-            in_league: false,
+            hides_bot_names: false,
         }
     }
 

@@ -263,7 +263,7 @@ impl Examination<'_> {
             regret: false,
             cost_games: 0,
             alone: false,
-            in_league: false,
+            hides_bot_names: false,
         };
         let side = arena.play(&Matchup::of(&job))?.side;
         // Only the first forfeit comes with its story.

@@ -19,7 +19,7 @@ pub struct Jobs {
     plan: Plan,
     run: String,
     plan_hash: u64,
-    in_league: bool,
+    hides_bot_names: bool,
     /// The size of each cell's cost sample.
     cost_games: Vec<u64>,
     /// The guess at one game of each cell.
@@ -33,7 +33,7 @@ impl Jobs {
         Jobs {
             run: run.to_owned(),
             plan_hash: plan_hash(&plan),
-            in_league: false,
+            hides_bot_names: false,
             cost_games: cost_games(&plan),
             estimated_nanos: estimated_nanos(&plan),
             candidates: Vec::new(),
@@ -42,8 +42,11 @@ impl Jobs {
     }
 
     /// Marks the jobs as a league's, so that workers keep the bots' names out of their metrics.
-    pub fn in_league(self, in_league: bool) -> Self {
-        Jobs { in_league, ..self }
+    pub fn hides_bot_names(self, hides_bot_names: bool) -> Self {
+        Jobs {
+            hides_bot_names,
+            ..self
+        }
     }
 
     /// Adds the next candidates of a tuning. Each has a value for every range.
@@ -134,7 +137,7 @@ impl Jobs {
             regret: self.plan.regret,
             cost_games: self.cost_games[cell],
             alone: false,
-            in_league: self.in_league,
+            hides_bot_names: self.hides_bot_names,
         }
     }
 

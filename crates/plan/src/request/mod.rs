@@ -10,7 +10,7 @@ mod schema;
 mod tests;
 
 pub use crate::grid::{DuelOptions, TuningOptions, WorstOptions};
-pub use resolve::{ChangedBot, EarlierRun, Resolved};
+pub use resolve::{ChangedBot, EarlierPlan, Resolved};
 
 use crate::grid::{Grid, GridError, GridFile, GridKey};
 

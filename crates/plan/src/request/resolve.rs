@@ -10,7 +10,7 @@ use std::path::Path;
 
 /// The run that a request's `like` names.
 #[derive(Clone, Copy, Debug)]
-pub struct EarlierRun<'a> {
+pub struct EarlierPlan<'a> {
     pub id: &'a str,
     /// The run's whole plan, with its cakes and its bots' files.
     pub plan: &'a Plan,
@@ -50,7 +50,7 @@ impl RunRequest {
     /// [file of cakes](Grid::unread_cakes) that the grid names. Only `resolver` opens files.
     pub fn resolve(
         &self,
-        earlier: Option<EarlierRun>,
+        earlier: Option<EarlierPlan>,
         resolver: &mut PlayerResolver,
     ) -> Result<Resolved> {
         self.check()?;
@@ -88,13 +88,13 @@ impl RunRequest {
             || PlayerResolver::with_hand_ins(bots_file).is_ok_and(has_a_hand_in)
     }
 
-    fn check_earlier(&self, earlier: Option<EarlierRun>) -> Result<()> {
+    fn check_earlier(&self, earlier: Option<EarlierPlan>) -> Result<()> {
         match earlier {
             None if self.like.is_some() => Err(GridError::conflict(
                 "like",
                 "the run that `like` names has not been looked up",
             )),
-            Some(EarlierRun { id, plan }) if plan.is_search() => {
+            Some(EarlierPlan { id, plan }) if plan.is_search() => {
                 let command = plan.command_name();
                 let message =
                     format!("run {id} is one of `{command}`, which has no grid to start from");
@@ -151,7 +151,7 @@ fn duel_names(options: &DuelOptions, earlier: Option<&Plan>) -> Result<[String; 
     }
 }
 
-fn changed_bots(earlier: EarlierRun, plan: &Plan) -> Vec<ChangedBot> {
+fn changed_bots(earlier: EarlierPlan, plan: &Plan) -> Vec<ChangedBot> {
     let has_changed = |bot: &&Player| {
         let mut old_players = earlier.plan.players.iter();
         old_players.any(|old| old.name == bot.name && old.params == bot.params && old != *bot)

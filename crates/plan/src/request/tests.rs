@@ -15,7 +15,7 @@ fn request(json: Value) -> RunRequest {
 }
 
 fn resolve(request: &RunRequest, earlier: Option<&Plan>) -> Result<Plan> {
-    let earlier = earlier.map(|plan| EarlierRun { id: "old", plan });
+    let earlier = earlier.map(|plan| EarlierPlan { id: "old", plan });
     let resolved = request.resolve(earlier, &mut PlayerResolver::default())?;
     Ok(resolved.plan)
 }

@@ -39,7 +39,7 @@ fn job(players: [&str; 2], games: Range<u64>) -> Job {
         regret: false,
         cost_games: 0,
         alone: false,
-        in_league: false,
+        hides_bot_names: false,
     }
 }
 

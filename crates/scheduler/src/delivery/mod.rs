@@ -5,7 +5,7 @@ mod losses;
 mod sending;
 mod workers;
 
-pub use sending::Order;
+pub use sending::Dispatch;
 pub use workers::{GroupKey, QueueKind, WorkerState};
 
 use crate::work::{Abilities, Work};

@@ -7,7 +7,7 @@ use crate::work::{Abilities, Work};
 const FULL_LOAD: usize = 1024;
 
 /// A job to send.
-pub struct Order<J> {
+pub struct Dispatch<J> {
     pub run: RunId,
     pub group: GroupKey,
     pub kind: QueueKind,
@@ -27,7 +27,7 @@ impl<W: Work> Dispatcher<W> {
     /// Call it until it gives no more orders. Runs that share a window take it by start-time fair queueing: the
     /// one that has used the least time goes first. Time counts once for each run of the same owner,
     /// so owners get equal shares.
-    pub fn next_order(&mut self) -> Option<Order<W::Job>> {
+    pub fn next_order(&mut self) -> Option<Dispatch<W::Job>> {
         let active = self.runs.iter().filter(|(_, run)| run.is_active());
         let mut choices = Vec::new();
         for (&id, run) in active {
@@ -74,7 +74,7 @@ impl<W: Work> Dispatcher<W> {
         id: RunId,
         attempt: Attempt<W::Batch>,
         group: GroupKey,
-    ) -> Option<Order<W::Job>> {
+    ) -> Option<Dispatch<W::Job>> {
         let owner = self.runs.get(&id)?.owner;
         let is_sibling = |run: &&ScheduledRun<W>| run.owner == owner && run.is_active();
         let weight = self.runs.values().filter(is_sibling).count() as u32;
@@ -104,7 +104,7 @@ impl<W: Work> Dispatcher<W> {
         };
         self.flights.insert(self.next_job, flight);
         self.next_job += 1;
-        Some(Order {
+        Some(Dispatch {
             run: id,
             group,
             kind,

@@ -7,7 +7,7 @@ use cake_plan::plan::Plan;
 use cake_plan::stats::ratio;
 use cake_plan::text::units::seconds;
 use cake_proto::{SeatCost, Side};
-use cake_store::Change;
+use cake_store::ResultChange;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -57,14 +57,14 @@ impl Used {
 }
 
 impl Usage {
-    pub fn add(&mut self, plan: &Plan, in_league: bool, changes: &[Change]) {
+    pub fn add(&mut self, plan: &Plan, hides_bot_names: bool, changes: &[ResultChange]) {
         for change in changes {
-            if let Change::Batch { cell, played, .. } = change {
+            if let ResultChange::Batch { cell, played, .. } = change {
                 for (cell, side) in (*cell..).zip(&played.sides) {
                     self.add_side(
                         plan.cell(cell)
                             .players
-                            .map(|player| player.public_name(in_league)),
+                            .map(|player| player.public_name(hides_bot_names)),
                         side,
                     );
                 }

@@ -10,13 +10,13 @@ use super::threads::Threads;
 use crate::delivery::{GroupKey, RunId};
 use crate::games::Games;
 use crate::progress::{Progress, Wait};
-use crate::scheduler::{Order, Scheduler};
+use crate::scheduler::{Dispatch, Scheduler};
 use cake_proto::Job;
 use cake_runner::bots::BotRegistry;
 use cake_runner::identity::random_word;
 use cake_runner::pool::Task;
 use cake_store::record::{Counters, RunSummary};
-use cake_store::{Change, Ending};
+use cake_store::{Ending, ResultChange};
 use parking_lot::{Condvar, Mutex};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -98,7 +98,7 @@ impl Shared {
         while state.outage.is_none()
             && let Some(order) = state.scheduler.next_order()
         {
-            if let Order {
+            if let Dispatch {
                 run,
                 job,
                 group: GroupKey::Local,
@@ -154,14 +154,14 @@ pub struct Attachment<'a> {
     shared: &'a Arc<Shared>,
     id: RunId,
     signals: Signals,
-    in_league: bool,
+    hides_bot_names: bool,
     /// The threads hold it only weakly.
     _bots: Arc<BotRegistry>,
 }
 
 /// A run's state, with the changes that lead up to it.
 pub struct News {
-    pub changes: Vec<Change>,
+    pub changes: Vec<ResultChange>,
     pub ending: Option<Ending>,
     pub counters: Counters,
     pub in_flight: usize,
@@ -206,7 +206,7 @@ impl<'a> Attachment<'a> {
             shared,
             id,
             signals,
-            in_league: run.is_private,
+            hides_bot_names: run.is_private,
             _bots: bots,
         }
     }
@@ -230,7 +230,9 @@ impl<'a> Attachment<'a> {
             .map(|run| (std::mem::take(run.work.changes()), run.counters))
             .unwrap_or_default();
         if let Some(run) = state.scheduler.run(self.id) {
-            state.usage.add(run.work.plan(), self.in_league, &changes);
+            state
+                .usage
+                .add(run.work.plan(), self.hides_bot_names, &changes);
         }
         let news = News {
             changes,

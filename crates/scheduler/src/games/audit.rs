@@ -8,7 +8,7 @@ use super::{Batch, Games};
 use crate::work::{Abilities, Work};
 use cake_proto::records::Reason;
 use cake_proto::{Findings, Job, Outcome, Played, Player, Reply, Side, Tally};
-use cake_store::{Change, DueAudit, Ending};
+use cake_store::{DueAudit, Ending, ResultChange};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// One batch in this many is audited, unless an audit is still going on.
@@ -137,7 +137,7 @@ impl Games {
             return false;
         }
         audits.open.remove(&id);
-        self.changes.push(Change::Audited { cell, start });
+        self.changes.push(ResultChange::Audited { cell, start });
         true
     }
 
@@ -179,7 +179,7 @@ impl Games {
             if !agrees(&audit.played, &ours) {
                 return self.skip(audit);
             }
-            self.changes.push(Change::Audited { cell, start });
+            self.changes.push(ResultChange::Audited { cell, start });
             return true;
         };
         let worker = wrong.worker.clone();
@@ -200,7 +200,8 @@ impl Games {
         first.is_settled = first.skipped >= FIRST_AUDITS;
         let cell = audit.cell;
         let start = audit.games.start;
-        self.changes.push(Change::AuditSkipped { cell, start });
+        self.changes
+            .push(ResultChange::AuditSkipped { cell, start });
         false
     }
 

@@ -16,7 +16,7 @@ use crate::work::Abilities;
 use audit::Audits;
 use cake_plan::plan::{Cell, Jobs, Plan};
 use cake_plan::tuner::Tuner;
-use cake_store::{Change, Ending, RecordedBatch};
+use cake_store::{Ending, RecordedBatch, ResultChange};
 use coverage::Coverage;
 use cutting::OpenCells;
 use pace::{Pace, Paces};
@@ -45,7 +45,7 @@ pub struct Games {
     /// The games at which the cells end, without their mirrors.
     planned: u64,
     audits: Audits,
-    changes: Vec<Change>,
+    changes: Vec<ResultChange>,
     failure: Option<Ending>,
 }
 
@@ -85,7 +85,7 @@ impl Games {
     }
 
     /// The changes that are yet to be stored.
-    pub fn changes(&mut self) -> &mut Vec<Change> {
+    pub fn changes(&mut self) -> &mut Vec<ResultChange> {
         &mut self.changes
     }
 
@@ -122,7 +122,7 @@ impl Games {
         let done_before = coverage::count(&cell.recorded);
         let end_before = cell.end;
         if cell.record(batch, &self.jobs.plan().stop()) {
-            self.changes.push(Change::Stopped {
+            self.changes.push(ResultChange::Stopped {
                 cells: batch.cell..batch.cell + sides,
                 games: cell.end,
             });

@@ -4,7 +4,7 @@ use super::Games;
 use super::cutting::QUICK_BATCH;
 use cake_plan::stats::paired::Paired;
 use cake_proto::{FoundCake, Played, ResourceSample, Side, Ticket};
-use cake_store::{Change, DueAudit, RecordedBatch};
+use cake_store::{DueAudit, RecordedBatch, ResultChange};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -88,7 +88,7 @@ impl Games {
                 .iter_mut()
                 .for_each(|side| side.records.clear());
         }
-        self.changes.push(Change::Batch {
+        self.changes.push(ResultChange::Batch {
             cell,
             start: batch.games.start,
             played,

@@ -15,7 +15,7 @@ use cake_store::Ending;
 use std::time::Duration;
 
 pub type Scheduler = Dispatcher<Games>;
-pub type Order = delivery::Order<Job>;
+pub type Dispatch = delivery::Dispatch<Job>;
 
 impl Scheduler {
     /// Returns `false` if the reply was refused, and should be set aside.

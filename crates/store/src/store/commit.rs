@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::record::{Counters, RunKey};
 use crate::schema::run::StoredStatus;
 use crate::tables::unix_time;
-use crate::writer::{Change, RunWriter};
+use crate::writer::{ResultChange, RunWriter};
 
 /// What a commit found out about its run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Store {
     pub fn commit(
         &self,
         run: &RunKey,
-        changes: Vec<Change>,
+        changes: Vec<ResultChange>,
         state: &RunState,
     ) -> Result<AfterCommit> {
         self.write_run(run, |db, mut row| {
@@ -61,7 +61,7 @@ impl Store {
             row.workers_attached = state.workers as u64;
             if changes
                 .iter()
-                .any(|change| matches!(change, Change::Batch { .. }))
+                .any(|change| matches!(change, ResultChange::Batch { .. }))
             {
                 row.last_batch_at = Some(unix_time());
             }

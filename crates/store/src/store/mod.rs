@@ -26,7 +26,7 @@ pub use runs::NewRun;
 pub use served::{Acceptance, DueRun};
 pub use take_over::TakeOver;
 pub use uploads::UploadQuota;
-pub use wait::Notice;
+pub use wait::StoreNotice;
 
 use crate::Sql;
 use crate::error::{Result, StoreError, classify};

@@ -1,6 +1,6 @@
 //! Finding a store, making one, and refusing a file that is not one.
 
-use super::{Notice, Store, upgrade};
+use super::{Store, StoreNotice, upgrade};
 use crate::Sql;
 use crate::error::{Result, StoreError, classify, classify_io};
 use crate::migrate::BLANK;
@@ -18,7 +18,7 @@ use std::time::Duration;
 /// How long SQLite waits by itself, between our looks at the stop token.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(100);
 
-type Listener = dyn Fn(&Notice) + Send + Sync;
+type Listener = dyn Fn(&StoreNotice) + Send + Sync;
 
 /// How to open a store.
 #[derive(Clone, Default)]
@@ -71,7 +71,7 @@ impl StoreOptions {
         self
     }
 
-    pub fn on_notice(mut self, listener: impl Fn(&Notice) + Send + Sync + 'static) -> Self {
+    pub fn on_notice(mut self, listener: impl Fn(&StoreNotice) + Send + Sync + 'static) -> Self {
         self.listener = Some(Arc::new(listener));
         self
     }

@@ -4,7 +4,7 @@ use super::*;
 use crate::record::{CellRecord, LeagueRun, RunSummary};
 use crate::reuse::{self, Obstacle};
 use crate::tables::unix_time;
-use crate::writer::Change;
+use crate::writer::ResultChange;
 use cake_game::Shape;
 use cake_plan::grid::{Grid, TuningOptions, WorstOptions};
 use cake_plan::plan::{BotOrigin, CakeList, CakeSource, Duel, EloModel, Plan, PlanKind, Setting};
@@ -169,13 +169,13 @@ impl Fixture {
     }
 }
 
-fn batch(cells: Range<usize>, games: Range<u64>, worker: &str, audit_due: bool) -> Change {
+fn batch(cells: Range<usize>, games: Range<u64>, worker: &str, audit_due: bool) -> ResultChange {
     let sides = cells
         .clone()
         .map(|cell| side(cell, games.clone()))
         .collect();
     let mirrored_cakes = (games.end - games.start) * (cells.len() as u64 - 1);
-    Change::Batch {
+    ResultChange::Batch {
         cell: cells.start,
         start: games.start,
         played: Played {
@@ -192,7 +192,7 @@ fn batch(cells: Range<usize>, games: Range<u64>, worker: &str, audit_due: bool) 
     }
 }
 
-fn try_commit(store: &Store, run: &RunKey, changes: Vec<Change>) -> Result<AfterCommit> {
+fn try_commit(store: &Store, run: &RunKey, changes: Vec<ResultChange>) -> Result<AfterCommit> {
     let state = RunState {
         counters: Default::default(),
         wall_seconds: 2.0,
@@ -203,7 +203,7 @@ fn try_commit(store: &Store, run: &RunKey, changes: Vec<Change>) -> Result<After
     store.commit(run, changes, &state)
 }
 
-fn commit(store: &Store, run: &RunKey, changes: Vec<Change>) {
+fn commit(store: &Store, run: &RunKey, changes: Vec<ResultChange>) {
     try_commit(store, run, changes).unwrap();
 }
 
@@ -256,7 +256,7 @@ fn play(
         let mut changes = std::mem::take(&mut audits);
         for (_, cell, games, worker, is_due) in arrivals.iter().cloned() {
             let start = games.start;
-            audits.extend(is_due.then_some(Change::Audited { cell, start }));
+            audits.extend(is_due.then_some(ResultChange::Audited { cell, start }));
             changes.push(batch(cell..cell + sides, games, &worker, is_due));
         }
         commit(&fixture.store, run, changes);
@@ -342,11 +342,11 @@ fn a_stop_forgets_the_games_past_it() {
         batch(0..1, 32..40, "a", false),
         batch(0..1, 40..50, "b", true),
         batch(0..1, 0..32, "a", false),
-        Change::Stopped {
+        ResultChange::Stopped {
             cells: 0..1,
             games: 32,
         },
-        Change::Audited { cell: 0, start: 40 },
+        ResultChange::Audited { cell: 0, start: 40 },
     ];
     commit(&fixture.store, run, changes);
     let record = fixture.store.record(run).unwrap();
@@ -386,10 +386,14 @@ fn reuse_takes_nothing_of_a_worker_until_an_audit_of_it_has_passed() {
     };
     assert_eq!(audit.played.sides, [without_moves]);
     assert_eq!(taken(), 10);
-    commit(store, run, vec![Change::AuditSkipped { cell: 0, start: 0 }]);
+    commit(
+        store,
+        run,
+        vec![ResultChange::AuditSkipped { cell: 0, start: 0 }],
+    );
     assert!(store.due_audits(run).unwrap().is_empty());
     assert_eq!(taken(), 10);
-    let passed = Change::Audited { cell: 0, start: 10 };
+    let passed = ResultChange::Audited { cell: 0, start: 10 };
     commit(store, run, vec![batch(0..1, 10..20, "a", true), passed]);
     assert_eq!(taken(), 40);
     let record = store.record(&store.find("last").unwrap()).unwrap();
@@ -467,7 +471,7 @@ fn a_stop_token_ends_only_a_wait() {
     let stop = StopToken::new();
     let options = StoreOptions::new().stop_token(stop.clone());
     let options = options.on_notice(move |notice| {
-        assert_eq!(*notice, Notice::WaitingForWriter);
+        assert_eq!(*notice, StoreNotice::WaitingForWriter);
         stop.stop();
     });
     let store = options.open(fixture.store.path()).unwrap();

@@ -1,7 +1,7 @@
 //! Meeting a store of another format. A writer upgrades it, and a reader upgrades a temporary copy.
 
 use super::open::connect;
-use super::{Notice, Store};
+use super::{Store, StoreNotice};
 use crate::Sql;
 use crate::error::{LockHolder, Result, StoreError, classify, failure, is_damage};
 use crate::migrate::{self, BLANK};
@@ -65,9 +65,9 @@ impl Store {
         let damaged = migrate::migrate(&self.connection, &target, format).map_err(classify)?;
         transaction.commit().map_err(classify)?;
         if format != BLANK {
-            self.tell(&Notice::Upgraded { format: FORMAT });
+            self.tell(&StoreNotice::Upgraded { format: FORMAT });
             for run in damaged {
-                self.tell(&Notice::DamagedRun {
+                self.tell(&StoreNotice::DamagedRun {
                     run: run.id,
                     cause: run.cause,
                 });

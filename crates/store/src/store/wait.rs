@@ -13,7 +13,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 
 /// What a user of the store would want to be told. A wait is told after a second, and then each minute.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Notice {
+pub enum StoreNotice {
     /// Another process is in the middle of a write.
     WaitingForWriter,
     /// Older versions can no longer open the store.
@@ -38,13 +38,13 @@ impl Store {
             }
             if waited >= next_notice {
                 next_notice = waited + REMINDER;
-                self.tell(&Notice::WaitingForWriter);
+                self.tell(&StoreNotice::WaitingForWriter);
             }
             std::thread::sleep(PAUSE);
         }
     }
 
-    pub(super) fn tell(&self, notice: &Notice) {
+    pub(super) fn tell(&self, notice: &StoreNotice) {
         if let Some(listener) = &self.options.listener {
             listener(notice);
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 /// In a mirrored run, what is said of a cell holds for its mirror, the next cell, too.
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "nearly every change is a batch")]
-pub enum Change {
+pub enum ResultChange {
     Batch {
         cell: usize,
         start: u64,

@@ -3,7 +3,7 @@
 mod change;
 mod merge;
 
-pub use change::Change;
+pub use change::ResultChange;
 
 use crate::Sql;
 use crate::schema::run::{CellRow, RunRow, WorkerRow, WorkerTotals};
@@ -46,24 +46,24 @@ impl<'a> RunWriter<'a> {
         self.run.cells += 1;
     }
 
-    pub fn apply(&mut self, changes: Vec<Change>) -> Sql<()> {
+    pub fn apply(&mut self, changes: Vec<ResultChange>) -> Sql<()> {
         changes.into_iter().try_for_each(|change| match change {
-            Change::Batch {
+            ResultChange::Batch {
                 cell,
                 start,
                 played,
                 sample,
                 audit_due,
             } => self.add_batch(cell, start, played, Some(sample), audit_due),
-            Change::Stopped { cells, games } => {
+            ResultChange::Stopped { cells, games } => {
                 self.write_pending()?;
                 self.discard_from(cells.start, games)?;
                 cells
                     .into_iter()
                     .try_for_each(|cell| self.set_stop(cell, Some(games)))
             }
-            Change::Audited { cell, start } => self.close_audit(cell, start, true),
-            Change::AuditSkipped { cell, start } => self.close_audit(cell, start, false),
+            ResultChange::Audited { cell, start } => self.close_audit(cell, start, true),
+            ResultChange::AuditSkipped { cell, start } => self.close_audit(cell, start, false),
         })
     }
 

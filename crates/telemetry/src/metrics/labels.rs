@@ -14,8 +14,8 @@ pub struct StrategyLabels {
 
 impl StrategyLabels {
     /// All the bots of a league share one label.
-    pub fn of<'a>(&mut self, player: &'a Player, in_league: bool) -> &'a str {
-        self.of_name(player.public_name(in_league), player.is_bot())
+    pub fn of<'a>(&mut self, player: &'a Player, hides_bot_names: bool) -> &'a str {
+        self.of_name(player.public_name(hides_bot_names), player.is_bot())
     }
 
     /// A bot's `name` comes without its parameters. A built-in strategy's label is its family, which

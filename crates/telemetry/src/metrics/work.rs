@@ -50,7 +50,7 @@ impl Observer for WorkerMetrics {
                 let [a, b] = &job.players;
                 let mut strategies = self.strategies.lock();
                 for (side, players) in played.sides.iter().zip([[a, b], [b, a]]) {
-                    strategies.count(side, players, job.in_league);
+                    strategies.count(side, players, job.hides_bot_names);
                 }
                 "played"
             }
@@ -180,8 +180,8 @@ impl StrategyMetrics {
         }
     }
 
-    fn count(&mut self, side: &Side, players: [&Player; 2], in_league: bool) {
-        let pair = players.map(|player| self.labels.of(player, in_league));
+    fn count(&mut self, side: &Side, players: [&Player; 2], hides_bot_names: bool) {
+        let pair = players.map(|player| self.labels.of(player, hides_bot_names));
         self.games.with_label_values(&pair).inc_by(side.tally.games);
         for ((strategy, seat), cost) in pair.into_iter().zip(SEATS).zip(&side.seats) {
             for (engine, timed) in &cost.engines {
@@ -238,7 +238,7 @@ mod tests {
             regret: false,
             cost_games: 4,
             alone: false,
-            in_league: false,
+            hides_bot_names: false,
         };
         let metrics = WorkerMetrics::new();
         for outcome in outcomes {

@@ -35,7 +35,7 @@ pub struct Running {
     spawned: Spawned,
     pub launch: Arc<Launch>,
     memory_bytes: u64,
-    /// The supervisor has been waited for, and its id is no longer ours.
+    /// The warden has been waited for, and its id is no longer ours.
     is_stopped: bool,
     pipes: Pipes,
     pauser: Pauser,
@@ -56,9 +56,9 @@ struct AnswerUsage {
 impl Running {
     pub fn spawn(launch: Arc<Launch>, limits: &BotLimits) -> Result<Running, StartError> {
         let mut spawned = spawn::spawn(&launch, limits)?;
-        let pipes = Pipes::of(&mut spawned.supervisor)
+        let pipes = Pipes::of(&mut spawned.warden)
             .map_err(|error| StartError::Machine(format!("cannot use its pipes: {error}")))?;
-        let supervisor = Pid::from_child(&spawned.supervisor);
+        let warden = Pid::from_child(&spawned.warden);
         Ok(Running {
             affinity: spawned.bot_pid().map(Affinity::new),
             spawned,
@@ -66,8 +66,8 @@ impl Running {
             memory_bytes: limits.memory_bytes,
             is_stopped: false,
             pipes,
-            pauser: Pauser::new(supervisor),
-            meter: Meter::new(supervisor),
+            pauser: Pauser::new(warden),
+            meter: Meter::new(warden),
             usage: Usage::default(),
             measured: Instant::now(),
             has_moved_since_check: false,
@@ -321,20 +321,20 @@ impl Running {
 
     pub fn has_ended(&self) -> bool {
         let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        self.is_stopped || !matches!(waitid(WaitId::Pid(self.supervisor()), peek), Ok(None))
+        self.is_stopped || !matches!(waitid(WaitId::Pid(self.warden()), peek), Ok(None))
     }
 
-    fn supervisor(&self) -> Pid {
-        Pid::from_child(&self.spawned.supervisor)
+    fn warden(&self) -> Pid {
+        Pid::from_child(&self.spawned.warden)
     }
 
     /// Does not wait, so that many bots can end at once.
     pub fn begin_to_stop(&self) {
         if !self.is_stopped {
             // Closing stdin instead would have the bot print a traceback of our making.
-            let _ = kill_process(self.supervisor(), Signal::HUP);
-            // A bot outside the sandbox can stop its supervisor.
-            let _ = kill_process(self.supervisor(), Signal::CONT);
+            let _ = kill_process(self.warden(), Signal::HUP);
+            // A bot outside the sandbox can stop its warden.
+            let _ = kill_process(self.warden(), Signal::CONT);
         }
     }
 
@@ -343,7 +343,7 @@ impl Running {
         self.begin_to_stop();
         self.pauser.resume();
         self.is_stopped = true;
-        self.spawned.supervisor.wait().ok()
+        self.spawned.warden.wait().ok()
     }
 }
 

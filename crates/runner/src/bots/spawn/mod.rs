@@ -1,4 +1,4 @@
-//! Starts a bot or a compiler under a supervisor, confined or not, and measures what it uses.
+//! Starts a bot or a compiler under a warden, confined or not, and measures what it uses.
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -53,10 +53,10 @@ pub struct Usage {
     pub is_busy: bool,
 }
 
-/// A started bot. The child is the supervisor, and its three pipes are the bot's. Drop it after the
-/// supervisor has ended, as the bot's temporary folders go with it.
+/// A started bot. The child is the warden, and its three pipes are the bot's. Drop it after the
+/// warden has ended, as the bot's temporary folders go with it.
 pub struct Spawned {
-    pub supervisor: Child,
+    pub warden: Child,
     scratch: Option<Scratch>,
     confined: Option<Confined>,
     /// The copy of the bot's files that it runs from.
@@ -155,13 +155,13 @@ pub fn spawn_in(
             command.stdout(log.try_clone()?).stderr(log.try_clone()?);
         }
         if sandbox::is_enforceable() {
-            let (supervisor, confined) = sandbox::confine(command, &policy, &scratch)?;
-            Ok((supervisor, Some(confined)))
+            let (warden, confined) = sandbox::confine(command, &policy, &scratch)?;
+            Ok((warden, Some(confined)))
         } else {
             Ok((command.spawn()?, None))
         }
     });
-    let (supervisor, confined) = started.map_err(|error| {
+    let (warden, confined) = started.map_err(|error| {
         match home.and_then(|home| runtime.program.strip_prefix(home).ok()) {
             Some(_) if is_about_the_program(&error) => {
                 StartError::Bot(format!("cannot run its program: {error}"))
@@ -170,7 +170,7 @@ pub fn spawn_in(
         }
     })?;
     Ok(Spawned {
-        supervisor,
+        warden,
         scratch: Some(scratch),
         confined,
         files: None,
@@ -193,7 +193,7 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .spawn()
     });
-    let supervisor = started.map_err(|error| {
+    let warden = started.map_err(|error| {
         let advice = advice(folder, program, &error);
         let is_own = (program.contains('/') && !program.starts_with('/')) || !advice.is_empty();
         let message = format!("cannot run `{program}`: {error}{advice}");
@@ -204,14 +204,14 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
         }
     })?;
     Ok(Spawned {
-        supervisor,
+        warden,
         scratch: None,
         confined: None,
         files: None,
     })
 }
 
-/// A command with a supervisor, three pipes and no environment. Spawn it on this thread.
+/// A command with a warden, three pipes and no environment. Spawn it on this thread.
 fn supervised(program: &OsStr, folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(program);
     command

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-/// What a supervisor passes on to its bot as SIGSTOP and SIGCONT. If both are pending, the lower
+/// What a warden passes on to its bot as SIGSTOP and SIGCONT. If both are pending, the lower
 /// number is read first, so the bot goes on.
 pub const PAUSE: Signal = Signal::USR1;
 pub const RESUME: Signal = Signal::USR2;
@@ -29,7 +29,7 @@ static WATCHER: LazyLock<Sender<Arc<Mutex<State>>>> = LazyLock::new(|| {
 pub struct Pauser(Arc<Mutex<State>>);
 
 struct State {
-    supervisor: Pid,
+    warden: Pid,
     phase: Phase,
     is_watched: bool,
 }
@@ -43,9 +43,9 @@ enum Phase {
 }
 
 impl Pauser {
-    pub fn new(supervisor: Pid) -> Pauser {
+    pub fn new(warden: Pid) -> Pauser {
         Pauser(Arc::new(Mutex::new(State {
-            supervisor,
+            warden,
             phase: Phase::Moving,
             is_watched: false,
         })))
@@ -59,11 +59,11 @@ impl Pauser {
         }
     }
 
-    /// No signal is sent after this, so call it before the supervisor's id is freed.
+    /// No signal is sent after this, so call it before the warden's id is freed.
     pub fn resume(&self) {
         let state = &mut *self.0.lock();
         if std::mem::replace(&mut state.phase, Phase::Moving) == Phase::Paused {
-            let _ = kill_process(state.supervisor, RESUME);
+            let _ = kill_process(state.warden, RESUME);
         }
     }
 }
@@ -86,7 +86,7 @@ impl State {
         match self.phase {
             Phase::Waiting => self.phase = Phase::StillWaiting,
             Phase::StillWaiting => {
-                let _ = kill_process(self.supervisor, PAUSE);
+                let _ = kill_process(self.warden, PAUSE);
                 self.phase = Phase::Paused;
             }
             Phase::Moving | Phase::Paused => {}

@@ -17,7 +17,7 @@ pub fn memory_bytes() -> u64 {
 pub struct Meter;
 
 impl Meter {
-    pub fn new(_supervisor: Pid) -> Meter {
+    pub fn new(_warden: Pid) -> Meter {
         Meter
     }
 

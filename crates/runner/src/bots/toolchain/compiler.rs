@@ -83,12 +83,12 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
 
 /// Stops a compiler that passes a limit, and says which.
 fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, CompileFailure> {
-    let supervisor = Pid::from_child(&spawned.supervisor);
-    let mut meter = Meter::new(supervisor);
+    let warden = Pid::from_child(&spawned.warden);
+    let mut meter = Meter::new(warden);
     let began = Instant::now();
     let mut checked = Instant::now();
     let passed = loop {
-        match spawned.supervisor.try_wait() {
+        match spawned.warden.try_wait() {
             Ok(Some(status)) => return Ok(status),
             Ok(None) => std::thread::sleep(POLL_INTERVAL),
             Err(error) => return Err(CompileFailure::Lost(error)),
@@ -105,8 +105,8 @@ fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, CompileF
             break CompileFailure::Violation(violation);
         }
     };
-    let _ = kill_process(supervisor, Signal::HUP);
-    let _ = spawned.supervisor.wait();
+    let _ = kill_process(warden, Signal::HUP);
+    let _ = spawned.warden.wait();
     Err(passed)
 }
 
@@ -233,6 +233,6 @@ mod tests {
             ending.unwrap_err().to_string(),
             "the compiler needs more than 100ms of CPU time"
         );
-        assert!(spawned.supervisor.try_wait().unwrap().is_some());
+        assert!(spawned.warden.try_wait().unwrap().is_some());
     }
 }

@@ -10,7 +10,7 @@ use super::shared::Shared;
 use crate::delivery::RunId;
 use crate::error::{Error, Result};
 use crate::progress::Wait;
-use crate::scheduler::Order;
+use crate::scheduler::Dispatch;
 use backon::Retryable;
 use cake_proto::broker::{FIRST_RECONNECT_PAUSE, Link, Nodes, RECONNECT_PAUSES};
 use cake_runner::identity::random_word;
@@ -30,7 +30,7 @@ const FAILURES_A_WARNING: u32 = 8;
 
 pub enum Command {
     Open(RunId, OpenRun),
-    Send(Box<Order>),
+    Send(Box<Dispatch>),
     Close(RunId),
 }
 

@@ -4,7 +4,7 @@ use super::content::PieceRequests;
 use super::inboxes::{self, Newcomer};
 use super::{Command, Context, fail_unsendable};
 use crate::delivery::{GroupKey, QueueKind, RunId};
-use crate::scheduler::Order;
+use crate::scheduler::Dispatch;
 use cake_proto::broker::topology::{self, PRESENCE_EXCHANGE};
 use cake_proto::broker::{BrokerError, Link, Sent};
 use cake_proto::codec::Message;
@@ -249,7 +249,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn send(&mut self, order: Order) -> Step {
+    async fn send(&mut self, order: Dispatch) -> Step {
         let GroupKey::Workers(group) = &order.group else {
             return Ok(());
         };

@@ -3,7 +3,7 @@ use super::{ALL_GAMES, attended, counters, having, orders, plan, process_bot};
 use crate::scheduler::Scheduler;
 use cake_proto::{FirstForfeit, Job, NotableGame, Outcome, Played, Reply, Side, Tally};
 use cake_runner::runner::reply;
-use cake_store::{Change, Ending};
+use cake_store::{Ending, ResultChange};
 
 /// The one game of a job, as played, or as forfeited for this reason.
 fn result(job: &Job, forfeit: Option<&str>) -> Reply {
@@ -58,7 +58,10 @@ fn an_audit_that_cannot_compare_is_no_pass_and_the_next_batch_is_audited() {
     assert!(is_audited(&mut scheduler, None, Some("timeout")));
     assert_eq!(counters(&scheduler).audited, 0);
     let changes = scheduler.run_mut(0).unwrap().work.changes();
-    assert!(matches!(changes.last(), Some(Change::AuditSkipped { .. })));
+    assert!(matches!(
+        changes.last(),
+        Some(ResultChange::AuditSkipped { .. })
+    ));
     assert!(is_audited(&mut scheduler, None, None));
     assert!(!is_audited(&mut scheduler, None, None));
     assert_eq!(
@@ -86,7 +89,10 @@ fn an_audit_whose_bot_cannot_be_started_here_is_skipped() {
     let failure = Outcome::Failed("too many open files".into());
     scheduler.on_audit(0, reply(&worker("here", 1), &audit, failure));
     let changes = scheduler.run_mut(0).unwrap().work.changes();
-    assert!(matches!(changes.last(), Some(Change::AuditSkipped { .. })));
+    assert!(matches!(
+        changes.last(),
+        Some(ResultChange::AuditSkipped { .. })
+    ));
     assert_eq!(scheduler.ending(0), None);
 }
 

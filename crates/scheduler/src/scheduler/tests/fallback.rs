@@ -4,7 +4,7 @@ use super::world::{add_run, honest_reply, worker};
 use super::{ALL_GAMES, LIMITS, counters, having, orders, plan, process_bot};
 use crate::delivery::GroupKey;
 use crate::progress::Wait;
-use crate::scheduler::{Order, Scheduler};
+use crate::scheduler::{Dispatch, Scheduler};
 use cake_plan::plan::Plan;
 use cake_proto::{Language, Outcome, Player, PlayerKind, Presence};
 use cake_runner::runner::reply;
@@ -45,12 +45,12 @@ fn accepting(name: &str, language: &str, suspended: &[&str]) -> Presence {
     presence
 }
 
-fn are_played_here(orders: &[Order]) -> Vec<bool> {
+fn are_played_here(orders: &[Dispatch]) -> Vec<bool> {
     Vec::from_iter(orders.iter().map(|order| order.group == GroupKey::Local))
 }
 
 fn finish_here(scheduler: &mut Scheduler) {
-    while let Some(Order { group, job, .. }) = scheduler.next_order() {
+    while let Some(Dispatch { group, job, .. }) = scheduler.next_order() {
         assert_eq!(group, GroupKey::Local);
         assert!(scheduler.on_reply(0, honest_reply(&worker("here", 1), &job)));
     }

@@ -7,7 +7,7 @@ mod faults;
 mod tournaments;
 mod world;
 
-use super::{Order, Scheduler};
+use super::{Dispatch, Scheduler};
 use cake_game::{Engine, Shape};
 use cake_plan::plan::{CakeSource, Plan, PlanKind, Setting};
 use cake_proto::{BotLimits, Player, PlayerKind, Presence};
@@ -66,7 +66,7 @@ pub fn having(name: &str, bots: &[&str]) -> Presence {
     presence
 }
 
-fn orders(scheduler: &mut Scheduler) -> Vec<Order> {
+fn orders(scheduler: &mut Scheduler) -> Vec<Dispatch> {
     std::iter::from_fn(|| scheduler.next_order()).collect()
 }
 

@@ -2,14 +2,14 @@
 
 use crate::delivery::{QueueKind, RunId};
 use crate::games::Games;
-use crate::scheduler::{Order, Scheduler};
+use crate::scheduler::{Dispatch, Scheduler};
 use cake_plan::plan::{Jobs, Plan};
 use cake_plan::stats::paired::Paired;
 use cake_proto::{Job, Outcome, Played, Presence, Reply, Side, Tally};
 use cake_runner::identity::Identity;
 use cake_runner::runner::reply;
 use cake_store::record::Counters;
-use cake_store::{Change, Ending, RecordedBatch};
+use cake_store::{Ending, RecordedBatch, ResultChange};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use std::collections::{BTreeMap, VecDeque};
@@ -289,7 +289,7 @@ impl World {
             }
         }
         self.scheduler.on_tick(STEP);
-        while let Some(Order { run, kind, job, .. }) = self.scheduler.next_order() {
+        while let Some(Dispatch { run, kind, job, .. }) = self.scheduler.next_order() {
             let copies = self.copies();
             self.queues
                 .entry((run, kind))
@@ -320,15 +320,15 @@ impl World {
 }
 
 impl SimulatedRun {
-    fn apply(&mut self, change: Change) {
+    fn apply(&mut self, change: ResultChange) {
         match change {
-            Change::Batch {
+            ResultChange::Batch {
                 cell,
                 start,
                 played,
                 ..
             } => assert!(self.store.insert((cell, start), played).is_none()),
-            Change::Stopped { cells, games } => self
+            ResultChange::Stopped { cells, games } => self
                 .store
                 .retain(|(cell, start), _| !cells.contains(cell) || *start < games),
             _ => {}

@@ -52,7 +52,7 @@ fn try_on_this_thread(mut filters: Filters) -> Result<(), SandboxError> {
     (filters.install(getpid())).map_err(|error| SandboxError::SeccompFails(error.to_string()))
 }
 
-/// Spawns `command` in the sandbox. It has a supervisor, and its streams are pipes or files of its own.
+/// Spawns `command` in the sandbox. It has a warden, and its streams are pipes or files of its own.
 pub fn confine(
     mut command: Command,
     policy: &Policy,
@@ -67,13 +67,13 @@ pub fn confine(
     };
     // SAFETY: `enter` is async-signal-safe.
     unsafe { command.pre_exec(move || prepared.enter()) };
-    let supervisor = command.spawn()?;
+    let warden = command.spawn()?;
     drop(command);
     let mut pid = [0; 4];
     // It is missing only if the process was killed from outside, as its pipes are about to show.
     let _ = pid_reader.read_exact(&mut pid);
     let confined = Confined::new(i32::from_ne_bytes(pid), policy.role);
-    Ok((supervisor, confined))
+    Ok((warden, confined))
 }
 
 struct Prepared {
@@ -103,7 +103,7 @@ fn prepare_streams(role: Role) -> io::Result<()> {
         return Ok(stdio::dup2_stdin(nothing)?);
     }
     // Landlock lets a process open its pipes again through /proc. With the host's end of one, a bot
-    // could hide the host's death from the supervisor, or take output that the host waits for.
+    // could hide the host's death from the warden, or take output that the host waits for.
     fchmod(stdio::stdin(), Mode::RUSR)?;
     fchmod(stdio::stdout(), Mode::WUSR)?;
     Ok(fchmod(stdio::stderr(), Mode::WUSR)?)

@@ -1,5 +1,5 @@
-//! Frees a supervisor of the memory that it inherits from its host. Otherwise each of hundreds of
-//! supervisors would keep its own copy of every page that the host changes or frees later.
+//! Frees a warden of the memory that it inherits from its host. Otherwise each of hundreds of
+//! wardens would keep its own copy of every page that the host changes or frees later.
 
 #![allow(unsafe_code)]
 
@@ -20,7 +20,7 @@ pub struct HostMemory {
 }
 
 impl HostMemory {
-    /// Call this on the thread that will fork. A supervisor needs no region that changes before
+    /// Call this on the thread that will fork. A warden needs no region that changes before
     /// the fork.
     pub fn survey() -> ProcResult<HostMemory> {
         let host = Process::myself()?;
@@ -61,7 +61,7 @@ impl HostMemory {
 
     /// Frees all but this thread's stack and thread-local storage. It also replaces the command line
     /// with `title` and erases the environment: a kill by the host's command line must spare the
-    /// supervisor, and neither should show the broker's password.
+    /// warden, and neither should show the broker's password.
     ///
     /// # Safety
     ///

@@ -11,9 +11,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-/// Measures everything below one supervisor, living or dead.
+/// Measures everything below one warden, living or dead.
 pub struct Meter {
-    supervisor: i32,
+    warden: i32,
     single: Option<SingleThread>,
 }
 
@@ -30,9 +30,9 @@ struct SingleThread {
 }
 
 impl Meter {
-    pub fn new(supervisor: Pid) -> Meter {
+    pub fn new(warden: Pid) -> Meter {
         Meter {
-            supervisor: supervisor.as_raw_pid(),
+            warden: warden.as_raw_pid(),
             single: None,
         }
     }
@@ -50,9 +50,9 @@ impl Meter {
         let mut usage = Usage::default();
         let mut unvisited = Vec::new();
         let mut visited = Vec::new();
-        if let Some((supervisor, stat)) = open(self.supervisor) {
+        if let Some((warden, stat)) = open(self.warden) {
             (usage.cpu, usage.is_busy) = (reaped_cpu(&stat), is_busy(&stat));
-            unvisited = children_of(&supervisor);
+            unvisited = children_of(&warden);
         }
         while let Some(pid) = unvisited.pop() {
             if let Some((process, stat)) = open(pid) {
@@ -212,16 +212,16 @@ mod tests {
     #[test]
     fn the_shortcut_for_a_single_thread_misses_no_time_memory_or_child() {
         let bot = "import sys\nfor line in sys.stdin: exec(line); print(flush=True)";
-        // The shell stands in for the supervisor; the second command keeps it from becoming the bot.
-        let mut supervisor = Command::new("sh")
+        // The shell stands in for the warden; the second command keeps it from becoming the bot.
+        let mut warden = Command::new("sh")
             .args(["-c", r#"python3 -c "$0"; true"#, bot])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let mut meter = Meter::new(Pid::from_child(&supervisor));
-        let mut stdin = supervisor.stdin.take().unwrap();
-        let mut stdout = supervisor.stdout.take().unwrap();
+        let mut meter = Meter::new(Pid::from_child(&warden));
+        let mut stdin = warden.stdin.take().unwrap();
+        let mut stdout = warden.stdout.take().unwrap();
         let mut after = |code: &str| {
             writeln!(stdin, "{code}").unwrap();
             stdout.read_exact(&mut [0]).unwrap();
@@ -240,7 +240,7 @@ mod tests {
         let (family, is_single) = after("child.stdin.write(b'x'); child.stdout.read(1)");
         assert!(family.peak_bytes >= grown.peak_bytes && !is_single);
         drop(stdin);
-        supervisor.wait().unwrap();
+        warden.wait().unwrap();
     }
 
     #[test]

@@ -3,8 +3,8 @@
 mod affinity;
 mod memory;
 mod meter;
-mod supervisor;
+mod warden;
 
 pub use affinity::Affinity;
 pub use meter::{Meter, memory_bytes};
-pub use supervisor::supervise;
+pub use warden::supervise;

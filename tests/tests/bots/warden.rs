@@ -5,14 +5,14 @@ use cake_runner::bots::Arena;
 use cake_tests::{Output, PATIENCE, Sandbox, binary, wait_until};
 use std::fs::{File, read_dir, read_to_string};
 
-/// An arena with an idle bot, and the process ids of the bot and its supervisor.
+/// An arena with an idle bot, and the process ids of the bot and its warden.
 fn idle_bot(sandbox: &Sandbox) -> (Arena, [String; 2]) {
     let registry = registry_of(sandbox);
     let mut arena = Arena::new(registry.clone());
     play(&mut arena, &job(&registry, ["misfit", "greedy"], 0..1)).unwrap();
     let bot = sandbox.read("starts").trim().to_owned();
-    let supervisor = status(&bot, "PPid:");
-    (arena, [bot, supervisor])
+    let warden = status(&bot, "PPid:");
+    (arena, [bot, warden])
 }
 
 fn status(pid: &str, key: &str) -> String {
@@ -38,19 +38,16 @@ fn the_hosts_executable_need_not_be_ours() {
 fn it_keeps_none_of_the_hosts_memory_files_or_environment() {
     let ballast = std::hint::black_box(vec![1_u8; 200 << 20]);
     let sandbox = classroom(&misfit("nothing", ""));
-    let (_arena, [bot, supervisor]) = idle_bot(&sandbox);
-    let read = |name: &str| read_to_string(format!("/proc/{supervisor}/{name}")).unwrap();
-    wait_until("the supervisor's title", PATIENCE, || {
-        read("cmdline").trim_end_matches('\0') == "cake-supervisor"
+    let (_arena, [bot, warden]) = idle_bot(&sandbox);
+    let read = |name: &str| read_to_string(format!("/proc/{warden}/{name}")).unwrap();
+    wait_until("the warden's title", PATIENCE, || {
+        read("cmdline").trim_end_matches('\0') == "cake-warden"
     });
     assert_eq!(read("environ").trim_end_matches('\0'), "");
-    let kibibytes: usize = status(&supervisor, "RssAnon:").parse().unwrap();
+    let kibibytes: usize = status(&warden, "RssAnon:").parse().unwrap();
     assert!(kibibytes << 10 < ballast.len() / 10, "{kibibytes} KiB");
     // Stdin, stderr and its signals.
-    assert_eq!(
-        read_dir(format!("/proc/{supervisor}/fd")).unwrap().count(),
-        3
-    );
+    assert_eq!(read_dir(format!("/proc/{warden}/fd")).unwrap().count(), 3);
     assert_eq!(status(&bot, "SigBlk:"), "0".repeat(16));
 }
 

@@ -1,4 +1,4 @@
-//! The supervisor: a small process between the host and one bot. It kills the bot and all its
+//! The warden: a small process between the host and one bot. It kills the bot and all its
 //! descendants when the host closes the bot's stdin, as even a host killed with -9 does, or sends
 //! it SIGHUP. It pauses and resumes the bot on request. It exits as a shell would: with the bot's code, or 128 plus the bot's signal.
 //!
@@ -25,9 +25,9 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 /// What `ps` shows. The kernel keeps 15 bytes of a name.
-const NAME: &CStr = c"cake-supervisor";
+const NAME: &CStr = c"cake-warden";
 
-/// Makes the child that `command` spawns the supervisor, and its child the program. A `pre_exec`
+/// Makes the child that `command` spawns the warden, and its child the program. A `pre_exec`
 /// hook that is added later runs in the program's process alone. Spawn on this thread.
 pub fn supervise(command: &mut Command) -> io::Result<()> {
     let memory = HostMemory::survey().map_err(|error| {
