@@ -4,6 +4,7 @@ use crate::Result;
 use crate::table::{heading, row};
 use crate::timed_run::{TimedRun, paired_rates};
 use cake_tests::Sandbox;
+use std::process::Stdio;
 use std::time::Instant;
 
 pub fn run() -> Result<()> {
@@ -55,6 +56,56 @@ pub fn run() -> Result<()> {
             format!("{:.2} s", run.seconds),
             format!("{:.0} MB", run.peak_megabytes),
             format!("{:.2} MB", run.store_megabytes),
+        ]);
+    }
+    export();
+    largest_cakes()
+}
+
+fn export() {
+    heading(
+        "`export` of the paper's grid, start to exit, in µs a game (median of 9)",
+        &["games a cell", "CSV", "JSON"],
+    );
+    for games in [500, 20_000] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(&["submit", &format!("--games={games}")])
+            .success();
+        let micros_a_game = |format| {
+            let mut command = sandbox.coordinator(&["export", "last", "--format", format]);
+            command.stdout(Stdio::null());
+            let mut seconds = [(); 9].map(|()| {
+                let began = Instant::now();
+                assert!(command.status().is_ok_and(|status| status.success()));
+                began.elapsed().as_secs_f64()
+            });
+            seconds.sort_by(f64::total_cmp);
+            format!("{:.2}", 1e6 * seconds[4] / f64::from(16 * games))
+        };
+        row(&[
+            games.to_string(),
+            micros_a_game("csv"),
+            micros_a_game("json"),
+        ]);
+    }
+}
+
+fn largest_cakes() -> Result<()> {
+    heading(
+        "A game of `perfect` on a ring of 10⁷",
+        &["flags", "peak memory"],
+    );
+    for flags in [
+        "--values uniform:1..100",
+        "--values uniform:1..1000000000",
+        "--values uniform:1..1000000000 --regret",
+    ] {
+        let args = format!("--strategies perfect --slices 10000000 --games 1 --threads 1 {flags}");
+        let run = TimedRun::of(&Vec::from_iter(args.split(' ')))?;
+        row(&[
+            format!("`{flags}`"),
+            format!("{:.0} MB", run.peak_megabytes),
         ]);
     }
     Ok(())

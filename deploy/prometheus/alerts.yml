@@ -9,7 +9,6 @@ groups:
             rabbitmq_queue_messages_ready{queue=~"cake[.]jobs[.].*"}
             and on (instance, vhost, queue) rabbitmq_queue_consumers == 0
           ) > 0
-        # Shorter than the two minutes after which a queue without consumers expires.
         for: 1m
         labels:
           severity: warning

@@ -35,7 +35,7 @@ pub struct Job {
     pub cost_games: u64,
     /// The batch is suspected of killing workers, so nothing may be played beside it.
     pub alone: bool,
-    /// The run is a league's, so metrics must not show the names of its bots.
+    /// The run is private, as a league's is, so metrics must not show the names of its bots.
     pub hides_bot_names: bool,
 }
 

@@ -6,19 +6,19 @@ use cake_game::many::{self, Cakes, Reward, Setup};
 use numpy::{
     PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2, PyUntypedArrayMethods,
 };
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Less work is done with the GIL, as another thread might keep that for far longer.
 const MANY_SLICES: usize = 1 << 12;
 
-/// The lock is only because a strategy may not be shared between threads.
+/// The lock is there only because a strategy may not be shared between threads.
 #[pyclass(frozen)]
 pub struct Environment(Mutex<many::Environment>);
 
 impl Environment {
     fn games(&self) -> MutexGuard<'_, many::Environment> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     fn with<T: Send>(

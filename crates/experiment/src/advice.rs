@@ -5,20 +5,15 @@
 use cake_plan::grid::GridError;
 use cake_plan::input::InputError;
 use cake_plan::players::{BrokenBot, PlayerError};
+use cake_runner::causes::{BOT_HAS_CHANGED, ENGINES_DISAGREE, NEEDS_BOTS_FILE};
 use cake_scheduler::{Error, Wait};
 use cake_store::StoreError;
 
 /// A worker's causes arrive as text, so each is known by a part of its words.
 const CAUSES: [(&str, &str); 3] = [
-    ("needs the bots file that declares it", "; give --bots FILE"),
-    (
-        "has changed: the run has version",
-        "; or submit again with --reuse",
-    ),
-    (
-        "the engines disagree on game",
-        "; --engine plain avoids this fault",
-    ),
+    (NEEDS_BOTS_FILE, "; give --bots FILE"),
+    (BOT_HAS_CHANGED, "; or submit again with --reuse"),
+    (ENGINES_DISAGREE, "; --engine plain avoids this fault"),
 ];
 
 pub(crate) fn for_error(error: &Error) -> String {

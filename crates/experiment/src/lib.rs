@@ -49,10 +49,10 @@ pub use cake_report as report;
 pub use cake_report::games;
 #[cfg(feature = "cluster")]
 pub use cake_scheduler::Nodes;
+pub use cake_scheduler::supervisor;
 pub use cake_scheduler::{
     Error, Executor, Outcome, Overview, Progress, Result, ResumeOptions, Run, RunOptions, Wait,
 };
-pub use cake_scheduler::supervisor;
 pub use cake_store as store;
 pub use cake_store::{record, reuse};
 pub use change::{Change, cancel};

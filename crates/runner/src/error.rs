@@ -1,5 +1,6 @@
 //! Why a job cannot be played on any machine.
 
+use crate::causes::ENGINES_DISAGREE;
 use cake_game::wording::quoted;
 use cake_game::{IllegalMove, InputError};
 use std::ops::Range;
@@ -29,9 +30,7 @@ pub enum JobError {
     ChainLength(u64),
     #[error("game {game}: {illegal}")]
     IllegalMove { game: u64, illegal: IllegalMove },
-    #[error(
-        "the engines disagree on game {game}: plain gives {plain:?} and {engine} gives {other:?}"
-    )]
+    #[error("{ENGINES_DISAGREE} {game}: plain gives {plain:?} and {engine} gives {other:?}")]
     EnginesDisagree {
         game: u64,
         plain: [i64; 2],

@@ -6,6 +6,7 @@
 
 pub mod bots;
 pub mod builtin;
+pub mod causes;
 mod error;
 pub mod identity;
 mod interrupt;

@@ -15,8 +15,8 @@ mod forecast;
 mod games;
 mod progress;
 mod run;
-pub mod supervisor;
 mod scheduler;
+pub mod supervisor;
 mod work;
 
 pub use backlog::{BacklogMeter, FurtherDemand, PlayableBacklog};

@@ -247,6 +247,8 @@ fn scale_and_break_things(stack: &Stack) {
         ));
     }
     prometheus.wait_for("sum(cake_worker_ready) == 4");
+    // The alert and the dashboard query these queues, which exist only during a run.
+    prometheus.wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.jobs.*"} > 0"#);
     let two = stack.up(2);
     docker(&["kill", &two[0]]);
     prometheus.wait_for("sum(cake_worker_ready) == 1");

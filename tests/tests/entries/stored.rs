@@ -100,3 +100,21 @@ fn resuming_warns_of_a_changed_helper_that_no_store_holds() {
     sandbox.write("bots/helper.py", PROGRAM.replace("max", "min"));
     start("resume last --threads 1").wait_for_log("a file that bot `a` seems to use has changed");
 }
+
+#[test]
+fn an_inherited_entry_with_parameters_keeps_its_id_and_its_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old/mine.py", CHOOSE);
+    sandbox.write("new/mine.py", PROGRAM);
+    play(
+        &sandbox,
+        "submit --first old/mine.py:depth=3 --second greedy",
+    );
+    let both = play(&sandbox, "submit --like last --second new/mine.py");
+    assert_eq!(both["cells"][0]["first"], "mine:depth=3");
+    assert_eq!(both["cells"][0]["second"], "new-mine");
+    assert_eq!(
+        column(&both["entries"], "path"),
+        ["old/mine.py", "new/mine.py"]
+    );
+}

@@ -1,6 +1,7 @@
 //! `cake-experiment` as another program uses it.
 
 mod estimates;
+mod interface;
 mod runs;
 mod sharing;
 
@@ -31,7 +32,10 @@ fn play(sandbox: &Sandbox, executor: &Executor, grid: &Grid, players: PlayerReso
 #[test]
 fn the_manual_shows_the_doc_test() {
     let read = |file| std::fs::read_to_string(repo_root().join(file)).unwrap();
-    let (manual, source) = (read("docs/library.md"), read("crates/experiment/src/lib.rs"));
+    let (manual, source) = (
+        read("docs/library.md"),
+        read("crates/experiment/src/lib.rs"),
+    );
     let shown = manual.split("```").nth(1).unwrap().lines().skip(1);
     let tested = source.split("```").nth(1).unwrap().lines();
     let tested = tested

@@ -69,7 +69,7 @@ fn on_a_broker_it_says_why_it_waits_and_shares_the_workers() {
     });
     assert_eq!(
         [&workers[0]["version"], &workers[0]["threads"]],
-        [&json!("0.1.0"), &json!(1)]
+        [&json!(env!("CARGO_PKG_VERSION")), &json!(1)]
     );
 
     let share = share_of_one_run(&service);

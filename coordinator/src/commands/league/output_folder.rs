@@ -5,6 +5,7 @@ use crate::output::Destination;
 use cake_league::{GENERATOR, Secret};
 use std::collections::HashSet;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 pub const MARKS: &str = "marks.csv";
@@ -89,7 +90,19 @@ impl OutputFolder {
                 "the secret {shown} is within {folder}, whose files are handed out; keep it elsewhere"
             )));
         }
-        let earlier = fs::read_to_string(self.path.join(SECRET_HASH)).ok();
+        let earlier = match fs::read_to_string(self.path.join(SECRET_HASH)) {
+            Ok(hash) => Some(hash),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                None
+            }
+            Err(error) => {
+                return Err(Failure::bad_input(format!(
+                    "cannot read {SECRET_HASH} in {folder}, which tells the secret of its marks: {error}"
+                )));
+            }
+        };
         if !is_named && earlier.is_some() && !file.exists() {
             return Err(Failure::bad_input(format!(
                 "{folder} was marked under a secret that is not at {shown}; name it with --secret, \

@@ -41,7 +41,7 @@ impl Jobs {
         }
     }
 
-    /// Marks the jobs as a league's, so that workers keep the bots' names out of their metrics.
+    /// Tells workers to keep the bots' names out of their metrics, as a private run needs.
     pub fn hides_bot_names(self, hides_bot_names: bool) -> Self {
         Jobs {
             hides_bot_names,

@@ -1,5 +1,6 @@
 //! Reads the names that users type: lists, paths, `@bots`, and parameters as in `mine.py:depth=3`.
 
+use super::hand_ins::place;
 use super::{ALL_BOTS, PlayerError, PlayerResolver, Result};
 use cake_game::Spec;
 use cake_game::wording::quoted;
@@ -46,7 +47,20 @@ impl PlayerResolver {
             .map(|name| self.as_path(name).filter(|_| !is_taken(name)))
             .collect();
         let typed_paths: Vec<&Path> = paths.iter().flatten().copied().collect();
-        self.hand_ins.add_paths(&typed_paths, is_taken);
+        // A bot that was inherited with parameters keeps its id from files that lie elsewhere.
+        let is_inherited = |id: &str| {
+            let is_typed = |own: &String| {
+                typed_paths
+                    .iter()
+                    .any(|path| place(path) == place(Path::new(own)))
+            };
+            self.known.values().any(|bot| {
+                bot.player.as_ref().is_ok_and(|player| player.name == id)
+                    && !bot.origin.path.as_ref().is_some_and(is_typed)
+            })
+        };
+        self.hand_ins
+            .add_paths(&typed_paths, |id| is_taken(id) || is_inherited(id));
         let expand = |(&name, path): (&&str, &Option<&Path>)| match (name, self.file()) {
             (ALL_BOTS, None) => Err(PlayerError::NoBotsFile),
             (ALL_BOTS, Some(file)) if bots.is_empty() => Err(PlayerError::NoBots(file.to_owned())),

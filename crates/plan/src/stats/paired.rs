@@ -11,7 +11,7 @@ use std::f64::consts::SQRT_2;
 pub struct Paired {
     /// The cakes on which it took 0, ½, 1, 1½ and 2 points.
     pub pentanomial: [u64; 5],
-    /// Of fewer cakes, if a worker of the first release played some.
+    /// The margins cover fewer cakes if a part of the run comes from a store that did not keep them.
     pub margins: PairedMargins,
 }
 

@@ -1,5 +1,4 @@
 //! Single games, and finding a stored run's again. [`transcripts`](crate::transcripts) shows them.
-#![doc(hidden)]
 
 mod builtins;
 mod found;

@@ -24,10 +24,10 @@ impl<W: Work> Dispatcher<W> {
         self.workers.add_fallback(threads);
     }
 
-    /// Call it until it gives no more orders. Runs that share a window take it by start-time fair queueing: the
+    /// Call it until it gives no more jobs. Runs that share a window take it by start-time fair queueing: the
     /// one that has used the least time goes first. Time counts once for each run of the same owner,
     /// so owners get equal shares.
-    pub fn next_order(&mut self) -> Option<Dispatch<W::Job>> {
+    pub fn next_dispatch(&mut self) -> Option<Dispatch<W::Job>> {
         let active = self.runs.iter().filter(|(_, run)| run.is_active());
         let mut choices = Vec::new();
         for (&id, run) in active {

@@ -96,19 +96,19 @@ impl Shared {
             self.play_here(state, id, job, Purpose::Audit);
         }
         while state.outage.is_none()
-            && let Some(order) = state.scheduler.next_order()
+            && let Some(dispatch) = state.scheduler.next_dispatch()
         {
             if let Dispatch {
                 run,
                 job,
                 group: GroupKey::Local,
                 ..
-            } = order
+            } = dispatch
             {
                 self.play_here(state, run, job, Purpose::Result);
             } else {
                 #[cfg(feature = "cluster")]
-                state.tell_link(Command::Send(Box::new(order)));
+                state.tell_link(Command::Send(Box::new(dispatch)));
             }
         }
     }

@@ -14,6 +14,7 @@ use crate::bots::hash::Hasher;
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::sandbox::{self, SandboxError};
 use crate::bots::spawn::NEEDS_LINUX;
+use crate::causes::{BOT_HAS_CHANGED, NEEDS_BOTS_FILE};
 use cake_proto::{Player, PlayerKind};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -223,7 +224,7 @@ impl BotsFile {
                 (Some(history), _) => changed(name, hash, history.current()),
                 (None, Some(file)) => format!("bot `{name}` ({hash}) is not in {}", file.display()),
                 (None, None) => {
-                    format!("bot `{name}` ({hash}) needs the bots file that declares it")
+                    format!("bot `{name}` ({hash}) {NEEDS_BOTS_FILE}")
                 }
             })
         })
@@ -304,7 +305,7 @@ fn changed(name: &str, hash: &str, current: &Result<Arc<Version>, BotFilesError>
         .map(|file| format!(" ({} changed last)", file.display()))
         .unwrap_or_default();
     format!(
-        "bot `{name}` has changed: the run has version {hash}, and its files or command now give {}{newest}. \
+        "bot `{name}` {BOT_HAS_CHANGED} {hash}, and its files or command now give {}{newest}. \
          A file that the bot itself writes should not be among its `files`. Restore them",
         current.hash
     )

@@ -27,7 +27,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
-use system::supervise;
+use system::add_warden;
 
 pub const NEEDS_LINUX: &str = "a bot that is a program needs Linux, where its time and memory can be limited; \
     on this system, use a WebAssembly bot or a Linux container";
@@ -144,7 +144,7 @@ pub fn spawn_in(
     policy.readable.push(runtime.program.clone());
     policy.readable.extend(home.map(Path::to_owned));
     let started = patiently(|| {
-        let mut command = supervised(runtime.program.as_os_str(), scratch.path())?;
+        let mut command = command_with_warden(runtime.program.as_os_str(), scratch.path())?;
         command
             .args((runtime.options)(memory_bytes, scratch.path()))
             .args(arguments)
@@ -186,7 +186,7 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
         )));
     }
     let started = patiently(|| {
-        supervised(program.as_ref(), folder)?
+        command_with_warden(program.as_ref(), folder)?
             .args(arguments)
             .envs(std::env::vars_os().filter(|(name, value)| is_inherited(name, value)))
             // Python would trust a cached file after an edit within the same second.
@@ -212,7 +212,7 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
 }
 
 /// A command with a warden, three pipes and no environment. Spawn it on this thread.
-fn supervised(program: &OsStr, folder: &Path) -> io::Result<Command> {
+fn command_with_warden(program: &OsStr, folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(program);
     command
         .env_clear()
@@ -222,7 +222,7 @@ fn supervised(program: &OsStr, folder: &Path) -> io::Result<Command> {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    supervise(&mut command)?;
+    add_warden(&mut command)?;
     Ok(command)
 }
 

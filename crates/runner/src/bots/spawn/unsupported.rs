@@ -5,7 +5,7 @@ use rustix::process::Pid;
 use std::io;
 use std::process::Command;
 
-pub fn supervise(_command: &mut Command) -> io::Result<()> {
+pub fn add_warden(_command: &mut Command) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::Unsupported, NEEDS_LINUX))
 }
 
@@ -13,7 +13,7 @@ pub fn memory_bytes() -> u64 {
     0
 }
 
-/// It is never made, as [`supervise`] fails first.
+/// It is never made, as [`add_warden`] fails first.
 pub struct Meter;
 
 impl Meter {

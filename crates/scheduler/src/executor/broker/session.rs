@@ -114,7 +114,7 @@ impl<'a> Session<'a> {
                         self.context.runs.insert(id, run);
                         self.open(id).await?;
                     }
-                    Some(Command::Send(order)) => self.send(*order).await?,
+                    Some(Command::Send(dispatch)) => self.send(*dispatch).await?,
                     Some(Command::Close(id)) => self.close(id).await?,
                 },
                 Some(Ok((sent, bytes))) = self.unconfirmed.join_next() => {
@@ -249,14 +249,14 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn send(&mut self, order: Dispatch) -> Step {
-        let GroupKey::Workers(group) = &order.group else {
+    async fn send(&mut self, dispatch: Dispatch) -> Step {
+        let GroupKey::Workers(group) = &dispatch.group else {
             return Ok(());
         };
-        let Some(queue) = self.jobs_queue(order.run, group, order.kind).await? else {
+        let Some(queue) = self.jobs_queue(dispatch.run, group, dispatch.kind).await? else {
             return Ok(());
         };
-        let Some(bytes) = self.encode(order.run, &Message::Job(Box::new(order.job))) else {
+        let Some(bytes) = self.encode(dispatch.run, &Message::Job(Box::new(dispatch.job))) else {
             return Ok(());
         };
         self.unconfirmed_bytes += bytes.len();

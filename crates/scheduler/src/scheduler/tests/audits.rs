@@ -1,5 +1,5 @@
 use super::world::{honest_reply, presence, worker};
-use super::{ALL_GAMES, attended, counters, having, orders, plan, process_bot};
+use super::{ALL_GAMES, attended, counters, dispatches, having, plan, process_bot};
 use crate::scheduler::Scheduler;
 use cake_proto::{FirstForfeit, Job, NotableGame, Outcome, Played, Reply, Side, Tally};
 use cake_runner::runner::reply;
@@ -43,7 +43,7 @@ fn with_bot() -> Scheduler {
 
 /// The worker plays a batch, and then the coordinator, if it audits that batch.
 fn is_audited(scheduler: &mut Scheduler, theirs: Option<&str>, ours: Option<&str>) -> bool {
-    let job = scheduler.next_order().unwrap().job;
+    let job = scheduler.next_dispatch().unwrap().job;
     assert!(scheduler.on_reply(0, result(&job, theirs)));
     let audit = scheduler.run_mut(0).unwrap().work.next_audit();
     audit
@@ -83,7 +83,7 @@ fn a_forfeit_that_no_machine_can_change_is_compared() {
 #[test]
 fn an_audit_whose_bot_cannot_be_started_here_is_skipped() {
     let mut scheduler = with_bot();
-    let job = scheduler.next_order().unwrap().job;
+    let job = scheduler.next_dispatch().unwrap().job;
     scheduler.on_reply(0, result(&job, None));
     let audit = scheduler.run_mut(0).unwrap().work.next_audit().unwrap();
     let failure = Outcome::Failed("too many open files".into());
@@ -101,11 +101,13 @@ fn an_audit_whose_bot_cannot_be_started_here_is_skipped() {
 fn after_fifty_first_batches(liar: Option<usize>) -> (Scheduler, Vec<Job>, Vec<Job>) {
     let mut scheduler = attended(&plan(25, ALL_GAMES, Some(1)));
     (0..50).for_each(|id| scheduler.on_presence(&presence(&worker(id, 1))));
-    for (id, order) in orders(&mut scheduler).iter().enumerate() {
-        scheduler.on_reply(0, answer(id, &order.job, liar == Some(id)));
+    for (id, dispatch) in dispatches(&mut scheduler).iter().enumerate() {
+        scheduler.on_reply(0, answer(id, &dispatch.job, liar == Some(id)));
     }
     let own = own_audits(&mut scheduler);
-    let asked = orders(&mut scheduler).into_iter().map(|order| order.job);
+    let asked = dispatches(&mut scheduler)
+        .into_iter()
+        .map(|dispatch| dispatch.job);
     (scheduler, own, asked.rev().collect())
 }
 
@@ -178,9 +180,9 @@ fn no_worker_is_asked_to_confirm_while_all_are_busy() {
     let mut scheduler = attended(&plan(20, ALL_GAMES, Some(1)));
     (1..20).for_each(|id| scheduler.on_presence(&presence(&worker(id, 1))));
     let mut asked = Vec::new();
-    for (id, order) in orders(&mut scheduler).iter().enumerate().take(22) {
-        scheduler.on_reply(0, answer(id % 20, &order.job, false));
-        asked.push(orders(&mut scheduler).len());
+    for (id, dispatch) in dispatches(&mut scheduler).iter().enumerate().take(22) {
+        scheduler.on_reply(0, answer(id % 20, &dispatch.job, false));
+        asked.push(dispatches(&mut scheduler).len());
     }
     assert_eq!(asked, [&[0; 20][..], &[1, 1]].concat());
 }
@@ -198,7 +200,7 @@ fn an_audit_compares_the_worst_regrets_unless_the_stored_result_has_none() {
     };
     for (theirs, passes) in [(Some(3), true), (Some(4), false), (None, true)] {
         let mut scheduler = with_bot();
-        let job = scheduler.next_order().unwrap().job;
+        let job = scheduler.next_dispatch().unwrap().job;
         assert!(scheduler.on_reply(0, with_regret(&job, theirs)));
         let audit = own_audits(&mut scheduler).remove(0);
         scheduler.on_audit(0, with_regret(&audit, Some(3)));

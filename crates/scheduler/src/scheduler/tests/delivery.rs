@@ -1,5 +1,5 @@
 use super::world::{add_run, honest_reply, presence, worker};
-use super::{ALL_GAMES, attended, counters, having, orders, plan, process_bot};
+use super::{ALL_GAMES, attended, counters, dispatches, having, plan, process_bot};
 use crate::delivery::{Dispatcher, GroupKey};
 use crate::progress::Wait;
 use crate::scheduler::Scheduler;
@@ -40,19 +40,19 @@ fn nothing_is_sent_without_a_worker_and_the_window_grows_with_them() {
         0,
         &plan(1_000_000_000_000, ALL_GAMES, Some(1 << 22)),
     );
-    assert!(orders(&mut scheduler).is_empty());
+    assert!(dispatches(&mut scheduler).is_empty());
     assert_eq!(scheduler.lack(0), Some(Wait::NoWorker));
     (0..1000).for_each(|number| scheduler.on_presence(&presence(&worker(number, 4))));
-    assert_eq!(orders(&mut scheduler).len(), 8001);
+    assert_eq!(dispatches(&mut scheduler).len(), 8001);
     assert_eq!(scheduler.lack(0), None);
 }
 
 #[test]
 fn a_slow_batch_and_those_queued_behind_it_are_never_overdue() {
     let mut scheduler = attended(&plan(1 << 30, ALL_GAMES, Some(1 << 22)));
-    assert_eq!(orders(&mut scheduler).len(), 3);
+    assert_eq!(dispatches(&mut scheduler).len(), 3);
     wait(&mut scheduler, 600, Some(&[0, 1]));
-    assert!(orders(&mut scheduler).is_empty());
+    assert!(dispatches(&mut scheduler).is_empty());
 }
 
 #[test]
@@ -61,9 +61,9 @@ fn a_batch_goes_only_to_workers_with_its_bots() {
     plan.players[1] = process_bot();
     plan.pairs = vec![[0, 0], [0, 1]];
     let mut scheduler = attended(&plan);
-    let cells: Vec<u32> = orders(&mut scheduler)
+    let cells: Vec<u32> = dispatches(&mut scheduler)
         .iter()
-        .map(|order| order.job.ticket.cell)
+        .map(|dispatch| dispatch.job.ticket.cell)
         .collect();
     assert_eq!(cells, [0]);
     assert_eq!(
@@ -72,13 +72,13 @@ fn a_batch_goes_only_to_workers_with_its_bots() {
     );
     let bob = having("bob", &["abc"]);
     scheduler.on_presence(&bob);
-    let sent = orders(&mut scheduler);
+    let sent = dispatches(&mut scheduler);
     let group = GroupKey::Workers(bob.group.into());
     assert!(
         !sent.is_empty()
             && sent
                 .iter()
-                .all(|order| order.group == group && order.job.ticket.cell == 1)
+                .all(|dispatch| dispatch.group == group && dispatch.job.ticket.cell == 1)
     );
 }
 
@@ -109,7 +109,7 @@ fn a_result_that_is_not_of_its_batch_is_refused() {
     ];
     for change in changes {
         let mut scheduler = attended(&plan(10, ALL_GAMES, None));
-        let mut sent = honest_reply(&worker("ann", 1), &orders(&mut scheduler)[0].job);
+        let mut sent = honest_reply(&worker("ann", 1), &dispatches(&mut scheduler)[0].job);
         change(&mut sent);
         assert!(!scheduler.on_reply(0, sent));
         assert_eq!(
@@ -126,7 +126,7 @@ fn a_result_that_is_not_of_its_batch_is_refused() {
 fn a_batch_given_back_is_never_blamed() {
     let mut scheduler = one_batch();
     for _ in 0..100 {
-        let job = scheduler.next_order().unwrap().job;
+        let job = scheduler.next_dispatch().unwrap().job;
         assert!(!job.alone);
         answer(&mut scheduler, &job, Outcome::Returned);
     }
@@ -139,7 +139,7 @@ fn a_batch_given_back_is_never_blamed() {
 #[test]
 fn a_slow_game_outlives_any_number_of_dropped_connections() {
     let mut scheduler = one_batch();
-    let job = scheduler.next_order().unwrap().job;
+    let job = scheduler.next_dispatch().unwrap().job;
     for round in 0..20 {
         wait(&mut scheduler, 5, Some(&[job.ticket.batch]));
         match round % 2 {
@@ -157,7 +157,7 @@ fn a_slow_game_outlives_any_number_of_dropped_connections() {
 fn a_worker_that_is_heard_again_did_not_die() {
     let mut scheduler = one_batch();
     for round in 0..10 {
-        let job = scheduler.next_order().unwrap().job;
+        let job = scheduler.next_dispatch().unwrap().job;
         assert_eq!(job.alone, round >= 2);
         answer(
             &mut scheduler,
@@ -235,9 +235,9 @@ fn ten_runs_of_one_owner_get_as_much_time_as_anothers_one() {
     }
     let mut used = [Duration::ZERO; 11];
     while used.iter().sum::<Duration>() < 600 * SECOND {
-        let order = delivery.next_order().unwrap();
-        delivery.on_done(order.job.0, order.job.1);
-        used[order.run as usize] += order.job.1;
+        let dispatch = delivery.next_dispatch().unwrap();
+        delivery.on_done(dispatch.job.0, dispatch.job.1);
+        used[dispatch.run as usize] += dispatch.job.1;
     }
     let is_near = |time: &Duration, seconds| time.abs_diff(seconds * SECOND) < 2 * SECOND;
     assert!(is_near(&used[0], 300), "{used:?}");
@@ -258,9 +258,9 @@ fn runs_share_threads_by_time_and_a_late_one_has_saved_nothing_up() {
         );
         used = vec![Duration::ZERO; id as usize + 1];
         while used.iter().sum::<Duration>() < 600 * SECOND {
-            let order = delivery.next_order().unwrap();
-            delivery.on_done(order.job.0, order.job.1);
-            used[order.run as usize] += order.job.1;
+            let dispatch = delivery.next_dispatch().unwrap();
+            delivery.on_done(dispatch.job.0, dispatch.job.1);
+            used[dispatch.run as usize] += dispatch.job.1;
         }
     }
     assert!(
@@ -275,15 +275,15 @@ fn a_worker_that_announces_itself_seldom_keeps_its_jobs_until_it_misses_two_anno
     let mut scheduler = attended(&plan(2, ALL_GAMES, Some(2)));
     let mut seldom = presence(&worker("ann", 1));
     seldom.period_factor = 5.into();
-    seldom.held = orders(&mut scheduler)
+    seldom.held = dispatches(&mut scheduler)
         .iter()
-        .map(|order| order.job.ticket.batch)
+        .map(|dispatch| dispatch.job.ticket.batch)
         .collect();
     scheduler.on_presence(&seldom);
     let mut resent_after = |seconds| {
         scheduler.on_tick(Duration::from_secs(seconds));
         scheduler.on_presence(&presence(&worker("bob", 1)));
-        (scheduler.workers(), orders(&mut scheduler).len())
+        (scheduler.workers(), dispatches(&mut scheduler).len())
     };
     assert_eq!([25, 1, 1].map(&mut resent_after), [(2, 0), (1, 0), (1, 2)]);
 }

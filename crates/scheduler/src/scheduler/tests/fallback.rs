@@ -1,7 +1,7 @@
 //! Which workers get entries, and what the coordinator plays because no worker can.
 
 use super::world::{add_run, honest_reply, worker};
-use super::{ALL_GAMES, LIMITS, counters, having, orders, plan, process_bot};
+use super::{ALL_GAMES, LIMITS, counters, dispatches, having, plan, process_bot};
 use crate::delivery::GroupKey;
 use crate::progress::Wait;
 use crate::scheduler::{Dispatch, Scheduler};
@@ -45,12 +45,16 @@ fn accepting(name: &str, language: &str, suspended: &[&str]) -> Presence {
     presence
 }
 
-fn are_played_here(orders: &[Dispatch]) -> Vec<bool> {
-    Vec::from_iter(orders.iter().map(|order| order.group == GroupKey::Local))
+fn are_played_here(dispatches: &[Dispatch]) -> Vec<bool> {
+    Vec::from_iter(
+        dispatches
+            .iter()
+            .map(|dispatch| dispatch.group == GroupKey::Local),
+    )
 }
 
 fn finish_here(scheduler: &mut Scheduler) {
-    while let Some(Dispatch { group, job, .. }) = scheduler.next_order() {
+    while let Some(Dispatch { group, job, .. }) = scheduler.next_dispatch() {
         assert_eq!(group, GroupKey::Local);
         assert!(scheduler.on_reply(0, honest_reply(&worker("here", 1), &job)));
     }
@@ -69,11 +73,11 @@ fn an_entry_waits_for_a_worker_that_accepts_its_language() {
     );
     scheduler.on_presence(&having("ann", &[]));
     scheduler.on_presence(&accepting("bob", "java", &["another"]));
-    assert!(orders(&mut scheduler).is_empty());
+    assert!(dispatches(&mut scheduler).is_empty());
     let lack = Wait::MissingLanguages(vec![Language::Python]);
     assert_eq!(scheduler.lack(0), Some(lack));
     scheduler.on_presence(&accepting("cy", "python", &[]));
-    assert_eq!(are_played_here(&orders(&mut scheduler)), [false]);
+    assert_eq!(are_played_here(&dispatches(&mut scheduler)), [false]);
     assert_eq!(scheduler.lack(0), None);
 }
 
@@ -82,7 +86,7 @@ fn a_bot_is_played_here_once_every_worker_has_suspended_it() {
     let mut scheduler = coordinator(&with_entry(3));
     scheduler.on_presence(&accepting("ann", "python", &["abc"]));
     scheduler.on_presence(&accepting("bob", "python", &[]));
-    assert_eq!(are_played_here(&orders(&mut scheduler)), [false; 3]);
+    assert_eq!(are_played_here(&dispatches(&mut scheduler)), [false; 3]);
     scheduler.on_presence(&accepting("bob", "python", &["abc"]));
     assert_eq!(scheduler.lack(0), None);
     finish_here(&mut scheduler);
@@ -93,7 +97,7 @@ fn a_bot_is_played_here_once_every_worker_has_suspended_it() {
 fn a_bot_of_a_bots_file_is_played_here_once_its_worker_has_suspended_it() {
     let mut scheduler = coordinator(&with_bot(3));
     scheduler.on_presence(&having("ann", &["abc"]));
-    assert_eq!(are_played_here(&orders(&mut scheduler)), [false; 3]);
+    assert_eq!(are_played_here(&dispatches(&mut scheduler)), [false; 3]);
     scheduler.on_presence(&accepting("ann", "c", &["abc"]));
     finish_here(&mut scheduler);
 }
@@ -102,12 +106,12 @@ fn a_bot_of_a_bots_file_is_played_here_once_its_worker_has_suspended_it() {
 fn a_batch_that_is_played_here_is_not_lost_with_the_broker() {
     let mut scheduler = coordinator(&with_entry(1));
     scheduler.on_presence(&accepting("ann", "python", &["abc"]));
-    assert_eq!(are_played_here(&orders(&mut scheduler)), [true]);
+    assert_eq!(are_played_here(&dispatches(&mut scheduler)), [true]);
     scheduler.on_disconnect();
     for _ in 0..60 {
         scheduler.on_presence(&accepting("ann", "python", &[]));
         scheduler.on_tick(Duration::from_secs(1));
-        assert!(orders(&mut scheduler).is_empty());
+        assert!(dispatches(&mut scheduler).is_empty());
     }
 }
 
@@ -116,7 +120,7 @@ fn a_bot_that_kills_its_workers_is_played_here() {
     let mut scheduler = coordinator(&with_entry(1));
     for name in ["a", "b", "c", "d", "e"] {
         scheduler.on_presence(&accepting(name, "python", &[]));
-        let job = scheduler.next_order().unwrap().job;
+        let job = scheduler.next_dispatch().unwrap().job;
         let last_word = if job.alone {
             Outcome::Started
         } else {

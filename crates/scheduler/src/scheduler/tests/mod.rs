@@ -66,8 +66,8 @@ pub fn having(name: &str, bots: &[&str]) -> Presence {
     presence
 }
 
-fn orders(scheduler: &mut Scheduler) -> Vec<Dispatch> {
-    std::iter::from_fn(|| scheduler.next_order()).collect()
+fn dispatches(scheduler: &mut Scheduler) -> Vec<Dispatch> {
+    std::iter::from_fn(|| scheduler.next_dispatch()).collect()
 }
 
 /// With the plan as run 0, and one worker, "ann", of one thread.

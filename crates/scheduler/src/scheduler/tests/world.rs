@@ -289,7 +289,7 @@ impl World {
             }
         }
         self.scheduler.on_tick(STEP);
-        while let Some(Dispatch { run, kind, job, .. }) = self.scheduler.next_order() {
+        while let Some(Dispatch { run, kind, job, .. }) = self.scheduler.next_dispatch() {
             let copies = self.copies();
             self.queues
                 .entry((run, kind))

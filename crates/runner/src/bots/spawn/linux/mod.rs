@@ -7,4 +7,4 @@ mod warden;
 
 pub use affinity::Affinity;
 pub use meter::{Meter, memory_bytes};
-pub use warden::supervise;
+pub use warden::add_warden;

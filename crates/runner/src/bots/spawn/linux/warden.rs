@@ -29,7 +29,7 @@ const NAME: &CStr = c"cake-warden";
 
 /// Makes the child that `command` spawns the warden, and its child the program. A `pre_exec`
 /// hook that is added later runs in the program's process alone. Spawn on this thread.
-pub fn supervise(command: &mut Command) -> io::Result<()> {
+pub fn add_warden(command: &mut Command) -> io::Result<()> {
     let memory = HostMemory::survey().map_err(|error| {
         io::Error::other(format!(
             "/proc is needed to enforce a bot's limits: {error}"
