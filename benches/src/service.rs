@@ -15,7 +15,7 @@ const PAPER: [&str; 3] = ["submit", "--grid", "paper"];
 const WATCHERS: u32 = 200;
 /// Each stays within a member's limits.
 const MEMBERS: usize = 10;
-/// As a run's page does.
+/// A run's page fetches itself this often.
 const REFETCH: Duration = Duration::from_secs(2);
 const WINDOW: Duration = Duration::from_secs(6);
 

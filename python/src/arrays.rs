@@ -115,8 +115,10 @@ pub fn solve(
 
 #[pyfunction]
 pub fn move_values(cakes: Table, shape: &str, moves: Table, mut out: Out) -> PyResult<()> {
-    let (made, moves) = (moves.shape()[1], moves.as_slice()?);
-    let (slices, out) = (out.shape()[1], out.as_slice_mut()?);
+    let made = moves.shape()[1];
+    let moves = moves.as_slice()?;
+    let slices = out.shape()[1];
+    let out = out.as_slice_mut()?;
     each_part(&cakes, shape, 0, None, |cakes, part| {
         cakes.move_values(&moves[rows(&part, made)], &mut out[rows(&part, slices)])
     })
@@ -141,12 +143,11 @@ pub fn play(
     mut moves: Out,
 ) -> PyResult<()> {
     let ([first, second], [seed, first_game]) = (players, seeds);
-    let (players, made) = ([parse(&first)?, parse(&second)?], moves.shape()[1]);
+    let players = [parse(&first)?, parse(&second)?];
+    let made = moves.shape()[1];
     let mut pair = Pair::new(players, cakes.shape()[1], seed, made > 0).map_err(refusal)?;
-    let (totals, moves) = (
-        totals.as_slice_mut()?.as_chunks_mut().0,
-        moves.as_slice_mut()?,
-    );
+    let totals = totals.as_slice_mut()?.as_chunks_mut().0;
+    let moves = moves.as_slice_mut()?;
     each_part(
         &cakes,
         shape,

@@ -60,7 +60,8 @@ impl Environment {
             reward,
             opponent.map(seated).transpose()?,
         );
-        let (setup, values) = (setup.map_err(refusal)?, cakes.as_slice()?);
+        let setup = setup.map_err(refusal)?;
+        let values = cakes.as_slice()?;
         let begin = || {
             let cakes = Cakes::new(values, size[1], setup.shape(), first_game)?;
             many::Environment::new(setup, cakes, seed)
@@ -106,7 +107,8 @@ impl Environment {
         actions: PyReadonlyArray1<i64>,
         mut rewards: PyReadwriteArray1<f32>,
     ) -> PyResult<()> {
-        let (actions, rewards) = (actions.as_slice()?, rewards.as_slice_mut()?);
+        let actions = actions.as_slice()?;
+        let rewards = rewards.as_slice_mut()?;
         self.with(py, |games| games.step(actions, rewards))
             .map_err(refusal)
     }

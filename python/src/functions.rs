@@ -59,24 +59,24 @@ impl PythonFunction<'_> {
     }
 
     fn on_each(&self, turns: &Turns) -> PyResult<Vec<i64>> {
-        let (py, round) = (self.call.py(), &turns.round);
+        let py = self.call.py();
+        let round = &turns.round;
         let new_notes = || Vec::from_iter(round.cakes.iter().map(|_| PyDict::new(py).unbind()));
         let notes = round.notes.get_or_init(|| Box::new(new_notes()));
         let notes: Option<&Vec<Py<PyDict>>> = notes.downcast_ref();
         let params = PyDict::new(py);
         for (name, value) in round.params.iter() {
-            // As JSON gives them to an entry.
+            // A whole number is an `int`, as JSON gives it to an entry.
             match value.fract() {
                 0.0 => params.set_item(name, value as i64),
                 _ => params.set_item(name, value),
             }?;
         }
         let ask = |(place, referee): (usize, cake_game::Referee)| {
-            let (position, game) = (referee.position(), round.first_game + place as u64);
-            let (legal, notes) = (
-                Vec::from_iter(position.legal()),
-                notes.map(|notes| &notes[place]),
-            );
+            let position = referee.position();
+            let game = round.first_game + place as u64;
+            let legal = Vec::from_iter(position.legal());
+            let notes = notes.map(|notes| &notes[place]);
             let turn = (
                 position.cake(),
                 round.shape.name(),
@@ -93,14 +93,10 @@ impl PythonFunction<'_> {
     }
 
     fn on_arrays(&self, turns: &Turns) -> PyResult<Vec<i64>> {
-        let (py, referees) = (
-            self.call.py(),
-            Vec::from_iter(turns.referees().map(|(_, referee)| referee)),
-        );
-        let (games, slices) = (
-            referees.len(),
-            turns.round.cakes.iter().map(Vec::len).max().unwrap_or(1),
-        );
+        let py = self.call.py();
+        let referees = Vec::from_iter(turns.referees().map(|(_, referee)| referee));
+        let games = referees.len();
+        let slices = turns.round.cakes.iter().map(Vec::len).max().unwrap_or(1);
         let (mut rows, mut masks) = (vec![0.0; games * (slices + 1)], vec![false; games * slices]);
         for (referee, (row, mask)) in referees
             .iter()

@@ -21,7 +21,7 @@ impl StopToken {
     }
 }
 
-/// For a flag that a signal handler sets.
+/// This makes a token of a flag that a signal handler sets.
 impl From<Arc<AtomicBool>> for StopToken {
     fn from(flag: Arc<AtomicBool>) -> Self {
         StopToken(flag)

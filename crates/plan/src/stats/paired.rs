@@ -92,7 +92,7 @@ fn normal_likelihood(lead: f64, effect: f64) -> f64 {
 }
 
 impl Mean {
-    /// Of independent means.
+    /// Averages means that are independent of each other.
     pub fn average(means: impl ExactSizeIterator<Item = Mean>) -> Mean {
         let count = means.len().max(1) as f64;
         let sums = means.fold((0.0, 0.0), |sums, one| {

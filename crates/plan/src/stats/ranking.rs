@@ -11,7 +11,7 @@ pub struct Standing {
     /// From 1. Equal scores share a rank.
     pub rank: usize,
     pub score: Estimate,
-    /// In Elo points, about a mean of zero.
+    /// The rating is in Elo points, about a mean of zero.
     pub rating: Estimate,
 }
 

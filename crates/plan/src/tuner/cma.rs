@@ -107,7 +107,7 @@ fn fold(place: f64) -> f64 {
     (width - (turn - width).abs() - OVERHANG).clamp(0.0, 1.0)
 }
 
-/// By the Box-Muller transform.
+/// Draws a standard normal value by the Box-Muller transform.
 fn normal(seed: u64, index: u64) -> f64 {
     let fraction = |seat| (seat_seed(seed, index, seat) + 1) as f64 / (1_u64 << 53) as f64;
     let [radius, turn] = Seat::BOTH.map(fraction);

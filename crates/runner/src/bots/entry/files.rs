@@ -45,7 +45,7 @@ pub fn read(path: &Path, name: &str) -> Result<Files, EntryError> {
     single(name, read_at_most(file, MAX_BYTES).map_err(failed)?)
 }
 
-/// As [`read`], of a file that is in memory.
+/// Does what [`read`] does, with a file that is in memory.
 pub fn from_memory(name: &str, contents: &[u8]) -> Result<Files, EntryError> {
     if extension(name) == "zip" {
         check_zip_size(contents.len())?;
