@@ -94,7 +94,10 @@ impl Tally {
             self.checksum = self.checksum.wrapping_add(hash);
         }
         self.margin_sum += sum;
-        if self.lowest.is_none_or(|known| lowest <= known.points)
+        // Of two games with the same margin, the earlier one is kept.
+        if self
+            .lowest
+            .is_none_or(|known| (lowest, first_game) <= (known.points, known.game))
             && let Some(at) = margins.clone().position(|margin| margin == lowest)
         {
             let game = first_game + at as u64;
