@@ -20,10 +20,23 @@ fn shift_for(lowest: i64, highest: i64) -> u32 {
 }
 
 impl MarginHistogram {
-    pub fn add_all(&mut self, margins: &[i64]) {
-        if let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) {
-            self.add_spanning(lowest, highest, margins.iter().copied());
+    /// Rebuilds a histogram from its [`span`](Self::span) and its [`counts`](Self::counts). The
+    /// result is `None` if those do not go together.
+    pub fn from_parts(lowest: i64, highest: i64, counts: Vec<u64>) -> Option<Self> {
+        if counts.is_empty() {
+            return Some(Self::default());
         }
+        let histogram = MarginHistogram {
+            lowest,
+            highest,
+            counts,
+        };
+        histogram.is_well_formed().then_some(histogram)
+    }
+
+    /// The count of each bin, from the lowest margins up.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
     }
 
     /// Adds margins whose lowest and highest are known.
@@ -111,7 +124,9 @@ mod tests {
 
     fn of(margins: &[i64]) -> MarginHistogram {
         let mut histogram = MarginHistogram::default();
-        histogram.add_all(margins);
+        if let (Some(&lowest), Some(&highest)) = (margins.iter().min(), margins.iter().max()) {
+            histogram.add_spanning(lowest, highest, margins.iter().copied());
+        }
         histogram
     }
 
@@ -121,6 +136,16 @@ mod tests {
         assert_eq!(of(&[0, 64]).bin_width(), 2);
         let filled: Vec<_> = of(&[-3, -4, 100]).bins().filter(|bin| bin.1 > 0).collect();
         assert_eq!(filled, [(-4, 2), (100, 1)]);
+    }
+
+    #[test]
+    fn a_histogram_is_rebuilt_only_from_parts_that_go_together() {
+        let whole = of(&[-3, 100]);
+        let rebuilt =
+            |lowest, highest| MarginHistogram::from_parts(lowest, highest, whole.counts().to_vec());
+        assert_eq!(rebuilt(-3, 100), Some(whole.clone()));
+        assert_eq!(rebuilt(-3, 10), None);
+        assert_eq!(rebuilt(100, -3), None);
     }
 
     #[test]
@@ -137,7 +162,8 @@ mod tests {
         ];
         for end in 0..=margins.len() {
             for cut in 0..=end {
-                let (mut later, earlier) = (of(&margins[cut..end]), of(&margins[..cut]));
+                let mut later = of(&margins[cut..end]);
+                let earlier = of(&margins[..cut]);
                 later.merge(&earlier);
                 assert_eq!(later, of(&margins[..end]));
             }

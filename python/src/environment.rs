@@ -1,24 +1,24 @@
 //! `cake_game::many::Environment`.
 
-use crate::{parse, refusal};
+use crate::errors::{parse, refusal};
 use cake_game::Seat;
 use cake_game::many::{self, Cakes, Reward, Setup};
 use numpy::{
     PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2, PyUntypedArrayMethods,
 };
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Less work is done with the GIL, as another thread might keep that for far longer.
 const MANY_SLICES: usize = 1 << 12;
 
-/// The lock is only because a strategy may not be shared between threads.
+/// The lock is there only because a strategy may not be shared between threads.
 #[pyclass(frozen)]
 pub struct Environment(Mutex<many::Environment>);
 
 impl Environment {
     fn games(&self) -> MutexGuard<'_, many::Environment> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     fn with<T: Send>(
@@ -60,7 +60,8 @@ impl Environment {
             reward,
             opponent.map(seated).transpose()?,
         );
-        let (setup, values) = (setup.map_err(refusal)?, cakes.as_slice()?);
+        let setup = setup.map_err(refusal)?;
+        let values = cakes.as_slice()?;
         let begin = || {
             let cakes = Cakes::new(values, size[1], setup.shape(), first_game)?;
             many::Environment::new(setup, cakes, seed)
@@ -106,7 +107,8 @@ impl Environment {
         actions: PyReadonlyArray1<i64>,
         mut rewards: PyReadwriteArray1<f32>,
     ) -> PyResult<()> {
-        let (actions, rewards) = (actions.as_slice()?, rewards.as_slice_mut()?);
+        let actions = actions.as_slice()?;
+        let rewards = rewards.as_slice_mut()?;
         self.with(py, |games| games.step(actions, rewards))
             .map_err(refusal)
     }

@@ -1,5 +1,6 @@
 //! Builds and runs the C++ baseline.
 
+use crate::Result;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -9,7 +10,7 @@ pub struct Baseline {
     folder: TempDir,
 }
 
-fn stdout_of(command: &mut Command) -> Result<String, String> {
+fn stdout_of(command: &mut Command) -> Result<String> {
     let output = command
         .output()
         .map_err(|error| format!("cannot run {command:?}: {error}"))?;
@@ -17,23 +18,23 @@ fn stdout_of(command: &mut Command) -> Result<String, String> {
         return Err(format!(
             "{command:?} failed: {}",
             String::from_utf8_lossy(&output.stderr)
-        ));
+        )
+        .into());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 impl Baseline {
-    pub fn build() -> Result<Baseline, String> {
-        let folder = TempDir::new().map_err(|error| error.to_string())?;
-        std::fs::write(folder.path().join("baseline.cpp"), SOURCE)
-            .map_err(|error| error.to_string())?;
+    pub fn build() -> Result<Baseline> {
+        let folder = TempDir::new()?;
+        std::fs::write(folder.path().join("baseline.cpp"), SOURCE)?;
         let arguments = ["-O3", "-march=native", "baseline.cpp", "-o", "baseline"];
         stdout_of(Command::new("c++").args(arguments).current_dir(&folder))?;
         Ok(Baseline { folder })
     }
 
     /// CPU nanoseconds a game.
-    pub fn nanos(&self, players: [&str; 2]) -> Result<f64, String> {
+    pub fn nanos(&self, players: [&str; 2]) -> Result<f64> {
         let games = if players.contains(&"dfs") {
             "300"
         } else {
@@ -48,6 +49,6 @@ impl Baseline {
             .split(' ')
             .next()
             .and_then(|figure| figure.parse().ok());
-        nanos.ok_or_else(|| format!("the baseline printed {printed:?}"))
+        nanos.ok_or_else(|| format!("the baseline printed {printed:?}").into())
     }
 }

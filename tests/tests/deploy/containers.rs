@@ -143,7 +143,7 @@ fn the_papers_grid_runs_and_its_metrics_outlive_it(stack: &Stack) {
         .wait_for(r#"cake_games_done{status="complete"} == 8000"#);
     stack
         .prometheus
-        .wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.jobs.*"} > 0"#);
+        .wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.worker.*"} > 0"#);
 }
 
 fn the_service_is_reached_from_the_host(stack: &Stack) {
@@ -247,6 +247,8 @@ fn scale_and_break_things(stack: &Stack) {
         ));
     }
     prometheus.wait_for("sum(cake_worker_ready) == 4");
+    // The alert and the dashboard query these queues, which exist only during a run.
+    prometheus.wait_for(r#"rabbitmq_queue_consumers{queue=~"cake.jobs.*"} > 0"#);
     let two = stack.up(2);
     docker(&["kill", &two[0]]);
     prometheus.wait_for("sum(cake_worker_ready) == 1");

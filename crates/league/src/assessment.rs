@@ -1,0 +1,176 @@
+//! What a league finds out about one entry.
+
+use crate::cake_sets::Stage;
+use cake_plan::stats::Estimate;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One entry on the cakes of one stage. It depends on no other entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assessment {
+    pub stage: Stage,
+    pub status: Status,
+    /// Why it did not play, or else what it did in its first forfeit.
+    pub cause: Option<String>,
+    /// This is a [`Language::name`](cake_proto::Language::name), or `wasm`.
+    pub language: Option<String>,
+    /// An entry that is [`Status::Unmarked`] has no points.
+    pub points: Option<Points>,
+    /// Only an entry that played has results.
+    pub results: Option<Results>,
+    pub(crate) contents_hash: Option<String>,
+    pub(crate) path_at_home: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    /// It played, with or without forfeits.
+    Ok,
+    /// The hand-in holds no bot, or is past a limit.
+    Unreadable,
+    /// It does not build or start.
+    Broken,
+    /// It has no mark, as its toolchain is missing here or its run failed.
+    Unmarked,
+    /// Nothing was uploaded to a live league.
+    Missing,
+}
+
+/// What each part of the rubric gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Points {
+    pub regret: f64,
+    pub baselines: f64,
+    pub tiers: f64,
+}
+
+/// The figures are of the games against the baselines, unless they name the tiers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub games: u64,
+    pub score: Score,
+    pub baselines: Vec<BaselineScore>,
+    /// A forfeit counts as its cake's worst outcome.
+    pub regret_per_game: f64,
+    /// The regret of the rubric's reference strategy in the same games.
+    pub reference_regret_per_game: f64,
+    /// The count of forfeits for each reason.
+    pub forfeits: BTreeMap<String, u64>,
+    pub cpu_seconds_per_game: Option<f64>,
+    /// The time that both seats take, waiting included.
+    pub(crate) wall_seconds_per_game: f64,
+    /// The most slices on which it forfeited no game, tiers included.
+    pub largest_cake: Option<usize>,
+    /// The tiers end with the first in which it forfeited.
+    pub tiers: Vec<Tier>,
+    /// The costliest comes first. The final lists none, as its cakes are secret.
+    pub mistakes: Vec<Mistake>,
+    /// Some of its forfeits, tiers included. The final lists none.
+    pub forfeited_games: Vec<Forfeit>,
+    /// Checksums of the mistakes that no textbook strategy explains.
+    pub(crate) unusual_mistakes: BTreeSet<u32>,
+}
+
+/// A share of the points, where a draw is half a win, with its 95% interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Score {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BaselineScore {
+    pub baseline: String,
+    /// The score over both seats.
+    pub score: Score,
+    /// The score when moving first, and when moving second.
+    pub by_seat: [f64; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tier {
+    pub slices: usize,
+    pub games: u64,
+    pub forfeits: u64,
+    pub regret_per_game: f64,
+    pub reference_regret_per_game: f64,
+    pub cpu_seconds_per_game: Option<f64>,
+}
+
+/// A game at the entry's turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Situation {
+    pub opponent: String,
+    pub cake: Vec<i64>,
+    /// The moves that have been made so far.
+    pub moves: Vec<usize>,
+    /// A shell command that plays the whole game again. It holds the cake, and no seed.
+    pub command: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mistake {
+    pub situation: Situation,
+    pub taken: usize,
+    pub better: usize,
+    /// The points of margin that the move gave away.
+    pub loss: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forfeit {
+    pub situation: Situation,
+    pub reason: String,
+    /// What the bot did, worded to follow its name. This is `None` if it was not recorded, and did
+    /// not happen again.
+    pub detail: Option<String>,
+    pub stderr_tail: String,
+}
+
+impl Assessment {
+    pub(crate) fn missing() -> Self {
+        Assessment {
+            stage: Stage::Final,
+            status: Status::Missing,
+            cause: Some("nothing was uploaded".to_owned()),
+            language: None,
+            points: Some(Points::default()),
+            results: None,
+            contents_hash: None,
+            path_at_home: String::new(),
+        }
+    }
+
+    /// The mark is rounded to one decimal.
+    pub fn mark(&self) -> Option<f64> {
+        let total = |points: Points| points.regret + points.baselines + points.tiers;
+        (self.points).map(|points| (10.0 * total(points)).round() / 10.0)
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Results {
+    pub fn forfeit_count(&self) -> u64 {
+        self.forfeits.values().sum()
+    }
+}
+
+impl Score {
+    pub(crate) fn of(Estimate { value, low, high }: Estimate) -> Self {
+        Score { value, low, high }
+    }
+
+    pub(crate) fn estimate(self) -> Estimate {
+        let Score { value, low, high } = self;
+        Estimate { value, low, high }
+    }
+}

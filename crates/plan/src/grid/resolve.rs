@@ -1,0 +1,222 @@
+//! Turns a grid into a plan, checking each limit before anything large is built.
+
+use super::cakes::Cakes;
+use super::{Grid, GridError, MOST_CELLS, MOST_GAMES, Result, distinct, values};
+use crate::input::Limits;
+use crate::plan::{CakeSource, Plan, PlanKind, Setting};
+use crate::players::{PlayerError, PlayerResolver};
+use cake_game::{CakeKind, Shape, Spec, Values};
+use cake_proto::Player;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+fn defaults() -> Grid {
+    Grid::default()
+        .strategies(["greedy", "dfs", "dp", "minimax"])
+        .shape([Shape::Ring])
+        .slices([32])
+        // The paper does not give its distribution.
+        .values([Values::Uniform { low: 1, high: 100 }])
+        .games(500)
+        .seed(1)
+}
+
+impl Grid {
+    /// Checks every limit, and finds the players. It does not check that this CPU has the engine.
+    /// Only `resolver` opens files, those of bots.
+    pub fn resolve(&self, resolver: &mut PlayerResolver) -> Result<Plan> {
+        let counts = ["games", "precision"];
+        if self.cakes.is_some()
+            && let Some(key) = counts.into_iter().find(|key| self.sets(key))
+        {
+            return Err(GridError::conflict(
+                key,
+                "each pair plays each of your own cakes once; leave out `games` and `precision`",
+            ));
+        }
+        let grid = self.completed()?;
+        let (players, pairs) = grid.pairings(resolver)?;
+        let kind = PlanKind::Grid {
+            precision: grid.precision,
+        };
+        Ok(Plan {
+            skipped: resolver.broken(),
+            ..grid.plan(kind, players, pairs, resolver)?
+        })
+    }
+
+    /// The grid with its defaults. A grid that was built in Rust has its limits checked here.
+    pub(super) fn completed(&self) -> Result<Grid> {
+        for (key, games) in [
+            ("games", self.games),
+            ("batch-games", self.batch_games),
+            ("cost-games", self.cost_games),
+        ] {
+            if let Some(games) = games {
+                values::parse_games(key, &games.to_string())
+                    .map_err(|error| GridError::value(key, error))?;
+            }
+        }
+        if let Some(points) = self.precision {
+            values::parse_precision(&points.to_string())
+                .map_err(|error| GridError::value("precision", error))?;
+        }
+        for size in &self.slices {
+            values::parse_size(&size.to_string(), "slices")
+                .map_err(|error| GridError::value("slices", error))?;
+        }
+        if self.layout.is_some() && matches!(self.cakes, None | Some(Cakes::Stored(_))) {
+            return Err(GridError::conflict(
+                "layout",
+                "`layout` says how a file of cakes is read, and `cakes` names none",
+            ));
+        }
+        self.clone().over(defaults())
+    }
+
+    /// The grid with its defaults, and without what would only cost a search time.
+    pub(super) fn for_search(&self) -> Result<Grid> {
+        if self.cakes.is_some() {
+            let message = "a search makes its own cakes; give `slices` and `values`";
+            return Err(GridError::conflict("cakes", message));
+        }
+        let grid = Grid {
+            precision: None,
+            ..self.clone()
+        };
+        Ok(grid.completed()?.regret(false).cost_games(0))
+    }
+
+    /// The players, each once, and the pairs of their indexes.
+    fn pairings(&self, resolver: &mut PlayerResolver) -> Result<(Vec<Player>, Vec<[usize; 2]>)> {
+        let names = [&self.first[..], &self.second].concat();
+        resolver.inherit(&self.stored, &names)?;
+        // Both seats are asked for together, so that all broken bots are listed at once.
+        let groups = resolver.each(&names).map_err(|error| self.at_seat(error))?;
+        let (first, second) = groups.split_at(self.first.len());
+        let mut players = Vec::new();
+        let mut indexes = HashMap::new();
+        let [first, second] = [first, second].map(|groups| {
+            let seat = groups.iter().flatten().map(|player| {
+                *indexes.entry(player.to_string()).or_insert_with(|| {
+                    players.push(player.clone());
+                    players.len() - 1
+                })
+            });
+            distinct(seat, |&index| index)
+        });
+        if first.is_empty() || second.is_empty() {
+            return Err(GridError::EmptySeat(resolver.broken()));
+        }
+        check_cells(first.len(), second.len())?;
+        let pairs = first
+            .iter()
+            .flat_map(|&a| second.iter().map(move |&b| [a, b]))
+            .collect();
+        Ok((players, pairs))
+    }
+
+    /// Blames the first seat that has the name at fault.
+    fn at_seat(&self, error: PlayerError) -> GridError {
+        let is_at_fault = |name: &String| Some(name.trim()) == error.name();
+        let seats = [("first", &self.first), ("second", &self.second)];
+        let seat = seats.iter().find(|seat| seat.1.iter().any(is_at_fault));
+        let key = seat.map(|seat| seat.0);
+        GridError::Player { key, error }
+    }
+
+    /// Builds the plan of a [completed](Self::completed) grid.
+    pub(super) fn plan(
+        &self,
+        kind: PlanKind,
+        players: Vec<Player>,
+        pairs: Vec<[usize; 2]>,
+        resolver: &PlayerResolver,
+    ) -> Result<Plan> {
+        let settings = self.settings(pairs.len())?;
+        let most_slices = settings.iter().map(Setting::most_slices).max().unwrap_or(0);
+        for player in &players {
+            check_size(player, most_slices)?;
+        }
+        let games = match settings.first().map(|setting| &setting.cakes) {
+            Some(CakeSource::Listed(list)) => list.cakes.len() as u64,
+            _ => self.games.unwrap_or(MOST_GAMES),
+        };
+        let is_inherited = |player: &Player| self.stored.iter().any(|bot| bot.player == *player);
+        let mut plan = Plan {
+            cakes_layout: self.layout,
+            needs_store: matches!(self.cakes, Some(Cakes::Piped(_) | Cakes::Stored(_)))
+                || players.iter().any(is_inherited),
+            seed: self.seed.unwrap_or_default(),
+            games,
+            players,
+            pairs,
+            settings,
+            regret: self.regret.unwrap_or(false),
+            kind,
+            engine: self.engine.unwrap_or_default(),
+            batch_games: self.batch_games,
+            cost_games: self.cost_games,
+            skipped: Vec::new(),
+            content: BTreeMap::new(),
+            origins: BTreeMap::new(),
+        };
+        resolver.describe_bots(&mut plan);
+        Ok(plan)
+    }
+
+    /// The settings go shape by shape, then distribution by distribution, so that a sweep of sizes
+    /// stays together.
+    pub(super) fn settings(&self, pairs: usize) -> Result<Vec<Setting>> {
+        let shapes = distinct(self.shape.iter().copied(), |&shape| shape);
+        let sources = match &self.cakes {
+            Some(Cakes::File(path)) => return Err(GridError::UnreadCakes(path.clone())),
+            Some(Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list)) => {
+                check_cells(pairs, shapes.len())?;
+                Limits::RUN.check(list).map_err(GridError::Cakes)?;
+                let mut list = list.clone();
+                if let Some(most) = self.games.filter(|&most| most < list.cakes.len() as u64) {
+                    let list = Arc::make_mut(&mut list);
+                    list.cakes.truncate(most as usize);
+                    list.names.truncate(most as usize);
+                }
+                vec![CakeSource::Listed(list)]
+            }
+            None => self.generated(pairs * shapes.len())?,
+        };
+        let of_shape = |shape| (sources.iter().cloned()).map(move |cakes| Setting { shape, cakes });
+        Ok(shapes.into_iter().flat_map(of_shape).collect())
+    }
+
+    fn generated(&self, cells_each: usize) -> Result<Vec<CakeSource>> {
+        let sizes = distinct(self.slices.iter().copied(), |&slices| slices);
+        let distributions = distinct(self.values.iter().copied(), ToString::to_string);
+        check_cells(cells_each, distributions.len().saturating_mul(sizes.len()))?;
+        let mut sources = Vec::new();
+        for values in distributions {
+            for &slices in &sizes {
+                CakeKind::new(Shape::Ring, slices, values)
+                    .map_err(|error| GridError::value("values", error))?;
+                sources.push(CakeSource::Generated { slices, values });
+            }
+        }
+        Ok(sources)
+    }
+}
+
+/// Refuses a built-in strategy that is too costly for cakes of this size.
+pub fn check_size(player: &Player, slices: usize) -> Result<()> {
+    if player.is_bot() {
+        return Ok(());
+    }
+    let spec = player.name.parse::<Spec>();
+    spec.and_then(|spec| spec.check_size(slices))
+        .map_err(GridError::TooCostly)
+}
+
+pub(super) fn check_cells(these: usize, times: usize) -> Result<()> {
+    match these.saturating_mul(times) {
+        ..=MOST_CELLS => Ok(()),
+        cells => Err(GridError::TooManyCells(cells)),
+    }
+}

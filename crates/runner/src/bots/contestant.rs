@@ -1,0 +1,206 @@
+//! A player of any kind, as a referee sees it.
+
+use super::launch::StartError;
+use crate::error::JobError;
+use cake_game::{Game, Position, Referee, Seat, Shape};
+use cake_proto::records::Reason;
+use std::fmt::Display;
+use std::time::Duration;
+
+pub trait Contestant {
+    /// Starts game number `game` of the run. Whatever goes wrong shows at the next move.
+    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat);
+
+    /// A legal move. After a fault, the game is over.
+    fn choose(&mut self, position: &Position) -> Result<usize, Fault>;
+
+    /// Whether its process has said `ready batch`.
+    fn plays_many_games(&self) -> bool {
+        false
+    }
+
+    /// What it has written to stderr since this was last called, or the end of that.
+    fn take_debug_text(&mut self) -> String {
+        String::new()
+    }
+}
+
+/// Why there is no move.
+#[derive(Debug)]
+pub enum Fault {
+    /// The bot loses this game.
+    Forfeit(Forfeit),
+    /// The game cannot be played here, and has no result.
+    Error(BotError),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Forfeit {
+    pub reason: Reason,
+    /// What the bot did, worded to follow its name.
+    pub detail: String,
+    pub stderr_tail: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BotError {
+    /// This version of the bot is not here, or does not start here. Another worker may play it.
+    #[error("{0}")]
+    Missing(String),
+    /// No worker could play this job.
+    #[error("{0}")]
+    Unplayable(String),
+}
+
+/// What a bot has used in one matchup, over all its restarts.
+#[derive(Clone, Copy, Default)]
+pub struct BotCost {
+    pub playing: Duration,
+    pub starting: Duration,
+    /// The wall time of the first start, if the bot was not already running.
+    pub warm_up: Duration,
+    pub peak_bytes: u64,
+}
+
+impl Fault {
+    /// A forfeit with no stderr to show.
+    pub(super) fn forfeit(reason: Reason, detail: impl Into<String>) -> Fault {
+        Fault::Forfeit(Forfeit {
+            reason,
+            detail: detail.into(),
+            stderr_tail: String::new(),
+        })
+    }
+
+    pub(super) fn is_timeout(&self) -> bool {
+        matches!(self, Fault::Forfeit(forfeit) if forfeit.reason == Reason::Timeout)
+    }
+
+    /// One line, for a fault that keeps a bot from playing at all.
+    pub(super) fn summary(&self) -> String {
+        match self {
+            Fault::Error(error) => error.to_string(),
+            Fault::Forfeit(Forfeit {
+                detail,
+                stderr_tail,
+                ..
+            }) => match stderr_tail.lines().last() {
+                Some(last_line) => format!("{detail} (stderr: {})", last_line.trim()),
+                None => detail.clone(),
+            },
+        }
+    }
+}
+
+impl From<BotError> for Fault {
+    fn from(error: BotError) -> Fault {
+        Fault::Error(error)
+    }
+}
+
+impl From<JobError> for BotError {
+    fn from(error: JobError) -> BotError {
+        BotError::unplayable(error)
+    }
+}
+
+impl From<BotError> for StartError {
+    fn from(error: BotError) -> StartError {
+        match error {
+            BotError::Missing(cause) => StartError::Machine(cause),
+            BotError::Unplayable(cause) => StartError::Bot(cause),
+        }
+    }
+}
+
+impl From<Fault> for StartError {
+    fn from(fault: Fault) -> StartError {
+        match fault {
+            Fault::Error(error) => error.into(),
+            Fault::Forfeit(_) => StartError::Bot(fault.summary()),
+        }
+    }
+}
+
+impl BotError {
+    pub(crate) fn abandoned() -> BotError {
+        BotError::Missing("the batch was abandoned".to_owned())
+    }
+
+    pub(crate) fn unplayable(cause: impl ToString) -> BotError {
+        BotError::Unplayable(cause.to_string())
+    }
+
+    pub(super) fn cannot_start(name: &str, cause: impl Display) -> BotError {
+        BotError::Unplayable(format!("bot `{name}` cannot start: {cause}"))
+    }
+}
+
+/// Plays one game, to its end or to a forfeit by the seat that was to move.
+pub fn play_game(
+    cake: &[i64],
+    shape: Shape,
+    game: u64,
+    mut players: [&mut dyn Contestant; 2],
+) -> Result<(Game, Option<Forfeit>), BotError> {
+    for (player, seat) in players.iter_mut().zip(Seat::BOTH) {
+        player.begin(cake, shape, game, seat);
+    }
+    let mut referee = Referee::new(cake, shape);
+    while !referee.is_over() {
+        let position = referee.position();
+        match players[position.turn().index()].choose(&position) {
+            Ok(slice) => referee
+                .take(slice)
+                .map_err(|illegal| JobError::IllegalMove { game, illegal })?,
+            Err(Fault::Forfeit(forfeit)) => return Ok((referee.into_game(), Some(forfeit))),
+            Err(Fault::Error(error)) => return Err(error),
+        }
+    }
+    Ok((referee.into_game(), None))
+}
+
+/// An answer that is no legal move, worded to follow the bot's name.
+#[derive(Debug, thiserror::Error)]
+#[error("answered {answer} where {legal} legal{mistake}")]
+pub(super) struct IllegalAnswer {
+    answer: i64,
+    legal: String,
+    /// The likely mistake behind it, or nothing.
+    mistake: &'static str,
+}
+
+impl From<IllegalAnswer> for Fault {
+    fn from(illegal: IllegalAnswer) -> Fault {
+        Fault::forfeit(Reason::Illegal, illegal.to_string())
+    }
+}
+
+pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, IllegalAnswer> {
+    let index = usize::try_from(answer).ok();
+    if let Some(slice) = index.filter(|&slice| position.is_legal(slice)) {
+        return Ok(slice);
+    }
+    let legal = match position.legal().collect::<Vec<_>>()[..] {
+        [only] => format!("only {only} was"),
+        [left, right] => format!("only {left} and {right} were"),
+        ref all => format!("only 0 to {} were", all.len().saturating_sub(1)),
+    };
+    let mistake = if position
+        .legal()
+        .any(|slice| position.cake()[slice] == answer)
+    {
+        "; that is the value of a legal slice, and the answer must be its index"
+    } else if index.is_some_and(|index| index < position.legal().len()) {
+        "; the answer must be the slice's index in the cake, not its place among the legal moves"
+    } else if index.is_some_and(|index| position.moves().contains(&index)) {
+        "; that slice was already taken"
+    } else {
+        ""
+    };
+    Err(IllegalAnswer {
+        answer,
+        legal,
+        mistake,
+    })
+}

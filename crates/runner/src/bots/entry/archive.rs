@@ -1,0 +1,122 @@
+//! Lists a hand-in that is a zip. Nothing is written to the disk, and no stated size is believed.
+
+use super::EntryError;
+use super::clutter::{VENV_MARKER, is_clutter, is_unused_file};
+use super::files::{Container, check_count, not_regular};
+use std::collections::HashSet;
+use std::io::{self, Read, Seek};
+use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive};
+
+// Unix's kinds of file, as zips record them.
+const KIND: u32 = 0o170_000;
+const REGULAR: u32 = 0o100_000;
+const FOLDER: u32 = 0o040_000;
+const LINK: u32 = 0o120_000;
+/// Many programs record permissions alone.
+const UNSTATED: u32 = 0;
+
+pub struct Archive<R>(ZipArchive<R>);
+
+impl<R: Read + Seek> Archive<R> {
+    pub fn new(reader: R) -> Result<Self, EntryError> {
+        let archive = ZipArchive::new(reader).map_err(damaged)?;
+        if archive.has_duplicate_names() {
+            return Err(EntryError::ZipRepeatsName);
+        }
+        Ok(Archive(archive))
+    }
+
+    /// The path and the kind of each member that is no folder.
+    fn members(&self) -> Result<Vec<(String, u32, usize)>, EntryError> {
+        let mut members = Vec::new();
+        for index in 0..self.0.len() {
+            let member = self.0.by_index_data(index).map_err(damaged)?;
+            // macOS writes UTF-8 without saying so.
+            let name = match std::str::from_utf8(member.name_raw()) {
+                Ok(name) => name.into(),
+                Err(_) => member.name().map_err(damaged)?,
+            };
+            let path = relative(&name)?;
+            let kind = member.unix_mode().unwrap_or(UNSTATED) & KIND;
+            if kind == FOLDER || name.ends_with(['/', '\\']) || path.is_empty() {
+                continue;
+            }
+            if member.encrypted() {
+                return Err(EntryError::ZipEncrypted);
+            }
+            members.push((path, kind, index));
+        }
+        Ok(members)
+    }
+}
+
+impl<R: Read + Seek> Container for Archive<R> {
+    type Key = usize;
+
+    fn list(&mut self) -> Result<Vec<(String, usize)>, EntryError> {
+        let members = self.members()?;
+        let venvs: HashSet<&str> = (members.iter())
+            .filter_map(|(path, ..)| path.strip_suffix(VENV_MARKER))
+            .collect();
+        let is_in_clutter = |path: &str| {
+            let mut start = 0;
+            path.split('/').any(|part| {
+                let above = &path[..start];
+                start += part.len() + 1;
+                is_clutter(part, venvs.contains(above))
+            })
+        };
+        let mut listed = Vec::new();
+        for (path, kind, index) in members.iter().filter(|(path, ..)| !is_in_clutter(path)) {
+            if !matches!(*kind, REGULAR | UNSTATED) {
+                return Err(not_regular(path, *kind == LINK));
+            }
+            if !is_unused_file(path) {
+                listed.push((path.clone(), *index));
+                check_count(listed.len())?;
+            }
+        }
+        listed.sort();
+        Ok(listed)
+    }
+
+    fn open(&mut self, index: &usize) -> io::Result<impl Read> {
+        let method = self.0.by_index_data(*index)?.compression();
+        if !SUPPORTED_COMPRESSION_METHODS.contains(&method) {
+            let cause = "it is not compressed with Deflate; make an ordinary zip";
+            return Err(io::Error::other(cause));
+        }
+        (self.0.by_index(*index).map(Member)).map_err(|error| io::Error::other(damaged(error)))
+    }
+}
+
+/// Blames the zip for what goes wrong while a member is inflated.
+struct Member<R>(R);
+
+impl<R: Read> Read for Member<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.0.read(buffer)).map_err(|error| io::Error::other(damaged(error)))
+    }
+}
+
+fn relative(name: &str) -> Result<String, EntryError> {
+    /// Linux's `PATH_MAX`. Wrapping folders count here, and not towards an entry's own limit.
+    const MOST_BYTES: usize = 4096;
+    if name.len() > MOST_BYTES {
+        return Err(EntryError::ZipPathTooLong(name.to_owned()));
+    }
+    let parts = || name.split(['/', '\\']);
+    let has_drive = matches!(name.as_bytes(), [_, b':', b'/' | b'\\', ..]);
+    if has_drive
+        || name.starts_with(['/', '\\']) && name.len() > 1
+        || parts().any(|part| part == "..")
+    {
+        return Err(EntryError::ZipPathLeadsOut(name.to_owned()));
+    }
+    let parts: Vec<&str> = parts().filter(|part| !matches!(*part, "" | ".")).collect();
+    Ok(parts.join("/"))
+}
+
+fn damaged(error: impl std::fmt::Display) -> EntryError {
+    EntryError::ZipDamaged(error.to_string())
+}

@@ -1,0 +1,35 @@
+//! Entries: bots that are a file, a folder or a zip, and need no bots file.
+
+mod archive;
+mod bundle;
+mod clutter;
+mod content;
+mod error;
+mod files;
+mod folder;
+mod id;
+mod language;
+mod main_file;
+mod module;
+mod source;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod tokens;
+
+pub use bundle::Bundle;
+pub use content::Content;
+pub use error::EntryError;
+pub use folder::hand_ins;
+pub use id::{display_name, id_of, with_suffix};
+pub use language::language_of_file;
+pub use module::Module;
+
+/// How an entry is played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// It speaks the protocol itself.
+    Program,
+    /// It defines `choose(turn)`, which a launcher calls.
+    Function,
+}

@@ -1,0 +1,154 @@
+//! Players that are functions of the program that uses this library. They play only in its process.
+
+use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
+use super::lockstep::{Lockstep, Turn};
+use crate::identity::random_word;
+use crate::interrupt::AbandonFlag;
+use cake_game::{Position, Referee, Seat, Shape, seat_seed};
+use cake_proto::{Params, Player, PlayerKind};
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+/// A round has as many games as take about this long, so that results are recorded as they would be in batches.
+const ROUND: Duration = Duration::from_millis(500);
+const FIRST_WIDTH: usize = 16;
+/// A function that gives up has stopped its run, which takes a moment to notice.
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
+
+pub trait Function: Send + Sync {
+    /// A slice for each turn, and the CPU time that they took. An illegal one forfeits its game.
+    /// `None` gives up the batch.
+    fn choose(&self, turns: Turns) -> Option<(Vec<i64>, Duration)>;
+}
+
+/// Games that are played together.
+pub struct Round {
+    pub cakes: Vec<Vec<i64>>,
+    pub shape: Shape,
+    pub first_game: u64,
+    /// The seed of each game, which is the one that a program would get as `seed`.
+    pub seeds: Vec<u64>,
+    pub params: Params,
+    /// The function may keep anything here, for as long as these games last.
+    pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+/// The moves that are due in a round.
+pub struct Turns {
+    pub round: Arc<Round>,
+    /// Each game's place in the round, and its moves so far.
+    pub games: Vec<(usize, Vec<usize>)>,
+}
+
+impl Turns {
+    /// A referee for each game, with that game's place in the round.
+    pub fn referees(&self) -> impl Iterator<Item = (usize, Referee<'_>)> {
+        self.games.iter().map(|(place, moves)| {
+            let cake = &self.round.cakes[*place];
+            (*place, Referee::after(cake, self.round.shape, moves))
+        })
+    }
+}
+
+/// Nothing tells whether two functions play alike, so each gets a hash of its own, and its games
+/// are never reused.
+pub fn player(name: &str) -> Player {
+    let hash = format!("{:016x}{:016x}", random_word(), random_word());
+    Player::new(name, PlayerKind::Function { hash })
+}
+
+pub(super) struct FunctionBot {
+    function: Arc<dyn Function>,
+    params: Params,
+    run_seed: u64,
+    abandon: AbandonFlag,
+    round: Option<Arc<Round>>,
+    round_began: Instant,
+    width: usize,
+    pub cost: BotCost,
+}
+
+impl FunctionBot {
+    pub fn new(
+        function: Arc<dyn Function>,
+        params: Params,
+        run_seed: u64,
+        abandon: &AbandonFlag,
+    ) -> Self {
+        FunctionBot {
+            function,
+            params,
+            run_seed,
+            abandon: abandon.clone(),
+            round: None,
+            round_began: Instant::now(),
+            width: FIRST_WIDTH,
+            cost: BotCost::default(),
+        }
+    }
+
+    fn give_up(&self) -> BotError {
+        let began = Instant::now();
+        while !self.abandon.is_set() && began.elapsed() < TIME_TO_STOP {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        BotError::unplayable("a function gave no moves")
+    }
+}
+
+impl Lockstep for FunctionBot {
+    fn width(&self, _slices: usize) -> usize {
+        self.width
+    }
+
+    fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat) {
+        let games = (first_game..).take(cakes.len());
+        let round = Round {
+            cakes: cakes.to_vec(),
+            shape,
+            first_game,
+            seeds: Vec::from_iter(games.map(|game| seat_seed(self.run_seed, game, seat))),
+            params: self.params.clone(),
+            notes: OnceLock::new(),
+        };
+        (self.round, self.round_began) = (Some(round.into()), Instant::now());
+    }
+
+    fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault> {
+        let round = self.round.clone().filter(|_| !self.abandon.is_set());
+        let games = turns
+            .iter()
+            .map(|turn| (turn.index, turn.position.moves().to_vec()));
+        let asked = round.and_then(|round| {
+            let games = games.collect();
+            self.function.choose(Turns { round, games })
+        });
+        let answered = asked.filter(|(answers, _)| answers.len() == turns.len());
+        let (answers, cpu) = answered.ok_or_else(|| self.give_up())?;
+        self.cost.playing += cpu;
+        let legal = |(turn, answer): (&Turn, i64)| Ok(legal_move(&turn.position, answer)?);
+        turns.iter().zip(answers).map(legal).collect()
+    }
+
+    fn end_many(&mut self, games: usize, _slices: usize) -> bool {
+        let fit = games as f64 * ROUND.div_duration_f64(self.round_began.elapsed());
+        self.width = (fit as usize).max(2);
+        true
+    }
+}
+
+impl Contestant for FunctionBot {
+    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
+        self.begin_many(&[cake.to_vec()], shape, game, seat);
+    }
+
+    fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
+        let turn = Turn {
+            index: 0,
+            game: self.round.as_ref().map_or(0, |round| round.first_game),
+            position: *position,
+        };
+        Ok(self.choose_many(&[turn])?[0])
+    }
+}

@@ -1,0 +1,37 @@
+//! Users' own players: bundles, WebAssembly modules, the commands of a bots file, and functions.
+//!
+//! A [`BotRegistry`] holds all that this process may run, and an [`Arena`] plays matchups with it.
+//! On its way to a game, a bundle is read by `entry`, built by `toolchain`, started by `spawn` in
+//! the `sandbox`, and spoken to by `process`.
+
+mod arena;
+mod contestant;
+mod disk;
+pub mod entry;
+mod file;
+pub mod function;
+mod hash;
+mod launch;
+mod launchers;
+pub mod limits;
+mod lockstep;
+mod players;
+mod process;
+mod recorder;
+mod registry;
+pub mod sandbox;
+mod skipping;
+mod spawn;
+mod streaks;
+mod toolchain;
+mod wasm;
+
+pub use arena::Arena;
+pub use contestant::{BotError, Contestant, Fault, Forfeit, play_game};
+pub use disk::BotFilesError;
+pub use hash::content_hash;
+pub use launch::StartError;
+pub use players::{contestant, try_start};
+pub use process::reply;
+pub use registry::{BotRegistry, DeclaredBot, Likeness, RegistryError, Trust};
+pub use toolchain::usable_languages;

@@ -1,0 +1,10 @@
+//! What only Linux offers: ending all that a bot started, measuring it, and choosing its CPU.
+
+mod affinity;
+mod memory;
+mod meter;
+mod warden;
+
+pub use affinity::Affinity;
+pub use meter::{Meter, memory_bytes};
+pub use warden::add_warden;

@@ -1,0 +1,83 @@
+//! Finds toolchains on `PATH`, and asks them where they really are.
+
+use super::Runtime;
+use super::error::{NoToolchain, Unusable};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
+
+/// Learns what a program needs.
+pub type Inspect = fn(&Path) -> Result<Runtime, Unusable>;
+
+/// A version manager's shim may be there with nothing behind it, so each is tried in turn.
+pub fn first_working(names: &[&str], inspect: Inspect) -> Result<Arc<Runtime>, NoToolchain> {
+    let mut first_failure = None;
+    for program in names.iter().flat_map(|name| candidates(name)) {
+        match inspected(&program, inspect) {
+            Ok(runtime) => return Ok(runtime),
+            Err(fault) => first_failure.get_or_insert(NoToolchain::Unusable { program, fault }),
+        };
+    }
+    Err(first_failure.unwrap_or_else(|| NoToolchain::NotOnPath(names[0].to_owned())))
+}
+
+/// Relative folders of `PATH` are passed over: a hand-in may lie there.
+fn candidates(name: &str) -> Vec<PathBuf> {
+    if name.starts_with('/') {
+        return vec![name.into()];
+    }
+    let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin".into());
+    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    let programs = folders.map(|folder| folder.join(name));
+    programs.filter(|program| is_executable(program)).collect()
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Inspects each program only once, since a shim takes longer to start than many games take to play.
+fn inspected(program: &Path, inspect: Inspect) -> Result<Arc<Runtime>, Unusable> {
+    static KNOWN: Mutex<BTreeMap<PathBuf, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock();
+    if let Some(runtime) = known.get(program) {
+        return Ok(runtime.clone());
+    }
+    let runtime = Arc::new(inspect(program)?);
+    known.insert(program.to_owned(), runtime.clone());
+    Ok(runtime)
+}
+
+/// Runs the user's own program, unconfined, on no bot's files.
+pub fn ask(program: &Path, arguments: &[&str]) -> Result<Output, Unusable> {
+    let output = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(Unusable::DoesNotStart)?;
+    if output.status.success() {
+        return Ok(output);
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    let cause = said.lines().find(|line| !line.trim().is_empty());
+    let cause = cause.map_or_else(|| output.status.to_string(), str::to_owned);
+    Err(Unusable::Fails(cause))
+}
+
+/// The program's path without links.
+pub fn real_path(program: &Path) -> Result<PathBuf, Unusable> {
+    program.canonicalize().map_err(Unusable::NotFound)
+}
+
+/// These folders of the installation whose `bin` holds `program`.
+pub fn installed_beside(program: &Path, folders: &[&str]) -> Vec<PathBuf> {
+    let bin = program.parent().filter(|folder| folder.ends_with("bin"));
+    let prefix = bin.and_then(Path::parent);
+    // A home folder's `lib` is no toolchain's.
+    let prefix = prefix.filter(|&prefix| Some(prefix) != std::env::home_dir().as_deref());
+    let beside = |prefix: &Path| folders.iter().map(|folder| prefix.join(folder)).collect();
+    prefix.map(beside).unwrap_or_default()
+}

@@ -1,0 +1,156 @@
+//! Plays a matchup of two built-in strategies, on the best engine that it allows.
+
+mod estimate;
+mod plain;
+mod vector;
+
+pub use estimate::{default_cost_games, estimated_game_nanos, is_quicker_in_lanes, is_tiny_batch};
+
+use crate::error::JobError;
+use crate::interrupt::AbandonFlag;
+use crate::matchup::{CakeSource, Matchup, PlayedSide, add_regret};
+use crate::measure::Stopwatch;
+use cake_game::{Engine, InputError, Outcomes, Spec, Strategy, VectorEngine, has_vector_form};
+use cake_proto::{Player, Side};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// A step is the games between two calls of `should_stop`, and takes about this long.
+const STEP_NANOS: f64 = 2e6;
+
+struct CheckedMatchup<'a> {
+    players: [Spec; 2],
+    cakes: CakeSource<'a>,
+    most_slices: usize,
+    seed: u64,
+    regret: bool,
+    abandon: &'a AbandonFlag,
+}
+
+/// Plays the matchup's games, or the first of them if it is told to stop.
+pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
+    let checked = CheckedMatchup::of(matchup)?;
+    let mut lanes =
+        checked.vector_engine(&matchup.job.engine, matchup.games.end - matchup.games.start)?;
+    let engine = lanes.as_ref().map_or(Engine::Plain, VectorEngine::engine);
+    let mut played = PlayedSide::default();
+    played.side.engine = engine.to_string();
+    let mut next = matchup.games.start;
+    loop {
+        let sampled = next < matchup.job.cost_games;
+        let end = matchup.games.end.min(if sampled {
+            matchup.job.cost_games
+        } else {
+            u64::MAX
+        });
+        let most = checked.games_per_step(if sampled { Engine::Plain } else { engine });
+        let games = next..end.min(next.saturating_add(most));
+        let side = &mut played.side;
+        let outcomes = checked.play(lanes.as_mut(), games.clone(), sampled, side)?;
+        record(
+            &mut played,
+            games.start,
+            &outcomes,
+            matchup.job.is_mirrored(),
+        );
+        for (game, regret) in games.clone().zip(&outcomes.regrets) {
+            add_regret(&mut played.side, game, regret);
+        }
+        next = games.end;
+        if next == matchup.games.end || matchup.interrupt.is_due() {
+            return Ok(played);
+        }
+    }
+}
+
+fn record(played: &mut PlayedSide, first_game: u64, outcomes: &Outcomes, mirrored: bool) {
+    let side = &mut played.side;
+    let mut stopwatch = Stopwatch::start();
+    side.tally.add_games(first_game, &outcomes.totals);
+    if mirrored {
+        let margins = outcomes.totals.iter().map(|[first, second]| first - second);
+        let half_points = margins.clone().map(|margin| (margin.signum() + 1) as u8);
+        played.half_points.extend(half_points);
+        played.margins.extend(margins);
+    }
+    side.play_nanos += stopwatch.lap();
+}
+
+impl<'a> CheckedMatchup<'a> {
+    fn of(matchup: &'a Matchup<'a>) -> Result<Self, JobError> {
+        let cakes = matchup.cakes()?;
+        let most_slices = cakes.most_slices();
+        let spec_of = |player: &Player| {
+            if player.is_bot() {
+                return Err(JobError::NotBuiltin(player.to_string()));
+            }
+            let spec: Spec = player.name.parse()?;
+            spec.check_size(most_slices)?;
+            Ok(spec)
+        };
+        let [first, second] = matchup.players;
+        Ok(CheckedMatchup {
+            players: [spec_of(first)?, spec_of(second)?],
+            cakes,
+            most_slices,
+            seed: matchup.job.seed,
+            regret: matchup.job.regret,
+            abandon: &matchup.interrupt.abandon,
+        })
+    }
+
+    fn build(&self, spec: &Spec) -> Box<dyn Strategy> {
+        self.abandon.build(spec, self.most_slices)
+    }
+
+    fn vector_engine(&self, name: &str, games: u64) -> Result<Option<VectorEngine>, InputError> {
+        let asked: Engine = name.parse()?;
+        let engine = asked.resolve()?;
+        let [first, second] = &self.players;
+        let wasteful = asked == Engine::Auto
+            && estimate::too_few_for_lanes(first, second, self.most_slices, games);
+        (engine != Engine::Plain && !wasteful && has_vector_form(first, second, self.most_slices))
+            .then(|| VectorEngine::new(engine, [first, second], self.seed, self.regret))
+            .transpose()
+    }
+
+    fn games_per_step(&self, engine: Engine) -> u64 {
+        let [first, second] = &self.players;
+        let mut nanos = estimated_game_nanos(first, second, self.most_slices, engine);
+        if engine != Engine::Plain {
+            let full = VectorEngine::games_at_once(self.most_slices) as u64;
+            // Listed cakes of many sizes fill lanes only if many are sorted at once.
+            let listed = matches!(self.cakes, CakeSource::Listed { .. });
+            return full.max(if listed {
+                (4.0 * STEP_NANOS / nanos) as u64
+            } else {
+                0
+            });
+        }
+        if self.regret {
+            nanos += estimate::plain_regret_nanos(self.most_slices);
+        }
+        ((STEP_NANOS / nanos) as u64).clamp(1, plain::MAX_RECORDED_GAMES)
+    }
+
+    /// Plays one step, and charges its costs to `side`.
+    fn play<'e>(
+        &self,
+        lanes: Option<&'e mut VectorEngine>,
+        games: Range<u64>,
+        sampled: bool,
+        side: &mut Side,
+    ) -> Result<Cow<'e, Outcomes>, JobError> {
+        let Some(lanes) = lanes else {
+            let played = plain::play(self, games, sampled.then_some(&mut side.seats))?;
+            side.play_nanos += played.nanos;
+            return Ok(Cow::Owned(played.outcomes(self)));
+        };
+        let outcomes = vector::play(self, lanes, games.clone(), side)?;
+        if sampled {
+            plain::play(self, games, Some(&mut side.seats))?
+                .confirm(&outcomes.totals, &side.engine)?;
+        }
+        Ok(outcomes)
+    }
+}

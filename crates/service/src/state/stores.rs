@@ -1,0 +1,45 @@
+//! Connections to the store, kept from request to request.
+
+use cake_store::{Store, StoreError, StoreOptions};
+use parking_lot::Mutex;
+use std::path::PathBuf;
+
+const MOST_IDLE: usize = 16;
+
+pub struct Stores {
+    options: StoreOptions,
+    path: PathBuf,
+    idle: Mutex<Vec<Store>>,
+}
+
+impl Stores {
+    pub fn new(options: StoreOptions, path: PathBuf) -> Self {
+        Stores {
+            options,
+            path,
+            idle: Mutex::default(),
+        }
+    }
+
+    /// Opens a new connection in the operator's name.
+    pub fn open(&self) -> Result<Store, StoreError> {
+        self.options.open(&self.path)
+    }
+
+    /// Lends `work` a connection in the name of `owner`.
+    pub fn with<T, E: From<StoreError>>(
+        &self,
+        owner: &str,
+        work: impl FnOnce(&Store) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let idle_store = self.idle.lock().pop();
+        let mut store = idle_store.map_or_else(|| self.open(), Ok)?;
+        store.set_owner(owner);
+        let outcome = work(&store);
+        let mut idle = self.idle.lock();
+        if idle.len() < MOST_IDLE {
+            idle.push(store);
+        }
+        outcome
+    }
+}

@@ -1,0 +1,135 @@
+//! What the store knows of a run, as callers get it. Reports are made from this and nothing else.
+
+mod results;
+mod service;
+
+pub(crate) use results::Digest;
+pub use results::{CellRecord, RunRecord};
+pub use service::{Credential, CredentialKind, Role, Upload};
+
+use cake_plan::plan::Plan;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use strum::IntoStaticStr;
+
+/// A run that was found in a store.
+#[derive(Clone, Debug)]
+pub struct RunKey {
+    pub(crate) seq: i64,
+    pub id: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Running,
+    /// The run is unfinished, and no process drives it.
+    #[default]
+    Interrupted,
+    Complete,
+    Cancelled,
+    Failed,
+}
+
+/// What a run plays for a league. Both parts are hashes that only the league's secret gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LeagueRun {
+    /// The hash of the set of cakes and of the bots' limits.
+    pub set: String,
+    /// The hash of the players and their pairs.
+    pub lineup: String,
+}
+
+/// A run without its plan and results, which is cheap to read.
+#[derive(Clone, Debug, Default)]
+pub struct RunSummary {
+    pub id: String,
+    pub label: Option<String>,
+    pub owner: String,
+    /// The time in UTC, as `2026-01-31T12:00:00Z`.
+    pub created: String,
+    /// The version of the coordinator that began the run.
+    pub version: String,
+    pub status: Status,
+    /// Why it failed.
+    pub cause: Option<String>,
+    pub cells: u64,
+    /// Under a stopping rule this falls as cells stop.
+    pub games_planned: u64,
+    pub games_done: u64,
+    /// The sum over all the times that the run was driven.
+    pub wall_seconds: f64,
+    /// The bots file that it was begun with, as an absolute path.
+    pub bots_file: Option<String>,
+    pub counters: Counters,
+    /// A service shows a private run only to administrators.
+    pub is_private: bool,
+    pub league: Option<LeagueRun>,
+    /// Who plays, such as `duel minimax greedy`. Only a list of runs has it.
+    pub subject: String,
+}
+
+/// What happened to a run's batches on their way. The fields' names are keys of `status`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Counters {
+    /// Results dropped because their games were recorded already.
+    pub duplicates: u64,
+    /// Messages that were garbage, of another run, or did not fit their batch.
+    pub refused: u64,
+    /// Reported panics, and crashes of a batch played alone.
+    pub failures: u64,
+    /// Batches sent again.
+    pub resent: u64,
+    /// Batches that were played again for an audit, with the same result.
+    pub audited: u64,
+}
+
+/// A run's progress and workers. It is cheap to read, however many cakes and batches the run has.
+#[derive(Clone, Debug)]
+pub struct RunStatus {
+    pub summary: RunSummary,
+    /// The same digest as in the run's report.
+    pub digest: String,
+    pub workers: Vec<WorkerRecord>,
+    /// The rate over the whole run, without games that were taken over. It is `None` unless the run
+    /// is making progress.
+    pub games_per_second: Option<f64>,
+    /// The plan, perhaps without its bots' files and its lists of cakes.
+    pub outline: Plan,
+    /// How many cakes the user gave.
+    pub listed_cakes: Option<u64>,
+    /// For each cell that was taken over, the run that it came from.
+    pub reused_from: Vec<String>,
+}
+
+/// The resource samples of one worker process, added up. A local run's worker is the coordinator.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WorkerRecord {
+    pub id: String,
+    pub host: String,
+    pub version: String,
+    pub engines: BTreeSet<String>,
+    pub threads: u32,
+    pub batches: u64,
+    pub games: u64,
+    /// The time is summed over batches, and so over threads too.
+    pub wall_nanos: u64,
+    pub cpu_nanos: u64,
+    pub peak_resident_bytes: u64,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl RunStatus {
+    /// The plan, perhaps without its bots' files and its lists of cakes.
+    pub fn outline(&self) -> &Plan {
+        &self.outline
+    }
+}

@@ -1,0 +1,227 @@
+//! Reading what a run has recorded.
+
+use super::Store;
+use crate::Sql;
+use crate::error::{Result, StoreError};
+use crate::record::{CellRecord, Digest, RunKey, RunRecord, RunStatus, Status, WorkerRecord};
+use crate::schema::plan::StoredSetting;
+use crate::schema::run::{CellRow, RunRow, WorkerRow};
+use crate::tables::batches::{BatchRow, Extent, Sums, add_each};
+use crate::tables::checksum::check_count;
+use crate::tables::moves::MovesRow;
+use crate::tables::plans;
+use cake_plan::stats::paired::Paired;
+use cake_proto::{Played, Side};
+use rusqlite::Connection;
+use std::ops::Range;
+
+/// As much of a batch, or of several that are merged, as the scheduler needs to go on from it.
+#[derive(Clone, Debug)]
+pub struct RecordedBatch {
+    /// A mirrored batch is of the first of its two cells.
+    pub cell: usize,
+    pub games: Range<u64>,
+    pub wins: u64,
+    pub paired: Paired,
+}
+
+/// A recorded batch that has yet to be played again.
+#[derive(Clone, Debug, Default)]
+pub struct DueAudit {
+    pub worker: String,
+    pub cell: usize,
+    pub games: Range<u64>,
+    /// The results. Those that are read from the store have no moves and no costs.
+    pub played: Played,
+}
+
+impl Store {
+    pub fn record(&self, run: &RunKey) -> Result<RunRecord> {
+        self.read_with_status(run, |db, run| self.record_of(db, &run), |run| &run.summary)
+    }
+
+    /// Gives the record for showing single games. It refuses a tuning, which keeps none.
+    pub fn record_of_games(&self, run: &RunKey) -> Result<RunRecord> {
+        let record = self.record(run)?;
+        match record.plan.tuning() {
+            Some(_) => Err(StoreError::other_kind(run, &record.plan, "single games")),
+            None => Ok(record),
+        }
+    }
+
+    /// Reads neither the run's cakes nor its batches.
+    pub fn status(&self, run: &RunKey) -> Result<RunStatus> {
+        let status = |db: &Connection, run: RunRow| {
+            let is_running = self.status_of(&run) == Status::Running;
+            let games_per_second = run.games_per_second().filter(|_| is_running);
+            let plan = plans::get(db, &run)?;
+            let list = plan.settings.iter().find_map(StoredSetting::list);
+            let listed_cakes = list.map(|list| list.count);
+            let mut digest = Digest::default();
+            let mut reused_from = Vec::new();
+            CellRow::each(db, &run, |cell| {
+                digest.add_cell(cell.games, cell.checksum);
+                reused_from.extend(cell.reused_from);
+            })?;
+            Ok(RunStatus {
+                summary: self.summary_of(&run),
+                digest: digest.finish(),
+                workers: workers(db, &run)?,
+                games_per_second,
+                outline: plans::outline(plan, &run)?,
+                listed_cakes,
+                reused_from,
+            })
+        };
+        self.read_with_status(run, status, |run| &run.summary)
+    }
+
+    /// Visits the batches cell by cell, and within a cell in the order of their games. Consecutive
+    /// ones may come merged: across a checkpoint only from game 0, in a complete run or taken over from one.
+    pub fn each_batch(&self, run: &RunKey, mut visit: impl FnMut(RecordedBatch)) -> Result<()> {
+        self.read_run(run, |db, run| {
+            BatchRow::each(db, &run, |batch| {
+                let side = batch.sums.sides.first();
+                visit(RecordedBatch {
+                    cell: batch.cell,
+                    games: batch.games,
+                    wins: side.map_or(0, |side| side.tally.wins),
+                    paired: Paired {
+                        pentanomial: batch.sums.pentanomial,
+                        margins: side.map(|side| side.paired).unwrap_or_default(),
+                    },
+                });
+                Ok(())
+            })
+        })
+    }
+
+    /// A range of the cell's recorded games that holds `game`, or else the first after that, with
+    /// its records of moves (empty unless a bot played). Ask again from its end to walk a cell.
+    pub fn batch_from(
+        &self,
+        run: &RunKey,
+        cell: usize,
+        game: u64,
+    ) -> Result<Option<(Range<u64>, Vec<u8>)>> {
+        let game = game.min(i64::MAX as u64);
+        self.read_run(run, |db, run| recorded_from(db, &run, cell, game))
+    }
+
+    pub fn due_audits(&self, run: &RunKey) -> Result<Vec<DueAudit>> {
+        let mut audits = Vec::new();
+        self.read_run(run, |db, run| {
+            BatchRow::each(db, &run, |batch| {
+                if let Some(worker) = batch.extent().worker.filter(|_| batch.audit_due) {
+                    audits.push(DueAudit {
+                        worker,
+                        cell: batch.cell,
+                        games: batch.games,
+                        played: results_of(batch.sums),
+                    });
+                }
+                Ok(())
+            })
+        })?;
+        Ok(audits)
+    }
+
+    fn record_of(&self, db: &Connection, run: &RunRow) -> Sql<RunRecord> {
+        let mut record = RunRecord {
+            summary: self.summary_of(run),
+            plan: plans::load(db, run)?,
+            cells: Vec::new(),
+            workers: Vec::new(),
+            pentanomial: [0; 5],
+        };
+        CellRow::each(db, run, |cell| {
+            record.cells.push(CellRecord {
+                reused_from: cell.reused_from,
+                ..CellRecord::default()
+            });
+        })?;
+        BatchRow::each(db, run, |batch| {
+            add_to_record(&mut record, &batch);
+            Ok(())
+        })?;
+        record.workers = workers(db, run)?;
+        Ok(record)
+    }
+}
+
+fn results_of(sums: Sums) -> Played {
+    let paired = sums.sides.first().map(|side| side.paired);
+    let sides = sums.sides.into_iter().map(|side| Side {
+        tally: side.tally,
+        worst_regrets: side.worst_regrets,
+        findings: side.findings,
+        ..Side::default()
+    });
+    Played {
+        sides: sides.collect(),
+        pentanomial: sums.pentanomial,
+        paired: paired.unwrap_or_default(),
+    }
+}
+
+fn add_to_record(record: &mut RunRecord, batch: &BatchRow) {
+    let cells = record.cells.iter_mut().skip(batch.cell);
+    cells
+        .zip(&batch.sums.sides)
+        .for_each(|(cell, side)| cell.merge(side));
+    add_each(&mut record.pentanomial, batch.sums.pentanomial);
+}
+
+fn workers(db: &Connection, run: &RunRow) -> Sql<Vec<WorkerRecord>> {
+    let workers = WorkerRow::all(db, run)?.into_iter().map(|row| row.totals);
+    Ok(workers
+        .filter(|worker| worker.games > 0)
+        .map(Into::into)
+        .collect())
+}
+
+fn recorded_from(
+    db: &Connection,
+    run: &RunRow,
+    cell: usize,
+    game: u64,
+) -> Sql<Option<(Range<u64>, Vec<u8>)>> {
+    if cell as u64 >= run.cells {
+        return Ok(None);
+    }
+    let totals = CellRow::get(db, run, cell)?;
+    let Some(games) = games_from(db, run, cell, &totals, game)? else {
+        return Ok(None);
+    };
+    if !totals.has_bot() {
+        return Ok(Some((games, Vec::new())));
+    }
+    // The range begins at `game`, as its row may have been joined to what the caller has walked already.
+    let moves = MovesRow::holding(db, run, cell, games.start)?;
+    let games = games.start..moves.games.end;
+    Ok(Some((games.clone(), moves.records_from(games.start)?)))
+}
+
+/// The games from `game` on of the first row that has any.
+fn games_from(
+    db: &Connection,
+    run: &RunRow,
+    cell: usize,
+    totals: &CellRow,
+    game: u64,
+) -> Sql<Option<Range<u64>>> {
+    let cell = if run.is_duel() { 0 } else { cell };
+    if let Some(near) = Extent::up_to(db, run, cell, game)?
+        && near.games.end > game
+        && let Some(batch) = BatchRow::get(db, run, cell, near.games.start)?
+        && batch.games.contains(&game)
+    {
+        return Ok(Some(game..batch.games.end));
+    }
+    // This is a gap or the cell's end, unless damage hides a row.
+    let rows = BatchRow::of_cell(db, run, cell)?;
+    let found = rows.iter().map(|row| row.games.end - row.games.start).sum();
+    check_count(found, totals.games, "games in a cell", &run.id)?;
+    let next = rows.into_iter().find(|row| row.games.end > game);
+    Ok(next.map(|row| row.games.start.max(game)..row.games.end))
+}
