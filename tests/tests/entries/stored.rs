@@ -102,7 +102,7 @@ fn resuming_warns_of_a_changed_helper_that_no_store_holds() {
 }
 
 #[test]
-fn an_inherited_entry_with_parameters_keeps_its_id_and_its_path() {
+fn an_inherited_entry_with_parameters_keeps_its_id_to_itself() {
     let sandbox = Sandbox::new();
     sandbox.write("old/mine.py", CHOOSE);
     sandbox.write("new/mine.py", PROGRAM);
@@ -113,8 +113,5 @@ fn an_inherited_entry_with_parameters_keeps_its_id_and_its_path() {
     let both = play(&sandbox, "submit --like last --second new/mine.py");
     assert_eq!(both["cells"][0]["first"], "mine:depth=3");
     assert_eq!(both["cells"][0]["second"], "new-mine");
-    assert_eq!(
-        column(&both["entries"], "path"),
-        ["old/mine.py", "new/mine.py"]
-    );
+    assert_eq!(column(&both["entries"], "id"), ["mine:depth=3", "new-mine"]);
 }
