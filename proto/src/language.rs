@@ -26,6 +26,7 @@ pub enum Language {
     Java,
     C,
     Cpp,
+    Rust,
 }
 
 impl Language {
@@ -44,6 +45,7 @@ impl Language {
             Self::Java => "Java",
             Self::C => "C",
             Self::Cpp => "C++",
+            Self::Rust => "Rust",
         }
     }
 }

@@ -22,6 +22,7 @@ pub mod records;
 mod reply;
 mod run_list;
 mod tally;
+mod toolchain;
 
 pub use content::{ContentId, ContentKind, PIECE_BYTES, Piece, PieceRequest};
 pub use cost::{ResourceSample, SeatCost, Timed};
@@ -31,8 +32,9 @@ pub use job::{Cakes, ChainSearch, Job, JobKind, Ticket};
 pub use language::Language;
 pub use params::{Params, ParamsError};
 pub use periods::PeriodFactor;
-pub use player::{BotLimits, Player, PlayerKind};
+pub use player::{BotLimits, BundleKind, Player, PlayerKind};
 pub use presence::{Offer, PRESENCE_PERIOD, Presence, RollCall};
 pub use reply::{Outcome, PairedMargins, Played, Reply, Side, WorstRegrets};
 pub use run_list::{ListedRun, RUN_LIST_PERIOD, RunList, RunQueue};
 pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};
+pub use toolchain::Toolchain;

@@ -1,6 +1,6 @@
 //! Who plays a seat: a built-in strategy, or one of the four kinds of bot.
 
-use crate::{ContentId, ContentKind, Language, Params};
+use crate::{ContentId, ContentKind, Language, Params, Toolchain};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -21,15 +21,19 @@ pub struct Player {
 pub enum PlayerKind {
     /// A strategy that every worker has.
     Builtin,
-    /// Source files, which a worker fetches by their hash, builds, and runs in the sandbox.
+    /// Files that run in the sandbox. The bot can read no others, so their hash is its identity.
     Bundle {
         hash: String,
-        language: Language,
+        kind: BundleKind,
+        /// The one toolchain that plays it in a run. This is `None` until the run has chosen one,
+        /// and in the runs of releases that recorded none.
+        toolchain: Option<Toolchain>,
         limits: BotLimits,
     },
     /// A WebAssembly module, which a worker fetches by its hash.
     Module { hash: String, limits: BotLimits },
-    /// A program of the worker's own bots file. The hash covers its command and its files.
+    /// A program of the worker's own bots file that runs outside the sandbox. The hash covers its
+    /// command and its `files`, but it may read anything else.
     Command {
         hash: String,
         /// Whether its author says that it always plays the same games.
@@ -41,6 +45,19 @@ pub enum PlayerKind {
     Function { hash: String },
 }
 
+/// How a bundle is started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BundleKind {
+    /// Source files, which a worker fetches by their hash and builds.
+    Entry { language: Language },
+    /// A command of a bots file, with its files. Only a worker whose own bots file gives the same
+    /// bundle plays it.
+    Command {
+        /// Whether its author says that it always plays the same games.
+        deterministic: bool,
+    },
+}
+
 /// How much time, fuel and memory a bot may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BotLimits {
@@ -49,6 +66,8 @@ pub struct BotLimits {
     pub move_fuel: u64,
     pub startup_millis: u64,
     pub memory_bytes: u64,
+    /// Whether a bot that asks for it is given several games at once. For marks it never is.
+    pub may_interleave: bool,
 }
 
 impl Player {
@@ -109,7 +128,11 @@ impl Player {
     pub fn is_reproducible(&self) -> bool {
         match self.kind {
             PlayerKind::Builtin | PlayerKind::Module { .. } => true,
-            PlayerKind::Command { deterministic, .. } => deterministic,
+            PlayerKind::Command { deterministic, .. }
+            | PlayerKind::Bundle {
+                kind: BundleKind::Command { deterministic },
+                ..
+            } => deterministic,
             PlayerKind::Bundle { .. } | PlayerKind::Function { .. } => false,
         }
     }
@@ -133,10 +156,21 @@ impl Player {
         }
     }
 
-    /// The language of a bundle.
+    /// The toolchain that its run has chosen for a bundle.
+    pub fn toolchain(&self) -> Option<&Toolchain> {
+        match &self.kind {
+            PlayerKind::Bundle { toolchain, .. } => toolchain.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The language of an entry.
     pub fn language(&self) -> Option<Language> {
         match self.kind {
-            PlayerKind::Bundle { language, .. } => Some(language),
+            PlayerKind::Bundle {
+                kind: BundleKind::Entry { language },
+                ..
+            } => Some(language),
             _ => None,
         }
     }
@@ -177,12 +211,16 @@ mod tests {
         move_fuel: 3,
         startup_millis: 4,
         memory_bytes: 5,
+        may_interleave: true,
     };
 
     fn bundle(name: &str) -> Player {
         let kind = PlayerKind::Bundle {
             hash: "ab".to_owned(),
-            language: Language::Python,
+            kind: BundleKind::Entry {
+                language: Language::Python,
+            },
+            toolchain: None,
             limits: LIMITS,
         };
         Player::new(name, kind)

@@ -82,6 +82,7 @@ impl League {
                 move_fuel,
                 startup_millis,
                 memory_bytes,
+                may_interleave: _,
             } = self.rules.limits_over(defaults);
             format!(
                 "{{\"move_cpu_millis\":{move_cpu_millis},\"move_wall_millis\":{move_wall_millis},\

@@ -9,6 +9,7 @@ const LIMITS: BotLimits = BotLimits {
     move_fuel: 3,
     startup_millis: 4,
     memory_bytes: 5,
+    may_interleave: true,
 };
 
 fn ticket() -> Ticket {
@@ -29,7 +30,10 @@ pub fn listed_job() -> Job {
     };
     let bundle = PlayerKind::Bundle {
         hash: "cd34".into(),
-        language: Language::Cpp,
+        kind: BundleKind::Entry {
+            language: Language::Cpp,
+        },
+        toolchain: None,
         limits: LIMITS,
     };
     let params = ":a=1:b=0.5".parse().unwrap();

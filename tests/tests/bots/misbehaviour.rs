@@ -351,7 +351,10 @@ fn a_job_cannot_start_a_command_by_calling_it_another_kind() {
     for kind in [
         PlayerKind::Bundle {
             hash: hash.clone(),
-            language: cake_proto::Language::Python,
+            kind: cake_proto::BundleKind::Entry {
+                language: cake_proto::Language::Python,
+            },
+            toolchain: None,
             limits,
         },
         PlayerKind::Module {

@@ -137,6 +137,7 @@ fn with_text_everywhere(text: &str) -> RunRecord {
         move_fuel: 1,
         startup_millis: 1,
         memory_bytes: 1,
+        may_interleave: true,
     };
     let text = || text.to_owned();
     let kind = PlayerKind::Command {

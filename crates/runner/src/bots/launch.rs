@@ -59,6 +59,9 @@ pub enum StartError {
     /// This machine lacks a toolchain, the sandbox, files or memory.
     #[error("{0}")]
     Machine(String),
+    /// It imports or includes a package of this name, which this machine lacks.
+    #[error("needs the package `{0}`, which is not installed here")]
+    MissingPackage(String),
 }
 
 impl StartError {

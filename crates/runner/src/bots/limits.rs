@@ -17,6 +17,7 @@ pub const PROCESS_DEFAULTS: BotLimits = BotLimits {
     move_fuel: 200_000_000,
     startup_millis: 10_000,
     memory_bytes: 512 * MIB,
+    may_interleave: true,
 };
 
 pub const WASM_DEFAULTS: BotLimits = BotLimits {

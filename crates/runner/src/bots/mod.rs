@@ -22,6 +22,7 @@ mod registry;
 pub mod sandbox;
 mod skipping;
 mod spawn;
+pub mod starters;
 mod streaks;
 mod toolchain;
 mod wasm;

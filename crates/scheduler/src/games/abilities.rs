@@ -5,7 +5,7 @@ use crate::progress::Wait;
 use crate::work::Abilities;
 use cake_game::Engine;
 use cake_plan::plan::Plan;
-use cake_proto::{Offer, Player, PlayerKind};
+use cake_proto::{BundleKind, Offer, Player, PlayerKind};
 use std::collections::BTreeSet;
 
 impl Games {
@@ -89,10 +89,12 @@ fn has_engine(offer: &Offer, plan: &Plan) -> bool {
 fn has_player(offer: &Offer, player: &Player) -> bool {
     match &player.kind {
         PlayerKind::Builtin | PlayerKind::Module { .. } => true,
-        PlayerKind::Bundle { hash, language, .. } => {
-            offer.languages.contains(language) || offer.suspended.contains(hash)
-        }
-        PlayerKind::Command { hash, .. } => {
+        PlayerKind::Bundle {
+            hash,
+            kind: BundleKind::Entry { language },
+            ..
+        } => offer.languages.contains(language) || offer.suspended.contains(hash),
+        PlayerKind::Bundle { hash, .. } | PlayerKind::Command { hash, .. } => {
             offer.bots.contains(hash) || offer.suspended.contains(hash)
         }
         PlayerKind::Function { .. } => false,

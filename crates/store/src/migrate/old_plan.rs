@@ -8,8 +8,8 @@ use crate::schema::kind::{
 };
 use crate::schema::plan::{StoredCakes, StoredLayout, StoredList, StoredPlan, StoredSetting};
 use crate::schema::player::{
-    StoredBrokenBot, StoredLanguage, StoredLimits, StoredOrigin, StoredPlayer, StoredPlayerKind,
-    stored_params,
+    StoredBrokenBot, StoredBundleKind, StoredLanguage, StoredLimits, StoredOrigin, StoredPlayer,
+    StoredPlayerKind, stored_params,
 };
 use crate::schema::run::StoredStopRule;
 use cake_game::Values;
@@ -210,7 +210,10 @@ impl OldPlayer {
                 let kind = match entry {
                     Some(entry) => StoredPlayerKind::Bundle {
                         hash,
-                        language: entry.language,
+                        kind: StoredBundleKind::Entry {
+                            language: entry.language,
+                        },
+                        toolchain: None,
                         limits,
                     },
                     None if hash.starts_with(FUNCTION_PREFIX) => {

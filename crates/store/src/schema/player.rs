@@ -2,7 +2,7 @@
 
 use super::Malformed;
 use cake_plan::plan::{BotOrigin, BrokenBot};
-use cake_proto::{BotLimits, Language, Params, Player, PlayerKind};
+use cake_proto::{BotLimits, BundleKind, Language, Params, Player, PlayerKind, Toolchain};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -20,7 +20,8 @@ pub enum StoredPlayerKind {
     Builtin,
     Bundle {
         hash: String,
-        language: StoredLanguage,
+        kind: StoredBundleKind,
+        toolchain: Option<StoredToolchain>,
         limits: StoredLimits,
     },
     Module {
@@ -37,12 +38,27 @@ pub enum StoredPlayerKind {
     },
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StoredBundleKind {
+    Entry { language: StoredLanguage },
+    Command { deterministic: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredToolchain {
+    language: StoredLanguage,
+    version: String,
+    packages: BTreeMap<String, Option<String>>,
+}
+
 stored_enum!(StoredLanguage for Language {
     Python = "python",
     JavaScript = "javascript",
     Java = "java",
     C = "c",
     Cpp = "cpp",
+    Rust = "rust",
 });
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -52,6 +68,13 @@ pub struct StoredLimits {
     move_fuel: u64,
     startup_millis: u64,
     memory_bytes: u64,
+    /// Formats before 4 lack this key, and every bot of theirs could interleave its games.
+    #[serde(default = "always")]
+    may_interleave: bool,
+}
+
+fn always() -> bool {
+    true
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -103,11 +126,13 @@ impl From<PlayerKind> for StoredPlayerKind {
             PlayerKind::Builtin => Self::Builtin,
             PlayerKind::Bundle {
                 hash,
-                language,
+                kind,
+                toolchain,
                 limits,
             } => Self::Bundle {
                 hash,
-                language: language.into(),
+                kind: kind.into(),
+                toolchain: toolchain.map(Into::into),
                 limits: limits.into(),
             },
             PlayerKind::Module { hash, limits } => Self::Module {
@@ -134,11 +159,13 @@ impl From<StoredPlayerKind> for PlayerKind {
             StoredPlayerKind::Builtin => Self::Builtin,
             StoredPlayerKind::Bundle {
                 hash,
-                language,
+                kind,
+                toolchain,
                 limits,
             } => Self::Bundle {
                 hash,
-                language: language.into(),
+                kind: kind.into(),
+                toolchain: toolchain.map(Into::into),
                 limits: limits.into(),
             },
             StoredPlayerKind::Module { hash, limits } => Self::Module {
@@ -159,8 +186,31 @@ impl From<StoredPlayerKind> for PlayerKind {
     }
 }
 
+impl From<BundleKind> for StoredBundleKind {
+    fn from(kind: BundleKind) -> Self {
+        match kind {
+            BundleKind::Entry { language } => Self::Entry {
+                language: language.into(),
+            },
+            BundleKind::Command { deterministic } => Self::Command { deterministic },
+        }
+    }
+}
+
+impl From<StoredBundleKind> for BundleKind {
+    fn from(stored: StoredBundleKind) -> Self {
+        match stored {
+            StoredBundleKind::Entry { language } => Self::Entry {
+                language: language.into(),
+            },
+            StoredBundleKind::Command { deterministic } => Self::Command { deterministic },
+        }
+    }
+}
+
+convert_fields!(StoredToolchain for Toolchain { language, version, packages });
 convert_fields!(StoredLimits for BotLimits {
-    move_cpu_millis, move_wall_millis, move_fuel, startup_millis, memory_bytes,
+    move_cpu_millis, move_wall_millis, move_fuel, startup_millis, memory_bytes, may_interleave,
 });
 convert_fields!(StoredOrigin for BotOrigin { display_name, path, fingerprint });
 convert_fields!(StoredBrokenBot for BrokenBot { name, cause, display_name });

@@ -49,7 +49,7 @@ fn add_played(section: &mut Section, analysis: &Analysis) {
         let kind = match player.kind {
             PlayerKind::Builtin => return None,
             PlayerKind::Module { .. } => "wasm",
-            PlayerKind::Bundle { language, .. } => language.title(),
+            PlayerKind::Bundle { .. } => player.language().map_or("process", |it| it.title()),
             PlayerKind::Command { .. } | PlayerKind::Function { .. } => "process",
         };
         let mut row = names(analysis, index);

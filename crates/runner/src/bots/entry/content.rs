@@ -2,7 +2,7 @@
 
 use super::{Bundle, EntryError, Module, bundle, display_name, files, main_file, tidy};
 use crate::bots::limits::{MAX_MODULE_BYTES, PROCESS_DEFAULTS, WASM_DEFAULTS};
-use cake_proto::{ContentId, ContentKind, Player, PlayerKind};
+use cake_proto::{BundleKind, ContentId, ContentKind, Player, PlayerKind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -73,7 +73,10 @@ impl Content {
             Content::Bundle(bundle) => {
                 let kind = PlayerKind::Bundle {
                     hash: bundle.hash().to_owned(),
-                    language: bundle.language(),
+                    kind: BundleKind::Entry {
+                        language: bundle.language(),
+                    },
+                    toolchain: None,
                     limits: PROCESS_DEFAULTS,
                 };
                 Player::new(name, kind)

@@ -154,7 +154,7 @@ pub fn compiled_with<'a>(
             };
             !source.defines_main && !sources.iter().any(includes)
         }
-        Language::Python | Language::JavaScript => true,
+        Language::Python | Language::JavaScript | Language::Rust => true,
     };
     let parts = sources.iter().filter(|source| is_part(source));
     parts.map(|source| source.path).collect()

@@ -50,7 +50,9 @@ impl<'a> Source<'a> {
             Language::Python => source.read_python(windows),
             Language::JavaScript => windows.for_each(|window| source.read_javascript(window)),
             Language::Java => source.read_java(windows),
-            Language::C | Language::Cpp => windows.for_each(|window| source.read_c(window)),
+            Language::C | Language::Cpp | Language::Rust => {
+                windows.for_each(|window| source.read_c(window))
+            }
         }
         Some(source)
     }

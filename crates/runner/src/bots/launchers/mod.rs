@@ -1,4 +1,36 @@
-//! The programs that play a `choose` function. Each takes the entry's main file as its argument.
+//! The programs that call a `choose` function for the host.
+//!
+//! A launcher greets the host with the line `ready choose`, or `ready choose interleaved` if its bot
+//! sets `INTERLEAVE_GAMES`. What it then reads is binary, so that no language needs a JSON parser.
+//! Every number is little-endian, and an `i32` unless it says otherwise.
+//!
+//! A *request* is its length in bytes, without those four, and then these fields:
+//!
+//! | field | holds |
+//! |---|---|
+//! | `new_games` | How many games begin, in place of all earlier ones. With 0, the same games go on |
+//! | `turns` | How many turns it holds, which is at least one |
+//! | `new_moves` | How many moves each of those games has had since the launcher last heard of it, the bot's own included |
+//!
+//! If games begin, they follow. Up to here and in each part, the size is a multiple of eight bytes,
+//! counted from the request's length on.
+//!
+//! | field | holds |
+//! |---|---|
+//! | `is_ring`, `param_count` | 1 for rings or 0 for rows; how many parameters follow |
+//! | each parameter | Its name in 40 bytes, padded with zeros, and its value as an `f64` |
+//! | each game | As `i64`s: its number, its seed, its count of slices, and each slice's value |
+//!
+//! Then come the turns, column by column:
+//!
+//! | column | holds |
+//! |---|---|
+//! | `places` | For each turn, the place of its game among those that began together |
+//! | `moves` | For each turn, its `new_moves` moves |
+//! | `left`, `right` | For each turn, its two legal slices. Both are -1 at a ring's opening, where all are legal |
+//!
+//! A move that is forced is never asked for. The *reply* is a line of the batch protocol: a JSON
+//! list with an index for each turn, or a JSON string that says why there is none.
 
 pub const PYTHON: &str = include_str!("launcher.py");
 pub const JAVASCRIPT: &str = include_str!("launcher.cjs");

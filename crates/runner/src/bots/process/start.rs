@@ -16,7 +16,9 @@ impl From<StartError> for Fault {
     fn from(error: StartError) -> Fault {
         match error {
             StartError::Bot(cause) => Fault::forfeit(Reason::Crash, cause),
-            StartError::Machine(cause) => BotError::Missing(cause).into(),
+            StartError::Machine(_) | StartError::MissingPackage(_) => {
+                BotError::Missing(error.to_string()).into()
+            }
         }
     }
 }

@@ -46,6 +46,7 @@ fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
         Language::Java => ("a JDK", &["javac"], java::inspect_compiler),
         Language::C => ("a C compiler", &["cc", "gcc", "clang"], c::inspect),
         Language::Cpp => ("a C++ compiler", &["c++", "g++", "clang++"], c::inspect),
+        Language::Rust => return Err(StartError::Machine("needs rustc".to_owned())),
     };
     let toolchain = search::first_working(names, inspect)
         .map_err(|cause| StartError::Machine(format!("needs {what}, but {cause}")))?;
@@ -79,7 +80,7 @@ pub fn build(bundle: &Bundle) -> Result<Frozen, StartError> {
         Language::Python => python::build(build),
         Language::JavaScript => node::build(build),
         Language::Java => java::build(build),
-        Language::C | Language::Cpp => c::build(build),
+        Language::C | Language::Cpp | Language::Rust => c::build(build),
     }?;
     Ok(Frozen {
         home: Arc::new(home),

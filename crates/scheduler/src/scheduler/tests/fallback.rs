@@ -22,7 +22,10 @@ fn with_bot(games: u64) -> Plan {
 fn with_entry(games: u64) -> Plan {
     let kind = PlayerKind::Bundle {
         hash: "abc".into(),
-        language: Language::Python,
+        kind: cake_proto::BundleKind::Entry {
+            language: Language::Python,
+        },
+        toolchain: None,
         limits: LIMITS,
     };
     let mut plan = with_bot(games);

@@ -22,6 +22,7 @@ const LIMITS: BotLimits = BotLimits {
     move_fuel: 1,
     startup_millis: 1,
     memory_bytes: 1,
+    may_interleave: true,
 };
 
 fn plan(games: u64, kind: PlanKind, batch_games: Option<u64>) -> Plan {

@@ -35,11 +35,26 @@ impl Language {
     /// Returns the starter's default file name, and its text.
     fn starter(self) -> (&'static str, &'static str) {
         match self {
-            Self::Python => ("mine.py", include_str!("starters/mine.py")),
-            Self::Javascript => ("mine.js", include_str!("starters/mine.js")),
-            Self::Java => ("Mine.java", include_str!("starters/Mine.java")),
-            Self::C => ("mine.c", include_str!("starters/mine.c")),
-            Self::Cpp => ("mine.cpp", include_str!("starters/mine.cpp")),
+            Self::Python => (
+                "mine.py",
+                include_str!("../../../crates/runner/src/bots/starters/mine.py"),
+            ),
+            Self::Javascript => (
+                "mine.js",
+                include_str!("../../../crates/runner/src/bots/starters/mine.js"),
+            ),
+            Self::Java => (
+                "Mine.java",
+                include_str!("../../../crates/runner/src/bots/starters/Mine.java"),
+            ),
+            Self::C => (
+                "mine.c",
+                include_str!("../../../crates/runner/src/bots/starters/mine.c"),
+            ),
+            Self::Cpp => (
+                "mine.cpp",
+                include_str!("../../../crates/runner/src/bots/starters/mine.cpp"),
+            ),
         }
     }
 

@@ -1,0 +1,3 @@
+pub fn choose(turn: &cake::Turn) -> usize {
+    turn.legal[0]
+}
