@@ -1,7 +1,7 @@
 //! Lists a hand-in that is a zip. Nothing is written to the disk, and no stated size is believed.
 
 use super::EntryError;
-use super::clutter::{VENV_MARKER, is_clutter, is_unused_file};
+use super::clutter::{MARKERS, is_clutter, is_unused_file};
 use super::files::{Container, check_count, not_regular};
 use std::collections::HashSet;
 use std::io::{self, Read, Seek};
@@ -55,15 +55,15 @@ impl<R: Read + Seek> Container for Archive<R> {
 
     fn list(&mut self) -> Result<Vec<(String, usize)>, EntryError> {
         let members = self.members()?;
-        let venvs: HashSet<&str> = (members.iter())
-            .filter_map(|(path, ..)| path.strip_suffix(VENV_MARKER))
+        let marked: HashSet<&str> = (members.iter())
+            .filter_map(|(path, ..)| MARKERS.iter().find_map(|marker| path.strip_suffix(marker)))
             .collect();
         let is_in_clutter = |path: &str| {
             let mut start = 0;
             path.split('/').any(|part| {
                 let above = &path[..start];
                 start += part.len() + 1;
-                is_clutter(part, venvs.contains(above))
+                is_clutter(part, marked.contains(above))
             })
         };
         let mut listed = Vec::new();

@@ -4,10 +4,10 @@
 //! main file's path, and then the path and the contents of each file, in the order of their paths.
 
 use super::files::{self, Files, MAX_FILES};
-use super::language::has_launcher;
-use super::{Content, EntryError, Style, language_of_file, main_file};
+use super::{Content, EntryError, Style, language_of_file, parts};
 use crate::bots::hash::content_hash;
 use cake_proto::Language;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -60,7 +60,6 @@ impl Bundle {
         let (style, main, files) = parse(&bytes).ok_or(EntryError::BundleDamaged)?;
         files::check(files.iter().map(|(path, at)| (path.as_str(), at.len())))?;
         let language = language_of_file(&main)
-            .filter(|language| style == Style::Program || has_launcher(*language))
             .filter(|_| files.iter().any(|(path, _)| *path == main))
             .ok_or(EntryError::BundleWithoutMain)?;
         let index = Arc::new(Index {
@@ -90,8 +89,8 @@ impl Bundle {
         self.index.style
     }
 
-    /// The source file that is run, or that holds `main`: a relative path with `/`. In Java it is
-    /// named after its class.
+    /// The source file that is run, or that holds `main` or `choose`: a relative path with `/`.
+    /// In Java it is named after its public class.
     pub fn main(&self) -> &str {
         &self.index.main
     }
@@ -104,7 +103,13 @@ impl Bundle {
     /// The relative paths of the files to compile: those in its language, without tests and other
     /// programs. A path may begin with `-` or `@`.
     pub fn sources(&self) -> Vec<&str> {
-        main_file::compiled_with(self.main(), self.language(), self.files())
+        parts::compiled_with(self.main(), self.style(), self.files())
+    }
+
+    /// The top-level names that its Python files import, whether they are packages, parts of the
+    /// standard library or its own files.
+    pub fn imports(&self) -> BTreeSet<String> {
+        parts::python_imports(self.files())
     }
 
     /// Writes its files into an empty folder.

@@ -3,7 +3,11 @@
 use super::files::{extension, stem};
 
 /// Marks a Python virtual environment, whatever its folder is called.
-pub const VENV_MARKER: &str = "pyvenv.cfg";
+const VENV_MARKER: &str = "pyvenv.cfg";
+/// Marks a folder of a build's results, such as Cargo's `target`.
+const CACHE_MARKER: &str = "CACHEDIR.TAG";
+/// A folder with one of these files was filled by a tool.
+pub const MARKERS: [&str; 2] = [VENV_MARKER, CACHE_MARKER];
 
 /// What is plainly nobody's work, in a hand-in or in a folder of them.
 pub fn is_litter(name: &str) -> bool {
@@ -16,13 +20,14 @@ pub fn is_litter(name: &str) -> bool {
 }
 
 /// Whether a file or a folder within a hand-in is left out unread.
-pub fn is_clutter(name: &str, is_beside_venv_marker: bool) -> bool {
+pub fn is_clutter(name: &str, is_beside_marker: bool) -> bool {
     is_litter(name)
-        || name == VENV_MARKER
+        || MARKERS.contains(&name)
         || name.starts_with("cmake-build-")
         || is_one_of(name, "node_modules venv site-packages CMakeFiles nbproject")
         || is_one_of(&extension(name), "dSYM xcodeproj egg-info")
-        || (is_beside_venv_marker && is_one_of(name, "bin etc include lib lib64 Scripts share"))
+        || (is_beside_marker && is_one_of(name, "bin etc include lib lib64 Scripts share"))
+        || (is_beside_marker && is_one_of(name, "debug release doc tmp"))
 }
 
 /// Documents, and what was built on another machine.

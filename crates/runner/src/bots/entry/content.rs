@@ -92,10 +92,12 @@ impl Content {
 
     /// Source files that make a bot come first. Without them, a single module is the bot.
     fn of_files(files: files::Files, named: &Path) -> Result<Content, EntryError> {
-        let (files, mut names) = tidy::tidy(files)?;
-        names.insert(0, display_name(named));
-        let no_main_file = match main_file::find(&files, &names) {
-            Ok((main, style)) => return Bundle::pack(&files, main, style).map(Content::Bundle),
+        let mut files = tidy::tidy(files, &display_name(named))?;
+        let no_main_file = match main_file::find(&files) {
+            Ok((main, style)) => {
+                let main = tidy::name_java_files(&mut files, main);
+                return Bundle::pack(&files, &main, style).map(Content::Bundle);
+            }
             Err(error) => error,
         };
         let mut modules = files

@@ -45,12 +45,9 @@ pub enum EntryError {
     #[error("{0}")]
     NoBot(String),
     #[error(
-        "any of {candidates} could be the bot; name the right one `main.{extension}`, or remove the others"
+        "any of {candidates} could be the bot; let only the right one have the name `mine`, with its extension, or remove the others"
     )]
-    SeveralBots {
-        candidates: String,
-        extension: String,
-    },
+    SeveralBots { candidates: String },
     #[error("its module is larger than {} MiB, the limit for a WebAssembly bot", MAX_MODULE_BYTES >> 20)]
     ModuleTooLarge,
     #[error("it is a WebAssembly module, not an entry")]

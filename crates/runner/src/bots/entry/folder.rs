@@ -1,7 +1,7 @@
 //! Lists a hand-in that is a folder, and a folder of hand-ins.
 
 use super::EntryError;
-use super::clutter::{VENV_MARKER, is_clutter, is_litter, is_unused_file};
+use super::clutter::{MARKERS, is_clutter, is_litter, is_unused_file};
 use super::files::{self, Container, MAX_FILES, check_count, check_regular, unreadable};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -38,7 +38,8 @@ impl Container for Folder<'_> {
         let mut folders = vec![(String::new(), self.0.to_owned())];
         while let Some((above, folder)) = folders.pop() {
             let failed = |error: io::Error| unreadable(&folder, &error);
-            let is_venv = folder.join(VENV_MARKER).symlink_metadata().is_ok();
+            let has = |marker| folder.join(marker).symlink_metadata().is_ok();
+            let is_marked = MARKERS.into_iter().any(has);
             for item in folder.read_dir().map_err(failed)? {
                 let item = item.map_err(failed)?;
                 visited += 1;
@@ -47,7 +48,7 @@ impl Container for Folder<'_> {
                 }
                 // Some programs unpack a zip from Windows into files named `src\bot.py`.
                 let name = item.file_name().to_string_lossy().replace('\\', "/");
-                if name.split('/').any(|part| is_clutter(part, is_venv)) {
+                if name.split('/').any(|part| is_clutter(part, is_marked)) {
                     continue;
                 }
                 let path = format!("{above}{name}");

@@ -12,11 +12,7 @@ const MAX_ID_CHARS: usize = 48;
 /// The name of the file or folder, without an extension that says what it holds.
 pub fn display_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or(path.as_os_str());
-    let name = match name.to_str() {
-        Some(name) => name.to_owned(),
-        None => crate::text::decode(name.as_encoded_bytes().to_vec())
-            .unwrap_or_else(|_| name.to_string_lossy().into_owned()),
-    };
+    let name = name.to_string_lossy();
     let has_kind =
         language_of_file(&name).is_some() || matches!(&*extension(&name), "zip" | "wasm");
     let name = if has_kind { stem(&name) } else { &name };

@@ -1,4 +1,4 @@
-//! Which language a source file is in, and how a bot in that language may be written.
+//! Which language a source file is in.
 
 use cake_proto::Language;
 
@@ -10,11 +10,7 @@ pub fn language_of_file(path: &str) -> Option<Language> {
         "java" => Language::Java,
         "c" => Language::C,
         "cpp" | "cc" | "cxx" | "c++" => Language::Cpp,
+        "rs" => Language::Rust,
         _ => return None,
     })
-}
-
-/// Whether a bot may be just a `choose` function.
-pub(super) fn has_launcher(language: Language) -> bool {
-    matches!(language, Language::Python | Language::JavaScript)
 }

@@ -1,122 +1,219 @@
-//! Finds which of a hand-in's files is the bot, and how it is played.
+//! Finds which of a hand-in's files is the bot, and how it is played. Where several files could
+//! be the bot, only a name decides.
 
 use super::files::{Files, extension, shown, stem};
-use super::language::has_launcher;
-use super::source::Source;
-use super::{EntryError, Style, id_of};
+use super::source::{Facts, Source};
+use super::supplied::{is_support_file, is_unchanged_starter};
+use super::{EntryError, Style};
 use cake_proto::Language;
-use std::collections::HashSet;
 
 const KINDS: &str =
-    "a bot is a .py, .js, .java, .c, .cpp or .wasm file, or a folder or .zip with such files";
+    "a bot is a .py, .js, .java, .c, .cpp, .rs or .wasm file, or a folder or .zip with such files";
+/// Among several candidates, the first of these names decides.
+const DECIDING_NAMES: [&str; 3] = ["mine", "main", "bot"];
 
-/// `names` are the hand-in's own, and those of its wrapping folders.
-pub fn find<'a>(files: &'a Files, names: &[String]) -> Result<(&'a str, Style), EntryError> {
-    let sources: Vec<Source> = (files.iter())
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    source: &'a Source<'a>,
+    style: Style,
+}
+
+/// Returns the path of the file that plays.
+pub fn find(files: &Files) -> Result<(String, Style), EntryError> {
+    let sources: Vec<Source> = files
+        .iter()
         .filter_map(|(path, contents)| Source::new(path, contents))
         .collect();
-    let imported: Vec<Vec<usize>> = (sources.iter())
-        .map(|source| (0..sources.len()).filter(|&at| source.imports(&sources[at])))
-        .map(Iterator::collect)
-        .collect();
-    let mut bots = candidates(&sources, &imported);
-    let ids: Vec<String> = (sources.iter())
-        .map(|source| id_of(stem(source.path)))
-        .collect();
-    prefer(&mut bots, |at| !sources[at].is_test());
-    for name in ["main", "bot"]
-        .into_iter()
-        .chain(names.iter().map(|name| &**name))
-    {
-        let id = id_of(name);
-        prefer(&mut bots, |at| ids[at] == id);
-    }
-    // A script that only imports `choose` is trying it out.
-    let is_user =
-        |&(at, style): &(usize, Style)| style == Style::Function && !sources[at].defines_choose;
-    if !bots.iter().all(is_user) {
-        bots.retain(|bot| !is_user(bot));
-    }
-    let helpers: HashSet<&usize> = bots.iter().flat_map(|bot| &imported[bot.0]).collect();
-    prefer(&mut bots, |at| !helpers.contains(&at));
-    prefer(&mut bots, |at| !sources[at].path.contains('/'));
-    match bots[..] {
-        [(at, style)] => Ok((sources[at].path, style)),
-        [] => Err(EntryError::NoBot(no_bot(files, &sources))),
-        [(first, _), ..] => Err(EntryError::SeveralBots {
-            candidates: listed(bots.iter().map(|bot| sources[bot.0].path)),
-            extension: extension(sources[first].path),
-        }),
-    }
+    let entry = HandIn::new(files, &sources);
+    let eligible = entry.eligible();
+    let candidates = entry.candidates(&eligible);
+    let bot = match (&candidates[..], &eligible[..]) {
+        ([only], _) => *only,
+        ([], &[only]) => only_file(&sources[only]).ok_or_else(|| entry.no_bot(&eligible))?,
+        ([], _) => return Err(entry.no_bot(&eligible)),
+        _ => {
+            let eligible = eligible.iter().map(|&at| &sources[at]);
+            by_name(&candidates, eligible).ok_or_else(|| several_bots(&candidates))?
+        }
+    };
+    Ok((bot.source.path.to_owned(), bot.style))
 }
 
-/// Keeps only the better ones, if there are any.
-fn prefer(bots: &mut Vec<(usize, Style)>, is_better: impl Fn(usize) -> bool) {
-    if bots.iter().any(|bot| is_better(bot.0)) {
-        bots.retain(|bot| is_better(bot.0));
-    }
+/// A hand-in's source files. The other fields have an item for each, in the same order.
+struct HandIn<'a> {
+    files: &'a Files,
+    sources: &'a [Source<'a>],
+    /// Whether it can be run: it defines `main`, or it is a script that reads stdin.
+    is_runnable: Vec<bool>,
+    /// Whether it greets the host, itself or in a file that is a part of it.
+    says_ready: Vec<bool>,
 }
 
-/// The files that can be the bot. `imported` has, for each file, those that it imports.
-fn candidates(sources: &[Source], imported: &[Vec<usize>]) -> Vec<(usize, Style)> {
-    // Whether each file does so itself, or through its imports.
-    let does = |so: fn(&Source) -> bool| {
-        let mut does: Vec<bool> = sources.iter().map(so).collect();
-        let mut next: Vec<usize> = (0..does.len()).filter(|&at| does[at]).collect();
-        while let Some(helper) = next.pop() {
-            for (at, helpers) in imported.iter().enumerate() {
-                if !does[at] && helpers.binary_search(&helper).is_ok() {
-                    does[at] = true;
-                    next.push(at);
-                }
+impl<'a> HandIn<'a> {
+    fn new(files: &'a Files, sources: &'a [Source<'a>]) -> Self {
+        // A script that is a program by itself does not make one of a file that imports it.
+        let reads_stdin = through_imports(sources, |it| it.reads_stdin, |it| !it.defines_main);
+        let script_says_ready = through_imports(sources, |it| it.says_ready, |_| true);
+        let is_in_any_part = has_greeting_in_a_part(files, sources);
+        let mut hand_in = HandIn {
+            files,
+            sources,
+            is_runnable: reads_stdin,
+            says_ready: script_says_ready,
+        };
+        for (at, source) in sources.iter().enumerate() {
+            if !source.is_script() {
+                hand_in.is_runnable[at] = source.facts.defines_main;
+                hand_in.says_ready[at] |= is_in_any_part;
             }
         }
-        does
-    };
-    let says_ready = does(|one| one.says_ready);
-    let reads_stdin = does(|one| one.reads_stdin);
-    let style = |at: usize, source: &Source| {
-        if !has_launcher(source.language) {
-            source.defines_main.then_some(Style::Program)
-        } else if says_ready[at] && reads_stdin[at] {
-            Some(Style::Program)
-        } else if source.defines_choose || source.imports_choose {
-            Some(Style::Function)
-        } else if sources.len() > 1 {
-            None
-        } else if source.says_ready {
-            // The only file gets the benefit of the doubt.
-            Some(Style::Program)
-        } else {
-            source.mentions_choose.then_some(Style::Function)
+        hand_in
+    }
+
+    /// The files that may be candidates. Tests and unchanged starters are not, beside another file.
+    fn eligible(&self) -> Vec<usize> {
+        let mut eligible: Vec<usize> = (0..self.sources.len()).collect();
+        let exclusions: [&dyn Fn(&Source) -> bool; 3] =
+            [&is_support_file, &|source| source.is_test(), &|source| {
+                is_unchanged_starter(source, &self.files[source.path])
+            }];
+        for is_excluded in exclusions {
+            if !eligible.iter().all(|&at| is_excluded(&self.sources[at])) {
+                eligible.retain(|&at| !is_excluded(&self.sources[at]));
+            }
         }
-    };
-    let styles = sources.iter().enumerate();
-    (styles.filter_map(|(at, source)| Some((at, style(at, source)?)))).collect()
+        eligible
+    }
+
+    fn candidates(&self, eligible: &[usize]) -> Vec<Candidate<'a>> {
+        let is_whole_program = |at: usize| self.is_runnable[at] && self.says_ready[at];
+        // Such a program calls the `choose` of another file, which is then a part of it.
+        let callers: Vec<Language> = eligible
+            .iter()
+            .filter(|&&at| is_whole_program(at))
+            .map(|&at| &self.sources[at])
+            .filter(|source| source.facts.mentions_choose && !source.facts.defines_choose)
+            .map(|source| source.language)
+            .collect();
+        let candidate = |&at: &usize| {
+            let source = &self.sources[at];
+            let style = if is_whole_program(at) {
+                Style::Program
+            } else if source.facts.defines_choose && !callers.contains(&source.language) {
+                Style::Function
+            } else if self.is_runnable[at] && !source.facts.defines_choose {
+                Style::Program
+            } else {
+                return None;
+            };
+            Some(Candidate { source, style })
+        };
+        eligible.iter().filter_map(candidate).collect()
+    }
+
+    fn no_bot(&self, eligible: &[usize]) -> EntryError {
+        let paths = listed(eligible.iter().map(|&at| self.sources[at].path));
+        let is_script = eligible.iter().any(|&at| self.sources[at].is_script());
+        let (choose, program) = match is_script {
+            true => ("`choose(turn)`", "reads its turns from stdin"),
+            false => ("`choose` with a `Turn`", "has a `main` function"),
+        };
+        let mut cause = match eligible {
+            [] if self.files.is_empty() => format!("it holds no source file; {KINDS}"),
+            [] => {
+                let others = listed(self.files.keys().map(String::as_str));
+                format!("it holds no source file, only {others}; {KINDS}")
+            }
+            &[only] if self.files[self.sources[only].path].trim_ascii().is_empty() => {
+                format!("{paths} is empty")
+            }
+            [_] => format!("{paths} neither defines {choose} nor {program}"),
+            _ => format!("none of {paths} defines {choose} or {program}"),
+        };
+        let passed_over: Vec<&str> = (0..self.sources.len())
+            .filter(|at| !eligible.contains(at) && !is_support_file(&self.sources[*at]))
+            .map(|at| self.sources[at].path)
+            .collect();
+        if !passed_over.is_empty() {
+            let passed_over = listed(passed_over.into_iter());
+            cause += &format!("; tests and unchanged starters are passed over: {passed_over}");
+        }
+        EntryError::NoBot(cause)
+    }
 }
 
-fn no_bot(files: &Files, sources: &[Source]) -> String {
-    let Some(first) = sources.first() else {
-        return match files.len() {
-            0 => format!("it holds no source file; {KINDS}"),
-            _ => format!(
-                "it holds no source file, only {}; {KINDS}",
-                listed(files.keys().map(|path| &**path))
-            ),
-        };
+/// Tells for each file whether it has a fact, itself or from a file that it imports and that
+/// `passes_on` what it has.
+fn through_imports(
+    sources: &[Source],
+    has: fn(&Facts) -> bool,
+    passes_on: fn(&Facts) -> bool,
+) -> Vec<bool> {
+    let mut found: Vec<bool> = sources.iter().map(|source| has(&source.facts)).collect();
+    let mut unvisited: Vec<usize> = (0..sources.len()).filter(|&at| found[at]).collect();
+    while let Some(helper) = unvisited.pop() {
+        let helper = &sources[helper];
+        for (at, source) in sources.iter().enumerate() {
+            if !found[at] && passes_on(&helper.facts) && source.imports(helper) {
+                found[at] = true;
+                unvisited.push(at);
+            }
+        }
+    }
+    found
+}
+
+/// Whether the greeting stands in a header, or in a compiled file that is no program itself.
+fn has_greeting_in_a_part(files: &Files, sources: &[Source]) -> bool {
+    let is_part =
+        |source: &&Source| !source.is_script() && !source.facts.defines_main && !source.is_test();
+    let mut parts = sources.iter().filter(is_part);
+    let mut headers = files
+        .iter()
+        .filter(|(path, _)| matches!(&*extension(path), "h" | "hh" | "hpp"));
+    parts.any(|part| part.facts.says_ready)
+        || headers.any(|(_, header)| Facts::of(Language::Cpp, header).says_ready)
+}
+
+/// With one file there is nothing to choose from, so a looser sign tells how to play it.
+fn only_file<'a>(source: &'a Source<'a>) -> Option<Candidate<'a>> {
+    let style = if source.facts.says_ready {
+        Style::Program
+    } else if source.facts.mentions_choose && source.is_script() {
+        Style::Function
+    } else {
+        return None;
     };
-    let paths = listed(sources.iter().map(|source| source.path));
-    let (subject, not) = match sources {
-        [_] if files[first.path].trim_ascii().is_empty() => return format!("{paths} is empty"),
-        [_] => (paths, ["has no", "neither defines", "nor"]),
-        _ => (format!("none of {paths}"), ["has a", "defines", "or"]),
-    };
-    match sources.iter().any(|source| has_launcher(source.language)) {
-        true => format!(
-            "{subject} {} `choose(turn)` {} prints `ready` and reads its turns from stdin",
-            not[1], not[2]
-        ),
-        false => format!("{subject} {} `main` function", not[0]),
+    Some(Candidate { source, style })
+}
+
+/// A file that only imports `choose` may also have the deciding name, and so tell which one plays.
+fn by_name<'a>(
+    candidates: &[Candidate<'a>],
+    eligible: impl Iterator<Item = &'a Source<'a>>,
+) -> Option<Candidate<'a>> {
+    let is_candidate = |source: &Source| candidates.iter().any(|it| it.source.path == source.path);
+    let importers = eligible
+        .filter(|source| source.facts.imports_choose && !is_candidate(source))
+        .map(|source| Candidate {
+            source,
+            style: Style::Function,
+        });
+    let all: Vec<Candidate> = candidates.iter().copied().chain(importers).collect();
+    for name in DECIDING_NAMES {
+        let has_name = |it: &&Candidate| stem(it.source.path).eq_ignore_ascii_case(name);
+        match all.iter().filter(has_name).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => return Some(*only),
+            _ => return None,
+        }
+    }
+    None
+}
+
+fn several_bots(candidates: &[Candidate]) -> EntryError {
+    EntryError::SeveralBots {
+        candidates: listed(candidates.iter().map(|it| it.source.path)),
     }
 }
 
@@ -128,34 +225,4 @@ fn listed<'a>(paths: impl ExactSizeIterator<Item = &'a str>) -> String {
         0 => paths,
         _ => format!("{paths} and {more} more"),
     }
-}
-
-/// Of `files`, those that make one program with `main`.
-pub fn compiled_with<'a>(
-    main: &str,
-    language: Language,
-    files: impl Iterator<Item = (&'a str, &'a [u8])>,
-) -> Vec<&'a str> {
-    let is_ours = |of: Language| of == language || (of, language) == (Language::C, Language::Cpp);
-    let sources: Vec<Source> = files
-        .filter_map(|(path, contents)| Source::new(path, contents))
-        .filter(|source| is_ours(source.language))
-        .collect();
-    let main_source = sources.iter().find(|source| source.path == main);
-    let main_is_test = main_source.is_some_and(Source::is_test);
-    let is_part = |source: &Source| match language {
-        _ if source.path == main => true,
-        _ if source.is_test() && !main_is_test => false,
-        // One that could not be named after its class is a second copy of that.
-        Language::Java => (source.class.as_ref()).is_none_or(|class| class == stem(source.path)),
-        Language::C | Language::Cpp => {
-            let includes = |other: &Source| {
-                other.imports(source) && (other.path == main || !other.defines_main)
-            };
-            !source.defines_main && !sources.iter().any(includes)
-        }
-        Language::Python | Language::JavaScript | Language::Rust => true,
-    };
-    let parts = sources.iter().filter(|source| is_part(source));
-    parts.map(|source| source.path).collect()
 }

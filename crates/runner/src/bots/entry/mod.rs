@@ -11,11 +11,12 @@ mod id;
 mod language;
 mod main_file;
 mod module;
+mod parts;
 mod source;
+mod supplied;
 #[cfg(test)]
 mod tests;
 mod tidy;
-mod tokens;
 
 pub use bundle::Bundle;
 pub use content::Content;

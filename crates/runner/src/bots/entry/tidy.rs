@@ -1,25 +1,29 @@
 //! Brings a hand-in's files into the form that toolchains expect, and that its hash is taken of.
 
 use super::files::{self, Files, extension, file_name, stem};
+use super::parts::python_imports;
 use super::source::Source;
 use super::{EntryError, language_of_file};
-use cake_proto::Language;
+use unicode_normalization::UnicodeNormalization;
 
-/// Also gives the names of the wrapping folders, which it removes.
-pub fn tidy(files: Files) -> Result<(Files, Vec<String>), EntryError> {
+/// `own_name` is the name of the hand-in's folder or zip, without an extension.
+pub fn tidy(files: Files, own_name: &str) -> Result<Files, EntryError> {
     let wrapping = wrapping(&files).to_owned();
     let mut tidied = Files::new();
     for (path, mut contents) in files {
-        let mut path = path[wrapping.len()..].to_owned();
-        if let Some(language) = language_of_file(&path) {
+        // macOS stores an accent apart from its letter, where source code has one character.
+        let mut path: String = path[wrapping.len()..].nfc().collect();
+        if language_of_file(&path).is_some() {
             path = renamed(&path, stem(&path));
-            contents = as_utf8(contents, language);
+            contents = as_utf8(&contents);
         }
         files::insert(&mut tidied, path, contents)?;
     }
-    name_java_files(&mut tidied);
-    let names = wrapping.split_terminator('/').map(str::to_owned);
-    Ok((tidied, names.collect()))
+    let folder = wrapping
+        .split_terminator('/')
+        .next_back()
+        .unwrap_or(own_name);
+    Ok(in_own_package(tidied, &folder.nfc().collect::<String>()))
 }
 
 /// The folders that all files are in, with the last `/`.
@@ -31,43 +35,60 @@ fn wrapping(files: &Files) -> &str {
     folders.find(|both| last.starts_with(both)).unwrap_or("")
 }
 
-/// In the same folder, with its extension in lower case.
+/// Puts the files back into their folder, if that is a Python package which they import by name.
+fn in_own_package(files: Files, folder: &str) -> Files {
+    let has_module = |path: &String| path.split(['/', '.']).next() == Some(folder);
+    let all = files
+        .iter()
+        .map(|(path, contents)| (path.as_str(), &contents[..]));
+    let is_package = files.contains_key("__init__.py")
+        && !files.keys().any(has_module)
+        && python_imports(all).contains(folder);
+    if !is_package {
+        return files;
+    }
+    let within = |(path, contents)| (format!("{folder}/{path}"), contents);
+    files.into_iter().map(within).collect()
+}
+
+/// The path in the same folder, with its extension in lower case.
 fn renamed(path: &str, stem: &str) -> String {
     let folder = &path[..path.len() - file_name(path).len()];
     format!("{folder}{stem}.{}", extension(path))
 }
 
-/// With `\n` for line ends, and no byte-order mark. What is no text is left to the toolchain.
-fn as_utf8(bytes: Vec<u8>, language: Language) -> Vec<u8> {
-    let declares_encoding = || {
-        let mut lines = bytes.split(|&byte| byte == b'\n').take(2);
-        let has = |line: &[u8]| (line.windows(7)).any(|at| matches!(at, b"coding:" | b"coding="));
-        language == Language::Python && lines.any(|line| line.starts_with(b"#") && has(line))
-    };
-    match std::str::from_utf8(&bytes) {
-        Ok(text) if !text.contains('\0') => {
-            let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-            text.replace('\r', "\n").into_bytes()
-        }
-        _ if declares_encoding() => bytes,
-        _ => match crate::text::decode_with_encoding(&bytes) {
-            Ok((text, _)) => text.into_bytes(),
-            Err(_) => bytes,
-        },
-    }
+/// The result has `\n` for line ends and no byte-order mark. An invalid byte spoils only itself.
+fn as_utf8(bytes: &[u8]) -> Vec<u8> {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    text.replace("\r\n", "\n").replace('\r', "\n").into_bytes()
 }
 
-/// Java wants a file to be named after its class, and course web sites rename files.
-fn name_java_files(files: &mut Files) {
-    let is_java = |path: &&String| language_of_file(path) == Some(Language::Java);
-    let paths: Vec<String> = files.keys().filter(is_java).cloned().collect();
-    for path in paths {
-        let class = Source::new(&path, &files[&path]).and_then(|source| source.class);
-        if let Some(proper) = class.map(|class| renamed(&path, &class))
-            && !files.contains_key(&proper)
-            && let Some(contents) = files.remove(&path)
-        {
-            files.insert(proper, contents);
+/// Java wants a file to be named after its public class, and course web sites rename files.
+/// Returns the main file's new path. That file replaces any other copy of its class.
+pub fn name_java_files(files: &mut Files, main: String) -> String {
+    let main = match proper_path(files, &main) {
+        Some(proper) => {
+            rename(files, &main, &proper);
+            proper
         }
+        None => main,
+    };
+    for path in Vec::from_iter(files.keys().cloned()) {
+        if let Some(proper) = proper_path(files, &path).filter(|it| !files.contains_key(it)) {
+            rename(files, &path, &proper);
+        }
+    }
+    main
+}
+
+fn proper_path(files: &Files, path: &str) -> Option<String> {
+    let contents = files.get(path).filter(|_| extension(path) == "java")?;
+    let class = Source::new(path, contents)?.facts.public_class?;
+    Some(renamed(path, &class))
+}
+
+fn rename(files: &mut Files, from: &str, to: &str) {
+    if let Some(contents) = files.remove(from) {
+        files.insert(to.to_owned(), contents);
     }
 }

@@ -1,3 +1,5 @@
+mod main_file;
+
 use super::files::{MAX_BYTES, MAX_FILES, MAX_PATH_BYTES};
 use super::*;
 use crate::bots::content_hash;
@@ -115,7 +117,7 @@ fn clutter_wrapping_and_line_ends_do_not_count() {
 }
 
 #[test]
-fn source_files_become_utf8_unless_they_name_their_encoding() {
+fn source_files_become_utf8_and_an_invalid_byte_spoils_only_itself() {
     let contents = |bytes: &[u8]| {
         let bundle = from_file("a.py", bytes).unwrap();
         bundle.files().next().unwrap().1.to_vec()
@@ -124,13 +126,21 @@ fn source_files_become_utf8_unless_they_name_their_encoding() {
     let utf16 = "\u{feff}choose = min # café\r\n".encode_utf16();
     let utf16: Vec<u8> = utf16.flat_map(u16::to_le_bytes).collect();
     assert_eq!(contents(&utf16), text.as_bytes());
-    assert_eq!(contents(b"choose = min # caf\xe9\r\n"), text.as_bytes());
     assert_eq!(
         contents("choose = min # café\r".as_bytes()),
         text.as_bytes()
     );
-    let declared = b"# coding: latin-1\nchoose = min # caf\xe9\n";
-    assert_eq!(contents(declared), declared);
+    let mixed = ["choose = 'größe' # caf".as_bytes(), b"\xe9\n"].concat();
+    assert_eq!(
+        contents(&mixed),
+        "choose = 'größe' # caf\u{fffd}\n".as_bytes()
+    );
+}
+
+#[test]
+fn an_accent_in_a_name_is_one_character_as_in_source_code() {
+    let bundle = read(&[("a.py", CHOOSE), ("gro\u{308}ße.py", "")]).unwrap();
+    assert_eq!(paths(&bundle), ["a.py", "gr\u{f6}ße.py"]);
 }
 
 #[test]
@@ -140,163 +150,23 @@ fn a_name_in_a_zip_may_be_in_the_encoding_of_dos() {
 }
 
 #[test]
-fn the_main_file_and_the_style_are_found() {
-    use Style::{Function, Program};
-    let with_helper = format!("def choose(cake, legal): pass\n{LOOP}");
-    let referee = "p = Popen(stdin=PIPE)\nassert p.stdout.readline() == 'ready'\np.stdin.write(x)";
-    let documented =
-        format!("\"\"\"No \"ready\",\n'ready' or sys.stdin.\"\"\"\n# 'ready' input()\n{CHOOSE}");
-    let node = "console.log(`ready`); require('readline').createInterface({input: process.stdin})";
-    let cases: &[(Listing, &str, Style)] = &[
-        (&[("x.py", CHOOSE)], "x.py", Function),
-        (&[("x.py", &documented)], "x.py", Function),
-        (&[("x.py", &with_helper)], "x.py", Program),
-        (
-            &[("x.py", "os.write(1, b'READY\\n')\nwhile input(): pass")],
-            "x.py",
-            Program,
-        ),
-        (
-            &[("x.py", "if True:\n  def choose(turn): pass")],
-            "x.py",
-            Function,
-        ),
-        (
-            &[("a.py", "def f(): pass"), ("x.py", CHOOSE)],
-            "x.py",
-            Function,
-        ),
-        (
-            &[("referee.py", referee), ("x.py", CHOOSE)],
-            "x.py",
-            Function,
-        ),
-        (
-            &[("test_x.py", "from x import choose"), ("x.py", CHOOSE)],
-            "x.py",
-            Function,
-        ),
-        (
-            &[("tests/main.py", LOOP), ("x.py", CHOOSE)],
-            "x.py",
-            Function,
-        ),
-        (
-            &[("io2.py", LOOP), ("x.py", "import io2"), ("z.py", "")],
-            "x.py",
-            Program,
-        ),
-        (
-            &[("p/__init__.py", LOOP), ("x.py", "from p import run")],
-            "x.py",
-            Program,
-        ),
-        (
-            &[("ada.py", CHOOSE), ("Main.py", CHOOSE)],
-            "Main.py",
-            Function,
-        ),
-        (
-            &[("Ada.py", CHOOSE), ("old.py", CHOOSE)],
-            "Ada.py",
-            Function,
-        ),
-        (
-            &[("v2/v2.py", CHOOSE), ("v2/v1.py", CHOOSE)],
-            "v2.py",
-            Function,
-        ),
-        (&[("old/x.py", CHOOSE), ("x.py", CHOOSE)], "x.py", Function),
-        (
-            &[("demo.py", "from x import choose"), ("x.py", CHOOSE)],
-            "x.py",
-            Function,
-        ),
-        (&[("x.js", node)], "x.js", Program),
-        (
-            &[
-                ("a.js", "// function choose"),
-                ("x.mjs", "export const choose = t => 0"),
-            ],
-            "x.mjs",
-            Function,
-        ),
-        (
-            &[("a.js", node), ("x.js", "require('./a.js')")],
-            "x.js",
-            Program,
-        ),
-        (&[("gen.py", "print(1)"), ("x.c", C_MAIN)], "x.c", Program),
-        (
-            &[("a.cc", "/* int main() */"), ("x.CPP", C_MAIN)],
-            "x.cpp",
-            Program,
-        ),
-        (&[("O'Brien (2).java", JAVA)], "Bot.java", Program),
-        (
-            &[(
-                "x.java",
-                "class A { char c = '}'; } class B { static void main(String[] a) {} }",
-            )],
-            "B.java",
-            Program,
-        ),
-    ];
-    for (files, main, style) in cases {
-        let found = read(files).map(|bundle| (bundle.main().to_owned(), bundle.style()));
-        assert_eq!(found, Ok((main.to_string(), *style)), "{files:?}");
-    }
-    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bots");
-    for (name, style) in [
-        ("greedy.py", Program),
-        ("minimax.py", Program),
-        ("choose.py", Function),
-    ] {
-        assert_eq!(Bundle::read(&examples.join(name)).unwrap().style(), style);
-    }
-}
-
-#[test]
-fn only_the_bot_s_own_sources_are_compiled() {
-    let c = read(&[
-        ("bot.cpp", "#include \"lib/table.cpp\"\nint main() {}"),
-        ("lib/table.cpp", ""),
-        ("other.cpp", "#include \"util.c\"\nint main() {}"),
-        ("test_util.cpp", ""),
-        ("util.c", ""),
-        ("util.h", ""),
-    ]);
-    assert_eq!(c.unwrap().sources(), ["bot.cpp", "util.c"]);
-    let java = read(&[
-        ("Bot (1).java", JAVA),
-        ("Bot.java", JAVA),
-        (
-            "BotTest.java",
-            "import org.junit.*; public class BotTest {}",
-        ),
-        ("cake-1.java", "public final class Cake {}"),
-    ]);
-    assert_eq!(java.unwrap().sources(), ["Bot.java", "Cake.java"]);
-}
-
-#[test]
 fn what_is_no_bot_is_named() {
     let cases: &[(Listing, &str)] = &[
         (
             &[("a.py", CHOOSE), ("b.py", LOOP)],
-            "`a.py`, `b.py` could be the bot; name the right one `main.py`",
+            "`a.py`, `b.py` could be the bot",
         ),
         (
             &[("a.py", "def pick(turn): pass")],
-            "`a.py` neither defines `choose(turn)` nor prints `ready`",
+            "`a.py` neither defines `choose(turn)` nor reads its turns",
         ),
         (&[("a.py", " \n")], "`a.py` is empty"),
-        (&[("a.c", "int f();")], "`a.c` has no `main`"),
+        (&[("a.c", "int f();")], "nor has a `main`"),
         (
             &[("a.c", ""), ("b.c", "")],
-            "none of `a.c`, `b.c` has a `main`",
+            "none of `a.c`, `b.c` defines `choose`",
         ),
-        (&[("bot.rs", "")], "no source file, only `bot.rs`"),
+        (&[("bot.go", "")], "no source file, only `bot.go`"),
         (&[("Report.pdf", "")], "no source file"),
         (&[("a.py", CHOOSE), ("a.PY", CHOOSE)], "`a.py` twice"),
         (
@@ -469,7 +339,7 @@ proptest! {
 
     #[test]
     fn any_code_gives_a_bundle_or_one_line(
-        extension in "py|js|java|c",
+        extension in "py|js|java|c|rs",
         code in r#"([ \n\\"'`#/*{}(.é]|"""|choose|def |public class |void main|ready){0,30}"#,
     ) {
         match from_file(&format!("a.{extension}"), code) {

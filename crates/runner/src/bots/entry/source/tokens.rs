@@ -35,6 +35,7 @@ pub fn tokens(code: &str, language: Language) -> impl Iterator<Item = Token<'_>>
                 '/' if !is_python && after.starts_with('*') => {
                     (None, after[1..].split_once("*/").unwrap_or_default().1)
                 }
+                '\'' if language == Language::Rust && is_lifetime(after) => (None, after),
                 '"' | '\'' => string(rest, language),
                 '`' if language == Language::JavaScript => string(rest, language),
                 _ if c.is_whitespace() => (None, after),
@@ -54,6 +55,11 @@ pub fn tokens(code: &str, language: Language) -> impl Iterator<Item = Token<'_>>
 
 fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+/// Whether the quote before `code` begins no character.
+fn is_lifetime(code: &str) -> bool {
+    !code.starts_with('\\') && code.chars().nth(1) != Some('\'')
 }
 
 /// A stray quote, as in a regular expression, spoils no more than its line.
