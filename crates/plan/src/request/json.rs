@@ -28,6 +28,7 @@ impl RunRequest {
             reuse: take(&mut members, "reuse")?,
             skip_broken: skip_broken.is_some_and(|switch| switch.0),
             grid: read(Value::Object(members), None)?,
+            ..RunRequest::default()
         };
         request.check()?;
         Ok(request)
