@@ -15,6 +15,7 @@ pub fn current_offer(registry: &BotRegistry, languages: &[Language]) -> Offer {
         bots: registry.hashes().into_iter().collect(),
         languages: languages.to_vec(),
         suspended: registry.suspended().into_iter().collect(),
+        ..Offer::default()
     }
 }
 
