@@ -7,7 +7,9 @@ use super::ABI_CAP;
 pub enum SandboxError {
     #[error("it needs Linux")]
     NeedsLinux,
-    #[error("the kernel has no Landlock, which came with Linux 5.13")]
+    #[error(
+        "the kernel has no Landlock; it came with Linux 5.13, but some newer kernels leave it out, such as those of RHEL 9.0 to 9.5 and of Raspberry Pi OS"
+    )]
     NoLandlock,
     #[error("the kernel's Landlock is turned off; add it to the boot parameter `lsm=`")]
     LandlockOff,

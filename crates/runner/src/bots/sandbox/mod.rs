@@ -10,7 +10,7 @@ mod temp;
 mod unsupported;
 
 pub use error::SandboxError;
-pub(super) use policy::{Policy, Role};
+pub(super) use policy::{Policy, Role, SYSTEM_FILES};
 pub(super) use scratch::{Contents, Scratch};
 pub(super) use system::{Confined, confine};
 pub(super) use temp::TempFolder;

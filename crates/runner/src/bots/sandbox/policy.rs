@@ -3,6 +3,23 @@
 
 use std::path::PathBuf;
 
+/// What any runtime needs. Not /usr, /etc or /proc as a whole: people keep their own files in the
+/// first two, and the last shows other processes.
+pub const SYSTEM_FILES: &[&str] = &[
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/dev/random",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+];
+
 pub struct Policy {
     pub role: Role,
     /// Files and folders that it may read and execute, besides the system's libraries.

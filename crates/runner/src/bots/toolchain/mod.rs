@@ -4,12 +4,14 @@
 mod c;
 mod compiler;
 mod error;
+mod exposure;
 mod java;
 mod node;
 mod program;
 mod python;
 mod search;
 
+pub use exposure::{Exposed, refuse_exposed};
 pub use program::freeze_command;
 
 use super::entry::{Bundle, Style};

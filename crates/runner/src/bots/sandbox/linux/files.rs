@@ -1,9 +1,11 @@
 //! The files that a confined process may open: its Landlock rules.
 
+use super::super::SYSTEM_FILES;
+use super::solver::without_solver;
 use super::{SandboxError, checked};
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, BitFlags, PathBeneath, Ruleset, RulesetAttr,
-    RulesetCreatedAttr, RulesetError, Scope, make_bitflags,
+    ABI, Access, AccessFs, AccessNet, BitFlags, CreateRulesetError, PathBeneath, Ruleset,
+    RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError, Scope, make_bitflags,
 };
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
@@ -14,24 +16,8 @@ use std::path::{Path, PathBuf};
 /// The newest version whose rights these rules have been tested with.
 const NEWEST_ABI: u8 = 9;
 
-/// What any runtime needs. Not /usr, /etc or /proc as a whole: people keep their own files in the
-/// first two, and the last shows other processes.
-const SYSTEM: &[&str] = &[
-    "/lib",
-    "/lib64",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/share/zoneinfo",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/dev/random",
-    "/dev/urandom",
-    "/proc/cpuinfo",
-    "/proc/meminfo",
-    "/sys/devices/system/cpu",
-];
-
 const READ: BitFlags<AccessFs> = make_bitflags!(AccessFs::{ReadFile | ReadDir | Execute});
+const LIST: BitFlags<AccessFs> = make_bitflags!(AccessFs::{ReadDir});
 /// No execution, and no links, pipes, sockets or devices.
 const WRITE: BitFlags<AccessFs> = make_bitflags!(AccessFs::{
     ReadFile | ReadDir | WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer
@@ -62,14 +48,13 @@ pub fn check_kernel() -> Result<(), SandboxError> {
 
 /// A path that does not exist is left out, and so are the rights that the kernel does not know.
 pub fn ruleset(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<OwnedFd> {
-    let abi = ABI::from(i32::from(super::super::abi_cap().clamp(1, NEWEST_ABI)));
-    let mut ruleset = handling_all(abi)
-        .and_then(Ruleset::create)
-        .map_err(io::Error::other)?;
-    let system = SYSTEM.iter().map(Path::new);
-    let read = system.chain(readable.iter().map(PathBuf::as_path));
+    let (mut ruleset, abi) = newest_ruleset().map_err(io::Error::other)?;
+    let system = SYSTEM_FILES.iter().map(Path::new);
+    let allowed = without_solver(system.chain(readable.iter().map(PathBuf::as_path)));
+    let read = allowed.readable.iter().map(|path| (path.as_path(), READ));
+    let list = allowed.listable.iter().map(|path| (path.as_path(), LIST));
     let write = scratch.into_iter().chain([Path::new("/dev/null")]);
-    for (path, rights) in (read.map(|path| (path, READ))).chain(write.map(|path| (path, WRITE))) {
+    for (path, rights) in read.chain(list).chain(write.map(|path| (path, WRITE))) {
         let file = match rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
             Err(Errno::NOENT | Errno::NOTDIR | Errno::ACCESS | Errno::LOOP) => continue,
             file => file?,
@@ -78,6 +63,22 @@ pub fn ruleset(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<Owned
         ruleset = ruleset.add_rule(rule).map_err(io::Error::other)?;
     }
     Option::from(ruleset).ok_or_else(|| io::Error::other("the kernel made no ruleset"))
+}
+
+/// An empty ruleset of the newest version that works. Some kernels of RHEL 9 report a version,
+/// and then refuse a part of it.
+fn newest_ruleset() -> Result<(RulesetCreated, ABI), RulesetError> {
+    let mut version = super::super::abi_cap().clamp(1, NEWEST_ABI);
+    loop {
+        let abi = ABI::from(i32::from(version));
+        match handling_all(abi)?.create() {
+            Err(RulesetError::CreateRuleset(CreateRulesetError::CreateRulesetCall {
+                source,
+                ..
+            })) if version > 1 && source.raw_os_error() == Some(libc::EINVAL) => version -= 1,
+            created => return Ok((created?, abi)),
+        }
+    }
 }
 
 /// Sockets and signals are seccomp's to refuse. Newer kernels refuse them here as well.

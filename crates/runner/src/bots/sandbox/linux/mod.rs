@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 mod files;
+mod solver;
 mod syscalls;
 mod watch;
 
