@@ -1,27 +1,26 @@
 //! A file that a result is written to.
 
+use super::protected::refuse_stores_and_secrets;
 use super::replacement::{Replacement, link_target};
 use crate::error::{Result, RunsError};
-use crate::store_choice::StoreChoice;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 /// The file is checked before the work that makes its contents begins.
 #[derive(Debug)]
 pub struct OutputFile {
     path: PathBuf,
+    is_private: bool,
 }
 
 impl OutputFile {
     /// The check leaves an existing file as it is, so that a run that fails costs the user nothing.
     pub fn checked(path: &Path) -> Result<Self> {
+        refuse_stores_and_secrets(path)?;
         let probe = match path.metadata() {
             // Opening a named pipe twice would end its reader.
             Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
-            Ok(found) if found.is_file() && is_database(path) => {
-                Err(io::Error::other("it is a database; choose another name"))
-            }
             Ok(_) => OpenOptions::new().append(true).open(path).map(drop),
             Err(_) => {
                 let file = link_target(path).unwrap_or_else(|| path.to_owned());
@@ -30,8 +29,19 @@ impl OutputFile {
         };
         let path = path.to_owned();
         match probe {
-            Ok(()) => Ok(OutputFile { path }),
+            Ok(()) => Ok(OutputFile {
+                path,
+                is_private: false,
+            }),
             Err(cause) => Err(RunsError::Unwritable { path, cause }),
+        }
+    }
+
+    /// Only its owner may read the file once it is written, whatever it allowed before.
+    pub fn private(self) -> Self {
+        OutputFile {
+            is_private: true,
+            ..self
         }
     }
 
@@ -58,7 +68,7 @@ impl OutputFile {
             work(&mut out)?;
             out.flush().map_err(failure)
         };
-        match Replacement::of(&self.path).map_err(failure)? {
+        match Replacement::of(&self.path, self.is_private).map_err(failure)? {
             Some(mut replacement) => {
                 fill(replacement.draft())?;
                 replacement.finish().map_err(failure)
@@ -73,28 +83,4 @@ impl OutputFile {
             cause,
         }
     }
-}
-
-/// A store that exists is recognised by its contents. This refuses one that is about to be made.
-pub fn refuse_the_store(path: &Path, store: &StoreChoice) -> Result<()> {
-    if store.path().is_ok_and(|store| is_same_path(path, &store)) {
-        return Err(RunsError::Unwritable {
-            path: path.to_owned(),
-            cause: io::Error::other("it is the store; choose another name"),
-        });
-    }
-    Ok(())
-}
-
-/// Compares two paths that need not exist.
-pub fn is_same_path(one: &Path, other: &Path) -> bool {
-    std::path::absolute(one).ok() == std::path::absolute(other).ok()
-}
-
-fn is_database(path: &Path) -> bool {
-    let mut start = [0; 16];
-    File::open(path)
-        .and_then(|mut file| file.read_exact(&mut start))
-        .is_ok()
-        && &start == b"SQLite format 3\0"
 }

@@ -19,7 +19,11 @@ pub struct Replacement {
 
 impl Replacement {
     /// Gives `None` for what can only be written directly: a pipe, a device, or an open descriptor.
-    pub fn of(path: &Path) -> io::Result<Option<Self>> {
+    pub fn of(path: &Path, is_private: bool) -> io::Result<Option<Self>> {
+        if is_private && path.is_file() {
+            // A file system without permissions, such as a USB stick's, refuses this.
+            let _ = std::fs::set_permissions(path, Permissions::from_mode(0o600));
+        }
         let old = path.metadata().ok();
         let is_regular = old.as_ref().is_none_or(|old| old.is_file());
         let Some(file) = link_target(path).filter(|_| is_regular) else {
@@ -29,7 +33,7 @@ impl Replacement {
         builder
             .prefix("cake-")
             .suffix(".part")
-            .permissions(Permissions::from_mode(if old.is_some() {
+            .permissions(Permissions::from_mode(if old.is_some() || is_private {
                 0o600
             } else {
                 0o666
