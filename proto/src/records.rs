@@ -85,10 +85,11 @@ impl GameRecord {
         for eight in ends.chunks(8) {
             let mut byte = 0;
             for (bit, &slice) in eight.iter().enumerate() {
-                if slice == left {
-                    left = (left + 1) % self.slices;
-                } else {
-                    byte |= 1 << bit;
+                let is_left = slice == left;
+                byte |= u8::from(!is_left) << bit;
+                left += usize::from(is_left);
+                if left == self.slices {
+                    left = 0;
                 }
             }
             records.push(byte);

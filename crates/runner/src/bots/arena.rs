@@ -2,7 +2,7 @@
 
 use super::contestant::{BotError, Contestant, play_game};
 use super::entry::Module;
-use super::function::FunctionBot;
+use super::function::{FunctionBot, Manner};
 use super::lockstep::{self, Lockstep};
 use super::players::{Builtin, Located, locate};
 use super::process::idle;
@@ -46,6 +46,13 @@ impl AnyPlayer {
             AnyPlayer::Process(process) => process.as_mut(),
             AnyPlayer::Wasm(wasm) => wasm.as_mut(),
             AnyPlayer::Function(function) => function,
+        }
+    }
+
+    fn function(&self) -> Option<&FunctionBot> {
+        match self {
+            AnyPlayer::Function(function) => Some(function),
+            _ => None,
         }
     }
 
@@ -103,6 +110,9 @@ impl Arena {
         if self.trial_results.len() > MAX_TRIAL_RESULTS {
             self.trial_results.clear();
         }
+        let functions = || seats.iter().filter_map(AnyPlayer::function);
+        let lock = (functions().next()).map_or_else(Default::default, |bot| bot.function.lock());
+        let must_be_alone = functions().any(|bot| bot.function.manner() == Manner::OneGame);
         let shape = cakes.shape();
         let slices = cakes.most_slices();
         let mut games = matchup.games.clone();
@@ -118,8 +128,8 @@ impl Arena {
             {
                 let together = games.start..games.start + count;
                 let cakes: Vec<_> = together.clone().map(|game| cakes.cake(game)).collect();
-                let Some(played) = lockstep::play(&cakes, shape, games.start, [first, second])?
-                else {
+                let play = || lockstep::play(&cakes, shape, games.start, [first, second]);
+                let Some(played) = lock.during(must_be_alone, play)? else {
                     one_by_one_until = together.end;
                     continue;
                 };
@@ -135,7 +145,8 @@ impl Arena {
                     }
                 }
                 let players = seats.each_mut().map(AnyPlayer::contestant);
-                let (played, forfeit) = play_game(&cake, shape, game, players)?;
+                let play = || play_game(&cake, shape, game, players);
+                let (played, forfeit) = lock.during(must_be_alone, play)?;
                 recorder.add(game, cake, played, forfeit)?;
             }
             if games.is_empty() || recorder.is_full() || matchup.interrupt.is_due() {

@@ -1,11 +1,12 @@
 //! Players that are functions of the program that uses this library. They play only in its process.
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
-use super::lockstep::{Lockstep, Turn};
+use super::lockstep::{Due, Lockstep, Turn, TurnList, forced_move};
 use crate::identity::random_word;
 use crate::interrupt::AbandonFlag;
 use cake_game::{Position, Referee, Seat, Shape, seat_seed};
 use cake_proto::{Params, Player, PlayerKind};
+use parking_lot::RwLock;
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -20,6 +21,39 @@ pub trait Function: Send + Sync {
     /// A slice for each turn, and the CPU time that they took. An illegal one forfeits its game.
     /// `None` gives up the batch.
     fn choose(&self, turns: Turns) -> Option<(Vec<i64>, Duration)>;
+
+    fn manner(&self) -> Manner {
+        Manner::Batched
+    }
+
+    /// All functions of a run that may share their variables must give the same lock.
+    fn lock(&self) -> GamesLock {
+        GamesLock::default()
+    }
+}
+
+/// How a function wants to be asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// It sees one game from start to end, and is not asked for a forced move.
+    OneGame,
+    /// It keeps many games apart, and is not asked for a forced move.
+    Interleaved,
+    /// It is asked for every move of many games.
+    Batched,
+}
+
+/// Keeps other threads' games away from functions while one of them must see a game alone.
+/// A clone is the same lock. There is one for both seats, so no two threads can wait for each other.
+#[derive(Clone, Default)]
+pub struct GamesLock(Arc<RwLock<()>>);
+
+impl GamesLock {
+    pub(super) fn during<T>(&self, must_be_alone: bool, play: impl FnOnce() -> T) -> T {
+        let _alone = must_be_alone.then(|| self.0.write());
+        let _among_others = (!must_be_alone).then(|| self.0.read());
+        play()
+    }
 }
 
 /// Games that are played together.
@@ -59,7 +93,7 @@ pub fn player(name: &str) -> Player {
 }
 
 pub(super) struct FunctionBot {
-    function: Arc<dyn Function>,
+    pub function: Arc<dyn Function>,
     params: Params,
     run_seed: u64,
     abandon: AbandonFlag,
@@ -88,6 +122,21 @@ impl FunctionBot {
         }
     }
 
+    /// Returns a legal move for each turn.
+    fn ask<'a>(&mut self, turns: impl TurnList<'a>) -> Result<Vec<usize>, Fault> {
+        let round = self.round.clone().filter(|_| !self.abandon.is_set());
+        let asked = round.and_then(|round| {
+            let so_far = |turn: Turn| (turn.index, turn.position.moves().to_vec());
+            let games = turns.clone().map(so_far).collect();
+            self.function.choose(Turns { round, games })
+        });
+        let answered = asked.filter(|(answers, _)| answers.len() == turns.len());
+        let (answers, cpu) = answered.ok_or_else(|| self.give_up())?;
+        self.cost.playing += cpu;
+        let legal = |(turn, answer): (Turn, i64)| Ok(legal_move(&turn.position, answer)?);
+        turns.zip(answers).map(legal).collect()
+    }
+
     fn give_up(&self) -> BotError {
         let began = Instant::now();
         while !self.abandon.is_set() && began.elapsed() < TIME_TO_STOP {
@@ -99,7 +148,14 @@ impl FunctionBot {
 
 impl Lockstep for FunctionBot {
     fn width(&self, _slices: usize) -> usize {
-        self.width
+        match self.function.manner() {
+            Manner::OneGame => 1,
+            Manner::Interleaved | Manner::Batched => self.width,
+        }
+    }
+
+    fn is_asked_forced_moves(&self) -> bool {
+        self.function.manner() == Manner::Batched
     }
 
     fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat) {
@@ -112,23 +168,13 @@ impl Lockstep for FunctionBot {
             params: self.params.clone(),
             notes: OnceLock::new(),
         };
-        (self.round, self.round_began) = (Some(round.into()), Instant::now());
+        self.round = Some(round.into());
+        self.round_began = Instant::now();
     }
 
-    fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault> {
-        let round = self.round.clone().filter(|_| !self.abandon.is_set());
-        let games = turns
-            .iter()
-            .map(|turn| (turn.index, turn.position.moves().to_vec()));
-        let asked = round.and_then(|round| {
-            let games = games.collect();
-            self.function.choose(Turns { round, games })
-        });
-        let answered = asked.filter(|(answers, _)| answers.len() == turns.len());
-        let (answers, cpu) = answered.ok_or_else(|| self.give_up())?;
-        self.cost.playing += cpu;
-        let legal = |(turn, answer): (&Turn, i64)| Ok(legal_move(&turn.position, answer)?);
-        turns.iter().zip(answers).map(legal).collect()
+    fn choose_many(&mut self, due: &Due, moves: &mut Vec<usize>) -> Result<(), Fault> {
+        *moves = self.ask(due.turns())?;
+        Ok(())
     }
 
     fn end_many(&mut self, games: usize, _slices: usize) -> bool {
@@ -144,11 +190,14 @@ impl Contestant for FunctionBot {
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
+        if let Some(slice) = forced_move(position).filter(|_| !self.is_asked_forced_moves()) {
+            return Ok(slice);
+        }
         let turn = Turn {
             index: 0,
             game: self.round.as_ref().map_or(0, |round| round.first_game),
             position: *position,
         };
-        Ok(self.choose_many(&[turn])?[0])
+        Ok(self.ask(std::iter::once(turn))?[0])
     }
 }

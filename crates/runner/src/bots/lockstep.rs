@@ -7,6 +7,7 @@ use cake_game::{Game, Position, Referee, Seat, Shape};
 pub const MOST_SLICES: usize = 1 << 16;
 
 /// A move that is due in one of the games.
+#[derive(Clone, Copy)]
 pub struct Turn<'a> {
     /// The game's place among the games that are played at once.
     pub index: usize,
@@ -14,15 +15,43 @@ pub struct Turn<'a> {
     pub position: Position<'a>,
 }
 
+/// One or more turns, whose games have all had the same number of moves.
+pub trait TurnList<'a>: ExactSizeIterator<Item = Turn<'a>> + Clone {}
+
+impl<'a, T: ExactSizeIterator<Item = Turn<'a>> + Clone> TurnList<'a> for T {}
+
+/// The moves that one player must make before the games go on.
+pub struct Due<'a> {
+    first_game: u64,
+    referees: &'a [Referee<'a>],
+    /// The places of the games in which it must move.
+    places: &'a [usize],
+    /// How many moves each of those games has had.
+    pub made: usize,
+}
+
+impl<'a> Due<'a> {
+    pub fn turns(&self) -> impl TurnList<'a> {
+        self.places.iter().map(|&index| Turn {
+            index,
+            game: self.first_game + index as u64,
+            position: self.referees[index].position(),
+        })
+    }
+}
+
 /// A player that can keep many games apart.
 pub trait Lockstep {
     /// How many games on cakes of this size it can take at present. With one, it is a `Contestant`.
     fn width(&self, slices: usize) -> usize;
 
+    /// Whether it is asked for a game's last slice, which leaves it no choice.
+    fn is_asked_forced_moves(&self) -> bool;
+
     fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat);
 
-    /// A legal move for each turn, of which there is at least one.
-    fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault>;
+    /// Fills `moves`, which is empty, with a legal move for each turn.
+    fn choose_many(&mut self, due: &Due, moves: &mut Vec<usize>) -> Result<(), Fault>;
 
     /// `games` were finished, on cakes of up to `slices`. Returns whether it has kept to its limits.
     fn end_many(&mut self, _games: usize, _slices: usize) -> bool {
@@ -57,20 +86,38 @@ fn play_to_a_fault(
         player.begin_many(cakes, shape, first_game, seat);
     }
     let mut referees: Vec<Referee> = cakes.iter().map(|cake| Referee::new(cake, shape)).collect();
-    for made in 0..cakes.iter().map(Vec::len).max().unwrap_or(0) {
-        let turns: Vec<Turn> = (referees.iter().enumerate())
-            .filter(|(_, referee)| !referee.is_over())
-            .map(|(index, referee)| Turn {
-                index,
-                game: first_game + index as u64,
-                position: referee.position(),
-            })
-            .collect();
-        let moves = players[made % 2].choose_many(&turns)?;
-        let open = referees.iter_mut().filter(|referee| !referee.is_over());
-        for (referee, slice) in open.zip(moves) {
-            referee.take(slice).map_err(BotError::unplayable)?;
+    let fewest_slices = cakes.iter().map(Vec::len).min().unwrap_or(0);
+    let mut places: Vec<usize> = (0..cakes.len()).collect();
+    let mut moves = Vec::with_capacity(cakes.len());
+    for made in 0.. {
+        let player = &mut players[made % 2];
+        if made + 1 >= fewest_slices {
+            let unasked = usize::from(!player.is_asked_forced_moves());
+            places.retain(|&place| referees[place].position().remaining() > unasked);
+        }
+        if places.is_empty() {
+            break;
+        }
+        let due = Due {
+            first_game,
+            referees: &referees,
+            places: &places,
+            made,
+        };
+        moves.clear();
+        player.choose_many(&due, &mut moves)?;
+        for (&place, &slice) in places.iter().zip(&moves) {
+            referees[place].take(slice).map_err(BotError::unplayable)?;
         }
     }
+    for referee in referees.iter_mut().filter(|referee| !referee.is_over()) {
+        let last = referee.position().left();
+        referee.take(last).map_err(BotError::unplayable)?;
+    }
     Ok(referees.into_iter().map(Referee::into_game).collect())
+}
+
+/// The only move of a position that leaves no choice. A `choose` function is not asked for it.
+pub fn forced_move(position: &Position) -> Option<usize> {
+    (position.remaining() == 1).then(|| position.left())
 }

@@ -4,7 +4,7 @@ use super::contestant::{BotError, Contestant, Fault};
 use super::entry::Module;
 use super::function::FunctionBot;
 use super::launch::StartError;
-use super::lockstep::{Lockstep, Turn};
+use super::lockstep::{Due, Lockstep, Turn};
 use super::process::ProcessBot;
 use super::registry::{BotRegistry, Origin, ProgramId};
 use super::wasm::{Compiled, ModuleError, WasmBot};
@@ -149,14 +149,19 @@ impl Lockstep for Builtin {
         by_time.min(MOST_TABLE_ENTRIES / slices / slices)
     }
 
+    fn is_asked_forced_moves(&self) -> bool {
+        false
+    }
+
     fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat) {
         for (index, cake) in cakes.iter().enumerate() {
             self.begin_at(index, cake, shape, first_game + index as u64, seat);
         }
     }
 
-    fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault> {
-        let choose = |turn: &Turn| self.strategies[turn.index].choose(&turn.position);
-        Ok(turns.iter().map(choose).collect())
+    fn choose_many(&mut self, due: &Due, moves: &mut Vec<usize>) -> Result<(), Fault> {
+        let choose = |turn: Turn| self.strategies[turn.index].choose(&turn.position);
+        moves.extend(due.turns().map(choose));
+        Ok(())
     }
 }

@@ -108,7 +108,6 @@ impl<'a> Recorder<'a> {
                 None => game.totals[0] - game.totals[1],
             });
         }
-        side.play_nanos += self.stopwatch.lap();
         if record.forfeit.is_none() {
             self.analyse(RecordedGame {
                 index,
@@ -127,6 +126,7 @@ impl<'a> Recorder<'a> {
         let is_sampled =
             finished.index < self.job.cost_games && self.specs.iter().any(Option::is_some);
         if self.job.regret {
+            self.count_playing_time();
             let regret = GameRegret::of(&finished.cake, self.shape, &finished.game.moves);
             add_regret(&mut self.played.side, finished.index, &regret);
             self.stopwatch.lap();
@@ -141,7 +141,13 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    /// Reading the clock costs as much as a quick game, so it is read only before other work.
+    fn count_playing_time(&mut self) {
+        self.played.side.play_nanos += self.stopwatch.lap();
+    }
+
     fn time_builtins(&mut self) -> Result<(), BotError> {
+        self.count_playing_time();
         let sample = std::mem::take(&mut self.sample);
         self.sample_slices = 0;
         let most_slices = sample.iter().map(|game| game.cake.len()).max();

@@ -1,4 +1,4 @@
-// Plays the `choose` function of the file that its argument names, many games to a line.
+// Plays the `choose` function of the file that its argument names. `mod.rs` has the protocol.
 "use strict";
 const fs = require("node:fs");
 const Module = require("node:module");
@@ -6,8 +6,13 @@ const path = require("node:path");
 const url = require("node:url");
 const vm = require("node:vm");
 
-// Lets a file define `choose` without exporting it.
-const FOUND = 'typeof choose === "function" ? choose : undefined';
+const NAME_BYTES = 40;
+const PARAM_BYTES = NAME_BYTES + 8;
+
+// Lets a file define these two names without exporting them.
+const FOUND =
+  '{ choose: typeof choose === "function" ? choose : undefined,' +
+  ' interleaves: typeof INTERLEAVE_GAMES === "undefined" ? undefined : INTERLEAVE_GAMES }';
 
 // Node takes a .js file for an ES module only if a package.json says so.
 const hooks = (main) => `
@@ -15,10 +20,17 @@ const hooks = (main) => `
   export function load(url, context, next) {
     if (!/^file:.*\\.m?js$/i.test(url)) return next(url, context);
     const source = readFileSync(new URL(url), "utf8");
-    const ending = url === ${JSON.stringify(main)} ? '\\n;export const __choose = ${FOUND};' : "";
+    const ending = url === ${JSON.stringify(main)} ? '\\n;export const __found = ${FOUND};' : "";
     if (!ending && !/^\\s*(import|export)\\b/m.test(source)) return next(url, context);
     return { format: "module", source: source + ending, shortCircuit: true };
   }`;
+
+function botOf(found, exported, whole) {
+  return {
+    choose: found?.choose ?? exported?.choose ?? whole,
+    interleaves: found?.interleaves ?? exported?.INTERLEAVE_GAMES,
+  };
+}
 
 async function load(file) {
   const source = fs.readFileSync(file, "utf8").replace(/^\uFEFF?(#!.*)?/, "");
@@ -32,56 +44,114 @@ async function load(file) {
     const main = url.pathToFileURL(fs.realpathSync(file)).href;
     Module.register(`data:text/javascript,${encodeURIComponent(hooks(main))}`);
     const exported = await import(main);
-    return exported.__choose ?? exported.choose ?? exported.default;
+    return botOf(exported.__found, exported, exported.default);
   }
   const bot = { exports: {} };
   const own = body(bot.exports, Module.createRequire(file), bot, file, path.dirname(file));
-  return own ?? bot.exports.choose ?? bot.exports;
+  return botOf(own, bot.exports, bot.exports);
 }
 
-// Prints the stack without this file's frames or Node's, and returns a summary.
+// Prints the stack without this file's frames or Node's, and returns a summary of one line.
 function report(error) {
   const isOurs = (line) => /^\s+at /.test(line) && (line.includes(__filename) || line.includes("node:"));
   console.error(String(error?.stack ?? error).split("\n").filter((line) => !isOurs(line)).join("\n"));
-  return String(error).slice(0, 200);
+  return String(error).split("\n")[0].slice(0, 200);
 }
 
-// A request is answered before the next comes, so a read that ends in a newline ends the line.
+// Returns a function like Math.random. Each half of a number is a hash of the seed and a counter.
+function generatorOf(seed) {
+  const low = seed >>> 0;
+  const high = Math.floor(seed / 2 ** 32);
+  let counter = 0;
+  const mix = (word) => {
+    word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+    word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+    return word ^ (word >>> 16);
+  };
+  const next = () => mix(mix(mix(++counter) ^ low) ^ high) >>> 0;
+  return () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+}
+
+// The game whose turn it is. Each game has its own generator, so interleaving changes no draw.
+let current = { seed: 0, random: undefined };
+Math.random = () => (current.random ??= generatorOf(current.seed))();
+
+// Yields each request as 32-bit words, from its length on. The next request overwrites them.
 function* requests() {
-  const buffer = Buffer.alloc(1 << 16);
-  let line = "";
-  for (let count; (count = fs.readSync(0, buffer)) > 0; ) {
-    line += buffer.latin1Slice(0, count);
-    if (buffer[count - 1] === 10) {
-      yield JSON.parse(line);
-      line = "";
+  let words = new Int32Array(1 << 14);
+  let filled = 0;
+  for (let count; (count = fs.readSync(0, words, filled, words.byteLength - filled)) > 0; ) {
+    filled += count;
+    const size = filled < 4 ? 4 : 4 + words[0];
+    if (size > words.byteLength) {
+      const larger = new Int32Array(size / 4);
+      larger.set(words);
+      words = larger;
+    } else if (filled === size) {
+      // A request is answered before the next comes, so nothing follows it.
+      yield words.subarray(0, size / 4);
+      filled = 0;
     }
   }
 }
 
+function readGames(words) {
+  const [, count, , , isRing, paramCount] = words;
+  const shape = isRing ? "ring" : "row";
+  const bytes = Buffer.from(words.buffer);
+  const params = [];
+  let at = 6;
+  for (; params.length < paramCount; at += PARAM_BYTES / 4) {
+    const name = bytes.latin1Slice(4 * at, 4 * at + NAME_BYTES).replace(/\0+$/, "");
+    params.push([name, bytes.readDoubleLE(4 * at + NAME_BYTES)]);
+  }
+  const next = () => {
+    const low = words[at++];
+    const high = words[at++];
+    return high === low >> 31 ? low : high * 2 ** 32 + (low >>> 0);
+  };
+  const games = [];
+  while (games.length < count) {
+    const game = next();
+    const seed = next();
+    const cake = [];
+    for (let left = next(); left > 0; left--) cake.push(next());
+    games.push({ cake, shape, moves: [], game, seed, params: Object.fromEntries(params), notes: {}, random: undefined });
+  }
+  return games;
+}
+
+// Asks the bot for each turn of a request.
+async function answer(choose, games, words) {
+  const turns = words[2];
+  const newMoves = words[3];
+  const places = words.length - turns * (newMoves + 3);
+  const lefts = words.length - 2 * turns;
+  const answers = [];
+  let nextMove = places + turns;
+  for (let row = 0; row < turns; row++) {
+    current = games[words[places + row]];
+    const { cake, shape, moves, game, seed, params, notes } = current;
+    for (let count = 0; count < newMoves; count++) moves.push(words[nextMove++]);
+    const left = words[lefts + row];
+    const legal = left < 0 ? cake.map((_, slice) => slice) : [left, words[lefts + turns + row]];
+    // The lists are copies, which the bot may change.
+    const turn = { cake: cake.slice(), shape, moves: moves.slice(), legal, game, seed, params, notes };
+    let chosen = choose(turn);
+    if (chosen instanceof Promise) chosen = await chosen;
+    current.notes = turn.notes;
+    answers.push(typeof chosen === "bigint" ? Number(chosen) : chosen);
+  }
+  return answers;
+}
+
 async function serve(choose) {
   let games = [];
-  for (const request of requests()) {
-    if (request.games) games = request.games.map((game) => ({ params: {}, ...game, notes: {} }));
-    const active = request.games ? games : request.active.map((index, place) => {
-      games[index].moves.push(request.moves[place]);
-      games[index].legal = request.legal[place];
-      return games[index];
-    });
+  for (const words of requests()) {
+    if (words[1] > 0) games = readGames(words);
     let reply;
     try {
-      const answers = [];
-      for (const game of active) {
-        // Copies, which the bot may change.
-        const turn = { ...game, cake: game.cake.slice(), moves: game.moves.slice() };
-        let answer = choose(turn);
-        if (answer instanceof Promise) answer = await answer;
-        if (typeof answer === "bigint") answer = Number(answer);
-        game.notes = turn.notes;
-        game.moves.push(answer);
-        answers.push(answer);
-      }
-      reply = JSON.stringify(answers);
+      reply = JSON.stringify(await answer(choose, games, words));
     } catch (error) {
       reply = JSON.stringify(report(error));
     }
@@ -93,9 +163,9 @@ async function main(file) {
   // Whatever the bot prints is debug text.
   Object.defineProperty(process, "stdout", { get: () => process.stderr });
   process.stderr._handle?.setBlocking(true);
-  const choose = await load(path.resolve(file));
+  const { choose, interleaves } = await load(path.resolve(file));
   if (typeof choose !== "function") throw `${file} defines no function choose(turn) at its top level`;
-  fs.writeSync(1, "ready batch\n");
+  fs.writeSync(1, interleaves ? "ready choose interleaved\n" : "ready choose\n");
   await serve(choose);
 }
 

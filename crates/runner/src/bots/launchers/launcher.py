@@ -1,8 +1,6 @@
-"""Plays the `choose` function of the file that its argument names, many games to a line."""
+"""Plays the `choose` function of the file that its argument names. `mod.rs` has the protocol."""
 
 import io
-import json
-import operator
 import os
 import sys
 
@@ -12,6 +10,16 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    Choose = Callable[["Turn"], Any]
+    # A game's turn, its cake, and its moves so far.
+    Game = tuple["Turn", list[int], list[int]]
+
+# The name of the bot's folder as a package, if it has no name of its own.
+OWN_PACKAGE = "__entry__"
+NAME_BYTES = 40
+PARAM_BYTES = NAME_BYTES + 8
+DREW_AT_RANDOM = "drew from a default random generator while several games were open"
+
 
 class Turn:
     """What `choose` is given. Its lists are copies, which the bot may change."""
@@ -20,11 +28,11 @@ class Turn:
     moves: "list[int]"
     legal: "list[int]"
 
-    def __init__(self, game: "dict[str, Any]") -> None:
-        self.shape: str = game["shape"]
-        self.game: int = game["game"]
-        self.seed: int = game["seed"]
-        self.params: dict[str, Any] = game.get("params", {})
+    def __init__(self, shape: str, game: int, seed: int, params: "dict[str, Any]") -> None:
+        self.shape = shape
+        self.game = game
+        self.seed = seed
+        self.params = params
         self.notes: dict[Any, Any] = {}
 
     def __getitem__(self, key: str) -> "Any":
@@ -34,79 +42,232 @@ class Turn:
         return f"Turn({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
 
 
-def load(path: str) -> "Callable[[Turn], Any]":
-    """Not as `__main__`, so that the file's own tests do not run."""
+# For each module that has a default random generator: how to seed it, and how to read its state.
+GENERATORS: "dict[str, tuple[Callable[[Any, int], object], Callable[[Any], object]]]" = {
+    "random": (
+        lambda module, seed: module.seed(seed),
+        lambda module: module.getstate(),
+    ),
+    "numpy.random": (
+        lambda module, seed: module.seed(seed % 2**32),
+        lambda module: [memoryview(module.get_state()[1]).tobytes(), module.get_state()[2:]],
+    ),
+    "torch": (
+        lambda module, seed: module.default_generator.manual_seed(seed),
+        lambda module: module.get_rng_state().tolist(),
+    ),
+}
+
+
+class Generators:
+    """The default random generators that the bot has imported.
+
+    It is an import hook, as a module may be imported in the middle of a game. numpy 2 does so.
+    """
+
+    def __init__(self) -> None:
+        self.modules: dict[str, Any] = {}
+        self.last_seed = 0
+        for name in GENERATORS.keys() & sys.modules.keys():
+            self.adopt(sys.modules[name])
+
+    def adopt(self, module: "Any") -> None:
+        try:
+            GENERATORS[module.__name__][0](module, self.last_seed)
+        except (AttributeError, KeyError, TypeError):
+            # One of the bot's own files has this name.
+            return
+        self.modules[module.__name__] = module
+
+    def seed(self, seed: int) -> None:
+        self.last_seed = seed
+        for name, module in self.modules.items():
+            GENERATORS[name][0](module, seed)
+
+    def states(self) -> "list[object]":
+        return [GENERATORS[name][1](module) for name, module in self.modules.items()]
+
+    def find_spec(self, name: str, path: "Any", target: "Any" = None) -> "Any":
+        if name not in GENERATORS:
+            return None
+        others = [one for one in sys.meta_path if one is not self and hasattr(one, "find_spec")]
+        spec: Any = next(filter(None, (one.find_spec(name, path, target) for one in others)), None)
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_adopt(module: "Any") -> None:
+                execute(module)
+                self.adopt(module)
+
+            spec.loader.exec_module = execute_and_adopt
+        return spec
+
+
+class OwnPackage:
+    """An import hook that makes the bot's folder a package, so that relative imports work."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    def find_spec(self, name: str, path: "Any", target: "Any" = None) -> "Any":
+        if name != OWN_PACKAGE:
+            return None
+        from importlib.machinery import ModuleSpec, SourceFileLoader
+
+        file = os.path.join(self.folder, "__init__.py")
+        loader = SourceFileLoader(name, file) if os.path.isfile(file) else None
+        spec = ModuleSpec(name, loader, origin=file)
+        spec.has_location = loader is not None
+        spec.submodule_search_locations = [self.folder]
+        return spec
+
+
+def open_imports(path: str) -> str:
+    """Lets the file import its neighbours in every way, and returns the name of its package."""
+    folder = os.path.dirname(path)
+    outside = folder
+    names: list[str] = []
+    while os.path.basename(outside) and os.path.isfile(os.path.join(outside, "__init__.py")):
+        outside, name = os.path.split(outside)
+        names.insert(0, name)
+    sys.path[:0] = dict.fromkeys(os.path.abspath(one) for one in (outside, folder, "."))
+    if names and all(name.isidentifier() for name in names):
+        return ".".join(names)
+    sys.meta_path.append(OwnPackage(os.path.abspath(folder)))
+    return OWN_PACKAGE
+
+
+def load(path: str) -> "dict[str, Any]":
+    """Returns the file's globals. It is not named `__main__`, so its own tests do not run."""
     module = type(sys)("__bot__")
     module.__file__ = os.path.abspath(path)
-    sys.modules[module.__name__] = module
-    sys.path.insert(0, os.path.dirname(module.__file__))
+    module.__package__ = open_imports(os.path.normpath(path))
+    # A pickle that the file wrote as a script looks for its classes in `__main__`.
+    sys.modules["__bot__"] = sys.modules["__main__"] = module
     sys.argv = [path]
     with open(path, "rb") as file:
         exec(compile(file.read(), path, "exec"), vars(module))
-    choose: Callable[[Turn], Any] | None = vars(module).get("choose")
-    if not callable(choose):
+    if not callable(vars(module).get("choose")):
         sys.exit(f"{path} defines no function choose(turn) at its top level")
-    return choose
+    return vars(module)
 
 
 def report(error: BaseException) -> str:
-    """Prints the traceback without this file's frames, and returns a summary."""
+    """Prints the traceback without this file's frames, and returns a summary of one line."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals is globals():
         frames = frames.tb_next
     sys.__excepthook__(type(error), error.with_traceback(frames), frames)
-    return f"{type(error).__name__}: {error}"[:200]
+    return " ".join(f"{type(error).__name__}: {error}".split())[:200]
 
 
-def as_index(answer: "Any") -> "int | str":
-    """For what JSON has no form for, such as numpy's integers."""
-    try:
-        return operator.index(answer)
-    except TypeError:
-        return repr(answer)[:100]
+def as_json(value: object) -> str:
+    """Only a wrong answer or an exception needs this, and importing `json` is slow."""
+    import json
+
+    return json.dumps(value, default=lambda other: repr(other)[:100])
 
 
-def serve(choose: "Callable[[Turn], Any]", requests: "Any", replies: "Any") -> None:
-    encode = json.JSONEncoder(default=as_index).encode
-    games: list[tuple[Turn, list[int], list[Any]]] = []
-    for line in requests:
-        request = json.loads(line)
-        if "games" in request:
-            new = request["games"]
-            games = [(Turn(game), game["cake"], game["moves"]) for game in new]
-            active, legals = games, [game["legal"] for game in new]
-        else:
-            active, legals = [games[index] for index in request["active"]], request["legal"]
-            for (_, _, moves), move in zip(active, request["moves"]):  # noqa: B905
-                moves.append(move)
-        answers = []
+def read_params(data: memoryview) -> "dict[str, Any]":
+    params: dict[str, Any] = {}
+    for at in range(0, len(data), PARAM_BYTES):
+        name = data[at : at + NAME_BYTES].tobytes().rstrip(b"\0").decode()
+        value = data[at + NAME_BYTES : at + PARAM_BYTES].cast("d")[0]
+        params[name] = int(value) if value.is_integer() else value
+    return params
+
+
+def read_games(data: memoryview, count: int) -> "list[Game]":
+    is_ring, param_count = data[:8].cast("i")
+    shape = "ring" if is_ring else "row"
+    params_end = 8 + param_count * PARAM_BYTES
+    params = read_params(data[8:params_end])
+    numbers = data[params_end:].cast("q").tolist()
+    games: list[Game] = []
+    end = 0
+    for _ in range(count):
+        start = end + 3
+        turn = Turn(shape, numbers[end], numbers[end + 1], params.copy())
+        end = start + numbers[end + 2]
+        games.append((turn, numbers[start:end], []))
+    return games
+
+
+def answer(choose: "Choose", games: "list[Game]", columns: "list[int]", turns: int) -> str:
+    """Asks the bot for each turn of a request, and returns the reply."""
+    new_moves = columns[turns : -2 * turns]
+    count = len(new_moves) // turns
+    # The columns are equally long, and `strict` needs Python 3.10.
+    news = zip(*[iter(new_moves)] * count) if count else [()] * turns  # noqa: B905
+    rows = zip(columns[:turns], news, columns[-2 * turns : -turns], columns[-turns:])  # noqa: B905
+    answers = []
+    are_indexes = True
+    for place, new, left, right in rows:
+        turn, cake, moves = games[place]
+        moves += new
+        turn.cake = cake.copy()
+        turn.moves = moves.copy()
+        turn.legal = [left, right] if left >= 0 else list(range(len(cake)))
+        chosen = choose(turn)
+        if type(chosen) is not int:
+            try:
+                # numpy's integers become Python's, and a `bool` stays a wrong answer.
+                chosen = chosen if type(chosen) is bool else int(chosen.__index__())
+            except (AttributeError, TypeError):
+                pass
+            are_indexes = are_indexes and type(chosen) is int
+        answers.append(chosen)
+    return repr(answers) if are_indexes else as_json(answers)
+
+
+def serve(choose: "Choose", generators: Generators, requests: "Any", replies: "Any") -> None:
+    games: list[Game] = []
+    while length := requests.read(4):
+        request = memoryview(requests.read(int.from_bytes(length, "little")))
+        new_games, turns, new_moves = request[:12].cast("i")
+        columns_start = len(request) - 4 * turns * (new_moves + 3)
+        columns = request[columns_start:].cast("i").tolist()
         try:
-            for (turn, cake, moves), legal in zip(active, legals):  # noqa: B905
-                turn.cake, turn.moves, turn.legal = cake.copy(), moves.copy(), legal
-                answer = choose(turn)
-                moves.append(answer if type(answer) is int else as_index(answer))
-                answers.append(answer)
-            reply = encode(answers)
+            if new_games:
+                # The old games' notes must go before the new games take their memory.
+                games.clear()
+                games = read_games(request[12:columns_start], new_games)
+            if new_games == 1:
+                generators.seed(games[0][0].seed)
+            if len(games) == 1:
+                reply = answer(choose, games, columns, turns)
+            else:
+                # Games cannot share a generator. The host plays such games again, one by one.
+                states = generators.states()
+                reply = answer(choose, games, columns, turns)
+                if generators.states() != states:
+                    reply = as_json(DREW_AT_RANDOM)
         except (Exception, SystemExit) as error:
-            reply = encode(report(error))
+            reply = as_json(report(error))
         sys.stderr.flush()
-        replies.write(reply.encode() + b"\n")
+        replies.write(f"{reply}\n".encode())
         replies.flush()
 
 
 def main() -> None:
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
+    requests = open(os.dup(0), "rb")
+    replies = open(os.dup(1), "wb")
     # Whatever the bot prints is debug text, and it has nothing to read.
     os.dup2(2, 1)
-    sys.stdin, sys.stdout = io.StringIO(), sys.stderr
+    sys.stdin = io.StringIO()
+    sys.stdout = sys.stderr
+    generators = Generators()
+    sys.meta_path.insert(0, generators)
     try:
-        choose = load(sys.argv[1])
+        bot = load(sys.argv[1])
     except Exception as error:
-        report(error)
-        sys.exit(1)
-    replies.write(b"ready batch\n")
+        summary = report(error)
+        # The last line of stderr stands for the cause.
+        sys.exit(summary if "\n" in str(error) else 1)
+    interleaves = bot.get("INTERLEAVE_GAMES")
+    replies.write(b"ready choose interleaved\n" if interleaves else b"ready choose\n")
     replies.flush()
-    serve(choose, requests, replies)
+    serve(bot["choose"], generators, requests, replies)
 
 
 main()

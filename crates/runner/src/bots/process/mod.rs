@@ -1,6 +1,7 @@
-//! A bot that is a program: lines of JSON in, indexes out.
+//! A bot that is a process: turns in, indexes out.
 
 pub mod idle;
+mod launcher_request;
 mod pipes;
 pub mod reply;
 mod request;
@@ -10,15 +11,17 @@ mod width;
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
-use super::lockstep::{Lockstep, Turn};
+use super::lockstep::{Due, Lockstep, Turn, TurnList, forced_move};
 use super::registry::{BotRegistry, ProgramId};
 use crate::interrupt::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
 use cake_proto::records::Reason;
 use cake_proto::{BotLimits, Params};
+use launcher_request::LauncherRequest;
 use reply::{BatchReply, Protocol};
 use request::{BatchRequest, Request};
 use running::{AnswerLimits, Running};
+use std::iter;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use width::{LineTimes, Width};
@@ -65,6 +68,7 @@ pub struct ProcessBot {
     cost: BotCost,
     request: Request,
     batch_request: BatchRequest,
+    launcher_request: LauncherRequest,
     // The remaining fields describe the games under way.
     seat: Seat,
     game: u64,
@@ -96,6 +100,7 @@ impl ProcessBot {
             cost: BotCost::default(),
             request: Request::new(params),
             batch_request: BatchRequest::new(params),
+            launcher_request: LauncherRequest::new(params),
             seat: Seat::First,
             game: 0,
             last_answer: None,
@@ -163,20 +168,35 @@ impl ProcessBot {
         });
     }
 
-    /// Sends one line, which in the single protocol holds one turn.
-    fn ask(&mut self, turns: &[Turn], is_first_line: bool) -> Result<Vec<usize>, Fault> {
-        let mut asked = Instant::now();
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => {
-                let process = self.start()?;
-                if std::mem::take(&mut self.is_cold) {
-                    self.cost.warm_up = asked.elapsed();
-                }
-                asked = Instant::now();
-                process
-            }
-        };
+    /// Takes its process out, or starts one.
+    fn take_process(&mut self) -> Result<Process, Fault> {
+        if let Some(process) = self.process.take() {
+            return Ok(process);
+        }
+        let began = Instant::now();
+        let process = self.start()?;
+        if std::mem::take(&mut self.is_cold) {
+            self.cost.warm_up = began.elapsed();
+        }
+        Ok(process)
+    }
+
+    /// The most games that its process may be given at once.
+    fn most_games(&self) -> usize {
+        let process = self.process.as_ref().filter(|_| self.limits.may_interleave);
+        process.map_or(1, |process| process.protocol.most_games())
+    }
+
+    /// Sends one request, and writes a legal move for each turn into `moves`. In the single
+    /// protocol there is one turn.
+    fn ask<'a>(
+        &mut self,
+        turns: impl TurnList<'a>,
+        are_new_games: bool,
+        moves: &mut [usize],
+    ) -> Result<(), Fault> {
+        let mut process = self.take_process()?;
+        let asked = Instant::now();
         let limits = AnswerLimits {
             cpu: Duration::from_millis(self.limits.move_cpu_millis),
             idle: Duration::from_millis(self.limits.move_wall_millis),
@@ -184,22 +204,27 @@ impl ProcessBot {
             abandon: &self.abandon,
         };
         let running = &mut process.running;
+        running.share_cpu();
+        let seed_of = |game| seat_seed(self.run_seed, game, self.seat);
         let chosen = match process.protocol {
-            Protocol::Single => {
-                let position = &turns[0].position;
-                ask_one(running, self.request.line(position), &limits, position)
-            }
-            Protocol::Batch if is_first_line => {
-                let seed_of = |game| seat_seed(self.run_seed, game, self.seat);
-                ask_many(
-                    running,
-                    self.batch_request.first_line(turns, seed_of),
-                    &limits,
-                    turns,
-                )
-            }
+            Protocol::Single => turns.zip(moves).try_for_each(|(turn, slice)| {
+                let line = self.request.line(&turn.position);
+                *slice = ask_one(running, line, &limits, &turn.position)?;
+                Ok(())
+            }),
             Protocol::Batch => {
-                ask_many(running, self.batch_request.next_line(turns), &limits, turns)
+                let line = match are_new_games {
+                    true => self.batch_request.first_line(turns.clone(), seed_of),
+                    false => self.batch_request.next_line(turns.clone()),
+                };
+                ask_many(running, line, &limits, turns, moves)
+            }
+            Protocol::Choose { .. } => {
+                let request = match are_new_games {
+                    true => self.launcher_request.first(turns.clone(), seed_of),
+                    false => self.launcher_request.next(turns.clone()),
+                };
+                ask_many(running, request, &limits, turns, moves)
             }
         };
         let took = asked.elapsed();
@@ -235,17 +260,15 @@ impl ProcessBot {
     }
 
     fn begin_games(&mut self, seat: Seat) {
-        (self.seat, self.last_answer) = (seat, None);
-        (self.times, self.has_failed_to_start) = (LineTimes::default(), false);
+        self.seat = seat;
+        self.last_answer = None;
+        self.times = LineTimes::default();
+        self.has_failed_to_start = false;
     }
 
     /// After `games` were played at once, without a fault.
     fn widen(&mut self, games: usize, slices: usize) {
-        if let Some(process) = self
-            .process
-            .as_mut()
-            .filter(|process| process.protocol == Protocol::Batch)
-        {
+        if let Some(process) = &mut self.process {
             process.width = Width::after(games, slices, self.times, &self.limits);
         }
     }
@@ -256,40 +279,44 @@ fn ask_one(
     line: &[u8],
     limits: &AnswerLimits,
     position: &Position,
-) -> Result<Vec<usize>, Fault> {
+) -> Result<usize, Fault> {
     let answer = running.ask(line, limits, "one index", reply::number)?;
-    let slice = legal_move(position, answer);
-    Ok(vec![slice.map_err(|illegal| {
-        running.forfeit(Reason::Illegal, illegal.to_string())
-    })?])
+    legal_move(position, answer)
+        .map_err(|illegal| running.forfeit(Reason::Illegal, illegal.to_string()))
 }
 
-/// A well-formed reply leaves the bot ready for the next line, so it need not start again.
-fn ask_many(
+/// A well-formed reply leaves the bot ready for the next request, so it need not start again.
+fn ask_many<'a>(
     running: &mut Running,
-    line: &[u8],
+    request: &[u8],
     limits: &AnswerLimits,
-    turns: &[Turn],
-) -> Result<Vec<usize>, Fault> {
+    turns: impl TurnList<'a>,
+    moves: &mut [usize],
+) -> Result<(), Fault> {
     let due = "a list with one index for each game";
-    running.share_cpu();
-    let answers = match running.ask(line, limits, due, |line| reply::batch(line, turns.len()))? {
-        BatchReply::Answers(answers) => answers,
-        BatchReply::Error(cause) => {
+    let unusual_reply = running.ask(request, limits, due, |line| {
+        let is_legal = |(turn, &slice): (Turn, &usize)| turn.position.is_legal(slice);
+        if reply::plain_indexes(line, moves) && turns.clone().zip(&*moves).all(is_legal) {
+            return Some(None);
+        }
+        reply::batch(line, turns.len()).map(Some)
+    })?;
+    let answers = match unusual_reply {
+        None => return Ok(()),
+        Some(BatchReply::Answers(answers)) => answers,
+        Some(BatchReply::Error(cause)) => {
             let detail = format!("failed with {}", reply::describe_error(&cause));
             return Err(running.forfeit_alive(Reason::Crash, detail));
         }
     };
-    let slices = answers
-        .iter()
-        .zip(turns)
-        .map(|(answer, turn)| match answer.as_i64() {
-            Some(index) => legal_move(&turn.position, index)
-                .map_err(|illegal| (Reason::Illegal, illegal.to_string())),
-            None => Err((Reason::Nonsense, reply::describe_answer(answer))),
-        });
-    (slices.collect::<Result<_, _>>())
-        .map_err(|(reason, detail)| running.forfeit_alive(reason, detail))
+    for ((answer, turn), slice) in answers.iter().zip(turns).zip(moves) {
+        let Some(index) = answer.as_i64() else {
+            return Err(running.forfeit_alive(Reason::Nonsense, reply::describe_answer(answer)));
+        };
+        *slice = legal_move(&turn.position, index)
+            .map_err(|illegal| running.forfeit_alive(Reason::Illegal, illegal.to_string()))?;
+    }
+    Ok(())
 }
 
 impl Contestant for ProcessBot {
@@ -310,7 +337,15 @@ impl Contestant for ProcessBot {
             game: self.game,
             position: *position,
         };
-        let slice = self.ask(&[turn], !follows)?[0];
+        // Only its greeting tells whether it is asked for a forced move.
+        if self.process.is_none() {
+            self.process = Some(self.take_process()?);
+        }
+        let mut slice = 0;
+        match forced_move(position).filter(|_| !self.is_asked_forced_moves()) {
+            Some(forced) => slice = forced,
+            None => self.ask(iter::once(turn), !follows, std::slice::from_mut(&mut slice))?,
+        }
         self.last_answer = Some((moves.len(), slice));
         if position.remaining() <= 2 {
             self.widen(1, position.cake().len());
@@ -319,7 +354,7 @@ impl Contestant for ProcessBot {
     }
 
     fn plays_many_games(&self) -> bool {
-        (self.process.as_ref()).is_some_and(|process| process.protocol == Protocol::Batch)
+        self.most_games() > 1
     }
 
     fn take_debug_text(&mut self) -> String {
@@ -333,17 +368,22 @@ impl Contestant for ProcessBot {
 
 impl Lockstep for ProcessBot {
     fn width(&self, slices: usize) -> usize {
-        self.process
-            .as_ref()
-            .map_or(1, |process| process.width.games(slices))
+        let process = self.process.as_ref();
+        let games = process.map_or(1, |process| process.width.games(slices));
+        games.min(self.most_games())
+    }
+
+    fn is_asked_forced_moves(&self) -> bool {
+        (self.process.as_ref()).is_some_and(|process| process.protocol.asks_forced_moves())
     }
 
     fn begin_many(&mut self, _cakes: &[Vec<i64>], _shape: Shape, _first_game: u64, seat: Seat) {
         self.begin_games(seat);
     }
 
-    fn choose_many(&mut self, turns: &[Turn]) -> Result<Vec<usize>, Fault> {
-        self.ask(turns, turns[0].position.moves().len() < 2)
+    fn choose_many(&mut self, due: &Due, moves: &mut Vec<usize>) -> Result<(), Fault> {
+        moves.resize(due.turns().len(), 0);
+        self.ask(due.turns(), due.made < 2, moves)
     }
 
     fn end_many(&mut self, games: usize, slices: usize) -> bool {

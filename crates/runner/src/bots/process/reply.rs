@@ -2,6 +2,8 @@
 
 use cake_game::wording::quoted;
 use serde_json::Value;
+use std::hint::select_unpredictable;
+use std::io::BufRead;
 use std::time::Duration;
 
 const ABOUT_PROMPTS: &str =
@@ -14,6 +16,23 @@ pub enum Protocol {
     Single,
     /// The turns of many games to a line.
     Batch,
+    /// The binary requests of a launcher, which calls a `choose` function.
+    Choose { interleaves: bool },
+}
+
+impl Protocol {
+    /// The most games that it may be given at once.
+    pub fn most_games(self) -> usize {
+        match self {
+            Protocol::Single | Protocol::Choose { interleaves: false } => 1,
+            Protocol::Batch => 256,
+            Protocol::Choose { interleaves: true } => 1_024,
+        }
+    }
+
+    pub fn asks_forced_moves(self) -> bool {
+        !matches!(self, Protocol::Choose { .. })
+    }
 }
 
 /// A line of the batch protocol.
@@ -39,7 +58,9 @@ pub fn first_line(output: &[u8]) -> Option<(&[u8], &[u8])> {
         .strip_prefix("\u{feff}".as_bytes())
         .unwrap_or(output)
         .trim_ascii_start();
-    let (line, rest) = output.split_at(output.iter().position(|&byte| byte == b'\n')?);
+    let mut rest = output;
+    let length = rest.skip_until(b'\n').ok()?;
+    let line = output[..length].strip_suffix(b"\n")?;
     Some((line.trim_ascii_end(), rest.trim_ascii_start()))
 }
 
@@ -55,8 +76,42 @@ pub fn greeting(line: &[u8]) -> Option<Protocol> {
     match &line.to_ascii_lowercase()[..] {
         b"ready" => Some(Protocol::Single),
         b"ready batch" => Some(Protocol::Batch),
+        b"ready choose" => Some(Protocol::Choose { interleaves: false }),
+        b"ready choose interleaved" => Some(Protocol::Choose { interleaves: true }),
         _ => None,
     }
+}
+
+/// Reads a plain list such as `[3,17]` or `[3, 17]`, which has a number for each of `indexes`.
+/// Returns whether the line is one. [`batch`] reads every line, but takes many times as long.
+pub fn plain_indexes(line: &[u8], indexes: &mut [usize]) -> bool {
+    let [b'[', list @ .., b']'] = line else {
+        return false;
+    };
+    // No branch depends on a byte, as the processor cannot foresee how long a number is.
+    let mut is_plain = true;
+    let mut count = 0;
+    let mut digits = 0;
+    let mut number = 0_usize;
+    for &byte in list {
+        let Some(index) = indexes.get_mut(count) else {
+            return false;
+        };
+        let digit = usize::from(byte.wrapping_sub(b'0'));
+        let is_digit = digit < 10;
+        let is_comma = byte == b',';
+        let fits_a_number = is_digit & (digits < 9) & ((digits == 0) | (number > 0));
+        is_plain &= fits_a_number | (is_comma & (digits > 0)) | ((byte == b' ') & (digits == 0));
+        *index = number;
+        count += usize::from(is_comma);
+        digits = select_unpredictable(is_digit, digits + 1, 0);
+        number = select_unpredictable(is_digit, number.wrapping_mul(10).wrapping_add(digit), 0);
+    }
+    match indexes.get_mut(count..) {
+        Some([last]) => *last = number,
+        _ => return false,
+    }
+    is_plain && digits > 0
 }
 
 pub fn batch(line: &[u8], turns: usize) -> Option<BatchReply> {
@@ -190,6 +245,24 @@ mod tests {
             prop_assert_eq!(answer(&output), Some(index));
             for cut in 0..output.len() {
                 prop_assert_eq!(classify(&output[..cut]), Output::Nothing);
+            }
+        }
+
+        #[test]
+        fn a_plain_list_is_read_as_json_reads_it(line in r"\[(( ?[0-9]{1,3}|[-0-9 ,.]{0,12}),){0,3}[0-9 ]{0,3}\]", turns in 1..5usize) {
+            let mut indexes = vec![0; turns];
+            if plain_indexes(line.as_bytes(), &mut indexes) {
+                prop_assert_eq!(serde_json::from_str::<Vec<usize>>(&line).ok(), Some(indexes));
+            }
+        }
+
+        #[test]
+        fn a_list_that_a_launcher_writes_is_plain(answers in prop::collection::vec(0..2_000usize, 1..9)) {
+            let spaced = format!("{answers:?}");
+            for line in [spaced.replace(' ', ""), spaced] {
+                let mut indexes = vec![0; answers.len()];
+                prop_assert!(plain_indexes(line.as_bytes(), &mut indexes));
+                prop_assert_eq!(&indexes, &answers);
             }
         }
 

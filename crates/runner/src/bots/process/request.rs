@@ -1,6 +1,6 @@
 //! The lines of JSON that a bot reads.
 
-use crate::bots::lockstep::Turn;
+use crate::bots::lockstep::{Turn, TurnList};
 use cake_game::{Position, Shape};
 use cake_proto::Params;
 
@@ -67,34 +67,40 @@ impl BatchRequest {
         }
     }
 
-    pub fn first_line(&mut self, turns: &[Turn], seed_of: impl Fn(u64) -> u64) -> &[u8] {
-        self.games = turns.iter().map(|turn| turn.index).collect();
+    pub fn first_line<'a>(
+        &mut self,
+        turns: impl TurnList<'a>,
+        seed_of: impl Fn(u64) -> u64,
+    ) -> &[u8] {
+        self.games = turns.clone().map(|turn| turn.index).collect();
         self.line.clear();
         self.line.extend(br#"{"games":["#);
         for Turn { game, position, .. } in turns {
             separate(&mut self.line);
-            (self.game).begin(position.cake(), position.shape(), *game, seed_of(*game));
-            self.line.extend(self.game.line(position).trim_ascii_end());
+            (self.game).begin(position.cake(), position.shape(), game, seed_of(game));
+            self.line.extend(self.game.line(&position).trim_ascii_end());
         }
         self.line.extend(b"]}\n");
         &self.line
     }
 
     /// Each turn follows the bot's last in its game, by one move of the opponent.
-    pub fn next_line(&mut self, turns: &[Turn]) -> &[u8] {
+    pub fn next_line<'a>(&mut self, turns: impl TurnList<'a>) -> &[u8] {
         let BatchRequest { line, games, .. } = self;
         line.clear();
         line.extend(br#"{"active":["#);
         append(
             line,
             turns
-                .iter()
+                .clone()
                 .filter_map(|turn| games.binary_search(&turn.index).ok()),
         );
         line.extend(br#"],"moves":["#);
         append(
             line,
-            turns.iter().filter_map(|turn| turn.position.moves().last()),
+            turns
+                .clone()
+                .filter_map(|turn| turn.position.moves().last()),
         );
         line.extend(br#"],"legal":["#);
         for turn in turns {
@@ -157,10 +163,12 @@ mod tests {
         }
         let mut request = BatchRequest::default();
         let turns = [turn(&referees, 0), turn(&referees, 1)];
-        let mut lines = request.first_line(&turns, |game| game * 11).to_vec();
+        let mut lines = request
+            .first_line(turns.into_iter(), |game| game * 11)
+            .to_vec();
         referees[1].take(1).unwrap();
         referees[1].take(2).unwrap();
-        lines.extend(request.next_line(&[turn(&referees, 1)]));
+        lines.extend(request.next_line([turn(&referees, 1)].into_iter()));
         let expected = r#"{"games":[{"cake":[5,6],"shape":"ring","moves":[],"legal":[0,1],"game":7,"seed":77},{"cake":[3,-1,4,10],"shape":"ring","moves":[],"legal":[0,1,2,3],"game":8,"seed":88}]}
 {"active":[1],"moves":[2],"legal":[[3,0]]}
 "#;

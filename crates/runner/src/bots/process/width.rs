@@ -1,4 +1,4 @@
-//! How many games a bot of the batch protocol is given at once.
+//! How many games a bot that interleaves them is given at once.
 //!
 //! A line has the limits of one move, however many turns it holds. So no move in a line that passes
 //! can have broken them, and a line that does not pass is played again, game by game.
@@ -6,7 +6,6 @@
 use cake_proto::BotLimits;
 use std::time::Duration;
 
-const MOST_GAMES: usize = 256;
 const GROWTH: f64 = 16.0;
 /// Of the bot's time for all the games together, after which its batch can be stopped.
 const LONGEST: Duration = Duration::from_millis(500);
@@ -40,7 +39,7 @@ impl Width {
         let room = (limit / 4)
             .div_duration_f64(took.longest)
             .min(LONGEST.div_duration_f64(took.total));
-        let games = ((games as f64 * room.min(GROWTH)) as usize).min(MOST_GAMES);
+        let games = (games as f64 * room.min(GROWTH)) as usize;
         Width { games, slices }
     }
 }
@@ -59,7 +58,7 @@ mod tests {
     fn it_grows_as_far_as_the_limits_leave_room() {
         assert_eq!(Width::default().games(1), 1);
         assert_eq!(after(1, 0, 0).games(32), 16);
-        assert_eq!(after(20, 1, 1).games(32), 256);
+        assert_eq!(after(20, 1, 1).games(32), 320);
         assert_eq!(after(20, 1, 1).games(65), 1);
         assert_eq!(after(20, 250, 20).games(32), 40);
         assert_eq!(after(20, 500, 500).games(32), 10);

@@ -1,0 +1,141 @@
+//! The binary requests that a launcher reads, as [`launchers`](crate::bots::launchers) lays them out.
+
+use crate::bots::lockstep::TurnList;
+use cake_game::Shape;
+use cake_proto::Params;
+
+const NAME_BYTES: usize = 40;
+/// It stands for both legal slices at a ring's opening.
+const ANY_SLICE: [u8; 4] = (-1i32).to_le_bytes();
+
+pub struct LauncherRequest {
+    bytes: Vec<u8>,
+    /// The count of the bot's parameters, and each of them.
+    params: Vec<u8>,
+    /// For each `Turn::index`, the place of its game among those that the launcher was told of.
+    places: Vec<usize>,
+}
+
+impl LauncherRequest {
+    pub fn new(params: &Params) -> LauncherRequest {
+        let mut bytes = word(params.iter().count()).to_vec();
+        for (name, value) in params.iter() {
+            let name_end = bytes.len() + NAME_BYTES;
+            bytes.extend(name.bytes());
+            bytes.resize(name_end, 0);
+            bytes.extend(value.to_le_bytes());
+        }
+        LauncherRequest {
+            bytes: Vec::new(),
+            params: bytes,
+            places: Vec::new(),
+        }
+    }
+
+    /// Begins the turns' games, in place of all earlier ones.
+    pub fn first<'a>(&mut self, turns: impl TurnList<'a>, seed_of: impl Fn(u64) -> u64) -> &[u8] {
+        let position = turns.clone().next().map(|turn| turn.position);
+        let made = position.map_or(0, |position| position.moves().len());
+        let is_ring = position.is_some_and(|position| position.shape() == Shape::Ring);
+        self.begin(turns.len(), turns.len(), made);
+        self.bytes.extend(word(usize::from(is_ring)));
+        self.bytes.extend(&self.params);
+        self.places.clear();
+        for (place, turn) in turns.clone().enumerate() {
+            self.places.resize(turn.index + 1, place);
+            let cake = turn.position.cake();
+            for number in [turn.game, seed_of(turn.game), cake.len() as u64] {
+                self.bytes.extend(number.to_le_bytes());
+            }
+            let values = cake.iter().flat_map(|value| value.to_le_bytes());
+            self.bytes.extend(values);
+        }
+        self.finish(turns, made)
+    }
+
+    /// Each turn follows the bot's last in its game, by that move and one of the opponent.
+    pub fn next<'a>(&mut self, turns: impl TurnList<'a>) -> &[u8] {
+        self.begin(0, turns.len(), 2);
+        self.finish(turns, 2)
+    }
+
+    /// Leaves room for the length.
+    fn begin(&mut self, new_games: usize, turns: usize, new_moves: usize) {
+        self.bytes.clear();
+        let fields = [0, new_games, turns, new_moves].map(word);
+        self.bytes.extend(fields.as_flattened());
+    }
+
+    /// Adds the columns, and fills in the length.
+    #[inline(always)]
+    fn finish<'a>(&mut self, turns: impl TurnList<'a>, new_moves: usize) -> &[u8] {
+        let count = turns.len();
+        let start = self.bytes.len();
+        self.bytes.resize(start + 4 * count * (new_moves + 3), 0);
+        let (columns, _) = self.bytes[start..].as_chunks_mut::<4>();
+        let (places, columns) = columns.split_at_mut(count);
+        let (moves, columns) = columns.split_at_mut(count * new_moves);
+        let (lefts, rights) = columns.split_at_mut(count);
+        for (row, turn) in turns.enumerate() {
+            let position = turn.position;
+            places[row] = word(self.places[turn.index]);
+            let latest = &position.moves()[position.moves().len() - new_moves..];
+            for (cell, &slice) in moves[row * new_moves..][..new_moves].iter_mut().zip(latest) {
+                *cell = word(slice);
+            }
+            let is_free = position.is_free_opening();
+            let end = |slice| if is_free { ANY_SLICE } else { word(slice) };
+            lefts[row] = end(position.left());
+            rights[row] = end(position.right());
+        }
+        let length = word(self.bytes.len() - 4);
+        self.bytes[..4].copy_from_slice(&length);
+        &self.bytes
+    }
+}
+
+/// The largest cake is small enough for every count and index to fit.
+fn word(number: usize) -> [u8; 4] {
+    (number as i32).to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bots::lockstep::Turn;
+    use cake_game::Referee;
+
+    fn words(bytes: &[u8]) -> Vec<i32> {
+        let (words, rest) = bytes.as_chunks();
+        assert!(rest.is_empty());
+        words.iter().copied().map(i32::from_le_bytes).collect()
+    }
+
+    #[test]
+    fn a_request_is_laid_out_as_the_launchers_expect() {
+        let cake = [3, -1, 4, 10];
+        let turn = |referee, index| Turn {
+            index,
+            game: 7 + index as u64,
+            position: Referee::position(referee),
+        };
+        let mut request = LauncherRequest::new(&":a=2".parse().unwrap());
+        let opening = Referee::new(&cake, Shape::Ring);
+        let turns = [turn(&opening, 1), turn(&opening, 3)];
+        let values = [3, 0, -1, -1, 4, 0, 10, 0];
+        let expected = [
+            &[204, 2, 2, 0, 1, 1][..],
+            &[97, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x4000_0000],
+            &[8, 0, 88, 0, 4, 0],
+            &values,
+            &[10, 0, 110, 0, 4, 0],
+            &values,
+            &[0, 1, -1, -1, -1, -1],
+        ];
+        let first = request.first(turns.into_iter(), |game| game * 11);
+        assert_eq!(words(first), expected.concat());
+        let later = Referee::after(&cake, Shape::Ring, &[1, 2]);
+        let next = request.next([turn(&later, 3)].into_iter());
+        assert_eq!(words(next), [32, 0, 1, 2, 1, 1, 2, 3, 0]);
+    }
+}
