@@ -1,4 +1,4 @@
-//! Cancelling a run, and the answer to a cancellation or a deletion.
+//! Cancelling and sharing a run, and the answer to these or to a deletion.
 
 use crate::error::{Result, RunsError};
 use cake_plan::text::escape::json_line;
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 const TIME_TO_STOP: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(20);
 
-/// What has become of a run that was cancelled or deleted.
+/// What has become of a run that was cancelled, deleted, shared or made private.
 #[derive(Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Change {
@@ -27,6 +27,8 @@ pub struct Change {
 enum ChangedStatus {
     Cancelled,
     Deleted,
+    Shared,
+    Private,
 }
 
 impl Change {
@@ -64,4 +66,21 @@ pub fn cancel(store: &Store, run: &RunKey) -> Result<Change> {
             status,
         }),
     }
+}
+
+/// Lets every member of the store's service see a run, or makes the run private.
+pub fn share(store: &Store, run: &RunKey, is_shared: bool) -> Result<Change> {
+    if is_shared && store.summary(run)?.league.is_some() {
+        return Err(RunsError::bad_input(format!(
+            "run {} cannot be shared, as it has a league's secret cakes and hand-ins",
+            run.id
+        )));
+    }
+    store.set_shared(run, is_shared)?;
+    let status = if is_shared {
+        ChangedStatus::Shared
+    } else {
+        ChangedStatus::Private
+    };
+    Ok(Change::new(run, status))
 }

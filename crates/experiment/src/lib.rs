@@ -55,7 +55,7 @@ pub use cake_scheduler::{
 };
 pub use cake_store as store;
 pub use cake_store::{record, reuse};
-pub use change::{Change, cancel};
+pub use change::{Change, cancel, share};
 pub use dry_run::DryRun;
 pub use earlier::EarlierRun;
 pub use notices::Notice;

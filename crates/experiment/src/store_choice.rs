@@ -70,7 +70,7 @@ fn log_notice(notice: &StoreNotice, store: &Path) {
     let store = store.display();
     match notice {
         StoreNotice::WaitingForWriter => tracing::warn!(
-            "waiting for another process to finish writing to the store {store}; if it is suspended (Ctrl-Z), continue it or end it"
+            "waiting for another process to finish its turn at the store {store}; if it is suspended (Ctrl-Z), continue it or end it"
         ),
         StoreNotice::Upgraded { format } => tracing::info!(
             "upgraded the store {store} to format {format}, which older coordinators cannot open"

@@ -49,6 +49,16 @@ pub enum StoreError {
         format: i32,
         holder: LockHolder,
     },
+    #[error(
+        "the store {} is on a network file system, and another program has it open in a way that is not safe there; stop that program and try again",
+        path.display()
+    )]
+    LogInUse { path: PathBuf },
+    #[error(
+        "you may not read the store {}; only its owner may, unless they change its permissions",
+        path.display()
+    )]
+    Forbidden { path: PathBuf },
     #[error("cannot write to the store {}: the disk is full", path.display())]
     Full { path: PathBuf },
     #[error("cannot write to the store {}: it or its folder is read-only", path.display())]

@@ -4,7 +4,7 @@ use cake_tests::{PATIENCE, Process, Sandbox, Signal, wait_until};
 use rusqlite::Connection;
 use std::time::Duration;
 
-const WAITING: &str = "waiting for another process to finish writing to the store";
+const WAITING: &str = "waiting for another process to finish its turn at the store";
 const SMALL: &[&str] = &["submit", "--games", "5"];
 
 /// A run that never ends, and is nearly always writing.

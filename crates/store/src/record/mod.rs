@@ -64,7 +64,8 @@ pub struct RunSummary {
     /// The bots file that it was begun with, as an absolute path.
     pub bots_file: Option<String>,
     pub counters: Counters,
-    /// A service shows a private run only to administrators.
+    /// A service shows a private run only to its owner and to administrators, and no metric names
+    /// its bots.
     pub is_private: bool,
     pub league: Option<LeagueRun>,
     /// Who plays, such as `duel minimax greedy`. Only a list of runs has it.

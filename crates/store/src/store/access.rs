@@ -60,7 +60,7 @@ impl Store {
         Ok(format!("cake_{}", hex::encode(bytes)))
     }
 
-    /// Returns `None` unless the secret is of this kind, and valid. This uses a link up.
+    /// Returns `None` unless the secret is of this kind, and valid.
     pub fn authenticate(&self, secret: &str, kind: CredentialKind) -> Result<Option<Credential>> {
         let hash = hash_of(secret);
         let found = self.read(|db| {
@@ -71,10 +71,7 @@ impl Store {
         let is_valid = |found: &Credential| {
             found.kind == kind && found.expires.is_none_or(|time| unix_time() < time)
         };
-        match found.filter(is_valid) {
-            Some(_) if kind == CredentialKind::Link && !self.remove_credential(secret)? => Ok(None),
-            found => Ok(found),
-        }
+        Ok(found.filter(is_valid))
     }
 
     /// Returns whether it was there.

@@ -53,6 +53,7 @@ impl Store {
         changes: Vec<ResultChange>,
         state: &RunState,
     ) -> Result<AfterCommit> {
+        self.let_others_in()?;
         self.write_run(run, |db, mut row| {
             row.counters = state.counters.into();
             row.wall_seconds = state.wall_seconds;

@@ -37,7 +37,7 @@ impl Store {
             key: run.key(),
             status: self.status_of(&run),
             wall_seconds: run.wall_seconds,
-            is_private: run.is_private,
+            is_private: !run.is_shared,
             counters: run.counters.into(),
             in_flight: run.in_flight,
             lacks_workers: run.lacks_workers(),

@@ -1,6 +1,6 @@
 //! One process at a time drives a run. The system frees a file lock however its holder ends.
 
-use super::Store;
+use super::{Store, permissions, side_file};
 use crate::error::{Result, StoreError, classify_io};
 use crate::record::RunKey;
 use std::fs::{File, TryLockError};
@@ -40,7 +40,7 @@ impl Store {
         let path = lock_path(&self.path, id);
         // A process that only asks whether the run is driven holds the lock for a moment too.
         for _ in 0..20 {
-            match try_lock(&path).map_err(|cause| classify_io(&self.path, cause))? {
+            match try_lock(&self.path, &path).map_err(|cause| classify_io(&self.path, cause))? {
                 Some(file) => return Ok(RunLock { _file: file, path }),
                 None => std::thread::sleep(Duration::from_millis(10)),
             }
@@ -60,15 +60,19 @@ impl Store {
 
 /// Every format has these names, so that versions see each other's locks.
 fn lock_path(store: &Path, id: &str) -> PathBuf {
-    let mut name = store.as_os_str().to_owned();
-    name.push(format!("-{id}.lock"));
-    name.into()
+    side_file(store, &format!("-{id}.lock"))
 }
 
-fn try_lock(path: &Path) -> io::Result<Option<File>> {
-    // Another user's file can be locked, though not written.
-    let file =
-        File::open(path).or_else(|_| File::options().append(true).create(true).open(path))?;
+fn try_lock(store: &Path, path: &Path) -> io::Result<Option<File>> {
+    // NFS locks a file only if it is open for writing.
+    let file = match File::options().read(true).write(true).open(path) {
+        Ok(file) => file,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            permissions::create_beside(store, path)?
+        }
+        // On a local disk, another user's file can be locked though it cannot be written.
+        Err(_) => File::open(path)?,
+    };
     match file.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => return Ok(None),

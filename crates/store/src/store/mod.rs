@@ -3,9 +3,11 @@
 mod access;
 mod commit;
 mod gauges;
+mod journal;
 mod league;
 mod lock;
 mod open;
+mod permissions;
 mod results;
 mod runs;
 mod served;
@@ -81,17 +83,15 @@ impl Store {
 
     /// Makes all of a change or none.
     fn write<T>(&self, change: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
-        // A transaction that began by reading could not wait for another process's write.
-        self.transaction(TransactionBehavior::Immediate, change)
+        // All waiting is done at the start, as a transaction that has begun cannot be repeated.
+        self.transaction(TransactionBehavior::Exclusive, change)
     }
 
     /// Makes a change that survives a power cut.
     fn write_durably<T>(&self, change: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
-        let set =
-            |level| self.when_free(|| self.connection.pragma_update(None, "synchronous", level));
-        set("FULL")?;
+        self.sync_every_commit()?;
         let written = self.write(change);
-        set("NORMAL").and(written)
+        self.sync_as_usual().and(written)
     }
 
     fn read_run<T>(
@@ -109,6 +109,15 @@ impl Store {
         change: impl FnOnce(&Connection, RunRow) -> Sql<T>,
     ) -> Result<T> {
         self.write(|db| RunRow::get(db, run)?.map(|row| change(db, row)).transpose())?
+            .ok_or_else(|| self.no_such_run(&run.id))
+    }
+
+    fn write_run_durably<T>(
+        &self,
+        run: &RunKey,
+        change: impl FnOnce(&Connection, RunRow) -> Sql<T>,
+    ) -> Result<T> {
+        self.write_durably(|db| RunRow::get(db, run)?.map(|row| change(db, row)).transpose())?
             .ok_or_else(|| self.no_such_run(&run.id))
     }
 
@@ -138,4 +147,11 @@ impl Store {
             path: self.path.clone(),
         }
     }
+}
+
+/// The path of a file beside the store, whose name is the store's followed by `ending`.
+fn side_file(store: &Path, ending: &str) -> PathBuf {
+    let mut name = store.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
 }

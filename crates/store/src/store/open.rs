@@ -1,6 +1,7 @@
 //! Finding a store, making one, and refusing a file that is not one.
 
-use super::{Store, StoreNotice, upgrade};
+use super::journal::log_of;
+use super::{Store, StoreNotice, permissions, upgrade};
 use crate::Sql;
 use crate::error::{Result, StoreError, classify, classify_io};
 use crate::migrate::BLANK;
@@ -10,13 +11,18 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_LOG_ON_
 use rusqlite::{Connection, OpenFlags};
 use rustix::fs::{Access, access};
 use std::cell::RefCell;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 /// How long SQLite waits by itself, between our looks at the stop token.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(100);
+
+/// Closing a file drops all locks that this process has on it. So no thread may connect to a store
+/// while another is making its file.
+static FINDING: Mutex<()> = Mutex::new(());
 
 type Listener = dyn Fn(&StoreNotice) + Send + Sync;
 
@@ -78,11 +84,7 @@ impl StoreOptions {
 
     /// Makes the store and its folder if need be, and upgrades a store of an older format.
     pub fn open(&self, path: &Path) -> Result<Store> {
-        let path = match existing(path)? {
-            Some(path) => path,
-            None => new_file(path).map_err(|cause| classify_io(path, cause))?,
-        };
-        let (store, format) = self.connect_to_write(&path)?;
+        let (store, format) = self.connect_to_write(&existing_or_new(path)?)?;
         store.upgrade(format)?;
         Ok(store)
     }
@@ -124,13 +126,19 @@ impl StoreOptions {
         if !is_writable(path) {
             return Err(StoreError::ReadOnly { path: path.into() });
         }
-        self.identify(path, connect(path))
+        self.connect_with_locks(path)
+    }
+
+    fn connect_with_locks(&self, path: &Path) -> Result<(Store, i32)> {
+        let store = self.store_on(path, connect(path))?;
+        store.make_journal_safe()?;
+        store.identify()
     }
 
     fn connect_to_read(&self, path: &Path) -> Result<(Store, i32)> {
         // Otherwise SQLite would leave read-only files behind, which later writers could not use.
         if is_writable(path) || log_of(path).exists() {
-            match self.identify(path, connect(path)) {
+            match self.connect_with_locks(path) {
                 Err(
                     StoreError::ReadOnly { .. }
                     | StoreError::Full { .. }
@@ -139,47 +147,62 @@ impl StoreOptions {
                 opened => return opened,
             }
         }
-        self.identify(path, connect_without_side_files(path))
+        self.store_on(path, connect_without_side_files(path))?
+            .identify()
     }
 
     fn empty(&self, path: &Path) -> Result<Store> {
-        self.identify(path, upgrade::empty())
-            .map(|(store, _)| store)
+        self.store_on(path, upgrade::empty())
     }
 
-    /// Returns the store and its format.
-    fn identify(&self, path: &Path, connection: Sql<Connection>) -> Result<(Store, i32)> {
-        let store = Store {
+    fn store_on(&self, path: &Path, connection: Sql<Connection>) -> Result<Store> {
+        Ok(Store {
             connection: connection.map_err(|cause| classify(path, cause))?,
             path: path.to_owned(),
             options: self.clone(),
             stop: RefCell::new(self.stop.clone()),
-        };
-        // Closing moves a killed process's log into the file, which we may have to leave as it is.
-        store.keep_log_on_close(has_log(path))?;
-        let format = store.format()?;
-        if format == FORMAT {
-            store.keep_log_on_close(false)?;
-        }
-        // With a write-ahead log, a commit survives kill -9 without waiting for the disk. A power
-        // cut may cost the last batches, which `resume` plays again, but leaves the store whole.
-        let settings = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608";
-        store.when_free(|| store.connection.execute_batch(settings))?;
-        store.connection.set_prepared_statement_cache_capacity(32);
-        Ok((store, format))
+        })
     }
 }
 
 impl Store {
+    /// Sets a new connection up, and returns it with the store's format.
+    fn identify(self) -> Result<(Store, i32)> {
+        // Closing moves a killed process's log into the file, which we may have to leave as it is.
+        self.keep_log_on_close(has_log(&self.path))?;
+        let format = self.format()?;
+        if format == FORMAT {
+            self.keep_log_on_close(false)?;
+        }
+        self.sync_as_usual()?;
+        let limit = "PRAGMA journal_size_limit = 8388608";
+        self.when_free(|| self.connection.execute_batch(limit))?;
+        self.connection.set_prepared_statement_cache_capacity(32);
+        Ok((self, format))
+    }
+
     pub(super) fn keep_log_on_close(&self, keep: bool) -> Result<()> {
         self.when_free(|| self.connection.set_db_config(KEEP_LOG_ON_CLOSE, keep))
             .map(drop)
     }
 }
 
+fn existing(path: &Path) -> Result<Option<PathBuf>> {
+    let _finding = FINDING.lock().unwrap_or_else(PoisonError::into_inner);
+    find(path)
+}
+
+fn existing_or_new(path: &Path) -> Result<PathBuf> {
+    let _finding = FINDING.lock().unwrap_or_else(PoisonError::into_inner);
+    match find(path)? {
+        Some(path) => Ok(path),
+        None => new_file(path).map_err(|cause| classify_io(path, cause)),
+    }
+}
+
 /// The path is canonical, so that two names of one store share their runs' locks, and so that
 /// SQLite takes no name for a URI or for `:memory:`.
-fn existing(path: &Path) -> Result<Option<PathBuf>> {
+fn find(path: &Path) -> Result<Option<PathBuf>> {
     let found = path
         .canonicalize()
         .and_then(|canonical| Ok((canonical.metadata()?, canonical)));
@@ -188,8 +211,15 @@ fn existing(path: &Path) -> Result<Option<PathBuf>> {
         Ok((file, _)) if file.is_dir() => Err(StoreError::Folder { path }),
         // SQLite takes a file of one byte for an empty one.
         Ok((file, _)) if file.len() == 1 || !file.is_file() => Err(StoreError::Foreign { path }),
-        Ok((_, canonical)) => Ok(Some(canonical)),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Ok(_) if access(&path, Access::READ_OK).is_err() => Err(StoreError::Forbidden { path }),
+        Ok((_, canonical)) => {
+            permissions::tighten_if_default(&canonical);
+            Ok(Some(canonical))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            Err(StoreError::Forbidden { path })
+        }
         Err(error) => Err(StoreError::Unusable {
             path,
             cause: error.to_string(),
@@ -199,11 +229,7 @@ fn existing(path: &Path) -> Result<Option<PathBuf>> {
 
 fn new_file(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    access(folder, Access::WRITE_OK)?;
-    // SQLite makes the file, as closing a file of our own would drop the locks of this process's connections.
-    Connection::open(&path).map_err(std::io::Error::other)?;
+    permissions::create_store(&path)?;
     path.canonicalize()
 }
 
@@ -236,12 +262,6 @@ fn is_writable(path: &Path) -> bool {
     [path, path.parent().unwrap_or(path)]
         .iter()
         .all(|path| access(*path, Access::WRITE_OK).is_ok())
-}
-
-fn log_of(path: &Path) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push("-wal");
-    name.into()
 }
 
 fn has_log(path: &Path) -> bool {

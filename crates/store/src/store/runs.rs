@@ -34,6 +34,7 @@ pub struct NewRun<'a> {
     pub take_over: Option<&'a TakeOver>,
     /// With this, the run is among [`Store::due_runs`] until it has ended.
     pub acceptance: Option<Acceptance>,
+    /// See [`RunSummary::is_private`].
     pub is_private: bool,
     pub league: Option<LeagueRun>,
 }
@@ -54,7 +55,7 @@ impl Store {
                 created,
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 bots_file: new.bots_file.clone(),
-                is_private: new.is_private,
+                is_shared: !new.is_private,
                 league: new.league.clone().map(Into::into),
                 stop: new.plan.stop().into(),
                 is_staged: new.plan.tuning().is_some(),
@@ -184,6 +185,11 @@ impl Store {
         })
     }
 
+    /// Shares a run with a service's members, or makes it private.
+    pub fn set_shared(&self, run: &RunKey, is_shared: bool) -> Result<()> {
+        self.write_run_durably(run, |db, run| RunRow { is_shared, ..run }.put(db))
+    }
+
     /// It only reads, so an idle run can ask often.
     pub fn is_cancelled(&self, run: &RunKey) -> Result<bool> {
         self.read_run(run, |_, run| Ok(run.status == StoredStatus::Cancelled))
@@ -224,7 +230,7 @@ impl Store {
             wall_seconds: run.wall_seconds,
             bots_file: run.bots_file,
             counters: run.counters.into(),
-            is_private: run.is_private,
+            is_private: !run.is_shared,
             league: run.league.map(Into::into),
             subject: String::new(),
         }

@@ -129,8 +129,7 @@ impl Store {
             }
             set_crashes(db, &run, 0).and_then(|()| run.put(db))
         };
-        self.write_durably(|db| RunRow::get(db, run)?.map(|row| change(db, row)).transpose())?
-            .ok_or_else(|| self.no_such_run(&run.id))
+        self.write_run_durably(run, change)
     }
 
     /// A process that dies can record nothing, so a service counts a crash beforehand, and takes it

@@ -1,7 +1,7 @@
 //! Meeting a store of another format. A writer upgrades it, and a reader upgrades a temporary copy.
 
 use super::open::connect;
-use super::{Store, StoreNotice};
+use super::{Store, StoreNotice, permissions};
 use crate::Sql;
 use crate::error::{LockHolder, Result, StoreError, classify, failure, is_damage};
 use crate::migrate::{self, BLANK};
@@ -9,17 +9,43 @@ use crate::schema::{APPLICATION_ID, FORMAT};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
 
-impl Store {
-    /// Fails unless the database is blank, or a store that this version can read.
-    pub(super) fn format(&self) -> Result<i32> {
+/// What a database says of itself.
+pub(super) struct Header {
+    application: i32,
+    format: i32,
+    tables: i64,
+}
+
+impl Header {
+    pub(super) fn of(db: &Connection) -> Sql<Header> {
         let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                      FROM pragma_application_id, pragma_user_version";
-        let header = || self.connection.query_row(query, [], |row| row.try_into());
-        match self.when_free::<(i32, i32, i64)>(header)? {
-            (0, 0, 0) => Ok(BLANK),
-            (APPLICATION_ID, format @ 1..=FORMAT, _) => Ok(format),
-            (APPLICATION_ID, format, _) => Err(self.unknown_format(format)),
-            _ => Err(StoreError::Foreign {
+        let (application, format, tables) = db.query_row(query, [], |row| row.try_into())?;
+        Ok(Header {
+            application,
+            format,
+            tables,
+        })
+    }
+
+    /// Gives `None` unless the database is blank, or a store that this version can read.
+    pub(super) fn known_format(&self) -> Option<i32> {
+        match (self.application, self.format, self.tables) {
+            (0, 0, 0) => Some(BLANK),
+            (APPLICATION_ID, format @ 1..=FORMAT, _) => Some(format),
+            _ => None,
+        }
+    }
+}
+
+impl Store {
+    /// Fails unless the database has a [known format](Header::known_format).
+    pub(super) fn format(&self) -> Result<i32> {
+        let header = self.when_free(|| Header::of(&self.connection))?;
+        match header.known_format() {
+            Some(format) => Ok(format),
+            None if header.application == APPLICATION_ID => Err(self.unknown_format(header.format)),
+            None => Err(StoreError::Foreign {
                 path: self.path.clone(),
             }),
         }
@@ -43,14 +69,16 @@ impl Store {
         let classify = |cause| classify(&self.path, cause);
         let target = connect(&self.path).map_err(classify)?;
         if found_format == BLANK {
+            // The empty file may be one that the user has made.
+            permissions::shut_others_out(&self.path);
             self.when_free(|| target.execute_batch("PRAGMA auto_vacuum = FULL"))?;
         }
-        // Only with a write-ahead log can one connection read while the other writes.
-        self.when_free(|| target.execute_batch("PRAGMA journal_mode = WAL"))?;
-        let transaction =
+        self.choose_journal(&target)?;
+        let _transaction =
             self.when_free(|| Transaction::new_unchecked(&target, TransactionBehavior::Immediate))?;
         // Another process may have been quicker. Now that we hold the write lock, none can be.
         let format = self.format()?;
+        self.sync_as_usual()?;
         if format == FORMAT {
             return self.keep_log_on_close(false);
         }
@@ -63,7 +91,8 @@ impl Store {
             });
         }
         let damaged = migrate::migrate(&self.connection, &target, format).map_err(classify)?;
-        transaction.commit().map_err(classify)?;
+        // With a rollback journal, the commit has to wait for readers.
+        self.when_free(|| target.execute_batch("COMMIT"))?;
         if format != BLANK {
             self.tell(&StoreNotice::Upgraded { format: FORMAT });
             for run in damaged {

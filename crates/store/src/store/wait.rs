@@ -14,7 +14,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// What a user of the store would want to be told. A wait is told after a second, and then each minute.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StoreNotice {
-    /// Another process is in the middle of a write.
+    /// Another process is in the middle of a write, or of a read on a network file system.
     WaitingForWriter,
     /// Older versions can no longer open the store.
     Upgraded { format: i32 },
@@ -52,7 +52,7 @@ impl Store {
 }
 
 /// SQLite gives the second code if a process is suspended while it changes the log's index.
-fn is_busy(error: &rusqlite::Error) -> bool {
+pub(super) fn is_busy(error: &rusqlite::Error) -> bool {
     matches!(
         error.sqlite_error_code(),
         Some(ErrorCode::DatabaseBusy | ErrorCode::FileLockingProtocolFailed)

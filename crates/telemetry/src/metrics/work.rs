@@ -55,9 +55,7 @@ impl Observer for WorkerMetrics {
                 "played"
             }
             Outcome::Failed(_) => "failed",
-            Outcome::Started | Outcome::Returned | Outcome::Orphaned => {
-                return self.batch_returned();
-            }
+            _ => return self.batch_returned(),
         };
         self.batches.with_label_values(&[outcome]).inc();
         self.batch_duration
