@@ -6,12 +6,14 @@ mod compiler;
 mod error;
 mod exposure;
 mod java;
+mod missing;
 mod node;
 mod program;
 mod python;
 mod search;
 
 pub use exposure::{Exposed, refuse_exposed};
+pub use missing::missing_package;
 pub use program::freeze_command;
 
 use super::entry::{Bundle, Style};
