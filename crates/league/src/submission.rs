@@ -64,7 +64,7 @@ impl Submission {
     pub(crate) fn language_name(&self) -> Option<&'static str> {
         Some(match self.content().ok()? {
             Content::Bundle(bundle) => bundle.language().name(),
-            Content::Module(_) => "wasm",
+            _ => "wasm",
         })
     }
 
@@ -72,7 +72,7 @@ impl Submission {
     pub(crate) fn contents_hash(&self) -> Option<String> {
         let bundle = match self.content().ok()? {
             Content::Bundle(bundle) => bundle,
-            Content::Module(module) => return Some(module.hash().to_owned()),
+            module => return Some(module.hash().to_owned()),
         };
         let hash = |(_, contents): (&str, &[u8])| {
             let visible = contents.iter().filter(|byte| !byte.is_ascii_whitespace());

@@ -30,7 +30,7 @@ impl FurtherDemand for Live {
                 Some(Some(Content::Bundle(bundle))) => {
                     (true, forecast.demand_for_entry(Some(bundle.language())))
                 }
-                Some(None) => (true, forecast.demand_for_entry(None)),
+                _ => (true, forecast.demand_for_entry(None)),
             };
             WaitingGames {
                 seconds: games as f64 * measured.unwrap_or(UNKNOWN_GAME_NANOS / 1e9),
