@@ -45,6 +45,7 @@ pub fn for_wait(wait: &Wait) -> Option<String> {
             "waiting for one that has the toolchain and was started with --accept-bots"
         }
         Wait::BrokerAlarm(_) => "waiting until its alarm clears",
+        Wait::Machine(_) => "waiting until that is put right",
         _ => "waiting for one",
     };
     Some(format!("{wait}; {advice}"))

@@ -13,7 +13,7 @@ use cake_game::{CakeKind, Game, Referee, Seat, Shape, Values};
 use cake_plan::grid::check_size;
 use cake_plan::input::{CakeList, count};
 use cake_report::games::{Forfeit, PlayedGame};
-use cake_runner::bots::{Contestant, Fault};
+use cake_runner::bots::{BotError, Contestant};
 use human::Choice;
 
 const HUMAN: &str = "human";
@@ -187,14 +187,15 @@ impl Seats<'_> {
             let name = self.names[seat.index()];
             let repeated = kept.get(moves.len()).copied();
             let chosen = self.contestants[seat.index()].as_mut().map(|player| {
-                let chosen = player.choose(&position);
+                let chosen = player.choose_or_forfeit(&position)?;
                 let debug_text = player.take_debug_text();
                 // A forfeit comes with its own debug text.
                 if chosen.is_ok() && repeated.is_none() {
                     show_debug_text(name, moves.len(), &debug_text);
                 }
-                chosen
+                Ok::<_, BotError>(chosen)
             });
+            let chosen = chosen.transpose().map_err(Failure::failed)?;
             let slice = match (chosen, repeated) {
                 (None | Some(Ok(_)), Some(slice)) => slice,
                 (None, None) => {
@@ -217,13 +218,12 @@ impl Seats<'_> {
                     }
                     slice
                 }
-                (Some(Err(Fault::Forfeit(forfeit))), _) => {
+                (Some(Err(forfeit)), _) => {
                     let reason = forfeit.reason;
                     show_debug_text(name, moves.len(), &forfeit.stderr_tail);
                     remark(format!("game {index}: bot `{name}` {}", forfeit.detail));
                     return Ok((referee.into_game(), Some(Forfeit { seat, reason })));
                 }
-                (Some(Err(Fault::Error(error))), _) => return Err(Failure::failed(error)),
             };
             referee.take(slice).map_err(Failure::failed)?;
         }
