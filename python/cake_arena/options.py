@@ -19,6 +19,7 @@ class Where(TypedDict, total=False):
     db: Path | None
     server: str | None
     token: str | None
+    allow_http: bool | None
 
 
 class Playing(Where, total=False):
@@ -38,6 +39,7 @@ class Cakes(Playing, total=False):
     values: str | Iterable[str] | None
     shape: str | Iterable[str] | None
     label: str | None
+    share: bool | None
 
 
 class Games(Cakes, total=False):

@@ -38,7 +38,7 @@ type Result<T, E = GridError> = std::result::Result<T, E>;
 /// A request for a run of any kind. The default is the paper's grid.
 ///
 /// Its JSON is the body of `POST /api/v1/runs`: the keys of a grid file, `label`, `like`, `reuse`,
-/// `skip-broken`, and at most one of `duel`, `worst` and `tune`.
+/// `skip-broken`, `share`, and at most one of `duel`, `worst` and `tune`.
 ///
 /// ```
 /// use cake_plan::{players::PlayerResolver, request::RunRequest};
@@ -61,6 +61,9 @@ pub struct RunRequest {
     pub reuse: Option<String>,
     /// Whether to go on without the bots that cannot start.
     pub skip_broken: bool,
+    /// Whether every member of a service may see the run. Without it, the run is shared only if a
+    /// service plays it and it has no bots and no cakes of its own.
+    pub share: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -130,6 +130,7 @@ impl PartialSchema for RunRequest {
         }
         let like = text("A run whose seed, grid, cakes and bots stand for what is not given.");
         let skip_broken = spelt_as_a_flag("Whether to go on without the bots that cannot start.");
+        let share = "Whether every member may see the run. By default they may, unless it has bots or cakes of its own, or draws on a private run.";
         let duel = "This makes the run a duel. What is not given comes from the duel that `like` names, or else is the default.";
         let worst = "This makes the run a search for a strategy's worst cakes.";
         let tune = "This makes the run a search for a strategy's best parameters.";
@@ -141,6 +142,7 @@ impl PartialSchema for RunRequest {
             .property("like", like)
             .property("reuse", text("A run whose games are taken over."))
             .property("skip-broken", skip_broken)
+            .property("share", spelt_as_a_flag(share))
             .property("duel", options(duel, DUEL_KEYS, &[]))
             .property("worst", options(worst, WORST_KEYS, &["a"]))
             .property("tune", options(tune, TUNING_KEYS, &["a", "against"]))

@@ -135,6 +135,7 @@ fn form(url: &str, bots: &[String]) -> Markup {
                     div.fields {
                         div data-kind="grid duel" { (choice("regret", "Regret", &[("", "Not measured"), ("true", "Measured")], "What each move loses against perfect play.")) }
                         (text("label", "Label", "", "Shown in the list of runs."))
+                        (choice("share", "Who sees it", &[("", "Only you, if it has bots or files"), ("true", "Every member"), ("false", "Only you")], "Administrators see every run."))
                     }
                 }
             }

@@ -62,7 +62,9 @@ function offerNewRun(form) {
       const time = plan.is_lower_bound ? "A single game takes seconds, so it may take long" : `It should take ${roughly(plan.estimated_seconds)}`;
       byId("estimate").replaceChildren(element("b", {}, size), `${time} on ${counted(plan.threads, "thread")}, if nothing else is running.`);
       byId("as-command").hidden = !plan.command;
-      byId("command").textContent = `${plan.command} ${shellCommand([...(asked.label ? [`--label=${asked.label}`] : []), "--server", form.dataset.server])}`;
+      const label = asked.label ? [`--label=${asked.label}`] : [];
+      const sharing = { true: ["--share"], false: ["--private"] }[asked.share] ?? [];
+      byId("command").textContent = `${plan.command} ${shellCommand([...label, ...sharing, "--server", form.dataset.server])}`;
     } catch (problem) {
       if (edit === edits) refuse(problem);
     }
