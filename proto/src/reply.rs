@@ -21,6 +21,15 @@ pub enum Outcome {
     Returned,
     /// The batch is given back unplayed, because the worker that had it before vanished with it.
     Orphaned,
+    /// The batch is given back unplayed, because of this fault of the machine.
+    Postponed(String),
+    /// The bot in this seat does not start, for a reason of its own. This answers a job that only
+    /// starts its bots.
+    DoesNotStart {
+        seat: u8,
+        cause: String,
+        missing_package: Option<String>,
+    },
 }
 
 /// The first games of a ticket's range: all of them, unless the worker ran out of time or room.

@@ -220,7 +220,7 @@ fn play(
                     games: played.games() * played.sides.len() as u64,
                     nanos,
                 },
-                Outcome::Failed(cause) => Step::Failed(cause),
+                Outcome::Failed(cause) | Outcome::Postponed(cause) => Step::Failed(cause),
                 _ => return,
             };
             if report.send(step).is_err() {

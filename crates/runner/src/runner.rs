@@ -43,6 +43,11 @@ impl Play for Runner {
                 tracing::info!("giving the batch back: {why}");
                 Outcome::Returned
             }
+            Err(BotError::Machine(cause)) => Outcome::Postponed(cause),
+            // Only the bot's own words tell of a package, so they must not make a run wait for ever.
+            Err(lack @ BotError::MissingPackage(_)) if !self.arena.is_last_resort => {
+                Outcome::Postponed(lack.to_string())
+            }
             Err(cause) => Outcome::Failed(cause.to_string()),
         };
         sample.cpu_nanos += measure::thread_cpu_nanos().saturating_sub(cpu_before);

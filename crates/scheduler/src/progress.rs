@@ -25,6 +25,10 @@ pub enum Wait {
     MissingBots(Vec<String>),
     /// No worker accepts entries in these languages.
     MissingLanguages(Vec<Language>),
+    /// Each text names a bot and the toolchain that its run has, which no worker offers.
+    ToolchainGone(Vec<String>),
+    /// A batch was handed back for this fault of a machine, and is tried again after a pause.
+    Machine(String),
     BrokerLost,
     /// The broker takes no messages for this reason, such as `low on memory`.
     BrokerAlarm(String),
@@ -42,6 +46,8 @@ impl fmt::Display for Wait {
                 let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
                 write!(formatter, "no worker plays entries in {}", names.join(", "))
             }
+            Wait::ToolchainGone(bots) => write!(formatter, "{}", bots.join("; ")),
+            Wait::Machine(cause) => write!(formatter, "{cause}"),
             Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
             Wait::BrokerAlarm(reason) => {
                 write!(formatter, "the broker takes no messages, as it is {reason}")

@@ -14,6 +14,18 @@ pub trait Contestant {
     /// A legal move. After a fault, the game is over.
     fn choose(&mut self, position: &Position) -> Result<usize, Fault>;
 
+    /// A move or a forfeit, in a game that cannot be played again, as against a person.
+    fn choose_or_forfeit(
+        &mut self,
+        position: &Position,
+    ) -> Result<Result<usize, Forfeit>, BotError> {
+        match self.choose(position) {
+            Ok(slice) => Ok(Ok(slice)),
+            Err(Fault::Forfeit(forfeit)) => Ok(Err(forfeit)),
+            Err(Fault::Error(error)) => Err(error),
+        }
+    }
+
     /// Whether its process has said `ready batch`.
     fn plays_many_games(&self) -> bool {
         false
@@ -47,6 +59,12 @@ pub enum BotError {
     /// This version of the bot is not here, or does not start here. Another worker may play it.
     #[error("{0}")]
     Missing(String),
+    /// This machine has a fault, such as a lack of processes or of room. The games must wait.
+    #[error("{0}")]
+    Machine(String),
+    /// A bot imports or includes a package of this name, which this machine lacks.
+    #[error("a bot {}", StartError::MissingPackage(.0.clone()))]
+    MissingPackage(String),
     /// No worker could play this job.
     #[error("{0}")]
     Unplayable(String),
@@ -107,7 +125,8 @@ impl From<JobError> for BotError {
 impl From<BotError> for StartError {
     fn from(error: BotError) -> StartError {
         match error {
-            BotError::Missing(cause) => StartError::Machine(cause),
+            BotError::Missing(cause) | BotError::Machine(cause) => StartError::Machine(cause),
+            BotError::MissingPackage(package) => StartError::MissingPackage(package),
             BotError::Unplayable(cause) => StartError::Bot(cause),
         }
     }

@@ -28,6 +28,8 @@ pub struct History {
     refusals: u32,
     /// Its last job was handed back unplayed, so sending it is no repetition of anything.
     pub was_returned: bool,
+    /// The fault of a machine for which it was last postponed.
+    pub machine_fault: Option<String>,
 }
 
 impl History {

@@ -2,6 +2,7 @@
 //! It knows nothing of games.
 
 mod losses;
+mod postponing;
 mod sending;
 mod workers;
 
@@ -11,6 +12,7 @@ pub use workers::{GroupKey, QueueKind, WorkerState};
 use crate::work::{Abilities, Work};
 use cake_store::record::Counters;
 use losses::History;
+use postponing::Pauses;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 use tracing::Span;
@@ -19,7 +21,7 @@ use workers::Workers;
 /// A run gets a new id each time that it is added.
 pub type RunId = u64;
 
-/// The state of all deliveries. `sending` and `losses` hold most of its methods.
+/// The state of all deliveries. `sending`, `losses` and `postponing` hold most of its methods.
 pub struct Dispatcher<W: Work> {
     runs: BTreeMap<RunId, ScheduledRun<W>>,
     workers: Workers,
@@ -46,6 +48,7 @@ pub struct ScheduledRun<W: Work> {
     pub owner: u64,
     /// The most batches that it may have in flight at once.
     pub most_batches: Option<usize>,
+    pub pauses: Pauses,
     first_job: u64,
     retries: VecDeque<Attempt<W::Batch>>,
     /// Its thread time, multiplied by the count of its owner's runs, on a scale that all runs share.
@@ -104,6 +107,7 @@ impl<W: Work> Dispatcher<W> {
             span,
             owner: 0,
             most_batches: None,
+            pauses: Pauses::default(),
             first_job: self.next_job,
             retries: VecDeque::new(),
             used: self.level,

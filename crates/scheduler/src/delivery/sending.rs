@@ -37,7 +37,7 @@ impl<W: Work> Dispatcher<W> {
             for (key, group) in self
                 .workers
                 .attended()
-                .filter(|(key, _)| self.workers.has_room(key, id))
+                .filter(|(key, _)| self.workers.has_room(key, id) && !run.pauses.holds(key))
             {
                 // The least busy group first, or one would get all of a small run.
                 let load = self.workers.window(key, id).jobs * FULL_LOAD / group.threads;

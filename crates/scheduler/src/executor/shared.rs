@@ -19,10 +19,11 @@ use cake_store::record::{Counters, RunSummary};
 use cake_store::{Ending, ResultChange};
 use parking_lot::{Condvar, Mutex};
 use sha2::{Digest, Sha256};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A run with this many changes waiting for its store is sent nothing more.
 const MOST_UNSTORED: usize = 1024;
@@ -155,6 +156,8 @@ pub struct Attachment<'a> {
     id: RunId,
     signals: Signals,
     hides_bot_names: bool,
+    /// When the run last took its news. This is the clock of its pauses.
+    last_news: Cell<Instant>,
     /// The threads hold it only weakly.
     _bots: Arc<BotRegistry>,
 }
@@ -207,6 +210,7 @@ impl<'a> Attachment<'a> {
             id,
             signals,
             hides_bot_names: run.is_private,
+            last_news: Cell::new(Instant::now()),
             _bots: bots,
         }
     }
@@ -225,6 +229,10 @@ impl<'a> Attachment<'a> {
             .has_news
             .wait_while_for(&mut guard, is_quiet, timeout);
         let state = &mut *guard;
+        let elapsed = self.last_news.replace(Instant::now()).elapsed();
+        if let Some(run) = state.scheduler.run_mut(self.id) {
+            run.pauses.on_time_passed(elapsed);
+        }
         let run = state.scheduler.run_mut(self.id);
         let (changes, counters) = run
             .map(|run| (std::mem::take(run.work.changes()), run.counters))

@@ -68,7 +68,10 @@ impl Scheduler {
         match outcome {
             Outcome::Started => self.on_begun_alone(job, worker),
             Outcome::Orphaned => self.on_orphaned(job),
-            Outcome::Failed(cause) => self.on_failed(job, &format!("on worker {worker}: {cause}")),
+            Outcome::Failed(cause) | Outcome::DoesNotStart { cause, .. } => {
+                self.on_failed(job, &format!("on worker {worker}: {cause}"));
+            }
+            Outcome::Postponed(cause) => self.on_postponed(job, &worker, &cause),
             Outcome::Returned | Outcome::Played(_) => self.on_returned(job),
         }
     }
@@ -94,9 +97,10 @@ impl Scheduler {
             .or(run.failure.clone().map(Ending::Failed))
     }
 
-    /// Why some of the run's remaining games cannot be sent anywhere, if that is so.
+    /// Why some of the run's remaining games cannot be played anywhere, if that is so.
     pub fn lack(&self, id: RunId) -> Option<Wait> {
         let run = self.run(id)?;
-        run.work.lack(&self.workers_for(run))
+        let lack = run.work.lack(&self.workers_for(run));
+        lack.or_else(|| self.machine_fault(id).map(Wait::Machine))
     }
 }

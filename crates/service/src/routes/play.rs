@@ -11,7 +11,7 @@ use cake_plan::grid::check_size;
 use cake_plan::input::parse_cake;
 use cake_proto::Player;
 use cake_report::SCHEMA;
-use cake_runner::bots::{Fault, contestant};
+use cake_runner::bots::contestant;
 use cake_store::Store;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
@@ -170,13 +170,13 @@ impl PlayRequest {
                     let detail = format!("it takes over {limit} s for a game; try fewer slices");
                     return Err(at_opponent(ApiError::invalid(detail)));
                 }
-                match opponent.choose(&position) {
-                    Ok(chosen) => slice = slice.or(Some(chosen)),
-                    Err(Fault::Forfeit(fault)) => {
+                match opponent.choose_or_forfeit(&position) {
+                    Ok(Ok(chosen)) => slice = slice.or(Some(chosen)),
+                    Ok(Err(fault)) => {
                         forfeit = Some(fault.detail);
                         break;
                     }
-                    Err(Fault::Error(error)) => return Err(at_opponent(ApiError::invalid(error))),
+                    Err(error) => return Err(at_opponent(ApiError::invalid(error))),
                 }
             }
             match slice {

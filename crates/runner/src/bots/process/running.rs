@@ -5,7 +5,7 @@ use super::reply::{self, Output, beginning_of};
 use crate::bots::contestant::{BotError, Fault, Forfeit};
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::limits::mebibytes;
-use crate::bots::spawn::{self, Affinity, Meter, Pauser, Spawned, Usage};
+use crate::bots::spawn::{self, Affinity, Meter, Pauser, Spawned, Stopwatch, Usage};
 use crate::interrupt::AbandonFlag;
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
@@ -31,6 +31,17 @@ pub struct AnswerLimits<'a> {
     pub abandon: &'a AbandonFlag,
 }
 
+impl<'a> AnswerLimits<'a> {
+    pub fn new(cpu: Duration, idle: Duration, wall: Duration, abandon: &'a AbandonFlag) -> Self {
+        AnswerLimits {
+            cpu,
+            idle,
+            deadline: Instant::now() + wall,
+            abandon,
+        }
+    }
+}
+
 pub struct Running {
     spawned: Spawned,
     pub launch: Arc<Launch>,
@@ -43,6 +54,7 @@ pub struct Running {
     affinity: Option<Affinity>,
     usage: Usage,
     measured: Instant,
+    stopwatch: Stopwatch,
     has_moved_since_check: bool,
 }
 
@@ -70,6 +82,7 @@ impl Running {
             meter: Meter::new(warden),
             usage: Usage::default(),
             measured: Instant::now(),
+            stopwatch: Stopwatch::start(Instant::now()),
             has_moved_since_check: false,
         })
     }
@@ -144,6 +157,7 @@ impl Running {
             cpu_at_first_check: None,
             idle: Duration::ZERO,
         };
+        self.stopwatch.go_on(now);
         (self.pipes.stderr_bytes, self.has_moved_since_check) = (0, true);
         self.pipes.send(&mut request);
         self.pauser.resume();
@@ -154,6 +168,7 @@ impl Running {
             let wait = used.next_check.saturating_duration_since(now);
             self.pipes.receive(!request.is_empty(), wait);
             now = Instant::now();
+            self.stopwatch.tick(now);
             let has_answered =
                 self.pipes.floods_stdout() || reply::first_line(&self.pipes.output).is_some();
             let was_slow = has_answered && used.cpu_at_first_check.is_some();
@@ -312,6 +327,11 @@ impl Running {
         }
         self.measured = Instant::now();
         self.usage
+    }
+
+    /// How long it has been waited for in all. Time in which the host was stopped is left out.
+    pub fn watched(&self) -> Duration {
+        self.stopwatch.total()
     }
 
     /// What the bot had used when it was last measured.

@@ -16,9 +16,8 @@ impl From<StartError> for Fault {
     fn from(error: StartError) -> Fault {
         match error {
             StartError::Bot(cause) => Fault::forfeit(Reason::Crash, cause),
-            StartError::Machine(_) | StartError::MissingPackage(_) => {
-                BotError::Missing(error.to_string()).into()
-            }
+            StartError::Machine(cause) => BotError::Machine(cause).into(),
+            StartError::MissingPackage(package) => BotError::MissingPackage(package).into(),
         }
     }
 }

@@ -3,10 +3,12 @@
 #[cfg(target_os = "linux")]
 mod linux;
 mod pause;
+mod stopwatch;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
 pub use pause::Pauser;
+pub use stopwatch::Stopwatch;
 pub use system::{Affinity, Meter, memory_bytes};
 
 #[cfg(target_os = "linux")]
