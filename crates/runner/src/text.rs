@@ -1,174 +1,161 @@
-//! Decodes a user's text file in any encoding and with any line ends that editors and spreadsheets write.
+//! Turns the bytes of a user's text file into text. The encoding is never guessed.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use cake_game::wording::quoted;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
 
-/// The detector is slow, so it sees only this much beyond the leading ASCII.
-const SAMPLE_BYTES: usize = 1 << 16;
-/// A file of numbers has few letters to go by. A Western domain tips the detector to Windows-1252.
-const DOMAIN_HINT: &[u8] = b"uk";
+/// An encoding that a user has named, such as `windows-1252`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "unknown encoding {}; give a name such as utf-8, windows-1252, windows-1250 or shift_jis",
+    quoted(.0)
+)]
+pub struct UnknownEncoding(String);
+
+impl FromStr for Encoding {
+    type Err = UnknownEncoding;
+
+    fn from_str(name: &str) -> Result<Self, UnknownEncoding> {
+        let find = |name: &str| encoding_rs::Encoding::for_label_no_replacement(name.as_bytes());
+        // Python's `latin-1` is `latin1` here.
+        let found = find(name).or_else(|| find(&name.replace('-', "")));
+        found
+            .map(Encoding)
+            .ok_or_else(|| UnknownEncoding(name.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = UnknownEncoding;
+
+    fn try_from(name: String) -> Result<Self, UnknownEncoding> {
+        name.parse()
+    }
+}
+
+impl From<Encoding> for String {
+    fn from(encoding: Encoding) -> String {
+        encoding.to_string()
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.name().to_lowercase())
+    }
+}
 
 /// Why a file cannot be read as text, worded to follow its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NotText {
-    #[error("is a workbook or an archive, not text; save it as CSV")]
+    #[error("is a workbook or an archive, not text")]
     Archive,
+    #[error("is an old or encrypted workbook; save it as .xlsx with no password, or as CSV")]
+    OldWorkbook,
     #[error("is compressed; unpack it first")]
     Compressed,
-    #[error("is not a text file")]
+    #[error("is not a text file, as it has zero bytes; if it is text, save it as UTF-8")]
     Binary,
+    #[error("is not valid {} on line {line}; save it as UTF-8", encoding.0.name())]
+    Invalid { line: usize, encoding: Encoding },
 }
 
-/// The text with `\n` for every line end.
+/// Decodes UTF-8, or what a byte-order mark says. The text has `\n` for every line end.
 pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
-    decode_with_encoding(&bytes).map(|(text, _)| text)
+    decode_as(&bytes, None)
 }
 
-/// As [`decode`], with the encoding's name, such as `UTF-8` or `windows-1252`. Bytes that are not
-/// valid in it become U+FFFD.
-pub fn decode_with_encoding(bytes: &[u8]) -> Result<(String, &'static str), NotText> {
-    let read_as = |encoding: &'static Encoding| {
-        // A byte-order mark overrides `encoding`.
-        let (text, used, _) = encoding.decode(bytes);
-        (text.into_owned(), used.name())
-    };
-    let (mut text, encoding) = match bytes {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            return Err(NotText::Archive);
-        }
+/// Does what [`decode`] does, with `encoding` in place of UTF-8 if there is one.
+pub fn decode_as(bytes: &[u8], encoding: Option<Encoding>) -> Result<String, NotText> {
+    match bytes {
+        [b'P', b'K', 3, 4, ..] => return Err(NotText::Archive),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Err(NotText::OldWorkbook),
         [0x1f, 0x8b, ..] => return Err(NotText::Compressed),
-        // The libraries know neither UTF-32, nor UTF-16 without a byte-order mark.
-        [0xff, 0xfe, 0, 0, ..] => (utf32(bytes, u32::from_le_bytes), "UTF-32LE"),
-        [0, 0, 0xfe, 0xff, ..] => (utf32(bytes, u32::from_be_bytes), "UTF-32BE"),
-        [1..=255, 0, ..] => read_as(UTF_16LE),
-        [0, 1..=255, ..] => read_as(UTF_16BE),
-        _ => read_as(detected(bytes)),
-    };
-    // DOS ends a file with Ctrl-Z, and some programs pad one with zeros.
-    text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
+        _ => {}
+    }
+    let encoding = encoding.map_or(encoding_rs::UTF_8, |named| named.0);
+    let (text, used, is_invalid) = encoding.decode(bytes);
+    let text = tidied(&text);
     if text.contains('\0') {
         return Err(NotText::Binary);
     }
+    if is_invalid {
+        let valid = text.split(char::REPLACEMENT_CHARACTER).next();
+        return Err(NotText::Invalid {
+            line: 1 + valid.unwrap_or_default().matches('\n').count(),
+            encoding: Encoding(used),
+        });
+    }
+    Ok(text)
+}
+
+/// Removes what the user cannot see, and makes all line ends alike.
+fn tidied(text: &str) -> String {
+    // DOS ends a file with Ctrl-Z, and some programs pad one with zeros.
+    let mut text = text.trim_end_matches(['\u{1a}', '\0']).to_owned();
     // Files that were joined have byte-order marks in the middle too.
-    for invisible in ['\u{feff}', '\u{200b}'] {
-        if text.contains(invisible) {
-            text.retain(|c| c != invisible);
+    for (written, plain) in [
+        ("\u{feff}", ""),
+        ("\u{200b}", ""),
+        ("\r\r\n", "\n"),
+        ("\r\n", "\n"),
+        ("\r", "\n"),
+    ] {
+        if text.contains(written) {
+            text = text.replace(written, plain);
         }
     }
-    if text.contains('\r') {
-        text = text
-            .replace("\r\r\n", "\n")
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
-    }
-    Ok((text, encoding))
-}
-
-fn detected(bytes: &[u8]) -> &'static Encoding {
-    let end = bytes
-        .len()
-        .min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..end], end == bytes.len());
-    detector.guess(Some(DOMAIN_HINT), Utf8Detection::Allow)
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> String {
-    let decode = |bytes: &[u8]| char::from_u32(unit(bytes.try_into().ok()?));
-    let chars = bytes.chunks(4).map(decode);
-    chars
-        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
+    text
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::prelude::*;
+
+    const SAVED: &str = "café €\r\n3,1\r4\n";
+    const WESTERN: &[u8] = b"caf\xe9 \x80\r\n3,1\r4\n\x1a";
+
+    fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    }
 
     #[test]
-    fn every_encoding_gives_the_same_text() {
-        let saved = "café €\r\n3,1\r4\n";
-        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| {
-            text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
-        };
-        let marked = format!("\u{feff}{saved}");
-        for bytes in [
-            saved.as_bytes().to_vec(),
-            marked.as_bytes().to_vec(),
-            wide(&marked, u16::to_le_bytes),
-            wide(&marked, u16::to_be_bytes),
-            wide(saved, u16::to_le_bytes),
-            wide(saved, u16::to_be_bytes),
-            marked
-                .chars()
-                .flat_map(|c| u32::from(c).to_le_bytes())
-                .collect(),
-            b"caf\xe9 \x80\r\n3,1\r4\n\x1a".to_vec(),
+    fn utf8_a_byte_order_mark_and_a_named_encoding_give_the_same_text() {
+        let marked = format!("\u{feff}{SAVED}");
+        for (bytes, name) in [
+            (SAVED.into(), None),
+            (marked.clone().into(), None),
+            (marked.clone().into(), Some("windows-1250")),
+            (utf16(&marked, u16::to_le_bytes), None),
+            (utf16(&marked, u16::to_be_bytes), None),
+            (utf16(SAVED, u16::to_le_bytes), Some("UTF-16LE")),
+            (WESTERN.into(), Some("cp1252")),
+            (WESTERN.into(), Some("latin-1")),
         ] {
-            assert_eq!(decode(bytes).as_deref(), Ok("café €\n3,1\n4\n"));
+            let text = decode_as(&bytes, name.map(|name| name.parse().unwrap()));
+            assert_eq!(text.as_deref(), Ok("café €\n3,1\n4\n"), "{name:?}");
         }
     }
 
     #[test]
-    fn what_is_not_text_is_named() {
-        assert!(
-            decode(b"PK\x03\x04rest".to_vec())
-                .unwrap_err()
-                .to_string()
-                .contains("CSV")
-        );
-        assert!(
-            decode(b"\x7fELF\0\0\x01".to_vec())
-                .unwrap_err()
-                .to_string()
-                .contains("not a text")
-        );
-    }
-
-    #[test]
-    fn a_file_that_is_cut_within_a_character_does_not_pass_for_whole() {
-        assert_eq!(decode(b"\xff\xfe1\x002".to_vec()).unwrap(), "1\u{fffd}");
-    }
-
-    #[test]
-    fn other_scripts_keep_their_letters() {
-        for (text, encoding) in [
-            (
-                "название;куски\nяблочный пирог;3;1\n",
-                encoding_rs::WINDOWS_1251,
-            ),
-            ("名前,値\nりんごのケーキ,3,1\n", encoding_rs::SHIFT_JIS),
+    fn nothing_is_guessed() {
+        for (bytes, cause) in [
+            (WESTERN.into(), "not valid UTF-8 on line 1"),
+            (b"caf\xc3\xa9\r\n\rcr\xe8me".into(), "UTF-8 on line 3"),
+            (b"\xff\xfe1\x00\n\x002".into(), "UTF-16LE on line 2"),
+            (utf16(SAVED, u16::to_le_bytes), "zero bytes"),
+            (b"\xff\xfe\0\x001\0\0\x002\0\0\0".into(), "zero bytes"),
+            (b"PK\x03\x04rest".into(), "archive"),
+            (b"\xd0\xcf\x11\xe0".into(), ".xlsx"),
         ] {
-            let decoded = decode_with_encoding(&encoding.encode(text).0);
-            assert_eq!(decoded, Ok((text.to_owned(), encoding.name())));
+            let message = decode(bytes).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
         }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(5),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn numbers_in_windows_1252_keep_their_marks(
-            rows in prop::collection::vec(
-                (
-                    "(|plum|café|Käse|crème brûlée|Größe|piña|pão|smørbrød|É|à|€ 5|n°1|“x”|½)",
-                    prop::collection::vec("–?[1-9]([\u{a0}’][0-9]{3}){0,2}", 1..5),
-                ),
-                1..30,
-            ),
-            separator in "[;,|\t \u{a0}]",
-        ) {
-            let line = |(name, values): &(String, Vec<String>)| {
-                format!("{name}{separator}{}\n", values.join(&separator))
-            };
-            let text: String = rows.iter().map(line).collect();
-            let decoded = decode(encoding_rs::WINDOWS_1252.encode(&text).0.into_owned());
-            prop_assert_eq!(decoded, Ok(text));
-        }
+        assert!("utf-32".parse::<Encoding>().is_err());
     }
 }

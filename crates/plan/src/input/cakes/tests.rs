@@ -369,16 +369,3 @@ fn the_summary_says_what_was_read_and_skipped() {
         "read 1 cake of 1 slice; the first is 7; skipped nothing"
     );
 }
-
-#[test]
-fn an_encoding_that_may_garble_a_name_is_named() {
-    let read = |bytes: &[u8]| read_cakes(bytes, None, Limits::RUN).unwrap();
-    let mixed = read(b"caf\xc3\xa9,1,2,3\nb\xe9,3,4,5\n");
-    assert_eq!(mixed.list.cakes, [[1, 2, 3], [3, 4, 5]]);
-    assert_eq!(mixed.warnings, [Warning::Encoding("windows-1252")]);
-    let numbers = read(b"1\xa0234;\x965;6\x92789\n");
-    assert_eq!(
-        (numbers.list.cakes, numbers.warnings),
-        (vec![vec![1234, -5, 6789]], vec![])
-    );
-}
