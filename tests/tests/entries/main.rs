@@ -1,6 +1,7 @@
 //! Bots that are a file, a folder or a zip, through the real binaries.
 
 mod class;
+mod main_file;
 mod names;
 mod refusals;
 mod stored;

@@ -3,6 +3,7 @@
 
 mod compilers;
 mod folders;
+mod installations;
 mod languages;
 mod limits;
 mod refusals;
