@@ -66,6 +66,7 @@ fn with_cakes(mut plan: Plan, file: &str, cakes: i64) -> Plan {
         file: file.into(),
         cakes: (0..cakes).map(|cake| vec![cake, 7, -cake]).collect(),
         names: (0..cakes).map(|cake| format!("cake {cake}")).collect(),
+        ..CakeList::default()
     };
     plan.settings = vec![Setting {
         shape: plan.settings[0].shape,
