@@ -51,7 +51,7 @@ pub struct Running {
     pipes: Pipes,
     pauser: Pauser,
     meter: Meter,
-    affinity: Option<Affinity>,
+    affinity: Affinity,
     usage: Usage,
     measured: Instant,
     stopwatch: Stopwatch,
@@ -72,7 +72,7 @@ impl Running {
             .map_err(|error| StartError::Machine(format!("cannot use its pipes: {error}")))?;
         let warden = Pid::from_child(&spawned.warden);
         Ok(Running {
-            affinity: spawned.bot_pid().map(Affinity::new),
+            affinity: Affinity::new(warden),
             spawned,
             launch,
             memory_bytes: limits.memory_bytes,
@@ -126,9 +126,7 @@ impl Running {
 
     /// For its next answer, unless that turns out slow.
     pub fn share_cpu(&mut self) {
-        if let Some(affinity) = &mut self.affinity {
-            affinity.follow_this_thread();
-        }
+        self.affinity.follow_this_thread();
     }
 
     /// Sends `request`, and returns what `parse` makes of the one line that comes back.
@@ -173,8 +171,8 @@ impl Running {
                 self.pipes.floods_stdout() || reply::first_line(&self.pipes.output).is_some();
             let was_slow = has_answered && used.cpu_at_first_check.is_some();
             if was_slow || now >= used.next_check || now >= self.measured + CHECK_INTERVAL {
-                if let Some(affinity) = self.affinity.as_mut().filter(|_| !has_answered) {
-                    affinity.release();
+                if !has_answered {
+                    self.affinity.release();
                 }
                 self.check_time(limits, &mut used, !has_answered)?;
             }

@@ -20,7 +20,7 @@ use super::launch::{Launch, Runtime, StartError};
 use super::sandbox::{self, Confined, Policy, Role, Scratch, TempFolder};
 use cake_proto::BotLimits;
 use rustix::io::Errno;
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
@@ -66,11 +66,6 @@ pub struct Spawned {
 }
 
 impl Spawned {
-    /// Known only for a confined bot, which is one process.
-    pub fn bot_pid(&self) -> Option<Pid> {
-        Pid::from_raw(self.confined.as_ref()?.pid())
-    }
-
     /// The limit of threads or of scratch space that a confined bot has passed. Called each time
     /// that the bot is measured, and worded to follow its name.
     pub fn violation(&mut self) -> Option<String> {

@@ -29,9 +29,13 @@ impl Meter {
 pub struct Affinity;
 
 impl Affinity {
-    pub fn new(_bot: Pid) -> Affinity {
+    pub fn new(_warden: Pid) -> Affinity {
         Affinity
     }
+
+    pub fn allow_sharing() -> impl Sized {}
+
+    pub fn free_this_thread() {}
 
     pub fn follow_this_thread(&mut self) {}
 

@@ -185,7 +185,7 @@ fn threads_of(process: &Process) -> impl Iterator<Item = Task> {
     process.tasks().into_iter().flatten().flatten()
 }
 
-fn children_of(parent: &Process) -> Vec<i32> {
+pub(super) fn children_of(parent: &Process) -> Vec<i32> {
     static KERNEL_LISTS_CHILDREN: LazyLock<bool> =
         LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
     if !*KERNEL_LISTS_CHILDREN {
