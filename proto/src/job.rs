@@ -49,6 +49,9 @@ pub enum JobKind {
     /// It follows that chain of a search among the job's generated cakes. The chain counts as one
     /// game, on the worst cake that it finds.
     Chains(ChainSearch),
+    /// It plays nothing. The job only starts its bots, for a coordinator that lacks their toolchain.
+    /// If they start, the result has no sides.
+    Start,
 }
 
 /// What every chain of a search for the worst cakes does.
@@ -78,8 +81,11 @@ impl Job {
     }
 
     /// The bundles and modules that a worker must have before it can play the job, each once.
+    /// A command's bundle is not among them, as a worker takes that from its own bots file.
     pub fn needs(&self) -> Vec<ContentId> {
-        let mut needs: Vec<_> = self.players.iter().filter_map(Player::content).collect();
+        let is_fetched = |player: &&Player| !player.is_bundle() || player.language().is_some();
+        let fetched = self.players.iter().filter(is_fetched);
+        let mut needs: Vec<_> = fetched.filter_map(Player::content).collect();
         needs.dedup();
         needs
     }

@@ -116,6 +116,10 @@ impl Player {
         )
     }
 
+    pub fn is_bundle(&self) -> bool {
+        matches!(self.kind, PlayerKind::Bundle { .. })
+    }
+
     pub fn is_command(&self) -> bool {
         matches!(self.kind, PlayerKind::Command { .. })
     }
@@ -162,6 +166,21 @@ impl Player {
             PlayerKind::Bundle { toolchain, .. } => toolchain.as_ref(),
             _ => None,
         }
+    }
+
+    /// A player that is no bundle stays as it is.
+    pub fn set_toolchain(&mut self, chosen: Option<Toolchain>) {
+        if let PlayerKind::Bundle { toolchain, .. } = &mut self.kind {
+            *toolchain = chosen;
+        }
+    }
+
+    /// The same bot, as it is before a run has chosen its toolchain.
+    #[must_use]
+    pub fn without_toolchain(&self) -> Player {
+        let mut player = self.clone();
+        player.set_toolchain(None);
+        player
     }
 
     /// The language of an entry.

@@ -3,9 +3,9 @@
 //! These two messages are JSON, so that a program of another protocol can read an
 //! [`Introduction`](crate::codec::Introduction) from them.
 
-use crate::{Language, PeriodFactor};
+use crate::{Language, PeriodFactor, Player, Toolchain};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 /// How often a worker announces itself, unless all coordinators allow a [`PeriodFactor`].
@@ -40,10 +40,37 @@ pub struct Offer {
     pub engines: Vec<String>,
     /// The hashes of the bots in its bots file.
     pub bots: BTreeSet<String>,
+    /// The toolchain of each of those bots that has one, with the packages that the bot imports.
+    pub bot_toolchains: BTreeMap<String, Toolchain>,
+    /// The toolchains with which it plays entries, each with all its packages.
+    pub toolchains: Vec<Toolchain>,
     /// The languages of the entries that it accepts.
     pub languages: Vec<Language>,
     /// The hashes of bots and entries that did not start there. It takes no jobs of them for now.
     pub suspended: BTreeSet<String>,
+}
+
+impl Offer {
+    /// The toolchain that it has for a bundle, whichever one the bundle's run has chosen.
+    pub fn toolchain_for(&self, bundle: &Player) -> Option<&Toolchain> {
+        match bundle.language() {
+            Some(language) => self.toolchains.iter().find(|own| own.language == language),
+            None => self.bot_toolchains.get(bundle.bot_hash()?),
+        }
+    }
+
+    /// Whether it has a bundle's toolchain, and for a command its files too, even if it has suspended
+    /// the bundle. An entry is played nowhere until its run has chosen a toolchain.
+    pub fn has_bundle(&self, bundle: &Player) -> bool {
+        let is_listed = |hash| self.bots.contains(hash) || self.suspended.contains(hash);
+        let is_entry = bundle.language().is_some();
+        let has_toolchain = match (self.toolchain_for(bundle), bundle.toolchain()) {
+            (Some(own), Some(wanted)) => own.provides(wanted),
+            (None, None) => !is_entry,
+            _ => false,
+        };
+        has_toolchain && (is_entry || bundle.bot_hash().is_some_and(is_listed))
+    }
 }
 
 /// A coordinator's request that workers announce themselves now.

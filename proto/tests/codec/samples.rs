@@ -22,6 +22,15 @@ fn ticket() -> Ticket {
     }
 }
 
+fn toolchain(language: Language) -> Toolchain {
+    Toolchain {
+        language,
+        name: "Some".into(),
+        version: "3.12".into(),
+        packages: [("numpy".into(), Some("2.1".into())), ("os".into(), None)].into(),
+    }
+}
+
 /// A duel's job between a module and a bundle, on the user's own cakes.
 pub fn listed_job() -> Job {
     let module = PlayerKind::Module {
@@ -33,7 +42,7 @@ pub fn listed_job() -> Job {
         kind: BundleKind::Entry {
             language: Language::Cpp,
         },
-        toolchain: None,
+        toolchain: Some(toolchain(Language::Cpp)),
         limits: LIMITS,
     };
     let params = ":a=1:b=0.5".parse().unwrap();
@@ -192,6 +201,8 @@ fn presence() -> Presence {
         offer: Offer {
             engines: vec!["plain".into(), "avx2".into()],
             bots: ["ef56".into()].into(),
+            bot_toolchains: [("ef56".into(), toolchain(Language::Python))].into(),
+            toolchains: vec![toolchain(Language::C)],
             languages: vec![Language::C],
             suspended: ["cd34".into()].into(),
         },

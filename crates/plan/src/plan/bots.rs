@@ -1,5 +1,9 @@
 //! What a plan knows of its bots besides the players themselves.
 
+mod again;
+
+pub use again::{PlayedAgain, WhyAgain};
+
 use super::Plan;
 use crate::text::escape::printable;
 use cake_proto::Player;

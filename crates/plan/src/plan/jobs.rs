@@ -78,6 +78,11 @@ impl Jobs {
         players.map(Player::clone)
     }
 
+    /// The id of the run.
+    pub fn run(&self) -> &str {
+        &self.run
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
@@ -191,7 +196,8 @@ fn plan_hash(plan: &Plan) -> u64 {
     let games = (&plan.kind, plan.seed, plan.games, &plan.pairs, plan.regret);
     hash.update(format!("{games:?}"));
     for player in &plan.players {
-        hash.update(format!("{:?}", (player.to_string(), player.bot_hash())));
+        let identity = (player.to_string(), player.bot_hash(), player.toolchain());
+        hash.update(format!("{identity:?}"));
     }
     for setting in &plan.settings {
         let kind_of_cake = (setting.shape, setting.slices(), setting.values());

@@ -42,8 +42,6 @@ pub struct OldPlan {
     /// Both the keys and the values end in the player's parameters.
     #[serde(default)]
     display_names: BTreeMap<String, String>,
-    #[serde(default)]
-    fingerprints: BTreeMap<String, String>,
     search: Option<OldSearch>,
 }
 
@@ -161,7 +159,7 @@ impl OldPlan {
             content,
             origins,
             skipped: self.skipped,
-            cakes_layout: self.cakes_layout,
+            cakes_layout: self.cakes_layout.into(),
             needs_store: self.needs_store,
         })
     }
@@ -177,9 +175,6 @@ impl OldPlan {
                 .strip_suffix(&full_name[name.len()..])
                 .unwrap_or(shown);
             origins.entry(name).or_default().display_name = Some(shown.to_owned());
-        }
-        for (name, fingerprint) in &self.fingerprints {
-            origins.entry(name.clone()).or_default().fingerprint = Some(fingerprint.clone());
         }
         origins
     }

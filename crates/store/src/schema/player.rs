@@ -48,6 +48,7 @@ pub enum StoredBundleKind {
 #[derive(Serialize, Deserialize)]
 pub struct StoredToolchain {
     language: StoredLanguage,
+    name: String,
     version: String,
     packages: BTreeMap<String, Option<String>>,
 }
@@ -208,7 +209,7 @@ impl From<StoredBundleKind> for BundleKind {
     }
 }
 
-convert_fields!(StoredToolchain for Toolchain { language, version, packages });
+convert_fields!(StoredToolchain for Toolchain { language, name, version, packages });
 convert_fields!(StoredLimits for BotLimits {
     move_cpu_millis, move_wall_millis, move_fuel, startup_millis, memory_bytes, may_interleave,
 });

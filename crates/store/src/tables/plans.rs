@@ -16,12 +16,30 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub fn save(db: &Connection, run: &RunRow, plan: &Plan) -> Sql<()> {
+    let keys = save_bots(db, run, plan)?;
+    let settings = save_settings(db, run, &plan.settings)?;
+    put_row(db, run, &StoredPlan::of(plan, settings, keys))
+}
+
+/// Replaces the stored plan's players and all that it knows of its bots, and nothing else.
+pub fn save_players(db: &Connection, run: &RunRow, plan: &Plan) -> Sql<()> {
+    let new = StoredPlan::of(plan, Vec::new(), save_bots(db, run, plan)?);
+    let stored = StoredPlan {
+        players: new.players,
+        content: new.content,
+        origins: new.origins,
+        ..get(db, run)?
+    };
+    put_row(db, run, &stored)
+}
+
+/// Gives the key of each bot's files, by the bot's hash.
+fn save_bots(db: &Connection, run: &RunRow, plan: &Plan) -> Sql<BTreeMap<String, String>> {
     let mut keys = BTreeMap::new();
     for (hash, files) in &plan.content {
         keys.insert(hash.clone(), content::save_for_run(db, run, files.bytes())?);
     }
-    let settings = save_settings(db, run, &plan.settings)?;
-    put_row(db, run, &StoredPlan::of(plan, settings, keys))
+    Ok(keys)
 }
 
 fn save_settings(db: &Connection, run: &RunRow, settings: &[Setting]) -> Sql<Vec<StoredSetting>> {
@@ -157,6 +175,7 @@ fn load_list(db: &Connection, run: &RunRow, list: &StoredList) -> Sql<Arc<CakeLi
         file: list.file.clone(),
         cakes,
         names,
+        ..CakeList::default()
     }))
 }
 

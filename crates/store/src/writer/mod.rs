@@ -136,6 +136,25 @@ impl<'a> RunWriter<'a> {
         Ok(())
     }
 
+    /// Makes the cell as it was before its first game. A mirror's games go with the cell before it.
+    pub fn discard_cell(&mut self, cell: usize) -> Sql<()> {
+        for batch in BatchRow::of_cell(self.db, &self.run, cell)? {
+            // Only a grid takes over games, and those are the ones that no worker of its own played.
+            let games = batch.games.end - batch.games.start;
+            let played: u64 = batch
+                .sums
+                .workers
+                .values()
+                .map(|[_, games, ..]| games)
+                .sum();
+            let reused = games.saturating_sub(played);
+            self.run.games_reused = self.run.games_reused.saturating_sub(reused);
+            self.discard(batch)?;
+        }
+        self.cell(cell)?.reused_from = None;
+        self.set_stop(cell, None)
+    }
+
     pub fn finish(mut self) -> Sql<()> {
         self.write_pending()?;
         for (&index, cell) in &self.cells {
