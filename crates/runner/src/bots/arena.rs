@@ -9,6 +9,7 @@ use super::process::idle;
 use super::recorder::Recorder;
 use super::registry::BotRegistry;
 use super::skipping::{SkippingProcess, SkippingWasm, TrialResults};
+use super::spawn::Affinity;
 use super::streaks::StreakKey;
 use super::wasm::{Compiled, ModuleError, WasmBot};
 use crate::matchup::{CakeSource, Matchup, PlayedSide};
@@ -116,6 +117,7 @@ impl Arena {
         let shape = cakes.shape();
         let slices = cakes.most_slices();
         let mut games = matchup.games.clone();
+        let _sharing = Affinity::allow_sharing();
         // After a fault in lockstep, those games are played again one by one.
         let mut one_by_one_until = 0;
         loop {

@@ -13,6 +13,7 @@ use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
 use super::lockstep::{Due, Lockstep, Turn, TurnList, forced_move};
 use super::registry::{BotRegistry, ProgramId};
+use super::spawn::Affinity;
 use crate::interrupt::AbandonFlag;
 use cake_game::{Position, Seat, Shape, seat_seed};
 use cake_proto::records::Reason;
@@ -28,8 +29,6 @@ use width::{LineTimes, Width};
 
 /// A process may read its files late, so they are hashed again this often while it is reused.
 const VERSION_CHECK: Duration = Duration::from_secs(1);
-/// A host that is told to stop, along with its bots, has abandoned its games by then.
-const TIME_TO_ABANDON: Duration = Duration::from_secs(1);
 
 /// A bot that has said `ready`.
 pub struct Process {
@@ -173,6 +172,7 @@ impl ProcessBot {
         if let Some(process) = self.process.take() {
             return Ok(process);
         }
+        Affinity::free_this_thread();
         let began = Instant::now();
         let process = self.start()?;
         if std::mem::take(&mut self.is_cold) {
@@ -196,14 +196,14 @@ impl ProcessBot {
         moves: &mut [usize],
     ) -> Result<(), Fault> {
         let mut process = self.take_process()?;
-        let asked = Instant::now();
-        let limits = AnswerLimits {
-            cpu: Duration::from_millis(self.limits.move_cpu_millis),
-            idle: Duration::from_millis(self.limits.move_wall_millis),
-            deadline: asked + GAME_WALL.saturating_sub(self.times.total),
-            abandon: &self.abandon,
-        };
+        let limits = AnswerLimits::new(
+            Duration::from_millis(self.limits.move_cpu_millis),
+            Duration::from_millis(self.limits.move_wall_millis),
+            GAME_WALL.saturating_sub(self.times.total),
+            &self.abandon,
+        );
         let running = &mut process.running;
+        let watched_before = running.watched();
         running.share_cpu();
         let seed_of = |game| seat_seed(self.run_seed, game, self.seat);
         let chosen = match process.protocol {
@@ -227,17 +227,15 @@ impl ProcessBot {
                 ask_many(running, request, &limits, turns, moves)
             }
         };
-        let took = asked.elapsed();
+        let took = running.watched() - watched_before;
         self.times.total += took;
         self.times.longest = self.times.longest.max(took);
-        match chosen {
-            // Its process may be in the middle of a move.
-            Err(Fault::Error(error)) => Err(self.unless_stopped_by_itself(error)),
-            chosen => {
-                self.process = Some(process);
-                chosen.inspect_err(|_| self.on_forfeit())
-            }
+        // After an error, its process may be in the middle of a move.
+        if matches!(chosen, Err(Fault::Error(_))) {
+            return chosen;
         }
+        self.process = Some(process);
+        chosen.inspect_err(|_| self.on_forfeit())
     }
 
     fn on_forfeit(&mut self) {
@@ -245,18 +243,6 @@ impl ProcessBot {
         if let Some(process) = &mut self.process {
             process.width = Width::default();
         }
-    }
-
-    /// A bot outside the sandbox can send the signal that stops a host's bots along with the host.
-    fn unless_stopped_by_itself(&self, error: BotError) -> Fault {
-        let began = Instant::now();
-        while self.is_last_resort && !self.abandon.is_set() {
-            if began.elapsed() > TIME_TO_ABANDON {
-                return Fault::forfeit(Reason::Crash, "was ended by SIGTERM");
-            }
-            std::thread::sleep(TIME_TO_ABANDON / 50);
-        }
-        error.into()
     }
 
     fn begin_games(&mut self, seat: Seat) {
