@@ -1,9 +1,9 @@
-//! Python's `choose` functions: one against the line protocol, and a hundred against two.
+//! A round robin of a hundred `choose` functions in Python, against one of two.
 
-use super::{Result, submit};
+use super::{Result, example, submit};
 use crate::table;
 use crate::timed_run::median_round;
-use cake_tests::{PATIENCE, Sandbox, repo_root};
+use cake_tests::{PATIENCE, Sandbox};
 use procfs::process::Process;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -11,45 +11,6 @@ use std::time::{Duration, Instant};
 const ENTRIES: usize = 100;
 const CAKES: usize = 20;
 const THREADS: usize = 2;
-
-fn example(name: &str) -> Result<String> {
-    Ok(std::fs::read_to_string(
-        repo_root().join("examples/bots").join(name),
-    )?)
-}
-
-pub fn function() -> Result<()> {
-    const GAMES: [u32; 2] = [10_000, 200_000];
-    table::heading(
-        "Python against `greedy` on 32 slices, whole commands on one thread",
-        &["bot", "games a second", "ratio"],
-    );
-    let sandbox = Sandbox::new();
-    let bots = ["greedy.py", "choose.py"];
-    for bot in bots {
-        sandbox.write(bot, example(bot)?);
-    }
-    let run = |bot, games| {
-        submit(
-            &sandbox,
-            &format!("--first {bot} --second greedy --games {games} --threads 1"),
-        )
-    };
-    let [lines, function] = bots.map(|bot| run(bot, GAMES[0]).1["cells"][0]["digest"].clone());
-    if !lines.is_string() || lines != function {
-        return Err("the two bots played different games".into());
-    }
-    let round = |_| [0, 1].map(|bot| f64::from(GAMES[bot]) / run(bots[bot], GAMES[bot]).0);
-    let rates = median_round((0..3).map(round).collect());
-    for (bot, rate) in bots.into_iter().zip(rates) {
-        table::row(&[
-            format!("`{bot}`"),
-            format!("{rate:.0}"),
-            format!("{:.1}×", rate / rates[0]),
-        ]);
-    }
-    Ok(())
-}
 
 pub fn round_robin() -> Result<()> {
     table::heading(
