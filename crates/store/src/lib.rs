@@ -25,8 +25,8 @@ pub use error::{LockHolder, StoreError};
 pub use record::{Credential, CredentialKind, LeagueRun, Role, RunKey, Upload};
 pub use store::{
     Acceptance, AfterCommit, CellGauges, DueAudit, DueRun, Ending, LeagueRows, NewRun,
-    RecordedBatch, RunGauges, RunLock, RunState, ServiceLock, Store, StoreNotice, StoreOptions,
-    TakeOver, UploadQuota,
+    PlayerProgress, RecordedBatch, RunGauges, RunLock, RunState, ServiceLock, Store, StoreNotice,
+    StoreOptions, TakeOver, UploadQuota,
 };
 pub use writer::ResultChange;
 
