@@ -73,6 +73,8 @@ pub struct BotLimits {
 impl Player {
     /// The [public name](Self::public_name) of every bot of a league.
     pub const LEAGUE_BOT_NAME: &str = "(league)";
+    /// The [public name](Self::public_name) of every bot of a private run.
+    pub const PRIVATE_BOT_NAME: &str = "(private)";
 
     /// A player without parameters.
     pub fn new(name: impl Into<String>, kind: PlayerKind) -> Player {
@@ -204,10 +206,10 @@ impl Player {
     }
 
     /// The name to use where anyone may see the player's figures. All settings of a bot's
-    /// parameters count as one, and so do all bots of a league.
+    /// parameters count as one, and so do all bots of a private run.
     pub fn public_name(&self, hides_bot_names: bool) -> &str {
         if hides_bot_names && self.is_bot() {
-            Player::LEAGUE_BOT_NAME
+            Player::PRIVATE_BOT_NAME
         } else {
             &self.name
         }
@@ -253,8 +255,8 @@ mod tests {
     }
 
     #[test]
-    fn a_league_hides_the_names_of_its_bots_alone() {
-        assert_eq!(bundle("ada").public_name(true), "(league)");
+    fn a_private_run_hides_the_names_of_its_bots_alone() {
+        assert_eq!(bundle("ada").public_name(true), "(private)");
         assert_eq!(Player::builtin("greedy").public_name(true), "greedy");
     }
 

@@ -48,6 +48,8 @@ pub struct RunOptions {
     pub acceptance: Option<Acceptance>,
     /// See [`RunSummary::is_private`].
     pub is_private: bool,
+    /// Whether every member of a service may see the run. See [`RunSummary::is_private`].
+    pub is_shared: bool,
     /// A league sets this, to find the run again.
     pub league: Option<LeagueRun>,
 }
@@ -93,7 +95,7 @@ impl<'a> Run<'a> {
             bots_file: bots_file.map(|file| file.to_string_lossy().into_owned()),
             take_over: options.reuse.as_ref().map(Reuse::take_over),
             acceptance: options.acceptance,
-            is_private: options.is_private,
+            is_private: !options.is_shared,
             league: options.league,
         })?;
         Ok(Run {

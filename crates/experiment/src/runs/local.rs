@@ -39,7 +39,6 @@ struct CheckedOrder {
     plan: Plan,
     resolver: PlayerResolver,
     place: CheckedPlace,
-    is_private: bool,
 }
 
 impl LocalRuns {
@@ -77,7 +76,6 @@ impl LocalRuns {
             place: self.place_for(&plan)?,
             plan,
             resolver,
-            is_private: earlier.is_some_and(|run| run.summary.is_private),
         })
     }
 
@@ -108,7 +106,7 @@ impl Runs for LocalRuns {
         let store = self.playing.get_or_init(|| store);
         let mut options = RunOptions {
             label: order.request.label.clone(),
-            is_private: checked.is_private,
+            is_shared: order.request.share == Some(true),
             ..RunOptions::default()
         };
         if let Some(earlier) = &order.request.reuse {
@@ -197,6 +195,11 @@ impl Runs for LocalRuns {
     fn cancel(&self, run: &str) -> Result<Change> {
         let store = self.store.open_to_change()?;
         change::cancel(&store, &store.find(run)?)
+    }
+
+    fn share(&self, run: &str, is_shared: bool) -> Result<Change> {
+        let store = self.store.open_to_change()?;
+        change::share(&store, &store.find(run)?, is_shared)
     }
 
     fn delete(&self, run: &str) -> Result<Change> {

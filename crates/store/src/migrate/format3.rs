@@ -32,7 +32,9 @@ pub fn convert(source: &Connection, target: &Connection, key: &RunKey) -> Sql<()
     }
     plans::put_row(target, &run, &plan)?;
     // Anyone could choose a label, but only a league and its teacher could make a run private.
-    if run.is_private {
+    let sql = "SELECT json_extract(json, '$.is_private') IS 1 FROM run WHERE seq = ?";
+    let was_private: bool = source.query_row(sql, [run.seq], |row| row.get(0))?;
+    if was_private {
         run.league = run.label.as_deref().and_then(league_of_label);
         run.put(target)?;
     }

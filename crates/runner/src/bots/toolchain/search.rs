@@ -53,8 +53,12 @@ fn inspected(program: &Path, inspect: Inspect) -> Result<Arc<Runtime>, Unusable>
 
 /// Runs the user's own program, unconfined, on no bot's files.
 pub fn ask(program: &Path, arguments: &[&str]) -> Result<Output, Unusable> {
-    let output = Command::new(program)
-        .args(arguments)
+    output_of(Command::new(program).args(arguments))
+}
+
+/// Like [`ask`], for a command that needs more than its arguments.
+pub fn output_of(command: &mut Command) -> Result<Output, Unusable> {
+    let output = command
         .stdin(Stdio::null())
         .output()
         .map_err(Unusable::DoesNotStart)?;
