@@ -3,7 +3,7 @@
 use super::cakes::Cakes;
 use super::keys::GridKey;
 use super::{Grid, GridError, Result, spelling};
-use crate::input::read_text;
+use crate::input::read_utf8;
 use cake_game::wording::{nearest, quoted};
 use cake_runner::toml_file::{self, Lines, Problem, TomlError, TomlFile};
 use std::path::Path;
@@ -19,9 +19,9 @@ pub struct GridFile {
 }
 
 impl GridFile {
-    /// Reads a file in any encoding. The name of its cakes is left as it is written.
+    /// Reads a file. The name of its cakes is left as it is written.
     pub fn read(source: impl std::io::Read) -> Result<Self> {
-        let (text, _) = read_text(source, LIMIT_MIB).map_err(GridError::Unreadable)?;
+        let text = read_utf8(source, LIMIT_MIB).map_err(GridError::Unreadable)?;
         Self::parse(&text)
     }
 

@@ -35,4 +35,4 @@ pub use launch::StartError;
 pub use players::{contestant, try_start};
 pub use process::reply;
 pub use registry::{BotRegistry, DeclaredBot, Likeness, RegistryError, Trust};
-pub use toolchain::{Exposed, refuse_exposed, usable_languages};
+pub use toolchain::{Exposed, missing_package, refuse_exposed, usable_languages};
