@@ -19,8 +19,9 @@ fn the_examples_pass() {
 
 #[test]
 fn each_common_mistake_is_explained() {
-    let declared =
-        |command: &str| format!("[bots.misfit]\ncommand = {command}\nstartup_seconds = 0.3");
+    let declared = |command: &str| {
+        format!("[bots.misfit]\ncommand = {command}\nstartup_seconds = 0.3\nsandbox = false")
+    };
     for (declaration, reason, advice) in [
         (
             misfit("unflushed always", "move_wall_seconds = 0.3"),
@@ -81,12 +82,10 @@ fn a_name_that_is_no_bot_is_bad_input() {
 }
 
 #[test]
-fn a_second_start_is_tried_and_a_change_to_its_own_files_is_a_warning() {
+fn a_second_start_is_tried() {
     let sandbox = classroom(
-        "[bots.once]\ncommand = ['sh', '-c', 'mkdir cache && exec python3 greedy.py']\n\
-         [bots.logger]\ncommand = ['sh', '-c', 'date >> own/log && exec python3 greedy.py']\nfiles = ['own']",
+        "[bots.once]\ncommand = ['sh', '-c', 'mkdir cache && exec python3 greedy.py']\nsandbox = false",
     );
-    sandbox.write("own/notes", "");
     let output = sandbox.run(&words("check-bot once --bots bots.toml"));
     assert!(
         output.code == 1
@@ -95,19 +94,49 @@ fn a_second_start_is_tried_and_a_change_to_its_own_files_is_a_warning() {
                 .starts_with("start: once cannot start a second time"),
         "{output:?}"
     );
-    let text = sandbox
-        .run(&words("check-bot logger --bots bots.toml"))
-        .success();
-    assert!(
-        text.contains("is ok")
-            && text.contains("warning: logger changed its own `files` (own/log is new)"),
-        "{text}"
+}
+
+#[test]
+fn the_file_that_plays_is_shown_whatever_the_result() {
+    let sandbox = Sandbox::new();
+    for (folder, answer) in [("good", "turn.legal[0]"), ("bad", "-1")] {
+        let source = format!("def choose(turn):\n    return {answer}");
+        sandbox.write(&format!("{folder}/mine.py"), &source);
+        sandbox.write(&format!("{folder}/other.py"), &source);
+        let text = sandbox.run(&["check-bot", &format!("./{folder}")]).stdout;
+        assert!(text.ends_with("plays is mine.py.\n"), "{text}");
+    }
+    let table = sandbox.run(&words("check-bot ./good ./bad")).stdout;
+    assert_eq!(table.matches(" mine.py ").count(), 2, "{table}");
+    assert_eq!(sandbox.json(&words("check-bot ./good"))["main"], "mine.py");
+}
+
+#[test]
+fn a_package_that_the_machine_lacks_gives_no_verdict() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/early.py", "import absent_package\ndef choose(turn): 0");
+    sandbox.write("in/late.py", "def choose(turn):\n    import absent_package");
+    sandbox.write(
+        "in/script.js",
+        "require('absent_package');\nfunction choose(turn) {}",
     );
+    let output = sandbox.run(&words("check-bot --bots in --format json"));
+    assert!(
+        output.code == 1 && output.stderr.contains("3 of 3 bots could not be checked"),
+        "{output:?}"
+    );
+    let all: Value = serde_json::from_str(&output.stdout).unwrap();
+    for verdict in all["bots"].as_array().unwrap() {
+        let detail = verdict["problems"][0]["detail"].as_str().unwrap();
+        assert!(detail.contains("`absent_package`"), "{verdict}");
+    }
 }
 
 #[test]
 fn a_folder_of_entries_ends_with_one_table() {
     let sandbox = Sandbox::new();
+    let counter = "def choose(turn):\n    global count\n    count = 0 if len(turn.moves) < 2 else count + 1\n    return turn.legal[-(count % 3 == 1)]";
+    let forgetful = format!("INTERLEAVE_GAMES = True\n{counter}");
     for (name, text) in [
         (
             "O'Brien, Zoë",
@@ -117,20 +146,19 @@ fn a_folder_of_entries_ends_with_one_table() {
             "dice",
             "import random\ndef choose(turn):\n    return random.choice(turn.legal)",
         ),
-        (
-            "forgetful",
-            "def choose(turn):\n    global count\n    count = 0 if len(turn.moves) < 2 else count + 1\n    return turn.legal[-(count % 3 == 1)]",
-        ),
+        ("counter", counter),
+        ("forgetful", &forgetful),
         ("value", "def choose(turn):\n    return max(turn.cake)"),
         ("unfinished", "def choose(turn):"),
     ] {
         sandbox.write(&format!("handins/{name}.py"), text);
     }
     let output = sandbox.run(&words("check-bot --bots handins"));
-    let rows: Vec<String> = (output.stdout.lines().rev().take(5))
+    let rows: Vec<String> = (output.stdout.lines().rev().take(6))
         .map(|row| words(row).join(" "))
         .collect();
     for (bot, result) in [
+        ("counter", "40 ok"),
         ("dice", "40 ok"),
         ("forgetful", "40 ok, warning: state"),
         ("O'Brien, Zoë", "40 ok"),
@@ -145,8 +173,8 @@ fn a_folder_of_entries_ends_with_one_table() {
     }
     assert!(
         output.code == 1
-            && output.stderr.contains("checked 5 of 5")
-            && output.stderr.contains("2 of 5 bots did not pass"),
+            && output.stderr.contains("checked 6 of 6")
+            && output.stderr.contains("2 of 6 bots did not pass"),
         "{output:?}"
     );
 }
@@ -202,14 +230,14 @@ fn play_shows_debug_text_as_text() {
         "def choose(turn):\n    print('\\x1b[2Jat', turn.legal)\n    return turn.legal[0]",
     );
     let output = sandbox.run(&words(
-        "play --cake 1,2,3 --shape row --first chatty.py --second greedy",
+        "play --cake 1,2,3,4 --shape row --first chatty.py --second greedy",
     ));
     let lines: Vec<&str> = (output.stderr.lines().filter(|line| line.contains('|'))).collect();
     assert_eq!(
         lines,
         [
-            r"chatty, move 1 | \u{1b}[2Jat [0, 2]",
-            r"chatty, move 3 | \u{1b}[2Jat [1]"
+            r"chatty, move 1 | \u{1b}[2Jat [0, 3]",
+            r"chatty, move 3 | \u{1b}[2Jat [1, 2]"
         ]
     );
     assert!(!output.success().contains("[2J"));

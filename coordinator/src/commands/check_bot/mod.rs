@@ -84,26 +84,31 @@ fn print_one(verdict: &Verdict, cakes: &str, format: Format) -> Result<()> {
         }),
         _ => text::of_one(verdict, cakes),
     })?;
-    match verdict.ok {
-        true => Ok(()),
-        false => Err(Failure::failed(format!(
-            "bot `{}` did not pass",
-            verdict.bot
-        ))),
-    }
+    let ending = match verdict {
+        Verdict { ok: true, .. } => return Ok(()),
+        _ if verdict.is_unchecked() => "could not be checked",
+        _ => "did not pass",
+    };
+    Err(Failure::failed(format!("bot `{}` {ending}", verdict.bot)))
 }
 
 fn print_several(all: &[Verdict], format: Format) -> Result<()> {
-    let failed = all.iter().filter(|verdict| !verdict.ok).count();
+    let ok = all.iter().all(|verdict| verdict.ok);
     Destination::Stdout.write(&match format {
-        Format::Json => json_line(&json!({"schema": SCHEMA, "ok": failed == 0, "bots": all})),
+        Format::Json => json_line(&json!({"schema": SCHEMA, "ok": ok, "bots": all})),
         _ => text::of_several(all),
     })?;
-    match failed {
-        0 => Ok(()),
-        _ => Err(Failure::failed(format!(
-            "{failed} of {} bots did not pass",
-            all.len()
-        ))),
+    if ok {
+        return Ok(());
     }
+    let unchecked = all.iter().filter(|verdict| verdict.is_unchecked()).count();
+    let failed = all.iter().filter(|verdict| !verdict.ok).count() - unchecked;
+    let endings = [
+        (failed, "did not pass"),
+        (unchecked, "could not be checked"),
+    ];
+    let parts: Vec<String> = (endings.into_iter().filter(|&(count, _)| count > 0))
+        .map(|(count, ending)| format!("{count} of {} bots {ending}", all.len()))
+        .collect();
+    Err(Failure::failed(parts.join(", and ")))
 }

@@ -1,13 +1,13 @@
 //! The examination of one bot.
 
 use super::trials::{Trial, Trials};
-use super::{Problem, Situation, Verdict};
+use super::{Problem, Situation, UNCHECKED, Verdict};
 use crate::players::NamedBot;
 use cake_game::Seat;
 use cake_proto::records::{self, Reason};
-use cake_proto::{Cakes, Job, JobKind, Player, PlayerKind, Ticket};
+use cake_proto::{BundleKind, Cakes, Job, JobKind, Player, PlayerKind, Ticket};
 use cake_runner::bots::entry::Content;
-use cake_runner::bots::{self, Arena, BotError, BotRegistry, Contestant, Forfeit};
+use cake_runner::bots::{self, Arena, BotError, BotRegistry, Contestant, Forfeit, StartError};
 use cake_runner::matchup::Matchup;
 use std::fmt::Display;
 use std::sync::Arc;
@@ -20,37 +20,58 @@ const OPPONENT: &str = "random";
 
 const NOT_REPEATED: &str = "is declared deterministic, yet moved differently when a game was played again; \
     take all randomness from `seed`, or remove `deterministic = true`";
-const SHARED_STATE: &str = "moves differently when it plays many games at once, as it does in a run; \
-    keep what belongs to one game in `turn.notes`, not in global variables";
+const SHARED_STATE: &str = "asks for many games at once, yet moves differently when it gets them; \
+    keep what belongs to one game in `turn.notes`, not in global variables, or remove `INTERLEAVE_GAMES`";
 
-/// Examines one bot, whose files `registry` must hold.
-pub fn verdict(named: &NamedBot, registry: &Arc<BotRegistry>, trials: &Trials) -> Verdict {
-    let bot = &named.bot;
-    let mut verdict = Verdict {
-        bot: named.name.clone(),
-        display_name: named.display_name.clone(),
-        bot_hash: bot
-            .as_ref()
-            .ok()
-            .and_then(Player::bot_hash)
-            .map(str::to_owned),
-        ok: false,
-        games: 0,
-        problems: Vec::new(),
-        warnings: Vec::new(),
-    };
-    match bot {
+/// Examines one bot, whose files `registry` must hold. The error is a fault of this machine or a
+/// package that it lacks, which says nothing about the bot.
+pub fn verdict_on(
+    named: &NamedBot,
+    registry: &Arc<BotRegistry>,
+    trials: &Trials,
+) -> Result<Verdict, StartError> {
+    let mut verdict = blank_verdict(named, registry);
+    match &named.bot {
         Ok(bot) => Examination {
             bot,
             registry,
             trials,
             verdict: &mut verdict,
         }
-        .run(),
+        .run()?,
         Err(cause) => verdict.problems.push(cannot_start("", cause)),
     }
     verdict.ok = verdict.problems.is_empty();
-    verdict
+    Ok(verdict)
+}
+
+/// As [`verdict_on`], but a bot that this machine cannot examine is listed as unchecked.
+pub fn verdict(named: &NamedBot, registry: &Arc<BotRegistry>, trials: &Trials) -> Verdict {
+    verdict_on(named, registry, trials).unwrap_or_else(|cause| {
+        let detail = format!("could not be checked on this machine: {cause}");
+        Verdict {
+            problems: vec![problem(UNCHECKED, detail, None)],
+            ..blank_verdict(named, registry)
+        }
+    })
+}
+
+fn blank_verdict(named: &NamedBot, registry: &BotRegistry) -> Verdict {
+    let hash = named.bot.as_ref().ok().and_then(Player::bot_hash);
+    let main = match hash.and_then(|hash| registry.content(hash)) {
+        Some(Content::Bundle(bundle)) => Some(bundle.main().to_owned()),
+        _ => None,
+    };
+    Verdict {
+        bot: named.name.clone(),
+        display_name: named.display_name.clone(),
+        bot_hash: hash.map(str::to_owned),
+        main,
+        ok: false,
+        games: 0,
+        problems: Vec::new(),
+        warnings: Vec::new(),
+    }
 }
 
 fn problem(
@@ -94,21 +115,20 @@ struct Examination<'a> {
 }
 
 impl Examination<'_> {
-    fn run(mut self) {
-        if let Err(cause) = bots::try_start(self.bot, self.registry) {
-            return self.verdict.problems.push(cannot_start("", cause));
+    fn run(mut self) -> Result<(), StartError> {
+        for when in ["", " a second time, and a run starts it many times"] {
+            if let Err(error) = bots::try_start(self.bot, self.registry) {
+                return self.add_failed_start(when, error);
+            }
         }
-        if let Err(cause) = bots::try_start(self.bot, self.registry) {
-            let when = " a second time, and a run starts it many times";
-            self.verdict.problems.push(cannot_start(when, cause));
-        } else if let Err(error) = self.play() {
-            self.verdict.problems.push(cannot_start(" again", error));
+        if let Err(error) = self.play() {
+            self.add_failed_start(" again", error.into())?;
         }
-        if let Some(change) = self.registry.change(self.bot) {
-            let detail = format!(
-                "changed its own `files` ({change}), so each run takes it for a new version; let it write elsewhere"
-            );
-            self.verdict.warnings.push(problem("files", detail, None));
+        // A function may import a package only when it is called.
+        let is_crash = |problem: &&Problem| problem.reason == Reason::Crash.name();
+        let crash = self.verdict.problems.iter().find(is_crash);
+        if let Some(package) = crash.and_then(|crash| bots::missing_package(&crash.stderr_tail)) {
+            return Err(StartError::MissingPackage(package));
         }
         let content = self
             .bot
@@ -121,6 +141,16 @@ impl Examination<'_> {
                 .warnings
                 .push(problem("constructors", detail, None));
         }
+        Ok(())
+    }
+
+    /// Returns the error if it is not the bot's own.
+    fn add_failed_start(&mut self, when: &str, error: StartError) -> Result<(), StartError> {
+        let StartError::Bot(cause) = error else {
+            return Err(error);
+        };
+        self.verdict.problems.push(cannot_start(when, cause));
+        Ok(())
     }
 
     fn pair(&self) -> Result<Pair, BotError> {
@@ -136,6 +166,11 @@ impl Examination<'_> {
             self.bot.kind,
             PlayerKind::Command {
                 deterministic: true,
+                ..
+            } | PlayerKind::Bundle {
+                kind: BundleKind::Command {
+                    deterministic: true
+                },
                 ..
             }
         )

@@ -4,7 +4,7 @@ mod examination;
 mod findings;
 mod trials;
 
-pub use examination::verdict;
+pub use examination::{verdict, verdict_on};
 pub use trials::Trials;
 
 use crate::players::NamedBot;
@@ -12,6 +12,9 @@ use cake_runner::bots::BotRegistry;
 use serde::Serialize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
+
+/// The reason of the one problem of a bot that this machine could not examine.
+const UNCHECKED: &str = "unchecked";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
@@ -21,6 +24,8 @@ pub struct Verdict {
     pub display_name: Option<String>,
     /// This is `None` if the bot's files cannot be read.
     pub bot_hash: Option<String>,
+    /// The file that plays, if the bot is an entry.
+    pub main: Option<String>,
     pub ok: bool,
     pub games: usize,
     /// The first problem of each reason.
@@ -30,9 +35,16 @@ pub struct Verdict {
     pub warnings: Vec<Problem>,
 }
 
+impl Verdict {
+    /// Whether a fault of this machine, or a package that it lacks, kept the bot from being tried.
+    pub fn is_unchecked(&self) -> bool {
+        (self.problems.iter()).any(|problem| problem.reason == UNCHECKED)
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Problem {
-    /// A problem has a forfeit's reason, `start` or `nondeterministic`. A warning has `files`,
+    /// A problem has a forfeit's reason, `start`, `nondeterministic` or `unchecked`. A warning has
     /// `state` or `constructors`.
     pub reason: &'static str,
     /// This is worded to follow the bot's name.
