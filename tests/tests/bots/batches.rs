@@ -1,18 +1,19 @@
-//! Many games to a line: the batch protocol, and the launchers of a `choose` function.
+//! How games are grouped: the batch protocol, and the launchers of a `choose` function.
 
 use crate::support::*;
 use cake_game::{Referee, Seat, Shape};
 use cake_proto::records::{self, Reason};
-use cake_proto::{Cakes, Job, Side};
+use cake_proto::{Cakes, Job, PlayerKind, Side};
 use cake_runner::bots::{Arena, contestant};
 use cake_tests::{Sandbox, repo_root};
 
 const GREEDY: &str = "max(turn.legal, key=turn.cake.__getitem__)";
+const INTERLEAVE: &str = "INTERLEAVE_GAMES = True\n";
 
 /// Plays as greedy, but runs `act` at its second move of game 40.
 fn acting(act: &str) -> String {
     format!(
-        "import os, sys, time\nkept = []\ndef choose(turn):\n    if turn.game == 40 and len(turn.moves) // 2 == 1:\n        {act}\n    return {GREEDY}\n"
+        "import os, sys, time\n{INTERLEAVE}kept = []\ndef choose(turn):\n    if turn.game == 40 and len(turn.moves) // 2 == 1:\n        {act}\n    return {GREEDY}\n"
     )
 }
 
@@ -29,6 +30,7 @@ fn a_function_plays_the_games_of_its_twin_against_every_kind_of_player() {
         "def choose(turn):
     print('thinking about', turn)
     assert turn.notes.setdefault('game', turn.game) == turn['game'] and turn.params == {{}}
+    assert len(turn.legal) > 1
     assert len(turn.moves) // 2 == len(turn.notes.setdefault('asked', []))
     turn.notes['asked'].append(turn.seed)
     best = {GREEDY}
@@ -37,7 +39,8 @@ fn a_function_plays_the_games_of_its_twin_against_every_kind_of_player() {
 if __name__ == '__main__':
     input()"
     );
-    add_function(&sandbox, "mine", &source, "");
+    add_function(&sandbox, "mine", &format!("{INTERLEAVE}{source}"), "");
+    add_function(&sandbox, "single", &source, "");
     let uneven: Vec<Vec<i64>> = (0..100)
         .map(|game| {
             (0..game % 7 + 1)
@@ -52,8 +55,9 @@ if __name__ == '__main__':
                 shape: shape.into(),
                 ..job
             };
-            let [ours, twins] = [
+            let [ours, singles, twins] = [
                 ["mine", other],
+                ["single", other],
                 ["py-greedy", if other == "mine" { "greedy" } else { other }],
             ]
             .map(|mut players| {
@@ -66,6 +70,7 @@ if __name__ == '__main__':
                 "{:?}",
                 ours.tally.forfeits
             );
+            assert_eq!(singles.records, twins.records, "{other}");
             assert_eq!(
                 (ours.tally, ours.records),
                 (twins.tally, twins.records),
@@ -93,6 +98,69 @@ fn the_documented_program_gets_many_games_to_a_line() {
     assert_eq!(ours.records, twins.records);
     // Game by game it would be 400.
     assert!(sandbox.read("lines").lines().count() < 200);
+}
+
+/// A program of the batch protocol that notes how many games each of its lines holds.
+const COUNTING_PROGRAM: &str = "
+import json, sys
+print('ready batch', flush=True)
+for line in sys.stdin:
+    request = json.loads(line)
+    legals = request.get('legal') or [game['legal'] for game in request['games']]
+    print(len(legals), file=open('program', 'a'), flush=True)
+    print([legal[0] for legal in legals], flush=True)
+";
+
+#[test]
+fn games_interleave_only_if_the_bot_asks_and_its_limits_allow() {
+    for may_interleave in [true, false] {
+        let sandbox = classroom("");
+        for (name, setting) in [("plain", ""), ("asking", INTERLEAVE)] {
+            let source = format!(
+                "{setting}def choose(turn):\n    print(turn.game, file=open('{name}', 'a'), flush=True)\n    return turn.legal[0]"
+            );
+            add_function(&sandbox, name, &source, "");
+        }
+        add_script(&sandbox, "program", COUNTING_PROGRAM, "");
+        let logged = |bot: &str| -> Vec<u64> {
+            side(&sandbox, ["greedy", bot], |mut job| {
+                if let PlayerKind::Command { limits, .. } = &mut job.players[1].kind {
+                    limits.may_interleave = may_interleave;
+                }
+                job
+            });
+            let log = sandbox.read(bot);
+            log.lines().map(|line| line.parse().unwrap()).collect()
+        };
+        // The second player has four of the eight moves, and the last is forced.
+        let plain = logged("plain");
+        assert!(plain.is_sorted() && plain.len() == 300, "{plain:?}");
+        let asking = logged("asking");
+        assert_eq!((asking.is_sorted(), asking.len()), (!may_interleave, 300));
+        let widths = logged("program");
+        assert_eq!(widths.iter().sum::<u64>(), 400);
+        assert_eq!(widths.iter().any(|&games| games > 1), may_interleave);
+    }
+}
+
+#[test]
+fn interleaving_bots_of_two_languages_play_in_lockstep() {
+    let sandbox = Sandbox::new();
+    // It takes the right end in a game that interleaves with another, and otherwise the left.
+    let watcher = "last = None\ndef choose(turn):\n    global last\n    is_mixed = len(turn.moves) > 1 and last != turn.game\n    last = turn.game\n    return turn.legal[is_mixed]";
+    sandbox.write("watcher.py", format!("{INTERLEAVE}{watcher}"));
+    let left = "function choose(turn) { return turn.legal[0]; }";
+    sandbox.write("plain.js", left);
+    sandbox.write(
+        "asking.js",
+        format!("const INTERLEAVE_GAMES = true;\n{left}"),
+    );
+    let report = sandbox.json(&words(
+        "submit --first watcher.py,plain.js --second plain.js,asking.js --games 50 --batch-games 50",
+    ));
+    let digests = digests(&report);
+    let is_as_alone: Vec<bool> = digests.iter().map(|one| *one == digests[3]).collect();
+    assert_eq!(is_as_alone, [true, false, true, true]);
 }
 
 /// The act forfeits game 40 and no other, in either seat.
@@ -200,7 +268,7 @@ fn what_only_many_games_together_use_costs_no_game() {
         add_function(
             &sandbox,
             name,
-            &format!("import time\ndef choose(turn):\n    {act}\n    return {GREEDY}"),
+            &format!("import time\n{INTERLEAVE}def choose(turn):\n    {act}\n    return {GREEDY}"),
             limits,
         );
         let tally = side(&sandbox, [name, "greedy"], |job| job).tally;
