@@ -11,10 +11,13 @@ mod node;
 mod program;
 mod python;
 mod search;
+mod version;
 
 pub use exposure::{Exposed, refuse_exposed};
 pub use missing::missing_package;
 pub use program::freeze_command;
+pub use python::use_python;
+pub use version::{check_toolchain, packages_of, toolchain_here, usable_toolchains};
 
 use super::entry::{Bundle, Style};
 use super::launch::{Frozen, Runtime, StartError};
@@ -44,8 +47,9 @@ fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
     if let Some(toolchain) = found.get(&language) {
         return Ok(toolchain.clone());
     }
+    let pythons = python::programs();
     let (what, names, inspect): (_, &[_], search::Inspect) = match language {
-        Language::Python => ("Python 3", &["python3", "python"], python::inspect),
+        Language::Python => ("Python 3", &pythons[..], python::inspect),
         Language::JavaScript => ("Node.js", &["node", "nodejs"], node::inspect),
         Language::Java => ("a JDK", &["javac"], java::inspect_compiler),
         Language::C => ("a C compiler", &["cc", "gcc", "clang"], c::inspect),
