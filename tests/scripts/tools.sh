@@ -110,7 +110,7 @@ need_test_tools() {
     need_packages /usr/lib/rabbitmq/bin/rabbitmq-server:rabbitmq-server \
         prometheus:prometheus promtool:prometheus chromium:chromium \
         /usr/share/fonts/truetype/dejavu:fonts-dejavu-core python3:python3 openssl:openssl \
-        node:nodejs javac:default-jdk-headless \
+        node:nodejs javac:default-jdk-headless bindfs:bindfs \
         clang:clang wasm-ld:lld g++:g++ curl:curl git:git /usr/lib/wasm32-wasi/libc.a:wasi-libc \
         /usr/share/doc/libclang-rt-dev-wasm32:libclang-rt-dev-wasm32 \
         /usr/lib/wasm32-wasi/libc++.a:libc++-dev-wasm32
