@@ -11,7 +11,7 @@ mod tuning;
 
 pub use crate::input::CakeList;
 pub use crate::stats::{Duel, EloModel};
-pub use bots::{BotOrigin, BrokenBot};
+pub use bots::{BotOrigin, BrokenBot, PlayedAgain, WhyAgain};
 pub use jobs::{Jobs, UNKNOWN_GAME_NANOS};
 pub use kind::{PlanKind, Worst};
 pub use setting::{CakeSource, Setting};
