@@ -12,7 +12,7 @@ static PYTHON: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// The bot `slow`, in two copies of one version. Only the slow copy sleeps, and notes the games in
-/// which it did. The quick one is for coordinators, and for the digest to compare with.
+/// which it did, so it runs outside the sandbox. The quick one is for coordinators, and for the digest to compare with.
 pub struct SlowBot {
     folder: Sandbox,
 }
@@ -26,7 +26,7 @@ impl SlowBot {
     pub fn with_keys(game_seconds: f64, keys: &str) -> SlowBot {
         let folder = Sandbox::new();
         let command = [PYTHON.as_str(), "-IS", "slow.py"];
-        let table = format!("[bots.slow]\ncommand = {command:?}\nfiles = ['slow.py']\n{keys}\n");
+        let table = format!("[bots.slow]\ncommand = {command:?}\nsandbox = false\n{keys}\n");
         for (copy, seconds) in [("slow", game_seconds), ("quick", 0.0)] {
             folder.write(&format!("{copy}/bots.toml"), &table);
             folder.write(&format!("{copy}/slow.py"), include_str!("slow_bot.py"));

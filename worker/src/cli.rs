@@ -156,7 +156,7 @@ fn run<P: Play>(
         Some(file) => BotRegistry::open(Path::new(file))?,
         None => BotRegistry::empty(),
     });
-    // This copies the versions that the worker is about to offer.
+    // This reads the bots that the worker is about to offer.
     registry.refresh();
     let languages = if args.accept_bots {
         entry_languages()?

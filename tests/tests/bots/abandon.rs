@@ -52,7 +52,7 @@ fn a_program_is_killed_in_a_long_move() {
 fn a_program_is_killed_on_the_mirror_side() {
     let script = r#"echo ready; read turn; echo 0; read turn; echo > mirror; sleep 1000"#;
     let sandbox = classroom(&format!(
-        "[bots.a]\ncommand = ['sh', '-c', '{script}']\nmove_wall_seconds = 120"
+        "[bots.a]\ncommand = ['sh', '-c', '{script}']\nsandbox = false\nmove_wall_seconds = 120"
     ));
     let job = Job {
         kind: JobKind::MirroredGames,
@@ -69,7 +69,7 @@ fn a_program_is_killed_on_the_mirror_side() {
 #[test]
 fn a_program_that_is_killed_while_starting_is_still_offered() {
     let sandbox = classroom(
-        "[bots.slow]\ncommand = ['sh', '-c', 'echo >> starts; sleep 1000']\nstartup_seconds = 60",
+        "[bots.slow]\ncommand = ['sh', '-c', 'echo >> starts; sleep 1000']\nsandbox = false\nstartup_seconds = 60",
     );
     let registry = registry_of(&sandbox);
     let (offered, ours) = (registry.hashes(), registry.clone());

@@ -108,7 +108,7 @@ fn a_bot_does_not_inherit_the_brokers_credentials() {
         ("CAKE_BROKER", vhost.url()),
         ("COPY", vhost.url()),
         ("RABBITMQ_DEFAULT_PASS", "guest".into()),
-        ("HARMLESS", "yes".into()),
+        ("TZ", "UTC".into()),
     ];
     let _worker = away.spawn(
         away.command(binary("worker"))
@@ -144,7 +144,7 @@ fn kill_9_of_a_worker_ends_its_bot_and_all_that_it_started() {
 #[test]
 fn a_bot_that_does_not_start_on_a_worker_is_played_by_the_coordinator_without_a_forfeit() {
     // The same bot on both, but it needs a file that is not among its own.
-    let picky = "[bots.picky]\ncommand = ['sh', '-c', 'test -e library && exec python3 greedy.py']";
+    let picky = "[bots.picky]\ncommand = ['sh', '-c', 'test -e library && exec python3 greedy.py']\nsandbox = false";
     let (vhost, equipped, bare) = (Broker::shared_vhost(), classroom(picky), classroom(picky));
     equipped.write("library", "");
     let grid = "--first picky --second greedy --games 10";
@@ -163,7 +163,7 @@ fn a_bot_that_does_not_start_on_a_worker_is_played_by_the_coordinator_without_a_
 
 #[test]
 fn a_bot_that_starts_only_once_forfeits_its_games() {
-    let once = "[bots.once]\ncommand = ['sh', '-c', 'mkdir cache && exec python3 greedy.py']";
+    let once = "[bots.once]\ncommand = ['sh', '-c', 'mkdir cache && exec python3 greedy.py']\nsandbox = false";
     // In a folder of its own the worker starts it once, and the coordinator cannot audit it.
     for (is_apart, forfeits) in [(false, 10), (true, 0)] {
         let table = format!("{once}\ndeterministic = true");

@@ -1,7 +1,7 @@
 //! Bots in local runs.
 
 use crate::support::*;
-use cake_tests::{Output, PATIENCE, Sandbox, Signal, wait_until};
+use cake_tests::{Output, PATIENCE, Sandbox, Signal};
 use serde_json::{Value, json};
 
 fn submit(sandbox: &Sandbox, flags: &str) -> Value {
@@ -16,14 +16,6 @@ fn refusal(output: Output) -> String {
         output.stderr
     );
     output.stderr
-}
-
-fn wait_for_run(sandbox: &Sandbox) {
-    // The first start is the trial before the run.
-    wait_until("the run to begin", PATIENCE, || {
-        std::fs::read_to_string(sandbox.path().join("starts"))
-            .is_ok_and(|starts| starts.lines().count() > 1)
-    });
 }
 
 fn json_lines(sandbox: &Sandbox, command: &str) -> Vec<Value> {
@@ -202,30 +194,9 @@ fn kill_9_ends_the_bot_and_all_that_it_started() {
 }
 
 #[test]
-fn resume_refuses_a_changed_bot_and_goes_on_with_the_original() {
-    let sandbox = classroom(&misfit("nap always", ""));
-    let grid = "--second greedy --games 100 --slices 4";
-    let run = sandbox.spawn(sandbox.coordinator(&words(&format!(
-        "submit --bots bots.toml --first misfit {grid} --threads 1"
-    ))));
-    wait_for_run(&sandbox);
-    run.signal(Signal::KILL);
-    run.wait(PATIENCE);
-    let original = sandbox.read("misfit.py");
-    append(&sandbox, "misfit.py", "# version 2");
-    assert!(refusal(sandbox.run(&words("resume last"))).contains("`misfit` has changed"));
-    sandbox.write("misfit.py", original);
-    let resumed = sandbox.json(&words("resume last"));
-    assert_eq!(
-        digests(&resumed),
-        digests(&submit(&sandbox, &format!("--first greedy {grid}")))
-    );
-}
-
-#[test]
 fn reuse_plays_only_the_cells_of_a_new_or_changed_bot() {
     // A random bot's cells come out the same only if they are taken over.
-    let sandbox = classroom(&misfit("dice always", ""));
+    let sandbox = classroom("[bots.misfit]\ncommand = ['python3', 'misfit.py', 'dice', 'always']");
     let grid = "--games 20 --slices 12 --second greedy";
     let before = submit(&sandbox, &format!("{grid} --first misfit"));
     let reusing = |run: &Value| {

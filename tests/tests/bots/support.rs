@@ -37,14 +37,14 @@ pub fn append(sandbox: &Sandbox, file: &str, text: &str) {
     sandbox.write(file, format!("{}\n{text}\n", sandbox.read(file)));
 }
 
-/// Declares a bot that is a Python script. `keys` are further lines of TOML.
+/// Declares an unconfined bot that is a Python script. `keys` are further lines of TOML.
 pub fn add_script(sandbox: &Sandbox, name: &str, source: &str, keys: &str) {
     let command = [PYTHON.trim(), &format!("{name}.py")];
     sandbox.write(command[1], source);
     append(
         sandbox,
         "bots.toml",
-        &format!("[bots.{name}]\ncommand = {command:?}\n{keys}"),
+        &format!("[bots.{name}]\ncommand = {command:?}\nsandbox = false\n{keys}"),
     );
 }
 
@@ -63,17 +63,17 @@ pub fn add_function(sandbox: &Sandbox, name: &str, source: &str, keys: &str) {
     append(
         sandbox,
         "bots.toml",
-        &format!("[bots.{name}]\ncommand = {command:?}\n{keys}"),
+        &format!("[bots.{name}]\ncommand = {command:?}\nsandbox = false\n{keys}"),
     );
 }
 
-/// Declares the bot `misfit`. `arguments` are its script's, and `keys` further lines of TOML.
+/// Declares the unconfined bot `misfit`. `arguments` are its script's, and `keys` further lines of TOML.
 pub fn misfit(arguments: &str, keys: &str) -> String {
     let command: Vec<&str> = [PYTHON.trim(), "misfit.py"]
         .into_iter()
         .chain(words(arguments))
         .collect();
-    format!("[bots.misfit]\ncommand = {command:?}\n{keys}\n")
+    format!("[bots.misfit]\ncommand = {command:?}\nsandbox = false\n{keys}\n")
 }
 
 pub fn words(line: &str) -> Vec<&str> {
@@ -85,8 +85,8 @@ pub fn registry_of(sandbox: &Sandbox) -> Arc<BotRegistry> {
     let registry = BotRegistry::open(sandbox.path().join("bots.toml")).unwrap();
     for name in registry.names() {
         let bot = registry.player(&name).unwrap();
-        if let Some(module) = bot.ok().and_then(|bot| bot.module) {
-            registry.add_content(Content::Module(module), Trust::SandboxOnly);
+        if let Some(module @ Content::Module(_)) = bot.ok().and_then(|bot| bot.content) {
+            registry.add_content(module, Trust::SandboxOnly);
         }
     }
     Arc::new(registry)

@@ -243,8 +243,9 @@ fn flags_override_the_earlier_run_and_reuse_finds_its_cells() {
 }
 
 #[test]
-fn a_bot_is_read_again_only_if_it_is_named_again_or_is_a_program() {
+fn a_bot_is_read_again_only_if_it_is_named_again_or_is_unconfined() {
     let sandbox = with_files();
+    sandbox.write("my bots.toml", format!("sandbox = false\n{BOTS}"));
     let submit = ["submit", "--strategies", "left.wasm,script", "--games", "3"];
     let first = sandbox.json(&[&submit[..], &["--bots", "my bots.toml"]].concat());
     sandbox.write("left.wasm", module("i32.const -1"));

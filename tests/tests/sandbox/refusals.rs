@@ -88,8 +88,8 @@ fn nothing_succeeds(class: Class) {
         r#"[bots.declared]
         command = ["python3", "entry/main.py"]
         files = ["entry/"]
-        sandbox = true
         [bots.unconfined]
+        sandbox = false
         command = ["python3", "entry/main.py", "unconfined"]"#,
     );
 
@@ -162,7 +162,7 @@ fn without_landlock_entries_are_refused_unless_trusted() {
     class.write("mine.py", format!("open({mark:?}, 'w')\n{PLAY}"));
     class.write(
         "bots.toml",
-        "[bots.declared]\ncommand = ['python3', 'mine.py']\nsandbox = true",
+        "[bots.declared]\ncommand = ['python3', 'mine.py']",
     );
     let play = |bot: &str, flags: &[&str]| {
         let mut command = class.command("python3");
@@ -184,8 +184,10 @@ fn without_landlock_entries_are_refused_unless_trusted() {
         );
         assert!(!mark.exists());
     }
-    play("mine.py", &["--trust-bots"]).success();
-    assert!(mark.exists());
+    for bot in ["mine.py", "declared"] {
+        play(bot, &["--trust-bots"]).success();
+        std::fs::remove_file(&mark).unwrap();
+    }
 }
 
 #[test]

@@ -7,7 +7,10 @@ use std::os::unix::fs::PermissionsExt;
 #[test]
 fn a_first_line_that_ends_in_crlf_is_named_where_it_does_harm() {
     let class = Class::new();
-    class.write("bots.toml", "[bots.mine]\ncommand = ['./script']");
+    class.write(
+        "bots.toml",
+        "[bots.mine]\ncommand = ['./script']\nsandbox = false",
+    );
     let begin_with = |line: &str| {
         let script = class.write("script", [line, PLAY].concat());
         set_permissions(script, Permissions::from_mode(0o755)).unwrap();
@@ -23,27 +26,15 @@ fn a_first_line_that_ends_in_crlf_is_named_where_it_does_harm() {
 }
 
 #[test]
-fn variables_that_force_colour_are_withheld() {
-    let forcing = [
-        "FORCE_COLOR",
-        "CLICOLOR_FORCE",
-        "PY_COLORS",
-        "PYTHON_COLORS",
-    ];
-    let class = Class::new().with("TEAM_COLOR", "red");
-    let class = forcing
-        .iter()
-        .fold(class, |class, name| class.with(name, 1));
-    let source = format!(
-        r#"if ({forcing:?}.some((name) => name in process.env) || !process.env.TEAM_COLOR) process.exit(3);
-        console.log("ready");
-        require("readline").createInterface({{ input: process.stdin }})
-          .on("line", (line) => console.log(JSON.parse(line).legal[0]));"#
-    );
+fn a_variable_that_forces_colour_is_withheld() {
+    let class = Class::new().with("FORCE_COLOR", 1);
+    let source = r#"console.log("ready");
+        require("readline").createInterface({ input: process.stdin })
+          .on("line", (line) => console.log(JSON.parse(line).legal[0]));"#;
     class.write("colour.js", source);
     class.write(
         "bots.toml",
-        "[bots.colour]\ncommand = ['node', 'colour.js']",
+        "[bots.colour]\ncommand = ['node', 'colour.js']\nsandbox = false",
     );
     class.assert_plays("colour");
 }

@@ -88,7 +88,7 @@ impl Cache {
             return Err(Refusal::WrongHash);
         }
         let size = bytes.len();
-        let content = Content::of_kind(id.kind, bytes)?;
+        let content = Content::received(id.kind, bytes)?;
         if let Content::Bundle(bundle) = &content
             && !self.languages.contains(&bundle.language())
         {

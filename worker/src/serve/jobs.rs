@@ -11,7 +11,9 @@ use super::outbox::Outbox;
 use super::runs::{RunId, Runs};
 use cake_proto::broker::{Receipt, Sent};
 use cake_proto::codec::Message;
-use cake_proto::{ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, PlayerKind, Reply};
+use cake_proto::{
+    BundleKind, ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, PlayerKind, Reply,
+};
 use cake_runner::bots::BotRegistry;
 use cake_runner::builtin::is_tiny_batch;
 use cake_runner::identity::{Identity, random_word};
@@ -208,7 +210,12 @@ impl<'a> Jobs<'a> {
     pub fn stop_offering(&self, job: &Job) {
         let offer = self.offer();
         let is_offered = |player: &Player| match &player.kind {
-            PlayerKind::Command { hash, .. } => offer.bots.contains(hash),
+            PlayerKind::Command { hash, .. }
+            | PlayerKind::Bundle {
+                hash,
+                kind: BundleKind::Command { .. },
+                ..
+            } => offer.bots.contains(hash),
             PlayerKind::Bundle { hash, .. } => !offer.suspended.contains(hash),
             _ => true,
         };
@@ -250,9 +257,12 @@ impl<'a> Jobs<'a> {
         }
         let run = reply.ticket.run.as_str();
         let batch = reply.ticket.batch;
-        let lacks_bot = reply.outcome == Outcome::Returned;
+        let lacks_bot = matches!(reply.outcome, Outcome::Returned | Outcome::Postponed(_));
         match &reply.outcome {
             Outcome::Failed(cause) => tracing::warn!(run, batch, "a batch failed: {cause}"),
+            Outcome::Postponed(cause) => {
+                tracing::warn!(run, batch, "handing a batch back: {cause}")
+            }
             Outcome::Played(_) => {
                 tracing::debug!(run, batch, seconds = took.as_secs_f64(), "played a batch")
             }

@@ -5,7 +5,7 @@ use crate::plan::BrokenBot;
 use crate::text::escape::printable;
 use cake_runner::bots::entry::EntryError;
 use cake_runner::bots::sandbox::SandboxError;
-use cake_runner::bots::{BotError, RegistryError};
+use cake_runner::bots::{BotError, BotFilesError, RegistryError, StartError};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -16,8 +16,8 @@ pub enum PlayerError {
     /// A folder of hand-ins cannot be listed.
     #[error(transparent)]
     Folder(EntryError),
-    /// A folder of hand-ins holds this bots file. Its commands run in no sandbox, so it is not guessed
-    /// that they were meant.
+    /// A folder of hand-ins holds this bots file. Its commands may leave the sandbox, so it is not
+    /// guessed that they were meant.
     #[error("{} is a bots file, and its folder was given as one of hand-ins", .0.display())]
     BotsFileInFolder(PathBuf),
     /// Source code or a zip was given where a bots file or a folder belongs.
@@ -44,10 +44,13 @@ pub enum PlayerError {
     NoBots(PathBuf),
     #[error("{ALL_BOTS} stands for {0} bots, and one player is needed here")]
     SeveralBots(usize),
-    #[error("entries run only in a sandbox, which cannot be enforced here: {0}")]
+    #[error("bots run in a sandbox, which cannot be enforced here: {0}")]
     NoSandbox(SandboxError),
     #[error("{}", lines(.0))]
     Broken(Vec<BrokenBot>),
+    /// This machine is at fault, so nothing is known of the bot.
+    #[error("this machine cannot start bot `{name}`: {cause}")]
+    Machine { name: String, cause: StartError },
     /// A function of a stored run has not been given again.
     #[error("`{0}` is a function of the program that began the run, and is needed again to go on")]
     NoFunction(String),
@@ -84,6 +87,7 @@ impl PlayerError {
             Self::Misspelt { name, .. }
             | Self::Unknown { name, .. }
             | Self::NoSuchPath { name, .. }
+            | Self::Machine { name, .. }
             | Self::NotABot(name) => Some(name),
             Self::NoBotsFile | Self::NoBots(_) | Self::SeveralBots(_) => Some(ALL_BOTS),
             Self::Broken(bots) => bots.first().map(|bot| bot.name.as_str()),
@@ -95,11 +99,34 @@ impl PlayerError {
 /// Why a bot cannot play: its files cannot be read, or it does not start. The text is shown to its
 /// author, kept with a run and sent to a service, and is worded to follow the bot's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Unplayable(pub String);
+pub enum Unplayable {
+    #[error(transparent)]
+    Entry(#[from] EntryError),
+    #[error("{0}")]
+    Other(String),
+}
 
 impl Unplayable {
     pub fn because(cause: impl Display) -> Self {
-        Unplayable(cause.to_string())
+        Unplayable::Other(cause.to_string())
+    }
+}
+
+impl From<BotFilesError> for Unplayable {
+    fn from(cause: BotFilesError) -> Self {
+        Unplayable::because(cause)
+    }
+}
+
+/// A cause that another program has worded, as the command line does for a service.
+impl From<&String> for Unplayable {
+    fn from(cause: &String) -> Self {
+        Unplayable::because(cause)
+    }
+}
+
+impl From<&str> for Unplayable {
+    fn from(cause: &str) -> Self {
+        Unplayable::because(cause)
     }
 }

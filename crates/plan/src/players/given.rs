@@ -1,12 +1,13 @@
 //! Hand-ins that are read in one place and played in another, such as uploads.
 
-use super::{ALL_BOTS, KnownBot, PlayerError, PlayerResolver, Result, Unplayable, is_module_path};
+use super::{
+    ALL_BOTS, KnownBot, PlayerError, PlayerResolver, Result, Unplayable, is_module_path, main_files,
+};
 use crate::text::escape::printable;
 use cake_game::Spec;
 use cake_game::wording::quoted;
 use cake_runner::bots::entry::Content;
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::Path;
 
 const LONGEST_ID: usize = 64;
@@ -26,12 +27,12 @@ pub struct GivenBot {
 }
 
 impl GivenBot {
-    pub fn new(name: impl Into<String>, hand_in: Result<Content, impl Display>) -> Self {
+    pub fn new(name: impl Into<String>, hand_in: Result<Content, impl Into<Unplayable>>) -> Self {
         GivenBot {
             name: name.into(),
             display_name: None,
             path: String::new(),
-            hand_in: hand_in.map_err(Unplayable::because),
+            hand_in: hand_in.map_err(Into::into),
         }
     }
 
@@ -95,7 +96,11 @@ impl PlayerResolver {
                 bots.insert(name, self.read_hand_in(name)?);
             }
         }
-        let bots = bots.into_values().flatten().collect();
+        let bots: Vec<GivenBot> = bots.into_values().flatten().collect();
+        if self.opens_paths {
+            let read = bots.iter();
+            main_files::log(read.filter_map(|bot| Some((&*bot.name, bot.hand_in.as_ref().ok()?))));
+        }
         Ok((groups, bots))
     }
 

@@ -45,7 +45,7 @@ impl KnownBot {
             origin: BotOrigin {
                 display_name: bot.display_name,
                 path: is_bundle.then_some(bot.path),
-                fingerprint: None,
+                ..BotOrigin::default()
             },
         }
     }

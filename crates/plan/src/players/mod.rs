@@ -5,6 +5,7 @@ mod functions;
 mod given;
 mod hand_ins;
 mod known;
+mod main_files;
 mod names;
 mod starts;
 mod stored;
@@ -22,12 +23,12 @@ use crate::plan::{BotOrigin, Plan};
 use cake_game::Spec;
 use cake_proto::Player;
 use cake_runner::bots::entry::{Content, Module};
-use cake_runner::bots::{self, BotRegistry, Contestant, Trust, sandbox};
+use cake_runner::bots::{self, BotRegistry, Contestant, StartError, Trust, sandbox};
 use hand_ins::{HandIns, is_source_or_zip};
 use known::KnownBot;
 use names::is_module_path;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// This name stands for every bot of the bots file, or of the folder of hand-ins.
@@ -93,7 +94,7 @@ impl PlayerResolver {
         }
     }
 
-    /// Whether this process runs entries even where the sandbox cannot be enforced. No worker learns
+    /// Whether this process runs bundles even where the sandbox cannot be enforced. No worker learns
     /// of it, and no plan records it. It is not for bots that arrive over a network.
     pub fn trust_bots(self, trusts: bool) -> Self {
         let trust = if trusts {
@@ -160,7 +161,12 @@ impl PlayerResolver {
         for name in &bots {
             self.find(name)?;
         }
-        self.try_starting(&bots);
+        if self.opens_paths {
+            let new = bots.iter().filter(|name| !self.tried.contains(**name));
+            let content = |name: &String| self.known.get(name)?.content.as_ref();
+            main_files::log(new.filter_map(|name| Some((name.as_str(), content(name)?))));
+        }
+        self.try_starting(&bots)?;
         let mut broken = self.broken();
         broken.retain(|bot| bots.contains(&bot.name));
         if !broken.is_empty() && !skip_broken {
@@ -174,18 +180,27 @@ impl PlayerResolver {
         Ok(groups.iter().map(players).collect())
     }
 
-    /// Starts those of these bots that have not been started, and notes each that fails.
-    fn try_starting(&mut self, names: &BTreeSet<&String>) {
+    /// Starts those of these bots that have not been started, and notes each that fails. A fault of
+    /// this machine makes no bot broken, and is the error.
+    fn try_starting(&mut self, names: &BTreeSet<&String>) -> Result<()> {
         let untried: Vec<&Player> = names
             .iter()
             .filter(|name| self.tried.insert(name.to_string()))
             .filter_map(|&name| self.known.get(name)?.player.as_ref().ok())
             .collect();
+        let mut outcome = Ok(());
         for (name, cause) in starts::failures(&untried, &self.registry) {
-            if let Some(bot) = self.known.get_mut(&name) {
-                bot.player = Err(Unplayable::because(cause));
+            if let StartError::Machine(_) = cause {
+                self.tried.remove(&name);
+                outcome = outcome.and(Err(PlayerError::Machine { name, cause }));
+            } else if let Some(bot) = self.known.get_mut(&name)
+                && let Ok(player) = &bot.player
+            {
+                let advice = bots::start_advice(player, &cause);
+                bot.player = Err(Unplayable::Other(format!("{cause}{advice}")));
             }
         }
+        outcome
     }
 
     /// Reads a bot, unless it has been read.
@@ -205,10 +220,10 @@ impl PlayerResolver {
     fn read(&self, name: &str) -> Result<KnownBot> {
         let bot = match (self.registry.player(name), self.hand_ins.get(name)) {
             (Some(Ok(declared)), _) => KnownBot {
-                content: declared.module.map(Content::Module),
+                content: declared.content,
                 ..KnownBot::without_files(Ok(declared.player))
             },
-            (Some(Err(cause)), _) => KnownBot::without_files(Err(Unplayable::because(cause))),
+            (Some(Err(cause)), _) => KnownBot::without_files(Err(cause.into())),
             (None, Some(location)) => KnownBot::handed_in(location.read(name)),
             (None, None) if self.opens_paths && is_module_path(name) => {
                 let module = Module::read(Path::new(name)).map(Content::Module);
@@ -224,7 +239,7 @@ impl PlayerResolver {
 
     /// Lets this process play a bundle or a module.
     fn install(&self, content: &Content) -> Result<()> {
-        if matches!(content, Content::Bundle(_)) && self.trust != Trust::Trusted {
+        if !matches!(content, Content::Module(_)) && self.trust != Trust::Trusted {
             sandbox::check().map_err(PlayerError::NoSandbox)?;
         }
         self.registry.add_content(content.clone(), self.trust);
@@ -233,7 +248,6 @@ impl PlayerResolver {
 
     /// Gives a plan the files and the origin of each of its bots.
     pub(crate) fn describe_bots(&self, plan: &mut Plan) {
-        let fingerprints = plan.needs_bots_file().then(|| self.registry.fingerprints());
         for player in &plan.players {
             let Some(bot) = self.known.get(&player.to_string()) else {
                 continue;
@@ -242,12 +256,8 @@ impl PlayerResolver {
                 plan.content
                     .insert(content.hash().to_owned(), content.clone());
             }
-            let mut origin = bot.origin.clone();
-            if let Some(fingerprints) = fingerprints.as_ref().filter(|_| player.is_command()) {
-                origin.fingerprint = fingerprints.get(&player.name).cloned();
-            }
-            if origin != BotOrigin::default() {
-                plan.origins.insert(player.name.clone(), origin);
+            if bot.origin != BotOrigin::default() {
+                plan.origins.insert(player.name.clone(), bot.origin.clone());
             }
             // No plan records the path of a zip that holds a module.
             if let Some(Content::Module(_)) = bot.content {
@@ -262,6 +272,13 @@ impl PlayerResolver {
         let mut names = self.registry.names();
         names.extend(self.hand_ins.listed().map(|(id, _)| id.to_owned()));
         names
+    }
+
+    /// The bots file with the files of its bots, or the folder of hand-ins.
+    pub fn input_paths(&self) -> Vec<PathBuf> {
+        let mut paths = self.registry.paths();
+        paths.extend(self.folder().map(Path::to_owned));
+        paths
     }
 
     pub fn registry(&self) -> Arc<BotRegistry> {

@@ -28,7 +28,8 @@ pub enum Source {
 pub struct Program {
     /// The command is never empty.
     pub command: Vec<String>,
-    /// `None` means the files that the command names.
+    /// The files that it needs besides those that the command names. With `None`, the source files
+    /// around those are searched for.
     pub files: Option<Vec<String>>,
     pub deterministic: bool,
     pub sandbox: bool,
@@ -41,8 +42,7 @@ struct Document {
     #[serde(default)]
     limits: LimitsTable,
     /// This holds for every program that does not say otherwise.
-    #[serde(default)]
-    sandbox: bool,
+    sandbox: Option<bool>,
 }
 
 /// The limits are repeated here, as `serde(flatten)` would hide their keys from the reader.
@@ -98,7 +98,7 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Declaration>, TomlError> {
     let defaults = Defaults {
         process_limits: value.limits.apply(PROCESS_DEFAULTS, &limits_place)?,
         wasm_limits: value.limits.apply(WASM_DEFAULTS, &limits_place)?,
-        sandbox: value.sandbox,
+        sandbox: value.sandbox.unwrap_or(true),
     };
     let mut declared = BTreeMap::new();
     for (name, table) in value.bots {
@@ -276,7 +276,7 @@ mod tests {
     }
 
     #[test]
-    fn a_bot_overrides_the_files_choice_of_the_sandbox() {
+    fn the_sandbox_is_the_default_and_a_bot_overrides_the_files_choice() {
         let is_sandboxed = |file: &str, bot: &str| {
             let bots = parse(&format!("{file}\n[bots.a]\ncommand = ['x']\n{bot}")).unwrap();
             matches!(
@@ -287,8 +287,8 @@ mod tests {
         let on = "sandbox = true";
         let off = "sandbox = false";
         assert_eq!(
-            [("", ""), ("", on), (on, ""), (on, off)].map(|(file, bot)| is_sandboxed(file, bot)),
-            [false, true, true, false]
+            [("", ""), ("", off), (off, ""), (off, on)].map(|(file, bot)| is_sandboxed(file, bot)),
+            [true, false, false, true]
         );
     }
 

@@ -1,8 +1,9 @@
 //! An entry's files as one string of bytes. Stored runs hold these, so the format can only be added to.
 //!
-//! After `MAGIC` come fields, each a 32-bit little-endian length and that many bytes: the style, the
-//! main file's path, and then the path and the contents of each file, in the order of their paths.
+//! Its fields are the style, the main file's path, and then the path and the contents of each file,
+//! in the order of their paths.
 
+use super::fields::{self, Fields};
 use super::files::{self, Files, MAX_FILES};
 use super::{Content, EntryError, Style, language_of_file, parts};
 use crate::bots::hash::content_hash;
@@ -14,8 +15,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(super) const MAGIC: &[u8] = b"cake entry 1\n";
-const PROGRAM: &[u8] = b"program";
-const FUNCTION: &[u8] = b"function";
+const PROGRAM: &str = "program";
+const FUNCTION: &str = "function";
 
 /// An entry's files, as bytes that are the same on every machine. A clone shares them.
 #[derive(Clone)]
@@ -37,7 +38,7 @@ impl Bundle {
     pub fn read(path: &Path) -> Result<Bundle, EntryError> {
         match Content::read(path)? {
             Content::Bundle(bundle) => Ok(bundle),
-            Content::Module(_) => Err(EntryError::IsAModule),
+            _ => Err(EntryError::IsAModule),
         }
     }
 
@@ -47,12 +48,8 @@ impl Bundle {
             Style::Function => FUNCTION,
         };
         let of_files = (files.iter()).flat_map(|(path, contents)| [path.as_bytes(), contents]);
-        let mut bytes = MAGIC.to_vec();
-        for field in [style, main.as_bytes()].into_iter().chain(of_files) {
-            bytes.extend((field.len() as u32).to_le_bytes());
-            bytes.extend(field);
-        }
-        Self::from_bytes(bytes.into())
+        let fields = [style, main].map(str::as_bytes).into_iter().chain(of_files);
+        Self::from_bytes(fields::pack(MAGIC, fields))
     }
 
     /// Checks everything again, as the bytes may come from the network.
@@ -126,31 +123,20 @@ impl Bundle {
 type Parsed = (Style, String, Vec<(String, Range<usize>)>);
 
 fn parse(bytes: &[u8]) -> Option<Parsed> {
-    let field = |after: usize| {
-        let (length, rest) = bytes.get(after..)?.split_first_chunk()?;
-        let length = rest.get(..u32::from_le_bytes(*length) as usize)?.len();
-        Some(after + 4..after + 4 + length)
-    };
-    let text = |at: Range<usize>| String::from_utf8(bytes[at].to_vec()).ok();
-    bytes.strip_prefix(MAGIC)?;
-    let style = field(MAGIC.len())?;
-    let main = field(style.end)?;
-    let style = match &bytes[style] {
+    let mut fields = Fields::after(MAGIC, bytes)?;
+    let style = match fields.text()? {
         PROGRAM => Style::Program,
         FUNCTION => Style::Function,
         _ => return None,
     };
+    let main = fields.text()?.to_owned();
     let mut files = Vec::new();
-    let mut end = main.end;
     // One too many is enough for the check that follows.
-    while end < bytes.len() && files.len() <= MAX_FILES {
-        let path = field(end)?;
-        let contents = field(path.end)?;
-        end = contents.end;
-        files.push((text(path)?, contents));
+    while fields.has_more() && files.len() <= MAX_FILES {
+        files.push((fields.text()?.to_owned(), fields.range()?));
     }
     let is_sorted = files.is_sorted_by(|a, b| a.0 < b.0);
-    is_sorted.then_some((style, text(main)?, files))
+    is_sorted.then_some((style, main, files))
 }
 
 impl PartialEq for Bundle {

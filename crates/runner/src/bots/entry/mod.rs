@@ -1,10 +1,13 @@
-//! Entries: bots that are a file, a folder or a zip, and need no bots file.
+//! The files of bots, as bytes with a hash. Most of this reads entries: bots that are a file, a
+//! folder or a zip, and need no bots file.
 
 mod archive;
 mod bundle;
 mod clutter;
+mod command;
 mod content;
 mod error;
+mod fields;
 mod files;
 mod folder;
 mod id;
@@ -19,6 +22,9 @@ mod tests;
 mod tidy;
 
 pub use bundle::Bundle;
+pub(super) use clutter::{is_clutter, is_litter};
+pub use command::CommandBundle;
+pub(super) use command::ItemKind;
 pub use content::Content;
 pub use error::EntryError;
 pub use folder::hand_ins;

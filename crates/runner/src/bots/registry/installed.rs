@@ -1,10 +1,11 @@
 //! The bundles and modules that this process has been given. A bundle is unpacked and built once.
 
-use crate::bots::entry::{Bundle, Content, Module};
+use crate::bots::entry::{Content, Module};
 use crate::bots::launch::{Launch, StartError, require_sandbox};
 use crate::bots::toolchain;
 use parking_lot::Mutex;
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Whether a bundle may run where the sandbox cannot be enforced.
@@ -26,7 +27,8 @@ pub struct Installed {
 /// Clones share the build.
 #[derive(Clone)]
 pub struct InstalledBundle {
-    bundle: Bundle,
+    /// This is never a module.
+    content: Content,
     trust: Trust,
     /// It is locked while the bundle is built.
     build: Arc<Mutex<Option<BuildOutcome>>>,
@@ -38,12 +40,8 @@ impl Installed {
     pub fn add(&mut self, content: Content, trust: Trust) {
         let hash = content.hash().to_owned();
         match content {
-            Content::Bundle(bundle) => {
-                let unbuilt = InstalledBundle {
-                    bundle,
-                    trust,
-                    build: Arc::default(),
-                };
+            Content::Bundle(_) | Content::Command(_) => {
+                let unbuilt = InstalledBundle::new(content, trust);
                 self.bundles.entry(hash).or_insert(unbuilt).trust = trust;
             }
             Content::Module(module) => {
@@ -65,18 +63,24 @@ impl Installed {
     pub fn module(&self, hash: &str) -> Option<Module> {
         self.modules.get(hash).cloned()
     }
-
-    pub fn content(&self, hash: &str) -> Option<Content> {
-        match self.bundle(hash) {
-            Some(installed) => Some(Content::Bundle(installed.bundle)),
-            None => self.module(hash).map(Content::Module),
-        }
-    }
 }
 
 impl InstalledBundle {
-    /// Builds it the first time. A failed build is remembered, unless the machine was at fault.
-    pub fn launch(&self) -> BuildOutcome {
+    pub fn new(content: Content, trust: Trust) -> Self {
+        InstalledBundle {
+            content,
+            trust,
+            build: Arc::default(),
+        }
+    }
+
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// Builds it the first time. A failed build is remembered if the bot was at fault.
+    /// `folder` is that of the bots file, if this process has one.
+    pub fn launch(&self, folder: Option<&Path>) -> BuildOutcome {
         if self.trust == Trust::SandboxOnly {
             require_sandbox()?;
         }
@@ -84,8 +88,13 @@ impl InstalledBundle {
         if let Some(outcome) = &*build {
             return outcome.clone();
         }
-        let outcome = toolchain::build(&self.bundle).map(|frozen| Arc::new(Launch::Frozen(frozen)));
-        if !matches!(outcome, Err(StartError::Machine(_))) {
+        let frozen = match &self.content {
+            Content::Bundle(entry) => toolchain::build(entry),
+            Content::Command(command) => toolchain::freeze_command(command, folder),
+            Content::Module(_) => Err(StartError::Bot("is a module, not a program".to_owned())),
+        };
+        let outcome = frozen.map(|frozen| Arc::new(Launch::Frozen(frozen)));
+        if matches!(outcome, Ok(_) | Err(StartError::Bot(_))) {
             *build = Some(outcome.clone());
         }
         outcome

@@ -2,17 +2,13 @@
 //! and functions that it has been given. A job can only name one of these by its hash.
 
 mod commands;
-mod fingerprint;
-mod history;
+mod going;
 mod installed;
 mod reading;
-mod snapshot;
-mod version;
 
-pub use commands::DeclaredBot;
-pub use fingerprint::Likeness;
+pub use going::Likeness;
 pub use installed::Trust;
-pub use reading::RegistryError;
+pub use reading::{DeclaredBot, RegistryError};
 
 use super::contestant::BotError;
 use super::disk::BotFilesError;
@@ -20,12 +16,13 @@ use super::entry::{Content, Module};
 use super::function::Function;
 use super::launch::{Launch, StartError};
 use super::streaks::Streaks;
-use cake_proto::{Player, PlayerKind};
+use cake_proto::{BundleKind, Player, PlayerKind};
 use commands::BotsFile;
 use installed::{Installed, InstalledBundle};
 use parking_lot::Mutex;
+use reading::Start;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -59,12 +56,15 @@ impl BotRegistry {
 
     /// Takes notice of changes to the bots file and to the bots' files. It blocks on the disk.
     pub fn refresh(&self) {
-        self.bots_file.refresh(&self.suspended());
+        self.bots_file.refresh();
     }
 
-    /// The hashes of the commands that can play here, in all their versions, sorted.
+    /// The hashes of the commands that can play here, sorted. The first call reads their files,
+    /// unless [`refresh`](Self::refresh) has.
     pub fn hashes(&self) -> Vec<String> {
-        self.bots_file.offered_hashes(&self.suspended())
+        let suspended = self.suspended();
+        let offered = self.bots_file.offered_hashes().into_iter();
+        offered.filter(|hash| !suspended.contains(hash)).collect()
     }
 
     /// The bots file, as an absolute path.
@@ -72,21 +72,27 @@ impl BotRegistry {
         self.bots_file.path()
     }
 
+    /// The folder of the bots file, as an absolute path.
+    pub fn folder(&self) -> Option<&Path> {
+        self.bots_file.folder()
+    }
+
+    /// The bots file, and the files of its bots.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = self.bots_file.reading().paths();
+        paths.extend(self.file().map(Path::to_owned));
+        paths
+    }
+
     /// The names of all bots that the bots file declares, sorted.
     pub fn names(&self) -> Vec<String> {
-        self.bots_file.names()
+        self.bots_file.reading().declared.keys().cloned().collect()
     }
 
     /// The bots file's bot of this name, if there is one. Its module plays only after
     /// [`add_content`](Self::add_content).
     pub fn player(&self, name: &str) -> Option<Result<DeclaredBot, BotFilesError>> {
-        self.bots_file.bot(name)
-    }
-
-    /// A second mark of each command, by its name. It also covers the files that the bot seems to
-    /// use and does not list. [`Likeness::of`] compares two. It blocks on the disk.
-    pub fn fingerprints(&self) -> BTreeMap<String, String> {
-        self.bots_file.fingerprints()
+        self.bots_file.reading().bot(name)
     }
 
     /// Lets jobs name a bundle or a module by its hash. This is quick, as a bundle is built when it
@@ -102,31 +108,16 @@ impl BotRegistry {
         drop(removed);
     }
 
+    /// A module or a bundle that it has been given, or a bundle of its bots file.
     pub fn content(&self, hash: &str) -> Option<Content> {
-        self.installed.lock().content(hash)
+        let module = self.installed.lock().module(hash).map(Content::Module);
+        module.or_else(|| Some(self.bundle("", hash).ok()?.content().clone()))
     }
 
     /// `player` is one that [`function::player`](super::function::player) gave.
     pub fn add_function(&self, player: &Player, function: Arc<dyn Function>) {
         if let PlayerKind::Function { hash } = &player.kind {
             self.functions.lock().insert(hash.clone(), function);
-        }
-    }
-
-    /// Checks that a command can be played here in the player's version, which may be its files
-    /// without those that it has added to them. Other kinds of player have no versions.
-    pub fn verify(&self, player: &Player) -> Result<(), BotError> {
-        match &player.kind {
-            PlayerKind::Command { hash, .. } => self.bots_file.verify(&player.name, hash),
-            _ => Ok(()),
-        }
-    }
-
-    /// A clause that says which of a command's `files` differ from the player's version.
-    pub fn change(&self, player: &Player) -> Option<String> {
-        match &player.kind {
-            PlayerKind::Command { hash, .. } => self.bots_file.change(&player.name, hash),
-            _ => None,
         }
     }
 
@@ -158,27 +149,51 @@ impl BotRegistry {
     }
 
     fn bundle(&self, name: &str, hash: &str) -> Result<InstalledBundle, BotError> {
-        let bundle = self.installed.lock().bundle(hash);
+        let given = self.installed.lock().bundle(hash);
+        let bundle = given.or_else(|| self.bots_file.find(name, hash)?.bundle().cloned());
         bundle.ok_or_else(|| no_content(name, hash))
     }
 
-    /// Checks that the program was here when last seen. It does not touch the disk.
-    pub(super) fn expect(&self, program: &ProgramId) -> Result<(), BotError> {
+    fn start(&self, program: &ProgramId) -> Result<Start, BotError> {
         let ProgramId { origin, name, hash } = program;
         match origin {
-            Origin::Bundle => self.bundle(name, hash).map(drop),
-            Origin::BotsFile => self.bots_file.version(name, hash).map(drop),
+            Origin::Bundle => self.bundle(name, hash).map(Start::Sandboxed),
+            Origin::BotsFile => (self.bots_file.find(name, hash))
+                .filter(|start| start.bundle().is_none())
+                .ok_or_else(|| self.bots_file.lack(name, hash)),
         }
     }
 
-    /// How to start exactly this version. It is the same `Arc` for as long as that holds, so a
-    /// process whose launch is no longer the one given may have read another version's files.
+    /// Checks that the program is here. It builds nothing.
+    pub(super) fn expect(&self, program: &ProgramId) -> Result<(), BotError> {
+        self.start(program).map(drop)
+    }
+
+    /// How to start the program. A bundle is built at the first call.
     pub(super) fn launch(&self, program: &ProgramId) -> Result<Arc<Launch>, StartError> {
-        let ProgramId { origin, name, hash } = program;
-        match origin {
-            Origin::Bundle => self.bundle(name, hash)?.launch(),
-            Origin::BotsFile => self.bots_file.launch(name, hash),
+        match self.start(program)? {
+            Start::Sandboxed(bundle) => bundle.launch(self.folder()),
+            Start::Unconfined(launch) => Ok(launch),
         }
+    }
+}
+
+/// What to add to the cause of a failed start. It is empty unless the player is a sandboxed command.
+pub fn start_advice(player: &Player, error: &StartError) -> &'static str {
+    match (&player.kind, error) {
+        (_, StartError::Machine(_)) => "",
+        (
+            PlayerKind::Bundle {
+                kind: BundleKind::Command { .. },
+                ..
+            },
+            _,
+        ) => {
+            "\nIt runs in the sandbox, from a copy of its files, and cannot start other programs. \
+             If it needs more files, list them all under `files` in the bots file. \
+             If you trust it with all that you can do, set `sandbox = false` there"
+        }
+        _ => "",
     }
 }
 
@@ -186,14 +201,15 @@ impl BotRegistry {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct ProgramId {
     pub origin: Origin,
-    /// Two commands may have one hash, and only one of them the sandbox.
     pub name: String,
     pub hash: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
+    /// It is an entry or a sandboxed command.
     Bundle,
+    /// It is a command that runs outside the sandbox.
     BotsFile,
 }
 

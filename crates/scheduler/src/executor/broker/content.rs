@@ -3,6 +3,7 @@
 use crate::delivery::RunId;
 use cake_plan::plan::Plan;
 use cake_proto::{ContentId, Piece, PieceRequest};
+use cake_runner::bots::entry::Content;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -16,7 +17,9 @@ pub struct RunContent(BTreeMap<ContentId, Arc<[u8]>>);
 
 impl RunContent {
     pub fn of(plan: &Plan) -> RunContent {
-        let items = plan.content.values();
+        // A worker plays a command only from its own bots file.
+        let is_fetched = |item: &&Content| !matches!(item, Content::Command(_));
+        let items = plan.content.values().filter(is_fetched);
         RunContent(
             items
                 .map(|item| (item.id(), item.bytes().clone()))
