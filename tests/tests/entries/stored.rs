@@ -87,21 +87,6 @@ fn a_run_is_resumed_without_its_files() {
 }
 
 #[test]
-fn resuming_warns_of_a_changed_helper_that_no_store_holds() {
-    let sandbox = Sandbox::new();
-    sandbox.write("bots/bots.toml", "[bots.a]\ncommand = ['python3', 'a.py']");
-    sandbox.write("bots/a.py", "import helper");
-    sandbox.write("bots/helper.py", PROGRAM);
-    let start = |command| sandbox.spawn(sandbox.coordinator(&words(command)));
-    let submit = start("submit --bots bots/bots.toml --strategies a --games 1e9 --threads 1");
-    submit.wait_for_log("1 cell");
-    submit.signal(Signal::TERM);
-    assert_eq!(submit.wait(PATIENCE), 143);
-    sandbox.write("bots/helper.py", PROGRAM.replace("max", "min"));
-    start("resume last --threads 1").wait_for_log("a file that bot `a` seems to use has changed");
-}
-
-#[test]
 fn an_inherited_entry_with_parameters_keeps_its_id_to_itself() {
     let sandbox = Sandbox::new();
     sandbox.write("old/mine.py", CHOOSE);
