@@ -5,14 +5,13 @@
 use cake_plan::grid::GridError;
 use cake_plan::input::InputError;
 use cake_plan::players::{BrokenBot, PlayerError};
-use cake_runner::causes::{BOT_HAS_CHANGED, ENGINES_DISAGREE, NEEDS_BOTS_FILE};
+use cake_runner::causes::{ENGINES_DISAGREE, NEEDS_BOTS_FILE};
 use cake_scheduler::{Error, Wait};
 use cake_store::StoreError;
 
 /// A worker's causes arrive as text, so each is known by a part of its words.
-const CAUSES: [(&str, &str); 3] = [
+const CAUSES: [(&str, &str); 2] = [
     (NEEDS_BOTS_FILE, "; give --bots FILE"),
-    (BOT_HAS_CHANGED, "; or submit again with --reuse"),
     (ENGINES_DISAGREE, "; --engine plain avoids this fault"),
 ];
 
@@ -82,7 +81,7 @@ fn for_player(error: &PlayerError) -> &'static str {
             "; name one bot by its path, as a strategy, and unpack a zip of several"
         }
         PlayerError::NoSandbox(_) => {
-            "; if you trust these bots with all that you can do on this machine, give --trust-bots"
+            "; if you trust these bots with all that you can do on this machine, give --trust-bots, or set `sandbox = false` in their bots file"
         }
         PlayerError::Broken(bots) if matches!(&bots[..], [bot] if lacks_a_file(bot)) => {
             "\nA bot that is given as a file has that file alone; if it needs those beside it, give their folder. With --skip-broken, a grid runs without such bots"

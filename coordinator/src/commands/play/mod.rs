@@ -151,7 +151,7 @@ pub fn run(args: Args) -> Result<()> {
     stopped
 }
 
-fn show_debug_text(name: &str, moves_made: usize, text: &str) {
+pub(super) fn show_debug_text(name: &str, moves_made: usize, text: &str) {
     for line in text.lines() {
         remark(format!("{name}, move {} | {line}", moves_made + 1));
     }

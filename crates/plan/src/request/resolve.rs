@@ -79,13 +79,12 @@ impl RunRequest {
         if self.names_players() {
             return bots_file.exists();
         }
-        // The folder is not needed to play, but the new run keeps it in mind for a later `like`.
-        let has_a_hand_in = |folder: PlayerResolver| {
-            let ids = folder.bot_names();
-            ids.iter().any(|id| earlier.origins.contains_key(id))
+        // The path is not needed to play, but the new run keeps it in mind for a later `like`.
+        let has_a_player = |bots: PlayerResolver| {
+            let names = bots.bot_names();
+            earlier.players.iter().any(|it| names.contains(&it.name))
         };
-        earlier.needs_bots_file()
-            || PlayerResolver::with_hand_ins(bots_file).is_ok_and(has_a_hand_in)
+        earlier.needs_bots_file() || PlayerResolver::with_bots(bots_file).is_ok_and(has_a_player)
     }
 
     fn check_earlier(&self, earlier: Option<EarlierPlan>) -> Result<()> {

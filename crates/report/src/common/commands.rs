@@ -15,7 +15,8 @@ use std::path::Path;
 
 /// Gives the command that plays a plan, if flags can spell it without a bots file.
 pub fn command(plan: &Plan) -> Option<String> {
-    let command = of_plan(plan, None).filter(|_| !plan.needs_bots_file());
+    let is_declared = |player: &Player| player.is_process() && player.language().is_none();
+    let command = of_plan(plan, None).filter(|_| !plan.players.iter().any(is_declared));
     command.map(|command| command.to_string())
 }
 
