@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
+/// Without the last two, rustup would look for `rustc` in the test's own home folder.
+const INHERITED: [&str; 3] = ["PATH", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"];
+
 /// A temporary folder: the working and home directory of the commands made here, with their store.
 pub struct Sandbox {
     folder: TempDir,
@@ -47,14 +50,14 @@ impl Sandbox {
         fs::read_to_string(self.path().join(name)).expect(name)
     }
 
-    /// Any program, with no standard input and nothing of our environment but `PATH`.
+    /// Any program, with no standard input and nothing of our environment but where toolchains are.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command
             .current_dir(self.path())
             .stdin(Stdio::null())
             .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs(std::env::vars_os().filter(|(name, _)| INHERITED.iter().any(|it| name == it)))
             .env("HOME", self.path())
             .env("USER", "tester")
             .env("LANG", "C.UTF-8")

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-pub const BOT_FILES: &str = ".py,.js,.mjs,.cjs,.java,.c,.cc,.cpp,.zip,.wasm";
+pub const BOT_FILES: &str = ".py,.js,.mjs,.cjs,.java,.c,.cc,.cpp,.cxx,.rs,.zip,.wasm";
 
 /// `control` must have the key as its id, and [`described_by`] it.
 pub fn field(key: &str, label: &str, hint: &str, control: Markup) -> Markup {

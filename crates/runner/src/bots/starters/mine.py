@@ -4,19 +4,10 @@ from typing import Any
 
 
 def choose(turn: Any) -> int:
-    """Returns the index of the slice to take: one of `turn.legal`.
+    """Returns the index of the slice to take, which must be one of `turn.legal`.
 
-    turn.cake    the value of every slice, taken or not
-    turn.shape   "ring" or "row"
-    turn.moves   the indexes taken so far, by both players in turn
-    turn.legal   any index to open a ring; otherwise the left end and the right end
-    turn.game    the game's number
-    turn.seed    seed your random numbers with this, and your games can be repeated
-    turn.params  a dict of the bot's parameters
-    turn.notes   a dict that lasts for this game
-
-    Many games are played at once, so remember things in `turn.notes`, not in global variables.
-    `coordinator play` shows what you print.
+    `turn.cake` has every slice's value, and `turn.moves` the indexes that both players have taken.
+    A turn also has `shape`, `game`, `seed`, `params` and `notes`.
     """
     best: int = turn.legal[0]
     for index in turn.legal:

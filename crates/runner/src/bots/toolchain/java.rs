@@ -1,15 +1,43 @@
 //! Java: `javac` builds an entry, and the same JDK runs it.
 
+use super::super::entry::Style;
 use super::super::launch::StartError;
+use super::super::starters::CLASS;
+use super::compiled::{self, OurFile};
 use super::error::Unusable;
 use super::search::{ask, is_executable, real_path};
 use super::{Build, Built, Runtime, argument, compiler, heap_mebibytes};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// No entry has a file whose name begins with a dot.
 const CLASSES: &str = ".classes";
+
+const LAUNCHER_SOURCE: &str = ".arena/Launcher.java";
+const LAUNCHER_CLASS: &str = "cakearena.Launcher";
+/// `javac` takes our `Turn` from this folder if the entry has none.
+const SPARE_SOURCES: &str = ".arena/spare";
+
+/// The launcher seeds generators that are private to these packages. Java 8 lets it do so anyway,
+/// and does not know the options.
+const OPEN_GENERATORS: [&str; 3] = [
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "--add-opens=java.base/java.util=ALL-UNNAMED",
+];
+
+const STACKS: [&str; 3] = [
+    // This sizes the main thread's stack. The next option keeps other threads from reserving as much.
+    "-Xss64m",
+    "-XX:ThreadStackSize=8192",
+    // The first line of a long stack trace must stay in the part of stderr that is kept.
+    "-XX:MaxJavaStackTraceDepth=40",
+];
+
+/// The JDKs of Fedora and RHEL read this with their own settings for security.
+const CRYPTO_POLICY: &str = "/etc/crypto-policies/back-ends/java.config";
 
 /// A JVM would size its threads by the machine, and print its warnings where moves belong.
 const QUIET_AND_SMALL: [&str; 6] = [
@@ -54,20 +82,25 @@ fn home_of(program: &Path, show_settings: &str) -> Result<PathBuf, Unusable> {
     )
 }
 
-/// Distributions move a JDK's settings to /etc, and leave links to them.
+/// Distributions move a JDK's settings to /etc, and leave links to single files or whole folders.
 fn files_of(home: &Path) -> Vec<PathBuf> {
-    let mut files = vec![home.to_owned()];
-    let mut unvisited = Vec::new();
-    unvisited.extend(["conf", "lib", "jre/lib"].map(|folder| home.join(folder)));
-    while let Some(folder) = unvisited.pop() {
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            match entry.file_type() {
-                // It holds passwords.
-                _ if entry.file_name() == "management" => {}
-                Ok(kind) if kind.is_dir() => unvisited.push(entry.path()),
-                Ok(kind) if kind.is_symlink() && entry.path().is_file() => files.push(entry.path()),
-                _ => {}
-            }
+    // This folder holds passwords.
+    const PRIVATE: &str = "management";
+    let mut files = vec![home.to_owned(), CRYPTO_POLICY.into()];
+    let mut seen = BTreeSet::new();
+    let mut unvisited = Vec::from(["conf", "lib", "jre/lib"].map(|folder| home.join(folder)));
+    while let Some(path) = unvisited.pop() {
+        let Ok(real) = path.canonicalize() else {
+            continue;
+        };
+        if path.ends_with(PRIVATE) || !seen.insert(real.clone()) {
+            continue;
+        }
+        let entries = real.read_dir().into_iter().flatten().flatten();
+        unvisited.extend(entries.map(|entry| entry.path()));
+        let is_covered = files.iter().any(|folder| real.starts_with(folder));
+        if !is_covered && !real.join(PRIVATE).exists() {
+            files.push(real);
         }
     }
     files
@@ -82,11 +115,8 @@ fn virtual_machine(home: &Path, readable: Vec<PathBuf>) -> Runtime {
             format!("-Duser.home={}", scratch.display()),
             format!("-Djava.io.tmpdir={}", scratch.display()),
         ];
-        QUIET_AND_SMALL
-            .map(str::to_owned)
-            .into_iter()
-            .chain(own)
-            .collect()
+        let fixed = QUIET_AND_SMALL.into_iter().chain(STACKS);
+        fixed.map(str::to_owned).chain(own).collect()
     };
     runtime
 }
@@ -104,43 +134,109 @@ pub fn build(build: Build) -> Result<Built, StartError> {
     ];
     let mut arguments = Vec::from(options.map(str::to_owned));
     arguments.extend(build.bundle.sources().into_iter().map(argument));
-    let classes = compiler::compile(&build, &arguments, CLASSES)?;
-    let main = main_class(&classes, build.bundle.main()).ok_or_else(|| {
-        StartError::Bot(format!("has no `main` method in {}", build.bundle.main()))
-    })?;
+    let source = build.bundle.main();
+    let (classes, start) = match build.bundle.style() {
+        Style::Program => {
+            let classes = compiler::compile(&build, &arguments, CLASSES)?;
+            let main = main_class(&classes, source)
+                .ok_or_else(|| StartError::Bot(format!("has no `main` method in {source}")))?;
+            (classes, vec![main])
+        }
+        Style::Function => {
+            let classes = compile_function(&build, arguments)?;
+            let words = OPEN_GENERATORS.into_iter().chain([LAUNCHER_CLASS]);
+            let names = classes_of(&classes, source).into_iter().map(|it| it.name);
+            (classes, words.map(str::to_owned).chain(names).collect())
+        }
+    };
     let home = build.toolchain.program.ancestors().nth(2);
     let java = virtual_machine(
         home.unwrap_or(Path::new("/")),
         build.toolchain.readable.clone(),
     );
     // Resources are looked for beside the main file, and at the top.
-    let beside_main = build.bundle.main().rsplit_once('/').unwrap_or_default().0;
+    let beside_main = source.rsplit_once('/').unwrap_or_default().0;
     let class_path = format!("{}:.:./{beside_main}{jars}", classes.display());
-    Ok((Arc::new(java), vec!["-cp".to_owned(), class_path, main]))
+    let arguments = [vec!["-cp".to_owned(), class_path], start].concat();
+    Ok((Arc::new(java), arguments))
 }
 
-/// The full name of the class of `source` that names `main`; of several, the one that `source` is
-/// named after. The compiler has filed each class under its package.
-fn main_class(classes: &Path, source: &str) -> Option<String> {
+fn compile_function(build: &Build, mut arguments: Vec<String>) -> Result<PathBuf, StartError> {
+    let launcher = include_str!("compiled/Launcher.java");
+    let mut added = vec![OurFile::new(LAUNCHER_SOURCE, launcher)];
+    // A class in a package cannot use one that is in none.
+    if compiled::copies_of(build, CLASS).all(|(_, copy)| package_of(copy).is_none()) {
+        let main = build.main_text();
+        let folder = package_of(main).unwrap_or_default().replace('.', "/");
+        let path = format!("{SPARE_SOURCES}/{folder}/{}", CLASS.file_name);
+        added.push(OurFile::new(path, turn_beside(main)));
+    }
+    arguments.extend(["-sourcepath", SPARE_SOURCES, LAUNCHER_SOURCE].map(str::to_owned));
+    compiled::compile_with(build, &added, CLASS, turn_beside, |build| {
+        compiler::compile(build, &arguments, CLASSES)
+    })
+}
+
+/// Our `Turn`, in the package of `source`.
+fn turn_beside(source: &[u8]) -> String {
+    match package_of(source) {
+        Some(package) => format!("package {package}; {}", CLASS.text),
+        None => CLASS.text.to_owned(),
+    }
+}
+
+fn package_of(source: &[u8]) -> Option<&str> {
+    const LONGEST: usize = 255;
+    let is_word =
+        |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || it == '_');
+    str::from_utf8(source).ok()?.lines().find_map(|line| {
+        let (name, _) = line
+            .trim_start()
+            .strip_prefix("package ")?
+            .split_once(';')?;
+        let name = name.trim();
+        (name.len() <= LONGEST && name.split('.').all(is_word)).then_some(name)
+    })
+}
+
+struct Class {
+    /// This includes its package.
+    name: String,
+    is_named_as_its_file: bool,
+    bytes: Vec<u8>,
+}
+
+/// The classes that were compiled from `source`, beginning with the one that it is named after.
+/// The compiler has filed each class under its package.
+fn classes_of(classes: &Path, source: &str) -> Vec<Class> {
     let source = Path::new(source);
-    let name = source.file_name()?.to_str()?;
-    let stem = source.file_stem()?;
+    let file_name = source.file_name().unwrap_or_default().to_string_lossy();
     let mut found = Vec::new();
     let mut unvisited = vec![classes.to_owned()];
     while let Some(path) = unvisited.pop() {
         if let Ok(entries) = path.read_dir() {
             unvisited.extend(entries.flatten().map(|entry| entry.path()));
-        } else if let Ok(class) = fs::read(&path)
-            && has_constant(&class, "main")
-            && has_constant(&class, name)
+        } else if let Ok(bytes) = fs::read(&path)
+            && has_constant(&bytes, &file_name)
+            && let Ok(inner) = path.strip_prefix(classes)
         {
-            let is_static = has_constant(&class, "([Ljava/lang/String;)V");
-            found.push((!is_static, path.file_stem() != Some(stem), path));
+            found.push(Class {
+                name: inner.with_extension("").to_string_lossy().replace('/', "."),
+                is_named_as_its_file: path.file_stem() == source.file_stem(),
+                bytes,
+            });
         }
     }
-    let path = found.into_iter().min()?.2.with_extension("");
-    let name = path.strip_prefix(classes).ok()?.to_str()?.replace('/', ".");
-    Some(name)
+    found.sort_by_key(|class| (!class.is_named_as_its_file, class.name.clone()));
+    found
+}
+
+/// The first class of `source` that names `main`. One with the usual parameters is preferred.
+fn main_class(classes: &Path, source: &str) -> Option<String> {
+    let all = classes_of(classes, source).into_iter();
+    let with_main = all.filter(|class| has_constant(&class.bytes, "main"));
+    let best = with_main.min_by_key(|it| !has_constant(&it.bytes, "([Ljava/lang/String;)V"));
+    best.map(|class| class.name)
 }
 
 /// A class file holds a text as the tag 1, a 16-bit length and its bytes.
@@ -152,4 +248,39 @@ fn has_constant(class: &[u8], text: &str) -> bool {
     ]
     .concat();
     class.windows(constant.len()).any(|bytes| bytes == constant)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::unix::fs::symlink;
+
+    #[test]
+    fn a_jdk_may_read_the_folders_that_it_links_to_but_no_passwords() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let wanted = [
+            "etc/conf/net.properties",
+            "etc/conf/security/java.security",
+            "etc/security/default.policy",
+            "pki/cacerts",
+        ];
+        let unwanted = ["etc/conf/management/jmxremote.password", "pki/private.key"];
+        for file in wanted.iter().chain(&unwanted).chain(&["jdk/lib/modules"]) {
+            fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
+            fs::write(root.join(file), "").unwrap();
+        }
+        for (link, target) in [
+            ("jdk/conf", "etc/conf"),
+            ("jdk/lib/security", "etc/security"),
+            ("etc/security/cacerts", "pki/cacerts"),
+            ("etc/security/circle", "etc/security"),
+        ] {
+            symlink(root.join(target), root.join(link)).unwrap();
+        }
+        let readable = files_of(&root.join("jdk"));
+        let may_read = |file: &str| readable.iter().any(|it| root.join(file).starts_with(it));
+        assert_eq!(wanted.map(may_read), [true; 4]);
+        assert_eq!(unwanted.map(may_read), [false; 2]);
+    }
 }

@@ -2,6 +2,7 @@
 //! is built with them.
 
 mod c;
+mod compiled;
 mod compiler;
 mod error;
 mod exposure;
@@ -10,6 +11,7 @@ mod missing;
 mod node;
 mod program;
 mod python;
+mod rust;
 mod search;
 mod version;
 
@@ -43,6 +45,7 @@ pub fn usable_languages() -> Vec<Language> {
 /// Finds each language's toolchain once. A failure is not remembered, as it may pass.
 fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
     static FOUND: Mutex<BTreeMap<Language, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
+    let linker = (language == Language::Rust).then(|| of(Language::C));
     let mut found = FOUND.lock();
     if let Some(toolchain) = found.get(&language) {
         return Ok(toolchain.clone());
@@ -54,10 +57,13 @@ fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
         Language::Java => ("a JDK", &["javac"], java::inspect_compiler),
         Language::C => ("a C compiler", &["cc", "gcc", "clang"], c::inspect),
         Language::Cpp => ("a C++ compiler", &["c++", "g++", "clang++"], c::inspect),
-        Language::Rust => return Err(StartError::Machine("needs rustc".to_owned())),
+        Language::Rust => ("a Rust compiler", &["rustc"], rust::inspect),
     };
-    let toolchain = search::first_working(names, inspect)
+    let mut toolchain = search::first_working(names, inspect)
         .map_err(|cause| StartError::Machine(format!("needs {what}, but {cause}")))?;
+    if let Some(linker) = linker {
+        toolchain = Arc::new(rust::with_linker(&toolchain, &*linker?));
+    }
     found.insert(language, toolchain.clone());
     Ok(toolchain)
 }
@@ -88,7 +94,8 @@ pub fn build(bundle: &Bundle) -> Result<Frozen, StartError> {
         Language::Python => python::build(build),
         Language::JavaScript => node::build(build),
         Language::Java => java::build(build),
-        Language::C | Language::Cpp | Language::Rust => c::build(build),
+        Language::C | Language::Cpp => c::build(build),
+        Language::Rust => rust::build(build),
     }?;
     Ok(Frozen {
         home: Arc::new(home),
@@ -110,6 +117,13 @@ fn unpack(bundle: &Bundle) -> std::io::Result<(TempFolder, Contents)> {
 }
 
 impl Build<'_> {
+    /// The contents of the entry's main file.
+    fn main_text(&self) -> &[u8] {
+        let mut files = self.bundle.files();
+        let main = files.find(|&(path, _)| path == self.bundle.main());
+        main.unwrap_or_default().1
+    }
+
     /// Puts a file beside the entry's own, and gives its path.
     fn add(&self, name: &str, contents: &[u8]) -> Result<String, StartError> {
         let path = self.home.join(name);

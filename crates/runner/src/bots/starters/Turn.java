@@ -1,0 +1,26 @@
+// What Cake Arena gives to `choose`.
+// This copy is for your editor and your own tests. The arena has its own.
+
+public class Turn {
+    /** The value of every slice, taken or not. The three arrays are copies, which you may change. */
+    public long[] cake;
+    /** Any index to open a ring; otherwise the left end and the right end. */
+    public int[] legal;
+    /** The indexes that both players have taken so far, in order. */
+    public int[] moves;
+    /** Otherwise the cake is a row. */
+    public boolean isRing;
+    /** The game's number. */
+    public long game;
+    /** The arena seeds Math.random and Collections.shuffle from this. Seed a Random yourself. */
+    public long seed;
+    /** The bot's parameters, such as depth in `Mine.java:depth=3`. */
+    public java.util.Map<String, Double> params = java.util.Collections.emptyMap();
+    /** This is empty when a game begins, and lasts for that game. */
+    public java.util.Map<Object, Object> notes = new java.util.HashMap<>();
+
+    /** The value of a parameter, or `fallback` if the bot was not given it. */
+    public double param(String name, double fallback) {
+        return params.getOrDefault(name, fallback);
+    }
+}

@@ -1,0 +1,280 @@
+// Plays a `choose` method in Java. Its arguments name the classes of the bot's main file.
+// It fills a turn by the names of its fields, as the bot's `Turn` may be in any package.
+
+package cakearena;
+
+import java.io.ByteArrayInputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+public final class Launcher {
+    private static final int NAME_BYTES = 40;
+    private static final int LONGEST_CAUSE = 200;
+    private static final int SHOWN_FRAMES = 8;
+
+    private static final class Game {
+        Object turn;
+        long seed;
+        long[] cake;
+        int[] moves;
+        int moveCount;
+    }
+
+    private final FileInputStream fromHost = new FileInputStream(FileDescriptor.in);
+    private final FileOutputStream toHost = new FileOutputStream(FileDescriptor.out);
+    private final List<Random> generators = defaultGenerators();
+    private final Method choose;
+    private final Constructor<?> newTurn;
+    private final TurnField cake, legal, moves, isRing, number, seed, params;
+    private ByteBuffer request = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
+    private Game[] games;
+
+    private Launcher(Method choose) throws ReflectiveOperationException {
+        this.choose = choose;
+        choose.setAccessible(true);
+        Class<?> turn = choose.getParameterTypes()[0];
+        newTurn = turn.getDeclaredConstructor();
+        newTurn.setAccessible(true);
+        cake = new TurnField(turn, "cake");
+        legal = new TurnField(turn, "legal");
+        moves = new TurnField(turn, "moves");
+        isRing = new TurnField(turn, "isRing");
+        number = new TurnField(turn, "game");
+        seed = new TurnField(turn, "seed");
+        params = new TurnField(turn, "params");
+    }
+
+    /** A bot's own copy of the class may lack a field that the bot does not read. */
+    private static final class TurnField {
+        private final Field field;
+
+        TurnField(Class<?> turn, String name) {
+            field = fieldOf(turn, name);
+        }
+
+        void set(Object turn, Object value) throws IllegalAccessException {
+            if (field != null) field.set(turn, value);
+        }
+    }
+
+    /** Returns null if there is none. */
+    private static Field fieldOf(Class<?> type, String name) {
+        for (Field field : type.getDeclaredFields()) {
+            if (field.getName().equals(name)) {
+                field.setAccessible(true);
+                return field;
+            }
+        }
+        return null;
+    }
+
+    public static void main(String[] classNames) throws Throwable {
+        // Whatever the bot prints is debug text, and it has nothing to read.
+        System.setOut(System.err);
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+        List<Class<?>> classes = new ArrayList<>();
+        for (String name : classNames) {
+            classes.add(Class.forName(name, false, Launcher.class.getClassLoader()));
+        }
+        try {
+            Launcher launcher = new Launcher(findChoose(classes));
+            Class.forName(launcher.choose.getDeclaringClass().getName());
+            launcher.send(interleaves(classes) ? "ready choose interleaved" : "ready choose");
+            while (launcher.receive()) launcher.send(launcher.reply());
+        } catch (ExceptionInInitializerError error) {
+            // The last line of stderr stands for the cause.
+            System.err.println(report(error.getCause()));
+        } catch (NoSuchMethodException error) {
+            System.err.println(error);
+        }
+        // The bot's own threads would keep the process alive.
+        System.exit(1);
+    }
+
+    private static Method findChoose(List<Class<?>> classes) throws NoSuchMethodException {
+        for (Class<?> type : classes) {
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.getName().equals("choose")
+                        && Modifier.isStatic(method.getModifiers())
+                        && method.getParameterCount() == 1
+                        && method.getParameterTypes()[0].getSimpleName().equals("Turn")) {
+                    return method;
+                }
+            }
+        }
+        throw new NoSuchMethodException("static int choose(Turn turn)");
+    }
+
+    private static boolean interleaves(List<Class<?>> classes) throws IllegalAccessException {
+        for (Class<?> type : classes) {
+            Field field = fieldOf(type, "INTERLEAVE_GAMES");
+            if (field != null && Modifier.isStatic(field.getModifiers())) {
+                return Boolean.TRUE.equals(field.get(null));
+            }
+        }
+        return false;
+    }
+
+    /** The generators behind Math.random and Collections.shuffle, which no method can seed. */
+    private static List<Random> defaultGenerators() throws ReflectiveOperationException {
+        // This makes the second generator.
+        Collections.shuffle(new ArrayList<>());
+        Class<?> holder = Class.forName("java.lang.Math$RandomNumberGeneratorHolder");
+        List<Random> found = new ArrayList<>();
+        for (Class<?> type : new Class<?>[] {holder, Collections.class}) {
+            for (Field field : type.getDeclaredFields()) {
+                if (field.getType() == Random.class) {
+                    field.setAccessible(true);
+                    found.add((Random) field.get(null));
+                }
+            }
+        }
+        return found;
+    }
+
+    /** Each turn has its own seeds, so that a game draws the same numbers beside any other games. */
+    private void seedGenerators(Game game) {
+        for (int at = 0; at < generators.size(); at++) {
+            // Similar seeds would give similar first numbers, so their bits are mixed.
+            long bits = game.seed + (2L * game.moveCount + at + 1) * 0x9e3779b97f4a7c15L;
+            bits = (bits ^ bits >>> 30) * 0xbf58476d1ce4e5b9L;
+            bits = (bits ^ bits >>> 27) * 0x94d049bb133111ebL;
+            generators.get(at).setSeed(bits ^ bits >>> 31);
+        }
+    }
+
+    private void send(String line) throws IOException {
+        System.err.flush();
+        toHost.write(line.concat("\n").getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Returns false if the host has gone. The host waits for each reply, so no read goes too far. */
+    private boolean receive() throws IOException {
+        int wanted = Integer.BYTES;
+        for (int count = 0; count < wanted; ) {
+            int read = fromHost.read(request.array(), count, request.capacity() - count);
+            if (read < 0) return false;
+            count += read;
+            if (count >= Integer.BYTES) wanted = Integer.BYTES + request.getInt(0);
+            if (wanted > request.capacity()) {
+                byte[] larger = Arrays.copyOf(request.array(), wanted);
+                request = ByteBuffer.wrap(larger).order(ByteOrder.LITTLE_ENDIAN);
+            }
+        }
+        request.position(Integer.BYTES);
+        return true;
+    }
+
+    private void beginGames(int count) throws ReflectiveOperationException {
+        boolean areRings = request.getInt() != 0;
+        Map<String, Double> values = new LinkedHashMap<>();
+        for (int left = request.getInt(); left > 0; left--) {
+            byte[] name = new byte[NAME_BYTES];
+            request.get(name);
+            // `trim` also removes the zeros after the name.
+            values.put(new String(name, StandardCharsets.UTF_8).trim(), request.getDouble());
+        }
+        games = new Game[count];
+        for (int place = 0; place < count; place++) {
+            Game game = new Game();
+            games[place] = game;
+            game.turn = newTurn.newInstance();
+            number.set(game.turn, request.getLong());
+            game.seed = request.getLong();
+            game.cake = new long[(int) request.getLong()];
+            game.moves = new int[game.cake.length];
+            for (int index = 0; index < game.cake.length; index++) {
+                game.cake[index] = request.getLong();
+            }
+            seed.set(game.turn, game.seed);
+            isRing.set(game.turn, areRings);
+            params.set(game.turn, new LinkedHashMap<>(values));
+        }
+    }
+
+    private int[] readInts(int count) {
+        int[] numbers = new int[count];
+        for (int at = 0; at < count; at++) numbers[at] = request.getInt();
+        return numbers;
+    }
+
+    private String reply() throws ReflectiveOperationException {
+        int newGames = request.getInt();
+        int turns = request.getInt();
+        int newMoves = request.getInt();
+        if (newGames > 0) beginGames(newGames);
+        int[] places = readInts(turns);
+        for (int place : places) {
+            Game game = games[place];
+            for (int at = 0; at < newMoves; at++) game.moves[game.moveCount++] = request.getInt();
+        }
+        int[] left = readInts(turns);
+        int[] right = readInts(turns);
+        StringBuilder answers = new StringBuilder();
+        try {
+            for (int at = 0; at < turns; at++) {
+                Object answer = play(games[places[at]], left[at], right[at]);
+                answers.append(at == 0 ? '[' : ',');
+                if (answer instanceof Integer) answers.append((int) (Integer) answer);
+                else if (answer instanceof Number || answer == null) answers.append(answer);
+                else answers.append(quoted(answer.toString()));
+            }
+        } catch (InvocationTargetException error) {
+            return quoted(report(error.getCause()));
+        }
+        return answers.append(']').toString();
+    }
+
+    private Object play(Game game, int left, int right) throws ReflectiveOperationException {
+        int[] allowed = {left, right};
+        if (left < 0) {
+            allowed = new int[game.cake.length];
+            for (int index = 0; index < allowed.length; index++) allowed[index] = index;
+        }
+        cake.set(game.turn, game.cake.clone());
+        moves.set(game.turn, Arrays.copyOf(game.moves, game.moveCount));
+        legal.set(game.turn, allowed);
+        seedGenerators(game);
+        return choose.invoke(null, game.turn);
+    }
+
+    /** Prints the first frames of the stack, without those of this file, and returns a summary. */
+    private static String report(Throwable error) {
+        List<StackTraceElement> frames = new ArrayList<>();
+        for (StackTraceElement frame : error.getStackTrace()) {
+            String type = frame.getClassName();
+            boolean isOurs = type.startsWith("cakearena.") || type.contains(".reflect.");
+            if (!isOurs && frames.size() < SHOWN_FRAMES) frames.add(frame);
+        }
+        error.setStackTrace(frames.toArray(new StackTraceElement[0]));
+        error.printStackTrace();
+        return error.toString();
+    }
+
+    /** The beginning of a text, as a JSON string. */
+    private static String quoted(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (char letter : text.substring(0, Math.min(text.length(), LONGEST_CAUSE)).toCharArray()) {
+            if (letter == '"' || letter == '\\') json.append('\\');
+            json.append(letter < ' ' ? ' ' : letter);
+        }
+        return json.append('"').toString();
+    }
+}

@@ -1,0 +1,73 @@
+// Plays a `choose` function in C++.
+
+#include "launcher.h"
+
+namespace cake_arena {
+
+struct Game {
+    ::Turn turn;
+    std::any notes;
+};
+
+// The compiler takes the first of these two if it can. A bot that may change its turn gets a copy.
+template <typename Given>
+auto call(const Given &turn, int) -> decltype(choose(turn)) {
+    return choose(turn);
+}
+
+template <typename Given> auto call(Given turn, long) { return choose(turn); }
+
+// The vectors are kept from game to game, so that few games need new memory.
+static void begin_games(const cake_arena_request &request, std::vector<Game> &games) {
+    games.resize(request.new_games);
+    for (int place = 0; place < request.new_games; place++) {
+        const cake_arena_game &game = request.games[place];
+        ::Turn &turn = games[place].turn;
+        turn.cake.assign(game.cake, game.cake + game.slices);
+        turn.moves.clear();
+        turn.is_ring = request.is_ring;
+        turn.game = game.number;
+        turn.seed = game.seed;
+        turn.params = static_cast<const CakeParam *>(request.params);
+        turn.param_count = request.param_count;
+        turn.kept_notes = &games[place].notes;
+        games[place].notes.reset();
+    }
+}
+
+static void play(cake_arena_game &game, ::Turn &turn) {
+    for (int at = turn.moves.size(); at < game.move_count; at++) {
+        turn.moves.push_back(game.moves[at]);
+    }
+    turn.legal.resize(game.legal_count);
+    for (int at = 0; at < game.legal_count; at++) turn.legal[at] = game.legal[at];
+    cake_arena_random = &game.random;
+    game.answer = cake_arena::call(turn, 0);
+}
+
+static void serve(const cake_arena_request &request, std::vector<Game> &games) {
+    try {
+        if (request.new_games > 0) cake_arena::begin_games(request, games);
+        for (int at = 0; at < request.turns; at++) {
+            int place = request.places[at];
+            cake_arena::play(request.games[place], games[place].turn);
+        }
+        cake_arena_answer();
+    } catch (const std::exception &error) {
+        cake_arena_fail("an exception: ", error.what());
+    } catch (const std::string &message) {
+        cake_arena_fail("an exception: ", message.c_str());
+    } catch (const char *message) {
+        cake_arena_fail("an exception: ", message);
+    } catch (...) {
+        cake_arena_fail("an exception", " that is no std::exception");
+    }
+}
+
+} // namespace cake_arena
+
+extern "C" int __wrap_main() {
+    std::vector<cake_arena::Game> games;
+    cake_arena_greet(CAKE_ARENA_INTERLEAVES);
+    for (;;) cake_arena::serve(*cake_arena_receive(), games);
+}

@@ -1,0 +1,54 @@
+/* The launchers' protocol, as the parts for C, C++ and Rust use it. launcher.rs repeats these types.
+   This file comes before a bot's own code, so it includes nothing, and its names have a prefix. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct cake_arena_game {
+    const long long *cake;
+    int *moves;
+    const int *legal;
+    long long number;
+    long long seed;
+    /* The state of this game's random numbers. */
+    unsigned long long random;
+    /* What `cake_notes` gives to a bot in C. The memory goes on to later games. */
+    void *notes;
+    __SIZE_TYPE__ note_bytes;
+    /* The launcher sets this to the slice that the bot takes. */
+    long long answer;
+    int slices;
+    int move_count;
+    int legal_count;
+    /* `legal` points here, except at a ring's opening. */
+    int ends[2];
+};
+
+struct cake_arena_request {
+    struct cake_arena_game *games;
+    /* For each turn, the place of its game in `games`. */
+    const int *places;
+    /* Each is a name in 40 bytes, and a `double`. */
+    const void *params;
+    /* How many games have just begun, in place of all earlier ones. */
+    int new_games;
+    int turns;
+    int is_ring;
+    int param_count;
+};
+
+/* `rand` and its relatives draw from this state. A launcher points it at the game that it plays. */
+extern unsigned long long *cake_arena_random;
+
+void cake_arena_greet(int interleaves);
+/* Waits for the next request, and ends the process if the host has gone. */
+const struct cake_arena_request *cake_arena_receive(void);
+/* Replies with the `answer` of each turn's game. */
+void cake_arena_answer(void);
+/* Replies that the bot has no answer. The cause is the two texts, one after the other. */
+void cake_arena_fail(const char *kind, const char *message);
+
+#ifdef __cplusplus
+}
+#endif
