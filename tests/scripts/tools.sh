@@ -115,4 +115,6 @@ need_test_tools() {
         /usr/share/doc/libclang-rt-dev-wasm32:libclang-rt-dev-wasm32 \
         /usr/lib/wasm32-wasi/libc++.a:libc++-dev-wasm32
     need_python_tools
+    # The test of workers of two versions says aloud if it cannot run.
+    need_conda python-3.9 python=3.9 || true
 }
