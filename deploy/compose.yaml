@@ -58,6 +58,7 @@ services:
     environment:
       <<: *environment
       CAKE_URL: ${CAKE_URL:-http://127.0.0.1:${SERVICE_PORT:-8080}}
+      CAKE_ALLOW_HTTP: ${CAKE_ALLOW_HTTP:-}
     ports: ["127.0.0.1:${SERVICE_PORT:-8080}:8080"]
     volumes: ["store:/data"]
 

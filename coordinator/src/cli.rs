@@ -48,6 +48,14 @@ pub struct Cli {
         display_order = 900
     )]
     server: Option<String>,
+    /// Let tokens cross a network unencrypted, to or from an http:// service [env: CAKE_ALLOW_HTTP]
+    #[arg(
+        long,
+        global = true,
+        overrides_with = "allow_http",
+        display_order = 900
+    )]
+    allow_http: bool,
     #[command(flatten)]
     log: LogArgs,
 }
@@ -74,6 +82,10 @@ enum Command {
     Cancel(manage::ChangeArgs),
     /// Remove a run from the store
     Delete(manage::ChangeArgs),
+    /// Let every member of the service see a run
+    Share(manage::ChangeArgs),
+    /// Let only its owner and administrators see a run
+    Unshare(manage::ChangeArgs),
     /// Write a run's games, one a row
     Export(commands::export::Args),
     /// Show one game of a run, move by move
@@ -115,7 +127,7 @@ impl Cli {
 
     pub fn carry_out(self) -> Result<()> {
         let may_draw = !self.logs_json();
-        let context = &Context::new(self.db, self.server, may_draw);
+        let context = &Context::new(self.db, self.server, self.allow_http, may_draw);
         match self.command {
             Command::Submit(args) => commands::submit::run(&args, context),
             Command::Duel(args) => commands::duel::run(&args, context),
@@ -127,6 +139,8 @@ impl Cli {
             Command::Report(args) => commands::report::run(args, context),
             Command::Cancel(args) => manage::cancel(args, context),
             Command::Delete(args) => manage::delete(args, context),
+            Command::Share(args) => manage::share(args, true, context),
+            Command::Unshare(args) => manage::share(args, false, context),
             Command::Export(args) => commands::export::run(args, context),
             Command::Replay(args) => commands::replay::run(args, context),
             Command::Play(args) => commands::play::run(args),

@@ -12,16 +12,24 @@ pub struct Context {
     pub store: StoreChoice,
     /// The service's address, as it was typed.
     server: Option<String>,
+    /// Whether `--allow-http` was given.
+    allows_http: bool,
     /// Whether stderr may have a progress bar.
     pub may_draw: bool,
 }
 
 impl Context {
     /// An empty value counts as none, so that a flag can undo a variable.
-    pub fn new(db: Option<OsString>, server: Option<String>, may_draw: bool) -> Self {
+    pub fn new(
+        db: Option<OsString>,
+        server: Option<String>,
+        allows_http: bool,
+        may_draw: bool,
+    ) -> Self {
         Context {
             store: StoreChoice::new(db.map(Into::into)),
             server: server.filter(|url| !url.is_empty()),
+            allows_http,
             may_draw,
         }
     }
@@ -60,12 +68,21 @@ impl Context {
             (None, Some(path)) => format!(" --db {}", shell_word(&path.to_string_lossy())),
             (None, None) => String::new(),
         };
-        format!("coordinator {words}{choice}")
+        let consent = if self.allows_http {
+            " --allow-http"
+        } else {
+            ""
+        };
+        format!("coordinator {words}{choice}{consent}")
     }
 }
 
 #[cfg(feature = "service")]
 impl Context {
+    pub fn plain_http(&self) -> cake_client::api::PlainHttp {
+        cake_client::api::PlainHttp::chosen(self.allows_http.then_some(true))
+    }
+
     /// The service that the user names, for the calls that only a service has.
     pub fn service(&self) -> Result<Option<cake_client::HttpRuns>> {
         let url = self.server.as_deref();
@@ -80,7 +97,11 @@ impl Context {
         if let Some(flag) = self.store.chosen_by() {
             return Err(RunsError::not_for_a_service(flag).into());
         }
-        Ok(cake_client::HttpRuns::new(url, None)?)
+        Ok(cake_client::HttpRuns::with_plain_http(
+            url,
+            None,
+            self.plain_http(),
+        )?)
     }
 }
 

@@ -8,7 +8,7 @@ const GROUPS: [(&str, &str); 6] = [
     ("Runs", "runs status report export resume cancel delete"),
     ("Single games", "play solve replay"),
     ("Your own bots, and a class's", "new-bot check-bot league"),
-    ("A service for many people", "serve token"),
+    ("A service for many people", "serve token share unshare"),
     ("Shell", "completions"),
 ];
 

@@ -20,6 +20,8 @@ secrets:
 service:
   # The address at which people reach it. By default, the ingress's.
   url: ""
+  # Whether people may reach it over plain HTTP, which lets anyone on the way read their tokens.
+  allowHttp: false
   # Further flags of `coordinator serve`, such as --max-runs=32.
   extraArgs: []
   type: ClusterIP

@@ -6,7 +6,20 @@ docs/python.md is the reference.
 from . import _native
 from .environments import VectorEnv, env, gym_env
 from .errors import CakeError, InputError, RunError, UnavailableError
-from .experiments import cancel, delete, duel, estimate, report, resume, runs, submit, tune, worst
+from .experiments import (
+    cancel,
+    delete,
+    duel,
+    estimate,
+    report,
+    resume,
+    runs,
+    share,
+    submit,
+    tune,
+    unshare,
+    worst,
+)
 from .oracle import (
     ILLEGAL,
     Evaluation,
@@ -59,8 +72,10 @@ __all__ = [
     "report",
     "resume",
     "runs",
+    "share",
     "solve",
     "submit",
     "tune",
+    "unshare",
     "worst",
 ]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ._keywords import as_text, items, path_or_none, text_or_none
+from ._keywords import as_text, items, path_or_none, switch_or_none, text_or_none
 from .errors import CakeError, InputError
 from .players import Functions, NativeFunction
 from .progress import Listener
@@ -18,6 +18,7 @@ class Location:
     db: str | None
     server: str | None
     token: str | None
+    allow_http: bool | None
     brokers: list[str]
     broker_ca: str | None
     threads: str | None
@@ -62,6 +63,7 @@ def _location_of(options: Mapping[str, Any]) -> Location:
         db=path_or_none("db", options),
         server=text_or_none("server", options),
         token=text_or_none("token", options),
+        allow_http=switch_or_none("allow_http", options),
         brokers=brokers,
         broker_ca=path_or_none("broker_ca", options),
         threads=text_or_none("threads", options),

@@ -68,3 +68,11 @@ def path_or_none(key: str, options: Mapping[str, Any]) -> str | None:
     if not isinstance(value, str | os.PathLike | None):
         raise InputError(f"{key}: give a path, not a {type(value).__name__}")
     return None if value is None else os.fsdecode(value)
+
+
+def switch_or_none(key: str, options: Mapping[str, Any]) -> bool | None:
+    """A text such as "no" is refused, as Python would take it for true."""
+    value = options.get(key)
+    if not isinstance(value, bool | np.bool_ | None):
+        raise InputError(f"{key}: give True or False, not a {type(value).__name__}")
+    return None if value is None else bool(value)

@@ -94,6 +94,20 @@ def delete(run: str, **where: Unpack[Where]) -> None:
         _native.delete(call, as_text("run", run))
 
 
+def share(run: str, **where: Unpack[Where]) -> None:
+    """Lets every member of the service see a run."""
+    check_keys(where, Where)
+    with calling(where) as call:
+        _native.share(call, as_text("run", run), True)
+
+
+def unshare(run: str, **where: Unpack[Where]) -> None:
+    """Lets only its owner and administrators see a run."""
+    check_keys(where, Where)
+    with calling(where) as call:
+        _native.share(call, as_text("run", run), False)
+
+
 def _play(kind: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """Plays a run to its end, and returns its report."""
     functions = Functions()

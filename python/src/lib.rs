@@ -46,7 +46,9 @@ mod _native {
     #[pymodule_export]
     use super::functions::name_of;
     #[pymodule_export]
-    use super::runs::{cancel, delete, estimate, export, list_runs, report, resume, save, submit};
+    use super::runs::{
+        cancel, delete, estimate, export, list_runs, report, resume, save, share, submit,
+    };
     #[pymodule_export]
     use super::{coordinator, worker};
 

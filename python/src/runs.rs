@@ -5,6 +5,7 @@ use crate::events::Event;
 use crate::functions::PythonFunction;
 use crate::waiting::{Caller, wait_for};
 use cake_client::HttpRuns;
+use cake_client::api::PlainHttp;
 use cake_experiment::files::{self, OutputFile};
 use cake_experiment::plan::CakeList;
 use cake_experiment::report::Format;
@@ -34,6 +35,7 @@ struct Location {
     db: Option<PathBuf>,
     server: Option<String>,
     token: Option<String>,
+    allow_http: Option<bool>,
     brokers: Vec<String>,
     broker_ca: Option<PathBuf>,
     threads: Option<String>,
@@ -83,9 +85,12 @@ impl Location {
         let Some(server) = server.filter(|url| !url.is_empty()) else {
             return Ok(Box::new(LocalRuns::new(store, place)));
         };
+        let plain_http = PlainHttp::chosen(self.allow_http);
         match store.chosen_by().or(place.chosen_by()) {
             Some(key) => Err(RunsError::not_for_a_service(key)),
-            None => Ok(Box::new(HttpRuns::new(&server, self.token)?)),
+            None => Ok(Box::new(HttpRuns::with_plain_http(
+                &server, self.token, plain_http,
+            )?)),
         }
     }
 }
@@ -222,6 +227,11 @@ pub fn cancel(call: Call, run: String) -> PyResult<String> {
 #[pyfunction]
 pub fn delete(call: Call, run: String) -> PyResult<String> {
     call.carry_out(move |runs, _| Ok(runs.delete(&run)?.render(Format::Json)))
+}
+
+#[pyfunction]
+pub fn share(call: Call, run: String, is_shared: bool) -> PyResult<String> {
+    call.carry_out(move |runs, _| Ok(runs.share(&run, is_shared)?.render(Format::Json)))
 }
 
 /// Ends a long export that its caller no longer wants.

@@ -23,6 +23,12 @@ def open_page(browser, link):
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("request", lambda sent: sent.url.startswith(allowed) or errors.append(sent.url))
     page.goto(link)
+    if "/login?" in link:
+        # Opening a link, as a preview does, must leave it as it is.
+        page.reload()
+        look(page, "link")
+        page.get_by_role("button", name="Log in").click()
+        expect(page.get_by_role("button", name="Log out")).to_be_visible()
     return page
 
 

@@ -119,6 +119,17 @@ impl Service {
         }
     }
 
+    /// Presses the button on the page of a link, which is given as its path and query.
+    #[track_caller]
+    pub fn log_in_with(&self, link: &str) -> Answer {
+        let (path, form) = link.split_once('?').expect("a link");
+        let headers = [
+            ("content-type", "application/x-www-form-urlencoded"),
+            ("sec-fetch-site", "same-origin"),
+        ];
+        self.send("POST", path, &headers, form.as_bytes())
+    }
+
     /// A request to the API, such as `GET /runs`.
     #[track_caller]
     pub fn call(&self, token: &str, route: &str, body: impl AsRef<[u8]>) -> Answer {

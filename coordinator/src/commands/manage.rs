@@ -1,4 +1,4 @@
-//! `runs`, `status`, `cancel` and `delete`: looking after runs.
+//! `runs`, `status`, `cancel`, `delete`, `share` and `unshare`: looking after runs.
 
 use crate::args::output::{TABLE_OR_JSON, TextFormat, format_among};
 use crate::args::run::RunArg;
@@ -41,5 +41,10 @@ pub fn cancel(args: ChangeArgs, context: &Context) -> Result<()> {
 
 pub fn delete(args: ChangeArgs, context: &Context) -> Result<()> {
     let change = context.runs()?.delete(&args.run.name)?;
+    Destination::Stdout.write(&change.render(args.format))
+}
+
+pub fn share(args: ChangeArgs, is_shared: bool, context: &Context) -> Result<()> {
+    let change = context.runs()?.share(&args.run.name, is_shared)?;
     Destination::Stdout.write(&change.render(args.format))
 }

@@ -39,6 +39,12 @@ pub struct StartArgs {
     /// A name for the run, shown by `runs` and in reports
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
+    /// Let every member of the service see the run, and let metrics name its bots
+    #[arg(long)]
+    share: bool,
+    /// Keep the run from a service's other members, even if it has no bots or cakes of yours
+    #[arg(long, conflicts_with = "share")]
+    private: bool,
     /// Only check the grid, list its cells, and estimate its time from a short sample
     #[arg(long, help_heading = "What to play")]
     dry_run: bool,
@@ -94,6 +100,7 @@ impl StartArgs {
                 like: self.like.clone(),
                 reuse: self.reuse.clone(),
                 skip_broken: self.bots.skip_broken,
+                share: (self.share || self.private).then_some(self.share),
                 ..request
             },
             grid: self.grid.grid.clone(),

@@ -65,7 +65,7 @@ impl Watch {
             games.done += cell.games as f64;
             let pair = cell.players.map(|(name, is_bot)| {
                 let name = if is_bot && row.is_private {
-                    Player::LEAGUE_BOT_NAME
+                    Player::PRIVATE_BOT_NAME
                 } else {
                     name
                 };
@@ -85,5 +85,7 @@ impl Watch {
 }
 
 fn is_at_rest(before: &RunGauges, now: &RunGauges) -> bool {
-    now.status != Status::Running && before.wall_seconds == now.wall_seconds
+    now.status != Status::Running
+        && before.is_private == now.is_private
+        && before.wall_seconds == now.wall_seconds
 }

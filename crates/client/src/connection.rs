@@ -1,6 +1,7 @@
 //! Sends requests to a service, and sends them again while it restarts.
 
-use crate::api::{IDEMPOTENCY_KEY, PREFIX, Problem, base_url};
+use crate::api::{Address, IDEMPOTENCY_KEY, PREFIX, PlainHttp, Problem};
+use crate::proxy;
 use crate::request::Request;
 use cake_experiment::runs::{ErrorKind, Refusal, Result, RunsError};
 use http::HeaderValue;
@@ -40,8 +41,9 @@ struct FailedAttempt {
 
 impl Connection {
     /// Without a token, it takes the one in `CAKE_TOKEN`.
-    pub fn new(url: &str, token: Option<String>) -> Result<Self> {
-        let url = base_url(url).map_err(|cause| RunsError::at_key("server", cause))?;
+    pub fn new(url: &str, token: Option<String>, plain_http: PlainHttp) -> Result<Self> {
+        let address = Address::parse(url, plain_http);
+        let address = address.map_err(|cause| RunsError::at_key("server", cause))?;
         let token = token.or_else(|| std::env::var("CAKE_TOKEN").ok());
         let token = token
             .as_deref()
@@ -62,11 +64,15 @@ impl Connection {
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .http_status_as_error(false)
+            .proxy(proxy::for_address(&address, |name| {
+                std::env::var(name).ok()
+            })?)
+            // The token goes only to the address that the user gave.
             .max_redirects(0)
             .max_idle_age(Duration::from_secs(5))
             .timeout_connect(Some(CONNECT_TIME));
         Ok(Connection {
-            url,
+            url: address.url,
             authorization,
             agent: config.build().into(),
             has_answered: Arc::default(),

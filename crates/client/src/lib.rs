@@ -7,6 +7,7 @@ pub mod api;
 mod connection;
 mod following;
 mod league;
+mod proxy;
 mod request;
 mod runs;
 mod submitting;

@@ -1,6 +1,6 @@
 //! `Runs` on a service, and the calls that only a service has.
 
-use crate::api::{Charts, LONGEST_PAGE, RunPage, TokenRequest};
+use crate::api::{Charts, LONGEST_PAGE, PlainHttp, RunPage, TokenRequest};
 use crate::connection::Connection;
 use crate::request::Request;
 use crate::{following, league, submitting};
@@ -21,8 +21,17 @@ pub struct HttpRuns {
 impl HttpRuns {
     /// Without a token, it takes the one in `CAKE_TOKEN`. Nothing is sent yet.
     pub fn new(url: &str, token: Option<String>) -> Result<Self> {
+        Self::with_plain_http(url, token, PlainHttp::chosen(None))
+    }
+
+    /// Does what [`Self::new`] does, whatever `CAKE_ALLOW_HTTP` says.
+    pub fn with_plain_http(
+        url: &str,
+        token: Option<String>,
+        plain_http: PlainHttp,
+    ) -> Result<Self> {
         Ok(HttpRuns {
-            connection: Connection::new(url, token)?,
+            connection: Connection::new(url, token, plain_http)?,
         })
     }
 
@@ -166,6 +175,11 @@ impl Runs for HttpRuns {
     fn cancel(&self, run: &str) -> Result<Change> {
         self.connection
             .json(&Request::post(&["runs", run, "cancel"]))
+    }
+
+    fn share(&self, run: &str, is_shared: bool) -> Result<Change> {
+        let action = if is_shared { "share" } else { "unshare" };
+        self.connection.json(&Request::post(&["runs", run, action]))
     }
 
     fn delete(&self, run: &str) -> Result<Change> {

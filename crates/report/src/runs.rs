@@ -30,6 +30,9 @@ struct RunRow {
     /// Who plays, such as `duel minimax greedy`.
     #[serde(default)]
     subject: String,
+    /// Whether every member of the store's service may see the run.
+    #[serde(default)]
+    shared: bool,
 }
 
 /// What `status` prints.
@@ -39,6 +42,8 @@ pub struct StatusJson {
     schema: u32,
     #[serde(flatten)]
     row: StatusRow,
+    /// Whether every member of the store's service may see the run.
+    shared: bool,
     workers: Vec<Worker>,
 }
 
@@ -66,6 +71,7 @@ impl From<&RunSummary> for RunRow {
             summary: run.into(),
             cells: run.cells,
             subject: run.subject.clone(),
+            shared: !run.is_private,
         }
     }
 }
@@ -85,6 +91,7 @@ impl RunList {
                  summary,
                  cells,
                  subject,
+                 shared,
              }| RunSummary {
                 id: summary.run,
                 label: summary.label,
@@ -98,6 +105,7 @@ impl RunList {
                 games_planned: summary.games_planned,
                 games_done: summary.games,
                 wall_seconds: summary.wall_seconds,
+                is_private: !shared,
                 ..RunSummary::default()
             },
         )
@@ -120,6 +128,7 @@ impl From<&RunStatus> for StatusJson {
         StatusJson {
             schema: SCHEMA,
             row: run.into(),
+            shared: !run.summary.is_private,
             workers: run.workers.iter().map(Worker::from).collect(),
         }
     }
@@ -214,6 +223,7 @@ fn progress(run: &RunStatus) -> Section {
     ] {
         facts.row([what, &grouped(count)]);
     }
+    facts.row(["shared", if summary.is_private { "no" } else { "yes" }]);
     section.table(facts);
     section
 }

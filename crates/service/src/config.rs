@@ -1,5 +1,6 @@
 //! What the operator of a service chooses.
 
+use cake_client::api::PlainHttp;
 use cake_store::StoreOptions;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,6 +10,8 @@ pub struct Config {
     pub listen: String,
     /// The address at which people reach the service, if it is another one, as behind a proxy.
     pub url: Option<String>,
+    /// Whether people may reach the service from other machines without encryption.
+    pub plain_http: PlainHttp,
     pub store_path: PathBuf,
     /// The owner that these options name is the operator.
     pub store_options: StoreOptions,

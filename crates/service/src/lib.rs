@@ -38,3 +38,4 @@ pub use class::{LinksError, NewLinks};
 pub use config::{Config, MemberLimits};
 pub use metrics::Metrics;
 pub use startup::{Opened, Running, ServeError, StartError, Stopping, open};
+pub use state::ShortToken;

@@ -7,8 +7,10 @@ use crate::class::{Class, LinksError, NewLinks};
 use crate::config::Config;
 use crate::metrics::Metrics;
 use crate::server;
-use crate::state::{Allowances, Gate, Opponents, ReportCache, Service, Stores};
-use cake_client::api::{UrlError, base_url};
+use crate::state::{
+    Allowances, Gate, OperatorToken, Opponents, ReportCache, Service, ShortToken, Stores,
+};
+use cake_client::api::{Address, PlainHttp, UrlError};
 use cake_league::live::{Live, OpenError};
 use cake_plan::StopToken;
 use cake_plan::players::{PlayerError, PlayerResolver};
@@ -17,7 +19,7 @@ use cake_scheduler::supervisor::{Supervisor, SupervisorError};
 use cake_store::{Role, ServiceLock, Store, StoreError};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::io;
-use std::net::{SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -26,6 +28,10 @@ use std::sync::Arc;
 pub enum StartError {
     #[error(transparent)]
     Url(#[from] UrlError),
+    #[error("other machines can reach {0}, and their tokens would cross the network unencrypted")]
+    OpenToNetwork(String),
+    #[error(transparent)]
+    ShortToken(#[from] ShortToken),
     #[error(transparent)]
     Bots(#[from] PlayerError),
     #[error("cannot listen on `{address}`: {cause}")]
@@ -55,6 +61,7 @@ pub struct Opened {
     listener: TcpListener,
     address: SocketAddr,
     url: String,
+    operator_token: Option<OperatorToken>,
     stores: Stores,
     /// The connection on which the operator's own work is done.
     store: Store,
@@ -75,7 +82,9 @@ pub struct Running {
 
 /// Checks the settings, and takes the address and the store. `stop` ends all that the service does.
 pub fn open(config: Config, stop: StopToken) -> Result<Opened, StartError> {
-    let given_url = config.url.as_deref().map(base_url).transpose()?;
+    let parse = |url| Address::parse(url, config.plain_http);
+    let given_address = config.url.as_deref().map(parse).transpose()?;
+    let operator_token = OperatorToken::new(config.operator_token.as_deref().unwrap_or_default())?;
     if let Some(bots) = &config.bots {
         PlayerResolver::with_bots(bots)?;
     }
@@ -83,9 +92,14 @@ pub fn open(config: Config, stop: StopToken) -> Result<Opened, StartError> {
         address: config.listen.clone(),
         cause,
     };
-    let listener = TcpListener::bind(&config.listen).map_err(cannot_listen)?;
+    let addresses = Vec::from_iter(config.listen.to_socket_addrs().map_err(cannot_listen)?);
+    let is_local = addresses.iter().all(|one| one.ip().is_loopback());
+    if !is_local && given_address.is_none() && config.plain_http == PlainHttp::Refused {
+        return Err(StartError::OpenToNetwork(config.listen));
+    }
+    let listener = TcpListener::bind(&addresses[..]).map_err(cannot_listen)?;
     let address = listener.local_addr().map_err(cannot_listen)?;
-    let url = given_url.unwrap_or_else(|| local_url(address));
+    let url = given_address.map_or_else(|| local_url(address), |given| given.url);
     raise_file_limit();
 
     let options = config.store_options.clone().served();
@@ -109,6 +123,7 @@ pub fn open(config: Config, stop: StopToken) -> Result<Opened, StartError> {
         listener,
         address,
         url,
+        operator_token,
         stores,
         store,
         lock,
@@ -141,11 +156,10 @@ impl Opened {
         }
         supervisor.take_up_due_runs(&self.store)?;
 
-        let token = config.operator_token.as_deref();
         let service = Service {
             stores: self.stores,
             supervisor,
-            gate: Gate::new(operator, token, self.url, self.address.port()),
+            gate: Gate::new(operator, self.operator_token, self.url, self.address.port()),
             limits: config.limits,
             allowances: Allowances::new(config.limits.max_requests),
             metrics: self.metrics,

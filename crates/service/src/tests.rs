@@ -1,6 +1,7 @@
 //! The service inside another program, with no command line and no signals.
 
 use crate::{Config, MemberLimits, StartError, open};
+use cake_client::api::PlainHttp;
 use cake_plan::StopToken;
 use cake_scheduler::Executor;
 use cake_store::StoreOptions;
@@ -16,6 +17,7 @@ fn config(folder: &Path) -> Config {
     Config {
         listen: "127.0.0.1:0".to_owned(),
         url: None,
+        plain_http: PlainHttp::Refused,
         store_path: folder.join("runs.db"),
         store_options: StoreOptions::new().owner("grace"),
         operator_token: Some(TOKEN.to_owned()),
@@ -75,6 +77,12 @@ fn a_bad_setting_is_refused_before_the_store_is_made() {
     assert!(matches!(error, StartError::Listen { .. }), "{error}");
     let error = refusal(|config| config.url = Some("cake.example".to_owned()));
     assert!(matches!(error, StartError::Url(_)), "{error}");
+    let error = refusal(|config| config.url = Some("http://cake.example".to_owned()));
+    assert!(matches!(error, StartError::Url(_)), "{error}");
+    let error = refusal(|config| config.listen = "0.0.0.0:0".to_owned());
+    assert!(matches!(error, StartError::OpenToNetwork(_)), "{error}");
+    let error = refusal(|config| config.operator_token = Some(" nineteen-characters ".to_owned()));
+    assert!(matches!(error, StartError::ShortToken(_)), "{error}");
     let error = refusal(|config| config.bots = Some(config.store_path.with_file_name("bots.toml")));
     assert!(matches!(error, StartError::Bots(_)), "{error}");
     assert!(!config(folder.path()).store_path.exists());

@@ -12,6 +12,12 @@
 {{- if and $v.ingress.enabled (not $v.ingress.host) -}}
 {{- fail "the ingress needs ingress.host, as the service must have a host to itself" -}}
 {{- end -}}
+{{- $url := include "cake.url" . -}}
+{{- $isExposed := or $v.ingress.enabled (ne $v.service.type "ClusterIP") -}}
+{{- $isForwarded := and (not $isExposed) (regexMatch "^http://(localhost|127[.]0[.]0[.]1)(:[0-9]+)?/?$" $url) -}}
+{{- if not (or (hasPrefix "https://" $url) $isForwarded $v.service.allowHttp) -}}
+{{- fail "tokens would cross the network unencrypted; give ingress.tlsSecret or an https:// service.url, or if you trust the network, set service.allowHttp=true" -}}
+{{- end -}}
 {{- if ne (empty $v.league.rules) (empty $v.league.people) -}}
 {{- fail "a league needs both league.rules and league.people" -}}
 {{- end -}}

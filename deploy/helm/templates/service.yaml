@@ -38,6 +38,9 @@ spec:
             - --listen=0.0.0.0:8080
             - --metrics-addr=0.0.0.0:9464
             - --drain-seconds={{ int .Values.autoscaling.drainSeconds }}
+            {{- if $service.allowHttp }}
+            - --allow-http
+            {{- end }}
             {{- if .Values.league.rules }}
             - --league=/data/league.toml
             {{- end }}

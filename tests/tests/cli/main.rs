@@ -1,6 +1,8 @@
 //! The coordinator as users run it, on local threads.
 
 mod interruptions;
+mod network_disk;
+mod permissions;
 mod refusals;
 mod released_store;
 mod reuse;

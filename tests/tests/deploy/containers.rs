@@ -153,8 +153,8 @@ fn the_service_is_reached_from_the_host(stack: &Stack) {
         .split_once(&format!("http://{addr}/login?code="))
         .expect(&logs);
     let code = link.split_whitespace().next().unwrap();
-    let follow = || http_get(&addr, "/login", &[("code", code)]).0;
-    assert_eq!([follow(), follow()], [303, 401]);
+    let preview = || http_get(&addr, "/login", &[("code", code)]).0;
+    assert_eq!([preview(), preview()], [200, 200]);
 
     let token = Output::of(stack.coordinator(&["token", "add", "ada"])).json();
     let mut submit = stack

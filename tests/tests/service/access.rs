@@ -13,18 +13,26 @@ fn log_in(service: &Service, form: &str, site: &str) -> cake_tests::Answer {
 }
 
 #[test]
-fn the_link_works_once_and_no_secret_is_stored() {
+fn the_link_outlasts_previews_works_once_and_no_secret_is_stored() {
     let mut service = Service::start(&[]);
     let link = service.link().replace(&service.url(), "");
-    let first = service.send("GET", &link, &[], b"");
+    for method in ["HEAD", "GET", "GET"] {
+        let preview = service.send(method, &link, &[], b"");
+        assert_eq!((preview.status, preview.header("set-cookie")), (200, ""));
+    }
+    let first = service.log_in_with(&link);
     let cookie = first.header("set-cookie");
     assert_eq!((first.status, first.header("location")), (303, "/"));
     assert!(
         cookie.contains("HttpOnly") && cookie.contains("SameSite=Lax"),
         "{cookie}"
     );
-    let second = service.send("GET", &link, &[], b"");
-    assert!(second.status == 401 && second.text.contains("link has been used"));
+    for second in [
+        service.send("GET", &link, &[], b""),
+        service.log_in_with(&link),
+    ] {
+        assert!(second.status == 401 && second.text.contains("link has been used"));
+    }
 
     let token = service.home.run(&words("token add ada")).success();
     assert_eq!(service.stop(Signal::TERM), 0);
@@ -162,6 +170,9 @@ fn an_upload_is_of_use_to_its_owner_alone() {
                 .refusal(422);
             assert!(refusal.contains("you have no upload"), "{refusal}");
         }
+        service
+            .call(&ada, &format!("POST /runs/{run}/share"), "")
+            .json();
         let mut like = json!({"like": run});
         service
             .call(&eve, "POST /runs", like.to_string())
@@ -256,5 +267,22 @@ fn the_operators_bots_play_by_name() {
     assert_eq!(
         service.call(&token, "POST /play", game.to_string()).json()["moves"],
         json!([1])
+    );
+}
+
+#[test]
+fn a_folder_in_cake_bots_is_not_offered_to_members() {
+    let home = Sandbox::new();
+    home.write("class/Lovelace.py", BOT);
+    let mut serve = home.coordinator(&words("serve --listen 127.0.0.1:0"));
+    let service = home.spawn(serve.env("CAKE_BOTS", "class").env("CAKE_TOKEN", ADMIN));
+    service.wait_for_log("/login?code=");
+    let link = service.stdout();
+    let mut submit = home.coordinator(&words("submit --strategies lovelace --games 1 --server"));
+    submit.arg(link.split("/login").next().unwrap());
+    let refused = home.spawn(submit.env("CAKE_TOKEN", ADMIN)).finish(PATIENCE);
+    assert!(
+        refused.code == 2 && refused.stderr.contains("lovelace"),
+        "{refused:?}"
     );
 }

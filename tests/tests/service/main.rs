@@ -4,10 +4,12 @@ mod access;
 mod api;
 mod commands;
 mod limits;
+mod private_runs;
 mod released;
 mod restarts;
 mod roles;
 mod sharing;
+mod tokens;
 mod tools;
 
 use cake_tests::{Sandbox, Service};

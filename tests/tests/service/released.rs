@@ -66,7 +66,7 @@ fn an_upgraded_store_keeps_its_links_its_upload_and_the_run_that_was_accepted() 
     let entrants = kept["entrants"].as_array().unwrap().iter();
     let links = entrants.map(|entrant| &entrant["link"]);
     for link in links.chain([&kept["administrators_link"]]) {
-        let answer = service.send("GET", text(link), &[], b"");
+        let answer = service.log_in_with(text(link));
         assert!(
             answer.status < 400 && !answer.header("set-cookie").is_empty(),
             "{answer:?}"
@@ -77,6 +77,12 @@ fn an_upgraded_store_keeps_its_links_its_upload_and_the_run_that_was_accepted() 
     let accepted = &kept["accepted"];
     let ended = service.wait_for_end(text(&accepted["run"]));
     assert_eq!(ended["digest"], accepted["digest"]);
+    let stranger = service.add_member("stranger");
+    assert_eq!(
+        service.call(&stranger, "GET /runs", "").json()["runs"],
+        json!([])
+    );
+    service.call(member, "GET /runs/last/report", "").json();
     let bearer = format!("Bearer {member}");
     let headers = [
         ("authorization", &*bearer),

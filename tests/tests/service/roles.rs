@@ -25,7 +25,7 @@ const ADA: &[Who] = &[Ada, Administrator];
 const ADMINISTRATOR: &[Who] = &[Administrator];
 
 /// Each with its body, and the roles that may use it.
-const API: [(&str, &str, &[Who]); 31] = [
+const API: [(&str, &str, &[Who]); 33] = [
     ("GET /runs", "", MEMBERS),
     ("POST /runs", r#"{"games": 1}"#, MEMBERS),
     ("POST /estimates", r#"{"games": 1}"#, MEMBERS),
@@ -41,6 +41,8 @@ const API: [(&str, &str, &[Who]); 31] = [
     ("GET /runs/{id}/export", "", MEMBERS),
     ("POST /runs/{id}/cancel", "", OWNER),
     ("POST /runs/{id}/resume", "", OWNER),
+    ("POST /runs/{id}/share", "", OWNER),
+    ("POST /runs/{id}/unshare", "", OWNER),
     ("DELETE /runs/{id}", "", OWNER),
     ("GET /uploads", "", MEMBERS),
     ("POST /uploads?name=a.py", "pass", MEMBERS),

@@ -29,8 +29,9 @@ pub struct Args {
     /// The address at which people reach the service, if it is another, as behind a proxy
     #[arg(long, env = "CAKE_URL", value_name = "URL")]
     url: Option<String>,
-    /// A bots file or a folder of hand-ins, whose bots everyone may play by name
-    #[arg(long, env = "CAKE_BOTS", value_name = "FOLDER|FILE", value_parser = path_or_nothing())]
+    /// A bots file or a folder of hand-ins, whose bots everyone may play by name [default:
+    /// CAKE_BOTS, if that is a bots file]
+    #[arg(long, value_name = "FOLDER|FILE", value_parser = path_or_nothing())]
     bots: Option<PathBuf>,
     /// Run a live league under these rules, whose table [live] names its people
     #[arg(long, value_name = "FILE", requires = "listen")]
@@ -77,7 +78,7 @@ impl Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match &args.listen {
         #[cfg(feature = "service")]
-        Some(listen) => service::run(listen, &args, &context.store),
+        Some(listen) => service::run(listen, &args, context),
         #[cfg(not(feature = "service"))]
         Some(_) => Err(crate::features::NotBuilt::service("`serve --listen`").into()),
         None => serve_only_metrics(&args.place, &context.store),

@@ -1,21 +1,22 @@
 //! `serve --listen`: starts the service, prints its links, and stops it at a signal.
 
 use super::Args;
+use crate::context::Context;
 use crate::executor;
 use crate::failure::{Exit, Failure, Result};
 use crate::output::{Destination, remark};
 use crate::signals::Signals;
-use cake_experiment::runs::StoreChoice;
 use cake_game::Engine;
 use cake_league::live::OpenError;
 use cake_plan::text::units::counted;
 use cake_service::{Config, LinksError, MemberLimits, StartError};
+use std::path::PathBuf;
 use std::time::Duration;
 
-pub fn run(listen: &str, args: &Args, store: &StoreChoice) -> Result<()> {
+pub fn run(listen: &str, args: &Args, context: &Context) -> Result<()> {
     let place = args.place.place().check(Engine::Auto)?;
     let signals = Signals::listen()?;
-    let opened = cake_service::open(config(listen, args, store)?, signals.hold())?;
+    let opened = cake_service::open(config(listen, args, context)?, signals.hold())?;
     if let Some(links) = opened.new_links() {
         remark(format!(
             "{} has {}. Send each to its owner alone.",
@@ -25,7 +26,7 @@ pub fn run(listen: &str, args: &Args, store: &StoreChoice) -> Result<()> {
     }
     let metrics = opened.metrics();
     let metrics_addr = args.place.metrics_addr.as_deref();
-    let executor = executor::start(place, metrics_addr, store, move |executor| {
+    let executor = executor::start(place, metrics_addr, &context.store, move |executor| {
         metrics.gather(executor)
     })?;
     let running = opened.start(executor)?;
@@ -42,15 +43,17 @@ pub fn run(listen: &str, args: &Args, store: &StoreChoice) -> Result<()> {
     stopping.finish().map_err(Failure::failed)
 }
 
-fn config(listen: &str, args: &Args, store: &StoreChoice) -> Result<Config> {
+fn config(listen: &str, args: &Args, context: &Context) -> Result<Config> {
+    let store = &context.store;
     let limits = &args.limits;
     Ok(Config {
         listen: listen.to_owned(),
         url: args.url.clone().filter(|url| !url.is_empty()),
+        plain_http: context.plain_http(),
         store_path: store.path()?,
         store_options: store.options()?,
         operator_token: std::env::var("CAKE_TOKEN").ok(),
-        bots: args.bots.clone().filter(|path| path != ""),
+        bots: bots_for_everyone(args),
         league: args.league.clone(),
         drain_time: Duration::from_secs(args.drain_seconds.into()),
         limits: MemberLimits {
@@ -63,10 +66,24 @@ fn config(listen: &str, args: &Args, store: &StoreChoice) -> Result<Config> {
     })
 }
 
+/// A teacher may have set `CAKE_BOTS` to a folder of hand-ins for their own runs, so only the flag
+/// offers a folder to every member.
+fn bots_for_everyone(args: &Args) -> Option<PathBuf> {
+    let by_variable = || {
+        let path = std::env::var_os("CAKE_BOTS").map(PathBuf::from);
+        path.filter(|path| !path.is_dir())
+    };
+    let named = args.bots.clone().or_else(by_variable);
+    named.filter(|path| path != "")
+}
+
 impl From<StartError> for Failure {
     fn from(error: StartError) -> Self {
         match error {
             StartError::Url(_) => Failure::at_flag("url", error),
+            StartError::OpenToNetwork(_) => Failure::at_flag("listen", error).followed_by(
+                "; put the service behind a proxy and give its https:// address with --url, or if you trust the network, give --allow-http",
+            ),
             StartError::Bots(error) => error.into(),
             StartError::Store(error) | StartError::Links(LinksError::Store(error)) => error.into(),
             StartError::Listen { .. } => Failure::bad_input(error)
@@ -78,6 +95,7 @@ impl From<StartError> for Failure {
             StartError::League(OpenError::League(_)) => Failure::failed(error),
             StartError::League(OpenError::File(_) | OpenError::SecretGone { .. })
             | StartError::Links(LinksError::Write { .. })
+            | StartError::ShortToken(_)
             | StartError::Threads(_) => Failure::bad_input(error),
         }
     }

@@ -7,7 +7,7 @@ mod submission;
 mod tokens;
 mod uploads;
 
-pub use address::{UrlError, base_url};
+pub use address::{Address, PlainHttp, UrlError};
 pub use problem::Problem;
 pub use runs::{Accepted, Chart, Charts, LONGEST_PAGE, RunPage, RunProgress};
 pub use submission::{Submission, SubmissionError, SubmittedBot, SubmittedCakes};

@@ -20,15 +20,14 @@ impl RunRequest {
         if kinds.next().is_some() {
             return Err(GridError::SeveralKindsOfRun);
         }
-        let skip_broken: Option<SkipBroken> = take(&mut members, "skip-broken")?;
         let request = RunRequest {
             kind,
             label: take(&mut members, "label")?,
             like: take(&mut members, "like")?,
             reuse: take(&mut members, "reuse")?,
-            skip_broken: skip_broken.is_some_and(|switch| switch.0),
+            skip_broken: take_switch(&mut members, "skip-broken")?.unwrap_or(false),
+            share: take_switch(&mut members, "share")?,
             grid: read(Value::Object(members), None)?,
-            ..RunRequest::default()
         };
         request.check()?;
         Ok(request)
@@ -50,13 +49,13 @@ impl RunRequest {
     }
 }
 
-struct SkipBroken(bool);
-
-impl<'de> Deserialize<'de> for SkipBroken {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let switch = spelling::one(from, |text| parse_switch(text, "skip-broken"))?;
-        Ok(SkipBroken(switch.unwrap_or(false)))
-    }
+/// Takes a member that is true or false out of the object.
+fn take_switch(members: &mut Map<String, Value>, key: &'static str) -> Result<Option<bool>> {
+    let value = members.shift_remove(key).unwrap_or_default();
+    spelling::one(value, |text| parse_switch(text, key)).map_err(|cause| GridError::Malformed {
+        key: Some(key.to_owned()),
+        cause,
+    })
 }
 
 /// Takes a member out of the object, and reads it.
@@ -124,6 +123,8 @@ struct Members<'a> {
     reuse: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     skip_broken: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    share: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -148,6 +149,7 @@ impl Serialize for RunRequest {
             like: self.like.as_deref(),
             reuse: self.reuse.as_deref(),
             skip_broken: self.skip_broken,
+            share: self.share,
         };
         members.serialize(to)
     }

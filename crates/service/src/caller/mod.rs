@@ -9,6 +9,7 @@ use crate::state::{Allowance, Person, Proof, Service};
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use cake_store::record::RunSummary;
 use cake_store::{Role, RunKey, Store};
 use std::sync::Arc;
 
@@ -56,21 +57,28 @@ impl Caller {
         self.is_administrator() || self.person.name == owner
     }
 
+    /// This alone decides who sees anything of a run. A league's runs are stored under the operator's
+    /// name, which a member may have too.
+    pub fn may_see(&self, run: &RunSummary) -> bool {
+        let is_own = self.person.name == run.owner && run.league.is_none();
+        self.is_administrator() || is_own || !run.is_private
+    }
+
     /// Finds a run that the caller may see, by its id or as `last`. Every route finds its run here.
     pub fn find(&self, store: &Store, name: &str) -> Result<RunKey> {
         let run = store.find(name)?;
-        if self.is_administrator() || !store.summary(&run)?.is_private {
+        // The summary is not read for an administrator, who can thus delete a run whose row is damaged.
+        if self.is_administrator() || self.may_see(&store.summary(&run)?) {
             return Ok(run);
         }
         Err(ApiError::forbidden(
-            "that run is a league's, and only an administrator may see it",
+            "that run is private, and its owner has not shared it",
         ))
     }
 
-    /// Finds a run that the caller may cancel, resume or delete.
+    /// Finds a run that the caller may cancel, resume, share or delete.
     pub fn find_to_manage(&self, store: &Store, name: &str) -> Result<RunKey> {
         let run = self.find(store, name)?;
-        // The summary is not read for an administrator, who can thus delete a run whose row is damaged.
         if self.is_administrator() || self.may_manage(&store.summary(&run)?.owner) {
             return Ok(run);
         }

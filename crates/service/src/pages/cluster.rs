@@ -10,13 +10,14 @@ use cake_game::wording::grouped;
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::{counted, duration, or_none};
 use cake_scheduler::WorkerState;
+use cake_store::Store;
 use maud::{Markup, html};
 
 const MOST_WORKERS: usize = 200;
 
 pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> {
-    let render = move |caller: &Caller, _: &_| {
-        let state = state(&Cluster::of(&caller.service));
+    let render = move |caller: &Caller, store: &Store| {
+        let state = state(&Cluster::of(caller, store));
         if part.live {
             return Ok(state.into_string());
         }
@@ -38,7 +39,8 @@ fn figures(cluster: &Cluster) -> [(String, &'static str); 4] {
     };
     let busy_threads = total(|worker| worker.busy_threads);
     let threads = total(|worker| worker.threads);
-    let runs = if cluster.runs.len() == 1 {
+    let going = cluster.runs.len() + cluster.hidden_runs;
+    let runs = if going == 1 {
         "run going"
     } else {
         "runs going"
@@ -51,7 +53,7 @@ fn figures(cluster: &Cluster) -> [(String, &'static str); 4] {
     [
         (grouped(cluster.workers.len() as u64), workers),
         (format!("{busy_threads} of {threads}"), "threads busy"),
-        (grouped(cluster.runs.len() as u64), runs),
+        (grouped(going as u64), runs),
         (backlog, "CPU time still needed"),
     ]
 }
@@ -67,7 +69,8 @@ fn state(cluster: &Cluster) -> Markup {
             section #waiting {
                 h2 { "Runs, and what they wait for" }
                 @for sentence in &cluster.waiting { p { (printable(sentence)) } }
-                @if cluster.waiting.is_empty() { p { "Nothing is waiting." } }
+                @if cluster.hidden_runs > 0 { p { "This list leaves out " (counted(cluster.hidden_runs as u64, "private run")) " of other people." } }
+                @else if cluster.waiting.is_empty() { p { "Nothing is waiting." } }
                 ul.rows {
                     @for run in &cluster.runs {
                         li {

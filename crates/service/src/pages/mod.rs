@@ -11,7 +11,7 @@ mod run;
 mod run_state;
 mod runs;
 
-pub use layout::problem;
+pub use layout::{link, problem};
 
 use crate::state::Service;
 use axum::Router;

@@ -63,6 +63,7 @@ fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
                 (state.progress())
                 div.actions {
                     (state.button())
+                    @if run.league.is_none() && caller.may_manage(&run.owner) { (sharing_button(run, &api)) }
                     @if run.status != Status::Running && caller.may_manage(&run.owner) {
                         button type="button" data-confirm="Delete this run and its results for good?" data-delete=(api) { "Delete" }
                     }
@@ -74,6 +75,17 @@ fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
                     a href={ (api) "/" (route) } download={ (run.id) "." (ending) } { (words) }
                 }
             }
+        }
+    }
+}
+
+fn sharing_button(run: &RunSummary, api: &str) -> Markup {
+    let question = "Let every member see this run, with its cakes and its bots' names and errors?";
+    html! {
+        @if run.is_private {
+            button type="button" data-confirm=(question) data-post={ (api) "/share" } { "Share" }
+        } @else {
+            button type="button" data-post={ (api) "/unshare" } { "Make private" }
         }
     }
 }

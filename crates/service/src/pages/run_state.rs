@@ -14,8 +14,9 @@ pub fn byline(run: &RunSummary) -> String {
         .get(..16)
         .unwrap_or(&run.created)
         .replace('T', " ");
+    let audience = if run.is_private { "private" } else { "shared" };
     printable(&format!(
-        "{} · {created} UTC · {}",
+        "{} · {created} UTC · {} · {audience}",
         run.owner,
         counted(run.cells, "cell")
     ))

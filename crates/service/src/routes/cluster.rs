@@ -9,6 +9,6 @@ use axum::Json;
 #[utoipa::path(get, path = "/cluster", responses((status = OK, description = "As it is now", body = Cluster)))]
 pub async fn cluster(caller: Caller) -> Result<Json<Cluster>> {
     caller
-        .query(|caller, _| Ok(Json(Cluster::of(&caller.service))))
+        .query(|caller, store| Ok(Json(Cluster::of(caller, store))))
         .await
 }

@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 
 /// The store is read this often for a run that the service is not playing itself.
 const POLL: Duration = Duration::from_secs(1);
-/// A stream outlives its token by no more than twice this.
+/// A stream outlives its token, or the sharing of its run, by no more than twice this.
 const TOKEN_CHECK: Duration = Duration::from_secs(10);
 
 struct Watcher {
@@ -63,6 +63,11 @@ impl Watcher {
         let service = &self.caller.service;
         if self.token_checked_at.elapsed() > TOKEN_CHECK {
             service.identify(&self.caller.proof).await.ok()?;
+            let id = self.run.id.clone();
+            let find = self
+                .caller
+                .query(move |caller, store| caller.find(store, &id));
+            find.await.ok()?;
             self.token_checked_at = Instant::now();
         }
         self.watch = service.supervisor.watch(&self.run.id);

@@ -48,6 +48,8 @@ fn all_routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(runs::status, runs::delete))
         .routes(routes!(runs::cancel))
         .routes(routes!(runs::resume))
+        .routes(routes!(runs::share))
+        .routes(routes!(runs::unshare))
         .routes(routes!(runs::estimate))
         .routes(routes!(events::events))
         .routes(routes!(results::report))

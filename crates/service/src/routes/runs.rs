@@ -42,11 +42,11 @@ impl AcceptedRun {
     }
 }
 
-/// List runs, newest first
+/// List the runs that you may see, newest first
 #[utoipa::path(get, path = "/runs", operation_id = "list_runs", params(ListQuery), responses((status = OK, description = "A page of runs", body = RunPage)))]
 pub async fn list(caller: Caller, Query(query): Query<ListQuery>) -> Result<Json<RunPage>> {
     let (runs, next) = caller
-        .query(move |caller, store| query.page(store, caller.is_administrator()))
+        .query(move |caller, store| query.page(caller, store, true))
         .await?;
     let list = RunList::new(&runs);
     Ok(Json(RunPage { list, next }))
@@ -162,6 +162,26 @@ pub async fn resume(
         Ok(Json(AcceptedRun::new(store, &run, notices)?))
     };
     caller.work(resume).await
+}
+
+/// Let every member see a run of yours
+#[utoipa::path(post, path = "/runs/{id}/share", params(("id" = String, Path, example = "last")), responses((status = OK, description = "It is shared", body = Change)))]
+pub async fn share(caller: Caller, Path(id): Path<String>) -> Result<Json<Change>> {
+    set_shared(caller, id, true).await
+}
+
+/// Let only you and administrators see a run of yours
+#[utoipa::path(post, path = "/runs/{id}/unshare", params(("id" = String, Path, example = "last")), responses((status = OK, description = "It is private", body = Change)))]
+pub async fn unshare(caller: Caller, Path(id): Path<String>) -> Result<Json<Change>> {
+    set_shared(caller, id, false).await
+}
+
+async fn set_shared(caller: Caller, id: String, is_shared: bool) -> Result<Json<Change>> {
+    let change = move |caller: &Caller, store: &Store| {
+        let run = caller.find_to_manage(store, &id)?;
+        Ok(Json(cake_experiment::share(store, &run, is_shared)?))
+    };
+    caller.query(change).await
 }
 
 /// Remove a run of yours that is not running

@@ -37,7 +37,7 @@ fn router(service: Arc<Service>) -> Router {
     Router::new()
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(readiness))
-        .route("/login", get(sessions::follow_link).post(sessions::log_in))
+        .route("/login", get(sessions::show_link).post(sessions::log_in))
         .merge(api.document)
         .merge(for_known_people)
         .layer(from_fn_with_state(service.clone(), responses::finish))

@@ -1,9 +1,9 @@
 //! Logs browsers in and out.
 
-use crate::bodies;
 use crate::caller::Caller;
 use crate::error::{ApiError, Result};
-use crate::state::{Person, Proof, Service};
+use crate::state::{Proof, Service};
+use crate::{bodies, pages};
 use axum::extract::{Form, FromRequest, Query, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::SET_COOKIE;
@@ -14,62 +14,74 @@ use std::sync::Arc;
 
 const MOST_FORM_BYTES: usize = 16 << 10;
 
+/// The query of a link, and the fields of a form that logs in.
 #[derive(Deserialize)]
-pub struct LinkQuery {
+pub struct Login {
     /// The operator's link has a code, which works once.
     code: Option<String>,
     /// An entrant's link has their token, which lasts for the whole league.
     token: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct LoginForm {
-    token: String,
     /// The page that the browser had asked for.
     next: Option<String>,
 }
 
-pub async fn follow_link(
+impl Login {
+    /// The secret, and the name of the field that it came in.
+    fn proof(&self) -> Option<(&'static str, Proof)> {
+        match (&self.code, &self.token) {
+            (Some(code), _) => Some(("code", Proof::new(code, CredentialKind::Link))),
+            (None, Some(token)) => Some(("token", Proof::new(token, CredentialKind::Token))),
+            (None, None) => None,
+        }
+    }
+}
+
+/// Chat programs fetch a link to preview it. So this changes nothing, and only offers a button.
+pub async fn show_link(
     State(service): State<Arc<Service>>,
-    Query(link): Query<LinkQuery>,
+    Query(link): Query<Login>,
 ) -> Result<Response> {
-    let proof = match (link.code, link.token) {
-        (Some(code), _) => Proof::new(&code, CredentialKind::Link),
-        (None, Some(token)) => Proof::new(&token, CredentialKind::Token),
-        (None, None) => return Ok(Redirect::to("/").into_response()),
+    let Some((field, proof)) = link.proof() else {
+        return Ok(Redirect::to("/").into_response());
     };
     let person = service.identify(&proof).await?;
     if proof.kind == CredentialKind::Token && person.role != Role::Entrant {
         let detail = "this token is not for a link; give it here";
         return Err(ApiError::new(StatusCode::UNAUTHORIZED, detail));
     }
-    begin_session(&service, person, "/").await
+    Ok(pages::link(field, &proof.secret))
 }
 
 pub async fn log_in(State(service): State<Arc<Service>>, request: Request) -> Result<Response> {
     service.gate.check_origin(request.headers())?;
     let (head, body) = request.into_parts();
     let body = bodies::receive(body, MOST_FORM_BYTES).await?;
-    let form = Form::<LoginForm>::from_request(Request::from_parts(head, body.into()), &()).await;
+    let form = Form::<Login>::from_request(Request::from_parts(head, body.into()), &()).await;
     let Form(form) = form.map_err(ApiError::invalid)?;
-    let target = form.next.as_deref().filter(|path| is_own_page(path));
-    let proof = Proof::new(&form.token, CredentialKind::Token);
+    let Some((_, proof)) = form.proof() else {
+        return Err(ApiError::invalid("the form has no token"));
+    };
     let person = service.identify(&proof).await?;
-    begin_session(&service, person, target.unwrap_or("/")).await
+    let begin_session = move |_: &Service, store: &Store| {
+        // Of two requests with the same link, only one can remove it.
+        if proof.kind == CredentialKind::Link && !store.remove_credential(&proof.secret)? {
+            return Err(proof.refusal());
+        }
+        Ok(store.add_session(&person.name, person.role)?)
+    };
+    let session = service
+        .with_store(service.gate.operator(), begin_session)
+        .await?;
+    let seconds = CredentialKind::Session.seconds_to_live();
+    let cookie = service.gate.cookie(&session, seconds.unwrap_or_default());
+    let target = form.next.as_deref().filter(|path| is_own_page(path));
+    Ok(redirect_with_cookie(cookie, target.unwrap_or("/")))
 }
 
 /// Any other path might lead a browser to another site.
 fn is_own_page(path: &str) -> bool {
     let is_plain = |character: char| character.is_ascii_alphanumeric() || character == '/';
     path.starts_with('/') && !path.contains("//") && path.chars().all(is_plain)
-}
-
-async fn begin_session(service: &Arc<Service>, person: Person, target: &str) -> Result<Response> {
-    let add = move |_: &Service, store: &Store| Ok(store.add_session(&person.name, person.role)?);
-    let session = service.with_store(service.gate.operator(), add).await?;
-    let seconds = CredentialKind::Session.seconds_to_live();
-    let cookie = service.gate.cookie(&session, seconds.unwrap_or_default());
-    Ok(redirect_with_cookie(cookie, target))
 }
 
 pub async fn log_out(caller: Caller) -> Result<Response> {

@@ -1,14 +1,35 @@
 //! Tells who is asking, from a token or from a browser's session.
 
 use crate::error::{ApiError, Result};
-use axum::http::HeaderMap;
 use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
+use axum::http::{HeaderMap, StatusCode};
 use cake_store::{CredentialKind, Role, Store, StoreError};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 use sha2::{Digest, Sha256};
 
-const SHORTEST_SAFE_TOKEN: usize = 20;
+const SHORTEST_TOKEN: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "CAKE_TOKEN makes an administrator, so it needs at least {SHORTEST_TOKEN} characters; `openssl rand -hex 32` makes a good one"
+)]
+pub struct ShortToken;
+
+/// The hash of the token that the operator has chosen.
+pub struct OperatorToken(Vec<u8>);
+
+impl OperatorToken {
+    /// An empty text is no token.
+    pub fn new(token: &str) -> Result<Option<Self>, ShortToken> {
+        let token = token.trim();
+        match token.chars().count() {
+            0 => Ok(None),
+            1..SHORTEST_TOKEN => Err(ShortToken),
+            _ => Ok(Some(OperatorToken(Sha256::digest(token).to_vec()))),
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Person {
@@ -28,29 +49,36 @@ impl Proof {
         let secret = secret.trim().to_owned();
         Proof { secret, kind }
     }
+
+    /// The answer if the secret is not valid.
+    pub fn refusal(&self) -> ApiError {
+        let detail = match self.kind {
+            CredentialKind::Link => "this link has been used, or is too old; log in with a token",
+            CredentialKind::Session => "your session has ended; log in again",
+            CredentialKind::Token => "the token is wrong, or has been revoked",
+        };
+        ApiError::new(StatusCode::UNAUTHORIZED, detail)
+    }
 }
 
 pub struct Gate {
     operator: String,
-    operator_token_hash: Option<Vec<u8>>,
+    operator_token: Option<OperatorToken>,
     url: String,
     /// A browser sends a host's cookies to all its ports, so each service needs a name of its own.
     cookie_name: String,
 }
 
 impl Gate {
-    pub fn new(operator: String, operator_token: Option<&str>, url: String, port: u16) -> Self {
-        let token = operator_token
-            .map(str::trim)
-            .filter(|token| !token.is_empty());
-        if token.is_some_and(|token| token.len() < SHORTEST_SAFE_TOKEN) {
-            tracing::warn!(
-                "CAKE_TOKEN makes an administrator, and with under {SHORTEST_SAFE_TOKEN} characters it could be guessed"
-            );
-        }
+    pub fn new(
+        operator: String,
+        operator_token: Option<OperatorToken>,
+        url: String,
+        port: u16,
+    ) -> Self {
         Gate {
             operator,
-            operator_token_hash: token.map(|token| Sha256::digest(token).to_vec()),
+            operator_token,
             url,
             cookie_name: format!("cake_session_{port}"),
         }
@@ -95,8 +123,8 @@ impl Gate {
     /// Hashes are compared, so the time that this takes tells nothing about the token.
     fn is_operator_token(&self, proof: &Proof) -> bool {
         let hash = Sha256::digest(&proof.secret);
-        proof.kind == CredentialKind::Token
-            && self.operator_token_hash.as_deref() == Some(&hash[..])
+        let token = self.operator_token.as_ref();
+        proof.kind == CredentialKind::Token && token.is_some_and(|token| token.0 == hash[..])
     }
 
     /// A browser adds its cookie to the requests of any site, but says which site made them.

@@ -8,7 +8,7 @@ mod reports;
 mod stores;
 
 pub use allowances::{Allowance, Allowances, Turn};
-pub use gate::{Gate, Person, Proof};
+pub use gate::{Gate, OperatorToken, Person, Proof, ShortToken};
 pub use opponents::{Opponent, OpponentKey, Opponents};
 pub use reports::ReportCache;
 pub use stores::Stores;
@@ -17,10 +17,9 @@ use crate::class::Class;
 use crate::config::MemberLimits;
 use crate::error::{ApiError, Result};
 use crate::metrics::Metrics;
-use axum::http::StatusCode;
 use cake_plan::players::{PlayerError, PlayerResolver};
 use cake_scheduler::supervisor::Supervisor;
-use cake_store::{CredentialKind, Role, Store};
+use cake_store::{Role, Store};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -63,16 +62,12 @@ impl Service {
 
     /// The person whom `proof` stands for, if it is valid now.
     pub async fn identify(self: &Arc<Self>, proof: &Proof) -> Result<Person> {
-        let refusal = match proof.kind {
-            CredentialKind::Link => "this link has been used, or is too old; log in with a token",
-            CredentialKind::Session => "your session has ended; log in again",
-            CredentialKind::Token => "the token is wrong, or has been revoked",
-        };
+        let refusal = proof.refusal();
         let proof = proof.clone();
         let find =
             move |service: &Service, store: &Store| Ok(service.gate.person(store, &proof)?);
         let person = self.with_store(self.gate.operator(), find).await?;
-        person.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, refusal))
+        person.ok_or(refusal)
     }
 
     /// A person's place in the league's list, if they are one of its entrants.

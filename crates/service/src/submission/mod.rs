@@ -38,17 +38,19 @@ pub fn accept(
     if allowed.has_bots() && caller.limits().is_some() {
         allowed.sample(caller)?;
     }
+    let mut may_hold_secrets = allowed.may_hold_secrets;
     let mut notices = allowed.notices;
     let mut options = RunOptions {
         label: submission.request.label,
-        is_private: allowed.is_private,
         ..RunOptions::default()
     };
     if let Some(name) = &submission.request.reuse {
         let reuse = reuse::find(store, &caller.find(store, name)?.id, &allowed.plan)?;
         notices.extend(notices::of_reuse(&reuse));
+        may_hold_secrets |= store.summary(reuse.source())?.is_private;
         options.reuse = Some(reuse);
     }
+    options.is_shared = submission.request.share.unwrap_or(!may_hold_secrets);
     let size = notices::size_of(&allowed.plan);
 
     // Another request may have started a run meanwhile, so both checks are made again under the lock.

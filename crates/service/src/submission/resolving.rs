@@ -23,8 +23,8 @@ pub struct AllowedPlan {
     pub plan: Plan,
     pub resolver: PlayerResolver,
     pub notices: Vec<Notice>,
-    /// A run that is made like a private run may have its cakes and bots, so it is private too.
-    pub is_private: bool,
+    /// Whether it has bots or cakes of its own, or is like a private run, whose seed it may have.
+    pub may_hold_secrets: bool,
 }
 
 pub fn resolve(caller: &Caller, store: &Store, submission: &Submission) -> Result<AllowedPlan> {
@@ -39,11 +39,12 @@ pub fn resolve(caller: &Caller, store: &Store, submission: &Submission) -> Resul
     let like = earlier.as_ref().map(EarlierRun::for_request);
     let resolved = request.resolve(like, &mut resolver)?;
     check_cost(caller, &resolved.plan)?;
+    let is_like_private = earlier.is_some_and(|run| run.summary.is_private);
     Ok(AllowedPlan {
+        may_hold_secrets: is_like_private || names_bots_or_cakes(&resolved.plan),
         plan: resolved.plan,
         resolver,
         notices: resolved.changed_bots.iter().map(Notice::warning).collect(),
-        is_private: earlier.is_some_and(|run| run.summary.is_private),
     })
 }
 
@@ -60,6 +61,12 @@ impl AllowedPlan {
         }
         Ok(estimate)
     }
+}
+
+/// A report names the bots that were left out too, with lines of their source.
+fn names_bots_or_cakes(plan: &Plan) -> bool {
+    let has_bots = plan.players.iter().any(Player::is_bot);
+    has_bots || !plan.skipped.is_empty() || plan.own_cakes().is_some()
 }
 
 fn with_uploaded_cakes(store: &Store, grid: Grid, upload: Option<&SubmittedCakes>) -> Result<Grid> {

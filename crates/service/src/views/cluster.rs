@@ -1,13 +1,14 @@
 //! Who plays, and why anything waits.
 
 use super::progress;
+use crate::caller::Caller;
 use crate::class::Class;
-use crate::state::Service;
 use cake_client::api::RunProgress;
 use cake_plan::text::units::counted;
 use cake_report::SCHEMA;
 use cake_runner::identity::VERSION;
 use cake_scheduler::{Overview, StrategyTime, Wait, WorkerState};
+use cake_store::Store;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use utoipa::ToSchema;
@@ -23,8 +24,10 @@ pub struct Cluster {
     pub strategies: Vec<StrategyTime>,
     /// The CPU time that the runs still need, if no stopping rule ends them sooner.
     pub backlog_cpu_seconds: f64,
-    /// The runs that the service is playing.
+    /// The runs that the service is playing, and that you may see.
     pub runs: Vec<OwnedRun>,
+    /// How many private runs of other people it is playing besides.
+    pub hidden_runs: usize,
     /// Sentences that say why anything waits.
     pub waiting: Vec<String>,
 }
@@ -37,7 +40,8 @@ pub struct OwnedRun {
 }
 
 impl Cluster {
-    pub fn of(service: &Service) -> Self {
+    pub fn of(caller: &Caller, store: &Store) -> Self {
+        let service = &caller.service;
         let executor = service.supervisor.executor();
         let overview = executor.overview();
         let snapshots = service.supervisor.accepted_runs().into_iter();
@@ -47,10 +51,14 @@ impl Cluster {
                 owner: snapshot.owner,
             })
             .collect();
+        let turns = sharing(&runs);
+        let (runs, hidden): (Vec<_>, Vec<_>) = runs
+            .into_iter()
+            .partition(|run| caller.find(store, &run.progress.run).is_ok());
         let mut waiting = troubles(&overview);
         waiting.extend(runs.iter().filter_map(wait_of_run));
         waiting.extend(service.class.as_deref().and_then(backlog_of_league));
-        waiting.extend(sharing(&runs));
+        waiting.extend(turns);
         Cluster {
             schema: SCHEMA,
             version: VERSION,
@@ -59,6 +67,7 @@ impl Cluster {
             strategies: overview.strategies,
             backlog_cpu_seconds: overview.backlog_seconds,
             runs,
+            hidden_runs: hidden.len(),
             waiting,
         }
     }

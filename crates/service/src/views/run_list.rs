@@ -1,5 +1,6 @@
 //! One page of the list of runs.
 
+use crate::caller::Caller;
 use crate::error::{ApiError, Result};
 use cake_client::api::LONGEST_PAGE;
 use cake_store::Store;
@@ -23,11 +24,13 @@ pub struct ListQuery {
 }
 
 impl ListQuery {
-    /// The page's runs, and the `after` of the next page if there is one.
+    /// The page's runs, and the `after` of the next page if there is one. It has only runs that the
+    /// caller may see.
     pub fn page(
         &self,
+        caller: &Caller,
         store: &Store,
-        with_private: bool,
+        with_league: bool,
     ) -> Result<(Vec<RunSummary>, Option<i64>)> {
         let limit = self.limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=LONGEST_PAGE).contains(&limit) {
@@ -39,7 +42,8 @@ impl ListQuery {
             let label = run.label.as_deref().unwrap_or("");
             let fields = [&run.id, label, &run.owner, run.status.name(), &run.created];
             let text = fields.join(" ").to_lowercase();
-            (with_private || !run.is_private)
+            caller.may_see(run)
+                && (with_league || run.league.is_none())
                 && search.split_whitespace().all(|word| text.contains(word))
         };
         Ok(store.page_of_runs(self.after, limit, is_wanted)?)

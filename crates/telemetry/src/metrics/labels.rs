@@ -13,7 +13,7 @@ pub struct StrategyLabels {
 }
 
 impl StrategyLabels {
-    /// All the bots of a league share one label.
+    /// All the bots of private runs share one label.
     pub fn of<'a>(&mut self, player: &'a Player, hides_bot_names: bool) -> &'a str {
         self.of_name(player.public_name(hides_bot_names), player.is_bot())
     }
@@ -52,12 +52,12 @@ mod tests {
     }
 
     #[test]
-    fn a_label_tells_neither_parameters_nor_who_is_in_a_league() {
+    fn a_label_tells_neither_parameters_nor_who_is_in_a_private_run() {
         let kind = cake_proto::PlayerKind::Function { hash: "ab".into() };
         let bot = Player::new("mine", kind).with_params(":depth=3".parse().unwrap());
         let mut labels = StrategyLabels::default();
         assert_eq!(labels.of(&bot, false), "mine");
-        assert_eq!(labels.of(&bot, true), "(league)");
+        assert_eq!(labels.of(&bot, true), "(private)");
         assert_eq!(labels.of(&Player::builtin("greedy"), true), "greedy");
     }
 }

@@ -61,7 +61,7 @@ async function refresh() {
   const url = new URL(location);
   url.searchParams.set("live", "true");
   const response = await fetch(url).catch(() => null);
-  if ([401, 404].includes(response?.status)) location.reload();
+  if ([401, 403, 404].includes(response?.status)) location.reload();
   const text = response?.ok && (await response.text().catch(() => null));
   if (turn !== refreshes) return;
   if (isAway || !text) showTrouble(text ? "" : "The service does not answer. Its runs are safe, and this page goes on when it is back.");
