@@ -52,9 +52,5 @@ pub trait Runs {
     fn delete(&self, run: &str) -> Result<Change>;
 
     /// Lets every member of the service see a run, or makes the run private.
-    fn share(&self, run: &str, is_shared: bool) -> Result<Change> {
-        Err(crate::error::RunsError::bad_input(format!(
-            "cannot share {run}: {is_shared}"
-        )))
-    }
+    fn share(&self, run: &str, is_shared: bool) -> Result<Change>;
 }

@@ -22,9 +22,6 @@ pub struct RunRow {
     /// The runs of older formats lack this key, and so are private.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_shared: bool,
-    /// Only the migration reads this.
-    #[serde(default, skip_serializing)]
-    pub is_private: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub league: Option<StoredLeagueRun>,
     pub status: StoredStatus,
