@@ -133,7 +133,6 @@ impl League {
             plan: lineup.plan(),
             options: RunOptions {
                 label: Some(label.clone()),
-                is_private: true,
                 league: Some(tags.clone()),
                 ..RunOptions::default()
             },

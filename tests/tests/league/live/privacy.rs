@@ -124,7 +124,7 @@ fn a_link_works_until_it_is_replaced_or_its_person_leaves_the_list() {
     };
     assert_eq!(
         [class.token("ada"), class.token("ada"), ADMIN].map(|token| follow(&class, token)),
-        [303, 303, 401]
+        [200, 200, 401]
     );
     let new = class
         .service
@@ -132,7 +132,7 @@ fn a_link_works_until_it_is_replaced_or_its_person_leaves_the_list() {
         .json();
     assert_eq!(
         [class.token("ada"), new["token"].as_str().unwrap()].map(|token| follow(&class, token)),
-        [401, 303]
+        [401, 200]
     );
 
     class.upload("bob", GREEDY);
