@@ -4,10 +4,12 @@
 
 mod broker;
 mod endpoint;
+mod machine;
 mod paths;
 mod ports;
 mod process;
 mod proxy;
+mod python;
 mod sandbox;
 mod service;
 mod slow_bot;
@@ -16,10 +18,12 @@ mod wheel;
 
 pub use broker::{Broker, Queue, Vhost};
 pub use endpoint::{Endpoint, Scrape, http_get};
-pub use paths::{binary, repo_root, tool};
+pub use machine::Machine;
+pub use paths::{binary, optional_tool, repo_root, tool};
 pub use ports::free_port;
 pub use process::{Output, Process};
 pub use proxy::Proxy;
+pub use python::{Python, TASTING_ENTRY};
 pub use rustix::process::Signal;
 pub use sandbox::Sandbox;
 pub use service::{ADMIN, Answer, Service};

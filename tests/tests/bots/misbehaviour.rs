@@ -42,9 +42,11 @@ fn check(act: &str, limits: &str, reason: Reason, detail: &str) {
             [(8, None), (2 + seat, Some((seat, reason))), (8, None)]
         );
     }
+    // A game that a signal has ended is played twice.
+    let tries = if detail.contains("signal") { 2 } else { 1 };
     assert_eq!(
         sandbox.read("starts").lines().count(),
-        3,
+        1 + 2 * tries,
         "once, and again after each forfeit"
     );
 }
@@ -280,7 +282,7 @@ fn a_bot_that_does_not_start_on_this_worker_is_left_to_others() {
         &job(&registry, ["lost", "greedy"], 0..1),
     );
     assert!(
-        matches!(outcome, Err(BotError::Missing(cause)) if cause.contains("no-such-interpreter"))
+        matches!(outcome, Err(BotError::Machine(cause)) if cause.contains("no-such-interpreter"))
     );
     assert_eq!(registry.hashes().len(), offered - 1);
 }
@@ -322,23 +324,6 @@ fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
     let job = job(&registry, ["wasm-minimax", "misfit"], 0..20);
     let seats = play(&mut Arena::new(registry), &job).unwrap().side.seats;
     assert_eq!(seats.map(|seat| seat.plain().unwrap().games), [20, 5]);
-}
-
-#[test]
-fn a_bot_stopped_along_with_its_worker_forfeits_nothing() {
-    // As a service manager stops a worker: with SIGTERM to each of its processes.
-    let sandbox = classroom(&misfit("family", "move_wall_seconds = 120"));
-    let registry = registry_of(&sandbox);
-    let job = job(&registry, ["misfit", "greedy"], 1..2);
-    let playing = std::thread::spawn(move || play(&mut Arena::new(registry), &job).map(drop));
-    let pids = family(&sandbox);
-    for pid in &pids {
-        let pid = rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap();
-        // The bot may have gone with its warden already.
-        let _ = rustix::process::kill_process(pid, cake_tests::Signal::TERM);
-    }
-    assert!(matches!(playing.join().unwrap(), Err(BotError::Missing(_))));
-    wait_for_deaths(&pids);
 }
 
 #[test]

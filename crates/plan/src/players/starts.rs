@@ -5,7 +5,8 @@ use cake_runner::bots::{self, BotRegistry, StartError};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread;
 use std::time::{Duration, Instant};
 
 const FIRST_NOTICE: Duration = Duration::from_secs(2);
@@ -13,24 +14,32 @@ const NEXT_NOTICE: Duration = Duration::from_secs(5);
 
 /// Starting is much waiting, but each bot takes its memory meanwhile.
 fn at_once() -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
     (2 * cores).clamp(8, 32)
 }
 
 /// The full name of each bot that does not start, and why.
 pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, StartError)> {
     let next = &AtomicUsize::new(0);
+    let start_bots = move |report: Sender<_>| {
+        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < bots.len());
+        while let Some(at) = take() {
+            // The receiver outlives every thread.
+            let _ = report.send((at, bots::try_start(bots[at], registry)));
+        }
+    };
     let (report, outcomes) = channel();
-    std::thread::scope(|scope| {
-        for report in std::iter::repeat_n(report, at_once().min(bots.len())) {
-            scope.spawn(move || {
-                let take =
-                    || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < bots.len());
-                while let Some(at) = take() {
-                    // The receiver outlives every thread.
-                    let _ = report.send((at, bots::try_start(bots[at], registry)));
-                }
-            });
+    thread::scope(|scope| {
+        let mut has_helper = false;
+        for report in std::iter::repeat_n(report.clone(), at_once().min(bots.len())) {
+            let helper = thread::Builder::new().spawn_scoped(scope, move || start_bots(report));
+            has_helper |= helper.is_ok();
+        }
+        if has_helper {
+            drop(report);
+        } else {
+            // The limit of threads is reached, as each bot's start is about to say.
+            start_bots(report);
         }
         let mut waiting = BTreeSet::from_iter(0..bots.len());
         let mut failures = Vec::new();

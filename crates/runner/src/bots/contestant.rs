@@ -1,6 +1,8 @@
 //! A player of any kind, as a referee sees it.
 
 use super::launch::StartError;
+use super::spawn::last_words;
+use super::toolchain::missing_package;
 use crate::error::JobError;
 use cake_game::{Game, Position, Referee, Seat, Shape};
 use cake_proto::records::Reason;
@@ -19,9 +21,13 @@ pub trait Contestant {
         &mut self,
         position: &Position,
     ) -> Result<Result<usize, Forfeit>, BotError> {
-        match self.choose(position) {
+        let chosen = match self.choose(position) {
+            Err(Fault::Killed(_)) => self.choose(position),
+            chosen => chosen,
+        };
+        match chosen {
             Ok(slice) => Ok(Ok(slice)),
-            Err(Fault::Forfeit(forfeit)) => Ok(Err(forfeit)),
+            Err(Fault::Forfeit(forfeit) | Fault::Killed(forfeit)) => Ok(Err(forfeit)),
             Err(Fault::Error(error)) => Err(error),
         }
     }
@@ -42,6 +48,9 @@ pub trait Contestant {
 pub enum Fault {
     /// The bot loses this game.
     Forfeit(Forfeit),
+    /// A signal that we did not send has struck the bot. It may have come from outside, so the bot
+    /// loses only if that happens again in a fresh process.
+    Killed(Forfeit),
     /// The game cannot be played here, and has no result.
     Error(BotError),
 }
@@ -80,6 +89,15 @@ pub struct BotCost {
     pub peak_bytes: u64,
 }
 
+impl Forfeit {
+    /// The package whose lack has crashed the bot, going by the bot's own words.
+    pub(super) fn missing_package(&self) -> Option<String> {
+        let texts = [&self.detail, &self.stderr_tail];
+        let package = texts.into_iter().find_map(|text| missing_package(text));
+        package.filter(|_| self.reason == Reason::Crash)
+    }
+}
+
 impl Fault {
     /// A forfeit with no stderr to show.
     pub(super) fn forfeit(reason: Reason, detail: impl Into<String>) -> Fault {
@@ -90,22 +108,34 @@ impl Fault {
         })
     }
 
+    pub(super) fn as_forfeit(&self) -> Option<&Forfeit> {
+        match self {
+            Fault::Forfeit(forfeit) | Fault::Killed(forfeit) => Some(forfeit),
+            Fault::Error(_) => None,
+        }
+    }
+
     pub(super) fn is_timeout(&self) -> bool {
-        matches!(self, Fault::Forfeit(forfeit) if forfeit.reason == Reason::Timeout)
+        (self.as_forfeit()).is_some_and(|forfeit| forfeit.reason == Reason::Timeout)
+    }
+
+    /// Puts `words` before a forfeit's detail.
+    pub(super) fn prefixed(mut self, words: &str) -> Fault {
+        if let Fault::Forfeit(forfeit) | Fault::Killed(forfeit) = &mut self {
+            forfeit.detail.insert_str(0, words);
+        }
+        self
     }
 
     /// One line, for a fault that keeps a bot from playing at all.
     pub(super) fn summary(&self) -> String {
-        match self {
-            Fault::Error(error) => error.to_string(),
-            Fault::Forfeit(Forfeit {
-                detail,
-                stderr_tail,
-                ..
-            }) => match stderr_tail.lines().last() {
-                Some(last_line) => format!("{detail} (stderr: {})", last_line.trim()),
-                None => detail.clone(),
-            },
+        let forfeit = match self {
+            Fault::Forfeit(forfeit) | Fault::Killed(forfeit) => forfeit,
+            Fault::Error(error) => return error.to_string(),
+        };
+        match last_words::exception(&forfeit.stderr_tail) {
+            Some(exception) => format!("{} (stderr: {exception})", forfeit.detail),
+            None => forfeit.detail.clone(),
         }
     }
 }
@@ -136,7 +166,7 @@ impl From<Fault> for StartError {
     fn from(fault: Fault) -> StartError {
         match fault {
             Fault::Error(error) => error.into(),
-            Fault::Forfeit(_) => StartError::Bot(fault.summary()),
+            Fault::Forfeit(_) | Fault::Killed(_) => StartError::Bot(fault.summary()),
         }
     }
 }
@@ -155,28 +185,39 @@ impl BotError {
     }
 }
 
-/// Plays one game, to its end or to a forfeit by the seat that was to move.
+/// Plays one game, to its end or to a forfeit by the seat that was to move. The first time that a
+/// seat's bot is killed, the game begins again.
 pub fn play_game(
     cake: &[i64],
     shape: Shape,
     game: u64,
     mut players: [&mut dyn Contestant; 2],
 ) -> Result<(Game, Option<Forfeit>), BotError> {
-    for (player, seat) in players.iter_mut().zip(Seat::BOTH) {
-        player.begin(cake, shape, game, seat);
-    }
-    let mut referee = Referee::new(cake, shape);
-    while !referee.is_over() {
-        let position = referee.position();
-        match players[position.turn().index()].choose(&position) {
-            Ok(slice) => referee
-                .take(slice)
-                .map_err(|illegal| JobError::IllegalMove { game, illegal })?,
-            Err(Fault::Forfeit(forfeit)) => return Ok((referee.into_game(), Some(forfeit))),
-            Err(Fault::Error(error)) => return Err(error),
+    let mut was_killed = [false; 2];
+    'game: loop {
+        for (player, seat) in players.iter_mut().zip(Seat::BOTH) {
+            player.begin(cake, shape, game, seat);
         }
+        let mut referee = Referee::new(cake, shape);
+        while !referee.is_over() {
+            let position = referee.position();
+            let seat = position.turn().index();
+            match players[seat].choose(&position) {
+                Ok(slice) => referee
+                    .take(slice)
+                    .map_err(|illegal| JobError::IllegalMove { game, illegal })?,
+                Err(Fault::Killed(_)) if !was_killed[seat] => {
+                    was_killed[seat] = true;
+                    continue 'game;
+                }
+                Err(Fault::Forfeit(forfeit) | Fault::Killed(forfeit)) => {
+                    return Ok((referee.into_game(), Some(forfeit)));
+                }
+                Err(Fault::Error(error)) => return Err(error),
+            }
+        }
+        return Ok((referee.into_game(), None));
     }
-    Ok((referee.into_game(), None))
 }
 
 /// An answer that is no legal move, worded to follow the bot's name.

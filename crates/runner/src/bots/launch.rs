@@ -12,8 +12,6 @@ pub enum Launch {
         /// The command is never empty.
         command: Vec<String>,
     },
-    /// Each process has a launch of its own, in a folder that goes with it.
-    PerProcess(Box<dyn Fn() -> io::Result<(TempFolder, Launch)> + Send + Sync>),
     Frozen(Frozen),
 }
 
@@ -66,19 +64,17 @@ pub enum StartError {
 
 impl StartError {
     pub(super) fn cannot_copy(error: io::Error) -> StartError {
-        StartError::Machine(format!("cannot copy its files: {error}"))
+        let folder = TempFolder::place();
+        StartError::Machine(format!(
+            "cannot write a bot's files to {}: {error}",
+            folder.display()
+        ))
     }
 }
 
 impl Launch {
     pub fn unconfined(folder: PathBuf, command: Vec<String>) -> Launch {
         Launch::Unconfined { folder, command }
-    }
-
-    pub fn per_process(
-        prepare: impl Fn() -> io::Result<(TempFolder, Launch)> + Send + Sync + 'static,
-    ) -> Launch {
-        Launch::PerProcess(Box::new(prepare))
     }
 
     /// Whether it starts a JVM that sizes its heap by the machine's memory, not by the bot's limit.

@@ -23,6 +23,9 @@ pub struct SkippingProcess {
     pub bot: ProcessBot,
     registry: Arc<BotRegistry>,
     streak: StreakKey,
+    game: u64,
+    /// The last game in which the bot was killed.
+    killed_in: Option<u64>,
 }
 
 impl SkippingProcess {
@@ -31,6 +34,8 @@ impl SkippingProcess {
             bot,
             registry,
             streak,
+            game: 0,
+            killed_in: None,
         }
     }
 
@@ -44,6 +49,7 @@ impl SkippingProcess {
 impl Contestant for SkippingProcess {
     fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
         self.streak.size = cake.len().ilog2();
+        self.game = game;
         self.bot.begin(cake, shape, game, seat);
     }
 
@@ -55,9 +61,11 @@ impl Contestant for SkippingProcess {
             ));
         }
         let chosen = self.bot.choose(position);
+        let chosen = chosen.map_err(|fault| self.bot.unless_package_is_missing(fault));
         let has_ended = match &chosen {
             Ok(_) => position.remaining() <= 2,
             Err(Fault::Forfeit(_)) => true,
+            Err(Fault::Killed(_)) => self.killed_in.replace(self.game) == Some(self.game),
             // A game without a result says nothing about the bot.
             Err(Fault::Error(_)) => false,
         };

@@ -1,7 +1,6 @@
 //! What each fault does to a coordinator, a worker and a broker node, and how each recovers.
 
 use super::faults::Action;
-use crate::support::local_digest;
 use cake_tests::{Broker, PATIENCE, Process, Proxy, Sandbox, Signal, SlowBot, binary};
 use serde_json::Value;
 use std::process::Command;
@@ -24,6 +23,7 @@ impl Member for Node<'_> {
             Action::Kill => self.0.kill(),
             Action::Freeze => self.0.freeze(),
             Action::Disconnect => self.0.close_connections(),
+            _ => unreachable!("{action:?} strikes only a host"),
         }
     }
 
@@ -31,21 +31,21 @@ impl Member for Node<'_> {
         match action {
             Action::Kill => self.0.restart(),
             Action::Freeze => self.0.thaw(),
-            Action::Disconnect => {}
+            _ => {}
         }
     }
 }
 
 /// One of our programs, which reaches each node through a proxy of its own.
-struct Program<'a> {
+pub struct Program<'a> {
     sandbox: &'a Sandbox,
     proxies: Vec<Proxy>,
-    process: Option<Process>,
+    pub process: Option<Process>,
 }
 
 impl<'a> Program<'a> {
     /// `index` spreads the programs over the nodes.
-    fn new(sandbox: &'a Sandbox, nodes: &[Broker], index: usize) -> Self {
+    pub fn new(sandbox: &'a Sandbox, nodes: &[Broker], index: usize) -> Self {
         let mut proxies: Vec<_> = nodes.iter().map(|node| Proxy::to(&node.url())).collect();
         proxies.rotate_left(index % nodes.len());
         Program {
@@ -55,7 +55,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn start(&mut self, command: &mut Command) {
+    pub fn start(&mut self, command: &mut Command) {
         let urls: Vec<_> = self
             .proxies
             .iter()
@@ -67,7 +67,14 @@ impl<'a> Program<'a> {
         );
     }
 
-    fn suffer(&mut self, action: Action) {
+    pub fn check_is_running(&self) {
+        assert!(
+            self.process.as_ref().is_none_or(Process::is_running),
+            "a worker has ended by itself"
+        );
+    }
+
+    pub fn suffer(&mut self, action: Action) {
         match action {
             Action::Kill => self.process = None,
             Action::Freeze => self.signal(Signal::STOP),
@@ -75,17 +82,18 @@ impl<'a> Program<'a> {
                 proxy.set_refusing(true);
                 proxy.cut();
             }),
+            _ => unreachable!("{action:?} strikes only a host"),
         }
     }
 
-    fn recover(&mut self, action: Action) {
+    pub fn recover(&mut self, action: Action) {
         match action {
-            Action::Kill => {}
             Action::Freeze => self.signal(Signal::CONT),
             Action::Disconnect => self
                 .proxies
                 .iter()
                 .for_each(|proxy| proxy.set_refusing(false)),
+            _ => {}
         }
     }
 
@@ -120,11 +128,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn check(&self) {
-        let process = self.program.process.as_ref();
-        assert!(
-            process.is_none_or(Process::is_running),
-            "a worker has ended by itself"
-        );
+        self.program.check_is_running();
     }
 }
 
@@ -155,6 +159,8 @@ pub struct Coordinator<'a> {
     run: Option<String>,
     is_killed: bool,
     pub completed: u64,
+    /// How often it has logged a fault of a machine.
+    pub batches_put_off: usize,
 }
 
 impl<'a> Coordinator<'a> {
@@ -166,14 +172,16 @@ impl<'a> Coordinator<'a> {
         index: usize,
     ) -> Self {
         let command: Vec<_> = command.split(' ').collect();
+        let clean_run = store.json(&[&command[..], &[&bot.quick()]].concat());
         Coordinator {
             program: Program::new(store, nodes, index),
             bot,
-            clean_digest: local_digest(&[&command[..], &[&bot.quick()]].concat()),
+            clean_digest: clean_run["digest"].clone(),
             command,
             run: None,
             is_killed: false,
             completed: 0,
+            batches_put_off: 0,
         }
     }
 
@@ -211,6 +219,11 @@ impl<'a> Coordinator<'a> {
         let report = output.json();
         assert_eq!(report["status"], "complete");
         assert_eq!(report["digest"], self.clean_digest, "{:?}", self.command);
+        let cells = report["cells"].as_array().into_iter().flatten();
+        for seat in cells.flat_map(|cell| cell["seats"].as_array().unwrap()) {
+            assert!(seat["forfeits"].as_u64().unwrap_or(0) == 0, "{seat}");
+        }
+        self.batches_put_off += output.stderr.matches("a batch was put off").count();
         self.run = None;
         self.completed += 1;
     }

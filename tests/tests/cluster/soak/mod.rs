@@ -1,26 +1,33 @@
-//! Four kinds of run at once, again and again, under seeded random faults.
+//! Five kinds of run at once, again and again, under seeded random faults.
 
 mod faults;
+mod host;
 mod members;
 
-use cake_tests::{Broker, PATIENCE, Sandbox, SlowBot, wait_until};
+use cake_tests::{Broker, Machine, PATIENCE, Sandbox, SlowBot, wait_until};
 use faults::{Action, Fault, Target};
+use host::Host;
 use members::{Coordinator, Member, Node, Worker};
 use std::collections::BTreeMap;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 const WORKERS: usize = 3;
+const HOSTS: usize = 2;
 const TICK: Duration = Duration::from_millis(50);
 
 /// Each takes some seconds of the workers' time, nearly all of it asleep.
-const RUNS: [(&str, &str); 4] = [
+const RUNS: [(&str, &str); 5] = [
     ("grid", "submit --grid=paper --batch-games=50"),
     ("duel", "duel greedy dp --batch-games=8"),
     ("precision", "submit --strategies=greedy,dp --precision=3"),
     (
         "bot",
         "submit --first=slow --second=greedy,dp --slices=8 --games=12",
+    ),
+    (
+        "entry",
+        "submit --first=entry.py --second=greedy,dp --slices=8 --games=24",
     ),
 ];
 
@@ -32,6 +39,7 @@ fn setting(variable: &str, default: u64) -> u64 {
 struct System<'a> {
     coordinators: [Coordinator<'a>; RUNS.len()],
     workers: [Worker<'a>; WORKERS],
+    hosts: [Host<'a>; HOSTS],
     nodes: [Node<'a>; 3],
     /// The faults that still last, and when each ends.
     lasting: Vec<(Fault, Instant)>,
@@ -42,6 +50,7 @@ impl System<'_> {
         match fault.target {
             Target::Coordinator => &mut self.coordinators[fault.index],
             Target::Worker => &mut self.workers[fault.index],
+            Target::Host => &mut self.hosts[fault.index],
             Target::Node => &mut self.nodes[fault.index],
         }
     }
@@ -58,6 +67,7 @@ impl System<'_> {
             self.member(&fault).recover(fault.action);
         }
         self.workers.iter().for_each(Worker::check);
+        self.hosts.iter().for_each(Host::check);
         for coordinator in &mut self.coordinators {
             coordinator.check(may_start_runs);
         }
@@ -81,16 +91,19 @@ impl System<'_> {
 #[test]
 #[ignore = "takes a quarter of an hour: tests/run --soak"]
 fn every_run_ends_at_its_clean_digest_under_random_faults() {
-    let (count, seed) = (
-        setting("CAKE_SOAK_FAULTS", 500),
-        setting("CAKE_SOAK_SEED", 1),
-    );
-    let (brokers, store, bot) = (Broker::start_cluster(), Sandbox::new(), SlowBot::new(0.5));
+    let count = setting("CAKE_SOAK_FAULTS", 500);
+    let seed = setting("CAKE_SOAK_SEED", 1);
+    let machines = [(); HOSTS].map(|()| Machine::with_room(64).expect("the soak runs as root"));
+    let brokers = Broker::start_cluster();
+    let bot = SlowBot::new(0.5);
+    let store = Sandbox::new();
+    store.write("entry.py", include_str!("entry.py"));
     let mut system = System {
         coordinators: std::array::from_fn(|i| {
             Coordinator::new(RUNS[i].1, &store, &bot, &brokers, i)
         }),
         workers: std::array::from_fn(|i| Worker::new(&store, &bot, &brokers, i)),
+        hosts: std::array::from_fn(|i| Host::new(&machines[i], &brokers, i)),
         nodes: brokers.each_ref().map(Node),
         lasting: Vec::new(),
     };
@@ -126,6 +139,13 @@ fn every_run_ends_at_its_clean_digest_under_random_faults() {
     for ((target, action), count) in struck {
         println!("{count:5} {target:?} {action:?}");
     }
+    let killed: u64 = system.hosts.iter().map(|host| host.bots_killed).sum();
+    let put_off = system.coordinators.iter().map(|it| it.batches_put_off);
+    println!("{killed:5} kills found a bot");
+    println!(
+        "{:5} faults of a machine were named",
+        put_off.sum::<usize>()
+    );
     for (coordinator, (name, _)) in system.coordinators.iter().zip(RUNS) {
         println!(
             "{:5} {name} runs at the clean digest",

@@ -1,20 +1,26 @@
-//! The bots that wait for their next games. All threads share them, and with them the host's files
-//! and memory.
+//! The bots that wait for their next games. All threads share them, and with them the host's files,
+//! memory and processes. They are the first to give way when any of that is short.
 
 use super::Process;
 use crate::bots::registry::{BotRegistry, ProgramId};
+use crate::bots::sandbox::Role;
 use crate::bots::spawn;
 use cake_proto::BotLimits;
 use parking_lot::{Condvar, Mutex};
 use rustix::process::{Resource, getrlimit};
 use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock, Weak};
+use std::time::{Duration, Instant};
 
 /// At least this many idle bots are kept, whatever their size.
 const FEWEST_KEPT: usize = 4;
 /// A process needs three pipes and three files of /proc, and a quarter is left for all else.
 const FILES_A_PROCESS: u64 = 8;
 const MOST_PROCESSES: u64 = 4_096;
+/// Before a bot starts, there is to be room for all its threads, and for as many more of others.
+const SPARE_TASKS: u64 = 2 * spawn::tasks_of(Role::Bot { memory_bytes: 0 });
+/// After a shortage, matchups take turns for this long.
+const TAKING_TURNS: Duration = Duration::from_secs(10);
 
 /// The most processes that may play or wait at one time.
 static CAPACITY: LazyLock<usize> = LazyLock::new(|| {
@@ -26,6 +32,8 @@ static IDLE_BYTES: LazyLock<u64> = LazyLock::new(|| spawn::memory_bytes() / 4);
 static POOL: Mutex<Pool> = Mutex::new(Pool {
     idle: VecDeque::new(),
     reserved: 0,
+    last_shortage: None,
+    is_held_alone: false,
 });
 static HAS_ROOM: Condvar = Condvar::new();
 
@@ -33,6 +41,15 @@ struct Pool {
     /// The bot that has waited longest comes first.
     idle: VecDeque<Idle>,
     reserved: usize,
+    last_shortage: Option<Instant>,
+    /// There is one reservation, and no other is given until it is dropped.
+    is_held_alone: bool,
+}
+
+impl Pool {
+    fn is_taking_turns(&self) -> bool {
+        (self.last_shortage).is_some_and(|time| time.elapsed() < TAKING_TURNS)
+    }
 }
 
 pub struct Idle {
@@ -48,22 +65,62 @@ pub struct Idle {
 /// Room for the processes of one matchup, until it is dropped.
 pub struct Reservation(usize);
 
-/// Waits while other threads' bots hold all the files that the host may open.
+/// Waits while other threads' bots hold all the files that the host may open, or have their turn.
 pub fn reserve(processes: usize) -> Reservation {
+    if processes == 0 {
+        return Reservation(0);
+    }
     let is_full = |pool: &mut Pool| {
-        processes > 0 && pool.reserved > 0 && pool.reserved + processes > *CAPACITY
+        let must_be_alone = pool.is_held_alone || pool.is_taking_turns();
+        pool.reserved > 0 && (must_be_alone || pool.reserved + processes > *CAPACITY)
     };
     let mut pool = POOL.lock();
     HAS_ROOM.wait_while(&mut pool, is_full);
+    pool.is_held_alone = pool.is_taking_turns();
     pool.reserved += processes;
     Reservation(processes)
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        POOL.lock().reserved -= self.0;
+        let mut pool = POOL.lock();
+        pool.reserved -= self.0;
+        pool.is_held_alone &= pool.reserved > 0;
+        drop(pool);
         HAS_ROOM.notify_all();
         trim();
+    }
+}
+
+/// Whether one matchup is playing alone, so that no other is the cause of what it lacks.
+pub fn is_held_alone() -> bool {
+    POOL.lock().is_held_alone
+}
+
+/// Whether matchups have begun to take turns since the ones that are playing now began.
+pub fn is_crowded() -> bool {
+    let pool = POOL.lock();
+    pool.is_taking_turns() && !pool.is_held_alone
+}
+
+/// Call it after a shortage, of which our own bots may be the cause.
+pub fn give_way() {
+    POOL.lock().last_shortage = Some(Instant::now());
+    stop_where(|_| true);
+}
+
+/// Stops those that have waited longest, until the limits of processes leave room for a start.
+pub fn make_room() {
+    while !spawn::has_free_tasks(SPARE_TASKS) {
+        let mut pool = POOL.lock();
+        // Counting tasks is slow, so several bots go at a time.
+        let some = pool.idle.len().div_ceil(8);
+        if some == 0 {
+            return;
+        }
+        let evicted = pool.idle.drain(..some).collect();
+        drop(pool);
+        stop(evicted);
     }
 }
 
@@ -99,10 +156,6 @@ pub fn trim() {
     let evicted = pool.idle.drain(..excess).collect();
     drop(pool);
     stop(evicted);
-}
-
-pub fn stop_all() {
-    stop_where(|_| true);
 }
 
 pub fn stop_where(is_chosen: impl Fn(&Idle) -> bool) {

@@ -1,8 +1,10 @@
 //! A running bot: its answers, and the checks of its time and memory.
 
+mod ending;
+
 use super::pipes::Pipes;
 use super::reply::{self, Output, beginning_of};
-use crate::bots::contestant::{BotError, Fault, Forfeit};
+use crate::bots::contestant::{BotError, Fault};
 use crate::bots::launch::{Launch, StartError};
 use crate::bots::limits::mebibytes;
 use crate::bots::spawn::{self, Affinity, Meter, Pauser, Spawned, Stopwatch, Usage};
@@ -10,7 +12,6 @@ use crate::interrupt::AbandonFlag;
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -19,16 +20,15 @@ use std::time::{Duration, Instant};
 /// long, and its CPU time before that does not count towards the limit.
 const FIRST_CHECK: Duration = Duration::from_millis(5);
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
-const STDERR_TAIL: usize = 1_000;
 
 /// What a bot may use for one answer.
 pub struct AnswerLimits<'a> {
-    pub cpu: Duration,
+    cpu: Duration,
     /// Time in which no thread of the bot wanted a CPU, which a busy machine does not lengthen.
-    pub idle: Duration,
-    /// Ends the wait, whatever the cause.
-    pub deadline: Instant,
-    pub abandon: &'a AbandonFlag,
+    idle: Duration,
+    /// This ends the wait, whatever the bot does. Time in which the host was stopped does not count.
+    wall: Duration,
+    abandon: &'a AbandonFlag,
 }
 
 impl<'a> AnswerLimits<'a> {
@@ -36,7 +36,7 @@ impl<'a> AnswerLimits<'a> {
         AnswerLimits {
             cpu,
             idle,
-            deadline: Instant::now() + wall,
+            wall,
             abandon,
         }
     }
@@ -44,6 +44,7 @@ impl<'a> AnswerLimits<'a> {
 
 pub struct Running {
     spawned: Spawned,
+    /// It keeps the bot's files for as long as the bot runs.
     pub launch: Arc<Launch>,
     memory_bytes: u64,
     /// The warden has been waited for, and its id is no longer ours.
@@ -55,11 +56,21 @@ pub struct Running {
     usage: Usage,
     measured: Instant,
     stopwatch: Stopwatch,
+    /// What it used while the host was stopped, and so could not pause it. It is left out of `usage`.
+    unwatched_cpu: Duration,
+    /// When it was last asked, or else started.
+    asked: Instant,
+    /// The system's count of kills for lack of memory, when it was started.
+    kills_for_memory: Option<i64>,
     has_moved_since_check: bool,
 }
 
 /// What one answer has used so far.
 struct AnswerUsage {
+    /// What the stopwatch showed when it was asked.
+    began: Duration,
+    /// The host has not been stopped since the last check.
+    is_watched: bool,
     next_check: Instant,
     cpu_at_first_check: Option<Duration>,
     idle: Duration,
@@ -67,6 +78,8 @@ struct AnswerUsage {
 
 impl Running {
     pub fn spawn(launch: Arc<Launch>, limits: &BotLimits) -> Result<Running, StartError> {
+        let began = Instant::now();
+        let kills_for_memory = spawn::kills_for_memory();
         let mut spawned = spawn::spawn(&launch, limits)?;
         let pipes = Pipes::of(&mut spawned.warden)
             .map_err(|error| StartError::Machine(format!("cannot use its pipes: {error}")))?;
@@ -82,7 +95,10 @@ impl Running {
             meter: Meter::new(warden),
             usage: Usage::default(),
             measured: Instant::now(),
-            stopwatch: Stopwatch::start(Instant::now()),
+            stopwatch: Stopwatch::start(began),
+            unwatched_cpu: Duration::ZERO,
+            asked: began,
+            kills_for_memory,
             has_moved_since_check: false,
         })
     }
@@ -137,6 +153,7 @@ impl Running {
         due: &str,
         parse: impl FnOnce(&[u8]) -> Option<T>,
     ) -> Result<T, Fault> {
+        self.asked = Instant::now();
         let was_read = self.exchange(request, limits)?;
         let answer = match reply::classify(&self.pipes.output) {
             Output::Line(line) if was_read => parse(line),
@@ -151,6 +168,8 @@ impl Running {
     fn exchange(&mut self, mut request: &[u8], limits: &AnswerLimits) -> Result<bool, Fault> {
         let mut now = Instant::now();
         let mut used = AnswerUsage {
+            began: self.watched(),
+            is_watched: true,
             next_check: now + FIRST_CHECK,
             cpu_at_first_check: None,
             idle: Duration::ZERO,
@@ -166,7 +185,7 @@ impl Running {
             let wait = used.next_check.saturating_duration_since(now);
             self.pipes.receive(!request.is_empty(), wait);
             now = Instant::now();
-            self.stopwatch.tick(now);
+            used.is_watched &= self.stopwatch.tick(now);
             let has_answered =
                 self.pipes.floods_stdout() || reply::first_line(&self.pipes.output).is_some();
             let was_slow = has_answered && used.cpu_at_first_check.is_some();
@@ -196,19 +215,26 @@ impl Running {
         is_awaited: bool,
     ) -> Result<(), Fault> {
         let before = self.measured;
-        let usage = self.check_space()?;
+        let cpu_before = self.usage.cpu;
+        self.check_space()?;
         self.has_moved_since_check = is_awaited;
-        if is_awaited && !usage.is_busy && used.cpu_at_first_check.is_some() {
-            // A longer gap means that the worker itself was held up, and perhaps the bot with it.
+        used.is_watched &= self.stopwatch.tick(self.measured);
+        if !std::mem::replace(&mut used.is_watched, true) {
+            self.unwatched_cpu += self.usage.cpu - cpu_before;
+            self.usage.cpu = cpu_before;
+        } else if is_awaited && !self.usage.is_busy && used.cpu_at_first_check.is_some() {
+            // A longer gap means that the host was held up, and perhaps the bot with it.
             used.idle += (self.measured - before).min(2 * CHECK_INTERVAL);
         }
-        let cpu = usage.cpu - *used.cpu_at_first_check.get_or_insert(usage.cpu);
+        let cpu = self.usage.cpu - *used.cpu_at_first_check.get_or_insert(self.usage.cpu);
         used.next_check = self.measured + CHECK_INTERVAL.min(limits.cpu.max(FIRST_CHECK));
         let detail = if cpu > limits.cpu {
             format!("used more than {:?} of CPU time", limits.cpu)
+        } else if used.idle > limits.idle && self.usage.is_halted {
+            return Err(self.killed(Reason::Timeout, "was stopped by a signal".to_owned()));
         } else if used.idle > limits.idle {
             reply::describe_silence(&self.pipes.output, limits.idle)
-        } else if self.measured > limits.deadline {
+        } else if self.watched() - used.began > limits.wall {
             "used up the time for a whole game".to_owned()
         } else {
             return Ok(());
@@ -216,7 +242,7 @@ impl Running {
         Err(self.forfeit(Reason::Timeout, detail))
     }
 
-    fn check_space(&mut self) -> Result<Usage, Fault> {
+    fn check_space(&mut self) -> Result<(), Fault> {
         let usage = self.measure();
         let detail = if usage.peak_bytes > self.memory_bytes {
             let [used, most] = [usage.peak_bytes, self.memory_bytes].map(mebibytes);
@@ -230,10 +256,7 @@ impl Running {
         } else {
             self.spawned.violation()
         };
-        detail.map_or(
-            Ok(usage),
-            |detail| Err(self.forfeit(Reason::Memory, detail)),
-        )
+        detail.map_or(Ok(()), |detail| Err(self.forfeit(Reason::Memory, detail)))
     }
 
     /// Checks what its last quick moves have left behind, lest a later game be charged for it.
@@ -270,47 +293,8 @@ impl Running {
         self.forfeit(reason, detail)
     }
 
-    fn crashed(&mut self) -> Fault {
-        // An interpreter may close stdout before it has said why, and exits soon after.
-        let has_exited = (self.pipes).drain_stderr(Instant::now() + Duration::from_secs(1));
-        self.measure();
-        let status = self.stop();
-        if status.is_some_and(|status| status.signal() == Some(Signal::TERM.as_raw())) {
-            // A service manager that stops a worker signals all its processes. That is no bot's fault.
-            return BotError::Missing("a bot was stopped from outside".to_owned()).into();
-        }
-        let detail = match status.and_then(|status| status.code()) {
-            _ if !has_exited => "closed its stdout".to_owned(),
-            Some(code @ 129..=192) => format!("was killed by signal {}", code - 128),
-            Some(0) => "exited with code 0 instead of waiting for more input".to_owned(),
-            Some(code) => format!("exited with code {code}"),
-            None => "was killed".to_owned(),
-        };
-        self.forfeit(Reason::Crash, detail)
-    }
-
-    /// Ends the bot, and adds the end of its stderr to the forfeit.
-    pub fn forfeit(&mut self, reason: Reason, detail: String) -> Fault {
-        self.measure();
-        self.stop();
-        self.forfeit_alive(reason, detail)
-    }
-
-    /// A forfeit that leaves the bot running, as it can go on to its next game.
-    pub fn forfeit_alive(&mut self, reason: Reason, detail: String) -> Fault {
-        Fault::Forfeit(Forfeit {
-            reason,
-            detail,
-            stderr_tail: self.take_stderr(STDERR_TAIL),
-        })
-    }
-
     pub fn take_debug_text(&mut self) -> String {
-        self.take_stderr(usize::MAX)
-    }
-
-    fn take_stderr(&mut self, bytes: usize) -> String {
-        (self.spawned).without_scratch_path(self.pipes.take_stderr(bytes))
+        (self.spawned).without_scratch_path(self.pipes.take_stderr(usize::MAX))
     }
 
     /// The totals since the bot was started. They never fall, though processes come and go.
@@ -318,7 +302,7 @@ impl Running {
         if !self.is_stopped {
             let now = self.meter.read();
             self.usage = Usage {
-                cpu: now.cpu.max(self.usage.cpu),
+                cpu: (now.cpu.saturating_sub(self.unwatched_cpu)).max(self.usage.cpu),
                 peak_bytes: now.peak_bytes.max(self.usage.peak_bytes),
                 ..now
             };

@@ -1,13 +1,14 @@
 //! Starts a bot's process, and decides whose fault it is if that fails.
 
-use super::reply::{self, Protocol};
+use super::reply;
 use super::running::{AnswerLimits, Running};
 use super::{Process, ProcessBot, idle};
 use crate::bots::contestant::{BotError, Fault};
 use crate::bots::launch::StartError;
 use crate::bots::limits::GAME_WALL;
+use crate::bots::sandbox::Role;
+use crate::bots::spawn::{self, Shortage};
 use cake_proto::records::Reason;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const ATTEMPTS: u32 = 3;
@@ -25,80 +26,97 @@ impl From<StartError> for Fault {
 impl ProcessBot {
     /// Starts the bot and stops it again.
     pub fn try_start(&mut self) -> Result<(), Fault> {
-        self.start_once()?.running.expect_silence()
+        let mut was_killed = false;
+        loop {
+            let _room = idle::reserve(1);
+            let started = self.start_once();
+            match started.and_then(|mut process| process.running.expect_silence()) {
+                Err(Fault::Killed(_)) if !was_killed => was_killed = true,
+                // It will have the machine to itself next time.
+                Err(Fault::Error(BotError::Machine(_))) if idle::is_crowded() => {}
+                tried => return tried,
+            }
+        }
     }
 
     /// Gives a bot that has said `ready`.
     fn start_once(&mut self) -> Result<Process, Fault> {
-        let mut launch = self.registry.launch(&self.program)?;
-        for _ in 0..ATTEMPTS {
-            let mut running = Running::spawn(launch, &self.limits)?;
-            let greeting = self.greeting(&mut running);
-            self.cost.starting += running.measure().cpu;
-            // It has read its files by now. Had they changed meanwhile, it might be of either version.
-            launch = self.registry.launch(&self.program)?;
-            if Arc::ptr_eq(&launch, &running.launch) {
-                return Ok(Process::new(running, greeting?));
-            }
-        }
-        Err(StartError::Machine("its files change whenever it starts".to_owned()).into())
+        let mut running = self.spawn()?;
+        let startup = Duration::from_millis(self.limits.startup_millis);
+        let limits = AnswerLimits::new(startup, startup, GAME_WALL / ATTEMPTS, &self.abandon);
+        let greeting = running.greeting(&limits, reply::greeting);
+        self.cost.starting += running.measure().cpu;
+        let protocol = greeting.map_err(|fault| {
+            lack_of_package(&fault).unwrap_or_else(|| fault.prefixed("did not say `ready`: it "))
+        })?;
+        Ok(Process::new(running, protocol))
     }
 
-    fn greeting(&self, running: &mut Running) -> Result<Protocol, Fault> {
-        let startup = Duration::from_millis(self.limits.startup_millis);
-        let limits = AnswerLimits {
-            cpu: startup,
-            idle: startup,
-            deadline: Instant::now() + GAME_WALL / ATTEMPTS,
-            abandon: &self.abandon,
-        };
-        running
-            .greeting(&limits, reply::greeting)
-            .map_err(|mut fault| {
-                if let Fault::Forfeit(forfeit) = &mut fault {
-                    forfeit.detail.insert_str(0, "did not say `ready`: it ");
-                }
-                fault
-            })
+    /// Builds the bot if need be. A shortage is named in place of the error that it has caused.
+    fn spawn(&self) -> Result<Running, StartError> {
+        spawn::prepare_host();
+        idle::make_room();
+        let began = Instant::now();
+        let launch = self.registry.launch(&self.program);
+        let spawned = launch.and_then(|launch| Running::spawn(launch, &self.limits));
+        let memory_bytes = self.limits.memory_bytes;
+        if let Err(StartError::Machine(_)) = spawned
+            && let Some(shortage) = Shortage::found_since(began)
+                .or_else(|| Shortage::find_by_trial(Role::Bot { memory_bytes }))
+        {
+            idle::give_way();
+            return Err(shortage.into());
+        }
+        spawned
     }
 
     /// The cause may be this machine, so a bot that will not start loses a game only as a last resort.
     pub(super) fn start(&mut self) -> Result<Process, Fault> {
         let mut attempt = 1;
-        let fault = loop {
+        let mut fault = loop {
             match self.start_once() {
                 Ok(process) => return Ok(process),
                 Err(fault) if self.abandon.is_set() => return Err(fault),
                 Err(fault) if attempt == ATTEMPTS || fault.is_timeout() => break fault,
-                // They may hold the files or the memory that it needs.
-                Err(Fault::Error(_)) => idle::stop_all(),
-                Err(Fault::Forfeit(_)) => {}
+                Err(_) => attempt += 1,
             }
-            attempt += 1;
         };
+        if !self.is_last_resort {
+            return Err(self.leave_to_others(fault).into());
+        }
+        if let Fault::Forfeit(forfeit) = &mut fault
+            && forfeit.reason == Reason::Nonsense
+        {
+            // Audits take `nonsense` to be the same on every machine.
+            forfeit.reason = Reason::Crash;
+        }
+        self.has_failed_to_start = true;
+        Err(fault.prefixed("no longer starts: "))
+    }
+
+    fn leave_to_others(&self, fault: Fault) -> BotError {
+        let bot = &self.program.name;
+        let cause = fault.summary();
+        tracing::warn!(
+            bot,
+            cause,
+            "a bot does not start here; leaving it to other workers for a minute"
+        );
+        self.registry.suspend(&self.program.hash);
         match fault {
-            Fault::Forfeit(mut forfeit) if self.is_last_resort => {
-                // Audits take `nonsense` to be the same on every machine.
-                if forfeit.reason == Reason::Nonsense {
-                    forfeit.reason = Reason::Crash;
-                }
-                forfeit.detail.insert_str(0, "no longer starts: ");
-                self.has_failed_to_start = true;
-                Err(Fault::Forfeit(forfeit))
-            }
-            fault => {
-                let bot = &self.program.name;
-                let cause = fault.summary();
-                if !self.is_last_resort {
-                    tracing::warn!(
-                        bot,
-                        cause,
-                        "a bot does not start here; leaving it to other workers for a minute"
-                    );
-                    self.registry.suspend(&self.program.hash);
-                }
-                Err(BotError::Missing(format!("bot `{bot}` no longer starts: {cause}")).into())
-            }
+            Fault::Error(error) => error,
+            _ => BotError::Missing(format!("bot `{bot}` no longer starts: {cause}")),
         }
     }
+
+    /// A bot may import a package only in the middle of a game. Another machine may have it.
+    pub fn unless_package_is_missing(&self, fault: Fault) -> Fault {
+        let lack = lack_of_package(&fault).filter(|_| !self.is_last_resort);
+        lack.unwrap_or(fault)
+    }
+}
+
+fn lack_of_package(fault: &Fault) -> Option<Fault> {
+    let package = fault.as_forfeit()?.missing_package()?;
+    Some(BotError::MissingPackage(package).into())
 }

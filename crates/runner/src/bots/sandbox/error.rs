@@ -1,6 +1,7 @@
 //! Why the sandbox cannot be enforced on a machine.
 
 use super::ABI_CAP;
+use crate::bots::limits::mebibytes;
 
 /// The texts that variants hold are the system's own words.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,4 +32,25 @@ pub enum SandboxError {
     NoThread(String),
     #[error("its trial failed")]
     TrialPanicked,
+}
+
+/// A hard limit of this process is below what the sandbox promises. Only root could raise it.
+#[derive(Debug, thiserror::Error)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub enum LowLimit {
+    #[error(
+        "the hard limit on {what} (`ulimit -H{option}`) is {}, and the sandbox needs {}",
+        mebibytes(*.most),
+        mebibytes(*.needed)
+    )]
+    Bytes {
+        what: &'static str,
+        option: char,
+        most: u64,
+        needed: u64,
+    },
+    #[error(
+        "the hard limit on open files (`ulimit -Hn`) is {most}, and the sandbox needs {needed}"
+    )]
+    OpenFiles { most: u64, needed: u64 },
 }

@@ -9,6 +9,7 @@ mod temp;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
+use error::LowLimit;
 pub use error::SandboxError;
 pub(super) use policy::{Policy, Role, SYSTEM_FILES};
 pub(super) use scratch::{Contents, Scratch};
@@ -27,6 +28,14 @@ pub fn check() -> Result<(), SandboxError> {
         0 => Err(SandboxError::CappedAtZero),
         _ => Ok(()),
     }
+}
+
+/// Sees that this process may give a confined one all that its role is promised.
+pub(super) fn check_limits(role: Role) -> Result<(), LowLimit> {
+    if is_enforceable() {
+        system::check_limits(role)?;
+    }
+    Ok(())
 }
 
 /// Whether processes can be confined, whatever [`check`] has been told to say.

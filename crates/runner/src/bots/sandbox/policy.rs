@@ -20,6 +20,9 @@ pub const SYSTEM_FILES: &[&str] = &[
     "/sys/devices/system/cpu",
 ];
 
+/// This is Linux's usual size. A shell's `ulimit -s` lowers the hard limit too, so more cannot be promised.
+const STACK_BYTES: u64 = 8 << 20;
+
 pub struct Policy {
     pub role: Role,
     /// Files and folders that it may read and execute, besides the system's libraries.
@@ -37,6 +40,7 @@ pub enum Role {
 pub struct Limits {
     /// For each process: the private memory that it may ask for, used or not.
     pub data_bytes: u64,
+    pub stack_bytes: u64,
     pub threads: u64,
     pub open_files: u64,
     pub file_bytes: u64,
@@ -52,6 +56,7 @@ impl Role {
                 // Only bounds what happens between two measurements. Stacks and a JVM's heap are
                 // mostly unused.
                 data_bytes: memory_bytes.saturating_mul(2).saturating_add(1 << 30),
+                stack_bytes: STACK_BYTES,
                 threads: 64,
                 open_files: 128,
                 file_bytes: 16 << 20,
@@ -60,6 +65,7 @@ impl Role {
             },
             Role::Compiler => Limits {
                 data_bytes: 1 << 30,
+                stack_bytes: STACK_BYTES,
                 threads: 64,
                 open_files: 2_048,
                 file_bytes: 64 << 20,

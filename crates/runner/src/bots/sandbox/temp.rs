@@ -11,6 +11,8 @@ use std::sync::{Arc, Weak};
 
 const ROOT_PREFIX: &str = "cake-arena-bots-";
 
+static ROOT: Mutex<Weak<Root>> = Mutex::new(Weak::new());
+
 /// The folder is removed when this is dropped. Its path is absolute, is UTF-8 and has no links.
 pub struct TempFolder {
     path: PathBuf,
@@ -24,6 +26,13 @@ impl TempFolder {
             path: create_in(&root.path, "")?,
             _root: root,
         })
+    }
+
+    /// The machine's folder in which they are made.
+    pub fn place() -> PathBuf {
+        let root = ROOT.lock().upgrade();
+        let parent = root.as_ref().and_then(|root| root.path.parent());
+        parent.map_or_else(std::env::temp_dir, Path::to_owned)
     }
 
     pub fn path(&self) -> &Path {
@@ -44,7 +53,6 @@ struct Root {
 
 impl Root {
     fn shared() -> io::Result<Arc<Root>> {
-        static ROOT: Mutex<Weak<Root>> = Mutex::new(Weak::new());
         let mut shared = ROOT.lock();
         if let Some(root) = shared.upgrade().filter(|root| root.path.exists()) {
             return Ok(root);

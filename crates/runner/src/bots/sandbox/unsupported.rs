@@ -1,11 +1,15 @@
 //! Stands in for the `linux` module.
 
-use super::{Policy, SandboxError, Scratch};
+use super::{LowLimit, Policy, Role, SandboxError, Scratch};
 use std::io;
 use std::process::{Child, Command};
 
 pub fn probe() -> Result<(), SandboxError> {
     Err(SandboxError::NeedsLinux)
+}
+
+pub fn check_limits(_: Role) -> Result<(), LowLimit> {
+    Ok(())
 }
 
 pub fn confine(_: Command, _: &Policy, _: &Scratch) -> io::Result<(Child, Confined)> {
@@ -18,10 +22,6 @@ pub fn confine(_: Command, _: &Policy, _: &Scratch) -> io::Result<(Child, Confin
 pub enum Confined {}
 
 impl Confined {
-    pub fn pid(&self) -> i32 {
-        match *self {}
-    }
-
     pub fn violation(&mut self, _: &Scratch) -> Option<String> {
         match *self {}
     }

@@ -1,15 +1,19 @@
 //! Starts a bot or a compiler under a warden, confined or not, and measures what it uses.
 
+mod environment;
+pub mod last_words;
 #[cfg(target_os = "linux")]
 mod linux;
 mod pause;
+mod shortage;
 mod stopwatch;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
 pub use pause::Pauser;
+pub use shortage::{Shortage, tasks_of};
 pub use stopwatch::Stopwatch;
-pub use system::{Affinity, Meter, memory_bytes};
+pub use system::{Affinity, Meter, has_free_tasks, kills_for_memory, memory_bytes};
 
 #[cfg(target_os = "linux")]
 use linux as system;
@@ -17,7 +21,7 @@ use linux as system;
 use unsupported as system;
 
 use super::launch::{Launch, Runtime, StartError};
-use super::sandbox::{self, Confined, Policy, Role, Scratch, TempFolder};
+use super::sandbox::{self, Confined, Policy, Role, Scratch};
 use cake_proto::BotLimits;
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -27,23 +31,11 @@ use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::time::Duration;
 use system::add_warden;
 
 pub const NEEDS_LINUX: &str = "a bot that is a program needs Linux, where its time and memory can be limited; \
     on this system, use a WebAssembly bot or a Linux container";
-
-/// With its home folder, this is all that a frozen bot's environment holds. Libraries that start a
-/// thread for each core would spend its CPU time, and pass its limit of threads.
-const ENVIRONMENT: [(&str, &str); 6] = [
-    ("PATH", "/usr/bin:/bin"),
-    ("LANG", "C.UTF-8"),
-    ("OMP_NUM_THREADS", "1"),
-    ("OPENBLAS_NUM_THREADS", "1"),
-    ("MKL_NUM_THREADS", "1"),
-    ("RAYON_NUM_THREADS", "1"),
-];
 
 /// What a bot and its descendants have used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,19 +45,23 @@ pub struct Usage {
     pub peak_bytes: u64,
     /// Some thread is running, or waits only for a CPU or the disk.
     pub is_busy: bool,
+    /// A signal such as SIGSTOP holds one of its processes.
+    pub is_halted: bool,
 }
 
 /// A started bot. The child is the warden, and its three pipes are the bot's. Drop it after the
-/// warden has ended, as the bot's temporary folders go with it.
+/// warden has ended, as the bot's scratch folder goes with it.
 pub struct Spawned {
     pub warden: Child,
     scratch: Option<Scratch>,
     confined: Option<Confined>,
-    /// The copy of the bot's files that it runs from.
-    files: Option<Arc<TempFolder>>,
 }
 
 impl Spawned {
+    pub fn is_confined(&self) -> bool {
+        self.confined.is_some()
+    }
+
     /// The limit of threads or of scratch space that a confined bot has passed. Called each time
     /// that the bot is measured, and worded to follow its name.
     pub fn violation(&mut self) -> Option<String> {
@@ -86,36 +82,29 @@ impl Spawned {
         spellings.iter().fold(text, |text, it| text.replace(it, ""))
     }
 
-    pub fn into_scratch(self) -> Option<Scratch> {
-        self.scratch
+    /// Call it after the warden has ended.
+    pub fn take_scratch(&mut self) -> Option<Scratch> {
+        self.scratch.take()
     }
 }
 
 pub fn spawn(launch: &Launch, limits: &BotLimits) -> Result<Spawned, StartError> {
-    allow_open_files();
     match launch {
         Launch::Unconfined { folder, command } => spawn_unconfined(folder, command),
-        Launch::PerProcess(prepare) => {
-            let (files, launch) = prepare().map_err(StartError::cannot_copy)?;
-            let mut spawned = spawn(&launch, limits)?;
-            spawned.files = Some(Arc::new(files));
-            Ok(spawned)
-        }
         Launch::Frozen(frozen) => {
-            let scratch = Scratch::with(&frozen.contents).map_err(StartError::cannot_copy)?;
             let memory_bytes = limits.memory_bytes;
             let role = Role::Bot { memory_bytes };
+            check_limits(role)?;
+            let scratch = Scratch::with(&frozen.contents).map_err(StartError::cannot_copy)?;
             let home = Some(frozen.home.path());
-            let mut spawned = spawn_in(
+            spawn_in(
                 scratch,
                 &frozen.runtime,
                 &frozen.arguments,
                 role,
                 home,
                 None,
-            )?;
-            spawned.files = Some(frozen.home.clone());
-            Ok(spawned)
+            )
         }
     }
 }
@@ -145,7 +134,7 @@ pub fn spawn_in(
         command
             .args((runtime.options)(memory_bytes, scratch.path()))
             .args(arguments)
-            .envs(ENVIRONMENT)
+            .envs(environment::CONFINED)
             .envs(["HOME", "TMPDIR"].map(|name| (name, scratch.path())))
             .envs(runtime.environment.iter().cloned());
         if let Some(log) = &log {
@@ -170,7 +159,6 @@ pub fn spawn_in(
         warden,
         scratch: Some(scratch),
         confined,
-        files: None,
     })
 }
 
@@ -185,7 +173,7 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
     let started = patiently(|| {
         command_with_warden(program.as_ref(), folder)?
             .args(arguments)
-            .envs(std::env::vars_os().filter(|(name, value)| is_inherited(name, value)))
+            .envs(environment::inherited())
             // Python would trust a cached file after an edit within the same second.
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .spawn()
@@ -204,7 +192,6 @@ fn spawn_unconfined(folder: &Path, words: &[String]) -> Result<Spawned, StartErr
         warden,
         scratch: None,
         confined: None,
-        files: None,
     })
 }
 
@@ -270,6 +257,12 @@ fn has_crlf_after_interpreter(script: &Path) -> bool {
     }
 }
 
+/// Call it before a bot's files are written, or its process is started.
+pub fn prepare_host() {
+    system::survive_large_files();
+    allow_open_files();
+}
+
 /// A round robin keeps hundreds of bots, whose pipes together pass the usual limit of 1,024.
 fn allow_open_files() {
     const ENOUGH: u64 = 1 << 16;
@@ -282,26 +275,8 @@ fn allow_open_files() {
     }
 }
 
-fn is_inherited(name: &OsStr, value: &OsStr) -> bool {
-    let [name, value] = [name, value].map(|text| text.to_string_lossy().to_uppercase());
-    // The last would hide a missing flush until the bot meets a worker without it.
-    let withheld = [
-        "AMQP",
-        "RABBIT",
-        "BROKER",
-        "PASSWORD",
-        "PASSWD",
-        "SECRET",
-        "PYTHONUNBUFFERED",
-    ];
-    // These make programs wrap their answers in escape codes, even on a pipe.
-    let forces_colour = (name.contains("COLOR") || name.contains("COLOUR"))
-        && (name.contains("FORCE") || name.ends_with("_COLORS"));
-    !(name.starts_with("CAKE_")
-        || forces_colour
-        || withheld.iter().any(|word| name.contains(word))
-        || value.contains("AMQP://")
-        || value.contains("AMQPS://"))
+pub fn check_limits(role: Role) -> Result<(), StartError> {
+    sandbox::check_limits(role).map_err(|low| StartError::Machine(low.to_string()))
 }
 
 fn advice(folder: &Path, program: &str, error: &io::Error) -> String {

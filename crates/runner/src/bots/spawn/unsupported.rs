@@ -9,6 +9,16 @@ pub fn add_warden(_command: &mut Command) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::Unsupported, NEEDS_LINUX))
 }
 
+pub fn survive_large_files() {}
+
+pub fn has_free_tasks(_wanted: u64) -> bool {
+    true
+}
+
+pub fn kills_for_memory() -> Option<i64> {
+    None
+}
+
 pub fn memory_bytes() -> u64 {
     0
 }

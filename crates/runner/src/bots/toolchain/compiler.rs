@@ -2,9 +2,9 @@
 
 use super::super::launch::StartError;
 use super::super::sandbox::{Contents, Role, Scratch};
-use super::super::spawn::{Meter, Spawned, spawn_in};
+use super::super::spawn::{self, Meter, Shortage, Spawned, Stopwatch, spawn_in};
 use super::error::{CompileFailure, Unusable};
-use super::{Build, Runtime};
+use super::{Build, Runtime, missing_package};
 use parking_lot::{Condvar, Mutex};
 use rustix::process::{Pid, Signal, kill_process};
 use std::fs::{self, File};
@@ -30,8 +30,23 @@ pub fn compile(build: &Build, arguments: &[String], output: &str) -> Result<Path
     let _core = Core::wait();
     let mut compiler = Runtime::clone(&build.toolchain);
     compiler.readable.push(build.contents.folder().to_owned());
-    let scratch = run(&compiler, arguments, build.contents)?
-        .map_err(|cause| StartError::Bot(format!("does not compile: {cause}")))?;
+    spawn::check_limits(Role::Compiler)?;
+    let attempt = || run(&compiler, arguments, build.contents);
+    let outcome = match attempt()? {
+        // A compiler reports a child that was killed from outside as it reports any other error.
+        Err(CompileFailure::Errors { .. } | CompileFailure::Killed) => attempt()?,
+        outcome => outcome,
+    };
+    let scratch = outcome.map_err(|failure| match failure {
+        CompileFailure::Errors {
+            package: Some(package),
+            ..
+        } => StartError::MissingPackage(package),
+        CompileFailure::Killed | CompileFailure::Lost(_) => {
+            StartError::Machine(failure.to_string())
+        }
+        _ => StartError::Bot(format!("does not compile: {failure}")),
+    })?;
     let kept = build.home.join(output);
     match fs::rename(scratch.path().join(output), &kept) {
         Ok(()) => Ok(kept),
@@ -60,6 +75,8 @@ pub fn run_own(runtime: &Runtime, arguments: &[&str]) -> Result<Scratch, Unusabl
 type Outcome = Result<Scratch, CompileFailure>;
 
 fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outcome, StartError> {
+    spawn::prepare_host();
+    let began = Instant::now();
     let scratch = Scratch::with(files).map_err(StartError::cannot_copy)?;
     let log = scratch.path().join(LOG);
     let output = File::create(&log).map_err(StartError::cannot_copy)?;
@@ -72,12 +89,18 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
         Some(output),
     )?;
     let ending = wait(&mut spawned, MAX_CPU);
-    let scratch = spawned.into_scratch();
+    let scratch = spawned.take_scratch();
     let scratch = scratch.ok_or_else(|| StartError::Machine("lost its folder".to_owned()))?;
-    match ending {
-        Ok(status) if status.success() => Ok(Ok(scratch)),
-        Ok(status) => failure(status, &beginning_of(&log), scratch.path()).map(Err),
-        Err(passed) => Ok(Err(passed)),
+    let failure = match ending {
+        Ok(status) if status.success() => return Ok(Ok(scratch)),
+        Ok(status) => failure(status, &beginning_of(&log), scratch.path()),
+        Err(passed) => return Ok(Err(passed)),
+    };
+    // The room that it has taken itself is no excuse.
+    drop(scratch);
+    match Shortage::found_since(began).or_else(|| Shortage::find_by_trial(Role::Compiler)) {
+        Some(shortage) => Err(shortage.into()),
+        None => Ok(Err(failure)),
     }
 }
 
@@ -85,7 +108,7 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
 fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, CompileFailure> {
     let warden = Pid::from_child(&spawned.warden);
     let mut meter = Meter::new(warden);
-    let began = Instant::now();
+    let mut stopwatch = Stopwatch::start(Instant::now());
     let mut checked = Instant::now();
     let passed = loop {
         match spawned.warden.try_wait() {
@@ -97,9 +120,10 @@ fn wait(spawned: &mut Spawned, max_cpu: Duration) -> Result<ExitStatus, CompileF
             continue;
         }
         checked = Instant::now();
+        stopwatch.tick(checked);
         if meter.read().cpu > max_cpu {
             break CompileFailure::CpuTime(max_cpu);
-        } else if began.elapsed() > MAX_TIME {
+        } else if stopwatch.total() > MAX_TIME {
             break CompileFailure::WallTime(MAX_TIME);
         } else if let Some(violation) = spawned.violation() {
             break CompileFailure::Violation(violation);
@@ -116,8 +140,7 @@ fn beginning_of(log: &Path) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// What the entry did wrong, or an error if the machine is at fault.
-fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<CompileFailure, StartError> {
+fn failure(status: ExitStatus, log: &str, scratch: &Path) -> CompileFailure {
     let limits = Role::Compiler.limits();
     // Quoted source is indented in C, and could say anything.
     let said = |phrases: &[&str]| {
@@ -131,33 +154,24 @@ fn failure(status: ExitStatus, log: &str, scratch: &Path) -> Result<CompileFailu
         "OutOfMemoryError",
         "bad_alloc",
     ];
-    Ok(
-        if signal.is_none_or(|signal| signal == Signal::KILL.as_raw()) {
-            return Err(StartError::Machine(
-                "its compiler was stopped from outside".to_owned(),
-            ));
-        } else if said(&["No space left on device"]) && is_full(scratch) {
-            return Err(StartError::Machine(
-                "there is no room to compile it".to_owned(),
-            ));
-        } else if said(&out_of_memory) {
-            CompileFailure::Memory(limits.data_bytes)
-        } else if signal == Some(Signal::XFSZ.as_raw()) || said(&["File size limit exceeded"]) {
-            CompileFailure::FileSize(limits.file_bytes)
-        } else {
-            let lines = useful_lines(log, &scratch.to_string_lossy());
-            CompileFailure::Errors(if lines.is_empty() {
+    let from_outside = [Signal::KILL, Signal::TERM].map(Signal::as_raw);
+    if signal.is_none_or(|signal| from_outside.contains(&signal)) {
+        CompileFailure::Killed
+    } else if said(&out_of_memory) {
+        CompileFailure::Memory(limits.data_bytes)
+    } else if signal == Some(Signal::XFSZ.as_raw()) || said(&["File size limit exceeded"]) {
+        CompileFailure::FileSize(limits.file_bytes)
+    } else {
+        let lines = useful_lines(log, &scratch.to_string_lossy());
+        CompileFailure::Errors {
+            lines: if lines.is_empty() {
                 status.to_string()
             } else {
                 lines
-            })
-        },
-    )
-}
-
-fn is_full(folder: &Path) -> bool {
-    let free = rustix::fs::statvfs(folder).map(|it| it.f_bavail.saturating_mul(it.f_frsize));
-    free.is_ok_and(|bytes| bytes < Role::Compiler.limits().scratch_bytes)
+            },
+            package: missing_package(log),
+        }
+    }
 }
 
 /// The first errors, as one line: without the source that they quote, or temporary files' names.
@@ -168,9 +182,13 @@ fn useful_lines(log: &str, scratch: &str) -> String {
         !line.starts_with(' ')
             && !line.contains(" exit status")
             && !line.contains("linker command failed")
-            && ERRORS.iter().any(|phrase| line.contains(phrase))
+            && !line.starts_with("error: aborting")
+            && (line.starts_with("error[") || ERRORS.iter().any(|phrase| line.contains(phrase)))
     };
-    let is_detail = |line: &str| JAVAS_DETAILS.iter().any(|start| line.starts_with(start));
+    let is_detail = |line: &str| {
+        let is_rusts_place = line.trim_start().starts_with("--> ");
+        is_rusts_place || JAVAS_DETAILS.iter().any(|start| line.starts_with(start))
+    };
     let has_errors = log.lines().any(is_error);
     let useful = (log.lines()).filter(|line| !has_errors || is_error(line) || is_detail(line));
     let shown = useful.take(SHOWN_LINES).map(|line| {

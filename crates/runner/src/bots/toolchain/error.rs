@@ -43,9 +43,15 @@ pub enum Unusable {
 /// Why a compiler that has started gives no program.
 #[derive(Debug, thiserror::Error)]
 pub enum CompileFailure {
-    /// The text is its first errors, on one line.
-    #[error("{0}")]
-    Errors(String),
+    #[error("{lines}")]
+    Errors {
+        /// Its first errors, on one line.
+        lines: String,
+        /// The package whose lack they tell of.
+        package: Option<String>,
+    },
+    #[error("the compiler was killed from outside")]
+    Killed,
     #[error("the compiler needs more than {0:?} of CPU time")]
     CpuTime(Duration),
     #[error("the compiler took more than {0:?}")]

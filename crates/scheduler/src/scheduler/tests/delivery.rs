@@ -137,6 +137,30 @@ fn a_batch_given_back_is_never_blamed() {
 }
 
 #[test]
+fn a_postponed_batch_waits_out_a_pause_names_its_cause_and_is_never_blamed() {
+    let mut scheduler = one_batch();
+    let pass = |scheduler: &mut Scheduler, millis| {
+        let pauses = &mut scheduler.run_mut(0).unwrap().pauses;
+        pauses.on_time_passed(Duration::from_millis(millis));
+    };
+    let wait = Wait::Machine("worker ann cannot play bots: no room".to_owned());
+    let mut job = scheduler.next_dispatch().unwrap().job;
+    for _ in 0..100 {
+        answer(&mut scheduler, &job, Outcome::Postponed("no room".into()));
+        pass(&mut scheduler, 900);
+        assert!(scheduler.next_dispatch().is_none());
+        assert_eq!(scheduler.lack(0).as_ref(), Some(&wait));
+        pass(&mut scheduler, 100);
+        job = scheduler.next_dispatch().unwrap().job;
+        assert_eq!(scheduler.lack(0).as_ref(), Some(&wait));
+    }
+    assert_eq!(scheduler.ending(0), None);
+    assert_eq!(counters(&scheduler), Default::default());
+    scheduler.on_reply(0, honest_reply(&worker("ann", 1), &job));
+    assert_eq!(scheduler.lack(0), None);
+}
+
+#[test]
 fn a_slow_game_outlives_any_number_of_dropped_connections() {
     let mut scheduler = one_batch();
     let job = scheduler.next_dispatch().unwrap().job;

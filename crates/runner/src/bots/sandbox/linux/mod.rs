@@ -4,15 +4,17 @@
 #![allow(unsafe_code)]
 
 mod files;
+mod resources;
 mod solver;
 mod syscalls;
 mod watch;
 
+pub use resources::check_limits;
 pub use watch::Confined;
 
 use super::{Policy, Role, SandboxError, Scratch};
 use rustix::fs::{Mode, OFlags, fchmod};
-use rustix::process::{Resource, Rlimit, getpid, getrlimit, setrlimit, umask};
+use rustix::process::{getpid, umask};
 use rustix::stdio;
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
 use std::io::{self, Read};
@@ -21,9 +23,6 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::OnceLock;
 use syscalls::Filters;
-
-/// Runtimes reserve far more addresses than they use. This bounds the page tables.
-const SPARE_ADDRESSES: u64 = 32 << 30;
 
 /// Confines a thread of its own, and sees that the rules hold.
 pub fn probe() -> Result<(), SandboxError> {
@@ -91,7 +90,7 @@ impl Prepared {
         prepare_streams(self.role)?;
         close_other_files_on_exec()?;
         umask(Mode::RWXG | Mode::RWXO);
-        limit_resources(self.role)?;
+        resources::impose(self.role)?;
         drop_privileges()?;
         files::restrict(&self.ruleset)?;
         self.filters.install(pid)
@@ -114,27 +113,6 @@ fn close_other_files_on_exec() -> io::Result<()> {
     let flags = libc::CLOSE_RANGE_CLOEXEC;
     // SAFETY: it takes no pointer, and closes nothing yet.
     checked(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, flags) }).map(drop)
-}
-
-fn limit_resources(role: Role) -> io::Result<()> {
-    let limits = role.limits();
-    let addresses = limits.data_bytes.saturating_add(SPARE_ADDRESSES);
-    for (resource, most) in [
-        (Resource::Data, limits.data_bytes),
-        (Resource::As, addresses),
-        (Resource::Fsize, limits.file_bytes),
-        (Resource::Nofile, limits.open_files),
-        (Resource::Core, 0),
-        (Resource::Memlock, 0),
-        // Pending signals count against all the user's processes.
-        (Resource::Sigpending, 1_024),
-    ] {
-        let most = Some(most.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-        let current = most;
-        let maximum = most;
-        setrlimit(resource, Rlimit { current, maximum })?;
-    }
-    Ok(())
 }
 
 /// With `no_new_privs`, not even root gets its capabilities back from `exec`.

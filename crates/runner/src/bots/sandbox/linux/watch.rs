@@ -20,7 +20,6 @@ const MAX_CALLS_BETWEEN_LOOKS: u32 = 32;
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 pub struct Confined {
-    pid: i32,
     /// Its folder in /proc.
     process: PathBuf,
     role: Role,
@@ -40,7 +39,6 @@ struct Space {
 impl Confined {
     pub(super) fn new(pid: i32, role: Role) -> Confined {
         Confined {
-            pid,
             process: format!("/proc/{pid}").into(),
             role,
             limits: role.limits(),
@@ -48,10 +46,6 @@ impl Confined {
             calls_until_look: 0,
             hidden_since: None,
         }
-    }
-
-    pub fn pid(&self) -> i32 {
-        self.pid
     }
 
     /// The limit that it has passed, worded to follow its name.

@@ -97,6 +97,7 @@ impl SingleThread {
         Some(Usage {
             cpu: self.usage.cpu + cpu.saturating_sub(self.cpu),
             is_busy: is_busy(&stat),
+            is_halted: is_halted(&stat),
             ..self.usage
         })
     }
@@ -122,6 +123,7 @@ fn add(usage: &mut Usage, process: &Process, stat: &Stat) -> Duration {
         thread_nanos += thread.schedstat().map_or(0, |times| times.sum_exec_runtime);
         usage.is_busy = usage.is_busy || thread.stat().is_ok_and(|stat| is_busy(&stat));
     }
+    usage.is_halted |= is_halted(stat);
     let cpu = own_cpu(stat, thread_nanos);
     usage.cpu += cpu + reaped_cpu(stat);
     // Some sandboxed kernels report no peak.
@@ -166,6 +168,10 @@ fn counters(stat: &Stat) -> [u64; 6] {
 
 fn is_busy(stat: &Stat) -> bool {
     matches!(stat.state, 'R' | 'D')
+}
+
+fn is_halted(stat: &Stat) -> bool {
+    stat.state == 'T'
 }
 
 /// The living threads' time is exact, but leaves out threads that have ended. Ticks are coarse.

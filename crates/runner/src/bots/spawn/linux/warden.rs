@@ -40,6 +40,13 @@ pub fn add_warden(command: &mut Command) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes a write beyond the limit on a file's size fail with an error. Otherwise a signal would
+/// end the host. Wardens and bots get that signal back.
+pub fn survive_large_files() {
+    // SAFETY: no handler is installed.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
 /// Returns only in the bot's process, or with an error.
 fn fork_bot(memory: &HostMemory) -> io::Result<()> {
     for signal in 1..=libc::SIGRTMAX() {

@@ -1,0 +1,98 @@
+//! A worker that plays entries, and what each fault of its machine does to it.
+
+use super::faults::Action;
+use super::members::{Member, Program};
+use cake_tests::{Broker, Machine, Process, Signal};
+use rustix::process::{Pid, Resource, Rlimit, kill_process, prlimit};
+
+const TASKS: u64 = 1_024;
+/// This is half of what the sandbox promises a bot, and enough for the worker's log.
+const SMALL_FILE_BYTES: u64 = 8 << 20;
+
+pub struct Host<'a> {
+    program: Program<'a>,
+    machine: &'a Machine,
+    /// How often a kill has found a bot to strike.
+    pub bots_killed: u64,
+}
+
+impl<'a> Host<'a> {
+    pub fn new(machine: &'a Machine, nodes: &[Broker], index: usize) -> Self {
+        let mut host = Host {
+            program: Program::new(&machine.folder, nodes, index),
+            machine,
+            bots_killed: 0,
+        };
+        host.start();
+        host
+    }
+
+    fn start(&mut self) {
+        let mut command = self.machine.command("faulty-worker", TASKS);
+        command.env("FAULT", "slow");
+        self.program
+            .start(command.args(["--threads=2", "--accept-bots"]));
+    }
+
+    fn worker(&self) -> &Process {
+        self.program.process.as_ref().expect("a worker")
+    }
+
+    pub fn check(&self) {
+        self.program.check_is_running();
+    }
+
+    /// Returns whether there was one. Its wardens are spared, so that each game has one kill.
+    fn kill_bots(&self) -> bool {
+        let mut bots = self.worker().descendants();
+        bots.retain(|(_, name)| name != "cake-warden");
+        for (bot, _) in &bots {
+            // It may have ended meanwhile.
+            let _ = kill_process(*bot, Signal::KILL);
+        }
+        !bots.is_empty()
+    }
+
+    fn limit_file_size(&self) {
+        let limit = Rlimit {
+            current: Some(SMALL_FILE_BYTES),
+            maximum: Some(SMALL_FILE_BYTES),
+        };
+        let worker = Pid::from_raw(self.worker().pid() as i32);
+        prlimit(worker, Resource::Fsize, limit).expect("a limit for our own child");
+    }
+}
+
+impl Member for Host<'_> {
+    fn is_up(&self) -> bool {
+        // It has its temporary folder by the time that it logs.
+        (self.program.process.as_ref()).is_some_and(|worker| !worker.stderr().is_empty())
+    }
+
+    fn suffer(&mut self, action: Action) {
+        match action {
+            Action::FillTemp => self.machine.fill_temp(self.worker()),
+            Action::LimitTasks => self.worker().limit_tasks(1),
+            Action::KillBots => self.bots_killed += u64::from(self.kill_bots()),
+            Action::LimitFileSize => {
+                self.limit_file_size();
+                // Only a bot that starts meets the new limit.
+                self.kill_bots();
+            }
+            _ => self.program.suffer(action),
+        }
+    }
+
+    fn recover(&mut self, action: Action) {
+        match action {
+            Action::FillTemp => self.machine.empty_temp(self.worker()),
+            Action::LimitTasks => self.worker().limit_tasks(TASKS),
+            // A hard limit lasts until the worker is started again.
+            Action::LimitFileSize => {
+                self.program.suffer(Action::Kill);
+                self.start();
+            }
+            _ => self.program.recover(action),
+        }
+    }
+}
