@@ -1,7 +1,7 @@
 //! A place where a program can be starved of room or of processes, while nothing else suffers.
 
 use crate::{Output, Process, Sandbox, binary};
-use rustix::process::{Pid, Resource, Rlimit, geteuid, getrlimit, prlimit};
+use rustix::process::{Pid, geteuid};
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::chown;
@@ -85,25 +85,26 @@ impl Machine {
         fs::remove_file(self.filler(process)).expect("a folder that was filled");
     }
 
+    /// Changes a limit of a program and of all that it has started. `option` is one of `prlimit`'s.
+    pub fn limit(&self, process: &Process, option: &str) {
+        let set = |pid: String| {
+            let mut command = Command::new("prlimit");
+            command.args([option, "--pid", &pid]);
+            Output::of(command.uid(self.user).gid(self.user))
+        };
+        for (descendant, _) in process.descendants() {
+            // It may have ended meanwhile.
+            set(descendant.as_raw_pid().to_string());
+        }
+        set(process.pid().to_string()).success();
+    }
+
     fn filler(&self, process: &Process) -> PathBuf {
         format!("/proc/{}/cwd/tmp/filler", process.pid()).into()
     }
 }
 
 impl Process {
-    /// Sets the soft limit of processes of it and of all that it has started, which may end meanwhile.
-    pub fn limit_tasks(&self, tasks: u64) {
-        let limit = Rlimit {
-            current: Some(tasks),
-            ..getrlimit(Resource::Nproc)
-        };
-        let own = Pid::from_raw(self.pid() as i32);
-        let descendants = self.descendants().into_iter().map(|(pid, _)| Some(pid));
-        for pid in descendants.chain([own]) {
-            let _ = prlimit(pid, Resource::Nproc, limit);
-        }
-    }
-
     /// The id and the name of each process that it has started, directly or not.
     pub fn descendants(&self) -> Vec<(Pid, String)> {
         let processes = procfs::process::all_processes().expect("/proc").flatten();

@@ -3,7 +3,7 @@
 use super::faults::Action;
 use super::members::{Member, Program};
 use cake_tests::{Broker, Machine, Process, Signal};
-use rustix::process::{Pid, Resource, Rlimit, kill_process, prlimit};
+use rustix::process::kill_process;
 
 const TASKS: u64 = 1_024;
 /// This is half of what the sandbox promises a bot, and enough for the worker's log.
@@ -53,13 +53,8 @@ impl<'a> Host<'a> {
         !bots.is_empty()
     }
 
-    fn limit_file_size(&self) {
-        let limit = Rlimit {
-            current: Some(SMALL_FILE_BYTES),
-            maximum: Some(SMALL_FILE_BYTES),
-        };
-        let worker = Pid::from_raw(self.worker().pid() as i32);
-        prlimit(worker, Resource::Fsize, limit).expect("a limit for our own child");
+    fn limit(&self, option: &str) {
+        self.machine.limit(self.worker(), option);
     }
 }
 
@@ -72,10 +67,10 @@ impl Member for Host<'_> {
     fn suffer(&mut self, action: Action) {
         match action {
             Action::FillTemp => self.machine.fill_temp(self.worker()),
-            Action::LimitTasks => self.worker().limit_tasks(1),
+            Action::LimitTasks => self.limit("--nproc=1:"),
             Action::KillBots => self.bots_killed += u64::from(self.kill_bots()),
             Action::LimitFileSize => {
-                self.limit_file_size();
+                self.limit(&format!("--fsize={SMALL_FILE_BYTES}"));
                 // Only a bot that starts meets the new limit.
                 self.kill_bots();
             }
@@ -86,7 +81,7 @@ impl Member for Host<'_> {
     fn recover(&mut self, action: Action) {
         match action {
             Action::FillTemp => self.machine.empty_temp(self.worker()),
-            Action::LimitTasks => self.worker().limit_tasks(TASKS),
+            Action::LimitTasks => self.limit(&format!("--nproc={TASKS}:")),
             // A hard limit lasts until the worker is started again.
             Action::LimitFileSize => {
                 self.program.suffer(Action::Kill);

@@ -3,6 +3,7 @@
 use super::{GREEDY, assert_plays_as_greedy, run_of};
 use crate::support::{Class, PLAY, first_problem};
 use cake_tests::{Broker, Machine, Output, PATIENCE, Process, Signal, binary, wait_until};
+use serde_json::Value;
 use std::process::Command;
 
 const MANY_TASKS: u64 = 1_000;
@@ -38,11 +39,14 @@ fn stopped_run(machine: &Machine) -> Process {
 /// The command must have ended with this cause, and have said nothing against a bot.
 #[track_caller]
 fn assert_blames_machine(output: &Output, cause: &str) {
-    let has_verdict = output.stdout.contains("\"problems\"");
-    assert!(
-        output.code != 0 && output.stderr.contains(cause) && !has_verdict,
-        "{output:?}"
-    );
+    let verdict: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
+    let problem = &verdict["problems"][0];
+    let said = match problem["detail"].as_str() {
+        Some(detail) if problem["reason"] == "unchecked" => detail,
+        _ if output.stdout.is_empty() => &output.stderr,
+        _ => "",
+    };
+    assert!(output.code != 0 && said.contains(cause), "{output:?}");
 }
 
 #[test]
@@ -72,11 +76,11 @@ fn a_run_waits_while_no_thread_can_be_started() {
         return;
     };
     let run = stopped_run(&machine);
-    run.limit_tasks(1);
+    machine.limit(&run, "--nproc=1:");
     run.signal(Signal::CONT);
     run.wait_for_log(NO_TASKS);
     run.wait_for_log("waiting until");
-    run.limit_tasks(MANY_TASKS);
+    machine.limit(&run, &format!("--nproc={MANY_TASKS}:"));
     assert_plays_as_greedy(&run.finish(PATIENCE).json(), 1, 60);
 }
 

@@ -6,7 +6,7 @@ use crate::bots::registry::{BotRegistry, ProgramId};
 use crate::bots::sandbox::Role;
 use crate::bots::spawn;
 use cake_proto::BotLimits;
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustix::process::{Resource, getrlimit};
 use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock, Weak};
@@ -17,8 +17,9 @@ const FEWEST_KEPT: usize = 4;
 /// A process needs three pipes and three files of /proc, and a quarter is left for all else.
 const FILES_A_PROCESS: u64 = 8;
 const MOST_PROCESSES: u64 = 4_096;
-/// Before a bot starts, there is to be room for all its threads, and for as many more of others.
-const SPARE_TASKS: u64 = 2 * spawn::tasks_of(Role::Bot { memory_bytes: 0 });
+const TASKS_A_PROCESS: u64 = spawn::tasks_of(Role::Bot { memory_bytes: 0 });
+/// This many processes and threads are left for the host itself.
+const SPARE_TASKS: u64 = 32;
 /// After a shortage, matchups take turns for this long.
 const TAKING_TURNS: Duration = Duration::from_secs(10);
 
@@ -65,17 +66,20 @@ pub struct Idle {
 /// Room for the processes of one matchup, until it is dropped.
 pub struct Reservation(usize);
 
-/// Waits while other threads' bots hold all the files that the host may open, or have their turn.
+/// Waits while other threads' bots have their turn, or may need all the files or threads that are left.
 pub fn reserve(processes: usize) -> Reservation {
     if processes == 0 {
         return Reservation(0);
     }
-    let is_full = |pool: &mut Pool| {
-        let must_be_alone = pool.is_held_alone || pool.is_taking_turns();
-        pool.reserved > 0 && (must_be_alone || pool.reserved + processes > *CAPACITY)
-    };
     let mut pool = POOL.lock();
-    HAS_ROOM.wait_while(&mut pool, is_full);
+    loop {
+        let fits = make_room_for(processes, &mut pool) && pool.reserved + processes <= *CAPACITY;
+        let must_be_alone = pool.is_held_alone || pool.is_taking_turns();
+        if pool.reserved == 0 || (fits && !must_be_alone) {
+            break;
+        }
+        HAS_ROOM.wait(&mut pool);
+    }
     pool.is_held_alone = pool.is_taking_turns();
     pool.reserved += processes;
     Reservation(processes)
@@ -109,18 +113,24 @@ pub fn give_way() {
     stop_where(|_| true);
 }
 
-/// Stops those that have waited longest, until the limits of processes leave room for a start.
+/// Call it before a start, as a bot that plays single games has no reservation.
 pub fn make_room() {
-    while !spawn::has_free_tasks(SPARE_TASKS) {
-        let mut pool = POOL.lock();
+    make_room_for(1, &mut POOL.lock());
+}
+
+/// Stops those that have waited longest, until these processes and all that are reserved could each
+/// start all the threads that they may have. Returns whether they could.
+fn make_room_for(processes: usize, pool: &mut MutexGuard<Pool>) -> bool {
+    loop {
+        let tasks = (pool.reserved + processes) as u64 * TASKS_A_PROCESS;
+        let fits = spawn::has_free_tasks(tasks + SPARE_TASKS);
+        if fits || pool.idle.is_empty() {
+            return fits;
+        }
         // Counting tasks is slow, so several bots go at a time.
         let some = pool.idle.len().div_ceil(8);
-        if some == 0 {
-            return;
-        }
         let evicted = pool.idle.drain(..some).collect();
-        drop(pool);
-        stop(evicted);
+        MutexGuard::unlocked(pool, || stop(evicted));
     }
 }
 
