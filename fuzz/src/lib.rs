@@ -22,7 +22,7 @@ pub const TARGETS: [(&str, Target); 6] = [
 ];
 
 fn source(bytes: &[u8]) -> bool {
-    let names = ["bot.py", "bot.js", "Bot.java", "bot.c", "bot.cpp"];
+    let names = ["bot.py", "bot.js", "Bot.java", "bot.c", "bot.cpp", "bot.rs"];
     names.map(|name| hand_in(name, bytes)).contains(&true)
 }
 

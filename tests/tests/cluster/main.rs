@@ -13,6 +13,7 @@ mod ended_runs;
 mod entries;
 mod failover;
 mod forged_content;
+mod languages;
 mod lifecycle;
 mod memory;
 mod other_protocols;
