@@ -93,7 +93,7 @@ impl From<StartError> for Failure {
             }
             StartError::League(OpenError::NoSandbox(_)) => Failure::new(Exit::Unavailable, error),
             StartError::League(OpenError::League(_)) => Failure::failed(error),
-            StartError::League(OpenError::File(_) | OpenError::SecretGone { .. })
+            StartError::League(_)
             | StartError::Links(LinksError::Write { .. })
             | StartError::ShortToken(_)
             | StartError::Threads(_) => Failure::bad_input(error),
