@@ -80,7 +80,8 @@ impl Order {
         Ok(resolver.trust_bots(self.trust_bots).open_paths(true))
     }
 
-    /// Reads the grid file. If `resolver` has a folder of hand-ins, they take the free seats.
+    /// Reads the grid file. If `resolver` has a folder of hand-ins, they take the free seats. So do
+    /// the bots of a bots file that this order names, if it names no grid and no player.
     pub fn open(&self, resolver: &PlayerResolver) -> Result<OpenedOrder> {
         // The user's own keys come first, so that a fault in them is not blamed on the file.
         self.request.check()?;
@@ -98,7 +99,8 @@ impl Order {
         };
         match self.grid.as_deref() {
             Some(path) if path == PAPER => return Ok(opened),
-            Some(path) => opened.lay_over_file(path)?,
+            Some(path) => opened.lay_over_file(path, resolver)?,
+            None if self.bots.is_some() => opened.request.seat_declared_bots(resolver),
             None => {}
         }
         opened.request.seat_hand_ins(resolver);
@@ -107,9 +109,9 @@ impl Order {
 }
 
 impl OpenedOrder {
-    fn lay_over_file(&mut self, path: &Path) -> Result<()> {
+    fn lay_over_file(&mut self, path: &Path, resolver: &PlayerResolver) -> Result<()> {
         self.file_name = files::name_of(path);
-        self.file = self.read_grid_file(path)?;
+        self.file = self.read_grid_file(path)?.with_bots_beside_it(resolver);
         let request = std::mem::take(&mut self.request).over_file(&self.file);
         self.request = request.map_err(|error| match self.file.line_of(&error) {
             Some(line) => self.in_file(Some(line), error.into()),
@@ -126,6 +128,8 @@ impl OpenedOrder {
         }
         let source = files::open(path).map_err(|error| GridError::Unreadable(error.into()));
         match source.and_then(GridFile::read) {
+            // What comes through a pipe lies in no folder.
+            Ok(file) if path.starts_with("/dev/fd") || path == "/dev/stdin" => Ok(file),
             Ok(file) => Ok(file.in_folder(path.parent().unwrap_or(Path::new("")))),
             Err(GridError::File { line, message }) => {
                 Err(self.in_file(Some(line), RunsError::bad_input(message)))

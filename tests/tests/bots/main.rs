@@ -9,6 +9,8 @@ mod cluster;
 mod commands;
 mod fairness;
 mod misbehaviour;
+mod naming;
+mod rerun;
 mod runs;
 mod support;
 mod warden;

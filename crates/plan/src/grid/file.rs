@@ -4,9 +4,11 @@ use super::cakes::Cakes;
 use super::keys::GridKey;
 use super::{Grid, GridError, Result, spelling};
 use crate::input::read_utf8;
+use crate::players::PlayerResolver;
 use cake_game::wording::{nearest, quoted};
+use cake_proto::params;
 use cake_runner::toml_file::{self, Lines, Problem, TomlError, TomlFile};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use strum::VariantNames;
 
 const LIMIT_MIB: u64 = 1;
@@ -16,6 +18,8 @@ const LIMIT_MIB: u64 = 1;
 pub struct GridFile {
     grid: Grid,
     lines: Lines,
+    /// Where the file lies. It is empty for the working folder.
+    folder: PathBuf,
 }
 
 impl GridFile {
@@ -30,7 +34,11 @@ impl GridFile {
         if lines.is_empty() {
             return Err(GridError::EmptyFile);
         }
-        Ok(GridFile { grid, lines })
+        Ok(GridFile {
+            grid,
+            lines,
+            folder: PathBuf::new(),
+        })
     }
 
     /// Takes the name of the file of cakes as relative to `folder`, where the grid file lies.
@@ -39,6 +47,20 @@ impl GridFile {
             && path != Path::new("-")
         {
             *path = folder.join(&path);
+        }
+        self.folder = folder.to_owned();
+        self
+    }
+
+    /// Takes the paths of bots as relative to the folder that [`Self::in_folder`] has given.
+    /// `resolver` tells them from other names.
+    pub fn with_bots_beside_it(mut self, resolver: &PlayerResolver) -> Self {
+        let grid = &mut self.grid;
+        for name in [&mut grid.strategies, &mut grid.first, &mut grid.second]
+            .into_iter()
+            .flatten()
+        {
+            *name = resolver.name_from_folder(name, &self.folder);
         }
         self
     }
@@ -63,9 +85,13 @@ impl GridFile {
         };
         // A seat that the file does not set is filled by `strategies`.
         let key = line_of_key.map_or("strategies", |_| key);
+        let is_meant = |name: &str| {
+            let mut spellings = [name, params::split(name).0].into_iter();
+            spellings.any(|it| it == player || self.folder.join(it) == Path::new(player))
+        };
         self.lines
             .texts(key)
-            .find(|(text, _)| spelling::items(text).any(|name| name == player))
+            .find(|(text, _)| spelling::items(text).any(is_meant))
             .map(|(_, line)| line)
     }
 }

@@ -238,7 +238,7 @@ impl PlayerResolver {
     }
 
     /// Lets this process play a bundle or a module.
-    fn install(&self, content: &Content) -> Result<()> {
+    pub fn install(&self, content: &Content) -> Result<()> {
         if !matches!(content, Content::Module(_)) && self.trust != Trust::Trusted {
             sandbox::check().map_err(PlayerError::NoSandbox)?;
         }

@@ -1,6 +1,6 @@
 //! Reads the names that users type: lists, paths, `@bots`, and parameters as in `mine.py:depth=3`.
 
-use super::hand_ins::place;
+use super::hand_ins::{is_source_or_zip, place};
 use super::{ALL_BOTS, PlayerError, PlayerResolver, Result};
 use cake_game::Spec;
 use cake_game::wording::quoted;
@@ -23,6 +23,36 @@ pub fn split_names(texts: &[String]) -> Vec<String> {
 }
 
 impl PlayerResolver {
+    /// Rewrites a name that stands in a file of `folder`, so that a path means the same from the
+    /// working folder. Other names stay as they are.
+    pub(crate) fn name_from_folder(&self, name: &str, folder: &Path) -> String {
+        let (bare_name, params) = params::split(name);
+        let is_no_path = bare_name == ALL_BOTS
+            || bare_name.parse::<Spec>().is_ok()
+            || self.known.contains_key(bare_name)
+            || self.bot_names().iter().any(|bot| bot == bare_name);
+        if is_no_path {
+            return name.to_owned();
+        }
+        let exists_in = |folder: &Path| {
+            let mut paths = [name, bare_name].into_iter().map(|it| folder.join(it));
+            paths.any(|path| path.symlink_metadata().is_ok())
+        };
+        let moved = || folder.join(name).to_string_lossy().into_owned();
+        if exists_in(folder) {
+            return moved();
+        }
+        if let Some(id) = self.hand_ins.id_named(bare_name) {
+            return format!("{id}{params}");
+        }
+        // The path is missing. It is moved all the same, so that no other file plays in its place.
+        let is_path = bare_name.contains('/')
+            || is_source_or_zip(bare_name)
+            || is_module_path(bare_name)
+            || exists_in(Path::new(""));
+        if is_path { moved() } else { name.to_owned() }
+    }
+
     /// For each name that was typed, the full names of the players that it stands for.
     pub(super) fn expand(&mut self, typed: &[String]) -> Result<Vec<Vec<String>>> {
         let split = typed.iter().map(|name| self.split_params(name.trim()));

@@ -8,7 +8,20 @@ impl RunRequest {
     /// If the resolver has a folder of hand-ins, they take the seats of a grid that nobody else is
     /// named for.
     pub fn seat_hand_ins(&mut self, resolver: &PlayerResolver) {
-        if self.kind == RunKind::Grid && self.like.is_none() && resolver.folder().is_some() {
+        if resolver.folder().is_some() {
+            self.seat_all_bots();
+        }
+    }
+
+    /// If the resolver has a bots file, its bots take both seats of a grid that names no player.
+    pub fn seat_declared_bots(&mut self, resolver: &PlayerResolver) {
+        if resolver.file().is_some() && !self.names_players() {
+            self.seat_all_bots();
+        }
+    }
+
+    fn seat_all_bots(&mut self) {
+        if self.kind == RunKind::Grid && self.like.is_none() {
             self.grid.fill_free_seats(&[ALL_BOTS.to_owned()]);
         }
     }

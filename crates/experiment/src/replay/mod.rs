@@ -1,5 +1,7 @@
 //! Finding one game of a stored run, and showing it move by move.
 
+mod rerun;
+
 use crate::error::{Result, RunsError};
 use cake_game::wording::{grouped, quoted};
 use cake_game::{Shape, Spec, Values};
@@ -7,7 +9,7 @@ use cake_plan::plan::{Cell, Plan, Setting};
 use cake_plan::text::units::listed;
 use cake_proto::Player;
 use cake_report::Format;
-use cake_report::games::with_game;
+use cake_report::games::{PlayedGame, with_game};
 use cake_store::{RunKey, Store};
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -33,23 +35,36 @@ pub fn render_game(
     game: u64,
     format: Format,
 ) -> Result<String> {
+    with_stored_game(store, run, plan, cell, game, |game| render(game, format))
+}
+
+fn render(game: &PlayedGame, format: Format) -> Result<String> {
+    let mut text = Vec::new();
+    game.show(format, true, &mut text)
+        .map_err(RunsError::Write)?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
+fn with_stored_game<T>(
+    store: &Store,
+    run: &RunKey,
+    plan: &Plan,
+    cell: Cell,
+    game: u64,
+    visit: impl FnMut(&PlayedGame) -> Result<T>,
+) -> Result<T> {
     if game >= cell.games && !plan.is_search() {
         return Err(RunsError::bad_input(format!(
             "there is no game {game}; this run's are 0 to {}",
             grouped(cell.games - 1)
         )));
     }
-    let mut text = Vec::new();
-    let shown = with_game(store, run, plan, (cell.index, game), |game| {
-        game.show(format, true, &mut text).map_err(RunsError::Write)
-    })?;
-    shown.ok_or_else(|| {
+    with_game(store, run, plan, (cell.index, game), visit)?.ok_or_else(|| {
         RunsError::bad_input(format!(
             "run {} has not recorded game {game} of this pair: it stopped earlier, or is not finished",
             run.id
         ))
-    })?;
-    Ok(String::from_utf8_lossy(&text).into_owned())
+    })
 }
 
 impl GameChoice {
