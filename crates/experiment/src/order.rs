@@ -140,8 +140,12 @@ impl OpenedOrder {
 
     /// Adds the grid file's name and line to an error, if a key of that file is at fault.
     pub fn locate(&self, error: RunsError) -> RunsError {
-        let key = error.key().filter(|key| !self.own_keys.sets(key));
-        match key.and_then(|key| self.file.line(key, error.player())) {
+        let keys = match (error.key(), error.player()) {
+            (None, Some(_)) => vec!["first", "second"],
+            (key, _) => Vec::from_iter(key),
+        };
+        let mut keys = keys.into_iter().filter(|key| !self.own_keys.sets(key));
+        match keys.find_map(|key| self.file.line(key, error.player())) {
             Some(line) => self.in_file(Some(line), error),
             None => error,
         }

@@ -4,5 +4,4 @@
 //! to add advice, so the messages are built from them.
 
 pub const NEEDS_BOTS_FILE: &str = "needs the bots file that declares it";
-pub const BOT_HAS_CHANGED: &str = "has changed: the run has version";
 pub const ENGINES_DISAGREE: &str = "the engines disagree on game";

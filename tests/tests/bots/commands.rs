@@ -57,7 +57,7 @@ fn a_run_never_mixes_two_versions_of_a_helper() {
     let command = format!("submit --bots bots.toml --first mine {grid}");
     let run = sandbox.spawn(sandbox.coordinator(&words(&command)));
     run.wait_for_log("1 cell");
-    let games_done = || sandbox.json(&["status", "last"])["games_done"].as_u64();
+    let games_done = || sandbox.json(&["status", "last"])["games"].as_u64();
     wait_until("some games", PATIENCE, || games_done() > Some(0));
     run.signal(Signal::TERM);
     assert_eq!(run.wait(PATIENCE), 143);
@@ -210,9 +210,11 @@ fn an_interpreter_beside_the_bots_file_brings_its_packages_and_is_not_stored() {
     let installed = format!("{}/installed.py", Output::of(packages).success().trim());
     fs::write(&installed, "# only in the environment").unwrap();
     sandbox.write("bots.toml", MINE.replace("python3", "env/bin/python"));
-    play_mine(&sandbox, "").success();
+    let report = play_mine(&sandbox, "").json();
     let store = cake_experiment::store::Store::open(&sandbox.db()).unwrap();
-    let plan = store.plan(&store.find("last").unwrap()).unwrap();
+    let plan = store
+        .plan(&store.find(report["run"].as_str().unwrap()).unwrap())
+        .unwrap();
     let stored = plan.content_of(&plan.players[0]).unwrap().bytes();
     assert!(!String::from_utf8_lossy(stored).contains("only in the environment"));
     sandbox.write("helper.py", "");
@@ -250,7 +252,7 @@ fn a_worker_plays_a_command_only_from_its_own_file() {
     declaring.wait_for_log("ready for jobs");
     let run = submit_to(&home, &vhost.url());
     run.wait_for_log("--bots file has the same files");
-    assert_eq!(home.json(&["status", "last"])["games_done"], 0);
+    assert_eq!(home.json(&["status", "last"])["games"], 0);
     away.write("helper.py", HELPER);
     let report = run.finish(PATIENCE).json();
     assert_eq!(report["workers"].as_array().unwrap().len(), 1);

@@ -98,6 +98,11 @@ fn each_command_says_which_of_several_source_files_plays() {
         let mentions = output
             .stderr
             .matches("the file that plays is strategy.py for `ada`");
-        assert_eq!((output.code, mentions.count()), (0, 1), "{output:?}");
+        assert_eq!(
+            (output.code, mentions.count()),
+            (0, 1),
+            "{command}: {}",
+            output.stderr
+        );
     }
 }

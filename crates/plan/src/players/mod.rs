@@ -49,6 +49,8 @@ pub struct PlayerResolver {
     known: BTreeMap<String, KnownBot>,
     /// The full names of the bots that have been started once.
     tried: BTreeSet<String>,
+    /// The names, without parameters, of the bots whose main files need no further mention.
+    introduced: BTreeSet<String>,
 }
 
 impl PlayerResolver {
@@ -162,9 +164,15 @@ impl PlayerResolver {
             self.find(name)?;
         }
         if self.opens_paths {
-            let new = bots.iter().filter(|name| !self.tried.contains(**name));
-            let content = |name: &String| self.known.get(name)?.content.as_ref();
-            main_files::log(new.filter_map(|name| Some((name.as_str(), content(name)?))));
+            let mut new = BTreeMap::new();
+            for bot in bots.iter().filter_map(|name| self.known.get(*name)) {
+                if let (Ok(player), Some(content)) = (&bot.player, &bot.content)
+                    && self.introduced.insert(player.name.clone())
+                {
+                    new.insert(player.name.as_str(), content);
+                }
+            }
+            main_files::log(new.into_iter());
         }
         self.try_starting(&bots)?;
         let mut broken = self.broken();

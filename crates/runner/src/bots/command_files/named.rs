@@ -79,15 +79,19 @@ impl Named {
         let Some(interpreter) = self.interpreter else {
             return;
         };
-        let is_script =
-            |path: &&PathBuf| interpreter.reads(path) || Some(*path) == self.program.as_ref();
+        let is_java = interpreter.language == Some(Language::Java);
+        // A script needs no extension, as it is the first file that its interpreter is given.
+        let mut files = arguments.iter().filter_map(|word| existing(word, folder));
+        let first_file = files.find(|path| path.is_file() && !is_java);
+        let main = self.program.clone().or(first_file);
+        let is_script = |path: &&PathBuf| interpreter.reads(path) || Some(*path) == main.as_ref();
         let scripts = self.paths.iter().filter(is_script);
         self.source_folders
             .extend(scripts.filter_map(|path| Some(path.parent()?.to_owned())));
         if self.paths.is_empty() {
             self.source_folders.insert(folder.to_owned());
         }
-        if interpreter.language == Some(Language::Java) && self.source_folders.contains(folder) {
+        if is_java && self.source_folders.contains(folder) {
             let class = |word: &String| format!("{}.class", word.replace('.', "/"));
             let mut classes = arguments.iter().map(class);
             self.paths

@@ -83,10 +83,12 @@ fn a_command_has_what_it_names_and_the_sources_around_that() {
 }
 
 #[test]
-fn a_script_without_an_extension_is_known_by_its_first_line() {
+fn a_script_without_an_extension_has_the_sources_of_its_interpreter() {
     let home = Home::with("util.py util.js");
     home.write("a", "#!/usr/bin/env python3\n");
-    assert_eq!(home.files(&command("./a")), "a util.py");
+    for words in ["./a", "python3 a"] {
+        assert_eq!(home.files(&command(words)), "a util.py");
+    }
 }
 
 #[test]

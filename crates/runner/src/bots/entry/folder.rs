@@ -3,6 +3,8 @@
 use super::EntryError;
 use super::clutter::{MARKERS, is_clutter, is_litter, is_unused_file};
 use super::files::{self, Container, MAX_FILES, check_count, check_regular, unreadable};
+use crate::bots::starters;
+use cake_proto::Language;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -16,7 +18,9 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let mut paths = Vec::new();
     for item in folder.read_dir().map_err(failed)? {
         let item = item.map_err(failed)?;
-        if !is_litter(&item.file_name().to_string_lossy()) {
+        let name = item.file_name();
+        let name = name.to_string_lossy();
+        if !is_litter(&name) && !is_support_file(&name) {
             paths.push(item.path());
         }
         if paths.len() > MAX_HAND_INS {
@@ -25,6 +29,14 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     }
     paths.sort();
     Ok(paths)
+}
+
+/// Whether `new-bot` writes a file of this name beside a bot, for editors.
+fn is_support_file(name: &str) -> bool {
+    let mut files = Language::ALL
+        .iter()
+        .filter_map(|&it| starters::of(it).support);
+    files.any(|file| file.file_name == name)
 }
 
 pub struct Folder<'a>(pub &'a Path);
