@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-const CAKES: &str = "3 1 4 1\n2 5 9\n3 2 6 5\n";
+const CAKES: &str = "3 1 4\n1 2 5 9\n3 2 6 5\n";
 const BOTS: &str = "[bots.script]\ncommand = ['python3', 'greedy.py']\ndeterministic = true\n\
                     [bots.module]\nwasm = 'left.wasm'\n[bots.broken]\ncommand = ['false']\n";
 

@@ -24,7 +24,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
 /// Where a job came from, and what settles it there.
@@ -308,7 +308,14 @@ impl<'a> Jobs<'a> {
 
 /// Reads the bots file and its bots' files again, off the thread that talks to the broker.
 pub async fn refresh_bots(registry: Arc<BotRegistry>) {
-    if let Err(cause) = tokio::task::spawn_blocking(move || registry.refresh()).await {
-        tracing::warn!("cannot look at the bots again: {cause}");
+    let (finish, finished) = oneshot::channel::<()>();
+    // Tokio's own `spawn_blocking` panics if the machine has no thread to spare.
+    let thread = std::thread::Builder::new().spawn(move || {
+        registry.refresh();
+        drop(finish);
+    });
+    match thread {
+        Ok(_) => finished.await.unwrap_or_default(),
+        Err(cause) => tracing::warn!("cannot look at the bots again: {cause}"),
     }
 }
