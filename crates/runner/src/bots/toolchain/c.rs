@@ -147,8 +147,13 @@ fn compile_function(
     launcher: &str,
 ) -> Result<PathBuf, StartError> {
     let main = build.bundle.main();
+    // An `#include` has no way to escape a quote.
+    let included = match main.contains('"') {
+        true => format!("<../../{main}>"),
+        false => format!("\"{main}\""),
+    };
     let mut inputs = vec![
-        format!("-DCAKE_ARENA_BOT=\"{main}\""),
+        format!("-DCAKE_ARENA_BOT={included}"),
         "-Wl,--wrap=main".to_owned(),
         launcher.to_owned(),
         PROTOCOL_OBJECT.to_owned(),
@@ -166,7 +171,13 @@ fn compile_function(
         // A brace that the bot leaves open shows as an error in the launcher, unless it is alone.
         Err(StartError::Bot(errors)) if errors.contains(".arena/") => {
             compile(build, options, &["-c".to_owned(), argument(main)])?;
-            Err(StartError::Bot(errors))
+            let parameter = match build.bundle.language() {
+                Language::Cpp => "const Turn &turn",
+                _ => "const Turn *turn",
+            };
+            Err(StartError::Bot(format!(
+                "{errors}; the arena calls `int choose({parameter})`, with the `Turn` of cake.h"
+            )))
         }
         outcome => outcome,
     }

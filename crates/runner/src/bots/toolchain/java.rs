@@ -20,10 +20,11 @@ const LAUNCHER_CLASS: &str = "cakearena.Launcher";
 /// `javac` takes our `Turn` from this folder if the entry has none.
 const SPARE_SOURCES: &str = ".arena/spare";
 
-/// The launcher seeds generators that are private to these packages. Java 8 lets it do so anyway,
-/// and does not know the options.
-const OPEN_GENERATORS: [&str; 3] = [
+/// The launcher redirects streams and seeds generators, through private fields of these packages.
+/// Java 8 lets it do so anyway, and does not know the options.
+const OPEN_PACKAGES: [&str; 4] = [
     "-XX:+IgnoreUnrecognizedVMOptions",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "--add-opens=java.base/java.util=ALL-UNNAMED",
 ];
@@ -144,7 +145,7 @@ pub fn build(build: Build) -> Result<Built, StartError> {
         }
         Style::Function => {
             let classes = compile_function(&build, arguments)?;
-            let words = OPEN_GENERATORS.into_iter().chain([LAUNCHER_CLASS]);
+            let words = OPEN_PACKAGES.into_iter().chain([LAUNCHER_CLASS]);
             let names = classes_of(&classes, source).into_iter().map(|it| it.name);
             (classes, words.map(str::to_owned).chain(names).collect())
         }

@@ -3,7 +3,6 @@
 
 package cakearena;
 
-import java.io.ByteArrayInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -37,8 +36,9 @@ public final class Launcher {
         int moveCount;
     }
 
-    private final FileInputStream fromHost = new FileInputStream(FileDescriptor.in);
-    private final FileOutputStream toHost = new FileOutputStream(FileDescriptor.out);
+    private final FileInputStream nothing = new FileInputStream("/dev/null");
+    private final FileInputStream fromHost;
+    private final FileOutputStream toHost;
     private final List<Random> generators = defaultGenerators();
     private final Method choose;
     private final Constructor<?> newTurn;
@@ -46,7 +46,11 @@ public final class Launcher {
     private ByteBuffer request = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
     private Game[] games;
 
-    private Launcher(Method choose) throws ReflectiveOperationException {
+    private Launcher(Method choose) throws ReflectiveOperationException, IOException {
+        // Whatever the bot prints is debug text, and it has nothing to read.
+        fromHost = new FileInputStream(redirect(FileDescriptor.in, nothing.getFD()));
+        toHost = new FileOutputStream(redirect(FileDescriptor.out, FileDescriptor.err));
+        System.setOut(System.err);
         this.choose = choose;
         choose.setAccessible(true);
         Class<?> turn = choose.getParameterTypes()[0];
@@ -74,6 +78,16 @@ public final class Launcher {
         }
     }
 
+    /** Makes `stream` lead where `target` does, and returns where it led before. */
+    private static FileDescriptor redirect(FileDescriptor stream, FileDescriptor target)
+            throws IllegalAccessException {
+        Field number = fieldOf(FileDescriptor.class, "fd");
+        FileDescriptor before = new FileDescriptor();
+        number.set(before, number.get(stream));
+        number.set(stream, number.get(target));
+        return before;
+    }
+
     /** Returns null if there is none. */
     private static Field fieldOf(Class<?> type, String name) {
         for (Field field : type.getDeclaredFields()) {
@@ -86,15 +100,14 @@ public final class Launcher {
     }
 
     public static void main(String[] classNames) throws Throwable {
-        // Whatever the bot prints is debug text, and it has nothing to read.
-        System.setOut(System.err);
-        System.setIn(new ByteArrayInputStream(new byte[0]));
         List<Class<?>> classes = new ArrayList<>();
         for (String name : classNames) {
             classes.add(Class.forName(name, false, Launcher.class.getClassLoader()));
         }
         try {
             Launcher launcher = new Launcher(findChoose(classes));
+            // The bot's static fields are set now, and may draw random numbers.
+            launcher.seedGenerators(new Game());
             Class.forName(launcher.choose.getDeclaringClass().getName());
             launcher.send(interleaves(classes) ? "ready choose interleaved" : "ready choose");
             while (launcher.receive()) launcher.send(launcher.reply());

@@ -140,6 +140,12 @@ const struct cake_arena_request *cake_arena_receive(void) {
 
 /* Writes a number that ends just before `end`, and returns where it begins. */
 static char *prepend_number(char *end, long long number) {
+    /* Most indexes are small, and the CPU cannot guess whether the next has one digit or two. */
+    if (number >= 0 && number < 100) {
+        end[-1] = '0' + number % 10;
+        end[-2] = '0' + number / 10;
+        return end - 1 - (number >= 10);
+    }
     unsigned long long rest = number < 0 ? -(unsigned long long)number : (unsigned long long)number;
     do *--end = '0' + rest % 10;
     while (rest /= 10);
