@@ -3,12 +3,13 @@
 use crate::support::*;
 use cake_tests::{Output, Sandbox, repo_root};
 
-const LANGUAGES: [(&str, &str); 5] = [
+const LANGUAGES: [(&str, &str); 6] = [
     ("Python", "mine.py"),
     ("js", "mine.js"),
     ("java", "Mine.java"),
     ("c", "mine.c"),
     ("C++", "mine.cpp"),
+    ("rust", "mine.rs"),
 ];
 
 fn plays_as_greedy(sandbox: &Sandbox, bot: &str, slices: &str) -> bool {
@@ -35,7 +36,11 @@ fn each_starter_passes_the_check_that_it_suggests_and_plays_as_greedy() {
             verdict.contains("is ok") && !verdict.contains("warning"),
             "{verdict}"
         );
-        assert!(plays_as_greedy(&sandbox, file, "1,2,9,120"), "{language}");
+        sandbox.run(&["new-bot", "-l", language, "own"]).success();
+        assert!(
+            plays_as_greedy(&sandbox, "./own", "1,2,9,120"),
+            "{language}"
+        );
     }
 }
 
@@ -43,6 +48,7 @@ fn each_starter_passes_the_check_that_it_suggests_and_plays_as_greedy() {
 fn a_starter_goes_where_it_is_told_and_replaces_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("taken/mine.c", "mine");
+    sandbox.write("taken/cake.h", "mine too");
     for (arguments, file, bot) in [
         ("clever.cc", "clever.cc", "clever.cc"),
         (
@@ -51,6 +57,7 @@ fn a_starter_goes_where_it_is_told_and_replaces_nothing() {
             "new/2nd-try.java",
         ),
         ("-l py alice", "alice/mine.py", "./alice"),
+        ("-l cpp taken", "taken/mine.cpp", "taken/mine.cpp"),
         ("-l py taken", "taken/mine.py", "taken/mine.py"),
     ] {
         let told = sandbox
@@ -68,7 +75,8 @@ fn a_starter_goes_where_it_is_told_and_replaces_nothing() {
         ("-l c taken", "exists already"),
         ("-l c mine.py", "extension"),
         ("alice", "--language"),
-        ("-l rust", "python, javascript, java, c, cpp"),
+        ("-l go", "python, javascript, java, c, cpp, rust"),
+        ("cake.rs", "declares `Turn`"),
     ] {
         let output = sandbox.run(&words(&format!("new-bot {arguments}")));
         assert!(
@@ -77,6 +85,26 @@ fn a_starter_goes_where_it_is_told_and_replaces_nothing() {
         );
     }
     assert_eq!(sandbox.read("taken/mine.c"), "mine");
+    assert_eq!(sandbox.read("taken/cake.h"), "mine too");
+}
+
+/// This is what an editor needs of the file beside the starter.
+#[test]
+fn a_starter_compiles_without_the_arena_and_without_warnings() {
+    let sandbox = Sandbox::new();
+    for (file, command) in [
+        ("mine.c", "cc -std=c99 -Wall -Wextra -pedantic -Werror -c"),
+        ("mine.cpp", "c++ -std=c++17 -Wall -Wextra -Werror -c"),
+        ("Mine.java", "javac -Xlint:all -Werror"),
+        (
+            "mine.rs",
+            "rustc --edition=2021 --crate-type=lib -Dwarnings",
+        ),
+    ] {
+        sandbox.run(&["new-bot", file]).success();
+        let command = words(command);
+        Output::of(sandbox.command(command[0]).args(&command[1..]).arg(file)).success();
+    }
 }
 
 fn documented(beginning: &str) -> String {

@@ -1,5 +1,7 @@
 //! Each language builds and plays in the sandbox.
 
+mod functions;
+
 use crate::support::{Class, PLAY};
 use cake_tests::{Output, tool};
 use std::fs;
@@ -60,6 +62,20 @@ console.log("ready");
 require("readline").createInterface({ input: process.stdin })
   .on("line", (line) => console.log(JSON.parse(line).legal[0]));"#;
 
+const RUST: &str = r#"
+mod first;
+fn main() {
+    assert_eq!(std::fs::read_to_string("data.txt").unwrap(), "Zoë");
+    println!("ready");
+    for line in std::io::stdin().lines() {
+        println!("{}", first::first(&line.unwrap()));
+    }
+}"#;
+const RUST_HELPER: &str = r#"
+pub fn first(line: &str) -> &str {
+    line.split_once("\"legal\":[").unwrap().1.split([',', ']']).next().unwrap()
+}"#;
+
 /// Under the newest rules and under the oldest, the latter as an ordinary user.
 fn plays(files: &[(&str, &str)]) {
     for class in [Class::new(), Class::new().at_abi_1().unprivileged()] {
@@ -86,15 +102,129 @@ fn cpp_plays() {
     plays(&[("bot.cpp", CPP)]);
 }
 
+/// An ordinary user may be unable to reach the `rustc` that runs these tests.
+#[test]
+fn rust_plays_and_no_file_in_the_current_folder_chooses_its_compiler() {
+    for class in [Class::new(), Class::new().at_abi_1()] {
+        class.write("entry/data.txt", "Zoë");
+        class.write("entry/main.rs", RUST);
+        class.write("entry/first.rs", RUST_HELPER);
+        let other = class.path("other");
+        class.write("rust-toolchain.toml", format!("toolchain.path = {other:?}"));
+        let mut command = class.checking("./entry");
+        command.env_remove("RUSTUP_TOOLCHAIN");
+        assert_eq!(class.run(command).json()["ok"], true);
+    }
+}
+
+#[test]
+fn headers_are_found_in_any_folder_and_hide_none_of_the_systems() {
+    let source = C.replace("lib/first.h", "string.h");
+    plays(&[
+        ("src/main.c", &source),
+        ("include/string.h", "int first(const char *);"),
+        ("src/first.c", FIRST),
+    ]);
+}
+
+/// GCC 14 and 15 refuse these habits by default, or give them another meaning.
+#[test]
+fn c_of_an_old_textbook_plays_with_gcc_and_with_clang() {
+    let source = r#"
+        #include "cake.h"
+        typedef enum { false, true } bool;
+        int left();
+        static count;
+        int choose(const Turn *turn) {
+            union { char small; long large; } both = {0};
+            char *address = turn->seed;
+            long *ends = turn->legal;
+            count += toupper('a');
+            return both.large + left(ends);
+        }
+        left(ends) int *ends; { if (!ends) return; return ends[0]; }"#;
+    for class in [Class::new(), with_only("clang")] {
+        class.write("old.c", source);
+        class.assert_plays("old.c");
+    }
+}
+
+#[test]
+fn java_has_a_deep_stack_and_room_for_many_threads() {
+    let source = "class Deep {
+        static int depth(int left) { return left == 0 ? 0 : depth(left - 1) + 1; }
+        static {
+            depth(300_000);
+            for (int count = 0; count < 40; count++) {
+                new Thread(java.util.concurrent.locks.LockSupport::park).start();
+            }
+        }
+        static int choose(Turn turn) { return turn.legal[0]; }
+    }";
+    let class = Class::new();
+    class.write("Deep.java", source);
+    class.assert_plays("Deep.java");
+}
+
+#[test]
+fn java_that_fails_to_start_shows_its_exception() {
+    let class = Class::new();
+    let program = r#"class Opener { public static void main(String[] words) throws Exception {
+        new java.io.FileReader("weights.txt");
+    } }"#;
+    let function = r#"class Parser {
+        static int left = Integer.parseInt("left");
+        static int choose(Turn turn) { return turn.legal[left]; }
+    }"#;
+    for (file, source, expected) in [
+        ("Opener.java", program, "FileNotFoundException: weights.txt"),
+        ("Parser.java", function, "NumberFormatException"),
+    ] {
+        class.write(file, source);
+        class.assert_problem(file, expected);
+    }
+}
+
+#[test]
+fn a_missing_package_is_named_and_is_no_verdict() {
+    let class = Class::new();
+    let javascript = "require('absent/part');\nfunction choose(turn) {}";
+    let java = "import absent.Part;\nclass Bot { static int choose(Turn turn) { return 0; } }";
+    let rust = "use absent::Part;\npub fn choose(turn: &cake::Turn) -> usize { 0 }";
+    let c = "#include <absent.h>\nint choose(const Turn *turn) { return 0; }";
+    for (file, source, name) in [
+        ("bot.py", "import absent\ndef choose(turn): pass", "absent"),
+        ("bot.js", javascript, "absent"),
+        ("Bot.java", java, "absent"),
+        ("bot.rs", rust, "absent"),
+        ("bot.c", c, "absent.h"),
+    ] {
+        class.write(file, source);
+        let output = class.run(class.coordinator(&["duel", file, "greedy"]));
+        let said = Vec::from_iter(output.stderr.split_whitespace()).join(" ");
+        let expected = format!("needs the package `{name}`");
+        assert!(output.code != 0 && said.contains(&expected), "{output:?}");
+    }
+}
+
+/// Its `PATH` has no other compiler.
+fn with_only(compiler: &str) -> Class {
+    let class = Class::new();
+    let question = format!("command -v {compiler}");
+    let program = Output::of(class.command("sh").args(["-c", &question])).success();
+    let bin = class.path("bin");
+    fs::create_dir(&bin).unwrap();
+    std::os::unix::fs::symlink(program.trim(), bin.join(compiler)).unwrap();
+    class.with("PATH", bin.display())
+}
+
 #[test]
 fn clang_serves_where_it_is_the_only_compiler() {
-    let class = Class::new();
-    let clang = Output::of(class.command("sh").args(["-c", "command -v clang++"])).success();
-    fs::create_dir(class.path("bin")).unwrap();
-    std::os::unix::fs::symlink(clang.trim(), class.path("bin/clang++")).unwrap();
+    let class = with_only("clang++");
     class.write("bot.cpp", CPP);
-    let bin = class.path("bin");
-    class.with("PATH", bin.display()).assert_plays("bot.cpp");
+    class.assert_plays("bot.cpp");
+    class.write("probe.cpp", include_str!("probes/probe.cpp"));
+    class.assert_plays("probe.cpp");
 }
 
 #[test]
@@ -177,6 +307,11 @@ fn a_missing_toolchain_is_named() {
             "bot.cpp",
             CPP,
             "needs a C++ compiler, but there is no `c++` on PATH",
+        ),
+        (
+            "bot.rs",
+            RUST,
+            "needs a Rust compiler, but there is no `rustc` on PATH",
         ),
     ] {
         class.write(file, source);
