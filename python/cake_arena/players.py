@@ -1,5 +1,7 @@
 """Your own functions as players."""
 
+import functools
+import inspect
 import operator
 import os
 from collections.abc import Callable, Mapping
@@ -13,6 +15,9 @@ from . import _native
 from ._numbers import Bools, Floats, Ints, integers, text
 from .errors import InputError
 
+#: A function that sets this can keep many games apart.
+SWITCH = "INTERLEAVE_GAMES"
+
 
 @dataclass
 class Turn:
@@ -24,7 +29,7 @@ class Turn:
     legal: list[int]
     game: int
     seed: int
-    #: Lasts for the game. Calls of different games interleave, so keep a game's state here.
+    #: It is empty at first, and lasts for the game.
     notes: dict[Any, Any] = field(default_factory=dict)
     params: dict[str, Any] = field(default_factory=dict)
 
@@ -97,12 +102,25 @@ def _named(function: Callable[..., Any], name: str | None, is_batched: bool) -> 
     )
 
 
+def _interleaves(function: Callable[..., Any]) -> bool:
+    """Reads `INTERLEAVE_GAMES` from the function or its object, or else from its globals."""
+    for holder in (function, getattr(function, "__self__", None)):
+        if hasattr(holder, SWITCH):
+            return bool(getattr(holder, SWITCH))
+    if isinstance(function, functools.partial):
+        return _interleaves(function.func)
+    inner = inspect.unwrap(function)
+    code = inner if inspect.isroutine(inner) else type(inner).__call__
+    return bool(getattr(code, "__globals__", {}).get(SWITCH))
+
+
 class NativeFunction(NamedTuple):
     """A function in the form in which the extension calls it."""
 
     name: str
     call: Callable[..., Any]
     is_batched: bool
+    interleaves: bool
 
 
 class Functions:
@@ -123,6 +141,11 @@ class Functions:
 
     def for_native(self) -> list[NativeFunction]:
         return [
-            NativeFunction(name, one._on_arrays if one.is_batched else one._on_turn, one.is_batched)
+            NativeFunction(
+                name,
+                call=one._on_arrays if one.is_batched else one._on_turn,
+                is_batched=one.is_batched,
+                interleaves=_interleaves(one.function),
+            )
             for name, one in self._players.items()
         ]

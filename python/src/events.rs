@@ -2,8 +2,11 @@
 
 use cake_experiment::runs::{Result, Update};
 use cake_runner::bots::function::Turns;
-use std::sync::mpsc::Sender;
-use std::time::Duration;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+/// Waking a thread that sleeps takes about this long, so a shorter wait is spent awake.
+const TIME_TO_WAKE: Duration = Duration::from_micros(20);
 
 /// A function's slice for each turn, and the CPU time that it took.
 pub type Answer = (Vec<i64>, Duration);
@@ -24,4 +27,17 @@ pub enum Event {
     Progress(Update),
     /// The call has ended, with the text that it returns.
     Ended(Result<String>),
+}
+
+/// Returns a message that comes within a moment. A function that plays one game at a time passes
+/// two messages for each move, and most of its time would otherwise go to waking threads.
+pub fn receive_soon<T>(messages: &Receiver<T>) -> Option<T> {
+    let began = Instant::now();
+    while began.elapsed() < TIME_TO_WAKE {
+        if let Ok(message) = messages.try_recv() {
+            return Some(message);
+        }
+        std::hint::spin_loop();
+    }
+    None
 }

@@ -1,10 +1,10 @@
 //! Python's functions as players. They are called on the caller's own thread, where Ctrl-C reaches
 //! them, and where their exceptions belong.
 
-use crate::events::{Answer, Event};
+use crate::events::{Answer, Event, receive_soon};
 use cake_game::many::Observations;
 use cake_runner::bots::entry::id_of;
-use cake_runner::bots::function::{Function, Turns};
+use cake_runner::bots::function::{Function, GamesLock, Manner, Turns};
 use cake_runner::measure::Stopwatch;
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -19,12 +19,17 @@ pub struct PythonFunction<'py> {
     call: Bound<'py, PyAny>,
     /// Whether it takes the arrays of many games, and not one turn.
     is_batched: bool,
+    /// Whether it has set `INTERLEAVE_GAMES`.
+    interleaves: bool,
 }
 
 /// What a playing thread has in a function's place.
 pub struct Relay {
     pub function: usize,
     pub events: Sender<Event>,
+    pub manner: Manner,
+    /// All functions of a call have the same lock, as any two may share their globals.
+    pub lock: GamesLock,
 }
 
 impl Function for Relay {
@@ -38,7 +43,15 @@ impl Function for Relay {
                 reply,
             })
             .ok()?;
-        answer.recv().ok()
+        receive_soon(&answer).or_else(|| answer.recv().ok())
+    }
+
+    fn manner(&self) -> Manner {
+        self.manner
+    }
+
+    fn lock(&self) -> GamesLock {
+        self.lock.clone()
     }
 }
 
@@ -48,6 +61,16 @@ pub fn name_of(title: &str) -> String {
 }
 
 impl PythonFunction<'_> {
+    pub fn manner(&self) -> Manner {
+        if self.is_batched {
+            Manner::Batched
+        } else if self.interleaves {
+            Manner::Interleaved
+        } else {
+            Manner::OneGame
+        }
+    }
+
     pub fn answer(&self, turns: &Turns) -> PyResult<Answer> {
         let mut stopwatch = Stopwatch::start();
         let slices = if self.is_batched {

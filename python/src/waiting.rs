@@ -2,12 +2,13 @@
 //! caller's functions, shows progress and notices Ctrl-C.
 
 use crate::errors::{RunError, exception_of, message_of};
-use crate::events::Event;
+use crate::events::{Event, receive_soon};
 use crate::functions::{PythonFunction, Relay};
 use crate::logs;
 use cake_experiment::StopToken;
 use cake_experiment::players::NamedFunction;
 use cake_experiment::runs::{ErrorKind, Result, RunsError};
+use cake_runner::bots::function::GamesLock;
 use pyo3::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -42,9 +43,15 @@ pub fn wait_for(
 ) -> PyResult<String> {
     let py = listener.py();
     let (events, mut received) = channel();
+    let lock = GamesLock::default();
     let relays = functions.iter().enumerate().map(|(function, python)| {
-        let events = events.clone();
-        NamedFunction::new(&python.name, Arc::new(Relay { function, events }))
+        let relay = Relay {
+            function,
+            events: events.clone(),
+            manner: python.manner(),
+            lock: lock.clone(),
+        };
+        NamedFunction::new(&python.name, Arc::new(relay))
     });
     let stop = StopToken::new();
     let caller = Caller {
@@ -87,7 +94,8 @@ fn serve(
     loop {
         py.check_signals()?;
         let events = &mut *events;
-        match py.detach(move || events.recv_timeout(TICK)) {
+        let receive = move || receive_soon(events).map_or_else(|| events.recv_timeout(TICK), Ok);
+        match py.detach(receive) {
             Ok(Event::Turns {
                 function,
                 turns,

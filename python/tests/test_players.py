@@ -1,4 +1,7 @@
+import functools
+import itertools
 import os
+import random
 import signal
 import subprocess
 import threading
@@ -47,6 +50,64 @@ def test_a_turn_is_what_an_entry_gets(home):
         ca.submit(strategies=[one, "dp"], games=100) for one in (own["choose"], "entry.py")
     )
     assert digests(ours) == digests(theirs) and ours.cells[0]["seats"][0]["forfeits"] > 0
+
+
+WATCHER = """
+calls = []
+def choose(turn):
+    assert len(turn.cake) - len(turn.moves) > 1
+    calls.append((len(turn.cake), turn.seed, len(turn.moves)))
+    return turn.legal[0]
+def other(turn):
+    return choose(turn)
+class Thinker:
+    def __call__(self, turn):
+        return choose(turn)
+"""
+
+
+def interleaves(calls):
+    """Whether a call is neither the beginning of a game nor the next move of the last call's."""
+    return any(
+        made >= 2 and (slices != before[0] or made - before[2] not in (1, 2))
+        for before, (slices, _, made) in itertools.pairwise(calls)
+    )
+
+
+def test_functions_that_share_globals_see_one_game_at_a_time_on_any_threads():
+    exec(WATCHER, module := {})
+    players = [
+        module["choose"],
+        module["other"],
+        ca.player(module["choose"], params={"depth": 2}),
+        "random",
+    ]
+    report = ca.submit(strategies=players, slices=[7, 8], games=30, batch_games=5, threads=4)
+    assert report.games == 960 and not interleaves(module["calls"])
+
+
+@pytest.mark.parametrize("name", ["choose", "functools.partial(choose)", "Thinker()"])
+@pytest.mark.parametrize(
+    ("in_module", "on_function", "expected"),
+    [(True, None, True), (False, None, False), (False, True, True), (True, False, False)],
+)
+def test_interleaving_is_set_in_the_module_or_on_the_function(
+    name, in_module, on_function, expected
+):
+    exec(WATCHER, module := {"INTERLEAVE_GAMES": in_module, "functools": functools})
+    function = eval(name, module)
+    if on_function is not None:
+        function.INTERLEAVE_GAMES = on_function
+    ca.submit(first=function, second="greedy", slices=7, games=50, batch_games=50, threads=1)
+    assert interleaves(module["calls"]) == expected
+
+
+def test_a_policy_keeps_its_batches_and_the_callers_generators_are_left_alone():
+    sizes = []
+    policy = ca.batched(lambda seen, masks: sizes.append(len(seen)) or largest(seen, masks))
+    before = random.getstate()
+    ca.submit(first=[policy, choose], second="dp", games=50, batch_games=50, threads=2)
+    assert max(sizes) > 1 and random.getstate() == before
 
 
 def test_functions_are_called_on_the_callers_thread_under_names_of_their_own():
