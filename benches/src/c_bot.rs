@@ -1,4 +1,4 @@
-//! A bot that costs as little as a bot can, so that nothing hides our overhead.
+//! A bot that takes time but next to no CPU, so that one machine can hold many workers.
 
 use cake_tests::{Output, Sandbox};
 use std::time::Duration;
@@ -12,7 +12,7 @@ int main(void) {
     static char line[4096];
     puts("ready");
     while (fflush(stdout) == 0 && fgets(line, sizeof line, stdin)) {
-        if (SLEEP) usleep(SLEEP);
+        usleep(SLEEP);
         printf("%d\n", atoi(strstr(line, "\"legal\":[") + 9));
     }
 }

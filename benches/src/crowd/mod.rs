@@ -47,7 +47,8 @@ pub fn run() -> Result<()> {
     for (bot, count, lengths) in RUNS {
         let cluster = Cluster::start()?;
         c_bot::compile(&cluster.sandbox, "sleeper", GAME);
-        let bots = "[bots.sleeper]\ncommand = [\"./sleeper\"]\ndeterministic = true\n";
+        let bots =
+            "[bots.sleeper]\ncommand = ['./sleeper']\ndeterministic = true\nsandbox = false\n";
         let bots = format!(
             "--bots={}",
             cluster.sandbox.write("bots.toml", bots).display()

@@ -4,10 +4,10 @@
 //! machines for that, and here only two cores.
 
 use super::GAME;
-use cake_proto::{Job, Reply};
+use cake_proto::{Job, Player, Reply};
 use cake_runner::Interrupt;
 use cake_runner::bots::BotRegistry;
-use cake_runner::bots::function::{Function, Turns};
+use cake_runner::bots::function::{self, Function, Turns};
 use cake_runner::runner::{Play, Runner};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -22,14 +22,17 @@ struct Sleeper;
 
 struct WithSleeper {
     runner: Runner,
-    registry: Arc<BotRegistry>,
+    /// The function that plays in the place of each job's first player.
+    sleeper: Player,
 }
 
 pub fn main() -> ExitCode {
     let adapt = |mut runner: Runner| {
         let registry = Arc::<BotRegistry>::default();
-        runner.use_bots(registry.clone());
-        WithSleeper { runner, registry }
+        let sleeper = function::player("sleeper");
+        registry.add_function(&sleeper, Arc::new(Sleeper));
+        runner.use_bots(registry);
+        WithSleeper { runner, sleeper }
     };
     let worker = || cake_worker::cli::main_with(std::env::args_os().skip(1).collect(), adapt);
     std::thread::scope(|scope| {
@@ -48,8 +51,8 @@ impl Function for Sleeper {
 
 impl Play for WithSleeper {
     fn play(&mut self, job: &Job, interrupt: &Interrupt) -> Reply {
-        self.registry
-            .add_function(&job.players[0], Arc::new(Sleeper));
-        self.runner.play(job, interrupt)
+        let mut job = job.clone();
+        job.players[0] = self.sleeper.clone();
+        self.runner.play(&job, interrupt)
     }
 }

@@ -146,10 +146,12 @@ impl Examination<'_> {
 
     /// Returns the error if it is not the bot's own.
     fn add_failed_start(&mut self, when: &str, error: StartError) -> Result<(), StartError> {
+        let advice = bots::start_advice(self.bot, &error);
         let StartError::Bot(cause) = error else {
             return Err(error);
         };
-        self.verdict.problems.push(cannot_start(when, cause));
+        let problem = cannot_start(when, cause + advice);
+        self.verdict.problems.push(problem);
         Ok(())
     }
 

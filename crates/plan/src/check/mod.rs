@@ -10,6 +10,7 @@ pub use trials::Trials;
 use crate::players::NamedBot;
 use cake_runner::bots::BotRegistry;
 use serde::Serialize;
+use std::iter;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
@@ -73,19 +74,17 @@ pub fn examine(
 ) -> Vec<Verdict> {
     let next = &AtomicUsize::new(0);
     let (sender, receiver) = mpsc::channel();
+    let examine_next = || {
+        let place = next.fetch_add(1, Ordering::Relaxed);
+        Some((place, examination::verdict(bots.get(place)?, registry, trials)))
+    };
     let mut verdicts: Vec<(usize, Verdict)> = std::thread::scope(|scope| {
-        for sender in vec![sender; threads.max(1).min(bots.len())] {
-            scope.spawn(move || {
-                let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                for place in places.take_while(|&place| place < bots.len()) {
-                    // The receiver outlives every thread.
-                    let _ =
-                        sender.send((place, examination::verdict(&bots[place], registry, trials)));
-                }
-            });
+        for sender in vec![sender; threads.min(bots.len())] {
+            let work = move || iter::from_fn(examine_next).try_for_each(|done| sender.send(done));
+            // If no thread can be made, this one examines the bots.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
         }
-        receiver
-            .iter()
+        (receiver.iter().chain(iter::from_fn(examine_next)))
             .inspect(|(_, verdict)| on_verdict(verdict))
             .collect()
     });

@@ -30,7 +30,8 @@
 //! | `left`, `right` | For each turn, its two legal slices. Both are -1 at a ring's opening, where all are legal |
 //!
 //! A move that is forced is never asked for. The *reply* is a line of the batch protocol: a JSON
-//! list with an index for each turn, or a JSON string that says why there is none.
+//! list with an index for each turn, or a JSON string that says why there is none. After such a
+//! string, games that began together are played again one by one, and only that counts.
 
 pub const PYTHON: &str = include_str!("launcher.py");
 pub const JAVASCRIPT: &str = include_str!("launcher.cjs");

@@ -27,9 +27,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use width::{LineTimes, Width};
 
-/// A process may read its files late, so they are hashed again this often while it is reused.
-const VERSION_CHECK: Duration = Duration::from_secs(1);
-
 /// A bot that has said `ready`.
 pub struct Process {
     running: Running,
@@ -37,7 +34,6 @@ pub struct Process {
     width: Width,
     /// The CPU time that has been put down to its start or to earlier games.
     charged: Duration,
-    verified: Instant,
 }
 
 impl Process {
@@ -47,7 +43,6 @@ impl Process {
             running,
             protocol,
             width: Width::default(),
-            verified: Instant::now(),
         }
     }
 }
@@ -113,13 +108,7 @@ impl ProcessBot {
         self.process = idle::take(&self.registry, &self.program, self.limits);
         self.process.take_if(|process| {
             process.running.wake();
-            if process.verified.elapsed() < VERSION_CHECK {
-                return process.running.has_ended();
-            }
-            process.verified = Instant::now();
-            let launch = self.registry.launch(&self.program);
             process.running.has_ended()
-                || !launch.is_ok_and(|launch| Arc::ptr_eq(&launch, &process.running.launch))
         });
         self.is_cold = self.process.is_none();
         self

@@ -9,6 +9,10 @@ use std::time::Duration;
 const GROWTH: f64 = 16.0;
 /// Of the bot's time for all the games together, after which its batch can be stopped.
 const LONGEST: Duration = Duration::from_millis(500);
+/// More games than these are worth it only while they take less than [`QUICK`] together. A slower
+/// bot would lose more in the processor's caches than it saves in round trips.
+const MANY_GAMES: usize = 256;
+const QUICK: Duration = Duration::from_millis(2);
 
 #[derive(Default)]
 pub struct Width {
@@ -39,7 +43,9 @@ impl Width {
         let room = (limit / 4)
             .div_duration_f64(took.longest)
             .min(LONGEST.div_duration_f64(took.total));
-        let games = (games as f64 * room.min(GROWTH)) as usize;
+        let scaled = |factor: f64| (games as f64 * factor) as usize;
+        let worthwhile = scaled(QUICK.div_duration_f64(took.total)).max(MANY_GAMES);
+        let games = scaled(room.min(GROWTH)).min(worthwhile);
         Width { games, slices }
     }
 }
@@ -58,7 +64,8 @@ mod tests {
     fn it_grows_as_far_as_the_limits_leave_room() {
         assert_eq!(Width::default().games(1), 1);
         assert_eq!(after(1, 0, 0).games(32), 16);
-        assert_eq!(after(20, 1, 1).games(32), 320);
+        assert_eq!(after(20, 1, 1).games(32), 256);
+        assert_eq!(after(256, 1, 1).games(32), 512);
         assert_eq!(after(20, 1, 1).games(65), 1);
         assert_eq!(after(20, 250, 20).games(32), 40);
         assert_eq!(after(20, 500, 500).games(32), 10);
