@@ -76,7 +76,10 @@ pub fn examine(
     let (sender, receiver) = mpsc::channel();
     let examine_next = || {
         let place = next.fetch_add(1, Ordering::Relaxed);
-        Some((place, examination::verdict(bots.get(place)?, registry, trials)))
+        Some((
+            place,
+            examination::verdict(bots.get(place)?, registry, trials),
+        ))
     };
     let mut verdicts: Vec<(usize, Verdict)> = std::thread::scope(|scope| {
         for sender in vec![sender; threads.min(bots.len())] {
