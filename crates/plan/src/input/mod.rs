@@ -92,7 +92,8 @@ pub fn read_text(source: impl Read, limit_mib: u64) -> Result<(String, &'static 
     Ok((read_utf8(source, limit_mib)?, "UTF-8"))
 }
 
-fn read_bytes(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
+/// Reads all of `source`, unless it is past the limit.
+pub fn read_bytes(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let limit = limit_mib << 20;
     if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
