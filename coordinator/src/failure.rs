@@ -3,6 +3,7 @@
 use crate::features::NotBuilt;
 use cake_experiment::runs::{ErrorKind, RunsError};
 use cake_plan::grid::GridError;
+use cake_plan::input::OptionStyle;
 use cake_plan::players::PlayerError;
 use cake_report::games::ReplayError;
 use cake_store::StoreError;
@@ -90,7 +91,7 @@ impl From<RunsError> for Failure {
             ErrorKind::Unavailable => Exit::Unavailable,
             ErrorKind::Stopped => Exit::Interrupted,
         };
-        Failure::new(exit, error.message(|key| format!("--{key}")))
+        Failure::new(exit, error.message(OptionStyle::Flag))
     }
 }
 

@@ -49,6 +49,9 @@ class Games(Cakes, total=False):
     #: A file, or the cakes themselves.
     cakes: Path | npt.ArrayLike | None
     layout: str | None
+    columns: str | int | None
+    rows: str | int | None
+    encoding: str | None
     regret: bool | None
     batch_games: int | None
     cost_games: int | None

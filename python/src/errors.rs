@@ -1,5 +1,6 @@
 //! Turns errors into the exceptions of `errors.py`.
 
+use cake_experiment::input::OptionStyle;
 use cake_experiment::runs::{ErrorKind, RunsError};
 use pyo3::prelude::*;
 
@@ -17,7 +18,7 @@ pub fn parse<T: std::str::FromStr<Err: ToString>>(text: &str) -> PyResult<T> {
 
 /// The message names the key at fault as a keyword.
 pub fn message_of(error: &RunsError) -> String {
-    error.message(|key| key.replace('-', "_"))
+    error.message(OptionStyle::Keyword)
 }
 
 pub fn exception_of(error: &RunsError) -> PyErr {

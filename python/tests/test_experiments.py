@@ -148,3 +148,15 @@ def test_bad_input_raises_with_its_cause_and_stores_nothing(options, error, part
     with pytest.raises(error, match=part):
         ca.submit(**options)
     assert ca.runs() == []
+
+
+def test_a_file_of_cakes_is_read_as_its_keywords_say(place, home):
+    (home / "part.csv").write_bytes(b"name,a,b,shape\ncaf\xe9,3,1,row\nfig,5,9,row\nall,8,10,row\n")
+    with pytest.raises(ca.InputError, match='encoding="windows-1252"'):
+        ca.submit(cakes="part.csv", **place)
+    with pytest.raises(ca.InputError, match='rows="2:3" reads 2 cakes'):
+        ca.submit(cakes="part.csv", encoding="cp1252", **place)
+    from_file = ca.submit(cakes="part.csv", encoding="cp1252", rows="2:3", columns="B:C", **place)
+    assert from_file.digest == ca.submit(cakes=[[3, 1], [5, 9]], shape="row", **place).digest
+    with pytest.raises(ca.InputError, match="layout|JSON"):
+        ca.submit(cakes=[[3, 1], [5, 9]], layout="columns", **place)

@@ -1,6 +1,6 @@
 //! The flags that say what to play.
 
-use super::cakes::LAYOUT_HELP;
+use super::cakes::{COLUMNS_HELP, ENCODING_HELP, LAYOUT_HELP, ROWS_HELP};
 use crate::failure::Result;
 use cake_plan::request::RunRequest;
 use serde::Serialize;
@@ -47,17 +47,26 @@ pub struct GridArgs {
     #[arg(long, value_name = "DIST", help_heading = WHAT)]
     pub values: Vec<String>,
 
-    /// ring (the first player opens anywhere), row (only at an end), or ring,row
+    /// ring (the first player opens anywhere), row (only at an end), or ring,row [default: as in --cakes, or ring]
     #[arg(long, value_name = "SHAPE", help_heading = WHAT)]
     pub shape: Vec<String>,
 
-    /// Your own cakes, one a row, as CSV, text or JSON (- for stdin); each pair plays each once
+    /// Your own cakes, one a row, as CSV, text, JSON, .xlsx or .ods (- for stdin); each pair plays each once
     #[arg(long, value_name = "FILE", help_heading = WHAT)]
     #[serde(skip)]
     pub cakes: Option<PathBuf>,
 
     #[arg(long, value_name = "LAYOUT", help = LAYOUT_HELP, help_heading = WHAT)]
     pub layout: Option<String>,
+
+    #[arg(long, value_name = "B:F", help = COLUMNS_HELP, help_heading = WHAT)]
+    pub columns: Option<String>,
+
+    #[arg(long, value_name = "2:9", help = ROWS_HELP, help_heading = WHAT)]
+    pub rows: Option<String>,
+
+    #[arg(long, value_name = "NAME", help = ENCODING_HELP, help_heading = WHAT)]
+    pub encoding: Option<String>,
 
     /// Also measure what each seat loses against perfect play
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", help_heading = WHAT)]

@@ -10,7 +10,7 @@ use cake_report::csv::{self, Field};
 use cake_report::document::{Section, Table};
 use cake_report::transcripts::cake_line;
 use cake_report::{Format, SCHEMA};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
@@ -48,7 +48,8 @@ struct Solved<'a> {
     schema: u32,
     game: u64,
     name: Option<&'a str>,
-    shape: &'static str,
+    #[serde(serialize_with = "shape_name")]
+    shape: Shape,
     slices: usize,
     first_total: i64,
     second_total: i64,
@@ -58,6 +59,10 @@ struct Solved<'a> {
     cake: &'a [i64],
 }
 
+fn shape_name<S: Serializer>(shape: &Shape, to: S) -> std::result::Result<S::Ok, S::Error> {
+    to.serialize_str(shape.name())
+}
+
 pub fn run(args: Args) -> Result<()> {
     let shape = args.cakes.shape()?;
     let (destination, format) = args.output.checked()?;
@@ -65,10 +70,16 @@ pub fn run(args: Args) -> Result<()> {
     destination.write_with(|out| write(&list, shape, format, out))
 }
 
-fn write(list: &CakeList, shape: Shape, format: Format, out: &mut dyn Write) -> io::Result<()> {
-    let mut all = (0..)
-        .zip(&list.cakes)
-        .map(|(game, cake)| Solved::new(game, list.name(game), cake, shape));
+fn write(
+    list: &CakeList,
+    shape: Option<Shape>,
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut all = (0..).zip(&list.cakes).map(|(game, cake)| {
+        let shape = shape.unwrap_or(list.shape(game));
+        Solved::new(game, list.name(game), cake, shape)
+    });
     match format {
         Format::Csv => {
             let mut writer = csv::Writer::new(out);
@@ -77,9 +88,8 @@ fn write(list: &CakeList, shape: Shape, format: Format, out: &mut dyn Write) -> 
             writer.finish()
         }
         Format::Json => all.try_for_each(|solved| out.write_all(json_line(&solved).as_bytes())),
-        _ => all.try_for_each(|solved| {
-            format.write_section(solved.describe(shape), solved.game == 0, out)
-        }),
+        _ => all
+            .try_for_each(|solved| format.write_section(solved.describe(), solved.game == 0, out)),
     }
 }
 
@@ -94,7 +104,7 @@ impl<'a> Solved<'a> {
             schema: SCHEMA,
             game,
             name,
-            shape: shape.name(),
+            shape,
             slices: cake.len(),
             first_total,
             second_total,
@@ -112,7 +122,7 @@ impl<'a> Solved<'a> {
         [
             self.game.into(),
             self.name.into(),
-            self.shape.into(),
+            self.shape.name().into(),
             self.slices.into(),
             self.first_total.into(),
             self.second_total.into(),
@@ -122,7 +132,7 @@ impl<'a> Solved<'a> {
         ]
     }
 
-    fn describe(&self, shape: Shape) -> Section {
+    fn describe(&self) -> Section {
         let first = self.first_total;
         let second = self.second_total;
         let outcome = match self.margin() {
@@ -135,12 +145,12 @@ impl<'a> Solved<'a> {
             .map(|name| format!(" ({name})"))
             .unwrap_or_default();
         let mut section = Section::new(format!("Cake {}{name}", self.game));
-        section.text(cake_line(self.cake, shape, None));
+        section.text(cake_line(self.cake, self.shape, None));
         section.text(format!(
             "With perfect play {outcome}. Open at slice {}.",
             self.best_opening
         ));
-        section.table(self.openings_table(shape));
+        section.table(self.openings_table());
         if self.openings.len() > MOST_OPENINGS {
             section.text(format!(
                 "These are the best {BEST_OPENINGS} openings; --format json has all."
@@ -149,7 +159,7 @@ impl<'a> Solved<'a> {
         section
     }
 
-    fn openings_table(&self, shape: Shape) -> Table {
+    fn openings_table(&self) -> Table {
         let mut options: Vec<usize> = (0..self.openings.len()).collect();
         if options.len() > MOST_OPENINGS {
             options.sort_by_key(|&option| Reverse(self.openings[option]));
@@ -159,7 +169,7 @@ impl<'a> Solved<'a> {
             .numbers(["opening", "value", "margin", "lost"])
             .text("note");
         for option in options {
-            let slice = if shape == Shape::Row {
+            let slice = if self.shape == Shape::Row {
                 option * (self.slices - 1)
             } else {
                 option

@@ -8,7 +8,7 @@ use crate::request::Request;
 use cake_experiment::runs::{OpenedOrder, Order, Result, RunsError};
 use cake_experiment::{Error, files, notices};
 use cake_plan::grid::Grid;
-use cake_plan::input::{Layout, Limits};
+use cake_plan::input::{Limits, ReadOptions};
 use cake_plan::players::{GivenBot, NamedFunction};
 use std::io::Read;
 use std::path::Path;
@@ -82,7 +82,7 @@ fn upload_bot(connection: &Connection, bot: GivenBot) -> Result<SubmittedBot> {
 fn upload_cakes(connection: &Connection, grid: &mut Grid) -> Result<Option<SubmittedCakes>> {
     let unread = grid.unread_cakes();
     let from_file = unread
-        .map(|(path, layout)| read_cakes_file(path, layout))
+        .map(|(path, options)| read_cakes_file(path, options))
         .transpose()?;
     let (name, bytes) = match (from_file, grid.take_cakes()) {
         (Some(file), _) => file,
@@ -99,15 +99,15 @@ fn upload_cakes(connection: &Connection, grid: &mut Grid) -> Result<Option<Submi
     }))
 }
 
-/// Gives the file's name and bytes. Its cakes are read here too, for their errors and warnings.
-fn read_cakes_file(path: &Path, layout: Option<Layout>) -> Result<(String, Vec<u8>)> {
+/// Gives the file's name and bytes. Its cakes are read here too, so that errors name flags or keywords.
+fn read_cakes_file(path: &Path, options: ReadOptions) -> Result<(String, Vec<u8>)> {
     let mut bytes = Vec::new();
     let read = files::open(path).and_then(|file| {
         file.take(MOST_UPLOAD_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
     });
     check_size(&files::name_of(path), &bytes)?;
-    let list = files::read_cakes_from(path, read.map(|_| &bytes[..]), layout, Limits::RUN)?;
+    let list = files::read_cakes_from(path, read.map(|_| &bytes[..]), options, Limits::RUN)?;
     Ok((list.file, bytes))
 }
 

@@ -3,7 +3,6 @@
 //! The command line, Python and the service's answers all give the same advice.
 
 use cake_plan::grid::GridError;
-use cake_plan::input::InputError;
 use cake_plan::players::{BrokenBot, PlayerError};
 use cake_runner::causes::{ENGINES_DISAGREE, NEEDS_BOTS_FILE};
 use cake_scheduler::{Error, Wait};
@@ -96,13 +95,4 @@ fn for_player(error: &PlayerError) -> &'static str {
 fn lacks_a_file(bot: &BrokenBot) -> bool {
     const SIGNS: [&str; 3] = ["No module named", "Cannot find module", "No such file"];
     bot.display_name.is_some() && SIGNS.iter().any(|sign| bot.cause.contains(sign))
-}
-
-pub(crate) fn for_cakes(error: &InputError) -> &'static str {
-    match error {
-        InputError::CakesInColumns { .. } => "; give --layout columns",
-        InputError::JsonInLayout => "; leave out --layout",
-        InputError::SeveralCakes => "; for several, use --cakes FILE",
-        _ => "",
-    }
 }

@@ -3,7 +3,7 @@
 use crate::advice;
 use cake_plan::estimate::EstimateError;
 use cake_plan::grid::GridError;
-use cake_plan::input::InputError;
+use cake_plan::input::{InputError, OptionStyle};
 use cake_plan::players::PlayerError;
 use cake_report::games::ReplayError;
 use cake_scheduler::Error;
@@ -171,16 +171,21 @@ impl RunsError {
     }
 
     /// What the user can do. It begins with its own punctuation, and is empty if nothing is known.
+    /// It names the options of a file of cakes as a service's requests do.
     pub fn advice(&self) -> String {
+        self.advice_in(OptionStyle::Json)
+    }
+
+    fn advice_in(&self, style: OptionStyle) -> String {
         match self {
             RunsError::Library(error) => advice::for_error(error),
             RunsError::Refused(refusal) => refusal.advice.clone(),
-            RunsError::Cakes { error, .. } => advice::for_cakes(error).to_owned(),
+            RunsError::Cakes { error, .. } => error.advice(style),
             RunsError::InGridFile { error, .. }
             | RunsError::Unfinished {
                 ending: Ending::Broke(error) | Ending::OutOfSight(error),
                 ..
-            } => error.advice(),
+            } => error.advice_in(style),
             RunsError::Unfinished {
                 ending: Ending::Failed(cause),
                 ..
@@ -189,17 +194,18 @@ impl RunsError {
         }
     }
 
-    /// The whole message. `spell_key` gives the front end's name for a key, such as its flag.
-    pub fn message(&self, spell_key: impl FnOnce(&str) -> String) -> String {
+    /// The whole message. It names keys in the front end's `style`.
+    pub fn message(&self, style: OptionStyle) -> String {
         // Such an error has the player's name, and `strategies` may have filled the seat of its key.
         let is_about_player = self.player().is_some()
             || matches!(
                 self,
                 RunsError::Library(Error::Grid(GridError::Player { .. }))
             );
+        let advice = self.advice_in(style);
         match self.key() {
-            Some(key) if !is_about_player => format!("{}: {self}{}", spell_key(key), self.advice()),
-            _ => format!("{self}{}", self.advice()),
+            Some(key) if !is_about_player => format!("{}: {self}{advice}", style.key(key)),
+            _ => format!("{self}{advice}"),
         }
     }
 }

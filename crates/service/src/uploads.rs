@@ -4,7 +4,7 @@ use crate::error::{ApiError, Result, check_length};
 use cake_client::api::{BUNDLE_ENDING, SubmittedBot, SubmittedCakes};
 use cake_experiment::runs::RunsError;
 use cake_game::wording::quoted;
-use cake_plan::input::{CakeList, Layout, Limits, read_cakes};
+use cake_plan::input::{CakeList, Limits, ReadOptions, read_cakes};
 use cake_plan::players::GivenBot;
 use cake_runner::bots::entry::{Content, display_name, id_of, language_of_file};
 use cake_store::{Store, Upload};
@@ -26,20 +26,19 @@ pub fn bot_title(file_name: &str) -> Option<String> {
     is_bot.then(|| display_name(Path::new(file_name)))
 }
 
-pub fn cakes(store: &Store, cakes: &SubmittedCakes, layout: Option<Layout>) -> Result<CakeList> {
+pub fn cakes(store: &Store, cakes: &SubmittedCakes, options: ReadOptions) -> Result<CakeList> {
     check_length("path", cakes.path.as_deref(), LONGEST_TEXT)?;
     let (upload, bytes) = own_upload(store, &cakes.upload)?;
     let file = cakes.path.clone().unwrap_or(upload.name);
-    match read_cakes(&bytes[..], layout, Limits::RUN) {
+    match read_cakes(&bytes[..], options, Limits::RUN) {
         Ok(reading) => Ok(CakeList {
             file,
             ..reading.list
         }),
-        Err(error) => Err(RunsError::Cakes {
-            origin: file,
-            error,
+        Err(error) => {
+            let origin = file;
+            Err(ApiError::from(RunsError::Cakes { origin, error }).at("cakes"))
         }
-        .into()),
     }
 }
 

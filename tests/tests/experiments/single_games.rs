@@ -148,7 +148,7 @@ fn bad_input_is_refused_before_anything_is_printed() {
     for (command, parts) in [
         (
             "solve --cakes late.csv",
-            &["late.csv, line 2, column 2", "fraction"][..],
+            &["late.csv, line 2, column B", "fraction"][..],
         ),
         ("solve --cakes absent.csv", &["absent.csv"]),
         ("solve --cake 1,x", &["column 2"]),

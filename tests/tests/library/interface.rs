@@ -96,8 +96,8 @@ fn a_refused_order_tells_its_key_and_makes_no_store() {
     );
     assert!(
         error
-            .message(|key| format!("<{key}>"))
-            .starts_with("<alpha>: ")
+            .message(cake_experiment::input::OptionStyle::Flag)
+            .starts_with("--alpha: ")
     );
     assert!(!sandbox.db().exists());
 }

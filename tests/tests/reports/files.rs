@@ -29,7 +29,7 @@ fn a_failed_write_leaves_the_old_file_whole() {
     sandbox.write(
         "cakes.csv",
         (0..3000)
-            .map(|cake| format!("{cake},1,4,1,5,9\n"))
+            .map(|cake| format!("1,4,{cake},1,5,9\n"))
             .collect::<String>(),
     );
     // In blocks of 512 bytes. The store's index of its log takes 64.

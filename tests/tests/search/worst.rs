@@ -164,7 +164,10 @@ fn a_bots_crash_is_found_shrunk_and_kept_as_a_regression_suite() {
     );
     run(&sandbox, "report last --save-cakes worst.json").success();
     let saved: Value = serde_json::from_str(&sandbox.read("worst.json")).unwrap();
-    assert_eq!(saved[0], json!({"name": "worst_0", "cake": worst["cake"]}));
+    assert_eq!(
+        saved[0],
+        json!({"name": "worst_0", "cake": worst["cake"], "shape": "ring"})
+    );
     for file in ["worst.csv", "worst.json"] {
         let suite = run(
             &sandbox,

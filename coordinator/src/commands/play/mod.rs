@@ -4,7 +4,7 @@ mod board;
 mod human;
 
 use crate::args::bots::BotArgs;
-use crate::args::cakes::CakeArgs;
+use crate::args::cakes::{CakeArgs, FILE_FLAGS};
 use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
@@ -18,7 +18,6 @@ use human::Choice;
 
 const HUMAN: &str = "human";
 const DEFAULT_OPPONENT: &str = "minimax";
-const OWN_CAKES: [&str; 3] = ["cake", "cakes", "layout"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -39,11 +38,11 @@ pub struct Args {
     cakes: CakeArgs,
 
     /// With no cake of your own, the size of a random one
-    #[arg(long, value_name = "N", default_value_t = 32, conflicts_with_all = OWN_CAKES, allow_negative_numbers = true, value_parser = |text: &str| count(text, "slices", 1..=MAX_SLICES as u64))]
+    #[arg(long, value_name = "N", default_value_t = 32, conflicts_with = "cake", conflicts_with_all = FILE_FLAGS, allow_negative_numbers = true, value_parser = |text: &str| count(text, "slices", 1..=MAX_SLICES as u64))]
     slices: u64,
 
     /// Its values: uniform:LOW..HIGH, normal:MEAN:SD, exponential:MEAN or permutation
-    #[arg(long, value_name = "DIST", default_value = "uniform:1..100", conflicts_with_all = OWN_CAKES)]
+    #[arg(long, value_name = "DIST", default_value = "uniform:1..100", conflicts_with = "cake", conflicts_with_all = FILE_FLAGS)]
     values: Values,
 
     /// The random cake, and strategies that use chance, are as in a run with this seed
@@ -102,7 +101,7 @@ pub fn run(args: Args) -> Result<()> {
             "stdin cannot hold both the cakes and your moves; give --cakes a file",
         ));
     }
-    let (list, values) = args.cakes(shape)?;
+    let (list, values) = args.cakes(shape.unwrap_or(Shape::Ring))?;
     let most_slices = list.cakes.iter().map(Vec::len).max().unwrap_or(0);
     let mut contestants = [None, None];
     for (contestant, player) in contestants.iter_mut().zip(&players) {
@@ -122,6 +121,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut stopped = Ok(());
     destination.stream(|out| {
         for (index, cake) in (0..).zip(&list.cakes) {
+            let shape = shape.unwrap_or(list.shape(index));
             let (game, forfeit) = match seats.play(cake, shape, index) {
                 Err(failure) if has_human && index > 0 => {
                     stopped = Err(failure);

@@ -11,6 +11,7 @@ pub fn found_cakes(report: &str, format: Format) -> Result<String> {
     #[derive(Deserialize)]
     struct Report {
         cakes: Option<Vec<Found>>,
+        shape: Option<String>,
     }
     #[derive(Deserialize)]
     struct Found {
@@ -18,7 +19,7 @@ pub fn found_cakes(report: &str, format: Format) -> Result<String> {
     }
     let report: Report = serde_json::from_str(report)
         .map_err(|cause| RunsError::of_kind(ErrorKind::Failed, cause))?;
-    let Some(found) = report.cakes else {
+    let (Some(found), Some(shape)) = (report.cakes, report.shape) else {
         return Err(RunsError::at_key(
             "save-cakes",
             "only a run of `worst` finds cakes",
@@ -27,9 +28,11 @@ pub fn found_cakes(report: &str, format: Format) -> Result<String> {
     let names = (0..).map(|rank| format!("worst_{rank}"));
     let cakes = names.zip(found.iter().map(|found| &found.cake));
     if format == Format::Json {
-        let objects = cakes.map(|(name, cake)| json!({"name": name, "cake": cake}).to_string());
+        let objects = cakes
+            .map(|(name, cake)| json!({"name": name, "cake": cake, "shape": shape}).to_string());
         return Ok(format!("[\n{}\n]\n", Vec::from_iter(objects).join(",\n")));
     }
-    let rows = cakes.map(|(name, cake)| [Field::from(name), Field::list(cake)]);
-    Ok(csv::to_string(["name", "cake"], rows))
+    let rows =
+        cakes.map(|(name, cake)| [Field::from(name), Field::list(cake), Field::from(&shape)]);
+    Ok(csv::to_string(["name", "cake", "shape"], rows))
 }

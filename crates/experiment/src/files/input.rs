@@ -1,9 +1,11 @@
 //! Opens the files that users name, where `-` is the standard input.
 
 use crate::error::{Result, RunsError};
-use cake_plan::input::{self, Layout, Limits, Reading, Warning, check_file_size};
+use cake_game::wording::grouped;
+use cake_plan::input::{self, Limits, ReadOptions, Reading, check_file_size};
 use cake_plan::plan::CakeList;
 use cake_plan::text::escape::printable;
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -29,45 +31,53 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 }
 
 /// Reads a file of cakes, and logs what was read.
-pub fn read_cakes(path: &Path, layout: Option<Layout>, limits: Limits) -> Result<CakeList> {
-    read_cakes_from(path, open(path), layout, limits)
+pub fn read_cakes(path: &Path, options: ReadOptions, limits: Limits) -> Result<CakeList> {
+    read_cakes_from(path, open(path), options, limits)
 }
 
 /// Does what [`read_cakes`] does, with a file that is open already.
 pub fn read_cakes_from(
     path: &Path,
     source: io::Result<impl Read>,
-    layout: Option<Layout>,
+    options: ReadOptions,
     limits: Limits,
 ) -> Result<CakeList> {
     let file = name_of(path);
     let metadata = path.metadata().ok().filter(|_| !is_stdin(path));
     let mut reading = check_file_size(metadata.map_or(0, |metadata| metadata.len()))
         .and_then(|()| Ok(source?))
-        .and_then(|source| input::read_cakes(source, layout, limits))
+        .and_then(|source| input::read_cakes(source, options, limits))
         .map_err(|error| RunsError::Cakes {
             origin: file.clone(),
             error,
         })?;
     reading.list.file = file;
     log_reading(&reading);
+    if limits == Limits::RUN {
+        warn_of_repeats(&reading.list);
+    }
     Ok(reading.list)
 }
 
-/// Says what was read from a file of cakes, and what may have been meant otherwise.
 fn log_reading(reading: &Reading) {
+    let skipped = match &reading.skipped[..] {
+        [] => String::new(),
+        parts => format!("; skipped {}", parts.join(", ")),
+    };
     let file = printable(&reading.list.file);
-    tracing::info!("{file}: {}", reading.summary());
-    for warning in &reading.warnings {
-        let advice = match warning {
-            Warning::FitsCounted => {
-                "; if that is meant, give --layout counted, or else --layout rows"
-            }
-            Warning::OneSliceEach => "; if the column is one cake, give --layout columns",
-            Warning::LongForm => ", or give --layout rows if it is right",
-            Warning::Shape => "; --shape decides, and is ring by default",
-            _ => "",
-        };
-        tracing::warn!("{file}: {warning}{advice}");
+    tracing::info!("{file}: read {}{skipped}", reading.list.description());
+}
+
+/// The cakes are read rightly, but their user may not know that they repeat, as an export's do.
+fn warn_of_repeats(list: &CakeList) {
+    let cakes = list.cakes.len() as u64;
+    let repeats = cakes - HashSet::<_>::from_iter(&list.cakes).len() as u64;
+    if repeats >= 4 && 10 * repeats >= cakes {
+        tracing::warn!(
+            "{}: {} of its {} cakes repeat an earlier one; a run's intervals count each as a cake of its own",
+            printable(&list.file),
+            grouped(repeats),
+            grouped(cakes),
+        );
     }
 }

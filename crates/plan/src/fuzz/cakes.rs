@@ -1,11 +1,18 @@
-use super::{config, mutated_text};
-use crate::input::{InputError, Layout, Limits, Reading, Warning, parse_cake, read_cakes};
+//! No text and no workbook makes the reader of cakes panic, or give a cake that cannot be played.
+
+use super::{config, mutated, mutated_text};
+use crate::input::{Layout, Limits, ReadOptions, Reading, parse_cake, read_cakes, samples};
 use cake_game::check_cake;
-use cake_game::limits::MAX_VALUE;
+use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
+use strum::VariantArray;
 
-const SAMPLES: [&str; 9] = [
+const SAMPLES: [&str; 13] = [
+    "2\n3\n3 1 4\n2 5 9\n0\n",
+    "cake,at,value\n1,1,3\n1,2,1\n2,1,5\n2,2,9\n",
+    "x,3,1,4\n#y,5,9,14\nz,8,10,18\n",
+    "name,cake,shape\nx,\"[3,1]\",row\n",
     "3,1,4\n15,-9\n",
     "Title;;\nname;s1;s2\nplum;3,0;1\n\"fig; dry\";\"5\";9\n",
     "# note\n3 1 4 # more\ncake 1: 5 9\n",
@@ -18,63 +25,26 @@ const SAMPLES: [&str; 9] = [
 ];
 const WORDS: &str = ", ; | \" \"\" ' “ ” =\" : # // /* */ [ ] { } \\ . - − e 0 000 1e11 1e-9 99999999999999999999 null #N/A total name cake";
 
-/// Cakes, and a file of them in some mixture of the ways in which people save one.
-fn saved_cakes() -> impl Strategy<Value = (Vec<Vec<i64>>, String)> {
-    let value = prop_oneof![0..10_i64, -1000..1000_i64, -MAX_VALUE..=MAX_VALUE];
-    let cakes = prop::collection::vec(prop::collection::vec(value, 1..6), 1..5);
-    let style = (
-        select(&[",", ", ", ";", "; ", "\t", " ", "   "][..]),
-        select(&["#", "\"#\"", "#.0"][..]),
-        any::<[bool; 6]>(),
-    );
-    (cakes, style).prop_map(
-        |(cakes, (separator, number, [title, header, names, padded, comments, spaced]))| {
-            let width = cakes.iter().map(Vec::len).max().unwrap_or(0);
-            let line = |name: &str, mut cells: Vec<String>| {
-                cells.resize(if padded { width + 1 } else { cells.len() }, String::new());
-                cells.splice(..0, names.then(|| name.to_owned()));
-                cells.join(separator)
-                    + if spaced { "\n\n" } else { "\n" }
-                    + if comments { "# 1, 2; 3\n" } else { "" }
-            };
-            let mut text = if title { "Cakes of the year\n" } else { "" }.to_owned();
-            text.extend(header.then(|| {
-                line(
-                    "name",
-                    (1..=width).map(|slice| format!("s{slice}")).collect(),
-                )
-            }));
-            for (index, cake) in cakes.iter().enumerate() {
-                text += &line(
-                    &format!("plum{index}"),
-                    cake.iter()
-                        .map(|value| number.replace('#', &value.to_string()))
-                        .collect(),
-                );
-            }
-            (cakes, text)
-        },
-    )
-}
+const SHEET: &str = r#"<row r="1"><c r="A1" s="1"><v>45322</v></c><c><f>1</f><v>3</v></c><c t="s"><v></v></c></row>"#;
+const SHEET_WORDS: [&str; 7] = ["-", "0", "4294967295", "1e308", "NaN", "XFD", "</row><row>"];
 
-fn read(text: &str, layout: Option<Layout>) -> Result<Reading, InputError> {
-    read_cakes(text.as_bytes(), layout, Limits::RUN)
-}
-
-fn cakes_of(text: &str, layout: Option<Layout>) -> Result<Vec<Vec<i64>>, String> {
-    let cakes = read(text, layout).map(|reading| reading.list.cakes);
-    cakes.map_err(|error| format!("{error} in {text:?}"))
+fn options() -> impl Strategy<Value = ReadOptions> {
+    let span = || option::weighted(0.2, select(&["1:", "2", "2:3", ":2", "9:"][..]));
+    let layout = option::of(select(Layout::VARIANTS));
+    (layout, span(), span()).prop_map(|(layout, columns, rows)| ReadOptions {
+        layout,
+        columns: columns.map(|text| text.parse().unwrap()),
+        rows: rows.map(|text| text.parse().unwrap()),
+        encoding: None,
+    })
 }
 
 proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn any_text_gives_valid_cakes_or_a_place_in_it(
-        text in mutated_text(&SAMPLES, WORDS),
-        layout in select(&[None, None, Some(Layout::Counted), Some(Layout::Columns)][..]),
-    ) {
-        match read(&text, layout) {
+    fn any_text_gives_valid_cakes_or_a_place_in_it(text in mutated_text(&SAMPLES, WORDS), options in options()) {
+        match read_cakes(text.as_bytes(), options, Limits::RUN) {
             Ok(Reading { list, .. }) => {
                 prop_assert!(list.cakes.iter().all(|cake| check_cake(cake).is_ok()));
                 prop_assert!(list.names.is_empty() || list.names.len() == list.cakes.len());
@@ -85,45 +55,10 @@ proptest! {
     }
 
     #[test]
-    fn cakes_come_back_however_they_are_saved((cakes, text) in saved_cakes()) {
-        prop_assert_eq!(cakes_of(&text, None), Ok(cakes));
-    }
-
-    #[test]
-    fn counted_cakes_come_back_wherever_their_lines_break(
-        (cakes, _) in saved_cakes(),
-        gaps in prop::collection::vec(select(&[" ", "\n", "  ", " \n\n", "\t"][..]), 32),
-        is_closed: bool,
-    ) {
-        let counted = cakes.iter().flat_map(|cake| [&[cake.len() as i64], &cake[..]].concat());
-        let text: String = counted.chain(is_closed.then_some(0)).zip(gaps).map(|(value, gap)| format!("{value}{gap}")).collect();
-        prop_assert_eq!(cakes_of(&text, Some(Layout::Counted)), Ok(cakes));
-        prop_assert!(!read(&text, None).is_ok_and(|reading| !reading.warnings.contains(&Warning::FitsCounted)), "{text:?}");
-    }
-
-    #[test]
-    fn cakes_in_columns_come_back(
-        (cakes, _) in saved_cakes(),
-        (separator, padding) in select(&[(",", ""), (";", ""), ("\t", ""), (",", "NA"), (" ", "NA")][..]),
-        has_header: bool,
-    ) {
-        let names = (0..cakes.len()).map(|index| format!("plum{index}"));
-        let mut lines = Vec::from_iter(has_header.then(|| Vec::from_iter(names)));
-        for slice in 0..cakes.iter().map(Vec::len).max().unwrap() {
-            lines.push(cakes.iter().map(|cake| cake.get(slice).map_or(padding.to_owned(), i64::to_string)).collect());
-        }
-        let text: String = lines.iter().map(|cells| cells.join(separator) + "\n").collect();
-        prop_assert_eq!(cakes_of(&text, Some(Layout::Columns)), Ok(cakes));
-    }
-
-    #[test]
-    fn a_slip_in_a_number_is_never_read_silently((_, text) in saved_cakes(), pick: prop::sample::Index) {
-        let begins_number = |at: &usize| text[..*at].ends_with([',', ';', '\t', ' ']) && !text[..*at].rsplit('\n').next().unwrap().starts_with('#');
-        let places: Vec<usize> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).filter(begins_number).collect();
-        if !places.is_empty() {
-            let mut slipped = text.clone();
-            slipped.insert(*pick.get(&places) + 1, 'x');
-            prop_assert!(!read(&slipped, None).is_ok_and(|reading| reading.warnings.is_empty()), "{slipped:?}");
+    fn any_sheet_gives_valid_cakes_or_an_error(rows in mutated(vec![SHEET.into()], SHEET_WORDS.map(Vec::from).into())) {
+        let bytes = samples::xlsx_of_sheets(&[("visible", &String::from_utf8_lossy(&rows))]);
+        if let Ok(Reading { list, .. }) = read_cakes(&bytes[..], ReadOptions::default(), Limits::RUN) {
+            prop_assert!(list.cakes.iter().all(|cake| check_cake(cake).is_ok()));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Seeded fuzzing of everything that is parsed. `PROPTEST_CASES` makes it run longer, and
 //! `PROPTEST_RNG_SEED` elsewhere.
 
+mod cake_forms;
 mod cakes;
 mod grids;
 mod messages;

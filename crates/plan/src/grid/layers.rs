@@ -2,6 +2,7 @@
 
 use super::cakes::Cakes;
 use super::{Grid, GridError, MOST_GAMES, Result, distinct};
+use crate::input::CakeList;
 use crate::plan::{Plan, PlanKind, Setting};
 use crate::players::StoredBot;
 
@@ -30,6 +31,9 @@ impl Grid {
             shape: distinct(settings().map(|setting| setting.shape), |&shape| shape),
             cakes,
             layout: None,
+            columns: None,
+            rows: None,
+            encoding: None,
             games: (!has_no_cap).then_some(plan.games),
             seed: Some(plan.seed),
             regret: Some(plan.regret),
@@ -53,6 +57,13 @@ impl Grid {
         if top.generates_cakes() && base.cakes.is_some() {
             base.cakes = None;
             base.layout = None;
+            base.columns = None;
+            base.rows = None;
+            base.encoding = None;
+        }
+        // The shape of an earlier run, or the default one, was not chosen for these cakes.
+        if top.own_list().is_some_and(|list| !list.shapes.is_empty()) {
+            base.shape.clear();
         }
         if top.cakes.is_some() {
             base.slices.clear();
@@ -88,6 +99,9 @@ impl Grid {
             shape: or(self.shape, other.shape),
             cakes: self.cakes.or(other.cakes),
             layout: self.layout.or(other.layout),
+            columns: self.columns.or(other.columns),
+            rows: self.rows.or(other.rows),
+            encoding: self.encoding.or(other.encoding),
             games: self.games.or(other.games),
             seed: self.seed.or(other.seed),
             regret: self.regret.or(other.regret),
@@ -129,6 +143,13 @@ impl Grid {
             if seat.is_empty() && self.strategies.is_empty() {
                 *seat = names.to_vec();
             }
+        }
+    }
+
+    pub(super) fn own_list(&self) -> Option<&CakeList> {
+        match self.cakes.as_ref()? {
+            Cakes::File(_) => None,
+            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) => Some(list),
         }
     }
 

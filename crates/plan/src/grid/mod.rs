@@ -26,7 +26,7 @@ pub use tuning::TuningOptions;
 pub(crate) use values::parse_switch;
 pub use worst::WorstOptions;
 
-use crate::input::{CakeList, Layout};
+use crate::input::{CakeList, Columns, Encoding, Layout, ReadOptions, Rows};
 use crate::players::StoredBot;
 use cake_game::{Engine, Shape, Values};
 use cakes::Cakes;
@@ -75,6 +75,12 @@ pub struct Grid {
     cakes: Option<Cakes>,
     #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
     layout: Option<Layout>,
+    #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
+    columns: Option<Columns>,
+    #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
+    rows: Option<Rows>,
+    #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
+    encoding: Option<Encoding>,
     #[serde(deserialize_with = "values::games")]
     #[serde(skip_serializing_if = "Option::is_none")]
     games: Option<u64>,
@@ -158,7 +164,13 @@ impl Grid {
 
     /// Each pair plays each of these once. They take the place of a file that the grid names.
     pub fn cakes(mut self, cakes: impl Into<CakeList>) -> Self {
-        self.cakes = Some(Cakes::Given(Arc::new(cakes.into())));
+        let mut list = cakes.into();
+        if let Some(Cakes::File(path)) = &self.cakes
+            && list.file.is_empty()
+        {
+            list.file = path.display().to_string();
+        }
+        self.cakes = Some(Cakes::Given(Arc::new(list)));
         self
     }
 
@@ -178,6 +190,24 @@ impl Grid {
     /// How the file of cakes is laid out.
     pub fn layout(mut self, layout: Layout) -> Self {
         self.layout = Some(layout);
+        self
+    }
+
+    /// The columns of the file of cakes that hold slices.
+    pub fn columns(mut self, columns: Columns) -> Self {
+        self.columns = Some(columns);
+        self
+    }
+
+    /// The lines of the file of cakes that hold slices.
+    pub fn rows(mut self, rows: Rows) -> Self {
+        self.rows = Some(rows);
+        self
+    }
+
+    /// The encoding of the file of cakes.
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.encoding = Some(encoding);
         self
     }
 
@@ -221,11 +251,11 @@ impl Grid {
         self
     }
 
-    /// The file of cakes that the grid names, and its layout. A grid opens no such file: read it,
+    /// The file of cakes that the grid names, and how to read it. A grid opens no such file: read it,
     /// if its author may, and pass its cakes to [`Self::cakes`].
-    pub fn unread_cakes(&self) -> Option<(&Path, Option<Layout>)> {
+    pub fn unread_cakes(&self) -> Option<(&Path, ReadOptions)> {
         match &self.cakes {
-            Some(Cakes::File(path)) => Some((path, self.layout)),
+            Some(Cakes::File(path)) => Some((path, self.read_options())),
             _ => None,
         }
     }
@@ -239,9 +269,18 @@ impl Grid {
         }
     }
 
-    /// The layout that the grid gives for its file of cakes.
-    pub fn cakes_layout(&self) -> Option<Layout> {
-        self.layout
+    /// What the grid says about how its file of cakes is read.
+    pub fn read_options(&self) -> ReadOptions {
+        ReadOptions {
+            layout: self.layout,
+            columns: self.columns,
+            rows: self.rows,
+            encoding: self.encoding,
+        }
+    }
+
+    pub fn cakes_layout(&self) -> ReadOptions {
+        self.read_options()
     }
 
     /// Those who move first, and those who move second, as far as the grid names them.

@@ -2,7 +2,7 @@
 
 use super::cakes::Cakes;
 use super::{Grid, GridError, MOST_CELLS, MOST_GAMES, Result, distinct, values};
-use crate::input::Limits;
+use crate::input::{Layout, Limits};
 use crate::plan::{CakeSource, Plan, PlanKind, Setting};
 use crate::players::{PlayerError, PlayerResolver};
 use cake_game::{CakeKind, Shape, Spec, Values};
@@ -65,13 +65,35 @@ impl Grid {
             values::parse_size(&size.to_string(), "slices")
                 .map_err(|error| GridError::value("slices", error))?;
         }
-        if self.layout.is_some() && matches!(self.cakes, None | Some(Cakes::Stored(_))) {
-            return Err(GridError::conflict(
-                "layout",
-                "`layout` says how a file of cakes is read, and `cakes` names none",
-            ));
+        self.check_read_options()?;
+        let mut grid = self.clone().over(defaults())?;
+        if let Some(list) = self.own_list().filter(|_| grid.shape.is_empty()) {
+            let shapes = (0..list.cakes.len() as u64).map(|game| list.shape(game));
+            grid.shape = distinct(shapes, |&shape| shape);
+            if grid.shape.len() > 1 {
+                return Err(GridError::conflict(
+                    "shape",
+                    "the file has both rings and rows, and a run plays all its cakes in the same shapes; give ring, row or both, or split the file",
+                ));
+            }
         }
-        self.clone().over(defaults())
+        Ok(grid)
+    }
+
+    /// Refuses an option that would have no effect, because no file is read.
+    fn check_read_options(&self) -> Result<()> {
+        let mut options = self.read_options();
+        match &self.cakes {
+            None | Some(Cakes::Stored(_)) => {}
+            // Cakes that are given as numbers have a cake in each row.
+            Some(Cakes::Given(list)) if list.file.is_empty() => {
+                options.layout.take_if(|layout| *layout == Layout::Rows);
+            }
+            Some(_) => return Ok(()),
+        }
+        let message = "this says how a file of cakes is read, and `cakes` names none";
+        let given = options.given().next();
+        given.map_or(Ok(()), |(key, _)| Err(GridError::conflict(key, message)))
     }
 
     /// The grid with its defaults, and without what would only cost a search time.
@@ -144,7 +166,7 @@ impl Grid {
         };
         let is_inherited = |player: &Player| self.stored.iter().any(|bot| bot.player == *player);
         let mut plan = Plan {
-            cakes_layout: self.layout,
+            read_options: self.read_options(),
             needs_store: matches!(self.cakes, Some(Cakes::Piped(_) | Cakes::Stored(_)))
                 || players.iter().any(is_inherited),
             seed: self.seed.unwrap_or_default(),
@@ -175,6 +197,9 @@ impl Grid {
                 check_cells(pairs, shapes.len())?;
                 Limits::RUN.check(list).map_err(GridError::Cakes)?;
                 let mut list = list.clone();
+                if !list.shapes.is_empty() {
+                    Arc::make_mut(&mut list).shapes = Vec::new();
+                }
                 if let Some(most) = self.games.filter(|&most| most < list.cakes.len() as u64) {
                     let list = Arc::make_mut(&mut list);
                     list.cakes.truncate(most as usize);

@@ -1,4 +1,5 @@
 use super::*;
+use crate::input::ReadOptions;
 use crate::plan::{Duel, EloModel, Plan};
 use crate::players::{PlayerError, PlayerResolver};
 use serde_json::json;
@@ -95,7 +96,9 @@ fn a_grid_built_in_rust_is_held_to_the_limits() {
 fn every_key_can_be_set_from_a_flag_and_unset() {
     use strum::VariantArray;
 
-    let texts = "dp dp dp 8..9 permutation row mine.csv rows 1e3 0 false 0.5 plain 2 0".split(' ');
+    let texts =
+        "dp dp dp 8..9 permutation row mine.csv rows B:F 2: utf-8 1e3 0 false 0.5 plain 2 0"
+            .split(' ');
     assert_eq!(texts.clone().count(), GridKey::VARIANTS.len());
     for (&key, text) in GridKey::VARIANTS.iter().zip(texts) {
         let name: &str = key.into();
@@ -118,7 +121,7 @@ fn a_files_cakes_lie_in_its_folder_unless_they_are_stdin() {
         let file = file.in_folder(Path::new("grids"));
         assert_eq!(
             file.grid().unread_cakes(),
-            Some((Path::new(expected), None))
+            Some((Path::new(expected), ReadOptions::default()))
         );
     }
 }

@@ -59,6 +59,13 @@ impl Table {
         Ok(Table { text, separator })
     }
 
+    pub(super) fn of_text(text: &str) -> Table {
+        Table {
+            text: text.to_owned(),
+            separator: None,
+        }
+    }
+
     /// The separators that this table may have. The caller chooses the one that gives the cells
     /// that it expects.
     pub fn separators(&self) -> Vec<char> {

@@ -21,6 +21,8 @@ pub enum ValueError {
     },
     #[error("{what} must be a whole number in plain digits, not {}", quoted(text))]
     NotWhole { what: String, text: String },
+    #[error("give the first and the last, such as {example}, not {}", quoted(text))]
+    NotASpan { example: &'static str, text: String },
     #[error("unknown {what} {}; {}", quoted(text), hint(text, names))]
     UnknownName {
         what: &'static str,

@@ -18,7 +18,7 @@ pub use setting::{CakeSource, Setting};
 pub use stopping::StopRule;
 pub use tuning::{Objective, ParamRange, Stage, StageKind, TunedStrategy, Tuning};
 
-use crate::input::Layout;
+use crate::input::ReadOptions;
 use cake_game::{Engine, Shape, Spec};
 use cake_proto::Player;
 use cake_runner::bots::entry::Content;
@@ -49,8 +49,8 @@ pub struct Plan {
     pub origins: BTreeMap<String, BotOrigin>,
     /// The bots that were asked for, and left out because they cannot start.
     pub skipped: Vec<BrokenBot>,
-    /// The layout that the user gave for their file of cakes.
-    pub cakes_layout: Option<Layout>,
+    /// What the user said about how their file of cakes is read.
+    pub read_options: ReadOptions,
     /// Whether cakes or bots came from a pipe or an earlier run, so that only the store may have them.
     pub needs_store: bool,
 }
@@ -92,7 +92,7 @@ impl Plan {
             content: BTreeMap::new(),
             origins: BTreeMap::new(),
             skipped: Vec::new(),
-            cakes_layout: None,
+            read_options: ReadOptions::default(),
             needs_store: true,
         }
     }

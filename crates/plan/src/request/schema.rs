@@ -55,12 +55,19 @@ fn description(key: GridKey) -> &'static str {
         GridKey::Values => {
             "The slices' values: uniform:LOW..HIGH, normal:MEAN:SD, exponential:MEAN or permutation. A list sweeps."
         }
-        GridKey::Shape => "ring (the first player opens anywhere), row (only at an end), or both.",
+        GridKey::Shape => {
+            "ring (the first player opens anywhere), row (only at an end), or both. The default is the shape that your own cakes have, or else ring."
+        }
         GridKey::Cakes => {
             "The cakes themselves, as in a JSON file of cakes, such as [[3, 1, 4]]. A file's name is refused."
         }
         GridKey::Layout => {
-            "How an uploaded file holds its cakes: rows, the default, columns, or counted (a count and then that many values, repeated)."
+            "How an uploaded file holds its cakes: rows, columns, counted (a count and then that many values, repeated) or long (one slice a row). A file that may have several is refused without it."
+        }
+        GridKey::Columns => "The columns of an uploaded file that hold slices, such as B:F or B:.",
+        GridKey::Rows => "The lines of an uploaded file that hold slices, such as 2:9 or 2:.",
+        GridKey::Encoding => {
+            "The encoding of an uploaded file, such as windows-1252. The default is UTF-8, or what a byte-order mark says."
         }
         GridKey::Games => {
             "The games for each pair on each kind of cake, such as 500 or 1e6. In a duel or with a precision, this is the cap."

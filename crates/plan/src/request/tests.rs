@@ -30,14 +30,15 @@ fn over_file(json: Value, file: &str) -> RunRequest {
 }
 
 /// A request of each kind, with every key that the kind has.
-fn full_requests() -> [Value; 4] {
+fn full_requests() -> [Value; 5] {
     [
         json!({
             "strategies": "dp,dfs", "first": "greedy", "slices": "4..6", "values": "permutation",
             "shape": ["row"], "games": "1e3", "seed": u64::MAX, "regret": true, "precision": 2,
             "engine": "plain", "batch-games": 7, "cost-games": 0,
-            "label": "all", "like": "last", "reuse": "last", "skip-broken": true,
+            "label": "all", "like": "last", "reuse": "last", "skip-broken": true, "share": true,
         }),
+        json!({"cakes": "c.csv", "columns": "B:", "rows": 2, "encoding": "cp1250"}),
         json!({"cakes": {"plum": [3, 1], "fig": [4]}, "layout": "rows", "duel": {
             "a": "dp", "b": "dfs", "elo0": -1, "elo1": "2.5", "alpha": 0.1, "beta": 0.2,
             "model": "normalized", "by": "score",

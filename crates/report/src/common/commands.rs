@@ -136,8 +136,8 @@ pub fn add_settings(command: &mut Command, plan: &Plan) {
     if let Some(list) = plan.own_cakes() {
         command.flag("cakes", &list.file);
     }
-    if let Some(layout) = plan.cakes_layout {
-        command.flag("layout", layout);
+    for (key, value) in plan.read_options.given() {
+        command.flag(key, value);
     }
     let sizes = settings().filter_map(Setting::slices);
     command.list("slices", distinct(sizes.map(|size| size.to_string())));

@@ -118,11 +118,16 @@ fn form(url: &str, bots: &[String]) -> Markup {
                     div.fields {
                         (text("slices", "Slices", "32", "32, or 31,32, or 8..64:8."))
                         (text("values", "Values", "uniform:1..100", "Or normal:50:15, exponential:20, permutation."))
-                        (choice("shape", "Shape", &[("", "Ring"), ("row", "Row"), ("ring,row", "Both")], "A row is opened only at an end."))
+                        (choice("shape", "Shape", &[("", "Ring, or as in your file"), ("ring", "Ring"), ("row", "Row"), ("ring,row", "Both")], "A row is opened only at an end."))
                     }
                     div.fields data-kind="grid duel" {
-                        (field("cakes", "Or a file of your own", "CSV, text or JSON. Each is played once.", cakes_file))
-                        (choice("layout", "Which holds", &[("", "a cake in each row"), ("columns", "a cake in each column"), ("counted", "a count, then the values")], ""))
+                        (field("cakes", "Or a file of your own", "CSV, text, JSON, .xlsx or .ods. Each is played once.", cakes_file))
+                    }
+                    div.fields #file-options data-kind="grid duel" {
+                        (choice("layout", "Layout", &[("", "found from the file"), ("rows", "rows: a cake in each"), ("columns", "columns: a cake in each"), ("counted", "counted: a count, then the values"), ("long", "long: a slice in each row")], ""))
+                        (text("columns", "Columns", "all with slices", "Such as B:F."))
+                        (text("rows", "Rows", "all with slices", "Such as 2:9."))
+                        (text("encoding", "Encoding", "utf-8", "Such as windows-1252."))
                     }
                 }
                 section {

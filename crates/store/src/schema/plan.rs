@@ -3,7 +3,7 @@
 use super::Malformed;
 use super::kind::StoredKind;
 use super::player::{StoredBrokenBot, StoredOrigin, StoredPlayer};
-use cake_plan::input::Layout;
+use cake_plan::input::{Columns, Encoding, Layout, ReadOptions, Rows};
 use cake_plan::plan::{CakeList, CakeSource, Plan, Setting};
 use cake_proto::Player;
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,8 @@ pub struct StoredPlan {
     pub content: BTreeMap<String, String>,
     pub origins: BTreeMap<String, StoredOrigin>,
     pub skipped: Vec<StoredBrokenBot>,
-    pub cakes_layout: Option<StoredLayout>,
+    #[serde(flatten)]
+    pub cakes_layout: StoredReadOptions,
     pub needs_store: bool,
 }
 
@@ -55,7 +56,48 @@ pub struct StoredList {
 /// The cakes of a list, and their names.
 pub type ListContent = (Vec<Vec<i64>>, Vec<String>);
 
-stored_enum!(StoredLayout for Layout { Rows = "rows", Counted = "counted", Columns = "columns" });
+stored_enum!(StoredLayout for Layout { Rows = "rows", Counted = "counted", Columns = "columns", Long = "long" });
+
+/// How the file of cakes was read. Only the command that repeats the run needs this.
+#[derive(Default, Serialize, Deserialize)]
+pub struct StoredReadOptions {
+    cakes_layout: Option<StoredLayout>,
+    cakes_columns: Option<Columns>,
+    cakes_rows: Option<Rows>,
+    cakes_encoding: Option<Encoding>,
+}
+
+/// The formats before 4 had only the layout.
+impl From<Option<StoredLayout>> for StoredReadOptions {
+    fn from(cakes_layout: Option<StoredLayout>) -> Self {
+        StoredReadOptions {
+            cakes_layout,
+            ..StoredReadOptions::default()
+        }
+    }
+}
+
+impl From<ReadOptions> for StoredReadOptions {
+    fn from(options: ReadOptions) -> Self {
+        StoredReadOptions {
+            cakes_layout: options.layout.map(Into::into),
+            cakes_columns: options.columns,
+            cakes_rows: options.rows,
+            cakes_encoding: options.encoding,
+        }
+    }
+}
+
+impl From<StoredReadOptions> for ReadOptions {
+    fn from(stored: StoredReadOptions) -> Self {
+        ReadOptions {
+            layout: stored.cakes_layout.map(Into::into),
+            columns: stored.cakes_columns,
+            rows: stored.cakes_rows,
+            encoding: stored.cakes_encoding,
+        }
+    }
+}
 
 impl StoredPlan {
     /// The caller has saved the plan's content, and passes the settings and keys that name it.
@@ -81,7 +123,7 @@ impl StoredPlan {
                 .map(|(name, origin)| (name, origin.into()))
                 .collect(),
             skipped: plan.skipped.iter().cloned().map(Into::into).collect(),
-            cakes_layout: plan.cakes_layout.map(Into::into),
+            cakes_layout: plan.read_options.into(),
             needs_store: plan.needs_store,
         }
     }
@@ -116,7 +158,7 @@ impl StoredPlan {
                 .map(|(name, origin)| (name, origin.into()))
                 .collect(),
             skipped: self.skipped.into_iter().map(Into::into).collect(),
-            cakes_layout: self.cakes_layout.map(Into::into),
+            read_options: self.cakes_layout.into(),
             needs_store: self.needs_store,
         })
     }

@@ -1,17 +1,23 @@
 //! The cakes read so far. The first slice or cake that is past a limit is refused.
 
-use super::Reading;
-use crate::input::CakeList;
 use crate::input::number::{self, Marks, NotWhole};
-use crate::input::{InputError, Result};
+use crate::input::{CakeList, InputError, Problem, Result};
+use cake_game::Shape;
 use cake_game::limits::{MAX_SLICES, MAX_VALUE};
-use cake_game::wording::{grouped, quoted};
 
 pub const MOST_CAKES: usize = 1_000_000;
 const LONGEST_NAME: usize = 200;
+const PAST_VALUE: Problem = Problem::Past {
+    limit: MAX_VALUE as usize,
+    what: "either side of 0 for a slice; scale the values down",
+};
+pub const PAST_CAKES: Problem = Problem::Past {
+    limit: MOST_CAKES,
+    what: "cakes in a file; split it",
+};
 
 /// How many slices a file may have.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub(super) in_cake: usize,
     pub(super) in_file: usize,
@@ -34,94 +40,104 @@ impl Limits {
         let mut found = Found::new(self);
         for (index, cake) in list.cakes.iter().enumerate() {
             let name = list.name(index as u64).unwrap_or_default();
-            (cake.iter().try_for_each(|&value| found.add(value.into())))
-                .and_then(|()| found.end_cake(name))
-                .map_err(|message| InputError::InvalidCake { index, message })?;
+            let values = cake.iter().map(|&value| in_range(value.into()));
+            let added = values
+                .collect::<Result<_, _>>()
+                .and_then(|cake| found.add(cake, name, None));
+            added.map_err(|problem| InputError::InvalidCake { index, problem })?;
         }
         found.finish().map(drop)
     }
+
+    pub(super) fn check_cake(self, slices: usize) -> Result<(), Problem> {
+        let limit = self.in_cake;
+        let what = "slices in one cake";
+        match slices {
+            0 => Err(Problem::NoSlices),
+            _ if slices > limit => Err(Problem::Past { limit, what }),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn past_file(self) -> Problem {
+        Problem::Past {
+            limit: self.in_file,
+            what: "slices in all; split the file",
+        }
+    }
+}
+
+/// Reads the value of one slice.
+pub fn slice(text: &str, marks: Marks) -> Result<i64, Problem> {
+    match number::whole(text, marks) {
+        Ok(value) => in_range(value),
+        Err(NotWhole::Huge) => Err(PAST_VALUE),
+        Err(NotWhole::Fraction) => Err(Problem::Fraction(text.to_owned())),
+        Err(NotWhole::Ambiguous) => Err(Problem::UnclearMark(text.to_owned())),
+        Err(NotWhole::Text) => Err(Problem::NotANumber(text.to_owned())),
+    }
+}
+
+fn in_range(value: i128) -> Result<i64, Problem> {
+    if value.abs() > MAX_VALUE.into() {
+        return Err(PAST_VALUE);
+    }
+    Ok(value as i64)
 }
 
 pub struct Found {
     pub limits: Limits,
-    pub read: Reading,
-    /// The cake being read.
-    pub open: Vec<i64>,
+    /// Until the end, it has a name and a shape for each cake.
+    pub list: CakeList,
     slices: usize,
-}
-
-pub fn past(limit: usize, what: &str) -> String {
-    format!("this is past the limit of {} {what}", grouped(limit as u64))
 }
 
 impl Found {
     pub fn new(limits: Limits) -> Self {
         Found {
             limits,
-            read: Reading::default(),
-            open: Vec::new(),
+            list: CakeList::default(),
             slices: 0,
         }
     }
 
-    pub fn add_slice(&mut self, text: &str, marks: Marks) -> Result<(), String> {
-        let problem = match number::whole(text, marks) {
-            Ok(value) => return self.add(value),
-            Err(NotWhole::Huge) => return self.add(i128::MAX),
-            Err(NotWhole::Fraction) => {
-                "is a fraction, and slices are whole numbers; round it, or scale all values up"
-            }
-            Err(NotWhole::Ambiguous) => {
-                "can be read in two ways; write it with no decimals and no thousands separator"
-            }
-            Err(NotWhole::Text) => "is not a number; correct it, or remove it",
-        };
-        Err(format!("{} {problem}", quoted(text)))
-    }
-
-    fn add(&mut self, value: i128) -> Result<(), String> {
-        if value.abs() > MAX_VALUE.into() {
-            let what = "either side of 0 for a slice; scale the values down";
-            return Err(past(MAX_VALUE as usize, what));
-        } else if self.open.len() == self.limits.in_cake {
-            return Err(past(self.limits.in_cake, "slices in one cake"));
-        } else if self.slices == self.limits.in_file {
-            return Err(past(self.limits.in_file, "slices in all; split the file"));
+    pub fn add(&mut self, cake: Vec<i64>, name: &str, shape: Option<Shape>) -> Result<(), Problem> {
+        self.limits.check_cake(cake.len())?;
+        self.slices += cake.len();
+        if self.slices > self.limits.in_file {
+            return Err(self.limits.past_file());
+        } else if self.list.cakes.len() == MOST_CAKES {
+            return Err(PAST_CAKES);
         }
-        self.slices += 1;
-        self.open.push(value as i64);
-        Ok(())
-    }
-
-    pub fn end_cake(&mut self, name: &str) -> Result<(), String> {
-        let CakeList { cakes, names, .. } = &mut self.read.list;
-        if self.open.is_empty() {
-            return Err("a cake needs at least one slice; add its values, or remove it".to_owned());
-        } else if cakes.len() == MOST_CAKES {
-            return Err(past(MOST_CAKES, "cakes in a file; split it"));
-        }
-        cakes.push(self.open.drain(..).collect());
-        names.push(String::new());
+        self.list.cakes.push(cake);
+        self.list.shapes.push(shape);
+        self.list.names.push(String::new());
         self.name_last_cake(name)
     }
 
-    pub fn name_last_cake(&mut self, name: &str) -> Result<(), String> {
-        if name.chars().nth(LONGEST_NAME).is_some() {
-            return Err(past(LONGEST_NAME, "characters in a name"));
+    pub fn name_last_cake(&mut self, name: &str) -> Result<(), Problem> {
+        if name.len() > LONGEST_NAME && name.chars().count() > LONGEST_NAME {
+            let limit = LONGEST_NAME;
+            let what = "characters in a name";
+            return Err(Problem::Past { limit, what });
         }
-        let last = self.read.list.names.last_mut();
-        last.into_iter().for_each(|last| name.clone_into(last));
+        if let Some(last) = self.list.names.last_mut() {
+            name.clone_into(last);
+        }
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Reading> {
-        let CakeList { cakes, names, .. } = &mut self.read.list;
-        if names.iter().all(String::is_empty) {
-            *names = Vec::new();
+    pub fn finish(self) -> Result<CakeList> {
+        let mut list = self.list;
+        if list.names.iter().all(String::is_empty) {
+            list.names = Vec::new();
         }
-        if cakes.is_empty() {
+        if list.shapes.iter().all(Option::is_none) {
+            list.shapes = Vec::new();
+        }
+        if list.cakes.is_empty() {
             return Err(InputError::NoCake);
         }
-        Ok(self.read)
+        Ok(list)
     }
 }

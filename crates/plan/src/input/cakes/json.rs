@@ -1,49 +1,55 @@
 //! Cakes as JSON: arrays of numbers, alone, nested, one a line, or within objects.
 
-use super::rows::{is_comment, is_number};
-use super::{Found, Limits, Warning};
-use crate::input::CakeList;
+use super::cells::is_number;
+use super::found::{self, Found, Limits};
+use super::text::is_comment;
+use super::{NAME_KEYS, Reading, is_slice_key};
 use crate::input::number::Marks;
-use crate::input::{InputError, Result};
+use crate::input::{CakeList, InputError, Result};
+use cake_game::Shape;
 use cake_game::wording::quoted;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 
-/// In a record, these hold the slices. Elsewhere, a key names the cake that it holds.
-const SLICE_KEYS: [&str; 5] = ["cake", "cakes", "slices", "values", "data"];
-const NAME_KEYS: [&str; 3] = ["name", "label", "id"];
 /// The lists that follow the cake of an exported game.
 const GAME_KEYS: [&str; 2] = ["moves", "losses"];
 
 pub fn is_json(text: &str) -> bool {
-    let is_content = |line: &&str| !line.is_empty() && !is_comment(line);
+    let is_content = |line: &&str| !line.is_empty() && !line.starts_with('#') && !is_comment(line);
     let first = text.lines().map(str::trim_start).find(is_content);
     first.is_some_and(|line| line.starts_with(['[', '{']) || line.starts_with("/*"))
 }
 
-pub fn read(text: &str, found: &mut Found) -> Result<()> {
+pub fn read(text: &str, limits: Limits) -> Result<Reading> {
+    let mut found = Found::new(limits);
     let strict = strict(text);
     let mut json = serde_json::Deserializer::from_slice(&strict);
     // `end` fails while values remain, as they do in JSON Lines.
     while json.end().is_err() {
-        if let Err(error) = Value(found, Place::AmongCakes).deserialize(&mut json) {
+        if let Err(error) = Value(&mut found, Place::AmongCakes).deserialize(&mut json) {
             let text = error.to_string();
             let cause = text
                 .rsplit_once(" at line ")
                 .map_or(&*text, |(cause, _)| cause);
             let fix = (!error.is_data()).then_some("; write JSON such as [[3, 1, 4], [1, 5]]");
             let message = format!("{cause}{}", fix.unwrap_or_default());
-            return Err(InputError::at(error.line(), error.column().max(1), message));
+            return Err(InputError::Json {
+                line: error.line(),
+                column: error.column().max(1),
+                message,
+            });
         }
     }
-    Ok(())
+    let list = found.finish()?;
+    let skipped = Vec::new();
+    Ok(Reading { list, skipped })
 }
 
 /// The cakes of a run, within a document of any format.
 pub fn deserialize_cakes<'de, D: Deserializer<'de>>(from: D) -> Result<CakeList, D::Error> {
     let mut found = Found::new(Limits::RUN);
     Value(&mut found, Place::AmongCakes).deserialize(from)?;
-    Ok(found.finish().map_err(D::Error::custom)?.list)
+    found.finish().map_err(D::Error::custom)
 }
 
 /// Blanks out comments, and commas after a last item or between documents. Nothing moves.
@@ -89,14 +95,17 @@ struct Value<'a>(&'a mut Found, Place);
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
     AmongCakes,
-    InArray,
+    /// The first item of an array, which is a slice or else makes it an array of cakes.
+    FirstInArray,
+    AmongSlices,
     InObject,
 }
 
 /// What a value turned out to be.
 #[derive(PartialEq, Eq)]
 enum Item {
-    /// A slice in an array, and perhaps a name in an object.
+    Slice(i64),
+    /// A value in an object, which may be a name.
     Scalar(String),
     Null,
     Cake,
@@ -106,15 +115,15 @@ enum Item {
 impl Value<'_> {
     fn scalar<E: Error>(self, text: String, marks: Marks) -> Result<Item, E> {
         match self.1 {
-            Place::AmongCakes => Err(format!(
+            Place::AmongCakes => Err(E::custom(format!(
                 "{} stands among cakes; put each cake's slices in [ and ]",
                 quoted(&text)
-            )),
-            Place::InArray => self.0.add_slice(&text, marks),
-            Place::InObject => Ok(()),
+            ))),
+            Place::InObject => Ok(Item::Scalar(text)),
+            _ => found::slice(&text, marks)
+                .map(Item::Slice)
+                .map_err(E::custom),
         }
-        .map_err(E::custom)?;
-        Ok(Item::Scalar(text))
     }
 }
 
@@ -128,7 +137,7 @@ fn refuse_if<E: Error>(is_wrong: bool, message: &str) -> Result<(), E> {
 
 const KEYED: &str = "these slices are keyed by number; write each cake as an array";
 const NO_CAKE: &str = "this object has no cake; give it one, as in {\"cake\": [3, 1, 4]}";
-const SEVERAL: &str = "this object has a name and several lists; keep only the cake";
+const SEVERAL: &str = "this object has another list beside its cakes; remove that list, or give it an object of its own";
 const NESTED: &str = "a list stands among slices; write each cake as one flat array";
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
@@ -172,77 +181,101 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Item, A::Error> {
-        let (found, mut place, mut has_ended) = (self.0, Place::InArray, false);
-        refuse_if(!found.open.is_empty(), NESTED)?;
+        refuse_if(self.1 == Place::AmongSlices, NESTED)?;
+        let found = self.0;
+        let mut place = Place::FirstInArray;
+        let mut cake = Vec::new();
+        let mut has_ended = false;
         while let Some(item) = items.next_element_seed(Value(found, place))? {
             let gap = "the `null` before this is a gap; write 0 for an empty slice, or remove it";
             refuse_if(has_ended && item != Item::Null, gap)?;
-            has_ended = item == Item::Null;
-            if matches!(item, Item::Cake | Item::Cakes) {
-                place = Place::AmongCakes;
+            match item {
+                Item::Slice(value) => {
+                    cake.push(value);
+                    found
+                        .limits
+                        .check_cake(cake.len())
+                        .map_err(A::Error::custom)?;
+                    place = Place::AmongSlices;
+                }
+                Item::Null => has_ended = true,
+                _ => place = Place::AmongCakes,
             }
         }
         if place == Place::AmongCakes {
             return Ok(Item::Cakes);
         }
-        found.end_cake("").map_err(A::Error::custom)?;
+        found.add(cake, "", None).map_err(A::Error::custom)?;
         Ok(Item::Cake)
     }
 
     /// A record has one key of slices, and others that describe them. In any other object, such
-    /// as `{"cake": [1, 2], "pie": [3, 4]}`, every list is a cake.
+    /// as `{"cake": [1, 2], "pie": [3, 4]}`, every list is a cake that its key names.
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Item, A::Error> {
+        refuse_if(self.1 == Place::AmongSlices, NESTED)?;
         let found = self.0;
-        refuse_if(!found.open.is_empty(), NESTED)?;
-        let before = found.read.list.cakes.len();
-        let (mut name, mut is_record, mut is_frame) = (None, false, false);
-        // What the first key of slices held.
-        let mut slices = None;
+        let before = found.list.cakes.len();
+        let mut name = None;
+        let mut shape = None;
+        let mut is_record = false;
+        let mut is_frame = false;
+        let mut is_named_by_slice_key = false;
+        // This is the number of cakes that the first key of slices held.
+        let mut in_slice_key = None;
         while let Some(key) = entries.next_key::<String>()? {
             let lower = key.trim().to_lowercase();
             let is = |keys: &[&str]| keys.contains(&lower.as_str());
-            let so_far = found.read.list.cakes.len();
+            let so_far = found.list.cakes.len();
             // pandas writes `columns`, `index` and `data`.
             is_frame |= so_far == before && lower == "columns";
-            if (is_frame && is(&["columns", "index"])) || (slices.is_some() && is(&GAME_KEYS)) {
+            if (is_frame && is(&["columns", "index"])) || (in_slice_key.is_some() && is(&GAME_KEYS))
+            {
                 entries.next_value::<IgnoredAny>()?;
-                found.read.skip(format!("the key {}", quoted(&key)));
                 continue;
             }
-            let item = if is_record && slices.is_some() && !is(&NAME_KEYS) {
-                if entries.next_value::<serde_json::Value>()?.is_array() {
-                    found.read.warn(Warning::List(key.clone()));
-                }
-                Item::Null
-            } else {
-                entries.next_value_seed(Value(found, Place::InObject))?
-            };
-            match item {
-                Item::Scalar(_) | Item::Null if lower == "shape" => found.read.warn(Warning::Shape),
+            if is_record && in_slice_key.is_some() && lower != "shape" && !is(&NAME_KEYS) {
+                let first_item = &entries.next_value::<serde_json::Value>()?[0];
+                refuse_if(first_item.is_number() || first_item.is_array(), SEVERAL)?;
+                continue;
+            }
+            match entries.next_value_seed(Value(found, Place::InObject))? {
                 Item::Scalar(text) => {
                     refuse_if(is_number(&text) && key.parse::<u64>().is_ok(), KEYED)?;
-                    if lower == "name" || (is(&NAME_KEYS) && name.is_none()) {
+                    if lower == "shape" {
+                        shape = Some(text.parse::<Shape>().map_err(A::Error::custom)?);
+                    } else if lower == "name" || (is(&NAME_KEYS) && name.is_none()) {
                         name = Some(text);
                     }
                     is_record = true;
                 }
-                Item::Cakes if is(&SLICE_KEYS) => (slices, is_record) = (Some(item), true),
-                Item::Cake | Item::Cakes if found.read.list.names[so_far..] == [""] => {
-                    found.name_last_cake(&key).map_err(A::Error::custom)?;
-                    slices = slices.or(is(&SLICE_KEYS).then_some(item));
+                item @ (Item::Cake | Item::Cakes) => {
+                    let holds_slices = is_slice_key(&lower) || lower == "cakes";
+                    if holds_slices && in_slice_key.is_none() {
+                        in_slice_key = Some(found.list.cakes.len() - so_far);
+                    }
+                    if holds_slices && item == Item::Cakes {
+                        is_record = true;
+                    } else if found.list.names[so_far..] == [""] {
+                        is_named_by_slice_key = holds_slices;
+                        found.name_last_cake(&key).map_err(A::Error::custom)?;
+                    }
                 }
                 _ => {}
             }
         }
-        let (cakes, is_flat) = (
-            found.read.list.cakes.len() - before,
-            slices == Some(Item::Cake),
-        );
+        let cakes = found.list.cakes.len() - before;
         refuse_if(cakes == 0 && self.1 != Place::InObject, NO_CAKE)?;
-        refuse_if(cakes > 1 && is_flat && name.is_some(), SEVERAL)?;
-        if cakes == 1 && (is_flat || name.is_some()) {
-            let name = name.unwrap_or_default();
-            found.name_last_cake(&name).map_err(A::Error::custom)?;
+        refuse_if(
+            is_record && in_slice_key.is_some_and(|held| held < cakes),
+            SEVERAL,
+        )?;
+        if cakes == 1 && (name.is_some() || is_named_by_slice_key) {
+            found
+                .name_last_cake(&name.unwrap_or_default())
+                .map_err(A::Error::custom)?;
+        }
+        for own_shape in &mut found.list.shapes[before..] {
+            *own_shape = own_shape.or(shape);
         }
         Ok(if cakes == 0 { Item::Null } else { Item::Cakes })
     }

@@ -37,7 +37,10 @@ function offerNewRun(form) {
   const refuse = (problem) => {
     const names = (name) => !form[name].closest("[hidden]") && items(form[name].value).includes(problem.player);
     const seat = ["a", "b", "subject", "against"].find(names);
-    const field = showProblem(form, problem, seat || { first: "strategies", second: "strategies", elo0: "elo1" }[problem.key] || problem.key);
+    // The advice about a file of cakes names options as JSON. Here they are the fields below the file.
+    const asField = (_, key, value) => `“${form[key].labels[0].textContent}” = ${value}`;
+    const advice = problem.key === "cakes" ? (problem.advice ?? "").replace(/"(layout|columns|rows|encoding)": "([^"]*)"/g, asField) : "";
+    const field = showProblem(form, { ...problem, detail: problem.detail + advice }, seat || { first: "strategies", second: "strategies", elo0: "elo1" }[problem.key] || problem.key);
     byId("estimate").textContent = field ? `Look at “${field.querySelector("label").textContent}”.` : "";
     byId("as-command").hidden = true;
     return field;
@@ -48,7 +51,7 @@ function offerNewRun(form) {
     idempotencyKey = null;
     for (const part of form.querySelectorAll("[data-kind]")) part.hidden = !part.dataset.kind.split(" ").includes(form.kind.value);
     for (const name of ["slices", "values", "games", "precision"]) form[name].disabled = hasCakes();
-    form.layout.disabled = !cakes;
+    byId("file-options").hidden = !hasCakes();
     byId("estimate").textContent = "Estimating…";
     await pause(delay);
     if (edit !== edits) return;
