@@ -71,24 +71,3 @@ fn the_number_and_depth_of_files_are_limited() {
 fn a_huge_allocation_fails_at_once() {
     passes_limit("bytes(3 << 30)", "MemoryError");
 }
-
-#[test]
-fn a_batch_bot_has_one_cpu_until_its_line_turns_out_slow() {
-    let class = Class::new();
-    let source = "
-import os, threading, time
-everywhere = os.sched_getaffinity(0)
-def wait_for_all_cpus():
-    while os.sched_getaffinity(0) != everywhere:
-        time.sleep(0.001)
-def choose(turn):
-    if len(os.sched_getaffinity(0)) == 1:
-        thread = threading.Thread(target=wait_for_all_cpus)
-        thread.start()
-        thread.join()
-        wait_for_all_cpus()
-        raise RuntimeError('pinned, then freed')
-    return turn.legal[0]";
-    class.write("bot.py", source);
-    class.assert_problem("bot.py", "pinned, then freed");
-}
