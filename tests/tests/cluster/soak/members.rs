@@ -216,6 +216,7 @@ impl<'a> Coordinator<'a> {
         if output.code == 3 && output.stderr.contains("cannot use the broker") {
             return;
         }
+        self.batches_put_off += output.stderr.matches("a batch was put off").count();
         let report = output.json();
         assert_eq!(report["status"], "complete");
         assert_eq!(report["digest"], self.clean_digest, "{:?}", self.command);
@@ -223,7 +224,6 @@ impl<'a> Coordinator<'a> {
         for seat in cells.flat_map(|cell| cell["seats"].as_array().unwrap()) {
             assert!(seat["forfeits"].as_u64().unwrap_or(0) == 0, "{seat}");
         }
-        self.batches_put_off += output.stderr.matches("a batch was put off").count();
         self.run = None;
         self.completed += 1;
     }

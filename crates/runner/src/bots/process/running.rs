@@ -45,7 +45,7 @@ impl<'a> AnswerLimits<'a> {
 pub struct Running {
     spawned: Spawned,
     /// It keeps the bot's files for as long as the bot runs.
-    pub launch: Arc<Launch>,
+    launch: Arc<Launch>,
     memory_bytes: u64,
     /// The warden has been waited for, and its id is no longer ours.
     is_stopped: bool,
