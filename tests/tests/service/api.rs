@@ -196,7 +196,7 @@ fn the_document_describes_the_keys_of_a_request_for_a_run() {
         let properties = part["properties"].as_object().into_iter().flatten();
         keys.extend(properties.map(|(key, _)| key.as_str()));
     }
-    let of_grid = "strategies first second slices values shape cakes layout games precision seed regret engine batch-games cost-games";
+    let of_grid = "strategies first second slices values shape cakes layout columns rows encoding games precision seed regret engine batch-games cost-games";
     let of_request = "label like reuse duel worst tune bots skip-broken cakes-upload";
     for key in [words(of_grid), words(of_request)].concat() {
         assert!(keys.contains(&key), "{key} is not among {keys:?}");

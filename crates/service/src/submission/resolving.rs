@@ -83,7 +83,7 @@ fn with_uploaded_cakes(store: &Store, grid: Grid, upload: Option<&SubmittedCakes
             "give `cakes` or `cakes-upload`, not both",
         ));
     }
-    let cakes = uploads::cakes(store, upload, grid.cakes_layout())?;
+    let cakes = uploads::cakes(store, upload, grid.read_options())?;
     Ok(grid.cakes(cakes))
 }
 
