@@ -71,8 +71,6 @@ pub struct BotLimits {
 }
 
 impl Player {
-    /// The [public name](Self::public_name) of every bot of a league.
-    pub const LEAGUE_BOT_NAME: &str = "(league)";
     /// The [public name](Self::public_name) of every bot of a private run.
     pub const PRIVATE_BOT_NAME: &str = "(private)";
 

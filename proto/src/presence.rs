@@ -3,7 +3,7 @@
 //! These two messages are JSON, so that a program of another protocol can read an
 //! [`Introduction`](crate::codec::Introduction) from them.
 
-use crate::{Language, PeriodFactor, Player, Toolchain};
+use crate::{PeriodFactor, Player, Toolchain};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -44,8 +44,6 @@ pub struct Offer {
     pub bot_toolchains: BTreeMap<String, Toolchain>,
     /// The toolchains with which it plays entries, each with all its packages.
     pub toolchains: Vec<Toolchain>,
-    /// The languages of the entries that it accepts.
-    pub languages: Vec<Language>,
     /// The hashes of bots and entries that did not start there. It takes no jobs of them for now.
     pub suspended: BTreeSet<String>,
 }

@@ -52,7 +52,7 @@ impl Toolchain {
         packages.filter_map(|(name, version)| Some((name, version.as_ref()?)))
     }
 
-    /// Gives a text such as `Python 3.12 with numpy 2.1.0, scipy 1.14.1`.
+    /// Gives a text such as `Python 3.12 (numpy 2.1.0, scipy 1.14.1)`.
     pub fn with_packages(&self) -> String {
         let packages: Vec<String> = self
             .installed()
@@ -61,7 +61,7 @@ impl Toolchain {
         if packages.is_empty() {
             return self.to_string();
         }
-        format!("{self} with {}", packages.join(", "))
+        format!("{self} ({})", packages.join(", "))
     }
 
     /// Like [`Self::with_packages`], and also names the packages that only `other` has.
@@ -107,7 +107,7 @@ mod tests {
     fn only_the_release_and_the_imported_packages_count() {
         let imports = ["numpy", "scipy"].map(String::from);
         let wanted = python("3.11", &[("numpy", "2.1"), ("flask", "3")]).for_imports(&imports);
-        assert_eq!(wanted.with_packages(), "Python 3.11 with numpy 2.1");
+        assert_eq!(wanted.with_packages(), "Python 3.11 (numpy 2.1)");
         assert!(python("3.11", &[("numpy", "2.1"), ("rich", "13")]).provides(&wanted));
         let pypy = Toolchain {
             name: "PyPy".to_owned(),

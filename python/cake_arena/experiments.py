@@ -50,9 +50,17 @@ def tune(a: Strategy, against: Strategies, **options: Unpack[Tune]) -> TuningRep
 
 
 def resume(
-    run: str = "last", functions: Iterable[Strategy] = (), **options: Unpack[Playing]
+    run: str = "last",
+    functions: Iterable[Strategy] = (),
+    *,
+    play_again: bool = False,
+    **options: Unpack[Playing],
 ) -> Any:
-    """Plays what a run lacks. `functions` are its own again, under the same names."""
+    """Plays what a run lacks.
+
+    `functions` are its own again, under the same names, and play all their games again. With
+    `play_again`, so does a bot whose toolchain is gone.
+    """
     check_keys(options, Playing)
     given = Functions()
     for function in items("functions", functions):
@@ -64,6 +72,7 @@ def resume(
             engine=text_or_none("engine", options),
             bots=path_or_none("bots", options),
             trust_bots=bool(options.get("trust_bots")),
+            play_again=bool(play_again),
         )
     return _report(report_json, options)
 

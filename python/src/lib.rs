@@ -39,6 +39,8 @@ fn worker(py: Python, args: Vec<OsString>) -> u8 {
 
 #[pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::arrays::{check_cake, generate, losses, move_values, play, solve};
     #[pymodule_export]
@@ -51,6 +53,18 @@ mod _native {
     };
     #[pymodule_export]
     use super::{coordinator, worker};
+
+    /// Entries play on the interpreter that has imported this module, and so with its packages.
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let executable = module.py().import("sys")?.getattr("executable")?;
+        // A Python that is embedded in another program may have no executable.
+        let executable = executable.extract::<String>().unwrap_or_default();
+        if executable.starts_with('/') {
+            cake_runner::bots::use_python(executable);
+        }
+        Ok(())
+    }
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

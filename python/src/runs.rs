@@ -162,6 +162,7 @@ pub fn resume(
     engine: Option<String>,
     bots: Option<PathBuf>,
     trust_bots: bool,
+    play_again: bool,
 ) -> PyResult<String> {
     call.carry_out(move |runs, caller| {
         let engine = engine.as_deref().map(str::parse).transpose();
@@ -170,6 +171,7 @@ pub fn resume(
             bots_file: bots,
             trust_bots,
             functions: caller.functions.clone(),
+            play_again,
         };
         finish(
             runs,

@@ -1,10 +1,9 @@
 //! The `worker` command.
 
-use crate::serve::{Cache, Worker};
-use cake_proto::Language;
+use crate::serve::{Cache, Stock, Worker};
 use cake_proto::broker::{AddressError, BrokerError, Nodes};
 use cake_runner::bots::sandbox::{self, SandboxError};
-use cake_runner::bots::{BotRegistry, RegistryError, usable_languages};
+use cake_runner::bots::{BotRegistry, RegistryError};
 use cake_runner::identity::{Identity, default_threads, parse_threads};
 use cake_runner::pool::Pool;
 use cake_runner::runner::{Play, Runner};
@@ -110,18 +109,6 @@ fn parse_switch(text: &str) -> Result<bool, &'static str> {
     }
 }
 
-/// The languages of the entries that this machine can play in the sandbox. There is at least one.
-fn entry_languages() -> Result<Vec<Language>, Failure> {
-    sandbox::check()?;
-    let languages = usable_languages();
-    if languages.is_empty() {
-        return Err(Failure::NoToolchain);
-    }
-    let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
-    tracing::info!("accepting entries in {}", names.join(", "));
-    Ok(languages)
-}
-
 /// The whole program. `adapt` is given each thread's runner, and returns what plays there.
 pub fn main<P: Play>(adapt: impl Fn(Runner) -> P + Clone + Send + 'static) -> ExitCode {
     main_with(std::env::args_os().collect(), adapt)
@@ -156,19 +143,25 @@ fn run<P: Play>(
         Some(file) => BotRegistry::open(Path::new(file))?,
         None => BotRegistry::empty(),
     });
-    // This reads the bots that the worker is about to offer.
-    registry.refresh();
-    let languages = if args.accept_bots {
-        entry_languages()?
-    } else {
-        Vec::new()
-    };
+    if args.accept_bots {
+        sandbox::check()?;
+    }
+    let stock = Arc::new(Stock::new(registry.clone(), args.accept_bots));
+    stock.refresh();
+    if args.accept_bots && stock.offer().toolchains.is_empty() {
+        return Err(Failure::NoToolchain);
+    }
     let metrics = WorkerMetrics::new();
     if let Some(addr) = &args.metrics_addr {
         serve_metrics(addr, &metrics)?;
     }
     let capacity = (args.cache_mib as usize).saturating_mul(1 << 20);
-    let cache = Cache::new(registry.clone(), languages, capacity, metrics.clone());
+    let cache = Cache::new(
+        registry.clone(),
+        args.accept_bots,
+        capacity,
+        metrics.clone(),
+    );
     let identity = Identity::new(args.threads.unwrap_or_else(default_threads));
     let new_player = {
         let identity = identity.clone();
@@ -181,7 +174,7 @@ fn run<P: Play>(
         .enable_all()
         .build()
         .map_err(Failure::Threads)?;
-    let worker = Worker::new(identity, &pool, registry, cache, metrics);
+    let worker = Worker::new(identity, &pool, stock, cache, metrics);
     let outcome = runtime.block_on(worker.serve(&nodes));
     pool.close();
     runtime.shutdown_background();

@@ -25,6 +25,9 @@ pub struct Args {
     /// The bots file, if it has moved since the run began
     #[arg(long, value_name = "FILE")]
     bots: Option<PathBuf>,
+    /// If a bot's toolchain is gone, discard that bot's games and play them with another
+    #[arg(long)]
+    play_again: bool,
     #[arg(long, help = TRUST_HELP)]
     trust_bots: bool,
     #[command(flatten)]
@@ -40,6 +43,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         engine: args.engine,
         bots_file: args.bots,
         trust_bots: args.trust_bots,
+        play_again: args.play_again,
         ..ResumeOptions::default()
     };
     let signals = Signals::listen()?;

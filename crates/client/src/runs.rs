@@ -76,7 +76,9 @@ impl Runs for HttpRuns {
         if options.bots_file.is_some() {
             return Err(RunsError::not_for_a_service("bots"));
         }
-        let request = Request::post(&["runs", run, "resume"]).query("engine", options.engine);
+        let request = Request::post(&["runs", run, "resume"])
+            .query("engine", options.engine)
+            .query("play-again", options.play_again.then_some(true));
         following::start(&self.connection, request, hold())
     }
 

@@ -5,11 +5,15 @@
 use cake_plan::grid::GridError;
 use cake_plan::players::{BrokenBot, PlayerError};
 use cake_runner::causes::{ENGINES_DISAGREE, NEEDS_BOTS_FILE};
-use cake_scheduler::{Error, Wait};
+use cake_scheduler::{Error, TOOLCHAIN_IS_GONE, Wait};
 use cake_store::StoreError;
 
+const PLAY_AGAIN: &str =
+    "; bring it back, or resume with --play-again, which plays all games of such a bot again";
+
 /// A worker's causes arrive as text, so each is known by a part of its words.
-const CAUSES: [(&str, &str); 2] = [
+const CAUSES: [(&str, &str); 3] = [
+    (TOOLCHAIN_IS_GONE, PLAY_AGAIN),
     (NEEDS_BOTS_FILE, "; give --bots FILE"),
     (ENGINES_DISAGREE, "; --engine plain avoids this fault"),
 ];
@@ -20,6 +24,7 @@ pub(crate) fn for_error(error: &Error) -> String {
             for_player(error).to_owned()
         }
         Error::Store(error) => for_store(error),
+        Error::ToolchainGone(_) => PLAY_AGAIN.to_owned(),
         Error::NoEngine(_) => "; --engine auto takes its best".to_owned(),
         _ => String::new(),
     }
@@ -41,6 +46,9 @@ pub fn for_wait(wait: &Wait) -> Option<String> {
         Wait::MissingBots(_) => "waiting for one whose --bots file has the same files",
         Wait::MissingLanguages(_) => {
             "waiting for one that has the toolchain and was started with --accept-bots"
+        }
+        Wait::ToolchainGone(_) => {
+            "waiting for a worker that has it (or resume with --play-again, which plays all games of such a bot again)"
         }
         Wait::BrokerAlarm(_) => "waiting until its alarm clears",
         Wait::Machine(_) => "waiting until that is put right",

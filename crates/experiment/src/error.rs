@@ -221,6 +221,7 @@ fn kind_of(error: &Error) -> ErrorKind {
         | Error::Player(_)
         | Error::NoEngine(_)
         | Error::FunctionElsewhere(_)
+        | Error::ToolchainGone(_)
         | Error::Threads(_)
         | Error::Estimate(_) => ErrorKind::BadInput,
         _ => ErrorKind::Unavailable,

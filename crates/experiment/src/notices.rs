@@ -1,7 +1,7 @@
 //! What a user should know of a run that begins, wherever it is played.
 
 use cake_game::wording::grouped;
-use cake_plan::plan::{Plan, StopRule};
+use cake_plan::plan::{Plan, PlayedAgain, StopRule};
 use cake_plan::players::{ALL_BOTS, BrokenBot};
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::counted;
@@ -56,8 +56,7 @@ pub fn of_reuse(reuse: &Reuse) -> Vec<Notice> {
         }
         Some(_) => Notice::warning(reuse),
     }];
-    notices.extend(reuse.changes().map(Notice::info));
-    notices.extend(reuse.doubts().into_iter().map(Notice::warning));
+    notices.extend(reuse.played_again().into_iter().map(Notice::info));
     notices
 }
 
@@ -67,6 +66,12 @@ pub fn going_on(run: &RunSummary) -> Notice {
         "run {}: going on from {games} recorded games",
         run.id
     ))
+}
+
+/// Says whose games a resumed run has discarded, and from how many games it goes on.
+pub fn of_resumed(run: &RunSummary, played_again: &PlayedAgain) -> Vec<Notice> {
+    let sentences = played_again.sentences(&run.id).into_iter();
+    sentences.map(Notice::info).chain([going_on(run)]).collect()
 }
 
 pub fn of_skipped_bot(bot: &BrokenBot) -> Notice {

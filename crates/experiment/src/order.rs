@@ -8,7 +8,7 @@ use cake_game::wording::quoted;
 use cake_plan::grid::{Grid, GridError, GridFile};
 use cake_plan::input::Limits;
 use cake_plan::plan::Plan;
-use cake_plan::players::{NamedFunction, PlayerResolver};
+use cake_plan::players::{NamedFunction, PlayerResolver, StartCheck};
 use cake_plan::request::RunRequest;
 use std::path::{Path, PathBuf};
 
@@ -43,8 +43,19 @@ impl Order {
     /// Reads the order's files and resolves it on this machine. `earlier` is the run that its `like`
     /// names. The resolver that is returned holds the plan's bots.
     pub fn resolve(&self, earlier: Option<&EarlierRun>) -> Result<(Plan, PlayerResolver)> {
+        self.resolve_with(earlier, None)
+    }
+
+    /// Like [`Self::resolve`], for a run whose bots must start elsewhere.
+    pub(crate) fn resolve_with(
+        &self,
+        earlier: Option<&EarlierRun>,
+        start_check: Option<StartCheck>,
+    ) -> Result<(Plan, PlayerResolver)> {
         let bots = self.bots_path().or_else(|| earlier_bots(self, earlier?));
-        let mut resolver = self.resolver(bots.as_deref())?;
+        let mut resolver = self
+            .resolver(bots.as_deref())?
+            .check_starts_with(start_check);
         let mut opened = self.open(&resolver)?;
         opened.request.grid = with_cakes_read(std::mem::take(&mut opened.request.grid))?;
         let resolved = opened

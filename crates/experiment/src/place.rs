@@ -20,6 +20,7 @@ pub struct Place {
 }
 
 /// A place that has been checked as far as it can be without a connection.
+#[derive(Clone)]
 pub struct CheckedPlace {
     pub threads: usize,
     #[cfg(feature = "cluster")]

@@ -74,7 +74,12 @@ impl Estimate {
         let formulas: Vec<f64> = (0..plan.cell_count())
             .map(|cell| jobs.estimated_nanos(cell))
             .collect();
-        let sample = Sample::play(jobs, players.registry(), chosen_cells(plan, &formulas))?;
+        let cells = chosen_cells(plan, &formulas);
+        let sample = match Sample::play(jobs, players.registry(), cells) {
+            // Workers may have a toolchain or a package that this machine lacks, so formulas must do.
+            Err(EstimateError::Sample(_)) if players.start_check.is_some() => Sample::default(),
+            sample => sample?,
+        };
         let builtins_scale = sample.scale(&formulas, |cell| !has_bot(&plan.cell(cell)));
         let bots_scale = sample.scale(&formulas, |cell| has_bot(&plan.cell(cell)));
         let sides = if plan.is_mirrored() { 2.0 } else { 1.0 };

@@ -27,7 +27,7 @@ mod worst;
 mod wrapping;
 
 pub use common::commands::command;
-pub use common::data::{Summary, Worker};
+pub use common::data::{BotToolchain, Summary, Worker};
 pub use document::ChartFile;
 pub use format::{Format, SCHEMA, UnknownFormat};
 pub use grid::data::{

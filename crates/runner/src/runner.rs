@@ -1,6 +1,6 @@
 //! Job in, reply out: the same code behind local threads and behind the broker.
 
-use crate::bots::{Arena, BotError, BotRegistry};
+use crate::bots::{Arena, BotError, BotRegistry, StartError};
 use crate::error::JobError;
 use crate::identity::{Identity, VERSION};
 use crate::interrupt::Interrupt;
@@ -36,9 +36,13 @@ impl Play for Runner {
             interrupt: interrupt.clone(),
             ..Matchup::of(job)
         };
-        let outcome = match self.play_job(whole, &mut sample) {
+        let done = match job.kind {
+            JobKind::Start => self.start_bots(job),
+            _ => self.play_job(whole, &mut sample).map(Outcome::Played),
+        };
+        let outcome = match done {
             _ if interrupt.abandon.is_set() => Outcome::Returned,
-            Ok(played) => Outcome::Played(played),
+            Ok(outcome) => outcome,
             Err(BotError::Missing(why)) if !self.arena.is_last_resort => {
                 tracing::info!("giving the batch back: {why}");
                 Outcome::Returned
@@ -85,6 +89,26 @@ impl Runner {
     /// Takes the bots of the following jobs from this registry.
     pub fn use_bots(&mut self, registry: Arc<BotRegistry>) {
         self.arena.use_bots(registry);
+    }
+
+    fn start_bots(&self, job: &Job) -> Result<Outcome, BotError> {
+        for (seat, player) in (0..).zip(&job.players) {
+            let Err(error) = self.arena.try_start(player) else {
+                continue;
+            };
+            let cause = error.to_string();
+            let missing_package = match error {
+                StartError::Machine(_) => return Err(BotError::Machine(cause)),
+                StartError::MissingPackage(package) => Some(package),
+                StartError::Bot(_) => None,
+            };
+            return Ok(Outcome::DoesNotStart {
+                seat,
+                cause,
+                missing_package,
+            });
+        }
+        Ok(Outcome::Played(Played::default()))
     }
 
     fn play_job(

@@ -62,8 +62,11 @@ impl Forecast {
     /// The demand of an entry's games. If its language is not known, any language will do.
     pub fn demand_for_entry(&self, language: Option<Language>) -> WorkerDemand {
         self.demand(|group| {
-            let mut accepted = group.offer().into_iter().flat_map(|offer| &offer.languages);
-            accepted.any(|&accepted| language.is_none_or(|own| own == accepted))
+            let mut offered = group
+                .offer()
+                .into_iter()
+                .flat_map(|offer| &offer.toolchains);
+            offered.any(|toolchain| language.is_none_or(|own| own == toolchain.language))
         })
     }
 

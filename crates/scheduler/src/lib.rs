@@ -14,16 +14,18 @@ mod executor;
 mod forecast;
 mod games;
 mod progress;
+mod recasting;
 mod run;
 mod scheduler;
 pub mod supervisor;
+mod toolchains;
 mod work;
 
 pub use backlog::{BacklogMeter, FurtherDemand, PlayableBacklog};
 #[cfg(feature = "cluster")]
 pub use cake_proto::broker::{AddressError, Nodes};
 pub use delivery::WorkerState;
-pub use error::{Error, Result};
+pub use error::{Error, Result, TOOLCHAIN_IS_GONE};
 pub use executor::{Executor, Overview, StrategyTime};
 pub use forecast::{Forecast, WaitingGames, WorkerDemand};
 pub use progress::{Progress, Wait};

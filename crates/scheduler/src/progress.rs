@@ -1,5 +1,6 @@
 //! What a run tells its caller while it is played.
 
+use crate::error::TOOLCHAIN_IS_GONE;
 use cake_game::Engine;
 use cake_proto::Language;
 use std::fmt;
@@ -46,7 +47,9 @@ impl fmt::Display for Wait {
                 let names: Vec<_> = languages.iter().map(|language| language.name()).collect();
                 write!(formatter, "no worker plays entries in {}", names.join(", "))
             }
-            Wait::ToolchainGone(bots) => write!(formatter, "{}", bots.join("; ")),
+            Wait::ToolchainGone(bots) => {
+                write!(formatter, "{TOOLCHAIN_IS_GONE}: {}", bots.join("; "))
+            }
             Wait::Machine(cause) => write!(formatter, "{cause}"),
             Wait::BrokerLost => write!(formatter, "the broker cannot be reached"),
             Wait::BrokerAlarm(reason) => {

@@ -4,9 +4,10 @@ use crate::error::{Error, Result};
 use crate::executor::{Attachment, Executor};
 use crate::games::Games;
 use crate::progress::Progress;
+use crate::recasting::{Cast, Recasting};
 use cake_game::Engine;
 use cake_plan::StopToken;
-use cake_plan::plan::{Jobs, Plan};
+use cake_plan::plan::{Jobs, Plan, PlayedAgain, WhyAgain};
 use cake_plan::players::{NamedFunction, PlayerResolver};
 use cake_proto::Player;
 use cake_runner::bots::BotRegistry;
@@ -16,6 +17,7 @@ use cake_store::{
     Acceptance, AfterCommit, Ending, LeagueRun, NewRun, RunKey, RunLock, RunState, Store,
     StoreError,
 };
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -35,6 +37,9 @@ pub struct Run<'a> {
     plan: Plan,
     bots: Arc<BotRegistry>,
     most_batches: Option<usize>,
+    /// The places of the players that cannot go on from their stored games, until those are discarded.
+    restarted: BTreeMap<usize, WhyAgain>,
+    may_play_again: bool,
     _lock: RunLock,
 }
 
@@ -46,15 +51,13 @@ pub struct RunOptions {
     pub reuse: Option<Reuse>,
     /// A service sets this, and then finds the run among [`Store::due_runs`] until it has ended.
     pub acceptance: Option<Acceptance>,
-    /// See [`RunSummary::is_private`].
-    pub is_private: bool,
     /// Whether every member of a service may see the run. See [`RunSummary::is_private`].
     pub is_shared: bool,
     /// A league sets this, to find the run again.
     pub league: Option<LeagueRun>,
 }
 
-/// What may differ when a run is resumed. None changes its games.
+/// What may differ when a run is resumed.
 #[derive(Clone, Debug, Default)]
 pub struct ResumeOptions {
     pub engine: Option<Engine>,
@@ -64,6 +67,8 @@ pub struct ResumeOptions {
     pub trust_bots: bool,
     /// The run's functions, by their names.
     pub functions: Vec<NamedFunction>,
+    /// Whether a bot whose toolchain is gone loses its games, and plays them again with another.
+    pub play_again: bool,
 }
 
 /// How playing ended. Unless it is complete, the run can be resumed.
@@ -105,19 +110,25 @@ impl<'a> Run<'a> {
             plan,
             bots: players.registry(),
             most_batches: None,
+            restarted: BTreeMap::new(),
+            may_play_again: false,
             _lock: lock,
         })
     }
 
-    /// Takes up a stored run, whose bots of a bots file must be as they were. A complete run may be
-    /// taken up too, and has nothing to play.
+    /// Takes up a stored run, and changes nothing in it yet. A complete run may be taken up too, and
+    /// has nothing to play.
     pub fn resume(store: &'a Store, key: &RunKey, options: ResumeOptions) -> Result<Self> {
         let lock = store.lock(key)?;
         let summary = store.summary(key)?;
         let mut plan = store.plan(key)?;
         plan.engine = options.engine.unwrap_or(plan.engine);
         let mut players = PlayerResolver::default();
+        let mut restarted = BTreeMap::new();
         if summary.status != Status::Complete {
+            for (place, player) in plan.players.iter().enumerate() {
+                restarted.extend(plan.why_never_continued(player).map(|why| (place, why)));
+            }
             let stored = summary.bots_file.as_deref().map(Path::new);
             if let Some(file) = options.bots_file.as_deref().or(stored)
                 && plan.needs_bots_file()
@@ -125,7 +136,7 @@ impl<'a> Run<'a> {
                 players = PlayerResolver::with_bots_file(file)?;
             }
             players = players.trust_bots(options.trust_bots);
-            players.take_up(&plan)?;
+            players.take_up(&mut plan)?;
             players.take_up_functions(&plan, &options.functions)?;
         }
         Ok(Run {
@@ -135,6 +146,8 @@ impl<'a> Run<'a> {
             plan,
             bots: players.registry(),
             most_batches: None,
+            restarted,
+            may_play_again: options.play_again,
             _lock: lock,
         })
     }
@@ -149,6 +162,18 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// See [`ResumeOptions::play_again`].
+    pub(crate) fn playing_again(self) -> Self {
+        Run {
+            may_play_again: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn may_play_again(&self) -> bool {
+        self.may_play_again
+    }
+
     pub fn key(&self) -> &RunKey {
         &self.key
     }
@@ -157,88 +182,151 @@ impl<'a> Run<'a> {
         &self.plan
     }
 
-    /// The summary is as it was when the run was created or taken up.
+    /// The summary is as it was when the run was created, taken up or prepared.
     pub fn summary(&self) -> &RunSummary {
         &self.summary
+    }
+
+    /// Makes the stored run fit to go on with this executor. It chooses the toolchains that are still
+    /// open, and discards the games that new ones may not be mixed with. A refusal changes nothing.
+    ///
+    /// [`Run::play`] does this too, and logs whose games it plays again.
+    pub fn prepare(&mut self, executor: &Executor, stop: &StopToken) -> Result<PlayedAgain> {
+        let mut played_again = PlayedAgain::default();
+        if self.summary.status == Status::Complete {
+            return Ok(played_again);
+        }
+        if !executor.is_on_broker() && !self.plan.engine.is_available() {
+            return Err(Error::NoEngine(self.plan.engine));
+        }
+        if let Some(function) = self.plan.function().filter(|_| executor.is_on_broker()) {
+            return Err(Error::FunctionElsewhere(function.to_string()));
+        }
+        let recasting = self.recast(executor)?;
+        if recasting.is_empty() {
+            return Ok(played_again);
+        }
+        let mut plan = self.plan.clone();
+        for (place, toolchain) in recasting.toolchains {
+            plan.players[place].set_toolchain(Some(toolchain));
+        }
+        let progress = self.store.progress_of_players(&self.key, &plan)?;
+        for (&place, why) in &recasting.again {
+            let bot = &plan.players[place];
+            // The bot or its toolchain may be new, and no game is given up for one that cannot play.
+            if let Some(Err(cause)) = executor.try_start(bot, &self.bots, stop) {
+                return Err(Error::cannot_start(bot, cause));
+            }
+            if progress[place].has_games {
+                played_again.add(bot, why.clone());
+            }
+        }
+        if stop.is_stopped() {
+            return Err(StoreError::Stopped.into());
+        }
+        let losers = (recasting.again.into_keys()).filter(|&place| progress[place].has_games);
+        self.store
+            .replace_players(&self.key, &plan, &losers.collect())?;
+        self.plan = plan;
+        self.restarted.clear();
+        self.reread_totals()?;
+        Ok(played_again)
     }
 
     /// Plays what the run lacks, and calls `on_progress` about ten times a second. It blocks, so
     /// runs that share an executor each need a thread, and a [`Store`] opened on it.
     pub fn play(
-        self,
+        mut self,
         executor: &Executor,
         stop: &StopToken,
-        on_progress: impl FnMut(&Progress),
+        mut on_progress: impl FnMut(&Progress),
     ) -> Result<Outcome> {
-        let Run {
-            store,
-            key,
-            summary,
-            plan,
-            bots,
-            most_batches,
-            _lock,
-        } = self;
-        if summary.status == Status::Complete {
+        if self.summary.status == Status::Complete {
             return Ok(Outcome::Complete);
         }
-        if !executor.is_on_broker() && !plan.engine.is_available() {
-            return Err(Error::NoEngine(plan.engine));
-        }
-        if let Some(function) = plan.function().filter(|_| executor.is_on_broker()) {
-            return Err(Error::FunctionElsewhere(function.to_string()));
-        }
-        let _span = tracing::info_span!("run", run = key.id).entered();
-        store.set_stop_token(stop.clone());
-        let recorder = Recorder {
-            store,
-            key: &key,
-            on_broker: executor.is_on_broker(),
-            earlier_seconds: summary.wall_seconds,
-        };
-        let outcome = recorder.restore(plan, &summary).and_then(|games| {
-            let attachment = Attachment::new(executor, &summary, games, bots, most_batches);
-            recorder.record(attachment, stop, on_progress)
-        });
-        store.set_stop_token(StopToken::new());
+        let _span = tracing::info_span!("run", run = self.key.id).entered();
+        self.store.set_stop_token(stop.clone());
+        let outcome = self.play_to_end(executor, stop, &mut on_progress);
+        self.store.set_stop_token(StopToken::new());
         match outcome {
-            Err(StoreError::Stopped) => Ok(Outcome::Stopped),
-            outcome => Ok(outcome?),
+            Err(Error::Store(StoreError::Stopped)) => Ok(Outcome::Stopped),
+            outcome => outcome,
         }
     }
-}
 
-/// Reads a run's results from the store, and writes there those that come.
-struct Recorder<'a> {
-    store: &'a Store,
-    key: &'a RunKey,
-    on_broker: bool,
-    earlier_seconds: f64,
-}
-
-impl Recorder<'_> {
-    fn restore(&self, plan: Plan, summary: &RunSummary) -> Result<Games, StoreError> {
-        // Reopening any other run would undo a cancellation that came since it was taken up.
-        if matches!(summary.status, Status::Cancelled | Status::Failed) {
-            self.store.reopen(self.key)?;
+    /// When a player must change, the run leaves the executor and comes back. So no job goes out
+    /// before its toolchain is stored, and no result of the former player can arrive after the change.
+    fn play_to_end(
+        &mut self,
+        executor: &Executor,
+        stop: &StopToken,
+        on_progress: &mut impl FnMut(&Progress),
+    ) -> Result<Outcome> {
+        loop {
+            for sentence in self.prepare(executor, stop)?.sentences(&self.key.id) {
+                tracing::info!("{sentence}");
+            }
+            // Reopening any other run would undo a cancellation that came since it was taken up.
+            if matches!(self.summary.status, Status::Cancelled | Status::Failed) {
+                self.store.reopen(&self.key)?;
+                self.summary.status = Status::Running;
+            }
+            let games = self.restore(executor)?;
+            let bots = self.bots.clone();
+            let attachment =
+                Attachment::new(executor, &self.summary, games, bots, self.most_batches);
+            if let Some(outcome) = self.record(executor, attachment, stop, on_progress)? {
+                return Ok(outcome);
+            }
+            self.reread_totals()?;
         }
-        let jobs = Jobs::new(plan, &self.key.id).hides_bot_names(summary.is_private);
-        let mut games = Games::new(jobs, self.on_broker);
+    }
+
+    fn recast(&self, executor: &Executor) -> Result<Recasting> {
+        let cast = Cast {
+            store: self.store,
+            key: &self.key,
+            plan: &self.plan,
+            registry: &self.bots,
+            may_play_again: self.may_play_again,
+        };
+        cast.recast(executor, self.restarted.clone())
+    }
+
+    /// The status stays the one with which the run was taken up.
+    fn reread_totals(&mut self) -> Result<()> {
+        self.summary = RunSummary {
+            status: self.summary.status,
+            ..self.store.summary(&self.key)?
+        };
+        Ok(())
+    }
+
+    /// Reads the results that the store has.
+    fn restore(&self, executor: &Executor) -> Result<Games> {
+        let jobs =
+            Jobs::new(self.plan.clone(), &self.key.id).hides_bot_names(self.summary.is_private);
+        let mut games = Games::new(jobs, executor.is_on_broker());
+        if executor.is_on_broker() {
+            games = games.for_workers(&self.bots);
+        }
         self.store
-            .each_batch(self.key, |batch| games.restore(&batch))?;
+            .each_batch(&self.key, |batch| games.restore(&batch))?;
         self.store
-            .due_audits(self.key)?
+            .due_audits(&self.key)?
             .into_iter()
             .for_each(|audit| games.restore_audit(audit));
         Ok(games)
     }
 
+    /// Stores the results that come. Returns `None` if a player must change first.
     fn record(
         &self,
+        executor: &Executor,
         run: Attachment,
         stop: &StopToken,
-        mut on_progress: impl FnMut(&Progress),
-    ) -> Result<Outcome, StoreError> {
+        on_progress: &mut impl FnMut(&Progress),
+    ) -> Result<Option<Outcome>> {
         let began = Instant::now();
         let mut next_tick = TICK;
         let mut next_check = LACK_CHECK;
@@ -256,34 +344,39 @@ impl Recorder<'_> {
                     next_commit = now + IDLE_COMMIT;
                     let state = RunState {
                         counters: news.counters,
-                        wall_seconds: self.earlier_seconds + now.as_secs_f64(),
-                        on_broker: self.on_broker,
+                        wall_seconds: self.summary.wall_seconds + now.as_secs_f64(),
+                        on_broker: executor.is_on_broker(),
                         in_flight: news.in_flight,
                         workers: news.workers,
                     };
                     stored = shown;
-                    self.store.commit(self.key, news.changes, &state)? == AfterCommit::Cancelled
+                    self.store.commit(&self.key, news.changes, &state)? == AfterCommit::Cancelled
                 } else {
-                    self.store.is_cancelled(self.key)?
+                    self.store.is_cancelled(&self.key)?
                 };
             if let Some(ending) = news.ending {
                 on_progress(&run.progress(false));
                 drop(run);
-                self.store.end(self.key, &ending)?;
-                return Ok(match ending {
+                self.store.end(&self.key, &ending)?;
+                return Ok(Some(match ending {
                     Ending::Complete => Outcome::Complete,
                     Ending::Failed(cause) | Ending::Distrusted { cause, .. } => {
                         Outcome::Failed(cause)
                     }
-                });
+                }));
             } else if is_cancelled {
-                return Ok(Outcome::Cancelled);
+                return Ok(Some(Outcome::Cancelled));
             } else if is_stopped {
-                return Ok(Outcome::Stopped);
+                return Ok(Some(Outcome::Stopped));
             } else if now >= next_tick {
                 next_tick = now + TICK;
                 let mut progress = run.progress(now >= next_check);
-                if now >= next_check || progress.waiting_for.is_some() {
+                // The run says what it waits for only once no other choice of toolchain helps.
+                let is_checking = now >= next_check || progress.waiting_for.is_some();
+                if is_checking && !self.recast(executor)?.is_empty() {
+                    return Ok(None);
+                }
+                if is_checking {
                     next_check = now + LACK_CHECK;
                     waiting_for.clone_from(&progress.waiting_for);
                 }

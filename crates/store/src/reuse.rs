@@ -3,12 +3,9 @@
 use crate::error::StoreError;
 use crate::record::RunKey;
 use crate::store::{Store, TakeOver};
-use cake_plan::plan::{Cell, Plan};
-use cake_plan::text::escape::printable;
-use cake_plan::text::units::{counted, listed};
-use cake_proto::Player;
-use cake_runner::bots::Likeness;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use cake_plan::plan::{Cell, Plan, PlayedAgain};
+use cake_plan::text::units::counted;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 /// What a new run takes over from an earlier one. Its `Display` says so in a sentence.
@@ -19,17 +16,8 @@ pub struct Reuse {
     cells_planned: usize,
     games: u64,
     obstacle: Option<Obstacle>,
-    /// Of the bots that both runs have, those that are not plainly the same.
-    bots: BTreeMap<Difference, Vec<String>>,
-}
-
-/// How a bot compares with its namesake in the earlier run. Only a changed one is played again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Difference {
-    Changed,
-    NearbyChange,
-    TooManyFiles,
-    NoFingerprint,
+    /// The bots that both runs have, and whose games are not taken over.
+    played_again: PlayedAgain,
 }
 
 /// Why nothing is taken over.
@@ -55,6 +43,8 @@ pub enum Obstacle {
 
 /// Game `k` depends only on the seed, the cakes, the players and `k`, so a cell with more games
 /// than before is topped up, and ends as in a fresh run. `earlier` is a run's id, or `last`.
+///
+/// An entry's games are taken over only if `plan` has chosen the same toolchain for it.
 pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreError> {
     let source = store.find(earlier)?;
     let old = store.plan(&source)?;
@@ -67,7 +57,7 @@ pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreErr
         cells_planned: plan.cell_count(),
         games: 0,
         obstacle: difference(&old, plan),
-        bots: BTreeMap::new(),
+        played_again: PlayedAgain::default(),
     };
     if reuse.obstacle.is_some() {
         return Ok(reuse);
@@ -78,16 +68,11 @@ pub fn find(store: &Store, earlier: &str, plan: &Plan) -> Result<Reuse, StoreErr
             .players
             .iter()
             .position(|other| other.name == player.name && other.params == player.params);
-        let difference =
-            namesake.and_then(|place| compare(&old, &old.players[place], plan, player));
-        if let Some(difference) = difference {
-            reuse
-                .bots
-                .entry(difference)
-                .or_default()
-                .push(player.to_string());
+        let why_again = namesake.and_then(|place| old.why_not_reused(&old.players[place], player));
+        players.push(namesake.filter(|_| why_again.is_none()));
+        if let Some(why) = why_again {
+            reuse.played_again.add(player, why);
         }
-        players.push(namesake.filter(|_| difference != Some(Difference::Changed)));
     }
     reuse.take_over.targets = common_cells(&old, plan, &players);
     let mut cells = HashSet::new();
@@ -132,48 +117,9 @@ impl Reuse {
         self.obstacle
     }
 
-    /// A sentence that names the bots whose cells are played again because they have changed.
-    pub fn changes(&self) -> Option<String> {
-        let bots = self.bots.get(&Difference::Changed)?;
-        let verb = if bots.len() == 1 {
-            "it has"
-        } else {
-            "they have"
-        };
-        Some(format!(
-            "playing {} again, as {verb} changed since run {}",
-            named(bots),
-            self.take_over.source.id
-        ))
-    }
-
-    /// Sentences that name the bots whose games are taken over although they may have changed.
-    pub fn doubts(&self) -> Vec<String> {
-        let doubt = |(difference, bots): (&Difference, &Vec<String>)| {
-            let cause = match difference {
-                Difference::Changed => return None,
-                Difference::NearbyChange => {
-                    "files in the bots' folder have changed, which no bot seems to use"
-                }
-                Difference::TooManyFiles => {
-                    "the bots' folder has too many files to look at them all"
-                }
-                Difference::NoFingerprint => {
-                    "that run has no record of the other files around its bots"
-                }
-            };
-            Some(format!(
-                "taking the games of {} from run {} without knowing that they would be the same: {cause}; \
-                 a bot's `files` should list all that it reads",
-                named(bots),
-                self.take_over.source.id
-            ))
-        };
-        self.bots
-            .iter()
-            .filter(|_| self.cells > 0)
-            .filter_map(doubt)
-            .collect()
+    /// Sentences that name the bots whose cells are played again, and say why.
+    pub fn played_again(&self) -> Vec<String> {
+        self.played_again.sentences(&self.take_over.source.id)
     }
 
     /// What the store needs to copy the games.
@@ -214,29 +160,6 @@ fn difference(old: &Plan, new: &Plan) -> Option<Obstacle> {
         Some(Obstacle::StopRule)
     } else {
         None
-    }
-}
-
-fn named(bots: &[String]) -> String {
-    let names = listed(bots.iter().map(|name| format!("`{}`", printable(name))));
-    format!("{} {names}", if bots.len() == 1 { "bot" } else { "bots" })
-}
-
-/// Returns `None` if the two are the same. A hash covers all of a bundle or a module, but not all of a command.
-fn compare(old: &Plan, was: &Player, new: &Plan, is: &Player) -> Option<Difference> {
-    if was != is {
-        return Some(Difference::Changed);
-    } else if !is.is_command() {
-        return None;
-    }
-    match [old, new].map(|plan| plan.fingerprint_of(is)) {
-        [Some(earlier), Some(now)] => match Likeness::of(earlier, now) {
-            Likeness::Same => None,
-            Likeness::NearbyChange => Some(Difference::NearbyChange),
-            Likeness::TooManyFiles => Some(Difference::TooManyFiles),
-            Likeness::Changed => Some(Difference::Changed),
-        },
-        _ => Some(Difference::NoFingerprint),
     }
 }
 

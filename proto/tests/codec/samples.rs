@@ -203,7 +203,6 @@ fn presence() -> Presence {
             bots: ["ef56".into()].into(),
             bot_toolchains: [("ef56".into(), toolchain(Language::Python))].into(),
             toolchains: vec![toolchain(Language::C)],
-            languages: vec![Language::C],
             suspended: ["cd34".into()].into(),
         },
         held: vec![1 << 40],
@@ -239,6 +238,11 @@ pub fn request(offset: u64) -> PieceRequest {
 
 /// Each message has the name of its file in `samples/`.
 pub fn all() -> Vec<(&'static str, Message)> {
+    let does_not_start = Outcome::DoesNotStart {
+        seat: 1,
+        cause: "no numpy".into(),
+        missing_package: Some("numpy".into()),
+    };
     let roll_call = RollCall {
         version: "0.1.0".into(),
     };
@@ -251,6 +255,11 @@ pub fn all() -> Vec<(&'static str, Message)> {
         ("reply-started", reply(Outcome::Started)),
         ("reply-returned", reply(Outcome::Returned)),
         ("reply-orphaned", reply(Outcome::Orphaned)),
+        (
+            "reply-postponed",
+            reply(Outcome::Postponed("no room".into())),
+        ),
+        ("reply-does-not-start", reply(does_not_start)),
         ("presence", Message::Presence(presence())),
         ("roll-call", Message::RollCall(roll_call)),
         ("run-list", Message::RunList(run_list())),

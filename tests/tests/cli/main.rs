@@ -5,6 +5,7 @@ mod network_disk;
 mod permissions;
 mod refusals;
 mod released_store;
+mod resuming;
 mod reuse;
 mod runs;
 mod sharing;

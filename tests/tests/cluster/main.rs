@@ -23,3 +23,4 @@ mod process_faults;
 mod sharing;
 mod soak;
 mod support;
+mod toolchains;

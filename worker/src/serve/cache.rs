@@ -1,6 +1,6 @@
 //! The modules and entries that a worker has fetched. The least recently used go first.
 
-use cake_proto::{ContentId, ContentKind, Language};
+use cake_proto::{ContentId, ContentKind};
 use cake_runner::bots::entry::{Content, EntryError};
 use cake_runner::bots::{BotRegistry, Trust, content_hash};
 use cake_telemetry::metrics::WorkerMetrics;
@@ -17,8 +17,6 @@ pub enum Refusal {
     WrongHash,
     #[error("cannot be read: {0}")]
     Unreadable(#[from] EntryError),
-    #[error("is written in {}", .0.name())]
-    OtherLanguage(Language),
 }
 
 struct Item {
@@ -29,8 +27,7 @@ struct Item {
 /// The content itself is in the registry, where the threads that play it look for it.
 pub struct Cache {
     registry: Arc<BotRegistry>,
-    /// The languages of the entries that it takes. There are none without `--accept-bots`.
-    languages: Vec<Language>,
+    accepts_entries: bool,
     capacity: usize,
     metrics: Arc<WorkerMetrics>,
     items: BTreeMap<ContentId, Item>,
@@ -42,13 +39,13 @@ impl Cache {
     /// `capacity` is in bytes.
     pub fn new(
         registry: Arc<BotRegistry>,
-        languages: Vec<Language>,
+        accepts_entries: bool,
         capacity: usize,
         metrics: Arc<WorkerMetrics>,
     ) -> Self {
         Cache {
             registry,
-            languages,
+            accepts_entries,
             capacity,
             metrics,
             items: BTreeMap::new(),
@@ -57,12 +54,8 @@ impl Cache {
         }
     }
 
-    pub fn languages(&self) -> &[Language] {
-        &self.languages
-    }
-
     pub fn takes(&self, content: &ContentId) -> bool {
-        content.kind == ContentKind::Module || !self.languages.is_empty()
+        content.kind == ContentKind::Module || self.accepts_entries
     }
 
     pub fn has(&self, content: &ContentId) -> bool {
@@ -89,11 +82,6 @@ impl Cache {
         }
         let size = bytes.len();
         let content = Content::received(id.kind, bytes)?;
-        if let Content::Bundle(bundle) = &content
-            && !self.languages.contains(&bundle.language())
-        {
-            return Err(Refusal::OtherLanguage(bundle.language()));
-        }
         self.registry.add_content(content, Trust::SandboxOnly);
         self.uses += 1;
         self.size += size;
@@ -140,15 +128,15 @@ mod tests {
     use super::*;
     use cake_runner::bots::entry::Bundle;
 
-    fn cache(registry: &Arc<BotRegistry>, languages: &[Language], capacity: usize) -> Cache {
+    fn cache(registry: &Arc<BotRegistry>, accepts_entries: bool, capacity: usize) -> Cache {
         let registry = registry.clone();
         let metrics = WorkerMetrics::new();
-        Cache::new(registry, languages.into(), capacity, metrics)
+        Cache::new(registry, accepts_entries, capacity, metrics)
     }
 
     #[test]
     fn the_least_recently_used_goes_first_unless_a_job_needs_it() {
-        let mut cache = cache(&Arc::default(), &[], 20);
+        let mut cache = cache(&Arc::default(), false, 20);
         let modules = [0, 1, 2, 3].map(|byte| {
             let id = ContentId::new(ContentKind::Module, &content_hash(&[byte; 10]));
             cache.insert(id.clone(), [byte; 10].into()).unwrap();
@@ -162,7 +150,7 @@ mod tests {
 
     #[test]
     fn bytes_of_another_hash_are_refused() {
-        let mut cache = cache(&Arc::default(), &[], 20);
+        let mut cache = cache(&Arc::default(), false, 20);
         let id = ContentId::new(ContentKind::Module, &content_hash(b"one"));
         let outcome = cache.insert(id.clone(), b"two"[..].into());
         assert!(matches!(outcome, Err(Refusal::WrongHash)));
@@ -170,20 +158,17 @@ mod tests {
     }
 
     #[test]
-    fn an_entry_can_be_started_only_in_an_accepted_language_and_until_it_is_evicted() {
+    fn an_entry_can_be_started_only_until_it_is_evicted() {
         let file = tempfile::Builder::new().suffix(".py").tempfile().unwrap();
         std::fs::write(&file, "def choose(turn):\n    return turn.legal[0]\n").unwrap();
         let bundle = Bundle::read(file.path()).unwrap();
         let registry = Arc::default();
         let id = ContentId::new(ContentKind::Bundle, bundle.hash());
-        for languages in [&[][..], &[Language::C], &[Language::Python]] {
-            let mut cache = cache(&registry, languages, 0);
-            let is_accepted = languages == [Language::Python];
-            let outcome = cache.insert(id.clone(), bundle.bytes().clone());
-            assert_eq!(outcome.is_ok(), is_accepted);
-            assert_eq!(registry.content(&id.hash).is_some(), is_accepted);
-            cache.trim([].iter());
-            assert!(registry.content(&id.hash).is_none());
-        }
+        assert!(!cache(&registry, false, 0).takes(&id));
+        let mut cache = cache(&registry, true, 0);
+        cache.insert(id.clone(), bundle.bytes().clone()).unwrap();
+        assert!(registry.content(&id.hash).is_some());
+        cache.trim([].iter());
+        assert!(registry.content(&id.hash).is_none());
     }
 }

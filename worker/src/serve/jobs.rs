@@ -4,17 +4,14 @@
 use super::announcing::Schedule;
 use super::cache::{Cache, Refusal};
 use super::fetches::{Fetched, Fetches, Request, Wanted};
-use super::group::current_offer;
 use super::held::{Held, HeldJobs};
 use super::intake::{Arrival, Source};
+use super::offer::Stock;
 use super::outbox::Outbox;
 use super::runs::{RunId, Runs};
 use cake_proto::broker::{Receipt, Sent};
 use cake_proto::codec::Message;
-use cake_proto::{
-    BundleKind, ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, PlayerKind, Reply,
-};
-use cake_runner::bots::BotRegistry;
+use cake_proto::{ContentId, ContentKind, Job, Offer, Outcome, Piece, Player, PlayerKind, Reply};
 use cake_runner::builtin::is_tiny_batch;
 use cake_runner::identity::{Identity, random_word};
 use cake_runner::pool::{Pool, Task};
@@ -36,7 +33,7 @@ pub struct Origin {
 pub struct Jobs<'a> {
     pub identity: Identity,
     pub metrics: Arc<WorkerMetrics>,
-    pub registry: Arc<BotRegistry>,
+    pub stock: Arc<Stock>,
     pub held: HeldJobs<Origin>,
     pub cache: Cache,
     pub fetches: Fetches,
@@ -55,7 +52,7 @@ impl<'a> Jobs<'a> {
     pub fn new(
         identity: Identity,
         pool: &'a Pool,
-        registry: Arc<BotRegistry>,
+        stock: Arc<Stock>,
         cache: Cache,
         metrics: Arc<WorkerMetrics>,
     ) -> Self {
@@ -64,7 +61,7 @@ impl<'a> Jobs<'a> {
             held: HeldJobs::new(identity.threads),
             identity,
             metrics,
-            registry,
+            stock,
             cache,
             fetches: Fetches::default(),
             runs: Runs::default(),
@@ -78,7 +75,7 @@ impl<'a> Jobs<'a> {
     }
 
     pub fn offer(&self) -> Offer {
-        current_offer(&self.registry, self.cache.languages())
+        self.stock.offer()
     }
 
     /// The batches that will be answered.
@@ -169,12 +166,10 @@ impl<'a> Jobs<'a> {
                 self.trim_cache();
             }
             // Another worker may be able to play this entry. Every worker plays modules alike.
-            Ok(Err(refusal @ (Refusal::Unreadable(_) | Refusal::OtherLanguage(_))))
-                if content.kind == ContentKind::Bundle =>
-            {
+            Ok(Err(refusal @ Refusal::Unreadable(_))) if content.kind == ContentKind::Bundle => {
                 let cause = format!("it {refusal}");
                 tracing::warn!(hash, cause, "cannot play an entry; leaving it to others");
-                self.registry.suspend(hash);
+                self.stock.registry.suspend(hash);
                 let unplayable = self.held.take_waiting(|held| held.needs.contains(&content));
                 self.give_back(unplayable);
             }
@@ -210,19 +205,16 @@ impl<'a> Jobs<'a> {
     pub fn stop_offering(&self, job: &Job) {
         let offer = self.offer();
         let is_offered = |player: &Player| match &player.kind {
-            PlayerKind::Command { hash, .. }
-            | PlayerKind::Bundle {
-                hash,
-                kind: BundleKind::Command { .. },
-                ..
-            } => offer.bots.contains(hash),
-            PlayerKind::Bundle { hash, .. } => !offer.suspended.contains(hash),
+            PlayerKind::Command { hash, .. } => offer.bots.contains(hash),
+            PlayerKind::Bundle { hash, .. } => {
+                offer.has_bundle(player) && !offer.suspended.contains(hash)
+            }
             _ => true,
         };
         if job.players.iter().all(is_offered) {
             let processes = job.players.iter().filter(|player| player.is_process());
             for hash in processes.filter_map(Player::bot_hash) {
-                self.registry.suspend(hash);
+                self.stock.registry.suspend(hash);
             }
         }
     }
@@ -306,12 +298,12 @@ impl<'a> Jobs<'a> {
     }
 }
 
-/// Reads the bots file and its bots' files again, off the thread that talks to the broker.
-pub async fn refresh_bots(registry: Arc<BotRegistry>) {
+/// Looks at the bots and the toolchains again, off the thread that talks to the broker.
+pub async fn refresh_bots(stock: Arc<Stock>) {
     let (finish, finished) = oneshot::channel::<()>();
     // Tokio's own `spawn_blocking` panics if the machine has no thread to spare.
     let thread = std::thread::Builder::new().spawn(move || {
-        registry.refresh();
+        stock.refresh();
         drop(finish);
     });
     match thread {

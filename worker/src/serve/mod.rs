@@ -7,17 +7,18 @@ mod group;
 mod held;
 mod intake;
 mod jobs;
+mod offer;
 mod outbox;
 mod runs;
 mod session;
 mod stop;
 
 pub use cache::Cache;
+pub use offer::Stock;
 
 use backon::Retryable;
 use cake_proto::PRESENCE_PERIOD;
 use cake_proto::broker::{BrokerError, FIRST_RECONNECT_PAUSE, Nodes, RECONNECT_PAUSES};
-use cake_runner::bots::BotRegistry;
 use cake_runner::identity::{Identity, VERSION};
 use cake_runner::pool::Pool;
 use cake_telemetry::metrics::WorkerMetrics;
@@ -39,12 +40,12 @@ impl<'a> Worker<'a> {
     pub fn new(
         identity: Identity,
         pool: &'a Pool,
-        registry: Arc<BotRegistry>,
+        stock: Arc<Stock>,
         cache: Cache,
         metrics: Arc<WorkerMetrics>,
     ) -> Self {
         Worker {
-            jobs: Jobs::new(identity, pool, registry, cache, metrics),
+            jobs: Jobs::new(identity, pool, stock, cache, metrics),
             has_connected: false,
         }
     }
@@ -52,7 +53,7 @@ impl<'a> Worker<'a> {
     /// It fails only if the broker refuses us.
     pub async fn serve(mut self, nodes: &Nodes) -> Result<(), BrokerError> {
         let mut stop = StopRequest::on_signals();
-        tokio::spawn(keep_fresh(self.jobs.registry.clone()));
+        tokio::spawn(keep_fresh(self.jobs.stock.clone()));
         let identity = &self.jobs.identity;
         tracing::info!(
             worker = identity.id,
@@ -135,9 +136,9 @@ fn tell_alarm(alarm: Option<&str>, metrics: &WorkerMetrics) {
     }
 }
 
-async fn keep_fresh(registry: Arc<BotRegistry>) {
+async fn keep_fresh(stock: Arc<Stock>) {
     loop {
         tokio::time::sleep(PRESENCE_PERIOD).await;
-        refresh_bots(registry.clone()).await;
+        refresh_bots(stock.clone()).await;
     }
 }

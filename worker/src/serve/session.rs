@@ -363,7 +363,7 @@ impl<'s, 'a> Session<'s, 'a> {
     }
 
     async fn look_at_bots_again(&mut self, returned: &Job) -> Step {
-        refresh_bots(self.jobs.registry.clone()).await;
+        refresh_bots(self.jobs.stock.clone()).await;
         self.jobs.stop_offering(returned);
         self.follow_offer().await
     }

@@ -1,6 +1,7 @@
 //! `Runs` on a store of this machine.
 
 use super::interface::{Figure, Hold, Runs};
+use super::pending::{PendingExecutor, StartExecutor};
 use super::started::StartedRun;
 use crate::change::{self, Change};
 use crate::dry_run::DryRun;
@@ -11,6 +12,7 @@ use crate::order::{Order, bots_or_default};
 use crate::place::{CheckedPlace, Place};
 use crate::replay::{GameChoice, render_game};
 use crate::store_choice::StoreChoice;
+use cake_game::Engine;
 use cake_plan::StopToken;
 use cake_plan::estimate::Estimate;
 use cake_plan::plan::Plan;
@@ -22,8 +24,6 @@ use cake_store::{RunKey, Store, reuse};
 use std::cell::OnceCell;
 use std::io::Write;
 use std::sync::Arc;
-
-type StartExecutor = Box<dyn Fn(CheckedPlace) -> Result<Arc<Executor>>>;
 
 /// It opens the store and starts an executor only when a call needs them.
 pub struct LocalRuns {
@@ -39,6 +39,7 @@ struct CheckedOrder {
     plan: Plan,
     resolver: PlayerResolver,
     place: CheckedPlace,
+    executor: Arc<PendingExecutor>,
 }
 
 impl LocalRuns {
@@ -46,7 +47,7 @@ impl LocalRuns {
         LocalRuns {
             store,
             place,
-            start_executor: Box::new(|place| Ok(Arc::new(place.start()?))),
+            start_executor: Arc::new(|place| Ok(Arc::new(place.start()?))),
             playing: OnceCell::new(),
         }
     }
@@ -54,10 +55,10 @@ impl LocalRuns {
     /// Lets the caller start each run's executor, for instance to serve its metrics.
     pub fn starting_executor_with(
         self,
-        start: impl Fn(CheckedPlace) -> Result<Arc<Executor>> + 'static,
+        start: impl Fn(CheckedPlace) -> Result<Arc<Executor>> + Send + Sync + 'static,
     ) -> Self {
         LocalRuns {
-            start_executor: Box::new(start),
+            start_executor: Arc::new(start),
             ..self
         }
     }
@@ -71,11 +72,16 @@ impl LocalRuns {
             }
             None => None,
         };
-        let (plan, resolver) = order.resolve(earlier.as_ref())?;
+        let executor = PendingExecutor::new(self.start_executor.clone());
+        // A fault in the place is told after those in the order.
+        let cluster = (self.place.check(Engine::Auto).ok()).filter(|place| !place.is_local());
+        let start_check = cluster.map(|cluster| executor.start_check(cluster));
+        let (plan, resolver) = order.resolve_with(earlier.as_ref(), start_check)?;
         Ok(CheckedOrder {
             place: self.place_for(&plan)?,
             plan,
             resolver,
+            executor,
         })
     }
 
@@ -101,7 +107,7 @@ impl LocalRuns {
 
 impl Runs for LocalRuns {
     fn submit(&self, order: &Order, hold: Hold) -> Result<StartedRun<'_>> {
-        let checked = self.check(order)?;
+        let mut checked = self.check(order)?;
         let store = self.store.create()?;
         let store = self.playing.get_or_init(|| store);
         let mut options = RunOptions {
@@ -109,12 +115,16 @@ impl Runs for LocalRuns {
             is_shared: order.request.share == Some(true),
             ..RunOptions::default()
         };
-        if let Some(earlier) = &order.request.reuse {
-            let found = reuse::find(store, earlier, &checked.plan)?;
+        let reused = (order.request.reuse.as_deref())
+            .map(|run| store.find(run))
+            .transpose()?;
+        let executor = checked.executor.take(checked.place)?;
+        if let Some(earlier) = reused {
+            executor.choose_toolchains(&mut checked.plan, &checked.resolver);
+            let found = reuse::find(store, &earlier.id, &checked.plan)?;
             notices::of_reuse(&found).iter().for_each(Notice::log);
             options.reuse = Some(found);
         }
-        let executor = (self.start_executor)(checked.place)?;
         let stop = hold();
         store.set_stop_token(stop.clone());
         let run = Run::create(store, checked.plan, &checked.resolver, options)?;
@@ -127,7 +137,7 @@ impl Runs for LocalRuns {
         let key = store.find(run)?;
         let store = self.playing.get_or_init(|| store);
         options.bots_file = bots_or_default(options.bots_file);
-        let run = Run::resume(store, &key, options)?;
+        let mut run = Run::resume(store, &key, options)?;
         if run.summary().status == Status::Complete {
             let is_duel = run.plan().duel().is_some();
             let games = run.summary().games_done;
@@ -135,7 +145,10 @@ impl Runs for LocalRuns {
         }
         let executor = (self.start_executor)(self.place_for(run.plan())?)?;
         let stop = hold();
-        notices::going_on(run.summary()).log();
+        let played_again = run.prepare(&executor, &stop)?;
+        for notice in notices::of_resumed(run.summary(), &played_again) {
+            notice.log();
+        }
         Ok(playable(run, executor, stop))
     }
 

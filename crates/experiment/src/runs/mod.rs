@@ -6,6 +6,7 @@
 mod interface;
 mod local;
 mod meter;
+mod pending;
 mod started;
 
 pub use crate::error::{Ending, ErrorKind, Refusal, Result, RunsError};

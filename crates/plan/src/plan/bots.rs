@@ -17,8 +17,6 @@ pub struct BotOrigin {
     pub display_name: Option<String>,
     /// Where a bundle's files lay: as typed, or within the folder of hand-ins.
     pub path: Option<String>,
-    /// A second hash of a command, which covers more of its files than the player's hash does.
-    pub fingerprint: Option<String>,
 }
 
 impl Plan {
@@ -33,19 +31,24 @@ impl Plan {
         self.origins.get(&player.name)?.path.as_deref()
     }
 
-    /// The fingerprint that a command's files had when the run began.
-    pub fn fingerprint_of(&self, player: &Player) -> Option<&str> {
-        self.origins.get(&player.name)?.fingerprint.as_deref()
-    }
-
     /// The files of a bundle or a module.
     pub fn content_of(&self, player: &Player) -> Option<&Content> {
         self.content.get(&player.content()?.hash)
     }
 
-    /// Whether any player is a command of a bots file, whose files no store holds.
+    /// The file of an entry that plays.
+    pub fn main_file_of(&self, player: &Player) -> Option<&str> {
+        let Content::Bundle(entry) = self.content_of(player)? else {
+            return None;
+        };
+        Some(entry.main())
+    }
+
+    /// Whether any player is an unconfined command, whose files no store holds, or a command whose
+    /// interpreter lies beside the bots file.
     pub fn needs_bots_file(&self) -> bool {
-        self.players.iter().any(Player::is_command)
+        let needs_its_folder = |content: &Content| matches!(content, Content::Command(command) if command.needs_its_folder());
+        self.players.iter().any(Player::is_command) || self.content.values().any(needs_its_folder)
     }
 
     /// The first player that is a function of the calling program, which no other process can play.

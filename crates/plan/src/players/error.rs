@@ -54,9 +54,6 @@ pub enum PlayerError {
     /// A function of a stored run has not been given again.
     #[error("`{0}` is a function of the program that began the run, and is needed again to go on")]
     NoFunction(String),
-    /// Some bots of a stored run are not here as they were when it began.
-    #[error("{}", lines(.0))]
-    Changed(Vec<BotError>),
     #[error(transparent)]
     Bot(#[from] BotError),
 }

@@ -45,7 +45,6 @@ impl KnownBot {
             origin: BotOrigin {
                 display_name: bot.display_name,
                 path: is_bundle.then_some(bot.path),
-                ..BotOrigin::default()
             },
         }
     }

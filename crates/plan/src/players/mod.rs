@@ -17,6 +17,7 @@ pub use functions::NamedFunction;
 pub use given::GivenBot;
 pub use known::NamedBot;
 pub use names::split_names;
+pub use starts::StartCheck;
 pub(crate) use stored::StoredBot;
 
 use crate::plan::{BotOrigin, Plan};
@@ -45,6 +46,7 @@ pub struct PlayerResolver {
     pub(crate) skips_broken: bool,
     opens_paths: bool,
     trust: Trust,
+    pub(crate) start_check: Option<StartCheck>,
     /// The bots that have been given or asked for so far, by their full names.
     known: BTreeMap<String, KnownBot>,
     /// The full names of the bots that have been started once.
@@ -105,6 +107,14 @@ impl PlayerResolver {
             Trust::SandboxOnly
         };
         PlayerResolver { trust, ..self }
+    }
+
+    /// For a run on a cluster, whose workers may have other toolchains than this machine.
+    pub fn check_starts_with(self, start_check: Option<StartCheck>) -> Self {
+        PlayerResolver {
+            start_check,
+            ..self
+        }
     }
 
     /// The players that the names stand for, in the order given.
@@ -197,7 +207,7 @@ impl PlayerResolver {
             .filter_map(|&name| self.known.get(name)?.player.as_ref().ok())
             .collect();
         let mut outcome = Ok(());
-        for (name, cause) in starts::failures(&untried, &self.registry) {
+        for (name, cause) in starts::failures(&untried, &self.registry, self.start_check.as_ref()) {
             if let StartError::Machine(_) = cause {
                 self.tried.remove(&name);
                 outcome = outcome.and(Err(PlayerError::Machine { name, cause }));

@@ -9,6 +9,10 @@ use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+/// Starts a bot in the way that its run would. It gives `None` if that cannot be done yet.
+pub type StartCheck =
+    Arc<dyn Fn(&Player, &Arc<BotRegistry>) -> Option<Result<(), StartError>> + Send + Sync>;
+
 const FIRST_NOTICE: Duration = Duration::from_secs(2);
 const NEXT_NOTICE: Duration = Duration::from_secs(5);
 
@@ -18,14 +22,22 @@ fn at_once() -> usize {
     (2 * cores).clamp(8, 32)
 }
 
-/// The full name of each bot that does not start, and why.
-pub fn failures(bots: &[&Player], registry: &Arc<BotRegistry>) -> Vec<(String, StartError)> {
+/// The full name of each bot that does not start, and why. Without a `check`, each is started here.
+pub fn failures(
+    bots: &[&Player],
+    registry: &Arc<BotRegistry>,
+    check: Option<&StartCheck>,
+) -> Vec<(String, StartError)> {
+    let try_start = &|bot: &Player| match check {
+        Some(check) => check(bot, registry).unwrap_or(Ok(())),
+        None => bots::try_start(bot, registry),
+    };
     let next = &AtomicUsize::new(0);
     let start_bots = move |report: Sender<_>| {
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < bots.len());
         while let Some(at) = take() {
             // The receiver outlives every thread.
-            let _ = report.send((at, bots::try_start(bots[at], registry)));
+            let _ = report.send((at, try_start(bots[at])));
         }
     };
     let (report, outcomes) = channel();

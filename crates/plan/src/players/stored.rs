@@ -5,11 +5,10 @@ use super::{ALL_BOTS, KnownBot, PlayerError, PlayerResolver, Result};
 use crate::plan::{BotOrigin, Plan};
 use cake_proto::Player;
 use cake_runner::bots::entry::Content;
-use cake_runner::bots::{BotError, Likeness};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// A bundle or a module of an earlier run, which needs no file.
+/// A bundle or a module of an earlier run, which needs no file. A new run chooses its toolchain anew.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct StoredBot {
     pub player: Player,
@@ -23,7 +22,7 @@ impl StoredBot {
             Some(StoredBot {
                 content: plan.content_of(player)?.clone(),
                 origin: plan.origins.get(&player.name).cloned().unwrap_or_default(),
-                player: player.clone(),
+                player: player.without_toolchain(),
             })
         };
         plan.players.iter().filter_map(stored).collect()
@@ -79,31 +78,21 @@ impl PlayerResolver {
         Ok(())
     }
 
-    /// Lets this process play a stored run's bundles and modules, and checks that each of its
-    /// commands is here in the version that the run began with.
-    pub fn take_up(&self, plan: &Plan) -> Result<()> {
+    /// Lets this process play a stored run's bundles and modules. Its unconfined commands become what
+    /// the bots file has under their names today, which may be bundles or modules. None is started.
+    pub fn take_up(&mut self, plan: &mut Plan) -> Result<()> {
         for content in plan.content.values() {
             self.install(content)?;
         }
-        let changed: Vec<BotError> = plan
-            .players
-            .iter()
-            .filter(|player| player.is_command())
-            .filter_map(|player| self.registry.verify(player).err())
-            .collect();
-        if !changed.is_empty() {
-            return Err(PlayerError::Changed(changed));
+        for player in plan.players.iter_mut().filter(|player| player.is_command()) {
+            let name = player.to_string();
+            let found = self.find(&name)?;
+            *player = match &found.player {
+                Ok(today) => today.clone(),
+                Err(_) => return Err(PlayerError::Broken(Vec::from_iter(found.as_broken(&name)))),
+            };
         }
-        // This is only a warning, as the file may be one that the bot writes.
-        for (name, now) in self.registry.fingerprints() {
-            let origin = plan.origins.get(&name);
-            let earlier = origin.and_then(|origin| origin.fingerprint.as_ref());
-            if earlier.is_some_and(|earlier| Likeness::of(earlier, &now) == Likeness::Changed) {
-                tracing::warn!(
-                    "a file that bot `{name}` seems to use has changed since the run began, so its games may differ"
-                );
-            }
-        }
+        self.describe_bots(plan);
         Ok(())
     }
 }

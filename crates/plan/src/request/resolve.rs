@@ -153,7 +153,9 @@ fn duel_names(options: &DuelOptions, earlier: Option<&Plan>) -> Result<[String; 
 fn changed_bots(earlier: EarlierPlan, plan: &Plan) -> Vec<ChangedBot> {
     let has_changed = |bot: &&Player| {
         let mut old_players = earlier.plan.players.iter();
-        old_players.any(|old| old.name == bot.name && old.params == bot.params && old != *bot)
+        old_players.any(|old| {
+            old.name == bot.name && old.params == bot.params && old.without_toolchain() != **bot
+        })
     };
     plan.players
         .iter()

@@ -1,9 +1,12 @@
 //! The parts of the JSON that every kind of run has. The fields' names are its keys, and a contract.
 
 use super::workers::{occupation, resident_bytes};
+use cake_plan::plan::Plan;
 use cake_plan::text::units::seconds;
+use cake_proto::Player;
 use cake_store::record::{RunSummary, Status, WorkerRecord};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// What identifies a run, and how far it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +41,37 @@ impl From<&RunSummary> for Summary {
             wall_seconds: run.wall_seconds,
             cause: run.cause.clone(),
         }
+    }
+}
+
+/// The interpreter or compiler with which a bot plays all its games of the run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct BotToolchain {
+    /// The bot's name as a strategy.
+    pub bot: String,
+    /// Such as `Python`, `GCC` or `Clang`.
+    pub name: String,
+    pub version: String,
+    /// The version of each installed package that the bot imports.
+    pub packages: BTreeMap<String, String>,
+}
+
+impl BotToolchain {
+    pub(crate) fn all(plan: &Plan) -> Vec<Self> {
+        let of_player = |player: &Player| {
+            let toolchain = player.toolchain()?;
+            let packages = toolchain.installed();
+            Some(BotToolchain {
+                bot: player.to_string(),
+                name: toolchain.name.clone(),
+                version: toolchain.version.clone(),
+                packages: packages
+                    .map(|(name, version)| (name.clone(), version.clone()))
+                    .collect(),
+            })
+        };
+        plan.players.iter().filter_map(of_player).collect()
     }
 }
 

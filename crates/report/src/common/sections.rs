@@ -133,6 +133,14 @@ pub fn facts(run: &RunStatus) -> Table {
             format!("{pairings} of run {}", listed(distinct(&run.reused_from))),
         );
     }
+    let toolchains = distinct(
+        plan.players
+            .iter()
+            .filter_map(|bot| Some(bot.toolchain()?.with_packages())),
+    );
+    if !toolchains.is_empty() {
+        row("toolchains", listed(toolchains));
+    }
     row("seed", plan.seed.to_string());
     row("digest", run.digest.clone());
     let of_workers = run.workers.iter().map(|worker| &worker.version);
@@ -162,6 +170,8 @@ pub fn provenance(run: &RunRecord, command: Option<Command>) -> Section {
         "This plays the same cakes again; a bot that is not deterministic may play them differently:"
     } else if command.needs_store() {
         "This plays the same games again, from the run's store:"
+    } else if run.plan.players.iter().any(|bot| bot.toolchain().is_some()) {
+        "This plays the same games on any machine that has these toolchains:"
     } else {
         "This plays the same games on any machine:"
     });

@@ -1,6 +1,6 @@
 //! A tuning's results, for programs. The fields' names are the JSON's keys, and a contract.
 
-use crate::common::data::{Summary, Worker};
+use crate::common::data::{BotToolchain, Summary, Worker};
 use crate::common::{commands, workers};
 use crate::csv;
 use crate::format::SCHEMA;
@@ -43,6 +43,7 @@ pub struct TuningReport {
     /// The command that makes the same tuning, if flags can spell it.
     pub command: Option<String>,
     pub workers: Vec<Worker>,
+    pub toolchains: Vec<BotToolchain>,
 }
 
 /// A chosen setting. Its figures are from cakes that the search never saw, and `None` until the run is complete.
@@ -153,6 +154,7 @@ impl TuningReport {
             conclusion: Vec::new(),
             command: commands::of_run(run).map(|command| command.to_string()),
             workers: run.workers.iter().map(Worker::from).collect(),
+            toolchains: BotToolchain::all(&run.plan),
         }
     }
 

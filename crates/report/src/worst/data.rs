@@ -1,6 +1,6 @@
 //! The worst cakes, for programs. The fields' names are the JSON's keys, and a contract.
 
-use crate::common::data::{Summary, Worker};
+use crate::common::data::{BotToolchain, Summary, Worker};
 use crate::common::{commands, workers};
 use crate::csv;
 use crate::format::SCHEMA;
@@ -46,6 +46,7 @@ pub struct WorstReport {
     /// The command that makes the same search, if flags can spell it.
     pub command: Option<String>,
     pub workers: Vec<Worker>,
+    pub toolchains: Vec<BotToolchain>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -119,6 +120,7 @@ impl WorstReport {
             conclusion: Vec::new(),
             command: commands::of_run(run).map(|command| command.to_string()),
             workers: run.workers.iter().map(Worker::from).collect(),
+            toolchains: BotToolchain::all(&run.plan),
         }
     }
 

@@ -3,8 +3,9 @@
 use super::contestant::{BotError, Contestant, play_game};
 use super::entry::Module;
 use super::function::{FunctionBot, Manner};
+use super::launch::StartError;
 use super::lockstep::{self, Lockstep};
-use super::players::{Builtin, Located, locate};
+use super::players::{Builtin, Located, locate, try_start};
 use super::process::idle;
 use super::recorder::Recorder;
 use super::registry::BotRegistry;
@@ -14,6 +15,7 @@ use super::streaks::StreakKey;
 use super::wasm::{Compiled, ModuleError, WasmBot};
 use crate::matchup::{CakeSource, Matchup, PlayedSide};
 use cake_game::Seat;
+use cake_proto::Player;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -183,6 +185,11 @@ impl Arena {
     /// Stops the bot processes that it was the last to use. They start again when they are next needed.
     pub fn rest(&mut self) {
         idle::stop_where(|idle| idle.owner == self.id);
+    }
+
+    /// Starts a bot and stops it again.
+    pub fn try_start(&self, player: &Player) -> Result<(), StartError> {
+        try_start(player, &self.registry)
     }
 
     fn prepare(

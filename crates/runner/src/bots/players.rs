@@ -34,6 +34,7 @@ pub(super) fn locate(
             origin,
             name: name.clone(),
             hash: hash.to_owned(),
+            toolchain: player.toolchain().cloned(),
         };
         let bot = ProcessBot::new(registry, program, &player.params, limits, run_seed)?;
         Ok(Located::Process(Box::new(bot.until(abandon))))

@@ -63,6 +63,8 @@ pub struct WorkerState {
     pub engines: Vec<String>,
     /// The languages of the entries that it plays.
     pub languages: Vec<String>,
+    /// The toolchain of each of those languages, such as `Python 3.12`.
+    pub toolchains: Vec<String>,
 }
 
 pub struct Group {
@@ -107,16 +109,17 @@ impl Workers {
         let state = |(id, member): (&String, &Member)| {
             let offer = (self.group(&member.group)).and_then(|group| group.abilities.offer());
             let held = offer.map_or_else(|| self.window(&member.group, 0).jobs, |_| member.held);
-            let languages = offer.into_iter().flat_map(|offer| &offer.languages);
+            let toolchains = || offer.into_iter().flat_map(|offer| &offer.toolchains);
             WorkerState {
                 id: offer.map(|_| id.clone()),
                 version: member.version.clone(),
                 threads: member.threads,
                 busy_threads: held.min(member.threads),
                 engines: offer.map_or_else(Vec::new, |offer| offer.engines.clone()),
-                languages: languages
-                    .map(|language| language.name().to_owned())
+                languages: toolchains()
+                    .map(|toolchain| toolchain.language.name().to_owned())
                     .collect(),
+                toolchains: toolchains().map(ToString::to_string).collect(),
             }
         };
         let mut states: Vec<_> = self.members.iter().map(state).collect();

@@ -1,5 +1,6 @@
 //! Where the runs of a process are played: on one pool of threads, or through one broker link.
 
+mod bots;
 #[cfg(feature = "cluster")]
 mod broker;
 mod overview;
@@ -16,6 +17,7 @@ use crate::scheduler::Scheduler;
 use cake_runner::pool::Observer;
 use shared::Shared;
 use std::sync::Arc;
+use std::time::Instant;
 use threads::Threads;
 
 #[cfg(feature = "cluster")]
@@ -25,6 +27,8 @@ use cake_proto::broker::Nodes;
 /// or in an [`Arc`]; dropping it ends its threads and its connection.
 pub struct Executor {
     shared: Arc<Shared>,
+    /// When it had its threads or its first connection.
+    began: Instant,
     #[cfg(feature = "cluster")]
     link: Option<broker::LinkThread>,
 }
@@ -46,6 +50,7 @@ impl Executor {
         shared.update(|state| state.scheduler.add_local_threads(threads));
         Ok(Executor {
             shared,
+            began: Instant::now(),
             #[cfg(feature = "cluster")]
             link: None,
         })
@@ -60,7 +65,11 @@ impl Executor {
         let shared = Shared::new(Threads::start(threads, None).map_err(Error::Threads)?);
         shared.update(|state| state.scheduler.add_fallback_threads(threads));
         let link = Some(broker::LinkThread::connect(nodes, shared.clone())?);
-        Ok(Executor { shared, link })
+        Ok(Executor {
+            shared,
+            began: Instant::now(),
+            link,
+        })
     }
 
     pub fn is_on_broker(&self) -> bool {

@@ -110,7 +110,10 @@ impl Games {
     pub(super) fn next_to_confirm(&mut self, abilities: &Abilities) -> Option<Batch> {
         let audits = &mut self.audits;
         let plan = self.jobs.plan();
-        let suits = |id: &&u64| can_play(abilities, plan, audits.open[id].cell);
+        let suits = |id: &&u64| {
+            let cell = audits.open[id].cell;
+            can_play(abilities, plan, &self.foreign, cell) && !self.foreign.await_start(plan, cell)
+        };
         // The coordinator works from the oldest.
         let id = *audits.unasked.iter().rfind(suits)?;
         let cell = audits.open[&id].cell;

@@ -4,7 +4,7 @@ use super::abilities::can_play;
 use super::{Batch, Games, coverage};
 use crate::work::{Abilities, Cost, Work};
 use cake_plan::plan::Plan;
-use cake_proto::Job;
+use cake_proto::{Job, JobKind};
 use cake_runner::builtin::is_tiny_batch;
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -53,7 +53,7 @@ impl Work for Games {
         let threads = threads as u64;
         if !self.open.contains_key(abilities) {
             let cells = (0..self.cells.len().min(self.jobs.known_cells()))
-                .filter(|&cell| can_play(abilities, plan, cell))
+                .filter(|&cell| can_play(abilities, plan, &self.foreign, cell))
                 .map(|cell| place(plan, cell))
                 .collect();
             self.open.insert(
@@ -94,7 +94,7 @@ impl Work for Games {
     }
 
     fn suits(&self, batch: &Batch, abilities: &Abilities) -> bool {
-        can_play(abilities, self.jobs.plan(), batch.cell)
+        can_play(abilities, self.jobs.plan(), &self.foreign, batch.cell)
     }
 
     fn remainder(&self, &Batch { cell, ref games }: &Batch) -> Vec<Batch> {
@@ -109,7 +109,7 @@ impl Work for Games {
         for Batch { cell, games } in self.remainder(batch) {
             self.cells[cell].unsent.insert(games);
             for (abilities, open) in &mut self.open {
-                if can_play(abilities, self.jobs.plan(), cell) {
+                if can_play(abilities, self.jobs.plan(), &self.foreign, cell) {
                     open.cells.insert(place(self.jobs.plan(), cell));
                 }
             }
@@ -117,10 +117,13 @@ impl Work for Games {
     }
 
     fn job(&self, Batch { cell, games }: &Batch, id: u64, alone: bool) -> (Job, Cost) {
-        let job = Job {
+        let mut job = Job {
             alone,
             ..self.jobs.job(id, *cell, games.clone())
         };
+        if self.foreign.await_start(self.jobs.plan(), *cell) {
+            job.kind = JobKind::Start;
+        }
         let pace = self.pace(*cell);
         let time = pace.time_of(games.end - games.start);
         let is_quick = self.was_quick

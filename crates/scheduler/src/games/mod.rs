@@ -9,7 +9,9 @@ mod coverage;
 mod cutting;
 mod pace;
 mod results;
+mod starts;
 
+pub use abilities::has_engine;
 pub use results::Taken;
 
 use crate::work::Abilities;
@@ -20,6 +22,7 @@ use cake_store::{Ending, RecordedBatch, ResultChange};
 use coverage::Coverage;
 use cutting::OpenCells;
 use pace::{Pace, Paces};
+use starts::ForeignBots;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -45,6 +48,7 @@ pub struct Games {
     /// The games at which the cells end, without their mirrors.
     planned: u64,
     audits: Audits,
+    foreign: ForeignBots,
     changes: Vec<ResultChange>,
     failure: Option<Ending>,
 }
@@ -70,6 +74,7 @@ impl Games {
             tuner,
             jobs,
             audits: Audits::new(is_auditing),
+            foreign: ForeignBots::default(),
             changes: Vec::new(),
             failure: None,
         }

@@ -11,6 +11,7 @@ use crate::delivery::{self, Dispatcher, RunId};
 use crate::games::{Batch, Games, Taken};
 use crate::progress::Wait;
 use cake_proto::{Job, Outcome, Reply};
+use cake_runner::bots::StartError;
 use cake_store::Ending;
 use std::time::Duration;
 
@@ -44,6 +45,25 @@ impl Scheduler {
         }
         let took = Duration::from_nanos(sample.wall_nanos);
         let taken = match outcome {
+            // Only a job that starts its bots and plays nothing has such a result.
+            Outcome::Played(played)
+                if played.sides.is_empty() && run.work.is_foreign(batch.cell) =>
+            {
+                run.work.on_started(batch.cell);
+                self.on_unplayed(job, worker, Outcome::Returned);
+                return true;
+            }
+            Outcome::DoesNotStart {
+                seat,
+                cause,
+                missing_package,
+            } => {
+                let cause =
+                    missing_package.map_or(StartError::Bot(cause), StartError::MissingPackage);
+                run.work
+                    .on_failed_start(batch.cell, seat.into(), &worker, cause);
+                return true;
+            }
             Outcome::Played(played) => run.work.take(&ticket, played, sample),
             unplayed => {
                 self.on_unplayed(job, worker, unplayed);
@@ -100,7 +120,12 @@ impl Scheduler {
     /// Why some of the run's remaining games cannot be played anywhere, if that is so.
     pub fn lack(&self, id: RunId) -> Option<Wait> {
         let run = self.run(id)?;
-        let lack = run.work.lack(&self.workers_for(run));
-        lack.or_else(|| self.machine_fault(id).map(Wait::Machine))
+        match run.work.lack(&self.workers_for(run)) {
+            // A postponed batch tells the cause more exactly.
+            lack @ (None | Some(Wait::Machine(_))) => {
+                self.machine_fault(id).map(Wait::Machine).or(lack)
+            }
+            lack => lack,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::crashes::Crashes;
 use super::roster::{Hold, Listing, Origin};
-use super::{POLL, Supervisor};
+use super::{POLL, Resumption, Supervisor};
 use crate::error::Error;
 use crate::progress::Progress;
 use crate::run::{Outcome, Run};
@@ -39,7 +39,10 @@ impl<'a> AcceptedRun<'a> {
     /// Plays the run until it ends or the supervisor stops. A disk that is full for a while fails no run.
     pub fn finish(mut self, run: Run) {
         let id = self.key.id.clone();
-        let engine = run.plan().engine;
+        let choices = Resumption {
+            engine: Some(run.plan().engine),
+            play_again: run.may_play_again(),
+        };
         let mut outcome = self.play(run);
         while let Err(Error::Store(
             error @ (StoreError::Full { .. } | StoreError::Unusable { .. }),
@@ -52,7 +55,7 @@ impl<'a> AcceptedRun<'a> {
             if !self.wait_until(&hold, |_| began.elapsed() > STORE_RETRY) {
                 return;
             }
-            match self.supervisor.take_up(self.store, &self.key, Some(engine)) {
+            match self.supervisor.take_up(self.store, &self.key, choices) {
                 Ok(run) => outcome = self.play(run),
                 Err(error) => tracing::debug!("run {id} cannot be taken up yet: {error}"),
             }

@@ -1,10 +1,11 @@
 //! Accepts runs: new ones, resumed ones, and those that were due when the process last ended.
 
 use super::accepted::AcceptedRun;
-use super::{Supervisor, SupervisorError, crashes, wait_briefly_until};
+use super::{Hold, Supervisor, SupervisorError, crashes, wait_briefly_until};
+use crate::progress::Wait;
 use crate::run::{ResumeOptions, Run, RunOptions};
 use cake_game::Engine;
-use cake_plan::plan::Plan;
+use cake_plan::plan::{Plan, PlayedAgain};
 use cake_plan::players::PlayerResolver;
 use cake_store::record::Status;
 use cake_store::{DueRun, RunKey, Store, StoreError};
@@ -12,6 +13,14 @@ use parking_lot::MutexGuard;
 use std::sync::mpsc;
 
 type Result<T, E = SupervisorError> = std::result::Result<T, E>;
+
+/// What the owner of an accepted run may choose on resuming it. It holds until the process ends.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resumption {
+    pub engine: Option<Engine>,
+    /// See [`ResumeOptions::play_again`].
+    pub play_again: bool,
+}
 
 /// The right to start a run. One thread has it at a time, so what it has checked still holds.
 pub struct Admission<'a> {
@@ -51,17 +60,18 @@ impl Supervisor {
     fn take_up_due_run(&self, store: &Store, due: &DueRun) -> Result<RunKey> {
         let key = due.key.clone();
         (self.admission()).launch(store, due.crashes, move |supervisor, store| {
-            supervisor.take_up(store, &key, None)
+            supervisor.take_up(store, &key, Resumption::default())
         })
     }
 
-    /// Of the programs of bots files, this starts only those of the supervisor's own file.
-    pub(super) fn take_up<'a>(
+    /// Gives the run, [prepared](Run::prepare), and the bots whose games that has discarded. Of the
+    /// programs of bots files, this starts only those of the supervisor's own file.
+    fn prepare<'a>(
         &self,
         store: &'a Store,
         key: &RunKey,
-        engine: Option<Engine>,
-    ) -> Result<Run<'a>> {
+        choices: Resumption,
+    ) -> Result<(Run<'a>, PlayedAgain)> {
         let bots_file = self.shared.bots_file.clone();
         if bots_file.is_none()
             && store.summary(key)?.bots_file.is_some()
@@ -70,13 +80,26 @@ impl Supervisor {
             return Err(SupervisorError::NoBotsFile);
         }
         let options = ResumeOptions {
-            engine,
+            engine: choices.engine,
             bots_file,
+            play_again: choices.play_again,
             ..ResumeOptions::default()
         };
-        let run = Run::resume(store, key, options)?;
-        self.check_engine(run.plan().engine)?;
-        Ok(run)
+        let mut run = Run::resume(store, key, options)?;
+        let played_again = run.prepare(self.executor(), self.stop_token())?;
+        for sentence in played_again.sentences(&key.id) {
+            tracing::info!("run {}: {sentence}", key.id);
+        }
+        Ok((run, played_again))
+    }
+
+    pub(super) fn take_up<'a>(
+        &self,
+        store: &'a Store,
+        key: &RunKey,
+        choices: Resumption,
+    ) -> Result<Run<'a>> {
+        Ok(self.prepare(store, key, choices)?.0)
     }
 }
 
@@ -104,31 +127,37 @@ impl Admission<'_> {
         })
     }
 
-    /// A run that is complete, or that is being played here, is left as it is.
+    /// Returns the bots whose games are played again. A run that is complete, or that is being played
+    /// here, is left as it is, unless it waits for a toolchain that the caller gives up.
     pub fn resume(
         &self,
         store: &Store,
         key: &RunKey,
-        engine: Option<Engine>,
+        choices: Resumption,
         most_runs: Option<u32>,
-    ) -> Result<()> {
+    ) -> Result<PlayedAgain> {
         let run = store.summary(key)?;
         let is_played_here = || self.supervisor.watch(&key.id).is_some();
+        let hold = self.supervisor.progress(&key.id).and_then(|run| run.hold);
+        let lacks_toolchain = matches!(hold, Some(Hold::Executor(Wait::ToolchainGone(_))));
         match run.status {
-            Status::Complete => return Ok(()),
-            Status::Running if is_played_here() => return Ok(()),
-            // Its last thread may still be ending.
-            _ => wait_briefly_until(|| !is_played_here()),
+            Status::Complete => return Ok(PlayedAgain::default()),
+            // This makes its thread let go of it.
+            Status::Running if lacks_toolchain && choices.play_again => _ = store.cancel(key)?,
+            Status::Running if is_played_here() => return Ok(PlayedAgain::default()),
+            _ => {}
         }
+        // Its last thread may still be ending.
+        wait_briefly_until(|| !is_played_here());
         self.check_count(&run.owner, most_runs)?;
-        // It is taken up once on trial, so that a refusal changes nothing in the store.
-        drop(self.supervisor.take_up(store, key, engine)?);
+        // It is prepared before it is made due, so that a refusal changes nothing in the store.
+        let (_, played_again) = self.supervisor.prepare(store, key, choices)?;
         store.make_due(key)?;
         let key = key.clone();
         self.launch(store, 0, move |supervisor, store| {
-            supervisor.take_up(store, &key, engine)
+            supervisor.take_up(store, &key, choices)
         })?;
-        Ok(())
+        Ok(played_again)
     }
 
     /// Calls `begin` on a new thread with a connection of its own, and that thread goes on to play

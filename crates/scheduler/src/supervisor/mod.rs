@@ -22,7 +22,7 @@ mod tests;
 mod turns;
 mod wanted;
 
-pub use admission::Admission;
+pub use admission::{Admission, Resumption};
 pub use rate::Rate;
 pub use roster::{Hold, RunWatch, Snapshot};
 pub use tasks::{Priority, TaskId, TaskQueue, Turn, TurnEnd};
@@ -33,6 +33,7 @@ use crate::error::Error;
 use crate::executor::Executor;
 use cake_game::Engine;
 use cake_plan::StopToken;
+use cake_plan::players::StartCheck;
 use cake_store::StoreError;
 use parking_lot::Mutex;
 use roster::Roster;
@@ -114,6 +115,16 @@ impl Supervisor {
 
     pub fn executor(&self) -> &Executor {
         &self.shared.executor
+    }
+
+    /// How a resolver must try the bots of a new run, unless this machine's own threads play it.
+    pub fn start_check(&self) -> Option<StartCheck> {
+        let supervisor = self.clone();
+        let check: StartCheck = Arc::new(move |bot, registry| {
+            let stop = supervisor.stop_token();
+            supervisor.executor().try_start(bot, registry, stop)
+        });
+        self.executor().is_on_broker().then_some(check)
     }
 
     pub fn stop_token(&self) -> &StopToken {

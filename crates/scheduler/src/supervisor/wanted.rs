@@ -62,7 +62,10 @@ impl Supervisor {
         };
         let key = run.key().clone();
         let mut listing = self.shared.roster.list(run.summary(), Origin::Wanted);
-        let run = run.within(wanted.players, wanted.most_batches);
+        // The caller needs the results, so a toolchain that is gone must not hold them up.
+        let run = run
+            .within(wanted.players, wanted.most_batches)
+            .playing_again();
         let outcome = run.play(self.executor(), stop, |progress| {
             listing.update(progress);
             on_progress(progress);

@@ -115,7 +115,7 @@ fn row(worker: &WorkerState, own_version: &str) -> Markup {
                 small {
                     "version " (printable(&worker.version))
                     @if worker.version != own_version { " (the service has " (own_version) ")" }
-                    @for list in [&worker.engines, &worker.languages] { @if !list.is_empty() { " · " (printable(&list.join(", "))) } }
+                    @for list in [&worker.engines, &worker.toolchains] { @if !list.is_empty() { " · " (printable(&list.join(", "))) } }
                 }
             }
             progress value=(worker.busy_threads) max=(worker.threads) aria-label="Busy threads" {}

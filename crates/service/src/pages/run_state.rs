@@ -5,6 +5,7 @@ use crate::views::progress;
 use cake_client::api::{PREFIX, RunProgress};
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::{counted, duration};
+use cake_scheduler::TOOLCHAIN_IS_GONE;
 use cake_store::record::{RunSummary, Status};
 use maud::{Markup, html};
 
@@ -73,7 +74,13 @@ impl RunState {
             Status::Complete => None,
             _ => Some(("resume", "Resume")),
         };
+        let causes = [&self.now.waiting_for, &self.now.cause];
+        let lacks_toolchain =
+            (causes.into_iter().flatten()).any(|cause| cause.contains(TOOLCHAIN_IS_GONE));
         html! {
+            @if lacks_toolchain && self.may_manage {
+                button type="button" data-post={ (PREFIX) "/runs/" (self.now.run) "/resume?play-again=true" } { "Play its games again" }
+            }
             @if let Some((action, words)) = action.filter(|_| self.may_manage) {
                 button type="button" data-post={ (PREFIX) "/runs/" (self.now.run) "/" (action) } { (words) }
             }

@@ -15,6 +15,7 @@ use cake_client::api::{Accepted, PREFIX, RunPage, Submission};
 use cake_experiment::{Change, DryRun, Notice, notices};
 use cake_plan::Demand;
 use cake_report::{Format, RunList, StatusJson};
+use cake_scheduler::supervisor::Resumption;
 use cake_store::record::Status;
 use cake_store::{RunKey, Store};
 use serde::{Deserialize, Serialize};
@@ -131,6 +132,9 @@ pub async fn cancel(caller: Caller, Path(id): Path<String>) -> Result<Json<Chang
 pub struct ResumeQuery {
     /// Another engine to go on with, until the service is restarted.
     engine: Option<String>,
+    /// Whether a bot whose toolchain is gone loses its games, and plays them again with another.
+    #[serde(default, rename = "play-again")]
+    play_again: bool,
 }
 
 /// Go on with a run of yours
@@ -152,12 +156,17 @@ pub async fn resume(
             caller.check_cpu_time(Demand::of(&plan).cpu_seconds)?;
         }
         let supervisor = &caller.service.supervisor;
-        supervisor
-            .admission()
-            .resume(store, &run, engine, caller.most_runs())?;
+        let choices = Resumption {
+            engine,
+            play_again: query.play_again,
+        };
+        let played_again =
+            supervisor
+                .admission()
+                .resume(store, &run, choices, caller.most_runs())?;
         let notices = match summary.status {
             Status::Complete => Vec::new(),
-            _ => vec![notices::going_on(&summary)],
+            _ => notices::of_resumed(&store.summary(&run)?, &played_again),
         };
         Ok(Json(AcceptedRun::new(store, &run, notices)?))
     };

@@ -34,7 +34,7 @@ pub fn accept(
     }
     supervisor.admission().check_count(owner, most_runs)?;
 
-    let allowed = resolve(caller, store, &submission)?;
+    let mut allowed = resolve(caller, store, &submission)?;
     if allowed.has_bots() && caller.limits().is_some() {
         allowed.sample(caller)?;
     }
@@ -45,6 +45,9 @@ pub fn accept(
         ..RunOptions::default()
     };
     if let Some(name) = &submission.request.reuse {
+        supervisor
+            .executor()
+            .choose_toolchains(&mut allowed.plan, &allowed.resolver);
         let reuse = reuse::find(store, &caller.find(store, name)?.id, &allowed.plan)?;
         notices.extend(notices::of_reuse(&reuse));
         may_hold_secrets |= store.summary(reuse.source())?.is_private;

@@ -33,7 +33,8 @@ pub fn resolve(caller: &Caller, store: &Store, submission: &Submission) -> Resul
     request.grid = with_uploaded_cakes(store, request.grid, submission.cakes_upload.as_ref())
         .map_err(|error| error.at("cakes"))?;
     let earlier = earlier_run(caller, store, &request)?;
-    let mut resolver = caller.service.resolver()?;
+    let start_check = caller.service.supervisor.start_check();
+    let mut resolver = caller.service.resolver()?.check_starts_with(start_check);
     give_bots(store, &submission.bots, &mut resolver)?;
 
     let like = earlier.as_ref().map(EarlierRun::for_request);

@@ -82,7 +82,6 @@ fn always() -> bool {
 pub struct StoredOrigin {
     pub display_name: Option<String>,
     pub path: Option<String>,
-    pub fingerprint: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -213,5 +212,5 @@ convert_fields!(StoredToolchain for Toolchain { language, name, version, package
 convert_fields!(StoredLimits for BotLimits {
     move_cpu_millis, move_wall_millis, move_fuel, startup_millis, memory_bytes, may_interleave,
 });
-convert_fields!(StoredOrigin for BotOrigin { display_name, path, fingerprint });
+convert_fields!(StoredOrigin for BotOrigin { display_name, path });
 convert_fields!(StoredBrokenBot for BrokenBot { name, cause, display_name });

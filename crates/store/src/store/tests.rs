@@ -557,7 +557,6 @@ fn every_kind_of_run_and_of_player_comes_back_as_it_was_stored() {
     let origin = BotOrigin {
         display_name: Some("Mine".into()),
         path: Some("mine.py".into()),
-        fingerprint: None,
     };
     bots.origins.insert("mine".into(), origin);
     let worst = Grid::paper().resolve_worst(&WorstOptions::new("greedy"), &mut Default::default());

@@ -11,7 +11,7 @@ pub use duel::{Duel, Verdict};
 pub use run::{Entry, GridSummary, SkippedBot};
 pub use setting::{Growth, SettingKey, SettingSummary, Standing};
 
-use crate::common::data::{Summary, Worker};
+use crate::common::data::{BotToolchain, Summary, Worker};
 use crate::common::workers::{occupation, resident_bytes, total};
 use crate::format::SCHEMA;
 use crate::grid::analysis::Analysis;
@@ -54,6 +54,7 @@ pub struct Report {
     pub settings: Vec<SettingSummary>,
     pub growth: Vec<Growth>,
     pub workers: Vec<Worker>,
+    pub toolchains: Vec<BotToolchain>,
     pub skipped: Vec<SkippedBot>,
     pub entries: Vec<Entry>,
 }
@@ -103,6 +104,7 @@ impl Report {
                 .collect(),
             growth: Growth::all(analysis),
             workers: run.workers.iter().map(Worker::from).collect(),
+            toolchains: BotToolchain::all(&run.plan),
             skipped: SkippedBot::all(&run.plan),
             entries: Entry::all(&run.plan),
         }

@@ -93,8 +93,10 @@ pub struct Entry {
     /// Its name as a strategy.
     pub id: String,
     pub display_name: String,
-    /// `python`, `javascript`, `java`, `c` or `cpp`; `wasm` for a module among hand-ins.
+    /// `python`, `javascript`, `java`, `c`, `cpp` or `rust`; `wasm` for a module among hand-ins.
     pub language: String,
+    /// The file that plays. A module has none.
+    pub main: Option<String>,
     pub bot_hash: String,
 }
 
@@ -105,6 +107,7 @@ impl Entry {
                 display_name: plan.display_name(player)?,
                 id: player.to_string(),
                 language: player.language().map_or("wasm", Language::name).to_owned(),
+                main: plan.main_file_of(player).map(str::to_owned),
                 bot_hash: player.bot_hash()?.to_owned(),
             })
         };

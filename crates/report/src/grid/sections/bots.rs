@@ -44,6 +44,7 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
 fn add_played(section: &mut Section, analysis: &Analysis) {
     let records = records(analysis);
     let plan = &analysis.run.plan;
+    let has_entries = plan.players.iter().any(|bot| bot.language().is_some());
     let rows = analysis.players().zip(&records).filter_map(|(index, bot)| {
         let player = &plan.players[index];
         let kind = match player.kind {
@@ -53,6 +54,9 @@ fn add_played(section: &mut Section, analysis: &Analysis) {
             PlayerKind::Command { .. } | PlayerKind::Function { .. } => "process",
         };
         let mut row = names(analysis, index);
+        if has_entries {
+            row.push(plan.main_file_of(player).unwrap_or_default().to_owned());
+        }
         row.extend([
             kind.to_owned(),
             player.bot_hash()?.chars().take(HASH_DIGITS).collect(),
@@ -61,7 +65,10 @@ fn add_played(section: &mut Section, analysis: &Analysis) {
         ]);
         Some(row)
     });
-    let table = with_names(Table::new().text("bot"), analysis);
+    let mut table = with_names(Table::new().text("bot"), analysis);
+    if has_entries {
+        table = table.text("file");
+    }
     let table = table.text("kind").text("hash");
     add_table(section, table.numbers(["games", "forfeits"]), rows);
     for bot in &records {

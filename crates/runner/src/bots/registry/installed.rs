@@ -31,7 +31,13 @@ pub struct InstalledBundle {
     content: Content,
     trust: Trust,
     /// It is locked while the bundle is built.
-    build: Arc<Mutex<Option<BuildOutcome>>>,
+    build: Arc<Mutex<Option<Build>>>,
+}
+
+struct Build {
+    /// The name and version of the toolchain that made it.
+    release: Option<String>,
+    outcome: BuildOutcome,
 }
 
 type BuildOutcome = Result<Arc<Launch>, StartError>;
@@ -78,15 +84,18 @@ impl InstalledBundle {
         &self.content
     }
 
-    /// Builds it the first time. A failed build is remembered if the bot was at fault.
+    /// Builds it the first time, and after an upgrade of its toolchain. A failed build is remembered if
+    /// the bot was at fault.
     /// `folder` is that of the bots file, if this process has one.
     pub fn launch(&self, folder: Option<&Path>) -> BuildOutcome {
         if self.trust == Trust::SandboxOnly {
             require_sandbox()?;
         }
+        let toolchain = toolchain::whole_toolchain(&self.content, folder)?;
+        let release = toolchain.map(|toolchain| toolchain.to_string());
         let mut build = self.build.lock();
-        if let Some(outcome) = &*build {
-            return outcome.clone();
+        if let Some(build) = build.as_ref().filter(|build| build.release == release) {
+            return build.outcome.clone();
         }
         let frozen = match &self.content {
             Content::Bundle(entry) => toolchain::build(entry),
@@ -95,7 +104,10 @@ impl InstalledBundle {
         };
         let outcome = frozen.map(|frozen| Arc::new(Launch::Frozen(frozen)));
         if matches!(outcome, Ok(_) | Err(StartError::Bot(_))) {
-            *build = Some(outcome.clone());
+            *build = Some(Build {
+                release,
+                outcome: outcome.clone(),
+            });
         }
         outcome
     }

@@ -2,11 +2,9 @@
 //! and functions that it has been given. A job can only name one of these by its hash.
 
 mod commands;
-mod going;
 mod installed;
 mod reading;
 
-pub use going::Likeness;
 pub use installed::Trust;
 pub use reading::{DeclaredBot, RegistryError};
 
@@ -16,7 +14,8 @@ use super::entry::{Content, Module};
 use super::function::Function;
 use super::launch::{Launch, StartError};
 use super::streaks::Streaks;
-use cake_proto::{BundleKind, Player, PlayerKind};
+use super::toolchain::check_toolchain;
+use cake_proto::{BundleKind, Player, PlayerKind, Toolchain};
 use commands::BotsFile;
 use installed::{Installed, InstalledBundle};
 use parking_lot::Mutex;
@@ -155,7 +154,9 @@ impl BotRegistry {
     }
 
     fn start(&self, program: &ProgramId) -> Result<Start, BotError> {
-        let ProgramId { origin, name, hash } = program;
+        let ProgramId {
+            origin, name, hash, ..
+        } = program;
         match origin {
             Origin::Bundle => self.bundle(name, hash).map(Start::Sandboxed),
             Origin::BotsFile => (self.bots_file.find(name, hash))
@@ -164,9 +165,14 @@ impl BotRegistry {
         }
     }
 
-    /// Checks that the program is here. It builds nothing.
+    /// Checks that the program is here, and the toolchain that its run has recorded. It builds nothing.
     pub(super) fn expect(&self, program: &ProgramId) -> Result<(), BotError> {
-        self.start(program).map(drop)
+        let start = self.start(program)?;
+        let (Some(bundle), Some(wanted)) = (start.bundle(), &program.toolchain) else {
+            return Ok(());
+        };
+        check_toolchain(bundle.content(), self.folder(), wanted)
+            .map_err(|cause| BotError::Machine(cause.to_string()))
     }
 
     /// How to start the program. A bundle is built at the first call.
@@ -203,6 +209,8 @@ pub(super) struct ProgramId {
     pub origin: Origin,
     pub name: String,
     pub hash: String,
+    /// A process that was started with other packages may have loaded them.
+    pub toolchain: Option<Toolchain>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

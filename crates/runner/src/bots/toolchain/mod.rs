@@ -19,7 +19,9 @@ pub use exposure::{Exposed, refuse_exposed};
 pub use missing::missing_package;
 pub use program::freeze_command;
 pub use python::use_python;
-pub use version::{check_toolchain, packages_of, toolchain_here, usable_toolchains};
+pub use version::{
+    check_toolchain, packages_of, toolchain_here, usable_toolchains, whole_toolchain,
+};
 
 use super::entry::{Bundle, Style};
 use super::launch::{Frozen, Runtime, StartError};

@@ -1,21 +1,26 @@
 //! Which version of each toolchain this machine has, and with which packages. A process that lives
 //! long notices an upgrade, or a package that is installed meanwhile.
 
-use super::super::entry::{Bundle, Content};
+use super::super::entry::Content;
 use super::super::launch::StartError;
 use super::error::Unusable;
 use super::search::ask;
-use super::{Runtime, of, python};
+use super::{Runtime, of, program, python};
 use cake_proto::{Language, Toolchain};
 use parking_lot::Mutex;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 /// An installer may still be writing for this long after it has changed a folder.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
+/// A toolchain that is there and does not work may take a second to fail.
+const SEARCH_PAUSE: Duration = Duration::from_secs(15);
+
+type Result<T, E = StartError> = std::result::Result<T, E>;
 
 /// What was learnt of a program. It holds for as long as the `watched` paths keep their `stamps`.
 struct Known {
@@ -33,51 +38,66 @@ struct Stamp {
 }
 
 /// The toolchain of each language that this machine has, with all its packages. The first call
-/// runs each toolchain, and each later call tries again those that were not found.
+/// runs each toolchain. One that was not found is looked for again after a while.
 pub fn usable_toolchains() -> Vec<Toolchain> {
-    let usable = |&language: &Language| identify(language, &*of(language).ok()?).ok();
-    let toolchains = Language::ALL.iter().filter_map(usable);
-    toolchains.map(Arc::unwrap_or_clone).collect()
+    static MISSED: Mutex<BTreeMap<Language, Instant>> = Mutex::new(BTreeMap::new());
+    let mut missed = MISSED.lock();
+    missed.retain(|_, since| since.elapsed() < SEARCH_PAUSE);
+    let mut toolchains = Vec::new();
+    for &language in Language::ALL {
+        let Entry::Vacant(miss) = missed.entry(language) else {
+            continue;
+        };
+        match of(language).and_then(|runtime| identify(language, &runtime)) {
+            Ok(toolchain) => toolchains.push(Arc::unwrap_or_clone(toolchain)),
+            Err(_) => _ = miss.insert(Instant::now()),
+        }
+    }
+    toolchains
 }
 
 /// What a run on this machine records for a bot. A module has no toolchain, and neither has a
-/// command whose program is not Python, Node or Java.
-pub fn toolchain_here(content: &Content) -> Result<Option<Toolchain>, StartError> {
-    let whole = whole_toolchain(content)?;
+/// command whose program is not Python, Node or Java. Only a command needs the `folder` of the bots
+/// file, in which its interpreter may lie.
+pub fn toolchain_here(content: &Content, folder: Option<&Path>) -> Result<Option<Toolchain>> {
+    let whole = whole_toolchain(content, folder)?;
     Ok(whole.map(|toolchain| toolchain.for_imports(&packages_of(content))))
 }
 
 /// Refuses a bot for which its run has recorded a toolchain that this machine lacks.
-pub fn check_toolchain(content: &Content, wanted: &Toolchain) -> Result<(), StartError> {
-    let here = match whole_toolchain(content)? {
+pub fn check_toolchain(content: &Content, folder: Option<&Path>, wanted: &Toolchain) -> Result<()> {
+    let here = match whole_toolchain(content, folder)? {
         Some(here) if here.provides(wanted) => return Ok(()),
         here => here.map(|here| here.for_imports(wanted.packages.keys())),
     };
-    let difference = match here {
+    Err(StartError::Machine(match here {
         Some(here) => format!(
-            "{}, and this machine has {}",
+            "the run has {}, and this machine has {}",
             wanted.contrasted_with(&here),
             here.contrasted_with(wanted)
         ),
-        None => format!("{}, which this machine lacks", wanted.with_packages()),
-    };
-    Err(StartError::Machine(format!(
-        "its run plays it with {difference}"
-    )))
+        None => format!("the run has {wanted}, which this machine lacks"),
+    }))
 }
 
 /// The names that a bot imports from outside its own files.
 pub fn packages_of(content: &Content) -> BTreeSet<String> {
-    match content {
-        Content::Bundle(bundle) => packages_of_entry(bundle),
-        _ => BTreeSet::new(),
-    }
-}
-
-fn packages_of_entry(bundle: &Bundle) -> BTreeSet<String> {
-    let folder = Path::new(bundle.main()).parent().unwrap_or(Path::new(""));
-    let own_files: BTreeSet<&Path> = bundle.files().map(|(path, _)| Path::new(path)).collect();
-    let mut names = bundle.imports();
+    let (mut names, files, main) = match content {
+        Content::Bundle(entry) => (entry.imports(), Vec::from_iter(entry.files()), entry.main()),
+        Content::Command(command) => {
+            let script = command
+                .arguments()
+                .iter()
+                .find(|word| word.ends_with(".py"));
+            let main = script.map_or(command.program(), String::as_str);
+            (command.imports(), Vec::from_iter(command.files()), main)
+        }
+        Content::Module(_) => return BTreeSet::new(),
+    };
+    // Python looks beside the main file before it looks among the packages.
+    let main = Path::new(main.trim_start_matches("./"));
+    let folder = main.parent().unwrap_or(main);
+    let own_files: BTreeSet<&Path> = files.iter().map(|(path, _)| Path::new(path)).collect();
     names.retain(|name| {
         let places = [format!("{name}.py"), format!("{name}/__init__.py")];
         !places
@@ -87,15 +107,19 @@ fn packages_of_entry(bundle: &Bundle) -> BTreeSet<String> {
     names
 }
 
-fn whole_toolchain(content: &Content) -> Result<Option<Arc<Toolchain>>, StartError> {
-    let Content::Bundle(bundle) = content else {
-        return Ok(None);
+/// The toolchain that would play the bot now, with all its packages.
+pub fn whole_toolchain(content: &Content, folder: Option<&Path>) -> Result<Option<Arc<Toolchain>>> {
+    let found = match content {
+        Content::Bundle(entry) => Some((entry.language(), of(entry.language())?)),
+        Content::Command(command) => program::interpreter(command, folder)?,
+        Content::Module(_) => None,
     };
-    let language = bundle.language();
-    identify(language, &*of(language)?).map(Some)
+    found
+        .map(|(language, runtime)| identify(language, &runtime))
+        .transpose()
 }
 
-fn identify(language: Language, runtime: &Runtime) -> Result<Arc<Toolchain>, StartError> {
+fn identify(language: Language, runtime: &Runtime) -> Result<Arc<Toolchain>> {
     static KNOWN: Mutex<BTreeMap<(Language, PathBuf), Known>> = Mutex::new(BTreeMap::new());
     let program = &runtime.program;
     let key = (language, program.clone());

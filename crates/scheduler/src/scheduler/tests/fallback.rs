@@ -6,7 +6,7 @@ use crate::delivery::GroupKey;
 use crate::progress::Wait;
 use crate::scheduler::{Dispatch, Scheduler};
 use cake_plan::plan::Plan;
-use cake_proto::{Language, Outcome, Player, PlayerKind, Presence};
+use cake_proto::{Language, Outcome, Player, PlayerKind, Presence, Toolchain};
 use cake_runner::runner::reply;
 use cake_store::Ending;
 use std::time::Duration;
@@ -19,13 +19,22 @@ fn with_bot(games: u64) -> Plan {
     plan
 }
 
+fn toolchain(language: Language) -> Toolchain {
+    Toolchain {
+        language,
+        name: language.title().to_owned(),
+        version: "1".to_owned(),
+        packages: Default::default(),
+    }
+}
+
 fn with_entry(games: u64) -> Plan {
     let kind = PlayerKind::Bundle {
         hash: "abc".into(),
         kind: cake_proto::BundleKind::Entry {
             language: Language::Python,
         },
-        toolchain: None,
+        toolchain: Some(toolchain(Language::Python)),
         limits: LIMITS,
     };
     let mut plan = with_bot(games);
@@ -43,7 +52,7 @@ fn coordinator(plan: &Plan) -> Scheduler {
 fn accepting(name: &str, language: &str, suspended: &[&str]) -> Presence {
     let mut presence = having(name, &[]);
     presence.group = format!("{language}{suspended:?}");
-    presence.offer.languages = vec![language.parse().unwrap()];
+    presence.offer.toolchains = vec![toolchain(language.parse().unwrap())];
     presence.offer.suspended = suspended.iter().map(|&hash| hash.into()).collect();
     presence
 }
