@@ -213,7 +213,7 @@ fn a_failed_start_shows_the_exception() {
         ),
         (
             "wordy.py",
-            "raise ValueError('no\\nappetite')\ndef choose(turn): 0",
+            "raise ValueError('no appetite\\nat all')\ndef choose(turn): 0",
             "ValueError: no appetite",
         ),
     ] {

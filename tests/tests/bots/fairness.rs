@@ -150,7 +150,9 @@ fn pages_that_a_bots_processes_share_count_once() {
 fn class_of(count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     let script = r#"echo >> "starts/$0"; echo ready; while read -r turn; do legal=${turn#*\"legal\":[}; echo "${legal%%[],]*}"; done"#;
-    let bot = |bot| format!("[bots.b{bot}]\ncommand = ['sh', '-c', '{script}', 'b{bot}']\n");
+    let bot = |bot| {
+        format!("[bots.b{bot}]\ncommand = ['sh', '-c', '{script}', 'b{bot}']\nsandbox = false\n")
+    };
     sandbox.write("bots.toml", (0..count).map(bot).collect::<String>());
     std::fs::create_dir(sandbox.path().join("starts")).unwrap();
     sandbox

@@ -147,10 +147,11 @@ impl Examination<'_> {
     /// Returns the error if it is not the bot's own.
     fn add_failed_start(&mut self, when: &str, error: StartError) -> Result<(), StartError> {
         let advice = bots::start_advice(self.bot, &error);
-        let StartError::Bot(cause) = error else {
+        // What a sandboxed command cannot import may be a file that it has not listed.
+        if advice.is_empty() && !matches!(error, StartError::Bot(_)) {
             return Err(error);
-        };
-        let problem = cannot_start(when, cause + advice);
+        }
+        let problem = cannot_start(when, format!("{error}{advice}"));
         self.verdict.problems.push(problem);
         Ok(())
     }

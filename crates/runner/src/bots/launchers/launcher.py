@@ -261,9 +261,8 @@ def main() -> None:
     try:
         bot = load(sys.argv[1])
     except Exception as error:
-        summary = report(error)
-        # The last line of stderr stands for the cause.
-        sys.exit(summary if "\n" in str(error) else 1)
+        report(error)
+        sys.exit(1)
     interleaves = bot.get("INTERLEAVE_GAMES")
     replies.write(b"ready choose interleaved\n" if interleaves else b"ready choose\n")
     replies.flush()
