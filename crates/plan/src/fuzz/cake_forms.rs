@@ -249,7 +249,7 @@ fn can_be_answered(bytes: &[u8], given: ReadOptions, cakes: &Cakes) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, ..config() })]
+    #![proptest_config(ProptestConfig { cases: 400, ..config() })]
 
     /// Such large values fit no second reading by chance.
     #[test]

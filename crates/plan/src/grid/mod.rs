@@ -279,10 +279,6 @@ impl Grid {
         }
     }
 
-    pub fn cakes_layout(&self) -> ReadOptions {
-        self.read_options()
-    }
-
     /// Those who move first, and those who move second, as far as the grid names them.
     pub fn seats(&self) -> [&[String]; 2] {
         [&self.first, &self.second].map(|seat| {

@@ -105,7 +105,7 @@ pub enum Doubt {
     OneSliceEach,
     #[error("its headings are not a series of slices, such as a,b,c or V1,V2")]
     Headings,
-    #[error("line {0} {1} the other rows")]
+    #[error("line {0} {1} other rows")]
     Row(usize, Relation),
     #[error("column {} {} the other columns", column_letters(*.0), .1)]
     Column(usize, Relation),
@@ -122,7 +122,7 @@ pub enum Relation {
     Mean,
     #[strum(to_string = "may count")]
     Count,
-    #[strum(to_string = "may only number the values of")]
+    #[strum(to_string = "may only number the values in")]
     Number,
 }
 

@@ -78,6 +78,10 @@ fn is_faulty(cell: &str) -> bool {
     if cell.starts_with('#') {
         return cell.ends_with(['!', '?']);
     }
+    // A spreadsheet's format for money shows 0 as a dash.
+    if matches!(cell, "-" | "–" | "—") {
+        return true;
+    }
     let digits = cell.trim_matches(|c: char| !c.is_ascii_digit());
     match cell.chars().filter(|c| c.is_alphabetic()).count() {
         0 => is_number(digits) || (!digits.is_empty() && cell.len() < DATE_LENGTH),

@@ -9,9 +9,6 @@ use crate::input::options::{OPEN_END, Span};
 use crate::input::{Choice, Doubt, Layout, ReadOptions, Relation};
 use std::ops::Range;
 
-/// A table may end in several rows of figures, such as a total and then a mean.
-const LAST_ROWS: usize = 3;
-
 /// A doubt with its two answers, whose outcomes are not filled in yet.
 pub struct Question {
     pub doubt: Doubt,
@@ -43,29 +40,23 @@ fn lines(first: usize, last: usize) -> Choice {
 
 /// Finds the first doubt that `options` leave open.
 pub fn first(frame: &Frame, numbers: &Numbers, options: ReadOptions) -> Option<Question> {
-    let is_grid =
-        matches!(options.layout, None | Some(Layout::Rows | Layout::Columns)) && !frame.has_lists;
-    let are_rows_open = options.rows.is_none();
-    let when = |is_open: bool, look: &dyn Fn() -> Option<Question>| is_open.then(look).flatten();
-    when(are_rows_open, &|| about_text(frame, numbers))
-        .or_else(|| {
-            when(is_grid && options.layout.is_none(), &|| {
-                about_layout(frame, numbers)
-            })
-        })
-        .or_else(|| when(is_grid, &|| about_headings(frame, numbers, options)))
-        .or_else(|| when(is_grid && are_rows_open, &|| about_rows(numbers)))
-        .or_else(|| {
-            when(is_grid && options.columns.is_none(), &|| {
-                about_columns(frame, numbers, options)
-            })
-        })
-        .or_else(|| {
-            when(
-                options.layout == Some(Layout::Counted) && are_rows_open,
-                &|| about_count(numbers),
-            )
-        })
+    let mut question = about_text(frame, numbers).filter(|_| options.rows.is_none());
+    match options.layout {
+        Some(Layout::Long) => return question,
+        Some(Layout::Counted) if options.rows.is_some() => return question,
+        Some(Layout::Counted) => return question.or_else(|| about_count(numbers)),
+        _ if frame.has_lists => return question,
+        None => question = question.or_else(|| about_layout(frame, numbers)),
+        Some(Layout::Rows | Layout::Columns) => {}
+    }
+    question = question.or_else(|| about_headings(frame, numbers, options));
+    if options.rows.is_none() {
+        question = question.or_else(|| about_rows(numbers));
+    }
+    if options.columns.is_none() {
+        question = question.or_else(|| about_columns(frame, numbers, options));
+    }
+    question
 }
 
 fn about_text(frame: &Frame, numbers: &Numbers) -> Option<Question> {
@@ -244,20 +235,31 @@ fn about_rows(numbers: &Numbers) -> Option<Question> {
     };
     let line = |row: usize| numbers.lines[row];
     let whole = lines(line(0), line(last));
-    let last_rows = if is_named { LAST_ROWS } else { 1 };
-    for row in height.saturating_sub(last_rows).max(last.min(2))..height {
-        if let Some(relation) = relation_of(row, 0..row) {
-            return ask(
-                Doubt::Row(line(row), relation),
-                [lines(line(0), line(row - 1)), whole],
-            );
-        }
+    let total = is_named.then(|| first_total(numbers, width)).flatten();
+    let total = total.map(|row| (row, Relation::Sum));
+    if let Some((row, relation)) = total.or_else(|| Some((last, relation_of(last, 0..last)?))) {
+        let above = lines(line(0), line(row - 1));
+        return ask(Doubt::Row(line(row), relation), [above, whole]);
     }
     let relation = relation_of(0, 1..height)?;
     ask(
         Doubt::Row(line(0), relation),
         [lines(line(1), line(last)), whole],
     )
+}
+
+/// Finds a row that is the sum of those above it. More totals, or a mean, may follow it.
+fn first_total(numbers: &Numbers, width: usize) -> Option<usize> {
+    let mut sums = vec![0; width];
+    for (index, row) in numbers.rows().enumerate() {
+        if index > 1 && row == sums && row.iter().any(|&figure| figure != 0) {
+            return Some(index);
+        }
+        for (sum, &value) in sums.iter_mut().zip(row) {
+            *sum = sum.saturating_add(if value == GAP { 0 } else { value });
+        }
+    }
+    None
 }
 
 /// One or two numbers beside longer rows may give the table's size, or its grand total.

@@ -1,6 +1,6 @@
 //! Reads users' cakes from a table or from JSON. A file has one reading, or it is refused.
 //!
-//! A table goes through four steps. `text` finds its separator, `frame` finds where its slices are,
+//! A table goes through four steps. `text` finds its separator, `header` and `frame` find its slices,
 //! `numbers` reads them, and `layouts` makes cakes of them. `doubts` looks for a second reading.
 
 mod cells;
