@@ -235,7 +235,9 @@ fn about_rows(numbers: &Numbers) -> Option<Question> {
     };
     let line = |row: usize| numbers.lines[row];
     let whole = lines(line(0), line(last));
-    let total = is_named.then(|| first_total(numbers, width)).flatten();
+    let total = (is_named && width > 1)
+        .then(|| first_total(numbers, width))
+        .flatten();
     let total = total.map(|row| (row, Relation::Sum));
     if let Some((row, relation)) = total.or_else(|| Some((last, relation_of(last, 0..last)?))) {
         let above = lines(line(0), line(row - 1));

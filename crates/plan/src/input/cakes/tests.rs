@@ -228,7 +228,10 @@ fn a_second_reading_is_refused_with_the_option_that_chooses() {
         ("3,1,4\n5,9,2\n24", "--rows 1:2"),
         ("x,3,1,4\ny,5,9,2\nMoyenne,4,5,3", "--rows 1:2"),
         ("x,3,1,4\ny,5,9,2\n合計,8,10,6\nmax,5,9,4", "--rows 1:2"),
-        ("x,3,1,4\ny,5,9,2\nx+y,8,10,6\nu,1,1,2\nv,2,2,7\nu+v,3,3,9", "--rows 1:2"),
+        (
+            "x,3,1,4\ny,5,9,2\nx+y,8,10,6\nu,1,1,2\nv,2,2,7\nu+v,3,3,9",
+            "--rows 1:2",
+        ),
         ("1,3,1,4\n2,5,9,2", "--columns B:"),
         ("8,3,1,4\n16,5,9,2", "--columns B:"),
         ("x,3,3,1,4\ny,3,5,9,2", "--columns C:"),
