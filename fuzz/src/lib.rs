@@ -2,8 +2,8 @@
 
 mod messages;
 
-use cake_league::Rules;
 use cake_league::live::read_people;
+use cake_league::{LiveRules, Rules};
 use cake_runner::bots::entry::Content;
 use cake_runner::bots::reply::{self, BatchReply, Output};
 use std::collections::HashSet;
@@ -95,7 +95,7 @@ fn rules(bytes: &[u8]) -> bool {
 }
 
 fn people(bytes: &[u8]) -> bool {
-    let Ok(people) = read_people(bytes) else {
+    let Ok(people) = read_people(bytes, &LiveRules::default()) else {
         return false;
     };
     let keys = HashSet::<_>::from_iter(people.iter().map(|person| person.key()));

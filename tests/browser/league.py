@@ -57,7 +57,8 @@ def mark(page):
     page.get_by_role("button", name="Play the final now").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the marks").click()
-    assert "ada-lovelace,Ada Lovelace,ok,100.0" in download.value.path().read_text()
+    marks = download.value.path().read_text()
+    assert "ada-lovelace,Ada Lovelace,,ada@uni.example,ok,100.0,no,mine.py" in marks
     look(page, "league-teacher")
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Close the marking").click()

@@ -1,4 +1,4 @@
-//! Hands a bot in to a live league, and waits for the verdict of its check.
+//! Hands a bot in to a live league, and waits for the verdict of its check, or for what delays it.
 
 use crate::api::BUNDLE_ENDING;
 use crate::connection::{Connection, PAUSE};
@@ -19,11 +19,13 @@ pub fn upload(connection: &Connection, bot: &Path) -> Result<(EntrantView, Uploa
         sent.number,
         sent.time
     );
-    let is_checked =
-        |upload: &&UploadView| upload.number == sent.number && upload.check != Check::Waiting;
+    let has_answer = |upload: &&UploadView| {
+        let is_answered = upload.check != Check::Waiting || upload.waiting_for.is_some();
+        upload.number == sent.number && is_answered
+    };
     loop {
         let entrant: EntrantView = connection.json(&Request::get(&["league", "people", "me"]))?;
-        if let Some(checked) = entrant.uploads.iter().find(is_checked).cloned() {
+        if let Some(checked) = entrant.uploads.iter().find(has_answer).cloned() {
             return Ok((entrant, checked));
         }
         std::thread::sleep(PAUSE);

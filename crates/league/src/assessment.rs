@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One entry on the cakes of one stage. It depends on no other entry.
+///
+/// The store has this as JSON once a league is closed, so no field of it or within it may be renamed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
     pub stage: Stage,
@@ -14,6 +16,8 @@ pub struct Assessment {
     pub cause: Option<String>,
     /// This is a [`Language::name`](cake_proto::Language::name), or `wasm`.
     pub language: Option<String>,
+    /// The file of the hand-in that plays.
+    pub main: Option<String>,
     /// An entry that is [`Status::Unmarked`] has no points.
     pub points: Option<Points>,
     /// Only an entry that played has results.
@@ -32,7 +36,8 @@ pub enum Status {
     Unreadable,
     /// It does not build or start.
     Broken,
-    /// It has no mark, as its toolchain is missing here or its run failed.
+    /// It has no mark yet. The machine lacks something or has a fault, or a person must say which
+    /// file is the bot.
     Unmarked,
     /// Nothing was uploaded to a live league.
     Missing,
@@ -49,6 +54,8 @@ pub struct Points {
 /// The figures are of the games against the baselines, unless they name the tiers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
+    /// The interpreter or compiler that played, with the packages that the bot imports.
+    pub toolchain: Option<String>,
     pub games: u64,
     pub score: Score,
     pub baselines: Vec<BaselineScore>,
@@ -132,17 +139,23 @@ pub struct Forfeit {
 }
 
 impl Assessment {
-    pub(crate) fn missing() -> Self {
+    /// An entry that did not play has no points at all if it is unmarked, and else 0.
+    pub(crate) fn without_games(stage: Stage, status: Status, cause: String) -> Self {
         Assessment {
-            stage: Stage::Final,
-            status: Status::Missing,
-            cause: Some("nothing was uploaded".to_owned()),
+            stage,
+            status,
+            cause: Some(cause),
             language: None,
-            points: Some(Points::default()),
+            main: None,
+            points: (status != Status::Unmarked).then(Points::default),
             results: None,
             contents_hash: None,
             path_at_home: String::new(),
         }
+    }
+
+    pub(crate) fn toolchain(&self) -> Option<&str> {
+        self.results.as_ref()?.toolchain.as_deref()
     }
 
     /// The mark is rounded to one decimal.

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 /// This opponent plays a cake of any size at once.
 const TIER_OPPONENT: &str = "perfect";
+const CHECK_OPPONENT: &str = "random";
 
 /// Which cakes are played. Those of one stage tell nothing of the other's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -96,6 +97,20 @@ impl CakeSets {
 }
 
 impl CakeSet {
+    /// The first of these cakes, against the opponent of an upload's check.
+    pub fn for_check(&self, count: u64) -> CakeSet {
+        let cakes = self.list.cakes.iter().take(count as usize).cloned();
+        CakeSet {
+            name: "check".to_owned(),
+            key: format!("check {count} {}", self.key),
+            shape: self.shape,
+            seed: self.seed,
+            list: Arc::new(Vec::from_iter(cakes).into()),
+            opponents: vec![builtin(CHECK_OPPONENT)],
+            reference_regret: OnceLock::new(),
+        }
+    }
+
     pub fn games_of_an_entry(&self) -> u64 {
         (2 * self.opponents.len() * self.list.cakes.len()) as u64
     }

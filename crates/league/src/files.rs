@@ -1,9 +1,9 @@
 //! Opens the files that a teacher keeps: the rules, the secrets and the list of people.
 
-use crate::people::{PeopleError, Person, read_people};
-use crate::rules::{Rules, RulesError};
+use crate::people::{self, PeopleError, Person, read_people};
+use crate::rules::{LiveRules, Rules, RulesError};
 use crate::secret::{Secret, SecretError};
-use cake_plan::input::InputError;
+use cake_plan::input::{InputError, read_bytes};
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -95,11 +95,13 @@ fn in_secret_file(path: &Path) -> impl Fn(SecretError) -> FileError {
     }
 }
 
-pub(crate) fn load_people(path: &Path) -> Result<Vec<Person>, FileError> {
-    let file = File::open(path).map_err(|error| PeopleError::Unreadable(error.into()));
-    file.and_then(read_people)
-        .map_err(|cause| FileError::People {
-            path: path.to_owned(),
-            cause,
-        })
+pub(crate) fn load_people(path: &Path, rules: &LiveRules) -> Result<Vec<Person>, FileError> {
+    let read = || {
+        let file = File::open(path).map_err(InputError::from)?;
+        read_people(&read_bytes(file, people::LIMIT_MIB)?, rules)
+    };
+    read().map_err(|cause| FileError::People {
+        path: path.to_owned(),
+        cause,
+    })
 }

@@ -1,6 +1,5 @@
 //! One assignment, and how a hand-in becomes a player of it.
 
-use crate::assessment::Status;
 use crate::cake_sets::{CakeSets, Stage};
 use crate::error::Result;
 use crate::rules::{Rules, RulesError};
@@ -9,7 +8,7 @@ use crate::submission::{Installer, Refusal, Submission};
 use cake_plan::players::{GivenBot, PlayerError, PlayerResolver};
 use cake_proto::Player;
 use cake_runner::bots::entry::Content;
-use cake_runner::bots::{self, Trust, limits, sandbox};
+use cake_runner::bots::{Trust, limits, sandbox};
 use std::sync::OnceLock;
 
 /// One assignment. Any number of threads may use it at once, each with its own
@@ -77,7 +76,7 @@ impl League {
             .get_or_init(|| CakeSets::draw(&self.rules, &self.secret, stage))
     }
 
-    /// The submission as a player with the rules' limits.
+    /// The submission as a player with the rules' limits, which is given one game at a time.
     ///
     /// Each stage has its own name for it, and so its own processes: one that had seen the final's
     /// cakes could write them to the stderr of a practice game. Stored runs are found by these names.
@@ -86,32 +85,11 @@ impl League {
         let mut player = content.player(&format!("league:{}-{}", stage.name(), submission.id()));
         if let Some(own) = player.limits_mut() {
             *own = self.rules.limits_over(*own);
+            own.may_interleave = false;
             if let Content::Module(_) = content {
                 own.memory_bytes = own.memory_bytes.min(limits::MAX_WASM_MEMORY_MIB << 20);
             }
         }
         Ok(player)
-    }
-
-    /// Builds and starts the submission on this machine, unless that has been tried before.
-    pub(crate) fn try_start(
-        &self,
-        submission: &Submission,
-        player: &Player,
-    ) -> Result<(), Refusal> {
-        submission.start_once(|| {
-            bots::try_start(player, &self.players.registry()).map_err(|cause| {
-                let lacks_toolchain = (player.language())
-                    .is_some_and(|language| !bots::usable_languages().contains(&language));
-                let status = match lacks_toolchain {
-                    true => Status::Unmarked,
-                    false => Status::Broken,
-                };
-                Refusal {
-                    status,
-                    cause: cause.to_string(),
-                }
-            })
-        })
     }
 }

@@ -43,6 +43,7 @@ mod runs;
 mod secret;
 mod standings;
 mod submission;
+mod toolchains;
 
 pub use assessment::{
     Assessment, BaselineScore, Forfeit, Mistake, Points, Results, Score, Situation, Status, Tier,

@@ -3,6 +3,7 @@
 use crate::cake_sets::CakeSet;
 use crate::error::{LeagueError, Result};
 use crate::league::League;
+use crate::toolchains;
 use cake_plan::StopToken;
 use cake_plan::plan::Plan;
 use cake_proto::{BotLimits, Player};
@@ -12,8 +13,29 @@ use cake_runner::bots::limits::{PROCESS_DEFAULTS, WASM_DEFAULTS};
 use cake_scheduler::supervisor::{Supervisor, WantedRun};
 use cake_scheduler::{Outcome, Progress, RunOptions};
 use cake_store::record::Status;
-use cake_store::{LeagueRun, RunKey, Store};
+use cake_store::{LeagueRun, RunKey, Store, StoreError};
 use serde_json::json;
+
+/// Where a league's results come from. The two sources are never mixed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GameSource {
+    /// Games are played, unless the store has them from the toolchain that would play them now.
+    Current,
+    /// Only the games of store format 3 count, and none is played. A league that was closed in that
+    /// format has its marks from these.
+    Format3,
+}
+
+impl GameSource {
+    pub fn includes(self, plan: &Plan) -> bool {
+        let mut entries = plan.players.iter().filter(|player| player.is_bundle());
+        entries.all(|entry| {
+            // Format 3 recorded no toolchain, and let games interleave.
+            let is_of_format_3 = entry.limits().is_some_and(|limits| limits.may_interleave);
+            is_of_format_3 == (self == GameSource::Format3)
+        })
+    }
+}
 
 /// What one thread needs to play a league's games.
 #[derive(Clone, Copy)]
@@ -23,6 +45,7 @@ pub struct Context<'a> {
     pub(crate) stop: &'a StopToken,
     /// The most batches that one run may have out at a time.
     pub(crate) most_batches: Option<usize>,
+    pub(crate) source: GameSource,
 }
 
 impl<'a> Context<'a> {
@@ -33,6 +56,7 @@ impl<'a> Context<'a> {
             supervisor,
             stop: supervisor.stop_token(),
             most_batches: None,
+            source: GameSource::Current,
         }
     }
 
@@ -67,6 +91,16 @@ impl Lineup<'_> {
         let by_hash = |&content: &&Content| (content.hash().to_owned(), content.clone());
         plan.content = self.content.iter().map(by_hash).collect();
         plan
+    }
+
+    /// For each player, the toolchain that a new run would take, if some machine offers it one.
+    fn toolchains(&self, context: Context) -> Vec<Option<String>> {
+        let offered = |player: &Player| {
+            let hash = player.bot_hash()?;
+            let content = self.content.iter().find(|content| content.hash() == hash)?;
+            toolchains::offered(context.supervisor.executor(), player, content)
+        };
+        self.players.iter().map(offered).collect()
     }
 }
 
@@ -112,10 +146,16 @@ impl League {
         keep_complete(store.league_runs(&self.set_tag(set))?, store)
     }
 
-    /// The lineup's run, if the store has it complete.
-    pub(crate) fn finished_run(&self, lineup: &Lineup, store: &Store) -> Result<Option<RunKey>> {
-        let runs = store.league_runs_of(&self.tags(lineup))?;
-        Ok(keep_complete(runs, store)?.into_iter().next())
+    /// The oldest complete run of the lineup that still counts.
+    pub(crate) fn finished_run(&self, lineup: &Lineup, context: Context) -> Result<Option<RunKey>> {
+        let offered = lineup.toolchains(context);
+        let store = context.store;
+        for run in keep_complete(store.league_runs_of(&self.tags(lineup))?, store)? {
+            if counts(&run, &offered, context.source, store)? {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
     }
 
     /// Has the supervisor complete the lineup's run. Every run of a league is made here.
@@ -127,9 +167,18 @@ impl League {
     ) -> Result<RunKey> {
         let tags = self.tags(lineup);
         let label = format!("league {} {}-{}", lineup.set.name, tags.set, tags.lineup);
+        let offered = lineup.toolchains(context);
+        let find = |store: &Store| {
+            for run in store.league_runs_of(&tags)? {
+                if counts(&run, &offered, GameSource::Current, store)? {
+                    return Ok(Some(run));
+                }
+            }
+            Ok(None)
+        };
         let wanted = WantedRun {
             name: &label,
-            find: &|store| Ok(store.league_runs_of(&tags)?.into_iter().next()),
+            find: &find,
             plan: lineup.plan(),
             options: RunOptions {
                 label: Some(label.clone()),
@@ -150,6 +199,28 @@ impl League {
             Outcome::Stopped => Err(LeagueError::Stopped),
         }
     }
+}
+
+/// Whether a stored run stands for the games that would be played now. `offered` has the toolchain
+/// of each of its players.
+fn counts(
+    run: &RunKey,
+    offered: &[Option<String>],
+    source: GameSource,
+    store: &Store,
+) -> Result<bool, StoreError> {
+    let record = store.record(run)?;
+    if !source.includes(&record.plan) {
+        return Ok(false);
+    }
+    // When a run is taken up, it plays again by itself what it had from a toolchain that is gone.
+    if source == GameSource::Format3 || store.summary(run)?.status != Status::Complete {
+        return Ok(true);
+    }
+    let mut players = record.plan.players.iter().zip(offered);
+    let is_unchanged = players
+        .all(|(player, offered)| offered.is_none() || toolchains::recorded(player) == *offered);
+    Ok(is_unchanged && toolchains::missing_package(&record).is_none())
 }
 
 fn keep_complete(runs: Vec<RunKey>, store: &Store) -> Result<Vec<RunKey>> {

@@ -1,13 +1,14 @@
 //! A hand-in, as a league plays it.
 
-use crate::assessment::Status;
+use crate::assessment::{Assessment, Status};
+use crate::cake_sets::Stage;
 use cake_plan::players::{GivenBot, Unplayable};
-use cake_runner::bots::entry::Content;
-use cake_runner::bots::{BotRegistry, Trust, content_hash};
+use cake_runner::bots::entry::{Content, EntryError};
+use cake_runner::bots::{BotRegistry, StartError, Trust, content_hash};
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// One version of someone's bot, without their name. Clones are cheap.
 #[derive(Clone)]
@@ -16,7 +17,8 @@ pub struct Submission {
     hand_in: Result<Arc<Installed>, Unplayable>,
     /// How its author names it in a command, from within its folder.
     pub(crate) path_at_home: String,
-    first_start: Arc<OnceLock<Result<(), Refusal>>>,
+    /// The file that plays, unless no bot can be read.
+    pub(crate) main: Option<String>,
 }
 
 /// Why a submission does not play.
@@ -26,6 +28,27 @@ pub(crate) struct Refusal {
     pub cause: String,
 }
 
+impl Refusal {
+    pub fn unmarked(cause: impl ToString) -> Self {
+        Refusal {
+            status: Status::Unmarked,
+            cause: cause.to_string(),
+        }
+    }
+}
+
+impl From<StartError> for Refusal {
+    fn from(error: StartError) -> Self {
+        match error {
+            StartError::Bot(cause) => Refusal {
+                status: Status::Broken,
+                cause,
+            },
+            StartError::Machine(_) | StartError::MissingPackage(_) => Refusal::unmarked(error),
+        }
+    }
+}
+
 impl Submission {
     pub(crate) fn new(id: String, bot: &GivenBot, installer: &Installer, trust: Trust) -> Self {
         let install = |content| Arc::new(installer.install(content, trust));
@@ -33,7 +56,7 @@ impl Submission {
             id,
             hand_in: bot.hand_in.clone().map(install),
             path_at_home: path_at_home(bot),
-            first_start: Arc::default(),
+            main: main_file(bot),
         }
     }
 
@@ -46,6 +69,10 @@ impl Submission {
     pub(crate) fn content(&self) -> Result<&Content, Refusal> {
         match &self.hand_in {
             Ok(installed) => Ok(&installed.content),
+            // A person must say which file is the bot, or see why this machine cannot read one.
+            Err(Unplayable::Entry(
+                cause @ (EntryError::SeveralBots { .. } | EntryError::Unreadable { .. }),
+            )) => Err(Refusal::unmarked(cause)),
             Err(cause) => Err(Refusal {
                 status: Status::Unreadable,
                 cause: cause.to_string(),
@@ -53,12 +80,14 @@ impl Submission {
         }
     }
 
-    /// Calls `start` the first time, and from then on gives what that call gave.
-    pub(crate) fn start_once(
-        &self,
-        start: impl FnOnce() -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
-        self.first_start.get_or_init(start).clone()
+    pub(crate) fn refused(&self, stage: Stage, refusal: Refusal) -> Assessment {
+        Assessment {
+            language: self.language_name().map(str::to_owned),
+            main: self.main.clone(),
+            contents_hash: self.contents_hash(),
+            path_at_home: self.path_at_home.clone(),
+            ..Assessment::without_games(stage, refusal.status, refusal.cause)
+        }
     }
 
     pub(crate) fn language_name(&self) -> Option<&'static str> {
@@ -90,11 +119,22 @@ fn path_at_home(bot: &GivenBot) -> String {
     {
         return format!("./{}", bundle.main());
     }
-    let file = Path::new(&bot.path).file_name();
-    match file.and_then(|name| name.to_str()) {
-        Some(module) if module.to_lowercase().ends_with(".wasm") => format!("./{module}"),
-        _ => ".".to_owned(),
-    }
+    module_file(bot).map_or_else(|| ".".to_owned(), |module| format!("./{module}"))
+}
+
+fn main_file(bot: &GivenBot) -> Option<String> {
+    let main = match bot.hand_in.as_ref().ok()? {
+        Content::Bundle(bundle) => bundle.main(),
+        // A folder or a zip plays as a module only if it holds just one.
+        _ => module_file(bot).unwrap_or("*.wasm"),
+    };
+    Some(main.to_owned())
+}
+
+/// The hand-in's name, if it is a module on its own.
+fn module_file(bot: &GivenBot) -> Option<&str> {
+    let name = Path::new(&bot.path).file_name()?.to_str()?;
+    name.to_lowercase().ends_with(".wasm").then_some(name)
 }
 
 /// Keeps each hand-in's content, and so its build, in a registry for as long as a submission has it.

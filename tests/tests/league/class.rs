@@ -5,7 +5,7 @@ use cake_experiment::plan::Plan;
 use cake_game::{GameRegret, Seat, Shape, Spec, play, seat_seed, solve};
 use cake_tests::Sandbox;
 
-const LANGUAGES: [&str; 5] = ["python", "javascript", "java", "c", "cpp"];
+const LANGUAGES: [&str; 6] = ["python", "javascript", "java", "c", "cpp", "rust"];
 const BASELINES: [&str; 3] = ["random", "greedy", "minimax"];
 
 fn write_class() -> Sandbox {
@@ -132,13 +132,8 @@ fn every_kind_of_hand_in_gets_the_right_row() {
     let sandbox = write_class();
     let summary = run(&sandbox, MARK).success();
     let rows = marks(&sandbox);
-    assert_eq!(rows.len(), 17);
-    let fields = |entry: &str, columns: &str| {
-        let fields = words(columns)
-            .into_iter()
-            .map(|column| &*rows[entry][column]);
-        Vec::from_iter(fields).join("|")
-    };
+    assert_eq!(rows.len(), 18);
+    let fields = |entry: &str, columns: &str| fields(&rows[entry], columns);
     let outcome = |entry: &str| fields(entry, "status mark largest_cake");
     let plan = &plans(&sandbox, "final baselines")[0];
 
@@ -228,12 +223,12 @@ fn every_kind_of_hand_in_gets_the_right_row() {
     let table = standings(&sandbox);
     let row_of = |name: &str| table.iter().find(|row| row[1] == name).unwrap();
     let place = |entry: &str| row_of(&rows[entry]["alias"])[0].parse::<usize>().unwrap();
-    assert_eq!(table.len(), 14 + 3);
+    assert_eq!(table.len(), 15 + 3);
     assert_eq!(
         LANGUAGES.map(|language| place(&format!("greedy-{language}"))),
-        [4; 5]
+        [4; 6]
     );
-    assert!(place("flawless") < 4 && place("slow") == place("flawless") && place("looping") == 14);
+    assert!(place("flawless") < 4 && place("slow") == place("flawless") && place("looping") == 15);
     let landmark = row_of("greedy");
     assert_eq!(
         [&landmark[0], &landmark[2]],

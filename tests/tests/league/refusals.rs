@@ -8,6 +8,7 @@ fn bad_folders_and_secrets_are_named_and_nothing_is_written() {
     sandbox.write("class.zip", "PK");
     sandbox.write("nobody/.DS_Store", "");
     sandbox.write("old/secret-hash.txt", "abc\n");
+    sandbox.write("old/feedback/ada.py", GREEDY);
     sandbox.write("old/key", SECRET);
     sandbox.write("short.secret", "12345\n");
     sandbox.write("wrong.toml", "[cakes]\nfinal = 'many'\n");
@@ -41,6 +42,11 @@ fn bad_folders_and_secrets_are_named_and_nothing_is_written() {
             "64 hexadecimal digits",
         ),
         ("class --output old --secret old/key", "handed out"),
+        (
+            "class --output out --db out/runs.db",
+            "the store out/runs.db is within out",
+        ),
+        ("old/feedback --output old", "in the folder of hand-ins"),
         ("class --output old", "a secret that is not at old.secret"),
     ] {
         assert_refused(run(&sandbox, &format!("league mark {flags}")), part);
@@ -50,4 +56,55 @@ fn bad_folders_and_secrets_are_named_and_nothing_is_written() {
     for name in ["out", "out.secret", "old.secret", "class/out", "cake.db"] {
         assert!(!sandbox.path().join(name).exists(), "{name}");
     }
+}
+
+#[test]
+fn a_marking_replaces_no_input_store_or_secret() {
+    let sandbox = class_of(&[("ada.py", GREEDY)]);
+    run(&sandbox, "submit --strategies greedy --games 1").success();
+    std::fs::create_dir_all(sandbox.path().join("results/feedback")).unwrap();
+    for (output, kept, part) in [
+        ("marks.csv", "rules.toml", "this command reads it"),
+        ("feedback/ada.html", "class/ada.py", "as a part of class"),
+        ("standings.html", "cake.db", "it is a database"),
+        ("marks.csv", "results.aliases", "a league's secret"),
+        ("secret-hash.txt", "results.secret", "secret"),
+    ] {
+        let kept = sandbox.path().join(kept);
+        let before = std::fs::read(&kept).unwrap();
+        let link = sandbox.path().join("results").join(output);
+        std::os::unix::fs::symlink(&kept, &link).unwrap();
+        assert_refused(run(&sandbox, MARK), part);
+        assert!(std::fs::read(&kept).unwrap() == before, "{output}");
+        std::fs::remove_file(link).unwrap();
+    }
+}
+
+#[test]
+fn hand_ins_secrets_and_stores_that_a_bot_could_read_are_refused() {
+    let sandbox = class_of(&[("ada.py", GREEDY)]);
+    let python = cake_tests::Python::default();
+    let bin = std::env::split_paths(&python.path()).next().unwrap();
+    let lib = bin.with_file_name("lib");
+    let lib = lib.to_str().unwrap();
+    for (name, text) in [
+        ("class/ada.py", GREEDY),
+        ("key", SECRET),
+        ("class.toml", ""),
+        ("people.csv", "id\n1\n"),
+    ] {
+        sandbox.write(&format!("{lib}/{name}"), text);
+    }
+    for command in [
+        format!("league mark {lib}/class --output results"),
+        format!("league mark class --output {lib}/results"),
+        format!("{MARK} --secret {lib}/key"),
+        format!("{MARK} --db {lib}/runs.db"),
+        format!("serve --listen 127.0.0.1:0 --league {lib}/class.toml"),
+    ] {
+        let mut coordinator = sandbox.coordinator(&words(&command));
+        let refused = sandbox.spawn(coordinator.env("PATH", python.path()));
+        assert_refused(refused.finish(cake_tests::PATIENCE), "can read");
+    }
+    assert!(!sandbox.db().exists());
 }

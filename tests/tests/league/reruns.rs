@@ -43,7 +43,8 @@ fn a_rerun_plays_only_what_is_new_or_changed() {
     sandbox.write("rules.toml", RULES);
     sandbox.write("class/bob.py", GREEDY);
     std::fs::remove_file(sandbox.path().join("class/cy.py")).unwrap();
-    let own_note = sandbox.write("results/feedback/note.html", "<p>Well done");
+    let annotated = sandbox.read("results/feedback/cy.html") + "<p>Well done";
+    let own_note = sandbox.write("results/feedback/note.html", annotated);
     let second = mark(&sandbox);
     assert!(second["ada"] == first["ada"] && second["bob"] != first["bob"] && second.len() == 2);
     let (baselines, tiers, round_robin) = (3 * (10 + 4), 2 * 2, (1 + 3) * 4);

@@ -75,6 +75,21 @@ fn a_wrong_file_is_refused_with_the_line_or_the_key() {
 }
 
 #[test]
+fn rules_that_are_not_utf8_are_read_in_the_encoding_that_they_name() {
+    let saved = b"title = 'G\xe2teau'\n[live]\n";
+    let line = "encoding = \"windows-1252\"";
+    let refusal = Rules::read(&saved[..]).unwrap_err().to_string();
+    assert!(
+        refusal.contains("line 1") && refusal.contains(line),
+        "{refusal}"
+    );
+    let with_line = [saved, line.as_bytes()].concat();
+    assert_eq!(Rules::read(&with_line[..]).unwrap().title, "Gâteau");
+    let in_utf8 = format!("title = 'Gâteau'\n[live]\n{line}");
+    assert_eq!(Rules::read(in_utf8.as_bytes()).unwrap().title, "Gâteau");
+}
+
+#[test]
 fn rules_from_json_are_checked_too() {
     let rules: Rules = serde_json::from_str(r#"{"cakes": {"final": 0}}"#).unwrap();
     assert!(League::new(rules, Secret::generate().unwrap()).is_err());

@@ -43,9 +43,8 @@ fn the_hash_before_and_the_secret_after_let_anyone_replay_a_mark() {
     );
     assert_eq!(marks(&student)["ada"], marked["ada"]);
 
-    let under_another = run(&student, MARK);
-    assert!(under_another.stderr.contains("marked under another secret"));
-    assert_ne!(marks(&student)["ada"], marked["ada"]);
+    assert_refused(run(&student, MARK), "marked under another secret");
+    assert_eq!(marks(&student)["ada"], marked["ada"]);
 }
 
 #[test]
@@ -79,6 +78,30 @@ fn a_folder_alone_is_marked_under_a_secret_that_is_kept_beside_the_output() {
         replayed["alias"], first["ada"]["alias"],
         "the published secret tells no alias"
     );
+}
+
+#[test]
+fn marks_feedback_secrets_and_their_folders_are_the_owners_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("class/ada.py", GREEDY);
+    sandbox.write("rules.toml", RULES);
+    let command = MARK.replace("results", "term/results");
+    let path = |name: &str| sandbox.path().join("term").join(name);
+    let is_private = |name: &&str| path(name).metadata().unwrap().permissions().mode() & 0o077 == 0;
+    let rewritten = [
+        "results/feedback",
+        "results/feedback/ada.html",
+        "results/marks.csv",
+    ];
+    run(&sandbox, &command).success();
+    let others = ["", "results", "results.secret", "results.aliases"];
+    assert!(rewritten.iter().chain(&others).all(is_private));
+
+    for name in rewritten {
+        std::fs::set_permissions(path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    run(&sandbox, &command).success();
+    assert!(rewritten.iter().all(is_private));
 }
 
 /// Published marks are replayed with later versions.

@@ -72,6 +72,12 @@ pub fn mark(sandbox: &Sandbox) -> BTreeMap<String, Row> {
     marks(sandbox)
 }
 
+/// The row's fields in these columns, with `|` between them.
+pub fn fields(row: &Row, columns: &str) -> String {
+    let fields = words(columns).into_iter().map(|column| &*row[column]);
+    Vec::from_iter(fields).join("|")
+}
+
 pub fn figure(row: &Row, column: &str) -> f64 {
     row[column].parse().unwrap()
 }

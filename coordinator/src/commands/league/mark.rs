@@ -1,6 +1,6 @@
 //! `league mark`: from a folder of hand-ins to marks, feedback and standings.
 
-use super::output_folder::{MARKS, OutputFolder, STANDINGS};
+use super::output_folder::OutputFolder;
 use super::summary::Summary;
 use crate::args::bots::TRUST_HELP;
 use crate::args::output::{TABLE_OR_JSON, format_among};
@@ -16,7 +16,10 @@ use cake_game::Engine;
 use cake_league::{League, LeagueError, MarkedEntry, Rules, Secret};
 use cake_plan::players::{ALL_BOTS, GivenBot, PlayerError, PlayerResolver};
 use cake_plan::text::units::counted;
+use cake_proto::Language;
 use cake_report::Format;
+use cake_runner::bots::entry::Content;
+use cake_runner::bots::refuse_exposed;
 use cake_scheduler::Progress;
 use cake_scheduler::supervisor::Supervisor;
 use std::path::{Path, PathBuf};
@@ -49,23 +52,30 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let rules = args.rules.as_deref().map(Rules::load).transpose()?;
-    let folder = OutputFolder::new(&args.output, &args.folder)?;
+    let folder = OutputFolder::new(&args.output, &args.folder, args.rules.as_deref())?;
     let bots = read_class(&args.folder)?;
     let place = args.place.place().check(Engine::Auto)?;
     let secret_file = args
         .secret
         .clone()
         .unwrap_or_else(|| folder.beside("secret"));
+    let alias_file = folder.beside("aliases");
+    let store_file = context.store.path()?;
+    folder.refuse_within("the secret", &secret_file)?;
+    folder.refuse_within("the store", &store_file)?;
+    let private = [&args.folder, &args.output, &secret_file, &store_file];
+    refuse_exposed(
+        private.map(PathBuf::as_path),
+        bots.iter().filter_map(language_of),
+    )
+    .map_err(Failure::bad_input)?;
     let secret = folder.secret(&secret_file, args.secret.is_some())?;
-    folder.prepare()?;
-    let alias_secret = Secret::of_aliases(&folder.beside("aliases"))?;
+    folder.prepare(bots.iter().map(|bot| &*bot.name))?;
+    let alias_secret = Secret::of_aliases(&alias_file)?;
     let league = League::new(rules.unwrap_or_default(), secret)
         .map_err(Failure::bad_input)?
         .trust_bots(args.trust_bots);
     let store = context.store.create()?;
-    if folder.holds(store.path()) {
-        tracing::warn!("the store is within the output folder, and holds all hand-ins and cakes");
-    }
     let metrics_addr = args.place.metrics_addr.as_deref();
     let executor = executor::start(place, metrics_addr, &context.store, |_| Vec::new())?;
     let signals = Signals::listen()?;
@@ -88,16 +98,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
     // The marks do not need the round robin, so they are written before it is played.
     folder.write_hash(league.secret())?;
-    folder.write(MARKS, &league.marks_csv(&entries))?;
     folder.write_feedback(entries.iter().zip(&assessed).map(|(marked, both)| {
         let page = league.feedback_page(marked.name, marked.alias, &both.practice);
         (marked.entry, page)
     }))?;
+    folder.write_marks(&league.marks_csv(&entries))?;
     tracing::info!("wrote the marks and the feedback; playing the round robin");
     let standings = league
         .play_standings(&class, &entries, playing, show_progress(context))
         .map_err(failure)?;
-    folder.write(STANDINGS, &league.standings_page(&standings))?;
+    folder.write_standings(&league.standings_page(&standings))?;
     let summary = Summary::new(&league, &entries, &folder.path, &secret_file);
     Destination::Stdout.write(&summary.render(args.format))
 }
@@ -116,6 +126,13 @@ fn read_class(folder: &Path) -> Result<Vec<GivenBot>> {
         Err(error) => return Err(error.into()),
     };
     Err(Failure::bad_input(refusal))
+}
+
+fn language_of(bot: &GivenBot) -> Option<Language> {
+    match &bot.hand_in {
+        Ok(Content::Bundle(bundle)) => Some(bundle.language()),
+        _ => None,
+    }
 }
 
 /// Returns a function that shows progress, until it is dropped.

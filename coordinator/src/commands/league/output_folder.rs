@@ -1,22 +1,27 @@
 //! The folder that a marking writes, and the secret that is kept beside it.
 
 use crate::failure::{Failure, Result};
-use crate::output::Destination;
+use cake_experiment::files::{OutputFile, refuse_inputs};
 use cake_league::{GENERATOR, Secret};
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, DirBuilder, Permissions};
 use std::io::ErrorKind;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
 pub const MARKS: &str = "marks.csv";
 pub const STANDINGS: &str = "standings.html";
 pub const FEEDBACK: &str = "feedback";
 const SECRET_HASH: &str = "secret-hash.txt";
+/// Only its owner may list or enter a folder of this mode.
+const OWNER_ONLY: u32 = 0o700;
 
 pub struct OutputFolder {
     /// The path as the user typed it.
     pub path: PathBuf,
     resolved: PathBuf,
+    /// The folder of hand-ins, and the rules file if there is one.
+    inputs: Vec<PathBuf>,
 }
 
 /// Makes a path absolute, and follows its links as far as it exists.
@@ -38,13 +43,17 @@ fn resolved(path: &Path) -> PathBuf {
 
 impl OutputFolder {
     /// Checks where the folder is, and writes nothing.
-    pub fn new(path: &Path, hand_ins: &Path) -> Result<Self> {
+    pub fn new(path: &Path, hand_ins: &Path, rules: Option<&Path>) -> Result<Self> {
+        let inputs = [hand_ins].into_iter().chain(rules);
         let folder = OutputFolder {
             path: path.to_owned(),
             resolved: resolved(path),
+            inputs: inputs.map(Path::to_owned).collect(),
         };
         let refusal = if folder.resolved.starts_with(resolved(hand_ins)) {
             "is within the folder of hand-ins, and would be taken for one; name another"
+        } else if resolved(hand_ins) == resolved(&path.join(FEEDBACK)) {
+            "would get its feedback in the folder of hand-ins; name another"
         } else if path.exists() && !path.is_dir() {
             "is a file; name a folder"
         } else {
@@ -56,8 +65,16 @@ impl OutputFolder {
         )))
     }
 
-    pub fn holds(&self, file: &Path) -> bool {
-        resolved(file).starts_with(&self.resolved)
+    /// Refuses a file that tells the final's cakes, which `what` names, if it lies in this folder.
+    pub fn refuse_within(&self, what: &str, file: &Path) -> Result<()> {
+        if !resolved(file).starts_with(&self.resolved) {
+            return Ok(());
+        }
+        Err(Failure::bad_input(format!(
+            "{what} {} is within {}, whose files are handed out; keep it elsewhere",
+            file.display(),
+            self.path.display()
+        )))
     }
 
     /// Names a file that is not handed out, such as `results.secret` beside `results/`.
@@ -71,25 +88,33 @@ impl OutputFolder {
     }
 
     /// Makes the folders, and checks that their files can be written before any game is played.
-    pub fn prepare(&self) -> Result<()> {
-        fs::create_dir_all(self.path.join(FEEDBACK)).map_err(|error| {
+    pub fn prepare<'a>(&self, entries: impl Iterator<Item = &'a str>) -> Result<()> {
+        self.create()?;
+        let names = [MARKS, STANDINGS, SECRET_HASH].map(str::to_owned);
+        for name in names.into_iter().chain(entries.map(page_of)) {
+            self.file(&name)?;
+        }
+        Ok(())
+    }
+
+    fn create(&self) -> Result<()> {
+        let feedback = self.path.join(FEEDBACK);
+        let created = DirBuilder::new()
+            .recursive(true)
+            .mode(OWNER_ONLY)
+            .create(&feedback);
+        created.map_err(|error| {
             Failure::bad_input(format!("cannot write to {}: {error}", self.path.display()))
         })?;
-        let check = |name| Destination::checked(Some(&self.path.join(name))).map(drop);
-        [MARKS, STANDINGS, SECRET_HASH]
-            .into_iter()
-            .try_for_each(check)
+        // It may have been there already. A file system without permissions refuses this.
+        _ = fs::set_permissions(&feedback, Permissions::from_mode(OWNER_ONLY));
+        Ok(())
     }
 
     /// The secret in `file`. A new one is made only at the usual place, and for a new marking.
     pub fn secret(&self, file: &Path, is_named: bool) -> Result<Secret> {
         let shown = file.display();
         let folder = self.path.display();
-        if self.holds(file) {
-            return Err(Failure::bad_input(format!(
-                "the secret {shown} is within {folder}, whose files are handed out; keep it elsewhere"
-            )));
-        }
         let earlier = match fs::read_to_string(self.path.join(SECRET_HASH)) {
             Ok(hash) => Some(hash),
             Err(error)
@@ -112,37 +137,58 @@ impl OutputFolder {
         let secret = match is_named {
             true => Secret::load(file)?,
             false => {
-                self.prepare()?;
+                self.create()?;
                 Secret::load_or_create(file)?
             }
         };
         if earlier.is_some_and(|hash| hash.trim() != secret.hash()) {
-            tracing::warn!("{folder} was marked under another secret, so the marks may change");
+            return Err(Failure::bad_input(format!(
+                "{folder} was marked under another secret than {shown}; name that one with --secret, \
+                 or give another --output to mark on other cakes"
+            )));
         }
         Ok(secret)
     }
 
-    pub fn write(&self, name: &str, text: &str) -> Result<()> {
-        let destination = Destination::checked(Some(&self.path.join(name)));
-        destination.map_err(Failure::failed)?.write(text)
+    fn file(&self, name: &str) -> Result<OutputFile> {
+        let path = self.path.join(name);
+        refuse_inputs(&path, &self.inputs)?;
+        Ok(OutputFile::checked(&path)?)
+    }
+
+    /// Checks the file again, as a marking may take hours.
+    fn file_after_games(&self, name: &str) -> Result<OutputFile> {
+        self.file(name).map_err(Failure::failed)
     }
 
     pub fn write_hash(&self, secret: &Secret) -> Result<()> {
-        self.write(SECRET_HASH, &(secret.hash() + "\n"))
+        let file = self.file_after_games(SECRET_HASH)?;
+        Ok(file.write(&(secret.hash() + "\n"))?)
     }
 
-    /// Each item is an entry's id and its page. Our pages of entries that have gone are removed.
+    pub fn write_standings(&self, page: &str) -> Result<()> {
+        Ok(self.file_after_games(STANDINGS)?.write(page)?)
+    }
+
+    pub fn write_marks(&self, table: &str) -> Result<()> {
+        Ok(self.file_after_games(MARKS)?.private().write(table)?)
+    }
+
+    /// Each item is an entry's id and its page. The page of an entry that the earlier marks have, and
+    /// that has gone since, is removed. So call this before [`Self::write_marks`].
     pub fn write_feedback<'a>(&self, pages: impl Iterator<Item = (&'a str, String)>) -> Result<()> {
         let mut written = HashSet::new();
         for (entry, page) in pages {
-            let name = format!("{FEEDBACK}/{entry}.html");
-            self.write(&name, &page)?;
-            written.insert(self.path.join(name));
+            let file = self.file_after_games(&page_of(entry))?;
+            file.private().write(&page)?;
+            written.insert(entry);
         }
-        let files = fs::read_dir(self.path.join(FEEDBACK)).into_iter().flatten();
-        for file in files.flatten().map(|file| file.path()) {
+        let earlier = fs::read_to_string(self.path.join(MARKS)).unwrap_or_default();
+        // Each row begins with an entry's id, which never needs quotes.
+        for (entry, _) in earlier.lines().filter_map(|row| row.split_once(',')) {
+            let file = self.path.join(page_of(entry));
             let is_ours = || fs::read_to_string(&file).is_ok_and(|page| page.contains(GENERATOR));
-            if !written.contains(&file) && file.is_file() && is_ours() {
+            if !written.contains(entry) && !entry.contains('/') && is_ours() {
                 fs::remove_file(&file).map_err(|error| {
                     Failure::failed(format!("cannot remove {}: {error}", file.display()))
                 })?;
@@ -150,4 +196,8 @@ impl OutputFolder {
         }
         Ok(())
     }
+}
+
+fn page_of(entry: &str) -> String {
+    format!("{FEEDBACK}/{entry}.html")
 }

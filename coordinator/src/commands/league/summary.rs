@@ -9,6 +9,9 @@ use cake_report::{Format, SCHEMA};
 use serde::Serialize;
 use std::path::Path;
 
+const UNMARKED_ADVICE: &str = "An unmarked entry has no mark yet. Remove the cause, and run the \
+    same command again: it plays only what is missing.";
+
 #[derive(Serialize)]
 pub struct Summary<'a> {
     schema: u32,
@@ -28,6 +31,7 @@ struct Row<'a> {
     name: &'a str,
     alias: &'a str,
     status: Status,
+    main: Option<&'a str>,
     cause: Option<&'a str>,
     mark: Option<f64>,
     score: Option<f64>,
@@ -54,6 +58,7 @@ impl<'a> Summary<'a> {
                 name: one.name,
                 alias: one.alias,
                 status: one.assessment.status,
+                main: one.assessment.main.as_deref(),
                 cause: one.assessment.cause.as_deref(),
                 mark: one.assessment.mark(),
                 score: results.map(|results| results.score.value),
@@ -89,7 +94,8 @@ impl<'a> Summary<'a> {
     fn table(&self) -> String {
         let mark = format!("mark of {}", self.full_marks);
         let figures = [&mark, "score", "regret", "forfeits", "largest cake"];
-        let mut table = Table::new().text("entry").text("status").numbers(figures);
+        let table = Table::new().text("entry").text("status");
+        let mut table = table.numbers(figures).text("main");
         for row in &self.entries {
             table.row([
                 row.entry.to_owned(),
@@ -99,6 +105,7 @@ impl<'a> Summary<'a> {
                 or_none(row.regret_per_game, number),
                 or_none(row.forfeits, |count| count.to_string()),
                 or_none(row.largest_cake, |slices| slices.to_string()),
+                printable(row.main.unwrap_or_default()),
             ]);
         }
         table.render()
@@ -130,6 +137,9 @@ impl<'a> Summary<'a> {
                     notes.push(format!("{group} {what}."));
                 }
             }
+        }
+        if self.entries.iter().any(|row| row.mark.is_none()) {
+            notes.push(UNMARKED_ADVICE.to_owned());
         }
         notes
     }

@@ -17,11 +17,14 @@ pub fn run(bot: &Path, format: Format, context: &Context) -> Result<()> {
         Format::Json => json_line(&entrant),
         _ => verdict(&entrant, &upload, service.url()),
     })?;
+    let number = upload.number;
     match upload.check {
         Check::Passed => Ok(()),
-        _ => Err(Failure::failed(format!(
-            "upload {} did not pass its check",
-            upload.number
+        Check::Failed => Err(Failure::failed(format!(
+            "upload {number} did not pass its check"
+        ))),
+        Check::Waiting => Err(Failure::failed(format!(
+            "upload {number} is stored, and will be checked as soon as that is possible"
         ))),
     }
 }
@@ -31,6 +34,13 @@ fn verdict(entrant: &EntrantView, upload: &UploadView, url: &str) -> String {
     let mut text: String = findings.map(|line| printable(line) + "\n").collect();
     if upload.check == Check::Passed {
         text += &format!("Upload {} passed its check.\n", upload.number);
+    }
+    if let Some(cause) = &upload.waiting_for {
+        let cause = printable(cause);
+        text += &format!("Upload {} waits for its check: {cause}\n", upload.number);
+    }
+    if let Some(main) = &upload.main {
+        text += &format!("The file that plays is {}.\n", printable(main));
     }
     if upload.late {
         text += "It came after your deadline, and is marked late.\n";

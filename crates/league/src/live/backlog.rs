@@ -1,6 +1,7 @@
 //! The games that a live league has queued, most of which are not yet a run.
 
 use super::Live;
+use super::checking::CHECKED_CAKES;
 use super::entrant::Entrant;
 use super::state::{STAGES, Task};
 use crate::league::League;
@@ -16,7 +17,7 @@ impl FurtherDemand for Live {
         let state = self.state.lock();
         let mut games_by_owner = BTreeMap::<_, u64>::new();
         self.queue.for_each(|owner, task| {
-            if let Some(games) = task.games(&self.league) {
+            if let Some(games) = task.games(&self.league, &state.entrants) {
                 // Even a task with nothing to play must have its turn.
                 *games_by_owner.entry(owner).or_default() += games.max(1);
             }
@@ -45,10 +46,13 @@ impl FurtherDemand for Live {
 }
 
 impl Task {
-    /// Returns `None` for a check, which no worker can do.
-    fn games(&self, league: &League) -> Option<u64> {
+    /// Returns `None` for a check, unless it has met a delay, which a new worker may end.
+    fn games(&self, league: &League, entrants: &[Entrant]) -> Option<u64> {
         match self {
-            Task::Check { .. } => None,
+            Task::Check { entrant, upload } => {
+                let delay = &entrants[*entrant].upload(upload.number).delay;
+                delay.is_some().then_some(2 * CHECKED_CAKES)
+            }
             Task::Assess { stage, .. } => Some(league.cake_sets(*stage).games_of_an_entry()),
             Task::Meet(round) => {
                 let set = &league.cake_sets(round.stage).standings;

@@ -1,12 +1,12 @@
 //! What the teacher takes away: the marks, and everyone's sources.
 
 use super::{Live, Result};
-use crate::assessment::Assessment;
+use crate::assessment::{Assessment, Status};
 use crate::cake_sets::Stage;
 use crate::marking::MarkedEntry;
 use cake_runner::bots::entry::{Content, id_of};
+use std::borrow::Cow;
 use std::io::Write;
-use std::sync::Arc;
 use zip::result::ZipResult;
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
 
@@ -15,27 +15,33 @@ impl Live {
     pub fn marks_csv(&self) -> Result<String> {
         let state = self.state.lock();
         state.check_marked()?;
-        let missing = Arc::new(Assessment::missing());
+        let missing = || {
+            let cause = "nothing was uploaded".to_owned();
+            Cow::Owned(Assessment::without_games(
+                Stage::Final,
+                Status::Missing,
+                cause,
+            ))
+        };
+        let marked = |own| state.assessment(own, Stage::Final).unwrap_or_else(missing);
+        let assessments = Vec::from_iter(state.entrants.iter().map(marked));
         let mut class = Vec::new();
-        for ((own, person), alias) in state.entrants.iter().zip(&self.people).zip(&self.aliases) {
+        for (place, (own, person)) in state.entrants.iter().zip(&self.people).enumerate() {
             let counted = own.counted();
             let of_counted = |show: &dyn Fn(_) -> String| counted.map(show).unwrap_or_default();
             let late_uploads = own.uploads.iter().filter(|upload| own.is_late(upload));
             class.push(MarkedEntry {
                 entry: &person.entry,
                 name: &person.name,
+                id: &person.id,
+                email: &person.email,
+                is_late: counted.map(|upload| own.is_late(upload)),
                 file: counted.map_or("", |upload| &upload.file),
-                alias,
-                assessment: own.assessed(Stage::Final).map_or(&missing, |found| found.1),
+                alias: &self.aliases[place],
+                assessment: &assessments[place],
                 extra: vec![
-                    ("email", person.email.clone()),
-                    ("id", person.id.clone()),
                     ("upload", of_counted(&|one| one.number.to_string())),
                     ("uploaded", of_counted(&|one| one.time.to_string())),
-                    (
-                        "late",
-                        of_counted(&|one| if own.is_late(one) { "yes" } else { "no" }.into()),
-                    ),
                     ("late_uploads", late_uploads.count().to_string()),
                 ],
             });
@@ -46,16 +52,16 @@ impl Live {
     /// Writes a zip, in which `uploads/` has every upload, and `marked/` those that count, for `league mark`.
     pub fn write_sources(&self, out: impl Write) -> Result<()> {
         let mut zip = ZipWriter::new_stream(out);
+        let store = self.store.lock().for_another_thread()?;
         for (entrant, person) in self.people.iter().enumerate() {
             let view = self.entrant(entrant, true);
-            for upload in view.uploads {
-                let Some((file, bytes)) = self.source(entrant, upload.number)? else {
-                    continue;
-                };
-                let late = if upload.late { "-late" } else { "" };
+            let uploads = self.state.lock().entrants[entrant].uploads.clone();
+            for (upload, shown) in uploads.iter().zip(&view.uploads) {
+                let bytes = self.rows(&store).bytes(person.key(), upload.number)?;
+                let hand_in = self.hand_in(upload, bytes.clone(), &store)?.hand_in;
+                let late = if shown.late { "-late" } else { "" };
                 let folder = format!("uploads/{}/{}{late}", person.entry, upload.number);
-                let hand_in = Content::from_upload(&file, bytes.clone());
-                let name = safe_name(&file);
+                let name = safe_name(&upload.file);
                 let mut files = vec![(&*name, &*bytes)];
                 let unpacked = match &hand_in {
                     Ok(Content::Bundle(bundle)) => bundle.files().collect(),

@@ -4,10 +4,12 @@ use crate::assessment::Assessment;
 use crate::cake_sets::Stage;
 use crate::moment::Moment;
 use crate::submission::Submission;
-use cake_plan::players::GivenBot;
-use cake_runner::bots::entry::Content;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// What the machine could not check or mark is tried again after this, and then after ever longer.
+const FIRST_PAUSE: Duration = Duration::from_secs(5);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1800);
 
 pub struct Entrant {
     /// This is their [`Person::key`](super::Person::key).
@@ -16,10 +18,15 @@ pub struct Entrant {
     pub deadline: Option<Moment>,
     /// The oldest comes first.
     pub uploads: Vec<Upload>,
-    pub is_check_queued: bool,
+    /// The number of the upload whose check is in the queue.
+    pub checking: Option<u32>,
     /// The upload that was checked last is kept, so that it need not be built again for its games.
     pub built: Option<Submission>,
     pub playing: Option<CountedUpload>,
+    /// Why their games cannot go on at present.
+    pub waiting_for: Option<String>,
+    next_try: Option<Instant>,
+    pause: Duration,
 }
 
 /// An upload without its bytes. The store has this as JSON, so no field may be renamed.
@@ -32,6 +39,11 @@ pub struct Upload {
     pub sha256: String,
     pub time: Moment,
     pub verdict: Option<Verdict>,
+    #[serde(skip)]
+    pub is_check_due: bool,
+    /// Why the machine could not give it a verdict. This says nothing of the bot, so it is not stored.
+    #[serde(skip)]
+    pub delay: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,6 +52,16 @@ pub struct Verdict {
     pub findings: String,
     /// The upload's [`Submission::id`].
     pub submission: String,
+    /// The file that played, and its toolchain. Store format 3 has neither.
+    pub main: Option<String>,
+    pub toolchain: Option<String>,
+}
+
+/// What came of an upload's check.
+pub enum CheckOutcome {
+    Verdict(Verdict),
+    /// The machine lacks something or has a fault, which the text names.
+    Delay(String),
 }
 
 /// The upload that counts, and what is known of it in each stage.
@@ -49,23 +71,15 @@ pub struct CountedUpload {
 }
 
 #[derive(Default)]
-pub enum StageState {
-    #[default]
-    Unasked,
-    Queued,
-    Assessed(Submission, Arc<Assessment>),
+pub struct StageState {
+    /// Whether its assessment has been put in the queue.
+    pub is_asked: bool,
+    pub assessed: Option<(Submission, Assessment)>,
 }
 
 impl Upload {
     pub fn has_passed(&self) -> bool {
         self.verdict.as_ref().is_some_and(|verdict| verdict.passed)
-    }
-
-    pub fn bot(&self, bytes: Arc<[u8]>) -> GivenBot {
-        GivenBot {
-            path: self.file.clone(),
-            ..GivenBot::new("", Content::from_upload(&self.file, bytes))
-        }
     }
 }
 
@@ -75,38 +89,120 @@ impl Entrant {
             key: key.to_owned(),
             deadline: None,
             uploads,
-            is_check_queued: false,
+            checking: None,
             built: None,
             playing: None,
+            waiting_for: None,
+            next_try: None,
+            pause: FIRST_PAUSE,
         }
     }
 
-    /// Replaces an upload with the same one and its verdict.
-    pub fn record_check(&mut self, checked: Upload, built: Submission) {
-        let place = checked.number as usize - 1;
-        self.uploads[place] = checked;
+    pub fn add_upload(&mut self, upload: Upload) {
+        self.uploads.push(upload);
+        self.pause = FIRST_PAUSE;
+    }
+
+    pub fn upload(&self, number: u32) -> &Upload {
+        &self.uploads[number as usize - 1]
+    }
+
+    pub fn upload_mut(&mut self, number: u32) -> &mut Upload {
+        &mut self.uploads[number as usize - 1]
+    }
+
+    /// Asks for the checks that the store lacks. It also asks for those that failed and would
+    /// otherwise count, as they may pass with the toolchain that is here by now.
+    pub fn ask_for_checks(&mut self) {
+        let best_passed = self.counted().filter(|upload| upload.has_passed());
+        let best_passed = best_passed.map(|upload| self.rank(upload));
+        for place in 0..self.uploads.len() {
+            let upload = &self.uploads[place];
+            let would_count = Some(self.rank(upload)) > best_passed;
+            self.uploads[place].is_check_due = upload.verdict.is_none() || would_count;
+        }
+    }
+
+    pub fn record_check(&mut self, number: u32, outcome: CheckOutcome, built: Submission) {
+        let upload = self.upload_mut(number);
+        upload.is_check_due = false;
+        match outcome {
+            CheckOutcome::Verdict(verdict) => {
+                let old = upload.verdict.replace(verdict.clone());
+                upload.delay = None;
+                if old.is_some_and(|old| old.submission != verdict.submission) {
+                    self.playing.take_if(|playing| playing.number == number);
+                }
+            }
+            CheckOutcome::Delay(cause) => {
+                upload.verdict = None;
+                upload.delay = Some(cause);
+                self.try_again_later();
+            }
+        }
         self.built = Some(built);
-        self.is_check_queued = false;
+        self.checking.take_if(|checking| *checking == number);
+    }
+
+    pub fn try_again_later(&mut self) {
+        if self.next_try.is_none() {
+            self.next_try = Some(Instant::now() + self.pause);
+            self.pause = LONGEST_PAUSE.min(2 * self.pause);
+        }
+    }
+
+    /// Once the pause is over, this asks again for each check that was delayed and each missing mark.
+    pub fn try_again_if_due(&mut self) {
+        if self
+            .next_try
+            .take_if(|due| *due <= Instant::now())
+            .is_none()
+        {
+            return;
+        }
+        for upload in &mut self.uploads {
+            upload.is_check_due |= upload.delay.is_some();
+        }
+        for stage in self.playing.iter_mut().flat_map(|one| &mut one.stages) {
+            if (stage.assessed.as_ref()).is_some_and(|(_, last)| last.mark().is_none()) {
+                stage.is_asked = false;
+            }
+        }
+    }
+
+    /// New uploads are checked in their order. After them come those that were delayed, the newest first.
+    pub fn next_to_check(&self) -> Option<&Upload> {
+        let delayed = || self.uploads.iter().rfind(|upload| upload.is_check_due);
+        self.unchecked().next().or_else(delayed)
+    }
+
+    /// The uploads whose check is due, and has not met a delay.
+    pub fn unchecked(&self) -> impl Iterator<Item = &Upload> {
+        (self.uploads.iter()).filter(|upload| upload.is_check_due && upload.delay.is_none())
     }
 
     pub fn is_late(&self, upload: &Upload) -> bool {
         self.deadline.is_some_and(|deadline| upload.time > deadline)
     }
 
-    pub fn unchecked(&self) -> impl Iterator<Item = &Upload> {
-        self.uploads
-            .iter()
-            .filter(|upload| upload.verdict.is_none())
+    /// Of two uploads with the same verdict, the one of the higher rank counts.
+    fn rank(&self, upload: &Upload) -> (bool, u32) {
+        (!self.is_late(upload), upload.number)
     }
 
     /// The upload that counts is the last that passed its check in time; or else the last that passed; or else the last in
     /// time; or else the last.
     pub fn counted(&self) -> Option<&Upload> {
-        let checked = self
-            .uploads
-            .iter()
-            .filter(|upload| upload.verdict.is_some());
-        checked.max_by_key(|upload| (upload.has_passed(), !self.is_late(upload), upload.number))
+        let checked = (self.uploads.iter()).filter(|upload| upload.verdict.is_some());
+        checked.max_by_key(|upload| (upload.has_passed(), self.rank(upload)))
+    }
+
+    /// An upload whose check is delayed, and which will count if it passes.
+    pub fn undecided(&self) -> Option<&Upload> {
+        let may_count = |upload: &&Upload| upload.has_passed() || upload.delay.is_some();
+        let candidates = self.uploads.iter().filter(may_count);
+        let best = candidates.max_by_key(|upload| self.rank(upload));
+        best.filter(|upload| !upload.has_passed())
     }
 
     /// The [`Submission::id`] of the upload that counts.
@@ -114,10 +210,9 @@ impl Entrant {
         Some(&self.counted()?.verdict.as_ref()?.submission)
     }
 
-    pub fn assessed(&self, stage: Stage) -> Option<(&Submission, &Arc<Assessment>)> {
-        match &self.playing.as_ref()?.stages[stage as usize] {
-            StageState::Assessed(submission, assessment) => Some((submission, assessment)),
-            _ => None,
-        }
+    pub fn assessed(&self, stage: Stage) -> Option<&(Submission, Assessment)> {
+        self.playing.as_ref()?.stages[stage as usize]
+            .assessed
+            .as_ref()
     }
 }

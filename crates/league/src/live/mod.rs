@@ -1,11 +1,14 @@
 //! A league that takes uploads: it checks each, gives feedback, keeps a board, and plays a final.
 //!
 //! The store has the uploads, their verdicts and the teacher's decisions. All else follows from
-//! those and from the league's runs, so a restart loses nothing.
+//! those and from the league's runs, so a restart loses nothing. Closing stores the results too.
 
 mod backlog;
+mod checking;
+mod closing;
 mod downloads;
 mod entrant;
+mod identity;
 mod opening;
 mod playing;
 mod state;
@@ -13,7 +16,7 @@ mod views;
 
 pub use crate::people::{PeopleError, Person, RowProblem, read_people};
 pub use downloads::safe_name;
-pub use opening::OpenError;
+pub use opening::{LeagueFiles, OpenError};
 pub use views::{Check, EntrantView, LeagueView, Phase, UploadView};
 
 use crate::league::League;
@@ -63,6 +66,15 @@ pub enum LiveError {
     NoFinal,
     #[error("the final is still being played: {} to go", counted(*.0 as u64, "hand-in"))]
     Unmarked(usize),
+    #[error(
+        "games for the standings are still being played; close the marking when they have ended"
+    )]
+    StillPlaying,
+    #[error(
+        "{} would be left without a mark for good; see the causes in marks.csv, or close with `?unmarked=true`",
+        counted(*.0 as u64, "hand-in")
+    )]
+    WithoutMarks(usize),
     #[error("cannot write the archive: {0}")]
     Archive(#[from] zip::result::ZipError),
     #[error(transparent)]
@@ -94,6 +106,8 @@ impl Live {
             sha256: hex::encode(Sha256::digest(bytes)),
             time: Moment::now(),
             verdict: None,
+            is_check_due: true,
+            delay: None,
         };
         let store = self.store.lock();
         {
@@ -112,10 +126,10 @@ impl Live {
             self.check_quota(&own.uploads, &upload)?;
         }
         let key = self.people[entrant].key();
-        (self.rows(&store)).put_upload(&key, upload.number, &upload, Some(bytes))?;
+        (self.rows(&store)).put_upload(key, upload.number, &upload, Some(bytes))?;
         Ok(self.change(|state| {
             let view = UploadView::of(&state.entrants[entrant], &upload);
-            state.entrants[entrant].uploads.push(upload);
+            state.entrants[entrant].add_upload(upload);
             view
         }))
     }
@@ -140,14 +154,14 @@ impl Live {
         let Some(upload) = own.into_iter().find(|upload| upload.number == number) else {
             return Ok(None);
         };
-        let bytes = (self.rows(&self.store.lock())).bytes(&self.people[entrant].key(), number)?;
+        let bytes = (self.rows(&self.store.lock())).bytes(self.people[entrant].key(), number)?;
         Ok(Some((upload.file, bytes)))
     }
 
     /// Gives one person a deadline of their own, or with `None` the league's again. It holds for
     /// their earlier uploads too.
     pub fn extend(&self, entrant: usize, deadline: Option<Moment>) -> Result<()> {
-        let key = self.people[entrant].key();
+        let key = self.people[entrant].key().to_owned();
         self.decide(|decisions| match deadline {
             Some(deadline) => _ = decisions.extensions.insert(key, deadline),
             None => _ = decisions.extensions.remove(&key),
@@ -159,11 +173,6 @@ impl Live {
         self.decide(|decisions| decisions.is_final_asked = true)
     }
 
-    /// Publishes the secret, and gives each entrant their mark. Nothing can be changed after it.
-    pub fn close(&self) -> Result<()> {
-        self.decide(|decisions| decisions.is_closed = true)
-    }
-
     fn decide(&self, change: impl FnOnce(&mut Decisions)) -> Result<()> {
         let store = self.store.lock();
         let mut decisions = self.state.lock().decisions.clone();
@@ -171,9 +180,6 @@ impl Live {
             return Err(LiveError::Closed);
         }
         change(&mut decisions);
-        if decisions.is_closed {
-            self.state.lock().check_marked()?;
-        }
         self.rows(&store).put_decisions(&decisions)?;
         self.change(|state| state.decisions = decisions);
         Ok(())

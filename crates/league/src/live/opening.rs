@@ -2,7 +2,8 @@
 
 use super::Live;
 use super::entrant::{Entrant, Upload};
-use super::state::{STAGES, State, Task};
+use super::identity::settle_keys;
+use super::state::{Decisions, STAGES, State, Task};
 use crate::cake_sets::Stage;
 use crate::error::LeagueError;
 use crate::files::{FileError, load_people};
@@ -10,13 +11,17 @@ use crate::league::League;
 use crate::moment::Moment;
 use crate::people::Person;
 use crate::rules::Rules;
+use crate::runs::GameSource;
 use crate::secret::Secret;
+use cake_game::wording::quoted;
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::listed;
+use cake_proto::Language;
 use cake_runner::bots::sandbox::{self, SandboxError};
+use cake_runner::bots::{Exposed, refuse_exposed};
 use cake_scheduler::supervisor::{Priority, TaskQueue};
-use cake_store::{LeagueRows, Store};
-use std::collections::BTreeMap;
+use cake_store::{LeagueRows, Store, StoreError};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
@@ -32,82 +37,170 @@ pub enum OpenError {
     #[error("a league runs uploads only in the sandbox, which is not to be had here: {0}")]
     NoSandbox(SandboxError),
     #[error(transparent)]
+    Exposed(#[from] Exposed),
+    #[error(
+        "the list of people has someone new, and lacks {}, whose uploads are stored. Under [live] \
+         in the rules, add `renamed = [[{first:?}, \"NEW\"]]` if the list has that person as NEW \
+         (such as {}), or `left = {gone:?}` if they have left the class",
+        listed(gone.iter().map(|key| quoted(key).to_string())),
+        quoted(newcomer),
+        first = gone.first().map_or("", String::as_str)
+    )]
+    UploadsWithoutPerson { gone: Vec<String>, newcomer: String },
+    #[error(transparent)]
     League(#[from] LeagueError),
 }
 
-impl Live {
-    /// The list of people and the two secrets are beside the rules. A new league's secrets are made there.
-    pub fn from_files(rules_file: &Path, store: Store) -> Result<Live, OpenError> {
+impl From<StoreError> for OpenError {
+    fn from(error: StoreError) -> Self {
+        OpenError::League(error.into())
+    }
+}
+
+/// A live league's rules and people, which have been read and checked. Nothing has been written yet.
+pub struct LeagueFiles {
+    rules_file: PathBuf,
+    rules: Rules,
+    people: Vec<Person>,
+    secret: PathBuf,
+    aliases: PathBuf,
+}
+
+impl LeagueFiles {
+    /// The list of people and the two secrets are beside the rules. Call this before the store at
+    /// `store` is opened, so that a refusal leaves that in its old format.
+    pub fn read(rules_file: &Path, store: &Path) -> Result<Self, OpenError> {
         let rules = Rules::load(rules_file)?;
-        let people = load_people(&rules_file.with_file_name("").join(&rules.live.people))?;
+        let list = rules_file.with_file_name("").join(&rules.live.people);
+        let people = load_people(&list, &rules.live)?;
         sandbox::check().map_err(OpenError::NoSandbox)?;
         let secret = rules_file.with_extension("secret");
         let aliases = rules_file.with_extension("aliases");
         if aliases.exists() && !secret.exists() {
             return Err(OpenError::SecretGone { secret, aliases });
         }
-        let league = League::new(rules, Secret::load_or_create(&secret)?);
+        let private = [&secret, &aliases, &list, store];
+        refuse_exposed(private, Language::ALL.iter().copied())?;
+        Ok(LeagueFiles {
+            rules_file: rules_file.to_owned(),
+            rules,
+            people,
+            secret,
+            aliases,
+        })
+    }
+
+    /// Makes the secrets if the league is new.
+    pub fn open(self, store: Store) -> Result<Live, OpenError> {
+        let league = League::new(self.rules, Secret::load_or_create(&self.secret)?);
         let league = league.map_err(|cause| FileError::Rules {
-            path: rules_file.to_owned(),
+            path: self.rules_file,
             cause,
         })?;
-        let names = Secret::of_aliases(&aliases)?;
-        Ok(Live::open(league, people, &names, store)?)
+        let names = Secret::of_aliases(&self.aliases)?;
+        Live::open(league, self.people, &names, store)
+    }
+}
+
+impl Live {
+    pub fn from_files(rules_file: &Path, store: Store) -> Result<Live, OpenError> {
+        LeagueFiles::read(rules_file, store.path())?.open(store)
     }
 
     /// Takes up what `store` has of the league with this secret. `names` gives the aliases.
     pub fn open(
         league: League,
-        people: Vec<Person>,
+        mut people: Vec<Person>,
         names: &Secret,
         store: Store,
-    ) -> Result<Live, LeagueError> {
+    ) -> Result<Live, OpenError> {
         let secret_hash = league.secret.hash();
-        let keys = Vec::from_iter(people.iter().map(Person::key));
-        let aliases = names.aliases(keys.iter().map(String::as_str));
         let rows = LeagueRows {
             store: &store,
             league: &secret_hash,
         };
-        let mut state = State {
-            decisions: rows.decisions()?.unwrap_or_default(),
-            entrants: stored_entrants(&keys, &rows)?,
-            ..State::default()
-        };
+        let mut decisions = rows.decisions()?.unwrap_or_default();
+        let entrants = stored_entrants(&league, &mut people, &mut decisions, &rows)?;
+        let mut state = State::new(decisions, entrants, &league);
         let queue = TaskQueue::default();
         state.update(&league, &queue, Moment::now());
-        for stage in STAGES {
-            let ids = state.entrants.iter().filter_map(Entrant::submission_id);
-            let stored = league.stored_meetings(ids, stage, &store)?;
-            state.add_meetings(&league, stage, stored);
+        if let Some(source) = state.game_source() {
+            for stage in STAGES {
+                let ids = state.entrants.iter().filter_map(Entrant::submission_id);
+                let mut stored = league.meetings_from(source, ids, stage, &store)?;
+                if source == GameSource::Current {
+                    // The first meeting of each pair is taken, and the newest has the likeliest toolchain.
+                    stored.reverse();
+                }
+                state.add_meetings(&league, stage, stored);
+            }
         }
-        let among_baselines = Task::meet(Stage::Practice, None, Vec::new());
-        queue.add(None, Priority::High, among_baselines);
+        if !state.decisions.is_closed {
+            let among_baselines = Task::meet(Stage::Practice, None, Vec::new());
+            queue.add(None, Priority::High, among_baselines);
+        }
+        let aliases = names.aliases(people.iter().map(Person::key));
         Ok(Live {
             league,
             secret_hash,
+            aliases: Vec::from_iter(people.iter().map(|one| aliases[one.key()].clone())),
             people,
-            aliases: keys.iter().map(|key| aliases[key].clone()).collect(),
             store: store.into(),
             state: state.into(),
             queue,
             fitted: Default::default(),
         })
     }
+
+    /// The name of the token in an entrant's link.
+    pub fn token_name(&self, entrant: usize) -> String {
+        self.people[entrant].key.clone() + &token_ending(&self.secret_hash)
+    }
 }
 
-fn stored_entrants(keys: &[String], rows: &LeagueRows) -> Result<Vec<Entrant>, LeagueError> {
+/// A store may serve one class after another, so a token's name tells its league.
+fn token_ending(secret_hash: &str) -> String {
+    format!(" in league {}", &secret_hash[..8])
+}
+
+/// Gives each person their key and their uploads. It refuses a list that may have parted the two.
+fn stored_entrants(
+    league: &League,
+    people: &mut [Person],
+    decisions: &mut Decisions,
+    rows: &LeagueRows,
+) -> Result<Vec<Entrant>, OpenError> {
+    let rules = &league.rules.live;
     let mut uploads = BTreeMap::<String, Vec<Upload>>::new();
     for (key, upload) in rows.uploads()? {
         uploads.entry(key).or_default().push(upload);
     }
-    let entrant = |key: &String| Entrant::new(key, uploads.remove(key).unwrap_or_default());
-    let entrants = keys.iter().map(entrant).collect();
-    if !uploads.is_empty() {
-        tracing::warn!(
+    let mut known = HashSet::from_iter(uploads.keys().cloned());
+    let ending = token_ending(rows.league);
+    for token in rows.store.tokens()? {
+        known.extend(token.name.strip_suffix(&ending).map(str::to_owned));
+    }
+    let keys = settle_keys(people, &known, &rules.renamed, &decisions.keys);
+
+    let entrant = |person: &Person| {
+        Entrant::new(&person.key, uploads.remove(&person.key).unwrap_or_default())
+    };
+    let entrants = people.iter().map(entrant).collect();
+    uploads.retain(|key, _| !rules.left.iter().any(|left| left.to_lowercase() == *key));
+    let gone = Vec::from_iter(uploads.into_keys());
+    if !gone.is_empty() {
+        if let Some(newcomer) = people.iter().find(|person| !known.contains(&person.key)) {
+            let newcomer = newcomer.key.clone();
+            return Err(OpenError::UploadsWithoutPerson { gone, newcomer });
+        }
+        tracing::info!(
             "the list of people no longer has {}; their uploads are kept, and count again if they are put back",
-            printable(&listed(uploads.into_keys()))
+            printable(&listed(gone))
         );
+    }
+    if keys != decisions.keys {
+        decisions.keys = keys;
+        rows.put_decisions(decisions)?;
     }
     Ok(entrants)
 }

@@ -1,15 +1,17 @@
 //! What a live league knows, and from that the tasks that it still has to do.
 
 use super::LiveError;
-use super::entrant::{CountedUpload, Entrant, StageState, Upload};
+use super::entrant::{CountedUpload, Entrant, Upload};
 use crate::assessment::{Assessment, Status};
 use crate::cake_sets::Stage;
 use crate::league::League;
 use crate::moment::Moment;
-use crate::standings::Meeting;
+use crate::runs::GameSource;
+use crate::standings::{Meeting, Standings};
 use crate::submission::Submission;
 use cake_scheduler::supervisor::{Priority, TaskQueue};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
@@ -26,6 +28,27 @@ pub struct Decisions {
     pub extensions: BTreeMap<String, Moment>,
     pub is_final_asked: bool,
     pub is_closed: bool,
+    /// The key of each person whose row in the list gives another, by that other one.
+    #[serde(default)]
+    pub keys: BTreeMap<String, String>,
+    /// A closed league has these, unless it was closed in store format 3.
+    pub results: Option<ClosedResults>,
+}
+
+/// All that a closed league shows of its games. No later rule or toolchain changes it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ClosedResults {
+    pub full_marks: f64,
+    /// The entrants are listed by their keys.
+    pub entrants: BTreeMap<String, ClosedEntrant>,
+    pub standings: [Standings; 2],
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ClosedEntrant {
+    pub deadline: Option<Moment>,
+    /// There is one for each stage.
+    pub assessments: [Option<Assessment>; 2],
 }
 
 #[derive(Default)]
@@ -65,6 +88,12 @@ pub struct Round {
     pub known: Option<Vec<Meeting>>,
 }
 
+impl Decisions {
+    fn closed_entrant(&self, key: &str) -> Option<&ClosedEntrant> {
+        self.results.as_ref()?.entrants.get(key)
+    }
+}
+
 impl Task {
     pub fn meet(stage: Stage, own: Option<Submission>, others: Vec<Submission>) -> Task {
         Task::Meet(Round {
@@ -81,32 +110,72 @@ impl Task {
 }
 
 impl State {
-    /// Makes the queue fit the uploads, the deadlines and the time.
-    pub fn update(&mut self, league: &League, queue: &TaskQueue<Task>, now: Moment) {
-        let deadline = league.rules.live.deadline;
-        self.is_final_due = self.decisions.is_final_asked
-            || self.decisions.is_closed
-            || deadline.is_some_and(|deadline| now > deadline);
-        for entrant in &mut self.entrants {
-            let extension = self.decisions.extensions.get(&entrant.key);
-            entrant.deadline = extension.copied().or(deadline);
+    pub fn new(decisions: Decisions, entrants: Vec<Entrant>, league: &League) -> Self {
+        let mut state = State {
+            decisions,
+            entrants,
+            ..State::default()
+        };
+        state.set_deadlines(league);
+        if !state.decisions.is_closed {
+            state.entrants.iter_mut().for_each(Entrant::ask_for_checks);
         }
-        self.queue_checks(queue);
-        self.follow_counted_uploads(league, queue);
-        self.queue_assessments(queue);
+        state
     }
 
-    /// The oldest upload goes first, and an entrant has one check in the queue at a time.
+    /// This is `None` once the league's results are stored, as no game matters after that.
+    pub fn game_source(&self) -> Option<GameSource> {
+        match self.decisions.results {
+            Some(_) => None,
+            None if self.decisions.is_closed => Some(GameSource::Format3),
+            None => Some(GameSource::Current),
+        }
+    }
+
+    /// Makes the queue fit the uploads, the deadlines and the time.
+    pub fn update(&mut self, league: &League, queue: &TaskQueue<Task>, now: Moment) {
+        self.is_final_due = self.decisions.is_final_asked
+            || self.decisions.is_closed
+            || (league.rules.live.deadline).is_some_and(|deadline| now > deadline);
+        self.set_deadlines(league);
+        if !self.decisions.is_closed {
+            self.entrants.iter_mut().for_each(Entrant::try_again_if_due);
+            self.queue_checks(queue);
+        }
+        if self.game_source().is_some() {
+            self.follow_counted_uploads(league, queue);
+            self.queue_assessments(queue);
+        }
+    }
+
+    fn set_deadlines(&mut self, league: &League) {
+        for entrant in &mut self.entrants {
+            let extension = self.decisions.extensions.get(&entrant.key);
+            entrant.deadline = match self.decisions.closed_entrant(&entrant.key) {
+                Some(closed) => closed.deadline,
+                None => extension.copied().or(league.rules.live.deadline),
+            };
+        }
+    }
+
+    /// The oldest upload goes first, and an entrant has one check in the queue at a time. A check that
+    /// has met a delay gives way to a new one.
     fn queue_checks(&mut self, queue: &TaskQueue<Task>) {
         let mut due = Vec::new();
         for (place, entrant) in self.entrants.iter().enumerate() {
-            if !entrant.is_check_queued {
-                due.extend(entrant.unchecked().next().map(|next| (place, next.clone())));
+            let Some(next) = entrant.next_to_check() else {
+                continue;
+            };
+            let gives_way = |number| entrant.upload(number).delay.is_some() && next.delay.is_none();
+            if entrant.checking.is_none_or(gives_way) {
+                due.push((place, next.clone()));
             }
         }
         due.sort_by_key(|(_, upload)| upload.time);
         for (entrant, upload) in due {
-            self.entrants[entrant].is_check_queued = true;
+            if (self.entrants[entrant].checking.replace(upload.number)).is_some() {
+                queue.remove(Some(entrant), Task::is_check);
+            }
             let task = Task::Check { entrant, upload };
             queue.add(Some(entrant), Priority::Urgent, task);
         }
@@ -146,8 +215,8 @@ impl State {
                 (Stage::Final, self.is_final_due, Priority::Normal),
             ] {
                 let state = &mut playing.stages[stage as usize];
-                if is_due && matches!(state, StageState::Unasked) {
-                    *state = StageState::Queued;
+                if is_due && !state.is_asked {
+                    state.is_asked = true;
                     let task = Task::Assess {
                         stage,
                         entrant: place,
@@ -173,7 +242,14 @@ impl State {
         assessment: Assessment,
     ) {
         let stage = assessment.stage;
-        if assessment.status == Status::Ok {
+        if !self.decisions.is_closed {
+            let meetings = &mut self.meetings[stage as usize];
+            meetings.retain(|_, meeting| !meeting.is_outdated_by(own.id(), &assessment));
+            self.version += 1;
+        }
+        if assessment.status == Status::Unmarked {
+            self.entrants[entrant].try_again_later();
+        } else if assessment.status == Status::Ok && !self.decisions.is_closed {
             let mut quick = Vec::new();
             let mut slow = Vec::new();
             let assessed = (self.entrants.iter()).filter_map(|other| other.assessed(stage));
@@ -194,7 +270,7 @@ impl State {
             slow.chunks(1).for_each(|other| meet(Priority::Idle, other));
         }
         if let Some(playing) = &mut self.entrants[entrant].playing {
-            playing.stages[stage as usize] = StageState::Assessed(own, assessment.into());
+            playing.stages[stage as usize].assessed = Some((own, assessment));
         }
     }
 
@@ -223,13 +299,41 @@ impl State {
         self.entrants.iter().flat_map(Entrant::unchecked).count()
     }
 
-    /// Returns an error unless everyone's mark is known.
+    /// What is known of an entrant in a stage. They have no mark in the final for as long as the machine
+    /// cannot check an upload that may count.
+    pub fn assessment<'a>(&'a self, own: &'a Entrant, stage: Stage) -> Option<Cow<'a, Assessment>> {
+        if self.decisions.results.is_some() {
+            let closed = self.decisions.closed_entrant(&own.key)?;
+            return (closed.assessments[stage as usize].as_ref()).map(Cow::Borrowed);
+        }
+        let played = own.assessed(stage).map(|(_, assessment)| assessment);
+        let is_marked = stage == Stage::Final && self.is_final_due;
+        let Some(upload) = own.undecided().filter(|_| is_marked) else {
+            return played.map(Cow::Borrowed);
+        };
+        let delay = upload.delay.as_deref().unwrap_or_default();
+        let mut cause = format!("upload {} waits for its check: {delay}", upload.number);
+        if let Some((counted, mark)) = own.counted().zip(played.and_then(Assessment::mark)) {
+            cause += &format!(". Upload {} earns {mark}", counted.number);
+        }
+        let unmarked = Assessment::without_games(stage, Status::Unmarked, cause);
+        Some(Cow::Owned(unmarked))
+    }
+
+    /// How many entrants have the status [`Status::Unmarked`] in the final.
+    pub fn unmarked(&self) -> usize {
+        let marked = (self.entrants.iter()).filter_map(|own| self.assessment(own, Stage::Final));
+        marked.filter(|one| one.status == Status::Unmarked).count()
+    }
+
+    /// Returns an error unless everyone's mark is known, or why they have none.
     pub fn check_marked(&self) -> Result<(), LiveError> {
-        let is_unmarked = |one: &&Entrant| {
+        let is_unfinished = |one: &&Entrant| {
             let is_unassessed = one.playing.is_some() && one.assessed(Stage::Final).is_none();
             is_unassessed || one.unchecked().next().is_some()
         };
-        match self.entrants.iter().filter(is_unmarked).count() {
+        match self.entrants.iter().filter(is_unfinished).count() {
+            _ if self.decisions.results.is_some() => Ok(()),
             _ if !self.is_final_due => Err(LiveError::NoFinal),
             0 => Ok(()),
             count => Err(LiveError::Unmarked(count)),

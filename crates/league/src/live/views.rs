@@ -31,6 +31,8 @@ pub struct LeagueView {
     pub to_check: usize,
     /// Entrants who have games to play.
     pub to_play: usize,
+    /// Entrants who have no mark in the final, for a cause that is not theirs alone. Only an administrator sees this.
+    pub unmarked: Option<usize>,
     /// The standings on the practice cakes.
     pub board: Standings,
     /// The standings on the final's cakes. An administrator sees them, and all do once the marking is closed.
@@ -62,6 +64,10 @@ pub struct EntrantView {
     pub uploads: Vec<UploadView>,
     /// The number of the upload that plays, and is marked.
     pub counted: Option<u32>,
+    /// The file of that upload that plays.
+    pub main: Option<String>,
+    /// Why their games cannot go on at present.
+    pub waiting_for: Option<String>,
     pub has_feedback: bool,
     /// The mark on the practice cakes.
     pub practice_mark: Option<f64>,
@@ -83,6 +89,12 @@ pub struct UploadView {
     pub check: Check,
     /// The check's problems and warnings, in lines of text.
     pub findings: String,
+    /// The file that played in the check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub main: Option<String>,
+    /// Why the machine cannot check it at present. It is tried again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,6 +129,8 @@ impl UploadView {
                 Some(false) => Check::Failed,
             },
             findings: verdict.map(|one| one.findings.clone()).unwrap_or_default(),
+            main: verdict.and_then(|one| one.main.clone()),
+            waiting_for: upload.delay.clone(),
         }
     }
 }
@@ -139,17 +153,23 @@ impl Live {
         let is_closed = phase == Phase::Closed;
         let shows_final = is_closed || (is_for_teacher && phase != Phase::Open);
         let rules = &self.league.rules;
+        let state = self.state.lock();
+        let unmarked = is_for_teacher.then(|| state.unmarked());
+        let results = state.decisions.results.as_ref();
+        let full_marks = results.map_or(rules.full_marks(), |results| results.full_marks);
+        drop(state);
         LeagueView {
             schema: SCHEMA,
             title: rules.title.clone(),
             phase,
             now: Moment::now(),
             deadline: rules.live.deadline,
-            full_marks: rules.full_marks(),
+            full_marks,
             secret_hash: self.secret_hash.clone(),
             secret: is_closed.then(|| self.league.secret.reveal().trim().to_owned()),
             to_check,
             to_play,
+            unmarked,
             board: self.standings(Stage::Practice, to_play == 0),
             standings: shows_final.then(|| self.standings(Stage::Final, to_play == 0)),
         }
@@ -175,10 +195,13 @@ impl Live {
         let state = self.state.lock();
         let person = &self.people[entrant];
         let own = &state.entrants[entrant];
-        let assessment = |stage| own.assessed(stage).map(|(_, assessment)| assessment);
+        let assessment = |stage| state.assessment(own, stage);
         let practice = assessment(Stage::Practice);
         let marked =
             assessment(Stage::Final).filter(|_| is_for_teacher || state.decisions.is_closed);
+        let checked_main = own
+            .counted()
+            .and_then(|one| one.verdict.as_ref()?.main.clone());
         EntrantView {
             schema: SCHEMA,
             entry: person.entry.clone(),
@@ -187,19 +210,21 @@ impl Live {
             deadline: own.deadline,
             uploads: Vec::from_iter(own.uploads.iter().map(|one| UploadView::of(own, one))),
             counted: own.counted().map(|upload| upload.number),
+            main: checked_main.or_else(|| practice.as_ref()?.main.clone()),
+            waiting_for: own.waiting_for.clone(),
             has_feedback: practice.is_some(),
             practice_mark: practice.and_then(|one| one.mark()),
-            mark: marked.and_then(|one| one.mark()),
+            mark: marked.as_ref().and_then(|one| one.mark()),
             cause: marked.and_then(|one| one.cause.clone()),
         }
     }
 
     /// The page for the upload that counts, once its practice games are played.
     pub fn feedback(&self, entrant: usize) -> Option<String> {
-        let assessment = self.state.lock().entrants[entrant]
-            .assessed(Stage::Practice)?
-            .1
-            .clone();
+        let state = self.state.lock();
+        let assessment = state.assessment(&state.entrants[entrant], Stage::Practice)?;
+        let assessment = assessment.into_owned();
+        drop(state);
         let name = &self.people[entrant].name;
         Some(
             self.league
@@ -207,9 +232,12 @@ impl Live {
         )
     }
 
-    fn standings(&self, stage: Stage, must_be_current: bool) -> Standings {
+    pub(super) fn standings(&self, stage: Stage, must_be_current: bool) -> Standings {
         let mut fitted = self.fitted[stage as usize].lock();
         let state = self.state.lock();
+        if let Some(results) = &state.decisions.results {
+            return results.standings[stage as usize].clone();
+        }
         let version = state.version;
         if let Some(last) = &*fitted {
             let is_recent = !must_be_current && last.time.elapsed() < REFIT;

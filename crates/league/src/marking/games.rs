@@ -6,6 +6,7 @@ use crate::cake_sets::CakeSet;
 use crate::error::{LeagueError, Result};
 use crate::runs::Lineup;
 use crate::submission::Submission;
+use crate::toolchains;
 use cake_game::{Seat, Spec};
 use cake_plan::stats::ranking::Ranking;
 use cake_plan::stats::ratio;
@@ -25,6 +26,9 @@ pub struct Games<'a> {
     pub all: Vec<Game<'a>>,
     /// The time that the games took, summed over the threads that played them.
     pub wall_seconds: f64,
+    pub toolchain: Option<String>,
+    /// A package for whose lack the entry forfeited.
+    pub missing_package: Option<String>,
     /// Each opponent has two cells, in which the entry moves first and then second.
     cells: Vec<([usize; 2], CellRecord)>,
 }
@@ -103,6 +107,12 @@ impl<'a> Games<'a> {
                 })?;
             }
         }
+        let toolchain = record
+            .plan
+            .players
+            .get(ENTRY)
+            .and_then(toolchains::recorded);
+        let missing_package = toolchains::missing_package(&record);
         let cells = record.plan.pairs.into_iter().zip(record.cells).collect();
         let wall_seconds = record
             .workers
@@ -113,6 +123,8 @@ impl<'a> Games<'a> {
             set,
             all,
             wall_seconds,
+            toolchain,
+            missing_package,
             cells,
         })
     }

@@ -13,6 +13,11 @@ pub struct MarkedEntry<'a> {
     /// The entry's id.
     pub entry: &'a str,
     pub name: &'a str,
+    /// The id and the email are those of the list of people, and may be empty.
+    pub id: &'a str,
+    pub email: &'a str,
+    /// This is `None` unless the time of the hand-in is known.
+    pub is_late: Option<bool>,
     /// The hand-in's file or folder.
     pub file: &'a str,
     pub alias: &'a str,
@@ -29,6 +34,9 @@ impl<'a> MarkedEntry<'a> {
         MarkedEntry {
             entry: &bot.name,
             name: bot.display_name.as_ref().unwrap_or(&bot.name),
+            id: "",
+            email: "",
+            is_late: None,
             file: file.unwrap_or_default(),
             alias,
             assessment,
@@ -80,8 +88,17 @@ impl League {
         let mut row = Row::default();
         row.text("entry", entry.map_or("", |one| one.entry));
         row.text("name", entry.map_or("", |one| one.name));
+        row.text("id", entry.map_or("", |one| one.id));
+        row.text("email", entry.map_or("", |one| one.email));
         row.text("status", assessment.map_or("", |one| one.status.name()));
         row.number("mark", 1, assessment.and_then(Assessment::mark));
+        let is_late = entry.and_then(|one| one.is_late);
+        row.text(
+            "late",
+            is_late.map_or("", |late| if late { "yes" } else { "no" }),
+        );
+        let main = assessment.and_then(|one| one.main.as_deref());
+        row.text("main", main.unwrap_or_default());
         row.number("regret_points", 2, points.map(|points| points.regret));
         row.number("baseline_points", 2, points.map(|points| points.baselines));
         row.number("tier_points", 2, points.map(|points| points.tiers));
@@ -113,6 +130,8 @@ impl League {
         }
         let language = assessment.and_then(|one| one.language.as_deref());
         row.text("language", language.unwrap_or_default());
+        let toolchain = assessment.and_then(Assessment::toolchain);
+        row.text("toolchain", toolchain.unwrap_or_default());
         row.text("alias", entry.map_or("", |one| one.alias));
         row.text("file", entry.map_or("", |one| one.file));
         for (heading, text) in entry.iter().flat_map(|one| &one.extra) {

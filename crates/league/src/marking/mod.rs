@@ -11,23 +11,27 @@ mod rubric;
 mod similarity;
 
 pub use class::Assessments;
-pub(crate) use games::lineup;
+pub(crate) use games::{Games, lineup};
 pub use marks::MarkedEntry;
 pub use similarity::{Resemblance, resemblances};
 
-use crate::assessment::{Assessment, Points, Results, Status, Tier};
+use crate::assessment::{Assessment, Results, Status, Tier};
 use crate::cake_sets::{CakeSet, Stage};
 use crate::error::{LeagueError, Result};
 use crate::league::League;
-use crate::runs::{Context, Meter};
+use crate::runs::{Context, GameSource, Lineup, Meter};
 use crate::submission::{Refusal, Submission};
 use cake_proto::Player;
+use cake_runner::bots::StartError;
 use cake_scheduler::Progress;
+use cake_store::RunKey;
 use examples::Examples;
-use games::Games;
+
+pub(crate) const NO_STORED_GAMES: &str =
+    "the league is closed, and the store lacks its games under these rules";
 
 /// Why an entry has no results.
-enum Obstacle {
+pub(crate) enum Obstacle {
     Refused(Refusal),
     Error(LeagueError),
 }
@@ -36,12 +40,15 @@ impl From<LeagueError> for Obstacle {
     /// One entry's failed run must not keep a class from its marks.
     fn from(error: LeagueError) -> Self {
         match error {
-            LeagueError::Failed { .. } => Obstacle::Refused(Refusal {
-                status: Status::Unmarked,
-                cause: error.to_string(),
-            }),
+            LeagueError::Failed { .. } => Obstacle::Refused(Refusal::unmarked(error)),
             error => Obstacle::Error(error),
         }
+    }
+}
+
+impl From<StartError> for Obstacle {
+    fn from(error: StartError) -> Self {
+        Obstacle::Refused(error.into())
     }
 }
 
@@ -59,29 +66,25 @@ impl League {
             planned: self.cake_sets(stage).games_of_an_entry(),
             on_progress,
         };
-        let (status, cause, results) = match self.results(submission, stage, context, meter) {
-            Ok((results, cause)) => (Status::Ok, cause, Some(results)),
-            Err(Obstacle::Refused(Refusal { status, cause })) => {
+        match self.results(submission, stage, context, meter) {
+            Ok((results, cause)) => Ok(Assessment {
+                stage,
+                status: Status::Ok,
+                cause,
+                language: submission.language_name().map(str::to_owned),
+                main: submission.main.clone(),
+                points: Some(rubric::points(&self.rules, &results)),
+                results: Some(results),
+                contents_hash: submission.contents_hash(),
+                path_at_home: submission.path_at_home.clone(),
+            }),
+            Err(Obstacle::Refused(refusal)) => {
                 // The signal that stops this may be what ended its compiler.
                 context.check_stop()?;
-                (status, Some(cause), None)
+                Ok(submission.refused(stage, refusal))
             }
-            Err(Obstacle::Error(error)) => return Err(error),
-        };
-        let points = match &results {
-            Some(results) => Some(rubric::points(&self.rules, results)),
-            None => (status != Status::Unmarked).then(Points::default),
-        };
-        Ok(Assessment {
-            stage,
-            status,
-            cause,
-            language: submission.language_name().map(str::to_owned),
-            points,
-            results,
-            contents_hash: submission.contents_hash(),
-            path_at_home: submission.path_at_home.clone(),
-        })
+            Err(Obstacle::Error(error)) => Err(error),
+        }
     }
 
     /// Returns the results, and what the entry did in its first forfeit.
@@ -120,6 +123,7 @@ impl League {
         }
         let main = &played[0];
         let mut results = Results {
+            toolchain: main.toolchain.clone(),
             games: main.count(),
             score: main.score(),
             baselines: main.baseline_scores(),
@@ -148,7 +152,8 @@ impl League {
         Ok((results, first_forfeit(&played)))
     }
 
-    fn games<'a>(
+    /// Finds or plays the entry's games on one set of cakes.
+    pub(crate) fn games<'a>(
         &self,
         set: &'a CakeSet,
         submission: &Submission,
@@ -158,15 +163,37 @@ impl League {
     ) -> Result<Games<'a>, Obstacle> {
         context.check_stop()?;
         let lineup = lineup(set, submission, player);
-        let run = match self.finished_run(&lineup, context.store)? {
+        let is_played_here = context.source == GameSource::Current;
+        let run = match self.finished_run(&lineup, context)? {
             Some(run) => run,
-            None => {
-                (self.try_start(submission, player)).map_err(Obstacle::Refused)?;
-                self.play(&lineup, context, |progress| meter.tell(progress))?
-            }
+            None if is_played_here => self.start_and_play(player, &lineup, context, meter)?,
+            None => return Err(Obstacle::Refused(Refusal::unmarked(NO_STORED_GAMES))),
         };
         meter.done += set.games_of_an_entry();
-        Ok(Games::load(set, context.store, &run)?)
+        let mut games = Games::load(set, context.store, &run)?;
+        match games.missing_package.take().filter(|_| is_played_here) {
+            Some(package) => Err(StartError::MissingPackage(package).into()),
+            None => Ok(games),
+        }
+    }
+
+    /// An entry that does not start gets no run, so nothing is stored against it.
+    fn start_and_play(
+        &self,
+        player: &Player,
+        lineup: &Lineup,
+        context: Context,
+        meter: &mut Meter<impl FnMut(&Progress)>,
+    ) -> Result<RunKey, Obstacle> {
+        let executor = context.supervisor.executor();
+        let try_start = || executor.try_start(player, &self.players.registry(), context.stop);
+        let was_tried = try_start().transpose()?.is_some();
+        let played = self.play(lineup, context, |progress| meter.tell(progress));
+        if !was_tried && matches!(played, Err(LeagueError::Failed { .. })) {
+            // No worker could try it before the run. Those that have come since can tell why it failed.
+            try_start().transpose()?;
+        }
+        Ok(played?)
     }
 }
 

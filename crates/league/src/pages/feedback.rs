@@ -74,6 +74,7 @@ impl League {
                 "On the " (assessment.stage.name()) " cakes, your bot earns "
                 (assessment.mark().unwrap_or(0.0)) " of " (self.rules.full_marks()) " points."
             }
+            (played_file(assessment))
             p {
                 "It played " (counted(results.games, "game")) " on " (self.kind_of_cake()) ", scored "
                 (percent(results.score.value)) " and forfeited " (whole(results.forfeit_count() as f64)) ". "
@@ -232,6 +233,18 @@ impl League {
     }
 }
 
+fn played_file(assessment: &Assessment) -> Markup {
+    html! {
+        @if let Some(main) = &assessment.main {
+            p #main-file {
+                "The file that plays is " code { (printable(main)) }
+                @if let Some(toolchain) = assessment.toolchain() { ", with " (printable(toolchain)) }
+                "."
+            }
+        }
+    }
+}
+
 fn refusal(assessment: &Assessment) -> Markup {
     html! {
         p.lead {
@@ -241,6 +254,7 @@ fn refusal(assessment: &Assessment) -> Markup {
                 _ => "Your bot could not be played here, and has no mark yet.",
             }
         }
+        (played_file(assessment))
         pre { (lines(assessment.cause.as_deref().unwrap_or_default())) }
         p { "This checks it at home, from the folder that holds it:" }
         pre.command { "coordinator check-bot " (printable(&shell_word(&assessment.path_at_home))) }

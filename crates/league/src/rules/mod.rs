@@ -1,9 +1,13 @@
 //! What an assignment asks: its cakes, baselines, tiers, limits and rubric.
 
 mod file;
+mod live;
 mod values;
 
-use crate::moment::Moment;
+pub(crate) use file::encoding_advice;
+pub use live::LiveRules;
+pub(crate) use live::NamedColumns;
+
 use cake_game::wording::grouped;
 use cake_game::{CakeKind, Shape, Spec, Values};
 use cake_plan::grid::spelling::names;
@@ -12,7 +16,7 @@ use cake_proto::BotLimits;
 use cake_runner::bots::limits;
 use cake_runner::toml_file::TomlError;
 use serde::Deserialize;
-use values::{amount, count, moment, named, sizes};
+use values::{amount, count, named, sizes};
 
 const MOST_BASELINES: usize = 16;
 const MOST_TIERS: usize = 16;
@@ -35,19 +39,6 @@ pub struct Rules {
     limits: Limits,
     pub(crate) rubric: Rubric,
     pub live: LiveRules,
-}
-
-/// The rules that only a live league uses.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LiveRules {
-    /// The path of the list of people, from the folder of the rules.
-    pub people: String,
-    #[serde(deserialize_with = "moment")]
-    pub deadline: Option<Moment>,
-    /// The most uploads that one entrant may make in an hour.
-    #[serde(deserialize_with = "count")]
-    pub uploads_an_hour: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -108,7 +99,7 @@ pub(crate) struct Rubric {
 /// Each message is worded to follow the file's name, and a colon unless it has a [line](Self::line).
 #[derive(Debug, thiserror::Error)]
 pub enum RulesError {
-    #[error(transparent)]
+    #[error("{0}{advice}", advice = encoding_advice(.0))]
     Unreadable(InputError),
     /// A line is not TOML, or has an unknown key or a wrong value.
     #[error(transparent)]
@@ -144,16 +135,6 @@ impl Default for Rules {
             limits: Limits::default(),
             rubric: Rubric::default(),
             live: LiveRules::default(),
-        }
-    }
-}
-
-impl Default for LiveRules {
-    fn default() -> Self {
-        LiveRules {
-            people: "people.csv".to_owned(),
-            deadline: None,
-            uploads_an_hour: 30,
         }
     }
 }

@@ -4,7 +4,7 @@
 
 mod aliases;
 
-use cake_plan::input::{InputError, read_text};
+use cake_plan::input::{InputError, read_utf8};
 use chacha20::ChaCha20Rng;
 use chacha20::rand_core::SeedableRng;
 use hmac::{Hmac, Mac};
@@ -39,10 +39,9 @@ impl Secret {
         Ok(Secret(bytes))
     }
 
-    /// Reads the contents of a secret's file, in any encoding.
+    /// Reads the contents of a secret's file.
     pub(crate) fn read(source: impl io::Read) -> Result<Self, SecretError> {
-        let (text, _) = read_text(source, LIMIT_MIB)?;
-        text.parse()
+        read_utf8(source, LIMIT_MIB)?.parse()
     }
 
     /// The contents of its file, to publish after the marking.

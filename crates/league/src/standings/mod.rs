@@ -55,7 +55,10 @@ impl League {
             .map(|(submission, _)| submission)
             .collect();
         let ids = playing.iter().map(|submission| submission.id());
-        let stored = self.stored_meetings(ids, Stage::Final, context.store)?;
+        let mut stored = self.stored_meetings(ids, Stage::Final, context.store)?;
+        for (submission, entry) in all() {
+            stored.retain(|meeting| !meeting.is_outdated_by(submission.id(), entry.assessment));
+        }
         let new = self.play_meetings(&playing, &[], &stored, Stage::Final, context, on_progress)?;
         let aliased =
             Vec::from_iter(all().map(|(submission, entry)| (entry.alias, submission.id())));
@@ -76,7 +79,7 @@ impl League {
         let ids = BTreeSet::from_iter(members.iter().map(|&(_, id, _)| id));
         let numbers: BTreeMap<&str, usize> = ids.into_iter().zip(0..).collect();
         let mut cells = BTreeMap::new();
-        for Meeting { players, tally } in meetings {
+        for Meeting { players, tally, .. } in meetings {
             if let [Some(&first), Some(&second)] = players.each_ref().map(|id| numbers.get(&**id)) {
                 cells.entry([first, second]).or_insert(tally);
             }

@@ -1,10 +1,12 @@
 //! The games between entries, and with the baselines, from which the standings are fitted.
 
+use crate::assessment::{Assessment, Status};
 use crate::cake_sets::Stage;
 use crate::error::Result;
 use crate::league::League;
-use crate::runs::{Context, Lineup, Meter};
+use crate::runs::{Context, GameSource, Lineup, Meter};
 use crate::submission::Submission;
+use crate::toolchains;
 use cake_proto::{Player, Tally};
 use cake_scheduler::Progress;
 use cake_store::Store;
@@ -21,11 +23,23 @@ const BLOCK: usize = 50;
 pub struct Meeting {
     /// First seat, then second: each a [`Submission::id`] or a baseline's name.
     pub players: [String; 2],
+    /// The toolchain with which each seat played.
+    toolchains: [Option<String>; 2],
     /// This has only the scores: no stderr, and nothing of a cake.
     pub(crate) tally: Tally,
 }
 
 impl Meeting {
+    /// Whether the submission of this id played here otherwise than it did for its assessment.
+    pub(crate) fn is_outdated_by(&self, id: &str, assessment: &Assessment) -> bool {
+        let mut seats = self.players.iter().zip(&self.toolchains);
+        seats.any(|(player, toolchain)| {
+            let is_same =
+                assessment.status == Status::Ok && toolchain.as_deref() == assessment.toolchain();
+            player == id && !is_same
+        })
+    }
+
     pub(crate) fn is_among(&self, ids: &HashSet<String>) -> bool {
         self.players.iter().all(|id| ids.contains(id))
     }
@@ -41,9 +55,19 @@ struct Member<'a> {
 
 impl League {
     /// The meetings that the store has, under these rules, among the baselines and the submissions
-    /// of these ids.
+    /// of these ids. The oldest comes first, and they may be of several toolchains.
     pub fn stored_meetings<'a>(
         &self,
+        ids: impl IntoIterator<Item = &'a str>,
+        stage: Stage,
+        store: &Store,
+    ) -> Result<Vec<Meeting>> {
+        self.meetings_from(GameSource::Current, ids, stage, store)
+    }
+
+    pub(crate) fn meetings_from<'a>(
+        &self,
+        source: GameSource,
         ids: impl IntoIterator<Item = &'a str>,
         stage: Stage,
         store: &Store,
@@ -51,8 +75,11 @@ impl League {
         let ids = self.with_baselines(ids);
         let mut meetings = Vec::new();
         for run in self.complete_runs(&self.cake_sets(stage).standings, store)? {
-            let of_run = self.meetings_of(&store.record(&run)?).into_iter();
-            meetings.extend(of_run.filter(|meeting| meeting.is_among(&ids)));
+            let record = store.record(&run)?;
+            if source.includes(&record.plan) {
+                let of_run = self.meetings_of(&record).into_iter();
+                meetings.extend(of_run.filter(|meeting| meeting.is_among(&ids)));
+            }
         }
         Ok(meetings)
     }
@@ -70,7 +97,7 @@ impl League {
 
     /// Plays the meetings that `known` lacks, from both seats, and returns those: of each newcomer
     /// with the other newcomers, with `others` and with the baselines; and among the baselines.
-    /// Give only submissions whose assessment is [`Status::Ok`](crate::Status::Ok).
+    /// Give only submissions whose assessment is [`Status::Ok`].
     pub fn play_meetings(
         &self,
         newcomers: &[&Submission],
@@ -144,10 +171,12 @@ impl League {
             None => player.to_string(),
         };
         let ids = Vec::from_iter(run.plan.players.iter().map(id));
+        let toolchains = Vec::from_iter(run.plan.players.iter().map(toolchains::recorded));
         // The run has one setting, so it has one cell for each pair.
         let cells = run.plan.pairs.iter().zip(&run.cells);
         let meetings = cells.map(|(pair, cell)| Meeting {
             players: pair.map(|player| ids[player].clone()),
+            toolchains: pair.map(|player| toolchains[player].clone()),
             tally: Tally {
                 games: cell.tally.games,
                 wins: cell.tally.wins,

@@ -1,6 +1,6 @@
 //! The file from which a teacher sends each entrant their link.
 
-use super::{Class, token_name};
+use super::Class;
 use cake_report::csv;
 use cake_store::{Store, StoreError};
 use std::collections::HashSet;
@@ -76,7 +76,7 @@ impl Class {
     fn places_without_token(&self, store: &Store) -> Result<Vec<usize>, StoreError> {
         let tokens = store.tokens()?.into_iter();
         let names: HashSet<String> = tokens.map(|token| token.name).collect();
-        let has_no_token = |&place: &usize| !names.contains(&token_name(&self.live, place));
+        let has_no_token = |&place: &usize| !names.contains(&self.live.token_name(place));
         Ok((0..self.live.people().len()).filter(has_no_token).collect())
     }
 }

@@ -23,7 +23,7 @@ impl Class {
         let places = 0..live.people().len();
         Class {
             places_by_token_name: places
-                .map(|place| (token_name(&live, place), place))
+                .map(|place| (live.token_name(place), place))
                 .collect(),
             url: url.to_owned(),
             live,
@@ -37,13 +37,13 @@ impl Class {
 
     /// Ends an entrant's token, and the sessions that were begun with it.
     pub fn revoke_link(&self, store: &Store, place: usize) -> Result<(), StoreError> {
-        store.revoke(&token_name(&self.live, place))?;
+        store.revoke(&self.live.token_name(place))?;
         Ok(())
     }
 
     /// Makes an entrant's token and link, unless they have a token already.
     pub fn add_link(&self, store: &Store, place: usize) -> Result<Option<EntrantLink>, StoreError> {
-        let name = token_name(&self.live, place);
+        let name = self.live.token_name(place);
         let token = store.add_token(&name, Role::Entrant)?;
         Ok(token.map(|token| EntrantLink {
             schema: SCHEMA,
@@ -51,10 +51,4 @@ impl Class {
             token,
         }))
     }
-}
-
-/// A store may serve one class after another, so a token's name tells its league.
-fn token_name(live: &Live, place: usize) -> String {
-    let league = &live.league().secret().hash()[..8];
-    format!("{} in league {league}", live.people()[place].key())
 }

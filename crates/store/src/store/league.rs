@@ -27,6 +27,14 @@ impl Store {
         })
     }
 
+    /// The oldest run in which the name of a player holds this id of a league's submission.
+    pub fn league_run_with(&self, submission: &str) -> Result<Option<RunKey>> {
+        let sql = "SELECT * FROM run WHERE seq IN (SELECT run FROM run_plan WHERE instr(json, ?))
+                   ORDER BY seq LIMIT 1";
+        let run = self.read(|db| db.query_row(sql, [submission], RunRow::read).optional())?;
+        Ok(run.as_ref().map(RunRow::key))
+    }
+
     /// Only rows whose JSON holds `hash` somewhere are parsed, which spares most of them.
     fn find_league_runs(
         &self,

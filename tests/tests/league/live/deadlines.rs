@@ -100,7 +100,7 @@ fn the_sources_and_the_published_secret_give_the_finals_marks_again() {
     .success();
     assert_eq!(marks(&teacher).len(), 3);
     for (entry, mut row) in marks(&teacher) {
-        row.retain(|column, _| !["name", "alias", "file"].contains(&&**column));
+        row.retain(|column, _| !["name", "email", "late", "alias", "file"].contains(&&**column));
         assert!(
             row.iter()
                 .all(|(column, field)| marked[&entry][column] == *field),

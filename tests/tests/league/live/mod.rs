@@ -1,6 +1,8 @@
 //! A live league, through a real service.
 
 mod deadlines;
+mod keeping;
+mod machines;
 mod privacy;
 mod uploads;
 
@@ -8,6 +10,8 @@ use crate::support::*;
 use cake_tests::{ADMIN, PATIENCE, Sandbox, Service, wait_for};
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::process::Command;
 
 const PEOPLE: &str = "First name;Surname;Email address\r\nAda;Lovelace;ada@uni.example\r\n\
     Bob;Noyce;bob@uni.example\r\nCy;Twombly;cy@uni.example\r\n";
@@ -19,18 +23,55 @@ struct Class {
     links: BTreeMap<String, Row>,
 }
 
+fn links_in(home: &Sandbox) -> BTreeMap<String, Row> {
+    let links = rows(&home.read("class.links.csv")).into_iter();
+    let links = links.map(|row| (row["email"].replace("@uni.example", ""), row));
+    links.collect()
+}
+
 impl Class {
-    fn start(live: &str, args: &[&str]) -> Class {
+    /// The files of a league whose rules have these lines under `[live]`.
+    fn home(live: &str) -> Sandbox {
         let home = Sandbox::new();
         home.write("class.toml", format!("{RULES}[live]\n{live}"));
         home.write("people.csv", PEOPLE);
         home.write("class.secret", SECRET);
         home.write("class.aliases", SECRET);
+        home
+    }
+
+    fn start(live: &str, args: &[&str]) -> Class {
+        Class::start_in(Class::home(live), args)
+    }
+
+    fn start_in(home: Sandbox, args: &[&str]) -> Class {
         let service = Service::start_in(home, &[&["--league", "class.toml"], args].concat());
-        let links = rows(&service.home.read("class.links.csv")).into_iter();
-        let links = links.map(|row| (row["email"].replace("@uni.example", ""), row));
-        let links = links.collect();
+        let links = links_in(&service.home);
         Class { service, links }
+    }
+
+    /// Starts the service again, with the toolchains of another `PATH`.
+    fn restart(&mut self, path: &OsStr, args: &[&str]) {
+        self.service.stop(cake_tests::Signal::TERM);
+        let mut coordinator = self.service.home.coordinator(&[]);
+        coordinator.env("PATH", path);
+        self.serve(coordinator, args);
+    }
+
+    /// Lets this coordinator take the place of the service, which has been stopped.
+    fn serve(&mut self, mut coordinator: Command, args: &[&str]) {
+        coordinator
+            .args([
+                "serve",
+                "--league",
+                "class.toml",
+                "--listen",
+                &self.service.addr,
+            ])
+            .args(args)
+            .env("CAKE_TOKEN", ADMIN);
+        self.service.process = self.service.home.spawn(coordinator);
+        self.service.process.wait_for_log("/login?code=");
     }
 
     fn token(&self, who: &str) -> &str {
@@ -113,4 +154,5 @@ fn a_league_that_cannot_begin_names_the_file_and_the_cause() {
     home.write("course/people.csv", PEOPLE);
     home.write("course/class.aliases", SECRET);
     assert_refused(serve(), "course/class.secret is gone");
+    assert!(!home.db().exists());
 }

@@ -39,12 +39,14 @@ pub fn uploads(league: &LeagueView, own: &EntrantView) -> Markup {
             @if let Some(cause) = own.cause.as_ref().filter(|_| league.phase == Phase::Closed) {
                 p { "In the final: " (printable(cause)) }
             }
+            @if let Some(cause) = &own.waiting_for { p { "Your games are waiting: " (printable(cause)) } }
             ul.uploads aria-live="polite" {
                 @for upload in own.uploads.iter().rev() {
                     li id={ "upload-" (upload.number) } {
                         div {
                             a.name href={ (route("me")) "/uploads/" (upload.number) } { (upload.number) ". " (printable(&upload.file)) }
                             small { (upload.time) " · " (size(upload.bytes as f64)) }
+                            @if let Some(main) = &upload.main { small { "The file that plays is " (printable(main)) "." } }
                         }
                         div { (badges(upload)) }
                         div.actions {
@@ -57,6 +59,7 @@ pub fn uploads(league: &LeagueView, own: &EntrantView) -> Markup {
                                 }
                             }
                         }
+                        @if let Some(cause) = &upload.waiting_for { pre { "It waits for its check: " (printable(cause)) } }
                         @if !upload.findings.is_empty() && upload.number as usize == own.uploads.len() {
                             pre { (upload.findings) }
                         } @else if !upload.findings.is_empty() {

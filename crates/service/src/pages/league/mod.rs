@@ -113,6 +113,7 @@ fn badges(upload: &UploadView) -> Markup {
     let (class, words) = match upload.check {
         Check::Passed => ("complete", "passed"),
         Check::Failed => ("failed", "failed"),
+        _ if upload.waiting_for.is_some() => ("waiting", "not checked yet"),
         _ => ("running", "checking"),
     };
     html! {

@@ -5,7 +5,7 @@ use crate::pages::forms;
 use cake_client::api::PREFIX;
 use cake_league::live::{EntrantView, LeagueView, Phase};
 use cake_plan::text::escape::printable;
-use cake_plan::text::units::or_none;
+use cake_plan::text::units::{counted, or_none};
 use maud::{Markup, html};
 
 const CLOSING: &str = "Close the marking for good? The secret is published, each entrant sees their mark, \
@@ -21,6 +21,7 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
                 @match league.phase {
                     Phase::Open => "The final is played at the deadline, or when you ask.",
                     Phase::Final => "The final is being played.",
+                    Phase::Marked if league.to_play > 0 => "The marks are ready, and games for the standings are still being played.",
                     Phase::Marked => "The marks are ready. Until you close the marking, a new upload or an extension can change them.",
                     _ => "The marking is closed.",
                 }
@@ -33,9 +34,7 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
                     a.button.primary href={ (PREFIX) "/league/marks" } { "Download the marks" }
                 }
                 a.button href={ (PREFIX) "/league/sources" } { "Download all sources" }
-                @if league.phase == Phase::Marked {
-                    button type="button" data-post={ (PREFIX) "/league/close" } data-confirm=(CLOSING) { "Close the marking" }
-                }
+                @if league.phase == Phase::Marked && league.to_play == 0 { (close_button(league.unmarked.unwrap_or(0))) }
             }
             div.table { table {
                 thead { tr {
@@ -47,6 +46,17 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
             } }
         }
     }
+}
+
+fn close_button(unmarked: usize) -> Markup {
+    let mut route = format!("{PREFIX}/league/close");
+    let mut question = CLOSING.to_owned();
+    if unmarked > 0 {
+        route += "?unmarked=true";
+        let hand_ins = counted(unmarked as u64, "hand-in");
+        question += &format!(" It leaves {hand_ins} without a mark, for you to mark by hand.");
+    }
+    html! { button type="button" data-post=(route) data-confirm=(question) { "Close the marking" } }
 }
 
 fn row(league: &LeagueView, person: &EntrantView) -> Markup {
@@ -61,9 +71,13 @@ fn row(league: &LeagueView, person: &EntrantView) -> Markup {
             td.text { @if let Some(last) = person.uploads.last() { (badges(last)) small { (last.time) } } }
             td.text {
                 @if let Some(number) = person.counted { a href={ (route) "/uploads/" (number) } { (number) " of " (person.uploads.len()) } }
+                @if let Some(main) = &person.main { small { (printable(main)) } }
+                @if let Some(cause) = &person.waiting_for { small.why { "Its games wait: " (printable(cause)) } }
             }
             td { @if let Some(mark) = person.practice_mark { a href={ (route) "/feedback" } title="The feedback" { (mark) } } }
-            td title=[person.cause.as_deref()] { (or_none(person.mark, |mark| mark.to_string())) }
+            td title=[person.cause.as_deref()] {
+                @if person.mark.is_none() && person.cause.is_some() { "unmarked" } @else { (or_none(person.mark, |mark| mark.to_string())) }
+            }
             td { button type="button" data-person=(printable(&person.name)) data-route=(route) { "Change…" } }
         }
     }

@@ -6,14 +6,14 @@ use crate::caller::Caller;
 use crate::error::{ApiError, Result, invalid_at};
 use crate::views::People;
 use axum::Json;
-use axum::extract::Path;
+use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::response::Response;
 use cake_client::api::EntrantLink;
 use cake_league::live::{EntrantView, LeagueView, Live, LiveError};
 use cake_store::Store;
 use serde::Deserialize;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +21,13 @@ pub struct Extension {
     /// The deadline is written as in the rules. Without one, the league's deadline holds again.
     #[schema(example = "2030-01-31 17:00")]
     deadline: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Closing {
+    /// Whether to close although some hand-ins have no mark.
+    unmarked: Option<bool>,
 }
 
 /// List the league's people (administrators)
@@ -74,14 +81,17 @@ pub async fn begin_final(caller: Caller) -> Result<Json<LeagueView>> {
 }
 
 /// Close the marking for good, and publish the secret (administrators)
-#[utoipa::path(post, path = "/league/close", responses((status = OK, description = "Each entrant can see their mark", body = LeagueView)))]
-pub async fn close(caller: Caller) -> Result<Json<LeagueView>> {
-    decide(caller, Live::close).await
+#[utoipa::path(post, path = "/league/close", params(Closing), responses((status = OK, description = "Each entrant can see their mark", body = LeagueView)))]
+pub async fn close(caller: Caller, Query(closing): Query<Closing>) -> Result<Json<LeagueView>> {
+    decide(caller, move |live| {
+        live.close(closing.unmarked == Some(true))
+    })
+    .await
 }
 
 async fn decide(
     caller: Caller,
-    change: fn(&Live) -> Result<(), LiveError>,
+    change: impl FnOnce(&Live) -> Result<(), LiveError> + Send + 'static,
 ) -> Result<Json<LeagueView>> {
     caller.require_administrator()?;
     let decide = move |caller: &Caller, _: &_| {
