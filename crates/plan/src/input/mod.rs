@@ -31,11 +31,6 @@ pub fn read_utf8(source: impl Read, limit_mib: u64) -> Result<String> {
     Ok(cake_runner::text::decode(read_bytes(source, limit_mib)?)?)
 }
 
-/// The text, and the name of its encoding.
-pub fn read_text(source: impl Read, limit_mib: u64) -> Result<(String, &'static str)> {
-    Ok((read_utf8(source, limit_mib)?, "UTF-8"))
-}
-
 /// Reads all of `source`, unless it is past the limit.
 pub fn read_bytes(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

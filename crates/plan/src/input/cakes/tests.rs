@@ -215,7 +215,7 @@ fn a_second_reading_is_refused_with_the_option_that_chooses() {
         ("1,0,3\n1,1,1\n1,2,4\n2,0,5\n2,1,9\n2,2,2", "--layout long"),
         ("1,3\n2,5\n1,1\n2,9\n1,4\n2,2", "--layout long"),
         ("x,3\nx,1\nx,4\ny,5\ny,9\ny,2", "--layout long"),
-        ("x,2,1\nx,1,3\nx,3,4\ny,1,5\ny,2,9\ny,3,2", "--layout long"),
+        ("x,3,4\nx,1,3\nx,2,1\ny,1,5\ny,2,9\ny,3,2", "--layout long"),
         ("My 3 cakes\n3 1 4\n5 9 2", "--rows 2:"),
         ("Cakes, 2024\n3,1,4\n5,9,2", "--rows 2:"),
         ("3 1 x\n3,1,4\n5,9,2", "--rows 2:"),
