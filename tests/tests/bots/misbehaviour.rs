@@ -148,7 +148,7 @@ fn waiting_for_a_cpu_costs_no_game() {
 #[test]
 fn a_bot_that_never_reads_cannot_block_a_large_request() {
     let sandbox = classroom(
-        "[bots.deaf]\ncommand = ['sh', '-c', 'echo ready; sleep 1000']\nmove_wall_seconds = 0.2",
+        "[bots.deaf]\ncommand = ['sh', '-c', 'echo ready; sleep 1000']\nsandbox = false\nmove_wall_seconds = 0.2",
     );
     let registry = registry_of(&sandbox);
     let mut job = job(&registry, ["deaf", "greedy"], 0..1);
@@ -328,9 +328,9 @@ fn a_bots_time_is_spread_over_the_games_in_which_it_was_asked() {
 
 #[test]
 fn a_job_cannot_start_a_command_by_calling_it_another_kind() {
-    let sandbox = classroom("");
+    let sandbox = classroom(&misfit("nothing", ""));
     let registry = registry_of(&sandbox);
-    let mut job = job(&registry, ["py-greedy", "greedy"], 0..1);
+    let mut job = job(&registry, ["misfit", "greedy"], 0..1);
     let hash = job.players[0].bot_hash().unwrap().to_owned();
     let limits = job.players[0].limits().unwrap();
     for kind in [

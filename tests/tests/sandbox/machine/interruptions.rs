@@ -6,9 +6,8 @@ use cake_tests::{PATIENCE, Process, Signal, wait_for, wait_until};
 use rustix::process::{Pid, kill_process};
 use std::process::Command;
 
-/// It takes its compiler some seconds, and then exits with 7.
-const SLOW_TO_COMPILE: &str =
-    "#include <regex>\nint main() { return 6 + std::regex_match(\"a\", std::regex(\"a\")); }";
+/// It takes its compiler a second or two, and then exits with 7.
+const SLOW_TO_COMPILE: &str = "#include <future>\n#include <regex>\nint main() { return 7; }";
 
 /// `meet()` shows the test that the bot has got so far, and waits for an answer the first time.
 const MEETING: &str = "
