@@ -1,7 +1,7 @@
 //! Where words go: results to stdout or a file, and remarks to stderr.
 
 use crate::failure::{Exit, Failure, Result};
-use cake_experiment::files::OutputFile;
+use cake_experiment::files::{OutputFile, refuse_inputs};
 use cake_plan::text::escape::printable;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
@@ -19,6 +19,19 @@ impl Destination {
             Some(path) if path != "-" => Ok(Self::File(OutputFile::checked(path)?)),
             _ => Ok(Self::Stdout),
         }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(file) => Some(file.path()),
+            Self::Stdout => None,
+        }
+    }
+
+    /// Refuses to replace any of the files that the command reads.
+    pub fn refuse_inputs(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
+        let refusal = self.path().map(|path| refuse_inputs(path, inputs));
+        Ok(refusal.unwrap_or(Ok(()))?)
     }
 
     pub fn write(&self, text: &str) -> Result<()> {

@@ -97,10 +97,10 @@ class Report(Result):
     def _shown(self) -> Rows:
         return self.ranking or self.cells
 
-    def export(self) -> Rows:
-        """Every game, with its moves, read from the store."""
+    def export(self, *, unfinished: bool = False) -> Rows:
+        """Every game, with its moves. A run that is not complete needs `unfinished=True`."""
         with calling(self._where) as call:
-            lines = _native.export(call, self.run).split("\n")[:-1]
+            lines = _native.export(call, self.run, bool(unfinished)).split("\n")[:-1]
         return Rows(map(json.loads, lines))
 
 

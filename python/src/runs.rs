@@ -64,11 +64,11 @@ impl Call<'_> {
         })
     }
 
-    /// Checks a file that a result will be written to.
-    fn output_file(&self, path: &Path) -> PyResult<OutputFile> {
-        files::refuse_the_store(path, &StoreChoice::new(self.location.db.clone()))
-            .and_then(|()| OutputFile::checked(path))
-            .map_err(|error| exception_of(&error))
+    /// Checks a file that a result will be written to, in the one of `formats` that its ending names.
+    fn output_file(&self, path: &Path, formats: &[Format]) -> Result<(OutputFile, Format)> {
+        let format = files::choose_format(None, Some(path), formats)?;
+        files::refuse_the_store(path, &StoreChoice::new(self.location.db.clone()))?;
+        Ok((OutputFile::checked(path)?, format))
     }
 }
 
@@ -113,7 +113,7 @@ impl PythonOrder<'_> {
             grid: self.grid,
             bots: self.bots,
             trust_bots: self.trust_bots,
-            functions: Vec::new(),
+            ..Order::default()
         })
     }
 }
@@ -130,16 +130,16 @@ fn finish(runs: &dyn Runs, run: StartedRun, caller: &Caller) -> Result<String> {
 #[pyfunction]
 pub fn submit(call: Call, order: PythonOrder, save_cakes: Option<PathBuf>) -> PyResult<String> {
     let mut order = order.into_order()?;
-    let cakes_file = save_cakes
-        .as_deref()
-        .map(|path| call.output_file(path))
-        .transpose()?;
+    let new_file = |path: &Path| {
+        files::refuse_existing(path)?;
+        call.output_file(path, files::FOUND_CAKES_FORMATS)
+    };
+    let cakes_file = save_cakes.as_deref().map(new_file).transpose();
+    let cakes_file = cakes_file.map_err(|error| exception_of(&error))?;
     call.carry_out(move |runs, caller| {
         order.functions = caller.functions.clone();
         let report = finish(runs, runs.submit(&order, &|| caller.stop.clone())?, caller)?;
-        if let Some(file) = cakes_file {
-            let format =
-                files::choose_format(None, save_cakes.as_deref(), &[Format::Csv, Format::Json]);
+        if let Some((file, format)) = cakes_file {
             file.write(&files::found_cakes(&report, format)?)?;
         }
         Ok(report)
@@ -194,9 +194,9 @@ pub fn report(call: Call, run: String, format: String) -> PyResult<String> {
 /// Writes a report in the format that the file's ending names.
 #[pyfunction]
 pub fn save(call: Call, run: String, path: PathBuf) -> PyResult<()> {
-    let file = call.output_file(&path)?;
+    let checked = call.output_file(&path, Format::VARIANTS);
+    let (file, format) = checked.map_err(|error| exception_of(&error))?;
     call.carry_out(move |runs, _| {
-        let format = files::choose_format(None, Some(&path), Format::VARIANTS);
         file.write(&runs.report(&run, format)?)?;
         Ok(String::new())
     })?;
@@ -205,13 +205,13 @@ pub fn save(call: Call, run: String, path: PathBuf) -> PyResult<()> {
 
 /// Gives one JSON object a line.
 #[pyfunction]
-pub fn export(call: Call, run: String) -> PyResult<String> {
+pub fn export(call: Call, run: String, unfinished: bool) -> PyResult<String> {
     call.carry_out(move |runs, caller| {
         let mut out = StoppableBuffer {
             bytes: Vec::new(),
             stop: &caller.stop,
         };
-        runs.export(&run, Format::Json, &mut out)?;
+        runs.export(&run, Format::Json, unfinished, &mut out)?;
         String::from_utf8(out.bytes).map_err(|cause| RunsError::Write(io::Error::other(cause)))
     })
 }

@@ -6,7 +6,7 @@ use cake_experiment::runs::RunsError;
 use cake_game::Shape;
 use cake_plan::input::{CakeList, InputError, Limits, ReadOptions, parse_cake};
 use cake_plan::input::{Columns, Encoding, Layout, Rows};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub const LAYOUT_HELP: &str = "How --cakes holds them: rows, columns, counted (a count and then that many values, repeated) or long (one slice a row)";
 pub const COLUMNS_HELP: &str = "The columns of --cakes that hold slices, such as B:F or B:";
@@ -47,6 +47,10 @@ impl CakeArgs {
     pub fn shape(&self) -> Result<Option<Shape>> {
         let shape = self.shape.as_deref().map(str::parse).transpose();
         shape.map_err(|error| Failure::at_flag("shape", error))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.cakes.as_deref()
     }
 
     pub fn takes_stdin(&self) -> bool {

@@ -46,7 +46,7 @@ pub struct OutputArgs {
 impl OutputArgs {
     pub fn checked(&self) -> Result<(Destination, Format)> {
         let path = self.output.as_deref();
-        let destination = Destination::checked(path)?;
-        Ok((destination, choose_format(self.format, path, TEXT_FORMATS)))
+        let format = choose_format(self.format, path, TEXT_FORMATS)?;
+        Ok((Destination::checked(path)?, format))
     }
 }

@@ -3,7 +3,10 @@
 use super::output::{ALL_FORMATS, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_experiment::files::{choose_format, found_cakes, is_same_path, refuse_the_store};
+use cake_experiment::files::{
+    FOUND_CAKES_FORMATS, choose_format, found_cakes, is_same_path, refuse_existing,
+    refuse_the_store,
+};
 use cake_experiment::runs::{Runs, StoreChoice};
 use cake_report::Format;
 use std::path::{Path, PathBuf};
@@ -41,19 +44,19 @@ impl ReportArgs {
                 "--output names that file too",
             ));
         }
-        let cakes = match save_cakes {
-            Some(_) => Some((
-                Destination::checked(save_cakes)?,
-                choose_format(None, save_cakes, &[Format::Csv, Format::Json]),
-            )),
-            None => None,
-        };
+        let cakes = save_cakes.map(new_cakes_file).transpose()?;
         Ok(ReportOutput {
             cakes,
+            format: choose_format(self.format, output, ALL_FORMATS)?,
             destination: Destination::checked(output)?,
-            format: choose_format(self.format, output, ALL_FORMATS),
         })
     }
+}
+
+fn new_cakes_file(path: &Path) -> Result<(Destination, Format)> {
+    let format = choose_format(None, Some(path), FOUND_CAKES_FORMATS)?;
+    refuse_existing(path)?;
+    Ok((Destination::checked(Some(path))?, format))
 }
 
 impl ReportOutput {

@@ -24,6 +24,10 @@ pub struct Args {
     #[arg(long, value_parser = format_among(FORMATS))]
     format: Option<Format>,
 
+    /// Export a run that is not complete, with the games that it has so far
+    #[arg(long)]
+    unfinished: bool,
+
     /// Write the games to this file instead of stdout
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -32,10 +36,10 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let runs = context.runs()?;
     let path = args.output.as_deref();
+    let format = choose_format(args.format, path, FORMATS)?;
     let destination = Destination::checked(path)?;
-    let format = choose_format(args.format, path, FORMATS);
     destination.stream(|out| {
-        let exported = runs.export(&args.run.name, format, out);
+        let exported = runs.export(&args.run.name, format, args.unfinished, out);
         exported.map_err(|error| match error {
             RunsError::Write(error) => destination.failure(error),
             error => error.into(),

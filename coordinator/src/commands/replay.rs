@@ -64,6 +64,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let runs = context.runs()?;
     let (destination, format) = args.output.checked()?;
+    destination.refuse_inputs(args.bots.as_slice())?;
     let choice = GameChoice {
         first: args.first,
         second: args.second,

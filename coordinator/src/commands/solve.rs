@@ -66,6 +66,7 @@ fn shape_name<S: Serializer>(shape: &Shape, to: S) -> std::result::Result<S::Ok,
 pub fn run(args: Args) -> Result<()> {
     let shape = args.cakes.shape()?;
     let (destination, format) = args.output.checked()?;
+    destination.refuse_inputs(args.cakes.file().as_slice())?;
     let list = args.cakes.read()?.unwrap_or_default();
     destination.write_with(|out| write(&list, shape, format, out))
 }

@@ -69,7 +69,10 @@ impl StartArgs {
         }
         let runs = context.runs_played_at(&self.place)?;
         let output = self.report.checked(save_cakes, &context.store)?;
-        let order = self.order(request);
+        let order = Order {
+            output: output.destination.path().map(Path::to_owned),
+            ..self.order(request)
+        };
         if self.dry_run {
             return output
                 .destination

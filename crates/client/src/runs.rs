@@ -8,7 +8,7 @@ use cake_experiment::league::live::{EntrantView, UploadView};
 use cake_experiment::record::Status;
 use cake_experiment::runs::{ErrorKind, Figure, Hold, Order, Result, Runs, RunsError, StartedRun};
 use cake_experiment::tokens::{NewToken, Revoked, Role, TokenList};
-use cake_experiment::{Change, GameChoice, ResumeOptions, notices};
+use cake_experiment::{Change, GameChoice, ResumeOptions};
 use cake_report::{Format, Summary};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -144,12 +144,18 @@ impl Runs for HttpRuns {
         self.connection.text(&request)
     }
 
-    fn export(&self, run: &str, format: Format, out: &mut dyn Write) -> Result<()> {
+    fn export(
+        &self,
+        run: &str,
+        format: Format,
+        unfinished: bool,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         let run = self.summary(run)?;
-        if let Some(notice) = notices::of_export(&run.run, run.status) {
-            notice.log();
-        }
-        let request = Request::get(&["runs", &run.run, "export"]).format(format);
+        RunsError::check_export(&run.run, run.status, unfinished)?;
+        let request = Request::get(&["runs", &run.run, "export"])
+            .format(format)
+            .query("unfinished", unfinished.then_some(true));
         let mut written = 0;
         let mut chunk = vec![0; 1 << 16];
         loop {

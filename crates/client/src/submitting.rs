@@ -27,6 +27,7 @@ pub fn upload_files(connection: &Connection, order: &Order) -> Result<(Submissio
     let mut opened = order.open(&resolver)?;
     let mut request = std::mem::take(&mut opened.request);
     let bots = request.read_hand_ins(&mut resolver)?;
+    opened.refuse_inputs(&resolver.input_paths())?;
     let listed = resolver.bot_names();
     if let Some(folder) = resolver.folder()
         && request.like.is_none()

@@ -127,6 +127,20 @@ impl RunsError {
         )
     }
 
+    /// Refuses to export a run that lacks games, unless the user has asked for an `unfinished` one.
+    pub fn check_export(run: &str, status: Status, unfinished: bool) -> Result<()> {
+        if unfinished || status == Status::Complete {
+            return Ok(());
+        }
+        let status = status.name();
+        Err(RunsError::at_key(
+            "unfinished",
+            format!(
+                "run {run} is {status} and lacks some of its games; give this option to export those that it has"
+            ),
+        ))
+    }
+
     pub fn kind(&self) -> ErrorKind {
         match self {
             RunsError::Library(error) => kind_of(error),

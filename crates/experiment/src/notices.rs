@@ -5,7 +5,7 @@ use cake_plan::plan::{Plan, PlayedAgain, StopRule};
 use cake_plan::players::{ALL_BOTS, BrokenBot};
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::counted;
-use cake_store::record::{RunSummary, Status};
+use cake_store::record::RunSummary;
 use cake_store::reuse::{Obstacle, Reuse};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -88,16 +88,6 @@ pub fn of_unused_bots(bots: &Path) -> Notice {
         "no bot of {} plays in this run; name them in --strategies, or all with {ALL_BOTS}",
         bots.display()
     ))
-}
-
-/// Warns that the export of an unfinished run lacks games.
-pub fn of_export(run: &str, status: Status) -> Option<Notice> {
-    (status != Status::Complete).then(|| {
-        Notice::warning(format!(
-            "run {run} is {}, so these are only the games that it has recorded",
-            status.name()
-        ))
-    })
 }
 
 pub(crate) fn at_most(plan: &Plan) -> &'static str {

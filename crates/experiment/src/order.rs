@@ -28,6 +28,8 @@ pub struct Order {
     pub trust_bots: bool,
     /// The functions that the request names as players.
     pub functions: Vec<NamedFunction>,
+    /// The file that the run's report will be written to. It may be none of the order's own files.
+    pub output: Option<PathBuf>,
 }
 
 /// An order whose grid file has been read. Its file of cakes has not been read yet.
@@ -37,6 +39,7 @@ pub struct OpenedOrder {
     own_keys: Grid,
     file_name: String,
     file: GridFile,
+    output: Option<PathBuf>,
 }
 
 impl Order {
@@ -62,6 +65,7 @@ impl Order {
             .request
             .resolve(earlier.map(EarlierRun::for_request), &mut resolver)
             .map_err(|error| opened.locate(error.into()))?;
+        opened.refuse_inputs(&resolver.input_paths())?;
         for bot in &resolved.changed_bots {
             Notice::warning(bot).log();
         }
@@ -107,20 +111,34 @@ impl Order {
             own_keys: self.request.grid.clone(),
             file_name: String::new(),
             file: GridFile::default(),
+            output: self.output.clone(),
         };
+        let is_paper = self.grid.as_deref().is_some_and(|path| path == PAPER);
         match self.grid.as_deref() {
-            Some(path) if path == PAPER => return Ok(opened),
+            Some(_) if is_paper => {}
             Some(path) => opened.lay_over_file(path, resolver)?,
             None if self.bots.is_some() => opened.request.seat_declared_bots(resolver),
             None => {}
         }
-        opened.request.seat_hand_ins(resolver);
+        if !is_paper {
+            opened.request.seat_hand_ins(resolver);
+        }
+        if let Some((cakes, _)) = opened.request.grid.unread_cakes() {
+            opened.refuse_inputs(&[cakes])?;
+        }
         Ok(opened)
     }
 }
 
 impl OpenedOrder {
+    /// Refuses the order if its output would replace one of these files.
+    pub fn refuse_inputs(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
+        let output = self.output.as_deref();
+        output.map_or(Ok(()), |output| files::refuse_inputs(output, inputs))
+    }
+
     fn lay_over_file(&mut self, path: &Path, resolver: &PlayerResolver) -> Result<()> {
+        self.refuse_inputs(&[path])?;
         self.file_name = files::name_of(path);
         self.file = self.read_grid_file(path)?.with_bots_beside_it(resolver);
         let request = std::mem::take(&mut self.request).over_file(&self.file);

@@ -91,6 +91,7 @@ impl<'a> Run<'a> {
         players: &PlayerResolver,
         options: RunOptions,
     ) -> Result<Self> {
+        players.refuse_exposed(&plan, store.path())?;
         let bots_file = players
             .file()
             .filter(|_| plan.players.iter().any(Player::is_bot));
@@ -138,6 +139,7 @@ impl<'a> Run<'a> {
             players = players.trust_bots(options.trust_bots);
             players.take_up(&mut plan)?;
             players.take_up_functions(&plan, &options.functions)?;
+            players.refuse_exposed(&plan, store.path())?;
         }
         Ok(Run {
             store,

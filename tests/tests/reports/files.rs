@@ -1,7 +1,7 @@
 //! `--output` and `--figures`.
 
 use crate::{text, words};
-use cake_tests::{Output, PATIENCE, Sandbox, binary};
+use cake_tests::{Output, PATIENCE, Sandbox, Signal, binary};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
@@ -93,45 +93,113 @@ fn links_modes_pipes_and_devices_are_respected() {
     }
 }
 
+#[track_caller]
+fn assert_refused(output: Output, part: &str) {
+    assert!(
+        output.code == 2 && output.stderr.contains(part),
+        "expected {part:?} in {output:?}"
+    );
+}
+
 #[test]
-fn an_unknown_ending_gets_a_warning_that_names_the_formats() {
+fn an_ending_that_cannot_be_written_is_refused_with_the_formats() {
     let sandbox = Sandbox::new();
     text(&sandbox, "submit --games 1");
-    let warnings = |line: &str| {
-        let output = sandbox.run(&words(line));
-        let lines = output
-            .stderr
-            .lines()
-            .filter(|line| line.trim_start().starts_with("WARN"));
-        let lines: Vec<String> = lines.map(str::to_owned).collect();
-        output.success();
-        lines
-    };
     for (line, formats) in [
         (
             "report last -o x.pdf",
             "table, json, csv, markdown and html",
         ),
         ("report last -o x.svg", "--figures"),
+        ("report last -o x.dat", "markdown and html"),
         (
-            "submit --games 1 -o x.XLSX",
-            "table, json, csv, markdown and html",
+            "submit --games 1 --format csv -o x.XLSX",
+            "a spreadsheet opens csv",
         ),
         ("export last -o x.parquet", "csv and json"),
         (
             "solve --cake 1,2 -o x.html",
             "table, json, csv and markdown",
         ),
+        ("strategies --format json -o x.py", "cannot be a .py file"),
+        ("worst greedy --save-cakes x.xlsx", "csv and json"),
     ] {
-        let found = warnings(line);
-        assert!(
-            found.len() == 1 && found[0].contains(formats),
-            "{line}: {found:?}"
-        );
+        let name = line.rsplit(' ').next().unwrap();
+        sandbox.write(name, "precious");
+        assert_refused(sandbox.run(&words(line)), formats);
+        assert_eq!(sandbox.read(name), "precious", "{line}");
     }
-    for name in ["x.txt", "x", "x.HTML", "x.dat --format csv"] {
-        assert_eq!(warnings(&format!("report last -o {name}")), [""; 0]);
+    for name in ["y.txt", "y", "y.HTML", "y.dat --format csv"] {
+        text(&sandbox, &format!("report last -o {name}"));
     }
+}
+
+#[test]
+fn no_output_replaces_an_input_a_store_or_a_secret() {
+    let sandbox = Sandbox::new();
+    text(&sandbox, "submit --games 1");
+    text(&sandbox, "league secret key");
+    sandbox.write("c.csv", "3,1,4,9\n");
+    symlink("c.csv", sandbox.path().join("link.csv")).unwrap();
+    sandbox.write("grid", "cakes = 'c.csv'");
+    sandbox.write("ada/mine.py", "def choose(turn): return turn.legal[0]");
+    sandbox.write("ada/weights.json", "[1]");
+    sandbox.write(
+        "greedy.py",
+        include_str!("../../../examples/bots/greedy.py"),
+    );
+    sandbox.write(
+        "bots",
+        "[bots.b]\ncommand = ['python3', 'greedy.py']\nfiles = ['c.csv']",
+    );
+    sandbox.write("other.json", std::fs::read(sandbox.db()).unwrap());
+    for (command, cause) in [
+        ("solve --cakes c.csv -o c.csv", "reads it"),
+        ("solve --cakes c.csv -o link.csv", "reads it"),
+        ("solve --cakes - <c.csv -o c.csv", "reads it"),
+        (
+            "play --cakes ./c.csv --first dp --second dp -o c.csv",
+            "reads it",
+        ),
+        (
+            "play --first ada/ --second dp -o ada/weights.json",
+            "a part of ada/",
+        ),
+        ("submit --grid grid -o grid", "reads it"),
+        ("submit --grid grid --dry-run -o c.csv", "reads it"),
+        ("submit --grid paper --cakes c.csv -o c.csv", "reads it"),
+        ("duel ada/ greedy -o ada/weights.json", "a part of ada/"),
+        ("duel b greedy --bots bots -o bots", "reads it"),
+        ("duel b greedy --bots bots -o c.csv", "reads it"),
+        ("worst greedy --save-cakes c.csv", "exists already"),
+        ("report last -o key", "secret"),
+        ("export last -o other.json", "database"),
+    ] {
+        let file = sandbox.path().join(command.rsplit(' ').next().unwrap());
+        let before = fs::read(&file).unwrap();
+        assert_refused(shell(&sandbox, &format!("\"$0\" {command}")), cause);
+        assert_eq!(fs::read(&file).unwrap(), before, "{command}");
+    }
+    assert_refused(
+        sandbox.run(&words("export last --format csv -o cake.db-wal")),
+        "database",
+    );
+}
+
+#[test]
+fn an_unfinished_run_is_exported_only_on_request() {
+    let sandbox = Sandbox::new();
+    let endless = "submit --strategies dfs --games 1e12 --threads 1";
+    let run = sandbox.spawn(sandbox.coordinator(&words(endless)));
+    run.wait_for_log("INFO run ");
+    run.signal(Signal::INT);
+    assert_eq!(run.wait(PATIENCE), 130);
+    assert_refused(
+        sandbox.run(&words("export last -o games.csv")),
+        "--unfinished",
+    );
+    assert!(!sandbox.path().join("games.csv").exists());
+    assert!(text(&sandbox, "export last --unfinished").contains("first_total"));
 }
 
 #[test]

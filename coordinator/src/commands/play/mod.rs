@@ -95,6 +95,8 @@ pub fn run(args: Args) -> Result<()> {
         // They are found together, so that two files of one name get ids that tell them apart.
         names => resolver.one_each(names)?.map(Some),
     };
+    destination.refuse_inputs(args.cakes.file().as_slice())?;
+    destination.refuse_inputs(&resolver.input_paths())?;
     let has_human = players.contains(&None);
     if has_human && args.cakes.takes_stdin() {
         return Err(Failure::bad_input(

@@ -6,6 +6,8 @@ use cake_report::csv::{self, Field};
 use serde::Deserialize;
 use serde_json::json;
 
+pub const FOUND_CAKES_FORMATS: &[Format] = &[Format::Csv, Format::Json];
+
 /// Takes the cakes out of a search's JSON report, and names each by its rank.
 pub fn found_cakes(report: &str, format: Format) -> Result<String> {
     #[derive(Deserialize)]

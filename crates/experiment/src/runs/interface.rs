@@ -44,8 +44,15 @@ pub trait Runs {
 
     fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String>;
 
-    /// Writes every recorded game of a run, as CSV or as one JSON object a line.
-    fn export(&self, run: &str, format: Format, out: &mut dyn Write) -> Result<()>;
+    /// Writes every recorded game of a run, as CSV or as one JSON object a line. A run that is not
+    /// complete is refused, unless `unfinished` asks for the games that it has.
+    fn export(
+        &self,
+        run: &str,
+        format: Format,
+        unfinished: bool,
+        out: &mut dyn Write,
+    ) -> Result<()>;
 
     fn cancel(&self, run: &str) -> Result<Change>;
 

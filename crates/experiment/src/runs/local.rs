@@ -77,6 +77,12 @@ impl LocalRuns {
         let cluster = (self.place.check(Engine::Auto).ok()).filter(|place| !place.is_local());
         let start_check = cluster.map(|cluster| executor.start_check(cluster));
         let (plan, resolver) = order.resolve_with(earlier.as_ref(), start_check)?;
+        // No store is made where it would be refused.
+        if let Ok(store) = self.store.path() {
+            resolver
+                .refuse_exposed(&plan, &store)
+                .map_err(Error::from)?;
+        }
         Ok(CheckedOrder {
             place: self.place_for(&plan)?,
             plan,
@@ -191,11 +197,15 @@ impl Runs for LocalRuns {
         })
     }
 
-    fn export(&self, run: &str, format: Format, out: &mut dyn Write) -> Result<()> {
+    fn export(
+        &self,
+        run: &str,
+        format: Format,
+        unfinished: bool,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         self.with_run(run, |store, run| {
-            if let Some(notice) = notices::of_export(&run.id, store.summary(run)?.status) {
-                notice.log();
-            }
+            RunsError::check_export(&run.id, store.summary(run)?.status, unfinished)?;
             cake_report::export(store, run, format, out).map_err(|error| match error {
                 ExportError::Write(error) => RunsError::Write(error),
                 ExportError::Store(error) => error.into(),

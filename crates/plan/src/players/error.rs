@@ -5,7 +5,7 @@ use crate::plan::BrokenBot;
 use crate::text::escape::printable;
 use cake_runner::bots::entry::EntryError;
 use cake_runner::bots::sandbox::SandboxError;
-use cake_runner::bots::{BotError, BotFilesError, RegistryError, StartError};
+use cake_runner::bots::{BotError, BotFilesError, Exposed, RegistryError, StartError};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,8 @@ pub enum PlayerError {
     SeveralBots(usize),
     #[error("bots run in a sandbox, which cannot be enforced here: {0}")]
     NoSandbox(SandboxError),
+    #[error(transparent)]
+    Exposed(#[from] Exposed),
     #[error("{}", lines(.0))]
     Broken(Vec<BrokenBot>),
     /// This machine is at fault, so nothing is known of the bot.

@@ -139,6 +139,12 @@ impl HandIns {
             .map(|(id, _)| id)
     }
 
+    /// The paths of the hand-ins that lie outside the folder.
+    pub fn typed_paths(&self) -> impl Iterator<Item = &Path> {
+        let typed = self.by_id.values().filter(|at| !at.is_in_folder);
+        typed.map(|at| at.path.as_path())
+    }
+
     /// The hand-ins of the folder, in the order of their ids.
     pub fn listed(&self) -> impl Iterator<Item = (&str, &Location)> {
         let all = self.by_id.iter().map(|(id, at)| (id.as_str(), at));

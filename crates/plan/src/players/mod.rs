@@ -292,11 +292,24 @@ impl PlayerResolver {
         names
     }
 
-    /// The bots file with the files of its bots, or the folder of hand-ins.
+    /// The bots file with the files of its bots, the folder of hand-ins, and each hand-in that has
+    /// been named by its path.
     pub fn input_paths(&self) -> Vec<PathBuf> {
         let mut paths = self.registry.paths();
         paths.extend(self.folder().map(Path::to_owned));
+        paths.extend(self.hand_ins.typed_paths().map(Path::to_owned));
         paths
+    }
+
+    /// Refuses a plan whose bots could read the store, or each other's files, from their sandbox.
+    pub fn refuse_exposed(&self, plan: &Plan, store: &Path) -> Result<()> {
+        let inputs = self.input_paths();
+        let paths = inputs.iter().map(PathBuf::as_path).chain([store]);
+        Ok(bots::refuse_exposed_to(
+            paths,
+            plan.content.values(),
+            self.registry.folder(),
+        )?)
     }
 
     pub fn registry(&self) -> Arc<BotRegistry> {

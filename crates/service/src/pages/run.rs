@@ -27,6 +27,11 @@ const REPORT_DOWNLOADS: [(&str, &str, &str); 4] = [
     ("report?format=csv", "csv", "CSV"),
 ];
 const GAMES_DOWNLOAD: (&str, &str, &str) = ("export?format=csv", "games.csv", "Every game as CSV");
+const GAMES_SO_FAR_DOWNLOAD: (&str, &str, &str) = (
+    "export?format=csv&unfinished=true",
+    "unfinished.csv",
+    "The games so far as CSV",
+);
 
 pub async fn page(
     caller: Caller,
@@ -53,7 +58,10 @@ pub async fn page(
 fn heading(caller: &Caller, run: &RunSummary, report: &Embedded) -> Markup {
     let state = RunState::of(caller, run);
     let api = format!("{PREFIX}/runs/{}", run.id);
-    let games_download = report.has_games.then_some(GAMES_DOWNLOAD);
+    let games_download = report.has_games.then_some(match run.status {
+        Status::Complete => GAMES_DOWNLOAD,
+        _ => GAMES_SO_FAR_DOWNLOAD,
+    });
     html! {
         header #run data-run=(run.id) data-status=(run.status.name()) {
             h1 { (report.title) }

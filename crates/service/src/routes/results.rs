@@ -9,6 +9,7 @@ use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use cake_client::api::{Chart, Charts};
+use cake_experiment::runs::RunsError;
 use cake_experiment::{GameChoice, render_game};
 use cake_plan::Demand;
 use cake_plan::text::escape::json_line;
@@ -146,6 +147,9 @@ pub struct ExportQuery {
     /// `json` is one object a line. The default is `csv`.
     #[serde(default)]
     format: GamesFormat,
+    /// Whether a run that is not complete gives the games that it has. Without this it is refused.
+    #[serde(default)]
+    unfinished: bool,
 }
 
 /// Write a run's games, one a row
@@ -170,9 +174,11 @@ pub async fn export(
         if plan.tuning().is_some() {
             return Err(StoreError::other_kind(&run, &plan, "single games").into());
         }
+        let summary = store.summary(&run)?;
+        RunsError::check_export(&run.id, summary.status, query.unfinished)?;
         let demand = Demand::of(&plan);
         caller.check_games(&demand)?;
-        caller.check_cpu_time(demand.mean_game_seconds * store.summary(&run)?.games_done as f64)?;
+        caller.check_cpu_time(demand.mean_game_seconds * summary.games_done as f64)?;
         Ok(run)
     };
     let run = caller.work(check).await?;

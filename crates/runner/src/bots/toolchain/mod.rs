@@ -15,7 +15,7 @@ mod rust;
 mod search;
 mod version;
 
-pub use exposure::{Exposed, refuse_exposed};
+pub use exposure::{Exposed, refuse_exposed, refuse_exposed_to};
 pub use missing::missing_package;
 pub use program::freeze_command;
 pub use python::use_python;

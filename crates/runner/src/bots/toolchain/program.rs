@@ -58,6 +58,11 @@ pub fn interpreter(
     }
 }
 
+/// The installed program that runs a command here, of whatever language, if there is one.
+pub fn installed_runtime(bundle: &CommandBundle, folder: Option<&Path>) -> Option<Arc<Runtime>> {
+    runtime_of(&start_of(bundle, folder).ok()?.installed?).ok()
+}
+
 fn start_of(bundle: &CommandBundle, folder: Option<&Path>) -> Result<Start, StartError> {
     let program = bundle.program();
     let arguments = bundle.arguments();
