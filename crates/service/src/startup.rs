@@ -11,7 +11,7 @@ use crate::state::{
     Allowances, Gate, OperatorToken, Opponents, ReportCache, Service, ShortToken, Stores,
 };
 use cake_client::api::{Address, PlainHttp, UrlError};
-use cake_league::live::{Live, OpenError};
+use cake_league::live::{LeagueFiles, OpenError};
 use cake_plan::StopToken;
 use cake_plan::players::{PlayerError, PlayerResolver};
 use cake_scheduler::Executor;
@@ -102,6 +102,9 @@ pub fn open(config: Config, stop: StopToken) -> Result<Opened, StartError> {
     let url = given_address.map_or_else(|| local_url(address), |given| given.url);
     raise_file_limit();
 
+    let read_league = |rules_file| LeagueFiles::read(rules_file, &config.store_path);
+    let league = config.league.as_deref().map(read_league).transpose()?;
+
     let options = config.store_options.clone().served();
     let stores = Stores::new(options.stop_token(stop.clone()), config.store_path.clone());
     let store = stores.open()?;
@@ -111,8 +114,8 @@ pub fn open(config: Config, stop: StopToken) -> Result<Opened, StartError> {
 
     let mut class = None;
     let mut new_links = None;
-    if let Some(rules_file) = &config.league {
-        let opened = Class::new(Live::from_files(rules_file, stores.open()?)?, &url);
+    if let Some((rules_file, files)) = config.league.as_ref().zip(league) {
+        let opened = Class::new(files.open(stores.open()?)?, &url);
         new_links = opened.write_missing_links(rules_file, &store)?;
         class = Some(Arc::new(opened));
     }

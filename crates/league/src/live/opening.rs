@@ -103,10 +103,6 @@ impl LeagueFiles {
 }
 
 impl Live {
-    pub fn from_files(rules_file: &Path, store: Store) -> Result<Live, OpenError> {
-        LeagueFiles::read(rules_file, store.path())?.open(store)
-    }
-
     /// Takes up what `store` has of the league with this secret. `names` gives the aliases.
     pub fn open(
         league: League,
