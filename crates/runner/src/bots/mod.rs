@@ -38,6 +38,6 @@ pub use players::{contestant, try_start};
 pub use process::reply;
 pub use registry::{BotRegistry, DeclaredBot, RegistryError, Trust, start_advice};
 pub use toolchain::{
-    Exposed, missing_package, refuse_exposed, refuse_exposed_to, usable_languages,
+    Exposed, missing_package, refuse_exposed, refuse_exposed_to,
 };
 pub use toolchain::{check_toolchain, packages_of, toolchain_here, usable_toolchains, use_python};

@@ -38,12 +38,6 @@ fn heap_mebibytes(memory_bytes: u64) -> u64 {
     (limit * 3 / 4).min(limit.saturating_sub(64)).max(16)
 }
 
-/// The languages whose toolchain is on this machine. The first call runs each toolchain once.
-pub fn usable_languages() -> Vec<Language> {
-    let all = Language::ALL.iter().copied();
-    all.filter(|&language| of(language).is_ok()).collect()
-}
-
 /// Finds each language's toolchain once. A failure is not remembered, as it may pass.
 fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
     static FOUND: Mutex<BTreeMap<Language, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
