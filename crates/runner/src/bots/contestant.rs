@@ -90,10 +90,11 @@ pub struct BotCost {
 }
 
 impl Forfeit {
-    /// The package whose lack has crashed the bot, going by the bot's own words.
-    pub(super) fn missing_package(&self) -> Option<String> {
-        let texts = [&self.detail, &self.stderr_tail];
-        let package = texts.into_iter().find_map(|text| missing_package(text));
+    /// The package whose lack has crashed the bot, going by the bot's own words. Only its last
+    /// exception counts, as it may have caught an earlier one.
+    pub fn missing_package(&self) -> Option<String> {
+        let package = missing_package(&self.detail)
+            .or_else(|| missing_package(&last_words::exception(&self.stderr_tail)?));
         package.filter(|_| self.reason == Reason::Crash)
     }
 }
@@ -263,4 +264,25 @@ pub(super) fn legal_move(position: &Position, answer: i64) -> Result<usize, Ille
         legal,
         mistake,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_is_missing_only_if_the_last_exception_says_so() {
+        let lack = "  File \"a.py\", line 1\nModuleNotFoundError: No module named 'numba'\n";
+        let slip = "  File \"a.py\", line 9\nIndexError: list index out of range\n";
+        let package = |stderr: [&str; 2]| {
+            let forfeit = Forfeit {
+                reason: Reason::Crash,
+                detail: "exited with code 1".to_owned(),
+                stderr_tail: stderr.concat(),
+            };
+            forfeit.missing_package()
+        };
+        assert_eq!(package([slip, lack]).as_deref(), Some("numba"));
+        assert_eq!(package([lack, slip]), None);
+    }
 }

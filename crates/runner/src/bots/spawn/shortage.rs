@@ -35,7 +35,7 @@ pub enum Shortage {
     Room { folder: PathBuf, needed: u64 },
     #[error("too many files are open (see `ulimit -n`)")]
     OpenFiles,
-    #[error("memory ran out, and the system killed a bot")]
+    #[error("memory ran out, and the system killed a process")]
     Memory,
 }
 

@@ -77,6 +77,7 @@ type Outcome = Result<Scratch, CompileFailure>;
 fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outcome, StartError> {
     spawn::prepare_host();
     let began = Instant::now();
+    let kills_for_memory = spawn::kills_for_memory();
     let scratch = Scratch::with(files).map_err(StartError::cannot_copy)?;
     let log = scratch.path().join(LOG);
     let output = File::create(&log).map_err(StartError::cannot_copy)?;
@@ -96,6 +97,9 @@ fn run(runtime: &Runtime, arguments: &[String], files: &Contents) -> Result<Outc
         Ok(status) => failure(status, &beginning_of(&log), scratch.path()),
         Err(passed) => return Ok(Err(passed)),
     };
+    if spawn::kills_for_memory() > kills_for_memory {
+        return Err(Shortage::Memory.noted().into());
+    }
     // The room that it has taken itself is no excuse.
     drop(scratch);
     match Shortage::found_since(began).or_else(|| Shortage::find_by_trial(Role::Compiler)) {

@@ -12,7 +12,8 @@ use std::time::{Duration, Instant};
 
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 const KILLED: i32 = 128 + Signal::KILL.as_raw();
-const REFUSAL: &str = "; the sandbox refused it a file outside its own, the network or a new process";
+const REFUSAL: &str =
+    "; the sandbox refused it a file outside its own, the network or a new process";
 
 impl Running {
     /// Ends the bot. The fault is its forfeit, unless the machine is short of something.
@@ -25,8 +26,8 @@ impl Running {
     /// A forfeit that may leave the bot running, as it can go on to its next game.
     pub fn forfeit_alive(&mut self, reason: Reason, mut detail: String) -> Fault {
         let stderr = self.take_debug_text();
-        // We measure a bot's memory ourselves, and no shortage can add to it.
-        if reason != Reason::Memory
+        // No shortage chooses a bot's move for it, or adds to its memory.
+        if !matches!(reason, Reason::Illegal | Reason::Memory)
             && let Some(shortage) = self.shortage()
         {
             return machines_fault(&shortage);
