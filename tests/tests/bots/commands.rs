@@ -113,17 +113,27 @@ fn a_default_command_reads_no_file_beside_the_bots_file_and_no_token() {
 
 #[test]
 fn a_failed_start_names_files_and_the_way_out_and_both_work() {
-    let sandbox = with_mine("open('book.txt')", "");
-    sandbox.write("book.txt", "");
-    let checked = sandbox.run(&words("check-bot mine --bots bots.toml"));
-    for said in [play_mine(&sandbox, "").stderr, checked.stdout] {
-        let said = words(&said).join(" ");
-        let expected = ["book.txt", "`files`", "`sandbox = false`"];
-        assert!(expected.iter().all(|it| said.contains(it)), "{said}");
-    }
-    for keys in ["files = ['helper.py', 'book.txt']", "sandbox = false"] {
-        sandbox.write("bots.toml", format!("{MINE}{keys}"));
-        assert_greedy(&sandbox, &play_mine(&sandbox, "").json());
+    let other = "[bots.other]\ncommand = ['python3', 'other.py']";
+    for (start, file) in [
+        ("open('book.txt')", "book.txt"),
+        ("import other", "other.py"),
+    ] {
+        let sandbox = with_mine(start, "");
+        sandbox.write(file, "");
+        sandbox.write("bots.toml", format!("{MINE}{other}"));
+        let checked = sandbox.run(&words("check-bot mine --bots bots.toml"));
+        for said in [play_mine(&sandbox, "").stderr, checked.stdout] {
+            let said = words(&said).join(" ");
+            let expected = [file.trim_end_matches(".py"), "`files`", "`sandbox = false`"];
+            assert!(expected.iter().all(|it| said.contains(it)), "{said}");
+        }
+        for keys in [
+            &format!("files = ['helper.py', '{file}']"),
+            "sandbox = false",
+        ] {
+            sandbox.write("bots.toml", format!("{MINE}{keys}\n{other}"));
+            assert_greedy(&sandbox, &play_mine(&sandbox, "").json());
+        }
     }
 }
 
@@ -218,6 +228,9 @@ fn an_interpreter_beside_the_bots_file_brings_its_packages_and_is_not_stored() {
     let stored = plan.content_of(&plan.players[0]).unwrap().bytes();
     assert!(!String::from_utf8_lossy(stored).contains("only in the environment"));
     sandbox.write("helper.py", "");
+    let rerun = "replay last --first mine --second random --game 0 --rerun";
+    let rerun = sandbox.run(&words(rerun));
+    assert!(rerun.stderr.contains("is the same"), "{rerun:?}");
     assert_greedy(&sandbox, &submit(&sandbox, "--like last").json());
 }
 
