@@ -1,6 +1,7 @@
 //! The interpreters that a bots file's commands are known to use, and their source files.
 
 use cake_proto::Language;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -21,7 +22,7 @@ const fn other(programs: &'static [&str], endings: &'static [&str]) -> Interpret
     }
 }
 
-static ALL: [Interpreter; 11] = [
+static ALL: [Interpreter; 12] = [
     Interpreter {
         programs: &["python", "pypy"],
         endings: &[".py"],
@@ -38,6 +39,7 @@ static ALL: [Interpreter; 11] = [
         endings: &[".java", ".class"],
         language: Some(Language::Java),
     },
+    other(&["deno", "bun"], &[".js", ".mjs", ".ts", "/package.json"]),
     other(&["ruby"], &[".rb"]),
     other(&["perl"], &[".pl", ".pm"]),
     other(&["lua", "luajit"], &[".lua"]),
@@ -90,9 +92,19 @@ pub fn is_system_program(path: &Path) -> bool {
     folder == Path::new("/bin") || folder == Path::new("/usr/bin")
 }
 
-/// The folders in which a program is looked for. Relative ones are passed over.
+/// The folders of `PATH`. Relative ones are passed over, as a hand-in may lie there.
 pub fn path_folders() -> Vec<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin".into());
     let folders = std::env::split_paths(&path);
     folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+/// The programs of this name on `PATH`, in its order.
+pub fn programs_on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    let paths = path_folders().into_iter().map(move |it| it.join(name));
+    paths.filter(|path| is_executable(path))
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

@@ -54,7 +54,7 @@ impl Survey {
                 let files = program.files.iter().flatten();
                 let command = Command {
                     program: program.clone(),
-                    named: Named::of(&program.command, &folder),
+                    named: Named::of(program, &folder),
                     listed: files.map(|file| locate(file, &folder)).collect(),
                 };
                 commands.insert(name.clone(), command);

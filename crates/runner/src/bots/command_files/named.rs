@@ -1,7 +1,10 @@
 //! Finds the files and folders that a command's words name.
 
 use super::walk::{beginning, is_environment};
-use crate::bots::interpreters::{Interpreter, first_line_words, is_system_program, path_folders};
+use crate::bots::file::Program;
+use crate::bots::interpreters::{
+    Interpreter, first_line_words, is_system_program, programs_on_path,
+};
 use cake_proto::Language;
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
@@ -22,13 +25,15 @@ pub struct Named {
 
 impl Named {
     /// `folder` is the bots file's, without links.
-    pub fn of(command: &[String], folder: &Path) -> Named {
+    pub fn of(declared: &Program, folder: &Path) -> Named {
         let mut named = Named::default();
-        let Some((program, arguments)) = command.split_first() else {
+        let Some((program, arguments)) = declared.command.split_first() else {
             return named;
         };
         named.add_arguments(arguments, folder);
-        named.program = own_program(program, folder, named.paths.is_empty());
+        // Outside the sandbox, a tool such as `uv` may start the bot, and differ between machines.
+        let may_be_a_tool = !declared.sandbox && !named.paths.is_empty();
+        named.program = own_program(program, folder, may_be_a_tool);
         named.interpreter = match &named.program {
             Some(own) => first_line_words(&beginning(own))
                 .first()
@@ -158,9 +163,9 @@ pub fn is_in_environment(path: &Path, folder: &Path) -> bool {
     ancestors.any(is_environment)
 }
 
-/// Where the program lies, if it is a part of the bot. An installed program that is given no file
-/// must be the bot itself, unless it is an interpreter or one of the system's.
-fn own_program(program: &str, folder: &Path, names_nothing_else: bool) -> Option<PathBuf> {
+/// Where the program lies, if it is a part of the bot. An installed program is, unless it is a known
+/// interpreter, or belongs to the system or to a virtual environment.
+fn own_program(program: &str, folder: &Path, may_be_a_tool: bool) -> Option<PathBuf> {
     let is_bare = !program.contains('/');
     let mut path = locate(program, folder);
     let is_installed = if is_bare {
@@ -171,12 +176,11 @@ fn own_program(program: &str, folder: &Path, names_nothing_else: bool) -> Option
         is_in_bin && (is_elsewhere || Interpreter::called(program).is_some())
     };
     if is_installed {
-        if !names_nothing_else || Interpreter::called(program).is_some() {
+        if may_be_a_tool || Interpreter::called(program).is_some() {
             return None;
         }
         if is_bare {
-            let mut places = path_folders().into_iter().map(|it| it.join(program));
-            path = places.find(|place| place.is_file())?;
+            path = programs_on_path(program).next()?;
         }
     }
     (!is_system_program(&path) && !is_in_environment(&path, folder)).then_some(path)

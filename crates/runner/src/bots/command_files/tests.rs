@@ -175,6 +175,14 @@ fn paths_that_are_absolute_or_lead_up_are_moved_into_the_bundle() {
 }
 
 #[test]
+fn an_installed_program_is_a_part_of_the_bot_unless_it_is_an_interpreter() {
+    let home = Home::with("w.bin ../bin/engine ../bin/python3");
+    let with = |program| command(&format!("{} w.bin", home.path(program).display()));
+    assert_eq!(home.files(&with("../bin/engine")), ".outside/engine w.bin");
+    assert_eq!(home.files(&with("../bin/python3")), "w.bin");
+}
+
+#[test]
 fn the_hash_covers_words_contents_and_executable_bits_and_nothing_beside_them() {
     let home = Home::with("a.py util.py");
     let hash = |words| home.bundle(&command(words)).hash().to_owned();

@@ -20,7 +20,7 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
         let item = item.map_err(failed)?;
         let name = item.file_name();
         let name = name.to_string_lossy();
-        if !is_litter(&name) && !is_support_file(&name) {
+        if !is_litter(&name) && !is_support_name(&name) {
             paths.push(item.path());
         }
         if paths.len() > MAX_HAND_INS {
@@ -32,7 +32,7 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
 }
 
 /// Whether `new-bot` writes a file of this name beside a bot, for editors.
-fn is_support_file(name: &str) -> bool {
+pub fn is_support_name(name: &str) -> bool {
     let mut files = Language::ALL
         .iter()
         .filter_map(|&it| starters::of(it).support);
