@@ -303,6 +303,7 @@ fn a_function_follows_a_game_in_which_its_move_was_overruled() {
 fn a_javascript_function_plays_however_it_is_written() {
     let sandbox = classroom("");
     let body = "(turn) { console.log(turn.moves); process.stdout.write('x'); turn.notes.seen = true; return best(turn); }";
+    let reader = "require('readline').createInterface({ input: process.stdin });";
     let best = "const best = (turn) => turn.legal.reduce((a, b) => (turn.cake[b] > turn.cake[a] ? b : a));";
     sandbox.write(
         "in/bare.js",
@@ -310,11 +311,11 @@ fn a_javascript_function_plays_however_it_is_written() {
     );
     sandbox.write(
         "in/exported.js",
-        format!("{best}\nexports.choose = function {body};"),
+        format!("{reader}\n{best}\nexports.choose = function {body};"),
     );
     sandbox.write(
         "in/waiting.mjs",
-        format!("{best}\nexport async function choose{body}"),
+        format!("import process from 'node:process';\n{best}\nexport async function choose{body}"),
     );
     sandbox.write(
         "in/modules/main.js",

@@ -4,7 +4,7 @@ mod examination;
 mod findings;
 mod trials;
 
-pub use examination::{verdict, verdict_on};
+pub use examination::verdict_on;
 pub use trials::Trials;
 
 use crate::players::NamedBot;

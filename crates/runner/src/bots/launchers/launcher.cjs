@@ -3,6 +3,7 @@
 const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
+const { Readable } = require("node:stream");
 const url = require("node:url");
 const vm = require("node:vm");
 
@@ -163,6 +164,9 @@ async function main(file) {
   // Whatever the bot prints is debug text.
   Object.defineProperty(process, "stdout", { get: () => process.stderr });
   process.stderr._handle?.setBlocking(true);
+  // It has nothing to read. Node's own stdin would take our requests, and make reading them fail.
+  const nothing = Readable.from([]);
+  Object.defineProperty(process, "stdin", { get: () => nothing });
   const { choose, interleaves } = await load(path.resolve(file));
   if (typeof choose !== "function") throw `${file} defines no function choose(turn) at its top level`;
   fs.writeSync(1, interleaves ? "ready choose interleaved\n" : "ready choose\n");
