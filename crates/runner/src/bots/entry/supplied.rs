@@ -1,6 +1,7 @@
 //! Recognises the files of a hand-in that `new-bot` wrote.
 
 use super::files::file_name;
+use super::folder::is_support_name;
 use super::source::Source;
 use crate::bots::hash::content_hash;
 use crate::bots::starters;
@@ -28,7 +29,7 @@ pub fn is_unchanged_starter(source: &Source, contents: &[u8]) -> bool {
 
 /// Whether it is the class or the module that declares a turn, and holds no bot.
 pub fn is_support_file(source: &Source) -> bool {
-    matches!(file_name(source.path), "Turn.java" | "cake.rs")
+    is_support_name(file_name(source.path))
         && !source.facts.defines_choose
         && !source.facts.defines_main
 }

@@ -1,11 +1,12 @@
 //! Java: `javac` builds an entry, and the same JDK runs it.
 
 use super::super::entry::Style;
+use super::super::interpreters::is_executable;
 use super::super::launch::StartError;
 use super::super::starters::CLASS;
 use super::compiled::{self, OurFile};
 use super::error::Unusable;
-use super::search::{ask, is_executable, real_path};
+use super::search::{ask, real_path};
 use super::{Build, Built, Runtime, argument, compiler, heap_mebibytes};
 use std::collections::BTreeSet;
 use std::fs;

@@ -1,10 +1,10 @@
 //! Finds toolchains on `PATH`, and asks them where they really are.
 
+use super::super::interpreters::programs_on_path;
 use super::Runtime;
 use super::error::{NoToolchain, Unusable};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
@@ -24,19 +24,11 @@ pub fn first_working(names: &[&str], inspect: Inspect) -> Result<Arc<Runtime>, N
     Err(first_failure.unwrap_or_else(|| NoToolchain::NotOnPath(names[0].to_owned())))
 }
 
-/// Relative folders of `PATH` are passed over: a hand-in may lie there.
 fn candidates(name: &str) -> Vec<PathBuf> {
     if name.starts_with('/') {
         return vec![name.into()];
     }
-    let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin".into());
-    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-    let programs = folders.map(|folder| folder.join(name));
-    programs.filter(|program| is_executable(program)).collect()
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    programs_on_path(name).collect()
 }
 
 /// Inspects each program only once, since a shim takes longer to start than many games take to play.
