@@ -1,6 +1,7 @@
 //! Says which toolchain plays an entry. Two sets of games count as alike if these texts are equal.
 
 use cake_plan::text::units::listed;
+use cake_proto::records::Reason;
 use cake_proto::{Player, Toolchain};
 use cake_runner::bots::{self, entry::Content};
 use cake_scheduler::Executor;
@@ -39,8 +40,7 @@ pub fn here(content: &Content) -> Option<String> {
 /// A package that a bot of the run imported in the middle of a game, and that was not there.
 pub fn missing_package(run: &RunRecord) -> Option<String> {
     let seats = run.cells.iter().flat_map(|cell| &cell.tally.forfeits);
-    let mut forfeits = seats.filter_map(|seat| seat.first.as_ref());
-    forfeits.find_map(|forfeit| {
-        bots::missing_package(&format!("{}\n{}", forfeit.detail, forfeit.stderr_tail))
-    })
+    let forfeits = seats.filter_map(|seat| seat.first.as_ref());
+    let mut crashes = forfeits.filter(|forfeit| forfeit.reason == Reason::Crash.name());
+    crashes.find_map(|crash| bots::package_behind_crash(&crash.detail, &crash.stderr_tail))
 }

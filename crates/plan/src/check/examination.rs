@@ -127,7 +127,9 @@ impl Examination<'_> {
         // A function may import a package only when it is called.
         let is_crash = |problem: &&Problem| problem.reason == Reason::Crash.name();
         let crash = self.verdict.problems.iter().find(is_crash);
-        if let Some(package) = crash.and_then(|crash| bots::missing_package(&crash.stderr_tail)) {
+        let package =
+            |crash: &Problem| bots::package_behind_crash(&crash.detail, &crash.stderr_tail);
+        if let Some(package) = crash.and_then(package) {
             return Err(StartError::MissingPackage(package));
         }
         let content = self

@@ -90,13 +90,16 @@ pub struct BotCost {
 }
 
 impl Forfeit {
-    /// The package whose lack has crashed the bot, going by the bot's own words. Only its last
-    /// exception counts, as it may have caught an earlier one.
-    pub fn missing_package(&self) -> Option<String> {
-        let package = missing_package(&self.detail)
-            .or_else(|| missing_package(&last_words::exception(&self.stderr_tail)?));
+    pub(super) fn missing_package(&self) -> Option<String> {
+        let package = package_behind_crash(&self.detail, &self.stderr_tail);
         package.filter(|_| self.reason == Reason::Crash)
     }
+}
+
+/// The package whose lack has crashed a bot, going by the bot's own words. Only its last exception
+/// counts, as it may have caught an earlier one.
+pub fn package_behind_crash(detail: &str, stderr: &str) -> Option<String> {
+    missing_package(detail).or_else(|| missing_package(&last_words::exception(stderr)?))
 }
 
 impl Fault {

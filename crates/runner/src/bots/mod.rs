@@ -30,14 +30,12 @@ mod toolchain;
 mod wasm;
 
 pub use arena::Arena;
-pub use contestant::{BotError, Contestant, Fault, Forfeit, play_game};
+pub use contestant::{BotError, Contestant, Fault, Forfeit, package_behind_crash, play_game};
 pub use disk::BotFilesError;
 pub use hash::content_hash;
 pub use launch::StartError;
 pub use players::{contestant, try_start};
 pub use process::reply;
 pub use registry::{BotRegistry, DeclaredBot, RegistryError, Trust, start_advice};
-pub use toolchain::{
-    Exposed, missing_package, refuse_exposed, refuse_exposed_to,
-};
+pub use toolchain::{Exposed, refuse_exposed, refuse_exposed_to};
 pub use toolchain::{check_toolchain, packages_of, toolchain_here, usable_toolchains, use_python};
