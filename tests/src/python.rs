@@ -13,6 +13,13 @@ def choose(turn):
     return taste.pick(turn.legal)
 ";
 
+const TASTING_PROGRAM: &str = "import json, sys, taste
+
+print('ready', flush=True)
+for line in sys.stdin:
+    print(taste.pick(json.loads(line)['legal']), flush=True)
+";
+
 /// A virtual environment of its own, which begins with no packages.
 pub struct Python {
     folder: Sandbox,
@@ -47,6 +54,17 @@ impl Python {
             folder,
             version,
         }
+    }
+
+    /// Writes `bots/bots.toml`, whose bot `own` plays as [`TASTING_ENTRY`] does and has these further
+    /// keys. Gives the `--bots` flag.
+    pub fn write_tasting_command(sandbox: &Sandbox, keys: &str) -> String {
+        sandbox.write("bots/bot.py", TASTING_PROGRAM);
+        let table = format!("[bots.own]\ncommand = ['python3', 'bot.py']\n{keys}\n");
+        format!(
+            "--bots={}",
+            sandbox.write("bots/bots.toml", table).display()
+        )
     }
 
     /// A `PATH` on which it is `python3`.

@@ -104,6 +104,22 @@ fn interrupted_runs_of_every_kind_resume_to_the_digests_of_unbroken_ones() {
     );
 }
 
+#[test]
+fn a_released_choose_entry_plays_its_games_again_and_a_bots_files_bot_becomes_a_bundle() {
+    let (sandbox, runs) = with_class();
+    let run = id_of(&runs, "unfinished bots");
+    let resumed = sandbox.run(&["resume", run, "--bots=bots.toml", "--format=json"]);
+    for words in [
+        "playing bot `signed:sign=-1` again",
+        "going on from 0 recorded",
+    ] {
+        assert!(resumed.stderr.contains(words), "{}", resumed.stderr);
+    }
+    let toolchains = resumed.json()["toolchains"].take();
+    assert_eq!(toolchains[0]["bot"], "signed:sign=-1");
+    assert_eq!(toolchains[1]["bot"], "program");
+}
+
 /// The function that played the class's runs. It takes a row's slices from left to right.
 struct Lowest;
 
@@ -131,7 +147,7 @@ fn an_upgraded_run_of_a_function_resumes_with_that_function() {
 }
 
 #[test]
-fn upgraded_bots_are_still_the_same_bots_to_a_new_run() {
+fn a_new_run_reuses_only_the_upgraded_bots_that_are_pinned() {
     let (sandbox, runs) = with_class();
     let earlier = id_of(&runs, "bots");
     let like = [
@@ -143,10 +159,16 @@ fn upgraded_bots_are_still_the_same_bots_to_a_new_run() {
         "--games",
         "5",
     ];
-    let topped_up = sandbox.json(&[&like[..], &["--reuse", earlier]].concat());
+    let output = sandbox.run(&[&like[..], &["--reuse", earlier, "--format=json"]].concat());
+    for bot in ["program:a=2", "signed:sign=-1"] {
+        let sentence = format!("playing bot `{bot}` again");
+        assert!(output.stderr.contains(&sentence), "{}", output.stderr);
+    }
+    let topped_up = output.json();
     let of_release = sandbox.json(&["report", id_of(&runs, "reused")]);
     assert_eq!(topped_up["digest"], of_release["digest"]);
-    assert_eq!(topped_up["workers"][0]["games"], 6);
+    // The module keeps three of its five games.
+    assert_eq!(topped_up["workers"][0]["games"], 12);
 
     let hand_ins = sandbox.run(&["report", id_of(&runs, "hand-ins")]).success();
     assert!(

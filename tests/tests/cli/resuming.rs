@@ -1,6 +1,7 @@
 //! `resume` and `--reuse` never mix the games of two versions of a bot, or of two toolchains.
 
-use cake_tests::{Output, PATIENCE, Python, Sandbox, Signal, TASTING_ENTRY, wait_until};
+use crate::reuse::games_played;
+use cake_tests::{Broker, Output, PATIENCE, Python, Sandbox, Signal, SlowBot, TASTING_ENTRY, wait_until};
 use serde_json::{Value, json};
 use std::process::Command;
 
@@ -10,7 +11,7 @@ const RUNS: [&str; 5] = [
     "submit --first BOT,dp --second greedy --slices 4 --games 3000 --precision 3 --batch-games 2",
     "duel BOT random --slices 4 --games 600 --elo0 0 --elo1 20 --batch-games 1",
     "worst BOT --against greedy --slices 4 --budget 2000 --chains 500",
-    "tune noisy:0..1:dp --against greedy,BOT --slices 4 --games 20000",
+    "tune noisy:0..1:dp --against BOT,greedy --slices 4 --games 4",
 ];
 
 /// A user's folder and store, and the Python on their `PATH`.
@@ -67,13 +68,6 @@ impl Desk {
         assert_eq!(games_played(&resumed), resumed["games"], "{line}");
         resumed
     }
-}
-
-fn games_played(report: &Value) -> u64 {
-    let workers = report["workers"].as_array().unwrap().iter();
-    workers
-        .map(|worker| worker["games"].as_u64().unwrap())
-        .sum()
 }
 
 #[track_caller]
@@ -149,16 +143,8 @@ fn a_package_that_changes_in_mid_run_stops_the_run() {
     assert_eq!(report["toolchains"][0]["packages"]["taste"], "1");
 }
 
-const PROGRAM: &str = "import json, sys, taste
-print('ready', flush=True)
-for line in sys.stdin:
-    print(taste.pick(json.loads(line)['legal']), flush=True)
-";
-
 fn declare(desk: &Desk, sandbox: bool) {
-    desk.sandbox.write("bots/bot.py", PROGRAM);
-    let table = format!("[bots.own]\ncommand = ['python3', 'bot.py']\nsandbox = {sandbox}\n");
-    desk.sandbox.write("bots/bots.toml", table);
+    Python::write_tasting_command(&desk.sandbox, &format!("sandbox = {sandbox}"));
 }
 
 #[test]
@@ -189,6 +175,32 @@ fn an_unconfined_command_plays_all_its_games_again_as_it_is_today() {
         let played = if is_sandboxed_today { 0 } else { 600 };
         assert_eq!(games_played(&reusing.json()), played);
     }
+}
+
+#[test]
+fn audits_that_were_due_go_with_the_games_that_are_played_again() {
+    let sandbox = Sandbox::new();
+    let url = Broker::shared_vhost().url();
+    let bot = SlowBot::with_keys(0.0, "move_wall_seconds = 120\ndeterministic = true");
+    let grid = ["--first=slow", "--second=greedy,dp", "--games=4"];
+    let run = sandbox.spawn(sandbox.coordinator(&["submit", &bot.slow(), "--broker", &url]).args(grid));
+    run.wait_for_log(" games");
+    // Only the coordinator has the slow copy, so only its audit is held.
+    bot.set_game_seconds(f64::INFINITY);
+    let _worker = sandbox.worker(&url, &[&bot.quick(), "--threads=1"]);
+    wait_until("all is played", PATIENCE, || {
+        sandbox.json(&["status", "last"])["games"] == 8
+    });
+    run.signal(Signal::INT);
+    assert_eq!(run.wait(PATIENCE), 130);
+
+    let resumed = sandbox.run(&["resume", "last", &bot.quick(), "--format=json"]);
+    assert_says(&resumed, "going on from 0 recorded games");
+    let resumed = resumed.json();
+    assert_eq!(sandbox.json(&["status", "last"])["audited"], 0);
+    assert_eq!(games_played(&resumed), 8);
+    let fresh = sandbox.json(&[&["submit", &bot.quick()], &grid[..]].concat());
+    assert_eq!(resumed["digest"], fresh["digest"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `--reuse`: what is taken over from an earlier run.
 
-use cake_tests::{Broker, PATIENCE, Sandbox, Signal, SlowBot, wait_until};
+use cake_tests::{Broker, PATIENCE, Python, Sandbox, Signal, binary, wait_until};
 use serde_json::Value;
 
 fn submit(sandbox: &Sandbox, flags: &str) -> Value {
@@ -8,7 +8,7 @@ fn submit(sandbox: &Sandbox, flags: &str) -> Value {
     sandbox.json(&words.collect::<Vec<_>>())
 }
 
-fn games_played(report: &Value) -> u64 {
+pub fn games_played(report: &Value) -> u64 {
     let workers = report["workers"].as_array().unwrap().iter();
     workers
         .map(|worker| worker["games"].as_u64().unwrap())
@@ -65,26 +65,35 @@ fn another_seed_is_named_with_the_flag_that_helps() {
 
 #[test]
 fn nothing_is_taken_of_a_worker_whose_audit_is_pending() {
-    let (sandbox, vhost) = (Sandbox::new(), Broker::shared_vhost());
-    let bot = SlowBot::with_keys(0.0, "move_wall_seconds = 120\ndeterministic = true");
-    let grid = "--first slow --second greedy,dp --games 4";
-    let mut command = sandbox.coordinator(&["submit", &bot.slow(), "--broker", &vhost.url()]);
-    let coordinator = sandbox.spawn(command.args(grid.split(' ')));
+    let sandbox = Sandbox::new();
+    let url = Broker::shared_vhost().url();
+    let bots =
+        Python::write_tasting_command(&sandbox, "move_wall_seconds = 120\ndeterministic = true");
+    // Only the coordinator's copy of the package hangs, so only its audit is held.
+    let [hanging, quick] = [Python::default(), Python::default()];
+    hanging.install("taste", 2, "import time\ndef pick(legal): time.sleep(3600)");
+    quick.install_taste(2);
+    let start = |python: &Python, program: &str, line: &str| {
+        let mut command = sandbox.command(binary(program));
+        command.args(line.split(' ')).arg(&bots);
+        sandbox.spawn(command.env("PATH", python.path()))
+    };
+    let grid = "submit --first own --second greedy,dp --games 4 --format json";
+    let _worker = start(&quick, "worker", &format!("--broker {url} --threads 1"));
+    let coordinator = start(&hanging, "coordinator", &format!("{grid} --broker {url}"));
     coordinator.wait_for_log(" games");
-    // Only the coordinator has the slow copy, so only its audit is held.
-    bot.set_game_seconds(f64::INFINITY);
-    let _worker = sandbox.worker(&vhost.url(), &[&bot.quick(), "--threads", "1"]);
     let status = || sandbox.json(&["status", "last"]);
     wait_until("all is played", PATIENCE, || status()["games"] == 8);
     coordinator.signal(Signal::INT);
     assert_eq!(coordinator.wait(PATIENCE), 130);
     let run = status()["run"].as_str().unwrap().to_owned();
 
-    let again = format!("{grid} {} --reuse {run}", bot.quick());
-    assert_eq!(games_played(&submit(&sandbox, &again)), 8);
+    let report = |line: &str| start(&quick, "coordinator", line).finish(PATIENCE).json();
+    let again = format!("{grid} --reuse {run}");
+    assert_eq!(games_played(&report(&again)), 8);
     assert_eq!(
-        sandbox.json(&["resume", &run, &bot.quick()])["status"],
+        report(&format!("resume {run} --format json"))["status"],
         "complete"
     );
-    assert_eq!(games_played(&submit(&sandbox, &again)), 0);
+    assert_eq!(games_played(&report(&again)), 0);
 }

@@ -143,14 +143,7 @@ fn a_worker_offers_a_package_that_is_installed_while_it_runs() {
 #[test]
 fn a_command_of_a_bots_file_plays_only_on_the_workers_with_its_packages() {
     let cluster = Cluster::new(Broker::shared_vhost().url());
-    let program = "import json, sys, taste\nprint('ready', flush=True)\nfor line in sys.stdin:\n    \
-                   print(taste.pick(json.loads(line)['legal']), flush=True)\n";
-    cluster.write_entry("bots/bot.py", program);
-    let file = cluster.write_entry(
-        "bots/bots.toml",
-        "[bots.own]\ncommand = ['python3', 'bot.py']\n",
-    );
-    let bots = format!("--bots={file}");
+    let bots = Python::write_tasting_command(&cluster.sandbox, "");
     let pythons = [2, 3].map(with_taste);
     let workers = pythons
         .each_ref()
