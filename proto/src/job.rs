@@ -37,6 +37,9 @@ pub struct Job {
     pub alone: bool,
     /// The run is private, as a league's is, so metrics must not show the names of its bots.
     pub hides_bot_names: bool,
+    /// The coordinator lacks a bot's toolchain and cannot stand in. So the worker judges a bot that
+    /// fails, as the coordinator's threads would, and does not hand the batch back.
+    pub is_last_resort: bool,
 }
 
 /// What a job does for each number in its ticket's range of games.

@@ -65,6 +65,7 @@ impl Trial {
             cost_games,
             alone: false,
             hides_bot_names: false,
+            is_last_resort: false,
         }
     }
 

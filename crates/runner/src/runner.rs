@@ -24,6 +24,7 @@ pub trait Play {
 pub struct Runner {
     identity: Identity,
     arena: Arena,
+    is_in_cluster: bool,
     peak_memory: measure::PeakMemory,
 }
 
@@ -36,6 +37,7 @@ impl Play for Runner {
             interrupt: interrupt.clone(),
             ..Matchup::of(job)
         };
+        self.arena.is_last_resort = !self.is_in_cluster || job.is_last_resort;
         let done = match job.kind {
             JobKind::Start => self.start_bots(job),
             _ => self.play_job(whole, &mut sample).map(Outcome::Played),
@@ -43,7 +45,7 @@ impl Play for Runner {
         let outcome = match done {
             _ if interrupt.abandon.is_set() => Outcome::Returned,
             Ok(outcome) => outcome,
-            Err(BotError::Missing(why)) if !self.arena.is_last_resort => {
+            Err(BotError::Missing(why)) if self.is_in_cluster => {
                 tracing::info!("giving the batch back: {why}");
                 Outcome::Returned
             }
@@ -71,18 +73,17 @@ impl Play for Runner {
 
 impl Runner {
     pub fn new(identity: Identity, registry: Arc<BotRegistry>) -> Self {
-        let mut arena = Arena::new(registry);
-        arena.is_last_resort = true;
         Runner {
             identity,
-            arena,
+            arena: Arena::new(registry),
+            is_in_cluster: false,
             peak_memory: measure::PeakMemory::default(),
         }
     }
 
     /// In a cluster, a job whose bot is missing here or does not start is returned for another worker.
     pub fn in_cluster(mut self) -> Self {
-        self.arena.is_last_resort = false;
+        self.is_in_cluster = true;
         self
     }
 

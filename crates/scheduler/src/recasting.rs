@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 pub struct Recasting {
     pub toolchains: BTreeMap<usize, Toolchain>,
     pub again: BTreeMap<usize, WhyAgain>,
+    /// No machine offers any toolchain for some bot, so nothing can be decided for it yet.
+    pub lacks_offer: bool,
 }
 
 /// A run whose players are looked at.
@@ -47,6 +49,7 @@ impl Cast<'_> {
         let mut recasting = Recasting {
             toolchains: BTreeMap::new(),
             again,
+            lacks_offer: false,
         };
         if bundles_of(self.plan, self.registry).next().is_none() {
             return Ok(recasting);
@@ -77,7 +80,7 @@ impl Cast<'_> {
                 }
                 (_, Some(is)) => _ = toolchains.insert(place, is),
                 (None, None) if !executor.is_on_broker() => refuse_without_toolchain(bot)?,
-                (_, None) => {}
+                (_, None) => recasting.lacks_offer = true,
             }
         }
         recasting.toolchains = toolchains;

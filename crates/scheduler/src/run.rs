@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::executor::{Attachment, Executor};
 use crate::games::Games;
-use crate::progress::Progress;
+use crate::progress::{Progress, Wait};
 use crate::recasting::{Cast, Recasting};
 use cake_game::Engine;
 use cake_plan::StopToken;
@@ -28,6 +28,8 @@ const TICK: Duration = Duration::from_millis(100);
 const LACK_CHECK: Duration = Duration::from_secs(1);
 /// A run that records nothing still stores the time that it has taken, this often.
 const IDLE_COMMIT: Duration = Duration::from_secs(10);
+/// An unattended run waits this long for workers to bring a toolchain back.
+const LONGEST_ABSENCE: Duration = Duration::from_secs(300);
 
 /// A stored run that this process holds the lock of. Dropping it leaves it to be resumed.
 pub struct Run<'a> {
@@ -39,7 +41,10 @@ pub struct Run<'a> {
     most_batches: Option<usize>,
     /// The places of the players that cannot go on from their stored games, until those are discarded.
     restarted: BTreeMap<usize, WhyAgain>,
+    /// This ends once the run has all its toolchains, so that a worker's restart discards no game.
     may_play_again: bool,
+    /// Nobody is there to give up a toolchain that has gone in mid-run.
+    is_unattended: bool,
     _lock: RunLock,
 }
 
@@ -113,6 +118,7 @@ impl<'a> Run<'a> {
             most_batches: None,
             restarted: BTreeMap::new(),
             may_play_again: false,
+            is_unattended: false,
             _lock: lock,
         })
     }
@@ -150,6 +156,7 @@ impl<'a> Run<'a> {
             most_batches: None,
             restarted,
             may_play_again: options.play_again,
+            is_unattended: false,
             _lock: lock,
         })
     }
@@ -164,10 +171,11 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// See [`ResumeOptions::play_again`].
-    pub(crate) fn playing_again(self) -> Self {
+    /// Acts as if it had [`ResumeOptions::play_again`], now and whenever a toolchain stays away for long.
+    pub(crate) fn unattended(self) -> Self {
         Run {
             may_play_again: true,
+            is_unattended: true,
             ..self
         }
     }
@@ -284,7 +292,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn recast(&self, executor: &Executor) -> Result<Recasting> {
+    fn recast(&mut self, executor: &Executor) -> Result<Recasting> {
         let cast = Cast {
             store: self.store,
             key: &self.key,
@@ -292,7 +300,9 @@ impl<'a> Run<'a> {
             registry: &self.bots,
             may_play_again: self.may_play_again,
         };
-        cast.recast(executor, self.restarted.clone())
+        let recasting = cast.recast(executor, self.restarted.clone())?;
+        self.may_play_again &= recasting.lacks_offer || !recasting.is_empty();
+        Ok(recasting)
     }
 
     /// The status stays the one with which the run was taken up.
@@ -323,7 +333,7 @@ impl<'a> Run<'a> {
 
     /// Stores the results that come. Returns `None` if a player must change first.
     fn record(
-        &self,
+        &mut self,
         executor: &Executor,
         run: Attachment,
         stop: &StopToken,
@@ -335,6 +345,7 @@ impl<'a> Run<'a> {
         let mut next_commit = Duration::ZERO;
         let mut stored = None;
         let mut waiting_for = None;
+        let mut had_toolchains = Duration::ZERO;
         loop {
             let news = run.next_news(next_tick.saturating_sub(began.elapsed()));
             let now = began.elapsed();
@@ -373,6 +384,10 @@ impl<'a> Run<'a> {
             } else if now >= next_tick {
                 next_tick = now + TICK;
                 let mut progress = run.progress(now >= next_check);
+                if !matches!(waiting_for, Some(Wait::ToolchainGone(_))) {
+                    had_toolchains = now;
+                }
+                self.may_play_again |= self.is_unattended && now - had_toolchains > LONGEST_ABSENCE;
                 // The run says what it waits for only once no other choice of toolchain helps.
                 let is_checking = now >= next_check || progress.waiting_for.is_some();
                 if is_checking && !self.recast(executor)?.is_empty() {

@@ -56,7 +56,7 @@ pub trait Work {
     /// `id` differs each time a batch is sent. With `alone`, nothing may be played beside it.
     fn job(&self, batch: &Self::Batch, id: u64, alone: bool) -> (Self::Job, Cost);
 
-    /// The hashes of the batch's bots that run as processes.
+    /// The hashes of the batch's bots that run as processes, if the executor's threads could play them.
     fn programs(&self, batch: &Self::Batch) -> Vec<String>;
 
     /// Drops what it keeps for abilities other than these.

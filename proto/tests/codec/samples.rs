@@ -61,6 +61,7 @@ pub fn listed_job() -> Job {
         cost_games: 500,
         alone: true,
         hides_bot_names: true,
+        is_last_resort: true,
     }
 }
 

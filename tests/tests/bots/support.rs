@@ -127,6 +127,7 @@ pub fn job(registry: &BotRegistry, players: [&str; 2], games: Range<u64>) -> Job
         cost_games: 0,
         alone: false,
         hides_bot_names: false,
+        is_last_resort: false,
     }
 }
 

@@ -1,7 +1,9 @@
 //! `resume` and `--reuse` never mix the games of two versions of a bot, or of two toolchains.
 
 use crate::reuse::games_played;
-use cake_tests::{Broker, Output, PATIENCE, Python, Sandbox, Signal, SlowBot, TASTING_ENTRY, wait_until};
+use cake_tests::{
+    Broker, Output, PATIENCE, Python, Sandbox, Signal, SlowBot, TASTING_ENTRY, wait_until,
+};
 use serde_json::{Value, json};
 use std::process::Command;
 
@@ -11,7 +13,7 @@ const RUNS: [&str; 5] = [
     "submit --first BOT,dp --second greedy --slices 4 --games 3000 --precision 3 --batch-games 2",
     "duel BOT random --slices 4 --games 600 --elo0 0 --elo1 20 --batch-games 1",
     "worst BOT --against greedy --slices 4 --budget 2000 --chains 500",
-    "tune noisy:0..1:dp --against BOT,greedy --slices 4 --games 4",
+    "tune noisy:0..1:dp --against BOT,greedy --slices 4 --games 1",
 ];
 
 /// A user's folder and store, and the Python on their `PATH`.
@@ -48,10 +50,12 @@ impl Desk {
             .sandbox
             .spawn(self.command(&format!("{line} --threads 2")));
         run.wait_for_log("INFO run ");
+        // A tuning's first stage may record its other opponent's games before any of the bot's.
+        let of_others = if line.starts_with("tune") { 50 } else { 0 };
         wait_until("the bot has played", PATIENCE, || {
             let report = self.run("report last").json();
             let games = report.pointer("/cells/0/games").unwrap_or(&report["games"]);
-            games.as_u64() > Some(0)
+            games.as_u64() > Some(of_others)
         });
         run.signal(Signal::INT);
         assert_eq!(run.wait(PATIENCE), 130, "{line}");
@@ -183,7 +187,11 @@ fn audits_that_were_due_go_with_the_games_that_are_played_again() {
     let url = Broker::shared_vhost().url();
     let bot = SlowBot::with_keys(0.0, "move_wall_seconds = 120\ndeterministic = true");
     let grid = ["--first=slow", "--second=greedy,dp", "--games=4"];
-    let run = sandbox.spawn(sandbox.coordinator(&["submit", &bot.slow(), "--broker", &url]).args(grid));
+    let run = sandbox.spawn(
+        sandbox
+            .coordinator(&["submit", &bot.slow(), "--broker", &url])
+            .args(grid),
+    );
     run.wait_for_log(" games");
     // Only the coordinator has the slow copy, so only its audit is held.
     bot.set_game_seconds(f64::INFINITY);

@@ -83,6 +83,7 @@ impl Forger {
             cost_games: 0,
             alone: false,
             hides_bot_names: false,
+            is_last_resort: false,
         };
         self.peer.send(JOBS, &Message::Job(job.into()));
     }

@@ -120,6 +120,19 @@ fn a_bot_that_does_not_start_on_the_workers_that_come_loses_no_game() {
 }
 
 #[test]
+fn a_worker_judges_a_mistyped_import_where_the_coordinator_cannot_stand_in() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let python = with_taste(2);
+    let _worker = worker_on(&cluster, &python, &[]);
+    let source = "import taste\ndef choose(turn):\n    import mistyped\n";
+    let entry = cluster.write_entry("mine.py", source);
+    let command = games_of(&entry);
+    let report = cluster.on_broker(&command).finish(PATIENCE).json();
+    assert_eq!(report["cells"][0]["seats"][0]["forfeits"], 40);
+    assert_eq!(report["digest"], digest_on(&python, &command));
+}
+
+#[test]
 fn a_worker_offers_a_package_that_is_installed_while_it_runs() {
     let cluster = Cluster::new(Broker::shared_vhost().url());
     let pythons = [Python::default(), Python::default()];

@@ -327,6 +327,7 @@ mod tests {
             cost_games: 0,
             alone,
             hides_bot_names: false,
+            is_last_resort: false,
         }
     }
 

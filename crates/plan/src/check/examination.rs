@@ -304,6 +304,7 @@ impl Examination<'_> {
             cost_games: 0,
             alone: false,
             hides_bot_names: false,
+            is_last_resort: false,
         };
         let side = arena.play(&Matchup::of(&job))?.side;
         // Only the first forfeit comes with its story.

@@ -143,6 +143,7 @@ impl Jobs {
             cost_games: self.cost_games[cell],
             alone: false,
             hides_bot_names: self.hides_bot_names,
+            is_last_resort: false,
         }
     }
 

@@ -40,6 +40,7 @@ fn job(players: [&str; 2], games: Range<u64>) -> Job {
         cost_games: 0,
         alone: false,
         hides_bot_names: false,
+        is_last_resort: false,
     }
 }
 

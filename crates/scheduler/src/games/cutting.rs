@@ -119,6 +119,7 @@ impl Work for Games {
     fn job(&self, Batch { cell, games }: &Batch, id: u64, alone: bool) -> (Job, Cost) {
         let mut job = Job {
             alone,
+            is_last_resort: self.is_foreign(*cell),
             ..self.jobs.job(id, *cell, games.clone())
         };
         if self.foreign.await_start(self.jobs.plan(), *cell) {
@@ -136,6 +137,10 @@ impl Work for Games {
     }
 
     fn programs(&self, batch: &Batch) -> Vec<String> {
+        // This machine could not play all cells of a program that meets a bot whose toolchain it lacks.
+        if !self.foreign.is_empty() {
+            return Vec::new();
+        }
         super::abilities::programs(self.jobs.plan(), batch.cell)
     }
 

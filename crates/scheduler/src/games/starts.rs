@@ -19,6 +19,10 @@ pub struct ForeignBots {
 }
 
 impl ForeignBots {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub fn play_in(&self, plan: &Plan, cell: usize) -> bool {
         pair_of(plan, cell)
             .iter()

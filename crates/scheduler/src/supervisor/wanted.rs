@@ -63,9 +63,7 @@ impl Supervisor {
         let key = run.key().clone();
         let mut listing = self.shared.roster.list(run.summary(), Origin::Wanted);
         // The caller needs the results, so a toolchain that is gone must not hold them up.
-        let run = run
-            .within(wanted.players, wanted.most_batches)
-            .playing_again();
+        let run = run.within(wanted.players, wanted.most_batches).unattended();
         let outcome = run.play(self.executor(), stop, |progress| {
             listing.update(progress);
             on_progress(progress);

@@ -237,6 +237,7 @@ mod tests {
             cost_games: 4,
             alone: false,
             hides_bot_names: false,
+            is_last_resort: false,
         };
         let metrics = WorkerMetrics::new();
         for outcome in outcomes {

@@ -21,6 +21,9 @@ use linux as system;
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
 
+/// Our own Python package holds the solver, so every sandbox hides it.
+pub(crate) const OWN_PACKAGE: &str = "cake_arena";
+
 /// Why the sandbox cannot be enforced on this machine, if that is so. Only the first call does any work.
 pub fn check() -> Result<(), SandboxError> {
     system::probe()?;

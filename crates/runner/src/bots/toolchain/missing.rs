@@ -1,7 +1,7 @@
 //! Names the package that a bot needs and this machine lacks, from what its toolchain has said.
 
-/// The sandbox hides our own Python package on every machine, so installing it would not help.
-const SOLVER: &str = "cake_arena";
+use crate::bots::sandbox::OWN_PACKAGE;
+
 const LONGEST_NAME: usize = 100;
 
 /// `text` is a compiler's whole log, a bot's stderr or a forfeit's detail, in any language. A file
@@ -34,7 +34,7 @@ fn between<'a>(line: &'a str, before: &str, after: &str) -> Option<&'a str> {
 /// Python names the first part of an import that it lacks. So a dot shows that the package is there.
 fn python(line: &str) -> Option<&str> {
     let name = between(line, "ModuleNotFoundError: No module named '", "'")?;
-    (name != SOLVER && !name.contains('.')).then_some(name)
+    (name != OWN_PACKAGE && !name.contains('.')).then_some(name)
 }
 
 fn node(line: &str) -> Option<&str> {

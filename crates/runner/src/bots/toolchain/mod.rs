@@ -40,11 +40,11 @@ fn heap_mebibytes(memory_bytes: u64) -> u64 {
 
 /// Finds each language's toolchain once. A failure is not remembered, as it may pass.
 fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
-    static FOUND: Mutex<BTreeMap<Language, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
+    static FOUND: Mutex<BTreeMap<Language, search::Found>> = Mutex::new(BTreeMap::new());
     let linker = (language == Language::Rust).then(|| of(Language::C));
     let mut found = FOUND.lock();
-    if let Some(toolchain) = found.get(&language) {
-        return Ok(toolchain.clone());
+    if let Some(toolchain) = found.get(&language).and_then(search::Found::if_current) {
+        return Ok(toolchain);
     }
     let pythons = python::programs();
     let (what, names, inspect): (_, &[_], search::Inspect) = match language {
@@ -60,7 +60,7 @@ fn of(language: Language) -> Result<Arc<Runtime>, StartError> {
     if let Some(linker) = linker {
         toolchain = Arc::new(rust::with_linker(&toolchain, &*linker?));
     }
-    found.insert(language, toolchain.clone());
+    found.insert(language, search::Found::new(&toolchain));
     Ok(toolchain)
 }
 

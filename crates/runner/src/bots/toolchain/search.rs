@@ -33,14 +33,34 @@ fn candidates(name: &str) -> Vec<PathBuf> {
 
 /// Inspects each program only once, since a shim takes longer to start than many games take to play.
 fn inspected(program: &Path, inspect: Inspect) -> Result<Arc<Runtime>, Unusable> {
-    static KNOWN: Mutex<BTreeMap<PathBuf, Arc<Runtime>>> = Mutex::new(BTreeMap::new());
+    static KNOWN: Mutex<BTreeMap<PathBuf, Found>> = Mutex::new(BTreeMap::new());
     let mut known = KNOWN.lock();
-    if let Some(runtime) = known.get(program) {
-        return Ok(runtime.clone());
+    if let Some(runtime) = known.get(program).and_then(Found::if_current) {
+        return Ok(runtime);
     }
     let runtime = Arc::new(inspect(program)?);
-    known.insert(program.to_owned(), runtime.clone());
+    known.insert(program.to_owned(), Found::new(&runtime));
     Ok(runtime)
+}
+
+/// A runtime that is remembered until an upgrade leads its program's links to another file.
+pub struct Found {
+    runtime: Arc<Runtime>,
+    real_program: Option<PathBuf>,
+}
+
+impl Found {
+    pub fn new(runtime: &Arc<Runtime>) -> Self {
+        Found {
+            runtime: runtime.clone(),
+            real_program: runtime.program.canonicalize().ok(),
+        }
+    }
+
+    pub fn if_current(&self) -> Option<Arc<Runtime>> {
+        let is_current = self.runtime.program.canonicalize().ok() == self.real_program;
+        is_current.then(|| self.runtime.clone())
+    }
 }
 
 /// Runs the user's own program, unconfined, on no bot's files.

@@ -3,9 +3,8 @@
 //! Landlock can allow a folder, but cannot take a part of it away again. So a folder that holds the
 //! package is replaced by all else that it holds.
 
+use crate::bots::sandbox::OWN_PACKAGE;
 use std::path::{Path, PathBuf};
-
-const PACKAGE: &str = "cake_arena";
 
 /// What may be read in place of some files and folders.
 #[derive(Default)]
@@ -44,7 +43,8 @@ fn copies_in(folder: &Path) -> Vec<PathBuf> {
         parents.extend(children(folder).filter(is_of_python));
     }
     let places = |parent: PathBuf| {
-        ["", "site-packages", "dist-packages"].map(|packages| parent.join(packages).join(PACKAGE))
+        ["", "site-packages", "dist-packages"]
+            .map(|packages| parent.join(packages).join(OWN_PACKAGE))
     };
     let places = parents.into_iter().flat_map(places);
     let copies = places.filter(|place| place.is_dir());

@@ -1,6 +1,7 @@
 //! Lists a Python's packages from what their installers left beside them. No package is imported.
 
 use crate::bots::content_hash;
+use crate::bots::sandbox::OWN_PACKAGE;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
@@ -8,8 +9,6 @@ use std::path::{Path, PathBuf};
 
 /// The version of a module that was copied into place, and not installed.
 const UNVERSIONED: &str = "unversioned";
-/// The sandbox hides this package, so no bot can tell whether a machine has it.
-const OWN_PACKAGE: &str = "cake_arena";
 /// So many hex digits of a version stand for the packages that it depends on.
 const DIGEST_DIGITS: usize = 6;
 
