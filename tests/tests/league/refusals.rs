@@ -85,7 +85,7 @@ fn hand_ins_secrets_and_stores_that_a_bot_could_read_are_refused() {
     let sandbox = class_of(&[("ada.py", GREEDY)]);
     let python = cake_tests::Python::default();
     let bin = std::env::split_paths(&python.path()).next().unwrap();
-    let lib = bin.with_file_name("lib");
+    let lib = bin.with_file_name(format!("lib/python{}/site-packages", python.version));
     let lib = lib.to_str().unwrap();
     for (name, text) in [
         ("class/ada.py", GREEDY),
