@@ -27,6 +27,14 @@ pub(crate) enum GameSource {
 }
 
 impl GameSource {
+    /// `results` come oldest first. Format 3 took the oldest. Otherwise the newest is best, as it has the
+    /// toolchain that was offered last.
+    pub fn put_best_first<T>(self, results: &mut [T]) {
+        if self == GameSource::Current {
+            results.reverse();
+        }
+    }
+
     pub fn includes(self, plan: &Plan) -> bool {
         let mut entries = plan.players.iter().filter(|player| player.is_bundle());
         entries.all(|entry| {
@@ -146,11 +154,13 @@ impl League {
         keep_complete(store.league_runs(&self.set_tag(set))?, store)
     }
 
-    /// The oldest complete run of the lineup that still counts.
+    /// The complete run of the lineup that still counts.
     pub(crate) fn finished_run(&self, lineup: &Lineup, context: Context) -> Result<Option<RunKey>> {
         let offered = lineup.toolchains(context);
         let store = context.store;
-        for run in keep_complete(store.league_runs_of(&self.tags(lineup))?, store)? {
+        let mut runs = keep_complete(store.league_runs_of(&self.tags(lineup))?, store)?;
+        context.source.put_best_first(&mut runs);
+        for run in runs {
             if counts(&run, &offered, context.source, store)? {
                 return Ok(Some(run));
             }
@@ -169,7 +179,7 @@ impl League {
         let label = format!("league {} {}-{}", lineup.set.name, tags.set, tags.lineup);
         let offered = lineup.toolchains(context);
         let find = |store: &Store| {
-            for run in store.league_runs_of(&tags)? {
+            for run in store.league_runs_of(&tags)?.into_iter().rev() {
                 if counts(&run, &offered, GameSource::Current, store)? {
                     return Ok(Some(run));
                 }
@@ -220,7 +230,7 @@ fn counts(
     let mut players = record.plan.players.iter().zip(offered);
     let is_unchanged = players
         .all(|(player, offered)| offered.is_none() || toolchains::recorded(player) == *offered);
-    Ok(is_unchanged && toolchains::missing_package(&record).is_none())
+    Ok(is_unchanged && !toolchains::has_unlisted_package_come(&record))
 }
 
 fn keep_complete(runs: Vec<RunKey>, store: &Store) -> Result<Vec<RunKey>> {

@@ -44,3 +44,14 @@ pub fn missing_package(run: &RunRecord) -> Option<String> {
     let mut crashes = forfeits.filter(|forfeit| forfeit.reason == Reason::Crash.name());
     crashes.find_map(|crash| bots::package_behind_crash(&crash.detail, &crash.stderr_tail))
 }
+
+/// Whether the run lacked a package that this machine has by now, and that its toolchains do not list.
+/// A bot can import a package by a name that it computes, which no search of its source finds.
+pub fn has_unlisted_package_come(run: &RunRecord) -> bool {
+    let has_come = |package: String| {
+        let is_in = |toolchain: &Toolchain| toolchain.packages.contains_key(&package);
+        let mut recorded = run.plan.players.iter().filter_map(Player::toolchain);
+        !recorded.any(is_in) && bots::usable_toolchains().iter().any(is_in)
+    };
+    missing_package(run).is_some_and(has_come)
+}

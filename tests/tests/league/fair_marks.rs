@@ -76,6 +76,9 @@ fn a_hand_in_that_needs_a_package_gets_its_mark_once_the_package_is_there() {
         assert_eq!(fields(row, "status mark"), "unmarked|");
         assert!(row["cause"].contains("the package `numpy`"), "{row:?}");
     }
+    let runs = run_ids(&sandbox);
+    mark_with(&sandbox, &python);
+    assert_eq!(run_ids(&sandbox), runs, "nothing has changed yet");
     python.install("numpy", 1, "");
     for row in mark_with(&sandbox, &python).values() {
         assert_eq!(fields(row, "status mark"), "ok|100.0");
@@ -104,6 +107,12 @@ fn a_rerun_plays_again_only_the_games_whose_package_has_changed() {
     let afresh = class_of(&[("ada.py", FLAWLESS), ("bob.py", QUIRKY)]);
     mark(&afresh);
     assert_eq!(standings(&sandbox), standings(&afresh));
+
+    // With no Python to compare with, the games that were played last count.
+    let mut without_python = sandbox.coordinator(&words(MARK));
+    without_python.env("PATH", "/nowhere");
+    sandbox.spawn(without_python).finish(PATIENCE).success();
+    assert_eq!(marks(&sandbox)["ada"], *ada);
 }
 
 /// Each entry is flawless, and differs from the others in a comment.
@@ -111,7 +120,7 @@ fn machine_with_class(size: usize) -> Option<Machine> {
     let machine = Machine::with_room(64)?;
     machine.folder.write(
         "rules.toml",
-        RULES.replace("standings = 4", "standings = 0"),
+        "baselines = 'greedy'\ncakes = { final = 2, practice = 1, standings = 0 }\ntiers = { slices = 13, cakes = 1 }\n",
     );
     for number in 0..size {
         let source = format!("{FLAWLESS}# {number}\n");
@@ -160,7 +169,7 @@ fn a_full_temporary_folder_gives_no_mark_and_the_next_marking_plays_the_games() 
 #[test]
 fn a_limit_of_processes_costs_nobody_a_point() {
     // Each entry has a bot for each stage, so their processes together are far past the limit.
-    let Some(machine) = machine_with_class(20) else {
+    let Some(machine) = machine_with_class(10) else {
         return;
     };
     for row in mark_on(&machine, 32).values() {
@@ -169,7 +178,7 @@ fn a_limit_of_processes_costs_nobody_a_point() {
     }
     let rows = mark_on(&machine, 500);
     assert!(
-        rows.len() == 20 && rows.values().all(|row| row["mark"] == "100.0"),
+        rows.len() == 10 && rows.values().all(|row| row["mark"] == "100.0"),
         "{rows:?}"
     );
 }

@@ -16,8 +16,8 @@ use std::borrow::Cow;
 
 impl Live {
     /// Publishes the secret, and gives each entrant their mark. Nothing can be changed after it, so
-    /// it is refused while games are being played, and unless `may_leave_unmarked`, if a mark is missing.
-    pub fn close(&self, may_leave_unmarked: bool) -> Result<()> {
+    /// it is refused while games are being played or a mark is missing, unless `may_be_unfinished`.
+    pub fn close(&self, may_be_unfinished: bool) -> Result<()> {
         let store = self.store.lock();
         let (_, to_play) = self.backlog();
         {
@@ -26,11 +26,11 @@ impl Live {
                 return Err(LiveError::Closed);
             }
             state.check_marked()?;
-            if to_play > 0 {
+            if to_play > 0 && !may_be_unfinished {
                 return Err(LiveError::StillPlaying);
             }
             let unmarked = state.unmarked();
-            if unmarked > 0 && !may_leave_unmarked {
+            if unmarked > 0 && !may_be_unfinished {
                 return Err(LiveError::WithoutMarks(unmarked));
             }
         }
@@ -38,12 +38,13 @@ impl Live {
     }
 
     /// Store format 3 has only the games of a closed league. This stores the results that have been
-    /// worked out from them, once no mark is missing.
+    /// worked out from them, once no mark and no person is missing.
     pub(super) fn store_results_of_format_3(&self) -> Result<(), StoreError> {
         let store = self.store.lock();
         let (_, to_play) = self.backlog();
         let state = self.state.lock();
-        let is_ready = to_play == 0 && state.check_marked().is_ok() && state.unmarked() == 0;
+        let has_every_mark = state.check_marked().is_ok() && state.unmarked() == 0;
+        let is_ready = to_play == 0 && has_every_mark && !state.lacks_someone;
         drop(state);
         match is_ready {
             true => self.store_results(&store),
@@ -72,8 +73,8 @@ impl Live {
         drop(state);
         self.rows(store).put_decisions(&decisions)?;
         self.change(|state| state.decisions = decisions);
-        for place in 0..self.people.len() {
-            self.queue.remove(Some(place), |_| true);
+        for owner in (0..self.people.len()).map(Some).chain([None]) {
+            self.queue.remove(owner, |_| true);
         }
         Ok(())
     }

@@ -67,7 +67,7 @@ pub enum LiveError {
     #[error("the final is still being played: {} to go", counted(*.0 as u64, "hand-in"))]
     Unmarked(usize),
     #[error(
-        "games for the standings are still being played; close the marking when they have ended"
+        "games for the standings are still being played; wait for them, or close without them with `?unmarked=true`"
     )]
     StillPlaying,
     #[error(

@@ -10,8 +10,7 @@ use crate::files::{FileError, load_people};
 use crate::league::League;
 use crate::moment::Moment;
 use crate::people::Person;
-use crate::rules::Rules;
-use crate::runs::GameSource;
+use crate::rules::{LiveRules, Rules};
 use crate::secret::Secret;
 use cake_game::wording::quoted;
 use cake_plan::text::escape::printable;
@@ -81,6 +80,16 @@ impl LeagueFiles {
         }
         let private = [&secret, &aliases, &list, store];
         refuse_exposed(private, Language::ALL.iter().copied())?;
+        // This reads a store of an older format without changing it. `open` tells why one cannot be read.
+        if secret.exists()
+            && let Ok(store) = Store::open_existing(store)
+        {
+            let rows = LeagueRows {
+                store: &store,
+                league: &Secret::load(&secret)?.hash(),
+            };
+            StoredClass::read(&rules.live, &mut people.clone(), &rows)?;
+        }
         Ok(LeagueFiles {
             rules_file: rules_file.to_owned(),
             rules,
@@ -115,19 +124,27 @@ impl Live {
             store: &store,
             league: &secret_hash,
         };
-        let mut decisions = rows.decisions()?.unwrap_or_default();
-        let entrants = stored_entrants(&league, &mut people, &mut decisions, &rows)?;
-        let mut state = State::new(decisions, entrants, &league);
+        let mut class = StoredClass::read(&league.rules.live, &mut people, &rows)?;
+        if class.keys != class.decisions.keys {
+            class.decisions.keys = class.keys;
+            rows.put_decisions(&class.decisions)?;
+        }
+        let mut state = State::new(class.decisions, class.entrants, &league);
+        let mut of_absent = class.absent.values().flatten();
+        state.lacks_someone = of_absent.any(|upload| upload.verdict.is_some());
+        if !class.absent.is_empty() {
+            tracing::info!(
+                "the list of people no longer has {}; their uploads are kept, and count again if they are put back",
+                printable(&listed(class.absent.into_keys()))
+            );
+        }
         let queue = TaskQueue::default();
         state.update(&league, &queue, Moment::now());
         if let Some(source) = state.game_source() {
             for stage in STAGES {
                 let ids = state.entrants.iter().filter_map(Entrant::submission_id);
                 let mut stored = league.meetings_from(source, ids, stage, &store)?;
-                if source == GameSource::Current {
-                    // The first meeting of each pair is taken, and the newest has the likeliest toolchain.
-                    stored.reverse();
-                }
+                source.put_best_first(&mut stored);
                 state.add_meetings(&league, stage, stored);
             }
         }
@@ -159,44 +176,52 @@ fn token_ending(secret_hash: &str) -> String {
     format!(" in league {}", &secret_hash[..8])
 }
 
-/// Gives each person their key and their uploads. It refuses a list that may have parted the two.
-fn stored_entrants(
-    league: &League,
-    people: &mut [Person],
-    decisions: &mut Decisions,
-    rows: &LeagueRows,
-) -> Result<Vec<Entrant>, OpenError> {
-    let rules = &league.rules.live;
-    let mut uploads = BTreeMap::<String, Vec<Upload>>::new();
-    for (key, upload) in rows.uploads()? {
-        uploads.entry(key).or_default().push(upload);
-    }
-    let mut known = HashSet::from_iter(uploads.keys().cloned());
-    let ending = token_ending(rows.league);
-    for token in rows.store.tokens()? {
-        known.extend(token.name.strip_suffix(&ending).map(str::to_owned));
-    }
-    let keys = settle_keys(people, &known, &rules.renamed, &decisions.keys);
+/// What the store has of a league's people.
+struct StoredClass {
+    decisions: Decisions,
+    entrants: Vec<Entrant>,
+    /// What [`Decisions::keys`] must become for this list of people.
+    keys: BTreeMap<String, String>,
+    /// The uploads of those who are not in the list, by their keys.
+    absent: BTreeMap<String, Vec<Upload>>,
+}
 
-    let entrant = |person: &Person| {
-        Entrant::new(&person.key, uploads.remove(&person.key).unwrap_or_default())
-    };
-    let entrants = people.iter().map(entrant).collect();
-    uploads.retain(|key, _| !rules.left.iter().any(|left| left.to_lowercase() == *key));
-    let gone = Vec::from_iter(uploads.into_keys());
-    if !gone.is_empty() {
-        if let Some(newcomer) = people.iter().find(|person| !known.contains(&person.key)) {
+impl StoredClass {
+    /// Gives each person their key and their uploads, and writes nothing. It refuses a list that may
+    /// have parted the two.
+    fn read(
+        rules: &LiveRules,
+        people: &mut [Person],
+        rows: &LeagueRows,
+    ) -> Result<Self, OpenError> {
+        let decisions: Decisions = rows.decisions()?.unwrap_or_default();
+        let mut uploads = BTreeMap::<String, Vec<Upload>>::new();
+        for (key, upload) in rows.uploads()? {
+            uploads.entry(key).or_default().push(upload);
+        }
+        let mut known = HashSet::from_iter(uploads.keys().cloned());
+        let ending = token_ending(rows.league);
+        for token in rows.store.tokens()? {
+            known.extend(token.name.strip_suffix(&ending).map(str::to_owned));
+        }
+        let keys = settle_keys(people, &known, &rules.renamed, &decisions.keys);
+
+        let entrant = |person: &Person| {
+            Entrant::new(&person.key, uploads.remove(&person.key).unwrap_or_default())
+        };
+        let entrants = people.iter().map(entrant).collect();
+        let has_left = |key: &String| rules.left.iter().any(|left| left.to_lowercase() == *key);
+        let gone = Vec::from_iter(uploads.keys().filter(|key| !has_left(key)).cloned());
+        let newcomer = people.iter().find(|person| !known.contains(&person.key));
+        if let Some(newcomer) = newcomer.filter(|_| !gone.is_empty()) {
             let newcomer = newcomer.key.clone();
             return Err(OpenError::UploadsWithoutPerson { gone, newcomer });
         }
-        tracing::info!(
-            "the list of people no longer has {}; their uploads are kept, and count again if they are put back",
-            printable(&listed(gone))
-        );
+        Ok(StoredClass {
+            decisions,
+            entrants,
+            keys,
+            absent: uploads,
+        })
     }
-    if keys != decisions.keys {
-        decisions.keys = keys;
-        rows.put_decisions(decisions)?;
-    }
-    Ok(entrants)
 }

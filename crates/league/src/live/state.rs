@@ -20,6 +20,7 @@ pub const STAGES: [Stage; 2] = [Stage::Practice, Stage::Final];
 const OPPONENTS_A_RUN: usize = 25;
 /// An entry that takes longer for a game meets the others only when nothing else waits.
 const SLOW_GAME_SECONDS: f64 = 0.05;
+const NOT_LISTED: &str = "its author was not in the list of people when the marking was closed";
 
 /// What the teacher has decided. The store has this as JSON, so no field may be renamed.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -60,6 +61,8 @@ pub struct State {
     /// This grows whenever the standings may have changed.
     pub version: u64,
     pub is_final_due: bool,
+    /// Whether someone who has a checked upload is not in the list of people.
+    pub lacks_someone: bool,
 }
 
 /// A task's owner in the queue is its entrant's place, or `None` for the games among the baselines.
@@ -303,8 +306,15 @@ impl State {
     /// cannot check an upload that may count.
     pub fn assessment<'a>(&'a self, own: &'a Entrant, stage: Stage) -> Option<Cow<'a, Assessment>> {
         if self.decisions.results.is_some() {
-            let closed = self.decisions.closed_entrant(&own.key)?;
-            return (closed.assessments[stage as usize].as_ref()).map(Cow::Borrowed);
+            return match self.decisions.closed_entrant(&own.key) {
+                Some(closed) => (closed.assessments[stage as usize].as_ref()).map(Cow::Borrowed),
+                None if own.uploads.is_empty() => None,
+                None => {
+                    let cause = NOT_LISTED.to_owned();
+                    let unmarked = Assessment::without_games(stage, Status::Unmarked, cause);
+                    Some(Cow::Owned(unmarked))
+                }
+            };
         }
         let played = own.assessed(stage).map(|(_, assessment)| assessment);
         let is_marked = stage == Stage::Final && self.is_final_due;

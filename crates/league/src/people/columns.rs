@@ -65,18 +65,23 @@ fn find(row: &Row, headings: &str) -> Option<usize> {
     })
 }
 
+/// Whether the row is a label with its value, such as `Teacher:, Ada`.
+fn is_label(row: &Row) -> bool {
+    let is_value = |cell: &str| !cell.is_empty() && !cell.ends_with(':');
+    row.cell(0).ends_with(':') && row.cells().any(is_value)
+}
+
 impl Columns {
-    /// The headings are the row that names the most columns, above the first email address.
+    /// The headings are the row that names the most columns, above the first person's email address.
     /// So a title such as `Name:, Algorithms` is passed over.
     pub fn find(rows: &[Row], named: &NamedColumns) -> Option<Self> {
-        let has_no_address = |row: &&Row| !row.cells().any(|cell| cell.contains('@'));
+        let may_be_title = |row: &&Row| is_label(row) || !row.cells().any(|it| it.contains('@'));
         let first = rows.iter().position(|row| Self::of(row, named).is_some())?;
-        let later = rows[first + 1..].iter().take_while(has_no_address);
+        let later = rows[first + 1..].iter().take_while(may_be_title);
         let candidates = [&rows[first]].into_iter().chain(later);
         let ranked = candidates.take(MOST_TITLE_ROWS).filter_map(|row| {
             let columns = Self::of(row, named)?;
-            let is_label = row.cell(0).ends_with(':');
-            Some(((Reverse(columns.count()), is_label), columns))
+            Some(((Reverse(columns.count()), is_label(row)), columns))
         });
         let best = ranked.min_by_key(|(rank, _)| *rank);
         best.map(|(_, columns)| columns)
@@ -165,6 +170,11 @@ impl Columns {
         let refuse = |problem| Err(PeopleError::Row { line, problem });
         if row.cells().skip(self.width).any(|cell| !cell.is_empty()) {
             return refuse(RowProblem::TooManyFields);
+        }
+        if Self::with_headings(row, &[USUAL, FURTHER]).count() > self.count() {
+            return refuse(RowProblem::SecondHeadings {
+                first_line: self.line,
+            });
         }
         let fields = self.fields(row);
         if (fields.iter()).any(|field| field.chars().count() > LONGEST_FIELD) {

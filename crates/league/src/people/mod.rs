@@ -63,6 +63,8 @@ pub enum RowProblem {
     TooManyFields,
     #[error("a field has more than {LONGEST_FIELD} characters")]
     FieldTooLong,
+    #[error("it has headings, and so has line {first_line}; keep one row of headings, at the top")]
+    SecondHeadings { first_line: usize },
     #[error("it has no name, email or id")]
     Nameless,
     #[error(

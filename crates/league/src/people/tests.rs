@@ -122,6 +122,11 @@ fn every_way_of_saving_a_class_gives_the_same_people() {
         ("student;id\nAl;7\n", "Al||7"),
         ("name,role\nAl,Student\n", "Al||"),
         ("first name,surname\nLi,Li\n", "Li Li||"),
+        (
+            "Name:,Algorithms,\nTeacher:,ada@x,\nFirst name,Surname,Email\nAl,Ex,al@x\n",
+            "Al Ex|al@x|",
+        ),
+        ("Name:,Role:\nAl,Student\n", "Al||"),
         ("Name:,Algorithms\nid,group\n7,B\n", "7||7"),
     ] {
         assert_eq!(read(text).unwrap(), [expected], "{text}");
@@ -146,6 +151,10 @@ fn what_is_ambiguous_is_named() {
             "line 2: it has more fields",
         ),
         ("name,group\n,B\n", "line 2: it has no name"),
+        (
+            "Name,Algorithms\nTeacher,ada@x\nName,Email\nAl,al@x\n",
+            "line 3: it has headings, and so has line 1",
+        ),
         (&crowd, "500 people at most"),
     ] {
         assert!(read(text).unwrap_err().contains(part), "{:?}", read(text));

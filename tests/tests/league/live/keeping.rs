@@ -71,6 +71,40 @@ fn a_closed_league_keeps_its_results_under_other_rules_without_python_and_withou
 }
 
 #[test]
+fn a_confirmed_close_waits_for_no_standings_and_gives_nobody_a_0_for_being_absent() {
+    // It stalls on the eleventh cake, which only the standings have.
+    let stalling = GREEDY.replace(
+        "    return",
+        "    __import__('time').sleep(100 * (turn.game > 9))\n    return",
+    );
+    let home = Class::home("[limits]\nmove_wall_seconds = 120");
+    let rules = home
+        .read("class.toml")
+        .replace("standings = 4", "standings = 12");
+    home.write("class.toml", rules);
+    let mut class = Class::start_in(home, &[]);
+    class.upload("ada", &stalling);
+    class.upload("bob", GREEDY);
+    class.service.stop(Signal::TERM);
+    let without_bob = PEOPLE.replace("Bob;Noyce;bob@uni.example\r\n", "");
+    class.service.home.write("people.csv", without_bob);
+    class.service.start_again();
+    class.service.call(ADMIN, "POST /league/final", "").json();
+    let is_marked = || class.service.get("/league")["phase"] == "marked";
+    cake_tests::wait_until("the marks", PATIENCE, is_marked);
+    let close = |query| (class.service).call(ADMIN, &format!("POST /league/close{query}"), "");
+    assert!(close("").refusal(409).contains("still being played"));
+    assert_eq!(close("?unmarked=true").json()["phase"], "closed");
+
+    class.service.stop(Signal::TERM);
+    class.service.home.write("people.csv", PEOPLE);
+    class.service.start_again();
+    let marks = class.marks();
+    assert_eq!(marks["ada-lovelace"]["status"], "ok");
+    assert_eq!(fields(&marks["bob-noyce"], "status mark"), "unmarked|");
+}
+
+#[test]
 fn a_league_that_the_release_closed_keeps_its_marks_and_plays_nothing() {
     let (home, kept) = released_class();
     // The release closes no league with an unchecked upload, which is what this student has.
@@ -85,7 +119,14 @@ fn a_league_that_the_release_closed_keeps_its_marks_and_plays_nothing() {
     };
     rows.put_decisions(&decisions).unwrap();
     let runs = run_ids(&home);
+    // A start without one of its people must not cost that person their mark.
+    let people = home.read("people.csv");
+    home.write("people.csv", people.replace("student-1\n", ""));
     let mut class = Class::without_links(home);
+    assert_eq!(class.marks().len(), 3);
+    class.service.stop(Signal::TERM);
+    class.service.home.write("people.csv", people);
+    class.service.start_again();
     let marks = class.marks();
     let released = marks_in(kept["marks"].as_str().unwrap());
     for (entry, row) in &marks {
@@ -242,6 +283,8 @@ fn a_changed_email_is_refused_until_the_rules_say_whose_the_uploads_are() {
 #[test]
 fn the_files_of_a_released_league_are_refused_with_the_line_to_add_and_nothing_is_changed() {
     let (home, kept) = released_class();
+    home.write("people.csv", "id\nstudent-one\n");
+    assert_refused(run(&home, SERVE), "`renamed = [[\"student-1\"");
     home.write("people.csv", b"id,name\nstudent-1,Ren\xe9\n");
     let line = "encoding = \"windows-1252\"";
     assert_refused(run(&home, SERVE), line);

@@ -155,7 +155,7 @@ fn the_command_uploads_a_file_or_a_folder_and_tells_the_verdict() {
             .run(&student, class.token("ada"), &["league", "upload", path])
     };
     assert!(upload("mine").success().starts_with(
-        "Upload 1 passed its check.\nThe file that plays is main.py.\nUpload 1 counts."
+        "Upload 1 passed its check.\nThe file that plays is idea.py.\nUpload 1 counts."
     ));
     let failed = upload("typo.py");
     assert!(

@@ -34,7 +34,7 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
                     a.button.primary href={ (PREFIX) "/league/marks" } { "Download the marks" }
                 }
                 a.button href={ (PREFIX) "/league/sources" } { "Download all sources" }
-                @if league.phase == Phase::Marked && league.to_play == 0 { (close_button(league.unmarked.unwrap_or(0))) }
+                @if league.phase == Phase::Marked { (close_button(league)) }
             }
             div.table { table {
                 thead { tr {
@@ -48,13 +48,19 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
     }
 }
 
-fn close_button(unmarked: usize) -> Markup {
+fn close_button(league: &LeagueView) -> Markup {
+    let unmarked = league.unmarked.unwrap_or(0);
     let mut route = format!("{PREFIX}/league/close");
     let mut question = CLOSING.to_owned();
     if unmarked > 0 {
-        route += "?unmarked=true";
         let hand_ins = counted(unmarked as u64, "hand-in");
         question += &format!(" It leaves {hand_ins} without a mark, for you to mark by hand.");
+    }
+    if league.to_play > 0 {
+        question += " The standings will lack the games that are still being played.";
+    }
+    if unmarked > 0 || league.to_play > 0 {
+        route += "?unmarked=true";
     }
     html! { button type="button" data-post=(route) data-confirm=(question) { "Close the marking" } }
 }

@@ -26,7 +26,7 @@ pub struct Extension {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Closing {
-    /// Whether to close although some hand-ins have no mark.
+    /// Whether to close although some hand-ins have no mark, or the standings lack some games.
     unmarked: Option<bool>,
 }
 
