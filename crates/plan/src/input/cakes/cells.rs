@@ -2,6 +2,7 @@
 
 use crate::input::number::{self, Marks, NotWhole};
 use crate::input::table::Row;
+use std::ops::Range;
 
 /// What data frames and spreadsheets write for no value.
 const MISSING: [&str; 7] = ["", "na", "nan", "n/a", "#n/a", "null", "none"];
@@ -47,17 +48,7 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 pub fn is_number(cell: &str) -> bool {
-    number::whole(bare(cell), Marks::Unknown) != Err(NotWhole::Text)
-}
-
-/// Removes the quotes that are not those of CSV. `="12"` is how a spreadsheet is told to keep text.
-pub fn bare(cell: &str) -> &str {
-    if cell.as_bytes().last().is_some_and(u8::is_ascii_digit) {
-        return cell;
-    }
-    let quotes = [("=\"", '"'), ("'", '\''), ("“", '”')];
-    let within = |(open, close)| cell.strip_prefix(open)?.strip_suffix(close);
-    quotes.into_iter().find_map(within).unwrap_or(cell)
+    number::whole(cell, Marks::Unknown) != Err(NotWhole::Text)
 }
 
 /// Gives the slices of a cake that is in one cell.
@@ -99,8 +90,6 @@ pub struct Examined {
     pub kinds: Vec<Kind>,
     pub values: usize,
     pub texts: usize,
-    /// Whether spaces part the cells, and the row begins with one.
-    pub is_indented: bool,
 }
 
 impl Examined {
@@ -110,7 +99,6 @@ impl Examined {
         Examined {
             values: kinds.iter().filter(|kind| kind.is_value()).count(),
             texts: kinds.iter().filter(|&&kind| kind == Kind::Text).count(),
-            is_indented: false,
             row,
             kinds,
         }
@@ -118,6 +106,15 @@ impl Examined {
 
     pub fn kind(&self, column: usize) -> Kind {
         self.kinds.get(column).copied().unwrap_or(Kind::Missing)
+    }
+
+    /// Text gives a number that counts nothing.
+    pub fn number(&self, column: usize) -> i64 {
+        self.row.cell(column).parse().unwrap_or(-1)
+    }
+
+    pub fn counts_up_from(&self, column: usize) -> bool {
+        counts_up((column..self.kinds.len()).map(|column| self.number(column)))
     }
 
     /// Whether it has more values than words, as no title has.
@@ -132,7 +129,34 @@ pub fn counts_up(numbers: impl IntoIterator<Item = i64>) -> bool {
     let Some(first @ (0 | 1)) = numbers.next() else {
         return false;
     };
-    numbers
-        .zip(first + 1..)
-        .all(|(number, next)| number == next)
+    numbers.zip(first + 1..).all(|(it, next)| it == next)
+}
+
+/// Finds the longest run of headings such as `a,b,c`, `V1,V2` or `slice 1,slice 2`.
+pub fn longest_series(headings: &[String]) -> Range<usize> {
+    let mut longest = 0..0;
+    let mut start = 0;
+    for run in headings.chunk_by(|earlier, later| follows(earlier, later)) {
+        if run.len() > longest.len() {
+            longest = start..start + run.len();
+        }
+        start += run.len();
+    }
+    longest
+}
+
+fn follows(earlier: &str, later: &str) -> bool {
+    // This is the heading without its digits, or without a last letter that stands alone.
+    let parts = |heading: &str| {
+        let mut stem = heading.to_lowercase();
+        stem.retain(|c| !c.is_ascii_digit());
+        let is_alone = !stem.chars().rev().nth(1).is_some_and(char::is_alphabetic);
+        let has_digits = heading.contains(|c: char| c.is_ascii_digit());
+        let letter = (is_alone && !has_digits).then(|| stem.pop()).flatten();
+        (stem, letter.map(u32::from))
+    };
+    let (stem, letter) = parts(earlier);
+    !earlier.is_empty()
+        && !later.is_empty()
+        && parts(later) == (stem, letter.map(|letter| letter + 1))
 }

@@ -5,16 +5,8 @@ use crate::input::{CakeList, InputError, Problem, Result};
 use cake_game::Shape;
 use cake_game::limits::{MAX_SLICES, MAX_VALUE};
 
-pub const MOST_CAKES: usize = 1_000_000;
+const MOST_CAKES: usize = 1_000_000;
 const LONGEST_NAME: usize = 200;
-const PAST_VALUE: Problem = Problem::Past {
-    limit: MAX_VALUE as usize,
-    what: "either side of 0 for a slice; scale the values down",
-};
-pub const PAST_CAKES: Problem = Problem::Past {
-    limit: MOST_CAKES,
-    what: "cakes in a file; split it",
-};
 
 /// How many slices a file may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,37 +33,35 @@ impl Limits {
         for (index, cake) in list.cakes.iter().enumerate() {
             let name = list.name(index as u64).unwrap_or_default();
             let values = cake.iter().map(|&value| in_range(value.into()));
-            let added = values
-                .collect::<Result<_, _>>()
-                .and_then(|cake| found.add(cake, name, None));
+            let cake: Result<_, _> = values.collect();
+            let added = cake.and_then(|cake| found.add(cake, name, None));
             added.map_err(|problem| InputError::InvalidCake { index, problem })?;
         }
         found.finish().map(drop)
     }
 
     pub(super) fn check_cake(self, slices: usize) -> Result<(), Problem> {
-        let limit = self.in_cake;
-        let what = "slices in one cake";
-        match slices {
-            0 => Err(Problem::NoSlices),
-            _ if slices > limit => Err(Problem::Past { limit, what }),
-            _ => Ok(()),
-        }
+        at_most(self.in_cake, slices, "slices in one cake")
     }
 
-    pub(super) fn past_file(self) -> Problem {
-        Problem::Past {
-            limit: self.in_file,
-            what: "slices in all; split the file",
-        }
+    pub(super) fn check_file(self, cakes: usize, slices: usize) -> Result<(), Problem> {
+        at_most(self.in_file, slices, "slices in all; split the file")?;
+        at_most(MOST_CAKES, cakes, "cakes in a file; split it")
     }
+}
+
+fn at_most(limit: usize, count: usize, what: &'static str) -> Result<(), Problem> {
+    if count > limit {
+        return Err(Problem::Past { limit, what });
+    }
+    Ok(())
 }
 
 /// Reads the value of one slice.
 pub fn slice(text: &str, marks: Marks) -> Result<i64, Problem> {
     match number::whole(text, marks) {
         Ok(value) => in_range(value),
-        Err(NotWhole::Huge) => Err(PAST_VALUE),
+        Err(NotWhole::Huge) => in_range(i128::MAX),
         Err(NotWhole::Fraction) => Err(Problem::Fraction(text.to_owned())),
         Err(NotWhole::Ambiguous) => Err(Problem::UnclearMark(text.to_owned())),
         Err(NotWhole::Text) => Err(Problem::NotANumber(text.to_owned())),
@@ -80,7 +70,9 @@ pub fn slice(text: &str, marks: Marks) -> Result<i64, Problem> {
 
 fn in_range(value: i128) -> Result<i64, Problem> {
     if value.abs() > MAX_VALUE.into() {
-        return Err(PAST_VALUE);
+        let limit = MAX_VALUE as usize;
+        let what = "either side of 0 for a slice; scale the values down";
+        return Err(Problem::Past { limit, what });
     }
     Ok(value as i64)
 }
@@ -102,13 +94,12 @@ impl Found {
     }
 
     pub fn add(&mut self, cake: Vec<i64>, name: &str, shape: Option<Shape>) -> Result<(), Problem> {
-        self.limits.check_cake(cake.len())?;
-        self.slices += cake.len();
-        if self.slices > self.limits.in_file {
-            return Err(self.limits.past_file());
-        } else if self.list.cakes.len() == MOST_CAKES {
-            return Err(PAST_CAKES);
+        if cake.is_empty() {
+            return Err(Problem::NoSlices);
         }
+        self.slices += cake.len();
+        self.limits.check_cake(cake.len())?;
+        (self.limits).check_file(self.list.cakes.len() + 1, self.slices)?;
         self.list.cakes.push(cake);
         self.list.shapes.push(shape);
         self.list.names.push(String::new());
@@ -116,11 +107,7 @@ impl Found {
     }
 
     pub fn name_last_cake(&mut self, name: &str) -> Result<(), Problem> {
-        if name.len() > LONGEST_NAME && name.chars().count() > LONGEST_NAME {
-            let limit = LONGEST_NAME;
-            let what = "characters in a name";
-            return Err(Problem::Past { limit, what });
-        }
+        at_most(LONGEST_NAME, name.chars().count(), "characters in a name")?;
         if let Some(last) = self.list.names.last_mut() {
             name.clone_into(last);
         }

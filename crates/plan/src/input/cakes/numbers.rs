@@ -1,9 +1,8 @@
 //! Reads the numbers within a table's frame, row by row, whatever its layout is.
 
-use super::cells::{Examined, Kind, bare, is_missing, is_number, items};
-use super::found::{self, Limits, MOST_CAKES, PAST_CAKES};
+use super::cells::{Examined, Kind, is_missing, is_number, items};
+use super::found::{self, Limits};
 use super::frame::Frame;
-use super::header::Header;
 use super::text::{self, TOP_ROWS};
 use crate::input::number::Marks;
 use crate::input::options::OPEN_END;
@@ -18,10 +17,13 @@ const TOP_CELLS: usize = 100_000;
 /// The rows of numbers. Each has at least one.
 #[derive(Default)]
 pub struct Numbers {
+    pub frame: Frame,
     /// The numbers of all rows, one after the other.
     pub values: Vec<i64>,
-    /// For each row, where it ends in `values`.
-    pub ends: Vec<usize>,
+    /// Where each row begins in `values`, and then where the last one ends.
+    pub starts: Vec<usize>,
+    /// The length of the longest row.
+    pub width: usize,
     pub lines: Vec<usize>,
     /// There is one name for each row, or none at all. The same holds for shapes.
     pub names: Vec<String>,
@@ -30,12 +32,10 @@ pub struct Numbers {
     pub hashed_lines: Vec<usize>,
 }
 
-pub fn read(table: &Table, options: ReadOptions, limits: Limits) -> Result<(Frame, Numbers)> {
-    let separator = text::separator(table, options.layout == Some(Layout::Counted));
+pub fn read(table: &Table, options: ReadOptions, limits: Limits) -> Result<Numbers> {
+    let separator = text::separator(table, options.layout);
     let chosen = options.rows.map_or(0..OPEN_END, |rows| rows.range());
-    let mut rows = table
-        .rows(separator)?
-        .take_while(|row| row.line <= chosen.end);
+    let mut rows = (table.rows(separator)?).take_while(|row| row.line <= chosen.end);
     let mut top = Vec::new();
     let mut chosen_rows = 0;
     let mut cells = 0;
@@ -49,151 +49,142 @@ pub fn read(table: &Table, options: ReadOptions, limits: Limits) -> Result<(Fram
             top.push(Examined::new(row));
         }
     }
-    if separator == ' ' {
-        let last_line = top.last().map_or(0, |one| one.row.line);
-        for (line, text) in (1..=last_line).zip(table.text.lines()) {
-            if let Ok(index) = top.binary_search_by_key(&line, |one| one.row.line) {
-                top[index].is_indented = text.starts_with(' ');
-            }
-        }
-    }
     // A row such as `#1,3,1` is a comment if the other rows clearly have no names.
-    let has_values = |row: &Row| row.cells().any(|cell| Kind::of(cell).is_value());
     let others = || top.iter().filter(|one| !is_hashed(&one.row));
     let cakes = || others().filter(|one| one.values > 0);
     let are_unnamed = cakes().next().is_some()
         && cakes().all(|one| one.kind(0).is_value())
         && !others().any(|one| one.row.cell(0).eq_ignore_ascii_case("name"));
-    let is_comment = |row: &Row| is_hashed(row) && (are_unnamed || !has_values(row));
+    let is_comment = |row: &Row| {
+        let has_values = || row.cells().any(|cell| Kind::of(cell).is_value());
+        is_hashed(row) && ((are_unnamed && !row.begins_with_quote) || !has_values())
+    };
     top.retain(|one| !one.kinds.is_empty() && !is_comment(&one.row));
-    let mut frame = Frame::find(&top, separator, options)?;
-    frame.needs_full_rows = options.layout == Some(Layout::Columns)
-        && separator == ' '
-        && (table.text.contains("  ") || table.text.contains("\n "));
+    let frame = Frame::find(&mut top, &table.text, separator, options)?;
+    let first_line = frame.first_line;
     let rows = top.into_iter().map(|one| one.row).chain(rows);
-    let body = rows.filter(|row| row.line >= frame.first_line && !is_comment(row));
-    let numbers = Numbers::read(body, &frame, options.layout, limits)?;
-    Ok((frame, numbers))
+    let body = rows.filter(|row| row.line >= first_line && !is_comment(row));
+    Numbers::read(body, frame, limits)
 }
 
 fn is_hashed(row: &Row) -> bool {
     let first = &row.untrimmed[0];
-    first.len() > 1
-        && first.starts_with('#')
-        && !row.begins_with_quote
-        && Kind::of(first) == Kind::Text
+    first.len() > 1 && first.starts_with('#') && Kind::of(first) == Kind::Text
 }
 
 impl Numbers {
-    pub fn read(
-        rows: impl Iterator<Item = Row>,
-        frame: &Frame,
-        layout: Option<Layout>,
-        limits: Limits,
-    ) -> Result<Numbers> {
-        let has_a_cake_a_row = matches!(layout, None | Some(Layout::Rows));
-        // The exact limit is checked on the cakes. This one ends the reading of far too much.
-        let most_values = limits.in_file * if has_a_cake_a_row { 1 } else { 3 };
-        let mut numbers = Numbers::default();
-        for row in rows {
-            let is_header = |header: &Header| {
-                header.row.cells().eq(row.cells())
-                    && !row.cells().all(|cell| Kind::of(cell).is_value())
-            };
-            if frame.header.as_ref().is_some_and(is_header) || row.cells().all(is_missing) {
-                continue;
-            }
+    pub fn read(rows: impl Iterator<Item = Row>, frame: Frame, limits: Limits) -> Result<Numbers> {
+        let has_a_cake_a_row = matches!(frame.options.layout, None | Some(Layout::Rows));
+        let mut numbers = Numbers {
+            frame,
+            ..Numbers::default()
+        };
+        numbers.starts.push(0);
+        for row in rows.filter(|row| !row.cells().all(is_missing)) {
             let line = row.line;
             let at = |(column, problem)| InputError::Cell {
                 line,
                 column,
                 problem,
             };
-            numbers.add_row(&row, frame).map_err(at)?;
-            if numbers.values.len() > most_values {
-                return Err(at((0, limits.past_file())));
-            } else if has_a_cake_a_row && numbers.lines.len() > MOST_CAKES {
-                return Err(at((0, PAST_CAKES)));
-            }
+            numbers.add_row(&row).map_err(at)?;
+            // This ends the reading of far too much. In other layouts, a slice may take three numbers.
+            let within = match numbers.values.len() {
+                values if has_a_cake_a_row => limits.check_file(numbers.lines.len(), values),
+                values => limits.check_file(0, values / 3),
+            };
+            within.map_err(|problem| at((0, problem)))?;
         }
         Ok(numbers)
     }
 
-    pub fn row(&self, index: usize) -> &[i64] {
-        let start = index.checked_sub(1).map_or(0, |earlier| self.ends[earlier]);
-        &self.values[start..self.ends[index]]
+    pub fn row(&self, row: usize) -> &[i64] {
+        &self.values[self.starts[row]..self.starts[row + 1]]
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &[i64]> + Clone {
-        (0..self.ends.len()).map(|index| self.row(index))
+        (0..self.lines.len()).map(|row| self.row(row))
+    }
+
+    pub fn name(&self, row: usize) -> &str {
+        self.names.get(row).map_or("", String::as_str)
     }
 
     /// Gives the row that holds this index of `values`, and the place within that row.
     pub fn place(&self, index: usize) -> (usize, usize) {
-        let row = self.ends.partition_point(|&end| end <= index);
-        (row, index + self.row(row).len() - self.ends[row])
+        let row = self.starts.partition_point(|&start| start <= index) - 1;
+        (row, index - self.starts[row])
+    }
+
+    /// Names the cell that holds this index of `values`.
+    pub fn error(&self, index: usize, problem: Problem) -> InputError {
+        let (row, offset) = self.place(index);
+        InputError::Cell {
+            line: self.lines[row],
+            column: (self.frame.slices.start + offset).min(self.frame.slices.end - 1),
+            problem,
+        }
     }
 
     /// An error has the column at fault.
-    fn add_row(&mut self, row: &Row, frame: &Frame) -> Result<(), (usize, Problem)> {
-        let start = self.values.len();
-        if frame.needs_full_rows && row.untrimmed.len() < frame.width {
-            return Err((0, Problem::HiddenEnd));
-        }
+    fn add_row(&mut self, row: &Row) -> Result<(), (usize, Problem)> {
+        let Numbers { frame, values, .. } = self;
+        let start = values.len();
         let has_commas = frame.separator == ',';
-        if has_commas
-            && let Some(column) = split_thousands(row).filter(|at| frame.slices.contains(at))
-        {
-            return Err((column, Problem::Thousands(row.cell(column).to_owned())));
-        }
         let marks = if has_commas {
             Marks::English
         } else {
             Marks::Unknown
         };
+        if frame.is_repeated_header(row) {
+            return Ok(());
+        } else if row.untrimmed.len() < frame.least_cells {
+            return Err((0, Problem::HiddenEnd));
+        }
+        let is_spaced = row.untrimmed.iter().skip(1).any(|it| it.starts_with(' '));
         for (column, cell) in row.cells().enumerate() {
             let at = |problem| (column, problem);
             if !frame.slices.contains(&column) {
-                if !frame.are_slices_chosen && !frame.is_headed(column) && is_number(cell) {
+                if !frame.may_hold_anything(column) && is_number(cell) {
                     return Err(at(Problem::NameOrSlice(cell.to_owned())));
                 }
             } else if frame.has_lists && !is_missing(cell) {
                 for item in items(cell) {
-                    self.values
-                        .push(found::slice(item, Marks::Unknown).map_err(at)?);
+                    values.push(found::slice(item, Marks::Unknown).map_err(at)?);
                 }
+            } else if has_commas
+                && values.len() > start
+                && may_end_number(&row.untrimmed[column], is_spaced)
+            {
+                return Err(at(Problem::Thousands(cell.to_owned())));
             } else {
-                self.values.push(match found::slice(bare(cell), marks) {
+                values.push(match found::slice(cell, marks) {
                     Err(_) if is_missing(cell) => GAP,
                     value => value.map_err(at)?,
                 });
             }
         }
-        while self.values.len() > start && self.values.pop_if(|value| *value == GAP).is_some() {}
+        while values.len() > start && values.pop_if(|value| *value == GAP).is_some() {}
         let first = row.cell(frame.slices.start);
-        match self.values.len() - start {
-            0 => return Err((frame.slices.start, Problem::NoSlices)),
+        let at_first = |problem| Err((frame.slices.start, problem));
+        match values.len() - start {
+            0 => return at_first(Problem::NoSlices),
             // `"3,100"` alone may be one slice or a whole cake.
-            1 if first.contains(',') => {
-                return Err((frame.slices.start, Problem::UnclearMark(first.to_owned())));
-            }
-            _ => {}
+            1 if first.contains(',') => return at_first(Problem::UnclearMark(first.to_owned())),
+            width => self.width = self.width.max(width),
         }
-        self.ends.push(self.values.len());
+        self.starts.push(values.len());
         self.lines.push(row.line);
         if let Some(column) = frame.name {
             self.names.push(unguarded(row.cell(column)).to_owned());
-            self.hashed_lines.extend(is_hashed(row).then_some(row.line));
+            let may_be_comment = is_hashed(row) && !row.begins_with_quote;
+            self.hashed_lines.extend(may_be_comment.then_some(row.line));
         }
         if let Some(column) = frame.shape {
-            let shape = Some(row.cell(column))
-                .filter(|cell| !is_missing(cell))
-                .map(str::parse);
-            self.shapes.push(
-                shape
-                    .transpose()
-                    .map_err(|error| (column, Problem::Shape(error)))?,
-            );
+            let cell = row.cell(column);
+            let shape = (!is_missing(cell)).then(|| cell.parse()).transpose();
+            let shape = shape.map_err(|error| (column, Problem::Shape(error)))?;
+            self.shapes.push(shape);
         }
         Ok(())
     }
@@ -201,31 +192,12 @@ impl Numbers {
 
 /// We write a `'` before a name that a spreadsheet would take for a formula.
 fn unguarded(name: &str) -> &str {
-    let guarded = name.strip_prefix('\'');
-    guarded
-        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
-        .unwrap_or(name)
+    let is_formula = |rest: &&str| rest.starts_with(['=', '+', '-', '@']);
+    name.strip_prefix('\'').filter(is_formula).unwrap_or(name)
 }
 
-/// Finds the column of what may be the end of a number in `1,000,2,050` or in `1,200, 3,400`.
-fn split_thousands(row: &Row) -> Option<usize> {
-    let is_group = |cell: &str| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit());
-    let cells = &row.untrimmed;
-    let later = || {
-        cells
-            .iter()
-            .enumerate()
-            .skip(1)
-            .filter(|(_, cell)| !cell.is_empty())
-    };
-    let mut groups = later()
-        .filter(|&(column, cell)| is_group(cell) && is_number(cells[column - 1].trim()))
-        .peekable();
-    groups.peek()?;
-    let is_spaced = later().any(|(_, cell)| cell.starts_with(' '))
-        && later().all(|(_, cell)| cell.starts_with(' ') || is_group(cell));
-    let (column, _) = groups.find(|(_, cell)| is_spaced || cell.starts_with('0'))?;
-    // Columns that are lined up, or padded with zeros, have one width throughout.
-    let is_padded = is_spaced || (is_group(&cells[0]) && cells[0].starts_with('0'));
-    (!is_padded || later().any(|(_, cell)| cell.len() != 3)).then_some(column)
+/// Whether a cell may be the end of a number, as in `1,000,2,050` or in `1,200, 3,400`.
+fn may_end_number(cell: &str, is_row_spaced: bool) -> bool {
+    let is_odd = cell.len() == 3 && (is_row_spaced || cell.starts_with('0'));
+    is_odd && cell.bytes().all(|byte| byte.is_ascii_digit())
 }

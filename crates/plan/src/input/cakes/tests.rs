@@ -38,27 +38,25 @@ fn files_as_people_save_them_give_the_same_cakes() {
         "3, -1, 4,\n15 ,\t9\n",
         "3,0;-1,0;4,00\n15,0;9,0\n",
         "3.0,\u{2212}1.0,4.000\n1.5e1,+9\n",
-        "\"3\",\"-1\", \"4\" \n'15',=\"9\"\n",
+        "\"3\",\"-1\", \"4\" \n15,\"9\"\n",
         "```csv\n3,-1,4\n15,9\n```",
         "name,slices\n,3,-1,4\n,15,9",
         "3,-1,4\n15,9,NA\nNA,NA,NA",
         "3;-1;4;null\n15;9;null;NaN",
         "[[3, -1, 4], [15, 9, null]]",
-        "003,-01,004\n015,009",
-        "{\"columns\":[0,1,2],\"index\":[0,1],\"data\":[[3,-1,4],[15,9]]}",
+        "03,-1,04\n15,09",
         "\"3,-1,4\"\n\"15 9\"",
         "#3,1,4\n3,-1,4\n#two\n15,9",
         "sep=;\n3;-1;4\n15;9\n",
         "My cakes,,\n,,\nslice 1,slice 2,slice 3\n3,-1,4\n,,\n15,9,\n",
         "My cakes\n3 -1 4\n15 9\n",
-        "# one\n3,-1,4 # two\n\n\"# three, quoted\",,\n// four\n15,9\n",
+        "# one\n3,-1,4 # \"two\"\n\n\"# three, quoted\",,\n// four\n15,9\n",
         ",,,\n,a,b,c\n,3,-1,4\n,15,9\n",
         "| a | b | c |\n|---|---|---|\n| 3 | -1 | 4 |\n| 15 | 9 | |\n",
         "a,b,c\n3,-1,4\na,b,c\n15,9\n",
         "[[3, -1, 4], [15, 9]]",
-        "// cakes\n[\n  [3.0, \"-1\", 4,], /* , */\n  [15, 9],\n]\n",
+        "// cakes\n[\n  [3.0, \"-1\", 4], # one\n  [15, 9]\n]\n",
         "[3,-1,4]\n[15,9]\n",
-        "[3,-1,4],\n[15,9],\n",
         "{\"title\": \"x\", \"cakes\": [[3,-1,4],[15,9]]}",
         "{\"game\":0,\"values\":null,\"cake\":[3,-1,4],\"moves\":[2,0,1]}\n{\"slices\":[15,9]}",
     ] {
@@ -143,6 +141,7 @@ fn what_is_wrong_is_refused_with_its_place() {
         ("3,x,4\n5,9", 1, "B", "not a number"),
         ("3,1,4\n5,9,x", 2, "C", "not a number"),
         ("3,1,4\n5,9,2,6x", 2, "D", "not a number"),
+        ("a,b,c\n3,1,x\n5,9,2", 2, "C", "not a number"),
         ("3,1,4 (best)", 1, "C", "not a number"),
         ("3, 1, #REF!", 1, "C", "not a number"),
         ("Cakes, spring\n3 x 4", 2, "B", "not a number"),
@@ -174,10 +173,27 @@ fn what_is_wrong_is_refused_with_its_place() {
             "A",
             "name or a slice",
         ),
+        ("'15',9", 1, "A", "not a number"),
+        ("3,=\"9\"", 1, "B", "not a number"),
+        ("003,-01,004", 1, "C", "thousands"),
+        ("  3,100,  4", 1, "B", "thousands"),
+        ("# cakes\n3,1\n-,-", 3, "A", "not a number"),
+        ("[3,1,]", 1, "6", "write JSON"),
+        ("[3,1],\n[5,9]", 1, "6", "write JSON"),
+        ("/* one */ [3,1]", 1, "1", "write JSON"),
+        (r#"{"index":[0],"data":[[3,1]]}"#, 1, "28", "another list"),
+        (
+            r#"{"name":null,"index":[0],"data":[3]}"#,
+            1,
+            "36",
+            "another list",
+        ),
         ("[[3,1],\n [4,1.5]]", 2, "7", "fraction"),
         ("[[3,null,4]]", 1, "11", "gap"),
-        ("[3,[1]]", 1, "4", "flat"),
-        ("[[1],3]", 1, "6", "among cakes"),
+        ("[3,[1]]", 1, "7", "flat"),
+        ("[[1],3]", 1, "7", "flat"),
+        ("[[1],{}]", 1, "7", "no cake"),
+        ("[[1],null]", 1, "10", "flat"),
         ("[[1],[]]", 1, "7", "at least one"),
         ("[3 1]", 1, "4", "write JSON"),
         (
@@ -394,9 +410,16 @@ fn data_frames_read_alike_whatever_the_separator() {
 }
 
 #[test]
+fn a_data_frame_with_spaces_may_begin_with_a_short_cake() {
+    let list = read(" 0 1 2\n0 5 9 \n1 3 1 4\n", "");
+    assert_eq!(list.cakes, [vec![5, 9], vec![3, 1, 4]]);
+}
+
+#[test]
 fn no_cake_is_dropped_because_of_its_name() {
     for name in [
-        "pizza", "cake", "game", "row", "data", "values", "index", "NA", "#1", "2nd",
+        "pizza", "cake", "game", "row", "data", "values", "index", "NA", "#1", "2nd", "# a", "#a",
+        "//a", "a 1 # b",
     ] {
         for text in [
             format!("\"{name}\",1,2,3\nplum,4,5,6"),

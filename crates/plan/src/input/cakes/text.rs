@@ -1,8 +1,7 @@
 //! Prepares a text of cakes to be cut into cells: removes its comments, and finds its separator.
 
 use super::cells::{Examined, Kind};
-use crate::input::table::Table;
-use std::cmp::Reverse;
+use crate::input::{Layout, Table};
 use std::collections::HashSet;
 
 /// This many rows at the top tell what kind of table a file is.
@@ -11,11 +10,11 @@ pub const TOP_ROWS: usize = 200;
 const FIRST_BYTES: usize = 1024;
 
 fn is_filler(c: char) -> bool {
-    c.is_whitespace() || "\",;|".contains(c)
+    c.is_whitespace() || ",;|".contains(c)
 }
 
 /// `#1,3,1` may be a cake with a name, and `#,a,b` is a header, so neither is a comment yet.
-pub fn is_comment(line: &str) -> bool {
+fn is_comment(line: &str) -> bool {
     let text = line.trim_start_matches(is_filler);
     let is_remark = |rest: &str| {
         let has_digit = rest.contains(|c: char| c.is_ascii_digit());
@@ -46,16 +45,17 @@ pub fn remove_comments(table: &mut Table) {
 }
 
 fn without_comment(line: &str) -> &str {
-    if is_comment(line) || line.chars().all(|c| is_filler(c) || "-:=".contains(c)) {
+    let is_rule = || line.chars().all(|c| is_filler(c) || "-:=".contains(c));
+    if is_comment(line) || ((line.contains("--") || line.contains("==")) && is_rule()) {
         return "";
     }
     // A comment follows a slice and a space. The `#` of a name such as `cake 1 #2` begins none.
     let begins_comment = |&at: &usize| {
         let (before, after) = line.split_at(at);
-        let slices = before.trim_end_matches(|c| is_filler(c) || c == ']');
-        before.ends_with([' ', '\t'])
-            && slices.ends_with(|c: char| c.is_ascii_digit())
-            && is_comment(after)
+        let slices = before.trim_end_matches(|c| is_filler(c) || "]}\"".contains(c));
+        let follows_slice = before.ends_with([' ', '\t']) && slices.ends_with(char::is_numeric);
+        let quotes = || before.matches('"').count() - before.matches("\\\"").count();
+        follows_slice && is_comment(after) && (quotes() % 2 == 0 || !after.contains('"'))
     };
     let marks = line.match_indices('#').chain(line.match_indices("//"));
     let start = marks.map(|(at, _)| at).filter(begins_comment).min();
@@ -64,7 +64,7 @@ fn without_comment(line: &str) -> &str {
 
 /// Each of the top rows votes for the first separator that cuts it well. A row with one number may
 /// be a title, so it has half the weight. A colon parts a name from a cake, as in `plum: 3, 1, 4`.
-pub fn separator(table: &Table, is_counted: bool) -> char {
+pub fn separator(table: &Table, layout: Option<Layout>) -> char {
     if let Some(separator) = table.separator {
         return separator;
     }
@@ -76,7 +76,7 @@ pub fn separator(table: &Table, is_counted: bool) -> char {
     }
     candidates.push(' ');
     let mut voters = HashSet::new();
-    let mut best = (Reverse((0, 0)), ',');
+    let mut best = ((0, false), ',');
     for separator in candidates {
         let rows = top.rows(separator).into_iter().flatten().map(Examined::new);
         let cut = Vec::from_iter(rows.filter(|one| one.values > 0 && one.row.untrimmed.len() > 1));
@@ -85,21 +85,14 @@ pub fn separator(table: &Table, is_counted: bool) -> char {
             |one: &Examined| 1 + usize::from(one.values > 1 || one.kinds.contains(&Kind::List));
         let votes: usize = cut.iter().filter(is_voter).map(weight).sum();
         // If no row is cut well, the error can still name a cell.
-        let score = Reverse((
-            votes,
-            if separator == ':' {
-                0
-            } else {
-                cut.len().min(1)
-            },
-        ));
-        if score < best.0 {
+        let score = (votes, separator != ':' && !cut.is_empty());
+        if score > best.0 {
             best = (score, separator);
         }
     }
     match best.1 {
         // Counted values have no columns, so any white space parts them.
-        '\t' if is_counted => ' ',
+        '\t' if layout == Some(Layout::Counted) => ' ',
         separator => separator,
     }
 }
