@@ -3,9 +3,12 @@
 use crate::args::place::PlaceArgs;
 use crate::executor;
 use crate::failure::Result;
+use crate::output::Destination;
+use cake_experiment::files::bots_files_of_run;
 use cake_experiment::runs::{LocalRuns, Runs, RunsError, StoreChoice};
 use cake_plan::text::escape::shell_word;
 use std::ffi::OsString;
+use std::path::Path;
 
 /// What the flags that all commands take decide.
 pub struct Context {
@@ -61,6 +64,19 @@ impl Context {
         }
     }
 
+    /// Refuses an output that would replace a file of the bots with which a stored run plays again.
+    pub fn refuse_bots_files(
+        &self,
+        output: &Destination,
+        run: &str,
+        bots: Option<&Path>,
+    ) -> Result<()> {
+        if self.has_server() || !output.path().is_some_and(Path::is_file) {
+            return Ok(());
+        }
+        output.refuse_inputs(&bots_files_of_run(&self.store, run, bots))
+    }
+
     /// The command that does `words` on the same runs, for the user to type next.
     pub fn command(&self, words: &str) -> String {
         let choice = match (&self.server, self.store.named()) {
@@ -97,11 +113,7 @@ impl Context {
         if let Some(flag) = self.store.chosen_by() {
             return Err(RunsError::not_for_a_service(flag).into());
         }
-        Ok(cake_client::HttpRuns::with_plain_http(
-            url,
-            None,
-            self.plain_http(),
-        )?)
+        Ok(cake_client::HttpRuns::new(url, None, self.plain_http())?)
     }
 }
 

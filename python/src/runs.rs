@@ -88,9 +88,7 @@ impl Location {
         let plain_http = PlainHttp::chosen(self.allow_http);
         match store.chosen_by().or(place.chosen_by()) {
             Some(key) => Err(RunsError::not_for_a_service(key)),
-            None => Ok(Box::new(HttpRuns::with_plain_http(
-                &server, self.token, plain_http,
-            )?)),
+            None => Ok(Box::new(HttpRuns::new(&server, self.token, plain_http)?)),
         }
     }
 }

@@ -64,7 +64,6 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let runs = context.runs()?;
     let (destination, format) = args.output.checked()?;
-    destination.refuse_inputs(args.bots.as_slice())?;
     let choice = GameChoice {
         first: args.first,
         second: args.second,
@@ -82,6 +81,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             "--rerun plays the bots on this machine, and a service does not give out their files; use it where the service runs, with that service's --db",
         ));
     }
+    context.refuse_bots_files(&destination, run, args.bots.as_deref())?;
     let options = ResumeOptions {
         bots_file: args.bots,
         trust_bots: args.trust_bots,

@@ -39,7 +39,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let runs = context.runs_played_at(&args.place)?;
     let output = args.report.checked(None, &context.store)?;
-    output.destination.refuse_inputs(args.bots.as_slice())?;
+    context.refuse_bots_files(&output.destination, &args.run.name, args.bots.as_deref())?;
     let options = ResumeOptions {
         engine: args.engine,
         bots_file: args.bots,

@@ -20,16 +20,7 @@ pub struct HttpRuns {
 
 impl HttpRuns {
     /// Without a token, it takes the one in `CAKE_TOKEN`. Nothing is sent yet.
-    pub fn new(url: &str, token: Option<String>) -> Result<Self> {
-        Self::with_plain_http(url, token, PlainHttp::chosen(None))
-    }
-
-    /// Does what [`Self::new`] does, whatever `CAKE_ALLOW_HTTP` says.
-    pub fn with_plain_http(
-        url: &str,
-        token: Option<String>,
-        plain_http: PlainHttp,
-    ) -> Result<Self> {
+    pub fn new(url: &str, token: Option<String>, plain_http: PlainHttp) -> Result<Self> {
         Ok(HttpRuns {
             connection: Connection::new(url, token, plain_http)?,
         })

@@ -1,7 +1,7 @@
 //! Bots in local runs.
 
 use crate::support::*;
-use cake_tests::{Output, PATIENCE, Sandbox, Signal};
+use cake_tests::{Output, Sandbox, Signal};
 use serde_json::{Value, json};
 
 fn submit(sandbox: &Sandbox, flags: &str) -> Value {

@@ -66,7 +66,7 @@ fn a_marking_replaces_no_input_store_or_secret() {
     for (output, kept, part) in [
         ("marks.csv", "rules.toml", "this command reads it"),
         ("feedback/ada.html", "class/ada.py", "as a part of class"),
-        ("standings.html", "cake.db", "it is a database"),
+        ("standings.html", "cake.db", "it belongs to a store"),
         ("marks.csv", "results.aliases", "a league's secret"),
         ("secret-hash.txt", "results.secret", "secret"),
     ] {

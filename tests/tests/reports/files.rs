@@ -141,6 +141,7 @@ fn no_output_replaces_an_input_a_store_or_a_secret() {
     text(&sandbox, "league secret key");
     sandbox.write("c.csv", "3,1,4,9\n");
     symlink("c.csv", sandbox.path().join("link.csv")).unwrap();
+    sandbox.write("class.links.csv", "name,link");
     sandbox.write("grid", "cakes = 'c.csv'");
     sandbox.write("ada/mine.py", "def choose(turn): return turn.legal[0]");
     sandbox.write("ada/weights.json", "[1]");
@@ -171,9 +172,11 @@ fn no_output_replaces_an_input_a_store_or_a_secret() {
         ("duel ada/ greedy -o ada/weights.json", "a part of ada/"),
         ("duel b greedy --bots bots -o bots", "reads it"),
         ("duel b greedy --bots bots -o c.csv", "reads it"),
+        ("resume last --bots bots -o c.csv", "reads it"),
+        ("export last -o class.links.csv", "links"),
         ("worst greedy --save-cakes c.csv", "exists already"),
         ("report last -o key", "secret"),
-        ("export last -o other.json", "database"),
+        ("export last -o other.json", "a store"),
     ] {
         let file = sandbox.path().join(command.rsplit(' ').next().unwrap());
         let before = fs::read(&file).unwrap();
@@ -182,7 +185,7 @@ fn no_output_replaces_an_input_a_store_or_a_secret() {
     }
     assert_refused(
         sandbox.run(&words("export last --format csv -o cake.db-wal")),
-        "database",
+        "a store",
     );
 }
 

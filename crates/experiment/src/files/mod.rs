@@ -11,4 +11,6 @@ pub use formats::choose_format;
 pub use found::{FOUND_CAKES_FORMATS, found_cakes};
 pub use input::{is_stdin, name_of, open, read_cakes, read_cakes_from};
 pub use output::OutputFile;
-pub use protected::{is_same_path, refuse_existing, refuse_inputs, refuse_the_store};
+pub use protected::{
+    bots_files_of_run, is_same_path, refuse_existing, refuse_inputs, refuse_the_store,
+};

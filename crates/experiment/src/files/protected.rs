@@ -4,16 +4,13 @@ use super::input::is_stdin;
 use super::replacement::link_target;
 use crate::error::{Result, RunsError};
 use crate::store_choice::StoreChoice;
+use cake_plan::players::PlayerResolver;
+use cake_runner::bots::is_private;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-
-/// SQLite keeps a part of a database in the files whose names have these endings.
-const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
-/// A league's secret, and the key of its aliases, are one line of so many hexadecimal digits.
-const SECRET_DIGITS: usize = 64;
 
 /// Refuses an output that would replace one of `inputs`, or a file within one that is a folder.
 /// The input `-` is the file that stdin comes from.
@@ -52,28 +49,37 @@ fn metadata_of(input: &Path) -> io::Result<Metadata> {
 
 /// A store that exists is recognised by its contents. This refuses one that is about to be made.
 pub fn refuse_the_store(path: &Path, store: &StoreChoice) -> Result<()> {
-    if store
-        .path()
-        .is_ok_and(|store| is_same_path(&database_of(path), &store))
-    {
+    if store.path().is_ok_and(|store| is_same_path(path, &store)) {
         return Err(refusal(path, "it is the store"));
     }
     Ok(())
 }
 
-/// Recognises any store or secret, whether or not this command uses it.
+/// Recognises any database, secret or file of links, whether or not this command uses it.
 pub(super) fn refuse_stores_and_secrets(path: &Path) -> Result<()> {
-    if beginning_of(&database_of(path)).starts_with(b"SQLite format 3\0") {
+    // A secret's published hash has the form of a secret, and each marking writes it again.
+    if is_private(path) && !path.ends_with("secret-hash.txt") {
+        return Err(refusal(
+            path,
+            "it belongs to a store, or holds a league's secret or links",
+        ));
+    }
+    if is_database(path) {
         return Err(refusal(path, "it is a database"));
     }
-    let beginning = beginning_of(path);
-    let line = beginning.trim_ascii();
-    let is_key = line.len() == SECRET_DIGITS && line.iter().all(u8::is_ascii_hexdigit);
-    // A secret's published hash has the same form, and is written again by each marking.
-    if is_key && !path.ends_with("secret-hash.txt") {
-        return Err(refusal(path, "it holds a league's secret"));
-    }
     Ok(())
+}
+
+/// Gives the files of the bots file with which a stored run goes on. `named` takes its place.
+pub fn bots_files_of_run(store: &StoreChoice, run: &str, named: Option<&Path>) -> Vec<PathBuf> {
+    let stored = || {
+        let store = store.open().ok()?;
+        let file = store.summary(&store.find(run).ok()?).ok()?.bots_file;
+        file.map(PathBuf::from)
+    };
+    let file = named.map(Path::to_owned).or_else(stored);
+    let bots = file.and_then(|file| PlayerResolver::with_bots(file).ok());
+    bots.map_or_else(Vec::new, |bots| bots.input_paths())
 }
 
 /// Refuses to replace a file that holds anything.
@@ -93,22 +99,11 @@ pub fn is_same_path(one: &Path, other: &Path) -> bool {
     one == other || real(one).is_some_and(|one| Some(one) == real(other))
 }
 
-/// The database that `path` would be a side file of, or else `path` itself.
-fn database_of(path: &Path) -> PathBuf {
-    let text = path.to_string_lossy();
-    let database = SIDE_FILES
-        .iter()
-        .find_map(|ending| text.strip_suffix(ending));
-    database.map_or_else(|| path.to_owned(), PathBuf::from)
-}
-
-/// It is empty for anything but a regular file, as reading a pipe would take from it.
-fn beginning_of(path: &Path) -> Vec<u8> {
-    let mut beginning = Vec::new();
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut beginning));
-    }
-    beginning
+/// Only a regular file is read, as reading a pipe would take from it.
+fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    let read = |mut file: File| file.read_exact(&mut start);
+    path.is_file() && File::open(path).and_then(read).is_ok() && &start == b"SQLite format 3\0"
 }
 
 fn refusal(path: &Path, cause: impl std::fmt::Display) -> RunsError {

@@ -30,6 +30,7 @@ mod toolchain;
 mod wasm;
 
 pub use arena::Arena;
+pub use command_files::is_private;
 pub use contestant::{BotError, Contestant, Fault, Forfeit, package_behind_crash, play_game};
 pub use disk::BotFilesError;
 pub use hash::content_hash;

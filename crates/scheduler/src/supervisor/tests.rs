@@ -146,7 +146,7 @@ fn due_runs_are_taken_up_but_one_that_crashed_three_times_is_parked() {
     (fixture
         .supervisor
         .admission()
-        .resume(&fixture.store, &parked, None, None))
+        .resume(&fixture.store, &parked, Resumption::default(), None))
     .unwrap();
     fixture.wait_until_gone(&parked);
     assert_eq!(fixture.status(&parked), Status::Complete);

@@ -10,6 +10,7 @@ mod tests;
 mod walk;
 
 pub use selection::Selection;
+pub use walk::is_private;
 
 use super::disk::BotFilesError;
 use super::file::{Declaration, Program, Source};
@@ -20,7 +21,7 @@ use selection::Item;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use walk::{files_below, is_private};
+use walk::files_below;
 
 /// A bundle keeps the files from outside the bots file's folder in a folder of this name.
 const OUTSIDE: &str = ".outside";

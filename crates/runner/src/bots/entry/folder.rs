@@ -3,8 +3,8 @@
 use super::EntryError;
 use super::clutter::{MARKERS, is_clutter, is_litter, is_unused_file};
 use super::files::{self, Container, MAX_FILES, check_count, check_regular, unreadable};
-use crate::bots::starters;
-use cake_proto::Language;
+use super::source::Source;
+use super::supplied::{is_support_file, is_support_name};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
         let item = item.map_err(failed)?;
         let name = item.file_name();
         let name = name.to_string_lossy();
-        if !is_litter(&name) && !is_support_name(&name) {
+        if !is_litter(&name) && !is_support_file_at(&item.path(), &name) {
             paths.push(item.path());
         }
         if paths.len() > MAX_HAND_INS {
@@ -31,12 +31,15 @@ pub fn hand_ins(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     Ok(paths)
 }
 
-/// Whether `new-bot` writes a file of this name beside a bot, for editors.
-pub fn is_support_name(name: &str) -> bool {
-    let mut files = Language::ALL
-        .iter()
-        .filter_map(|&it| starters::of(it).support);
-    files.any(|file| file.file_name == name)
+/// `new-bot` writes such a file beside a bot, for editors. One that holds a bot is a hand-in.
+fn is_support_file_at(path: &Path, name: &str) -> bool {
+    let holds_no_bot = |files: files::Files| {
+        let mut sources = files
+            .iter()
+            .filter_map(|(path, code)| Source::new(path, code));
+        sources.all(|source| is_support_file(&source))
+    };
+    is_support_name(name) && files::read(path, name).is_ok_and(holds_no_bot)
 }
 
 pub struct Folder<'a>(pub &'a Path);

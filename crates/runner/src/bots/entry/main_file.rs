@@ -26,15 +26,17 @@ pub fn find(files: &Files) -> Result<(String, Style), EntryError> {
         .collect();
     let entry = HandIn::new(files, &sources);
     let eligible = entry.eligible();
-    let candidates = entry.candidates(&eligible);
+    let mut candidates = entry.candidates(&eligible);
+    let importers = entry.importers(&eligible, &candidates);
+    // If no file defines `choose`, an import gives that name to another function.
+    if !eligible.iter().any(|&at| sources[at].facts.defines_choose) {
+        candidates.extend(&importers);
+    }
     let bot = match (&candidates[..], &eligible[..]) {
         ([only], _) => *only,
         ([], &[only]) => only_file(&sources[only]).ok_or_else(|| entry.no_bot(&eligible))?,
         ([], _) => return Err(entry.no_bot(&eligible)),
-        _ => {
-            let eligible = eligible.iter().map(|&at| &sources[at]);
-            by_name(&candidates, eligible).ok_or_else(|| several_bots(&candidates))?
-        }
+        _ => by_name(&candidates, &importers).ok_or_else(|| several_bots(&candidates))?,
     };
     Ok((bot.source.path.to_owned(), bot.style))
 }
@@ -109,6 +111,18 @@ impl<'a> HandIn<'a> {
             Some(Candidate { source, style })
         };
         eligible.iter().filter_map(candidate).collect()
+    }
+
+    /// The scripts that are no candidates, but import `choose`.
+    fn importers(&self, eligible: &[usize], candidates: &[Candidate]) -> Vec<Candidate<'a>> {
+        let sources = eligible.iter().map(|&at| &self.sources[at]);
+        sources
+            .filter(|source| source.facts.imports_choose && !is_among(source, candidates))
+            .map(|source| Candidate {
+                source,
+                style: Style::Function,
+            })
+            .collect()
     }
 
     fn no_bot(&self, eligible: &[usize]) -> EntryError {
@@ -188,18 +202,11 @@ fn only_file<'a>(source: &'a Source<'a>) -> Option<Candidate<'a>> {
 }
 
 /// A file that only imports `choose` may also have the deciding name, and so tell which one plays.
-fn by_name<'a>(
-    candidates: &[Candidate<'a>],
-    eligible: impl Iterator<Item = &'a Source<'a>>,
-) -> Option<Candidate<'a>> {
-    let is_candidate = |source: &Source| candidates.iter().any(|it| it.source.path == source.path);
-    let importers = eligible
-        .filter(|source| source.facts.imports_choose && !is_candidate(source))
-        .map(|source| Candidate {
-            source,
-            style: Style::Function,
-        });
-    let all: Vec<Candidate> = candidates.iter().copied().chain(importers).collect();
+fn by_name<'a>(candidates: &[Candidate<'a>], importers: &[Candidate<'a>]) -> Option<Candidate<'a>> {
+    let others = importers
+        .iter()
+        .filter(|it| !is_among(it.source, candidates));
+    let all: Vec<Candidate> = candidates.iter().chain(others).copied().collect();
     for name in DECIDING_NAMES {
         let has_name = |it: &&Candidate| stem(it.source.path).eq_ignore_ascii_case(name);
         match all.iter().filter(has_name).collect::<Vec<_>>()[..] {
@@ -209,6 +216,10 @@ fn by_name<'a>(
         }
     }
     None
+}
+
+fn is_among(source: &Source, candidates: &[Candidate]) -> bool {
+    candidates.iter().any(|it| it.source.path == source.path)
 }
 
 fn several_bots(candidates: &[Candidate]) -> EntryError {

@@ -1,10 +1,10 @@
 //! Recognises the files of a hand-in that `new-bot` wrote.
 
 use super::files::file_name;
-use super::folder::is_support_name;
 use super::source::Source;
 use crate::bots::hash::content_hash;
 use crate::bots::starters;
+use cake_proto::Language;
 
 /// The hashes of the starters of release 0.1.0, without their white space. Students keep a starter
 /// for a whole course.
@@ -32,4 +32,11 @@ pub fn is_support_file(source: &Source) -> bool {
     is_support_name(file_name(source.path))
         && !source.facts.defines_choose
         && !source.facts.defines_main
+}
+
+pub fn is_support_name(name: &str) -> bool {
+    let mut files = Language::ALL
+        .iter()
+        .filter_map(|&it| starters::of(it).support);
+    files.any(|file| file.file_name == name)
 }

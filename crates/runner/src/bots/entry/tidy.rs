@@ -15,7 +15,7 @@ pub fn tidy(files: Files, own_name: &str) -> Result<Files, EntryError> {
         let mut path: String = path[wrapping.len()..].nfc().collect();
         if language_of_file(&path).is_some() {
             path = renamed(&path, stem(&path));
-            contents = as_utf8(&contents);
+            contents = as_utf8(contents, &path);
         }
         files::insert(&mut tidied, path, contents)?;
     }
@@ -58,9 +58,20 @@ fn renamed(path: &str, stem: &str) -> String {
 }
 
 /// The result has `\n` for line ends and no byte-order mark. An invalid byte spoils only itself.
-fn as_utf8(bytes: &[u8]) -> Vec<u8> {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+fn as_utf8(bytes: Vec<u8>, path: &str) -> Vec<u8> {
+    let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
+    if has_invalid_bytes && extension(path) == "py" && names_its_encoding(&text) {
+        return bytes;
+    }
     text.replace("\r\n", "\n").replace('\r', "\n").into_bytes()
+}
+
+/// Python decodes a file by itself if a comment in its first two lines names an encoding.
+fn names_its_encoding(python: &str) -> bool {
+    let comments = python.lines().take(2).filter(|line| line.starts_with('#'));
+    let mut names =
+        comments.filter_map(|line| line.split_once("coding")?.1.strip_prefix([':', '=']));
+    names.any(|name| !name.trim().to_lowercase().starts_with("utf"))
 }
 
 /// Java wants a file to be named after its public class, and course web sites rename files.

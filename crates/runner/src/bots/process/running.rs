@@ -80,6 +80,8 @@ impl Running {
     pub fn spawn(launch: Arc<Launch>, limits: &BotLimits) -> Result<Running, StartError> {
         let began = Instant::now();
         let kills_for_memory = spawn::kills_for_memory();
+        let watcher = spawn::Watcher::shared()
+            .map_err(|error| StartError::Machine(format!("cannot start a thread: {error}")))?;
         let mut spawned = spawn::spawn(&launch, limits)?;
         let pipes = Pipes::of(&mut spawned.warden)
             .map_err(|error| StartError::Machine(format!("cannot use its pipes: {error}")))?;
@@ -91,7 +93,7 @@ impl Running {
             memory_bytes: limits.memory_bytes,
             is_stopped: false,
             pipes,
-            pauser: Pauser::new(warden),
+            pauser: Pauser::new(warden, watcher),
             meter: Meter::new(warden),
             usage: Usage::default(),
             measured: Instant::now(),

@@ -10,7 +10,7 @@ mod stopwatch;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
-pub use pause::Pauser;
+pub use pause::{Pauser, Watcher};
 pub use shortage::{Shortage, tasks_of};
 pub use stopwatch::Stopwatch;
 pub use system::{Affinity, Meter, has_free_tasks, kills_for_memory, memory_bytes};

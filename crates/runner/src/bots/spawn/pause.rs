@@ -6,7 +6,8 @@
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process};
-use std::sync::{Arc, LazyLock};
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// What a warden passes on to its bot as SIGSTOP and SIGCONT. If both are pending, the lower
@@ -16,17 +17,32 @@ pub const RESUME: Signal = Signal::USR2;
 
 const TICK: Duration = Duration::from_micros(2_500);
 
-static WATCHER: LazyLock<Sender<Arc<Mutex<State>>>> = LazyLock::new(|| {
-    let (sender, waiting) = crossbeam_channel::unbounded();
-    let thread = std::thread::Builder::new().name("pause-bots".into());
-    if let Err(error) = thread.spawn(move || watch(&waiting)) {
-        tracing::warn!("bots are not stopped between their moves: {error}");
+type Watched = Arc<Mutex<State>>;
+
+/// The way to the one thread that pauses bots.
+#[derive(Clone)]
+pub struct Watcher(Sender<Watched>);
+
+impl Watcher {
+    /// Starts that thread, unless it runs already. No bot may play without it.
+    pub fn shared() -> io::Result<Watcher> {
+        static SHARED: Mutex<Option<Watcher>> = Mutex::new(None);
+        let mut shared = SHARED.lock();
+        if let Some(watcher) = &*shared {
+            return Ok(watcher.clone());
+        }
+        let (sender, waiting) = crossbeam_channel::unbounded();
+        let thread = std::thread::Builder::new().name("pause-bots".into());
+        thread.spawn(move || watch(&waiting))?;
+        Ok(shared.insert(Watcher(sender)).clone())
     }
-    sender
-});
+}
 
 /// Pauses one bot.
-pub struct Pauser(Arc<Mutex<State>>);
+pub struct Pauser {
+    state: Watched,
+    watcher: Watcher,
+}
 
 struct State {
     warden: Pid,
@@ -43,32 +59,36 @@ enum Phase {
 }
 
 impl Pauser {
-    pub fn new(warden: Pid) -> Pauser {
-        Pauser(Arc::new(Mutex::new(State {
+    pub fn new(warden: Pid, watcher: Watcher) -> Pauser {
+        let state = State {
             warden,
             phase: Phase::Moving,
             is_watched: false,
-        })))
+        };
+        Pauser {
+            state: Arc::new(Mutex::new(state)),
+            watcher,
+        }
     }
 
     pub fn pause_soon(&self) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
         state.phase = Phase::Waiting;
         if !std::mem::replace(&mut state.is_watched, true) {
-            let _ = WATCHER.send(self.0.clone());
+            let _ = self.watcher.0.send(self.state.clone());
         }
     }
 
     /// No signal is sent after this, so call it before the warden's id is freed.
     pub fn resume(&self) {
-        let state = &mut *self.0.lock();
+        let state = &mut *self.state.lock();
         if std::mem::replace(&mut state.phase, Phase::Moving) == Phase::Paused {
             let _ = kill_process(state.warden, RESUME);
         }
     }
 }
 
-fn watch(arrivals: &Receiver<Arc<Mutex<State>>>) {
+fn watch(arrivals: &Receiver<Watched>) {
     for first in arrivals {
         let mut watched = vec![first];
         while !watched.is_empty() {

@@ -136,6 +136,13 @@ fn among_several_candidates_only_the_names_mine_main_and_bot_decide() {
     let twice = [("main.py", CHOOSE), ("mine.c", C_MAIN), ("mine.py", CHOOSE)];
     assert_refused(read(&twice), "let only the right one have the name `mine`");
 
+    let renaming = ("mine.py", "from best import move as choose");
+    assert_plays(
+        &[("best.py", "def move(turn): pass"), renaming],
+        "mine.py",
+        Function,
+    );
+    assert_plays(&[("play.py", "input()"), renaming], "mine.py", Function);
     let pointing = [
         ("main.py", "from b import choose"),
         ("a.py", CHOOSE),

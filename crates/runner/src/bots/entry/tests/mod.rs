@@ -130,6 +130,8 @@ fn source_files_become_utf8_and_an_invalid_byte_spoils_only_itself() {
         contents("choose = min # café\r".as_bytes()),
         text.as_bytes()
     );
+    let declared = b"# -*- coding: gbk -*-\nchoose = min # \xb7\xb5\xbb\xd8\n";
+    assert_eq!(contents(declared), declared);
     let mixed = ["choose = 'größe' # caf".as_bytes(), b"\xe9\n"].concat();
     assert_eq!(
         contents(&mixed),

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-/// The version of a module that was copied into place, and not installed.
+/// The version of a module that was copied into place, and not installed, begins with this.
 const UNVERSIONED: &str = "unversioned";
 /// So many hex digits of a version stand for the packages that it depends on.
 const DIGEST_DIGITS: usize = 6;
@@ -38,7 +38,8 @@ pub fn list(folders: &[PathBuf], standard_library: &Path) -> BTreeMap<String, Op
     modules
         .filter(|module| !hidden.contains(module))
         .map(|module| {
-            let version = version_of(&module, &distributions);
+            let version = version_of(&module, &distributions)
+                .unwrap_or_else(|| version_of_copy(&module, folders));
             (module, Some(version))
         })
         .collect()
@@ -50,8 +51,14 @@ fn contents(folder: &Path) -> BTreeSet<PathBuf> {
 }
 
 fn modules_in(folder: &Path) -> BTreeSet<String> {
-    let module = |path: &PathBuf| module_of(path.file_name()?.to_str()?);
-    contents(folder).iter().filter_map(module).collect()
+    contents(folder)
+        .iter()
+        .filter_map(|path| module_at(path))
+        .collect()
+}
+
+fn module_at(path: &Path) -> Option<String> {
+    module_of(path.file_name()?.to_str()?)
 }
 
 /// The name under which a file or a folder is imported. Private modules are left out.
@@ -67,15 +74,12 @@ fn module_of(file_name: &str) -> Option<String> {
 }
 
 /// Gives a text such as `2.2.3+4f09c1`, whose ending changes with any package that this one needs.
-fn version_of(module: &str, distributions: &Distributions) -> String {
+fn version_of(module: &str, distributions: &Distributions) -> Option<String> {
     let owners = distributions
         .iter()
         .filter(|(_, distribution)| distribution.modules.contains(module));
     let mut unvisited: Vec<&String> = owners.map(|(name, _)| name).collect();
-    let Some(owner) = unvisited.first() else {
-        return UNVERSIONED.to_owned();
-    };
-    let version = &distributions[*owner].version;
+    let version = &distributions[*unvisited.first()?].version;
     let mut used = BTreeMap::new();
     while let Some(name) = unvisited.pop() {
         if let Some(distribution) = distributions.get(name)
@@ -85,14 +89,34 @@ fn version_of(module: &str, distributions: &Distributions) -> String {
         }
     }
     if used.len() == 1 {
-        return version.clone();
+        return Some(version.clone());
     }
     let lines: Vec<String> = used
         .iter()
         .map(|(name, version)| format!("{name} {version}"))
         .collect();
     let digest = content_hash(lines.join("\n").as_bytes());
-    format!("{version}+{}", &digest[..DIGEST_DIGITS])
+    Some(format!("{version}+{}", &digest[..DIGEST_DIGITS]))
+}
+
+/// The version of a module that no installer knows changes with its Python code, and with the size
+/// of any other file in it.
+fn version_of_copy(module: &str, folders: &[PathBuf]) -> String {
+    let is_module = |path: &PathBuf| module_at(path).as_deref() == Some(module);
+    let in_folders = folders.iter().flat_map(|folder| contents(folder));
+    let mut unvisited: Vec<PathBuf> = in_folders.filter(is_module).collect();
+    let mut marks = Vec::new();
+    while let Some(path) = unvisited.pop() {
+        if path.extension().is_some_and(|extension| extension == "py") {
+            marks.push(content_hash(&fs::read(&path).unwrap_or_default()));
+        } else if path.is_file() {
+            marks.extend(path.metadata().map(|file| file.len().to_string()));
+        } else if !path.ends_with("__pycache__") && !path.is_symlink() {
+            unvisited.extend(contents(&path));
+        }
+    }
+    let digest = content_hash(marks.join(" ").as_bytes());
+    format!("{UNVERSIONED}+{}", &digest[..DIGEST_DIGITS])
 }
 
 /// Reads a `.dist-info` folder, or the `.egg-info` folder or file that older installers write.
@@ -188,10 +212,10 @@ mod tests {
         let version = |name: &str| list(&folders, &standard)[name].clone().unwrap();
         let names = Vec::from_iter(list(&folders, &standard).into_keys());
         assert_eq!(names, ["copied", "learn", "num_py", "plots"]);
-        assert_eq!(
-            ["copied", "num_py", "plots"].map(version),
-            [UNVERSIONED, "2.0", "3"]
-        );
+        assert_eq!(["num_py", "plots"].map(version), ["2.0", "3"]);
+        let copied = version("copied");
+        write(&site, &[("copied.py", "edited = True")]);
+        assert!(copied.starts_with(UNVERSIONED) && copied != version("copied"));
         let before = version("learn");
         assert!(before.starts_with("1.5+"), "{before}");
 
