@@ -322,7 +322,11 @@ fn an_error_in_a_file_has_the_line_of_its_cause() {
             "slices = 5\ncakes = 'cakes.csv'",
             "line 2: your own cakes",
         ),
-        ("", "seed = 1\nlayout = 'rows'", "line 2: `layout`"),
+        (
+            "",
+            "seed = 1\nlayout = 'rows'",
+            "line 2: this says how a file of cakes is read",
+        ),
         (
             "--games 5",
             "cakes = 'cakes.csv'\ngames = 5",

@@ -34,7 +34,7 @@ pub struct Connection {
 }
 
 struct FailedAttempt {
-    error: RunsError,
+    error: Box<RunsError>,
     /// The pause after which the cause may be gone. Without one, the request is not sent again.
     retry_after: Option<Duration>,
 }
@@ -118,7 +118,7 @@ impl Connection {
                 Err(failure) => failure,
             };
             let Some(pause) = failure.retry_after else {
-                return Err(failure.error);
+                return Err(*failure.error);
             };
             let has_answered = self.has_answered.load(Ordering::Relaxed);
             let patience = if has_answered {
@@ -128,7 +128,7 @@ impl Connection {
             };
             let is_first = first_failure.is_none();
             if first_failure.get_or_insert_with(Instant::now).elapsed() + pause > patience {
-                return Err(failure.error);
+                return Err(*failure.error);
             } else if is_first && has_answered {
                 tracing::warn!("{}; trying again", failure.error);
             }
@@ -139,7 +139,7 @@ impl Connection {
     fn unreachable(&self, cause: impl Display, retry_after: Option<Duration>) -> FailedAttempt {
         let message = format!("cannot reach the service {}: {cause}", self.url);
         FailedAttempt {
-            error: RunsError::of_kind(ErrorKind::Unavailable, message),
+            error: Box::new(RunsError::of_kind(ErrorKind::Unavailable, message)),
             retry_after,
         }
     }
@@ -183,7 +183,7 @@ impl Connection {
         Err(
             match json.and_then(|json| serde_json::from_slice(&json).ok()) {
                 Some(problem) => FailedAttempt {
-                    error: refusal(problem),
+                    error: Box::new(refusal(problem)),
                     retry_after,
                 },
                 None => self.unreachable(format!("the answer is {}", head.status), retry_after),

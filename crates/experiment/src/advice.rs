@@ -101,6 +101,6 @@ fn for_player(error: &PlayerError) -> &'static str {
 }
 
 fn lacks_a_file(bot: &BrokenBot) -> bool {
-    const SIGNS: [&str; 3] = ["No module named", "Cannot find module", "No such file"];
+    const SIGNS: [&str; 3] = ["needs the package", "Cannot find module", "No such file"];
     bot.display_name.is_some() && SIGNS.iter().any(|sign| bot.cause.contains(sign))
 }

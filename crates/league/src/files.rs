@@ -13,7 +13,10 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("{}{} {cause}", path.display(), if cause.line().is_some() { "," } else { ":" })]
-    Rules { path: PathBuf, cause: RulesError },
+    Rules {
+        path: PathBuf,
+        cause: Box<RulesError>,
+    },
     #[error("{}: {cause}", path.display())]
     Secret { path: PathBuf, cause: SecretError },
     #[error("there is no secret {}; `coordinator league secret FILE` makes one", path.display())]
@@ -28,7 +31,7 @@ impl Rules {
         file.and_then(Rules::read)
             .map_err(|cause| FileError::Rules {
                 path: path.to_owned(),
-                cause,
+                cause: Box::new(cause),
             })
     }
 }

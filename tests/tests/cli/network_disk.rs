@@ -31,7 +31,8 @@ impl Mount {
         if !is_mounted() {
             // This goes past the capture of test output.
             let skipped = "SKIPPED: the tests of a network file system need FUSE and bindfs";
-            writeln!(std::io::stderr(), "{skipped}: {}", bindfs.stderr()).unwrap();
+            let line = format!("{skipped}: {}\n", bindfs.stderr());
+            std::io::stderr().write_all(line.as_bytes()).unwrap();
             return None;
         }
         Some(Mount {

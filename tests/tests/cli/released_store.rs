@@ -196,7 +196,9 @@ fn check_runs(sandbox: &Sandbox, runs: &[Value]) {
         if expected["last_game"].is_null() {
             continue;
         }
-        let games = sandbox.run(&["export", run, "--format", "json"]).success();
+        let games = sandbox
+            .run(&["export", run, "--unfinished", "--format=json"])
+            .success();
         assert_eq!(games.lines().count(), expected["report"]["games"]);
         assert_holds(
             &serde_json::from_str(games.lines().last().unwrap()).unwrap(),

@@ -26,10 +26,10 @@ fn all_output(sandbox: &Sandbox) -> Vec<String> {
             ["status", "table"],
             ["report", "json"],
             ["report", "html"],
-            ["export", "csv"],
         ] {
             output.push(sandbox.run(&[command, run, "--format", format]).success());
         }
+        output.push(sandbox.run(&["export", run, "--unfinished"]).success());
     }
     output
 }

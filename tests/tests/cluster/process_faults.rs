@@ -1,7 +1,7 @@
 use crate::support::{
-    BOT_GRID, Cluster, GAMES, GRID, assert_bot_run_is_clean, assert_clean, games_by, worker_id,
+    Cluster, GAMES, GREEDY_ENTRY, GRID, assert_clean, connected, games_by, worker_id,
 };
-use cake_tests::{Broker, PATIENCE, Signal, SlowBot, wait_until};
+use cake_tests::{Broker, PATIENCE, Signal, wait_until};
 
 #[test]
 fn a_worker_is_killed_in_mid_batch() {
@@ -129,10 +129,21 @@ fn a_run_moves_from_the_cluster_to_local_threads() {
 #[test]
 fn a_run_moves_from_local_threads_to_the_cluster() {
     let cluster = Cluster::new(Broker::shared_vhost().url());
-    // The local threads would need 400 s.
-    let bot = SlowBot::new(1.0);
-    let flags = ["--games=400", "--threads=1", "--engine=plain", &bot.slow()];
-    let local = [&["submit"], BOT_GRID, &flags].concat();
+    // The local thread would need 10 s.
+    let sleepy = GREEDY_ENTRY.replace("    return", "    time.sleep(0.05)\n    return");
+    cluster.write_entry("slow.py", format!("import time\n{sleepy}"));
+    let grid = [
+        "submit",
+        "--second=greedy",
+        "--slices=4",
+        "--games=100",
+        "--batch-games=1",
+    ];
+    let local = [
+        &grid[..],
+        &["--first=slow.py", "--threads=1", "--engine=plain"],
+    ]
+    .concat();
     let submit = cluster.sandbox.spawn(cluster.sandbox.coordinator(&local));
     submit.wait_for_log("INFO run ");
     wait_until("games are recorded", PATIENCE, || {
@@ -140,9 +151,13 @@ fn a_run_moves_from_local_threads_to_the_cluster() {
     });
     submit.signal(Signal::KILL);
     submit.wait(PATIENCE);
-    let _worker = cluster.worker_with(&[&bot.quick()]);
-    let resume = cluster.on_broker(&["resume", "last", "--engine=auto", &bot.quick()]);
+    let flags = ["--threads=8", "--accept-bots"];
+    let _worker = connected(cluster.sandbox.worker(&cluster.url, &flags));
+    let resume = cluster.on_broker(&["resume", "last", "--engine=auto"]);
     let resumed = resume.finish(PATIENCE).json();
     assert_eq!(resumed["workers"].as_array().unwrap().len(), 2);
-    assert_bot_run_is_clean(&resumed, &bot, "400");
+    let clean = cluster
+        .sandbox
+        .json(&[&grid[..], &["--first=greedy"]].concat());
+    assert_eq!(resumed["cells"][0]["digest"], clean["cells"][0]["digest"]);
 }

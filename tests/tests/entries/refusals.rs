@@ -37,7 +37,7 @@ fn every_bad_hand_in_is_listed_with_its_cause() {
         ("link", "`link.py` is a link"),
         ("neither", "neither defines `choose(turn)`"),
         ("pipe", "`pipe.py` is a pipe"),
-        ("two", "name the right one `main.py`"),
+        ("two", "let only the right one have the name `mine`"),
         ("typo", "typo.c:1"),
     ];
 

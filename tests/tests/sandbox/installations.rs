@@ -69,6 +69,7 @@ fn a_run_is_refused_if_bots_could_read_its_store_or_its_hand_ins() {
     for extra in [
         &["--bots", &within("handins")][..],
         &["--bots", "handins", "--db", &within("new/cake.db")],
+        &["--bots", "handins", "--db", "env/lib/cake.db"],
         &["--first", &within("handins/ada.py")],
     ] {
         let output = submit(extra);

@@ -104,7 +104,7 @@ impl LeagueFiles {
         let league = League::new(self.rules, Secret::load_or_create(&self.secret)?);
         let league = league.map_err(|cause| FileError::Rules {
             path: self.rules_file,
-            cause,
+            cause: Box::new(cause),
         })?;
         let names = Secret::of_aliases(&self.aliases)?;
         Live::open(league, self.people, &names, store)

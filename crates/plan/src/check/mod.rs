@@ -83,7 +83,7 @@ pub fn examine(
     };
     let mut verdicts: Vec<(usize, Verdict)> = std::thread::scope(|scope| {
         for sender in vec![sender; threads.min(bots.len())] {
-            let work = move || iter::from_fn(examine_next).try_for_each(|done| sender.send(done));
+            let work = move || iter::from_fn(examine_next).all(|done| sender.send(done).is_ok());
             // If no thread can be made, this one examines the bots.
             let _ = std::thread::Builder::new().spawn_scoped(scope, work);
         }

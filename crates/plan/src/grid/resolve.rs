@@ -86,7 +86,7 @@ impl Grid {
         match &self.cakes {
             None | Some(Cakes::Stored(_)) => {}
             // Cakes that are given as numbers have a cake in each row.
-            Some(Cakes::Given(list)) if list.file.is_empty() => {
+            Some(Cakes::Given(list) | Cakes::Piped(list)) if list.file.is_empty() => {
                 options.layout.take_if(|layout| *layout == Layout::Rows);
             }
             Some(_) => return Ok(()),

@@ -83,7 +83,7 @@ pub enum Problem {
     #[error("an earlier row has the same cake and position")]
     RepeatedPosition,
     #[error(transparent)]
-    Shape(#[from] cake_game::InputError),
+    Shape(Box<cake_game::InputError>),
     #[error("this is past the limit of {} {what}", grouped(*limit as u64))]
     Past { limit: usize, what: &'static str },
 }

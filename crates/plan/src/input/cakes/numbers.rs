@@ -183,7 +183,7 @@ impl Numbers {
         if let Some(column) = frame.shape {
             let cell = row.cell(column);
             let shape = (!is_missing(cell)).then(|| cell.parse()).transpose();
-            let shape = shape.map_err(|error| (column, Problem::Shape(error)))?;
+            let shape = shape.map_err(|error| (column, Problem::Shape(Box::new(error))))?;
             self.shapes.push(shape);
         }
         Ok(())

@@ -4,6 +4,7 @@ use super::super::entry::Content;
 use super::super::sandbox::SYSTEM_FILES;
 use super::Runtime;
 use super::program::installed_runtime;
+use super::search::installed_beside;
 use cake_proto::Language;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{} lies in {}, which bots can read from their sandbox; move it out of that folder",
+    "{} lies in {}, from which bots can read their libraries; move it out of that folder",
     path.display(),
     folder.display()
 )]
@@ -61,6 +62,8 @@ fn refuse_readable<'a>(
     let mut readable: BTreeSet<PathBuf> = SYSTEM_FILES.iter().map(PathBuf::from).collect();
     for runtime in runtimes {
         readable.extend(runtime.readable.iter().cloned());
+        // How much of a virtual environment's `lib` is readable depends on how it was made.
+        readable.extend(installed_beside(&runtime.program, &["lib", "lib64"]));
     }
     let readable: Vec<PathBuf> = readable
         .iter()
