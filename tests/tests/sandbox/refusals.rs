@@ -90,7 +90,7 @@ fn nothing_succeeds(class: Class) {
         files = ["entry/"]
         [bots.unconfined]
         sandbox = false
-        command = ["python3", "entry/main.py", "unconfined"]"#,
+        command = ["env", "TEACHERS_KEY=1234", "python3", "entry/main.py", "unconfined"]"#,
     );
 
     let state = || {

@@ -72,7 +72,10 @@ fn the_api_takes_searches_within_a_members_limits() {
     service
         .run(&user, ADMIN, &["report", &run, "--save-cakes", "worst.csv"])
         .success();
-    assert!(user.read("worst.csv").starts_with("name,cake\nworst_0,\"["));
+    assert!(
+        user.read("worst.csv")
+            .starts_with("name,cake,shape\nworst_0,\"[")
+    );
     let tune = json!({"a": "noisy:0..1:dp", "against": ["dp"]});
     for (body, status, cause) in [
         (
