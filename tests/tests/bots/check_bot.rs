@@ -130,6 +130,11 @@ fn a_package_that_the_machine_lacks_gives_no_verdict() {
         let detail = verdict["problems"][0]["detail"].as_str().unwrap();
         assert!(detail.contains("`absent_package`"), "{verdict}");
     }
+    let duel = sandbox.run(&words("duel in/late.py greedy"));
+    assert!(
+        duel.code == 2 && duel.stderr.contains("needs the package `absent_package`"),
+        "{duel:?}"
+    );
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn a_worker_judges_a_mistyped_import_where_the_coordinator_cannot_stand_in() {
     let cluster = Cluster::new(Broker::shared_vhost().url());
     let python = with_taste(2);
     let _worker = worker_on(&cluster, &python, &[]);
-    let source = "import taste\ndef choose(turn):\n    import mistyped\n";
+    let source = "import taste\ndef choose(turn):\n    if turn.moves: import mistyped\n    return turn.legal[0]\n";
     let entry = cluster.write_entry("mine.py", source);
     let command = games_of(&entry);
     let report = cluster.on_broker(&command).finish(PATIENCE).json();

@@ -67,7 +67,10 @@ fn a_hand_in_that_needs_a_package_gets_its_mark_once_the_package_is_there() {
     let sandbox = class_of(&[
         ("at-top.py", &format!("import numpy\n{FLAWLESS}")),
         ("in-choose.py", &in_choose("import numpy")),
-        ("by-name.py", &in_choose("__import__('num' + 'py')")),
+        (
+            "by-name.py",
+            &in_choose("turn.moves and __import__('num' + 'py')"),
+        ),
     ]);
     let python = Python::default();
     let without = mark_with(&sandbox, &python);

@@ -1,17 +1,21 @@
 //! Starts a bot's process, and decides whose fault it is if that fails.
 
-use super::reply;
+use super::reply::{self, Protocol};
 use super::running::{AnswerLimits, Running};
 use super::{Process, ProcessBot, idle};
-use crate::bots::contestant::{BotError, Fault};
+use crate::bots::contestant::{BotError, Contestant, Fault};
 use crate::bots::launch::StartError;
 use crate::bots::limits::GAME_WALL;
 use crate::bots::sandbox::Role;
 use crate::bots::spawn::{self, Shortage};
+use cake_game::{Referee, Seat, Shape};
 use cake_proto::records::Reason;
 use std::time::{Duration, Instant};
 
 const ATTEMPTS: u32 = 3;
+const TRIAL_CAKE: [i64; 6] = [3, 1, 4, 1, 5, 9];
+/// An import of a package that is absent fails sooner than this.
+const TRIAL_MOVE_MILLIS: u64 = 100;
 
 impl From<StartError> for Fault {
     fn from(error: StartError) -> Fault {
@@ -29,14 +33,35 @@ impl ProcessBot {
         let mut was_killed = false;
         loop {
             let _room = idle::reserve(1);
-            let started = self.start_once();
-            match started.and_then(|mut process| process.running.expect_silence()) {
+            match self.try_start_once() {
                 Err(Fault::Killed(_)) if !was_killed => was_killed = true,
                 // It will have the machine to itself next time.
                 Err(Fault::Error(BotError::Machine(_))) if idle::is_crowded() => {}
                 tried => return tried,
             }
         }
+    }
+
+    fn try_start_once(&mut self) -> Result<(), Fault> {
+        let mut process = self.start_once()?;
+        process.running.expect_silence()?;
+        if matches!(process.protocol, Protocol::Choose { .. }) {
+            return self.lack_in_first_move(process).map_or(Ok(()), Err);
+        }
+        Ok(())
+    }
+
+    /// A function may import a package only when it is called. Nothing else about this move counts.
+    fn lack_in_first_move(&mut self, process: Process) -> Option<Fault> {
+        let limits = self.limits;
+        self.limits.move_cpu_millis = TRIAL_MOVE_MILLIS;
+        self.limits.move_wall_millis = TRIAL_MOVE_MILLIS;
+        self.process = Some(process);
+        self.begin(&TRIAL_CAKE, Shape::Ring, 0, Seat::First);
+        let chosen = self.choose(&Referee::new(&TRIAL_CAKE, Shape::Ring).position());
+        self.process = None;
+        self.limits = limits;
+        lack_of_package(&chosen.err()?)
     }
 
     /// Gives a bot that has said `ready`.
