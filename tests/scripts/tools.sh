@@ -61,6 +61,13 @@ need_python_tools() {
     cp "$wanted" "$venv/requirements.txt"
 }
 
+# The tests start Python thousands of times. This one has no packages and no version manager's shim,
+# so it starts in a fraction of the time.
+need_bare_python() {
+    [ -x "$CAKE_TOOLS/bare-python/bin/python3" ] ||
+        python3 -m venv --clear --without-pip "$CAKE_TOOLS/bare-python"
+}
+
 # Installs conda-forge's packages in $CAKE_TOOLS/NAME. Takes NAME SPEC...
 need_conda() {
     local prefix=$CAKE_TOOLS/$1 conda
@@ -115,6 +122,7 @@ need_test_tools() {
         /usr/share/doc/libclang-rt-dev-wasm32:libclang-rt-dev-wasm32 \
         /usr/lib/wasm32-wasi/libc++.a:libc++-dev-wasm32
     need_python_tools
+    need_bare_python
     # The test of workers of two versions says aloud if it cannot run.
     need_conda python-3.9 python=3.9 || true
 }
