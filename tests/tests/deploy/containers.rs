@@ -17,7 +17,7 @@ const BOTS_FILE: &str = "examples/bots/bots.toml";
 const BOTS: &str = r#"
 [bots.slow]
 command = ["python3", "slow.py"]
-files = ["slow.py"]
+sandbox = false
 deterministic = true
 "#;
 const LONG_RUN: [&str; 5] = [
