@@ -1,4 +1,4 @@
-//! A round robin of a hundred `choose` functions in Python, against one of two.
+//! A round robin of a hundred interleaving `choose` functions in Python, against one of two.
 
 use super::{Result, example, submit};
 use crate::table;
@@ -29,7 +29,10 @@ pub fn round_robin() -> Result<()> {
     let sandbox = Sandbox::new();
     for (folder, count) in [("two", 2), ("all", ENTRIES)] {
         for entry in 0..count {
-            let source = format!("{}# Entry {entry}\n", example("choose.py")?);
+            let source = format!(
+                "{}INTERLEAVE_GAMES = True\n# Entry {entry}\n",
+                example("choose.py")?
+            );
             sandbox.write(&format!("{folder}/entry{entry}.py"), source);
         }
     }
