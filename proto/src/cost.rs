@@ -1,5 +1,6 @@
 //! What playing cost, by seat and by worker.
 
+use crate::OwnCost;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -12,12 +13,16 @@ pub struct Timed {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeatCost {
-    /// The times by the name of the engine. A bot's time is under `plain`.
+    /// The times by the name of the engine. Under `plain`, a bot has all that it used as it
+    /// played, which is measured from outside and includes its protocol.
     pub engines: BTreeMap<String, Timed>,
-    /// The most memory held at once in any game timed on the plain engine.
+    /// The most memory held at once in any game timed on the plain engine. For a bot it is that
+    /// of its whole process or module.
     pub peak_bytes: u64,
     /// Positions visited, summed over the games timed on the plain engine.
     pub positions: u64,
+    /// The figures that compare algorithms.
+    pub own: OwnCost,
 }
 
 impl SeatCost {
@@ -33,9 +38,10 @@ impl SeatCost {
         }
         self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
         self.positions = self.positions.saturating_add(other.positions);
+        self.own.merge(&other.own);
     }
 
-    /// The figures that compare algorithms, if any game was timed on the plain engine.
+    /// The time on the plain engine, if any game was timed there.
     pub fn plain(&self) -> Option<Timed> {
         self.engines
             .get("plain")

@@ -1,6 +1,6 @@
 //! What a coordinator asks of a worker.
 
-use crate::{ContentId, Player};
+use crate::{ContentId, ListedSample, Player};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -31,8 +31,10 @@ pub struct Job {
     pub engine: String,
     /// Whether each move is compared with perfect play.
     pub regret: bool,
-    /// Games with an index below this are the cost sample, however the cell is cut into batches.
+    /// The size of the cell's cost sample. See [`Job::sampled_among`].
     pub cost_games: u64,
+    /// How the sample is taken from a user's own cakes. Without it, the sample is the first games.
+    pub listed_sample: Option<ListedSample>,
     /// The batch is suspected of killing workers, so nothing may be played beside it.
     pub alone: bool,
     /// The run is private, as a league's is, so metrics must not show the names of its bots.
@@ -81,6 +83,23 @@ pub enum Cakes {
 impl Job {
     pub fn is_mirrored(&self) -> bool {
         self.kind == JobKind::MirroredGames
+    }
+
+    /// The games of the cost sample among these. It is the same however the cell is cut into batches.
+    pub fn sampled_among(&self, games: Range<u64>) -> impl Iterator<Item = u64> {
+        let end = match self.listed_sample {
+            Some(_) if self.cost_games > 0 => games.end,
+            _ => games.end.min(self.cost_games),
+        };
+        (games.start..end).filter(|&game| self.is_in_sample_of(self.cost_games, game))
+    }
+
+    /// Whether a game would be in a sample of this size.
+    pub fn is_in_sample_of(&self, size: u64, game: u64) -> bool {
+        match &self.listed_sample {
+            Some(sample) => sample.holds(game, size),
+            None => game < size,
+        }
     }
 
     /// The bundles and modules that a worker must have before it can play the job, each once.

@@ -21,6 +21,7 @@ mod presence;
 pub mod records;
 mod reply;
 mod run_list;
+mod sample;
 mod tally;
 mod toolchain;
 
@@ -36,5 +37,6 @@ pub use player::{BotLimits, BundleKind, Player, PlayerKind};
 pub use presence::{Offer, PRESENCE_PERIOD, Presence, RollCall};
 pub use reply::{Outcome, PairedMargins, Played, Reply, Side, WorstRegrets};
 pub use run_list::{ListedRun, RUN_LIST_PERIOD, RunList, RunQueue};
+pub use sample::{ListedSample, OwnCost, ROUNDS, Round};
 pub use tally::{FOLDS, FirstForfeit, Forfeits, NotableGame, Regret, SeatRegret, Tally};
 pub use toolchain::Toolchain;

@@ -66,6 +66,7 @@ impl Trial {
             alone: false,
             hides_bot_names: false,
             is_last_resort: false,
+            listed_sample: None,
         }
     }
 

@@ -62,6 +62,7 @@ pub fn listed_job() -> Job {
         alone: true,
         hides_bot_names: true,
         is_last_resort: true,
+        listed_sample: None,
     }
 }
 

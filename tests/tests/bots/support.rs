@@ -128,6 +128,7 @@ pub fn job(registry: &BotRegistry, players: [&str; 2], games: Range<u64>) -> Job
         alone: false,
         hides_bot_names: false,
         is_last_resort: false,
+        listed_sample: None,
     }
 }
 

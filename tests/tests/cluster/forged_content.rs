@@ -84,6 +84,7 @@ impl Forger {
             alone: false,
             hides_bot_names: false,
             is_last_resort: false,
+            listed_sample: None,
         };
         self.peer.send(JOBS, &Message::Job(job.into()));
     }

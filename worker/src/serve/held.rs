@@ -328,6 +328,7 @@ mod tests {
             alone,
             hides_bot_names: false,
             is_last_resort: false,
+            listed_sample: None,
         }
     }
 

@@ -305,6 +305,7 @@ impl Examination<'_> {
             alone: false,
             hides_bot_names: false,
             is_last_resort: false,
+            listed_sample: None,
         };
         let side = arena.play(&Matchup::of(&job))?.side;
         // Only the first forfeit comes with its story.

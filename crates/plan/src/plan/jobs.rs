@@ -2,7 +2,7 @@
 
 use super::{CakeSource, Plan, PlanKind, Setting, StopRule, builtin_spec};
 use cake_game::Spec;
-use cake_proto::{Cakes, Job, JobKind, Player, Ticket};
+use cake_proto::{Cakes, Job, JobKind, ListedSample, Player, Ticket};
 use cake_runner::{builtin, search};
 use sha2::{Digest, Sha256};
 use std::ops::Range;
@@ -125,6 +125,7 @@ impl Jobs {
             Some(tuning) => tuning.seed_of(self.plan.seed, cell),
             None => self.plan.seed,
         };
+        let listed_sample = self.listed_sample(cell, games.start);
         Job {
             ticket: Ticket {
                 run: self.run.clone(),
@@ -141,10 +142,33 @@ impl Jobs {
             engine: self.plan.engine.to_string(),
             regret: self.plan.regret,
             cost_games: self.cost_games[cell],
+            listed_sample,
             alone: false,
             hides_bot_names: self.hides_bot_names,
             is_last_resort: false,
         }
+    }
+
+    /// Says how a cell's cost sample is spread over a user's cakes, for the batch from `first_game`.
+    fn listed_sample(&self, cell: usize, first_game: u64) -> Option<ListedSample> {
+        let cost_games = self.cost_games[cell];
+        let cell = self.plan.cell(cell);
+        let CakeSource::Listed(list) = &cell.setting.cakes else {
+            return None;
+        };
+        let mut sample = ListedSample {
+            listed_games: cell.games,
+            cakes: Vec::new(),
+        };
+        if first_game == 0 && cost_games > 0 && cell.players.into_iter().any(Player::is_bot) {
+            let slices: usize = list.cakes.iter().map(Vec::len).sum();
+            let fitting = list.cakes.len() as f64 * SLICES_IN_A_JOB as f64 / slices as f64;
+            let count = cost_games.min(fitting as u64).max(1);
+            let cakes = (0..cell.games).zip(&list.cakes);
+            let sampled = cakes.filter(|&(game, _)| sample.holds(game, count));
+            sample.cakes = sampled.map(|(game, cake)| (game, cake.clone())).collect();
+        }
+        Some(sample)
     }
 
     /// Whether a ticket is of this run and this plan.

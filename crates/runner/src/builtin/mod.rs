@@ -2,6 +2,7 @@
 
 mod estimate;
 mod plain;
+mod sample;
 mod vector;
 
 pub use estimate::{default_cost_games, estimated_game_nanos, is_quicker_in_lanes, is_tiny_batch};
@@ -11,7 +12,7 @@ use crate::interrupt::AbandonFlag;
 use crate::matchup::{CakeSource, Matchup, PlayedSide, add_regret};
 use crate::measure::Stopwatch;
 use cake_game::{Engine, InputError, Outcomes, Spec, Strategy, VectorEngine, has_vector_form};
-use cake_proto::{Player, Side};
+use cake_proto::{Job, Player, Side};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -22,8 +23,7 @@ struct CheckedMatchup<'a> {
     players: [Spec; 2],
     cakes: CakeSource<'a>,
     most_slices: usize,
-    seed: u64,
-    regret: bool,
+    job: &'a Job,
     abandon: &'a AbandonFlag,
 }
 
@@ -37,16 +37,9 @@ pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
     played.side.engine = engine.to_string();
     let mut next = matchup.games.start;
     loop {
-        let sampled = next < matchup.job.cost_games;
-        let end = matchup.games.end.min(if sampled {
-            matchup.job.cost_games
-        } else {
-            u64::MAX
-        });
-        let most = checked.games_per_step(if sampled { Engine::Plain } else { engine });
-        let games = next..end.min(next.saturating_add(most));
+        let games = checked.next_step(next..matchup.games.end, engine);
         let side = &mut played.side;
-        let outcomes = checked.play(lanes.as_mut(), games.clone(), sampled, side)?;
+        let outcomes = checked.play(lanes.as_mut(), games.clone(), side)?;
         record(
             &mut played,
             games.start,
@@ -93,8 +86,7 @@ impl<'a> CheckedMatchup<'a> {
             players: [spec_of(first)?, spec_of(second)?],
             cakes,
             most_slices,
-            seed: matchup.job.seed,
-            regret: matchup.job.regret,
+            job: matchup.job,
             abandon: &matchup.interrupt.abandon,
         })
     }
@@ -110,7 +102,7 @@ impl<'a> CheckedMatchup<'a> {
         let wasteful = asked == Engine::Auto
             && estimate::too_few_for_lanes(first, second, self.most_slices, games);
         (engine != Engine::Plain && !wasteful && has_vector_form(first, second, self.most_slices))
-            .then(|| VectorEngine::new(engine, [first, second], self.seed, self.regret))
+            .then(|| VectorEngine::new(engine, [first, second], self.job.seed, self.job.regret))
             .transpose()
     }
 
@@ -127,10 +119,20 @@ impl<'a> CheckedMatchup<'a> {
                 0
             });
         }
-        if self.regret {
+        if self.job.regret {
             nanos += estimate::plain_regret_nanos(self.most_slices);
         }
         ((STEP_NANOS / nanos) as u64).clamp(1, plain::MAX_RECORDED_GAMES)
+    }
+
+    /// Takes one step from the front of `games`. It holds no more of the cost sample than the
+    /// plain engine plays in a step.
+    fn next_step(&self, games: Range<u64>, engine: Engine) -> Range<u64> {
+        let end = games.start.saturating_add(self.games_per_step(engine));
+        let step = games.start..games.end.min(end);
+        let most_sampled = self.games_per_step(Engine::Plain) as usize;
+        let left_out = self.job.sampled_among(step.clone()).nth(most_sampled);
+        step.start..left_out.unwrap_or(step.end)
     }
 
     /// Plays one step, and charges its costs to `side`.
@@ -138,19 +140,19 @@ impl<'a> CheckedMatchup<'a> {
         &self,
         lanes: Option<&'e mut VectorEngine>,
         games: Range<u64>,
-        sampled: bool,
         side: &mut Side,
     ) -> Result<Cow<'e, Outcomes>, JobError> {
+        let sampled = match &Vec::from_iter(self.job.sampled_among(games.clone()))[..] {
+            [] => plain::Step::default(),
+            sampled => sample::play(self, sampled, &mut side.seats)?,
+        };
         let Some(lanes) = lanes else {
-            let played = plain::play(self, games, sampled.then_some(&mut side.seats))?;
+            let played = plain::play_rest(self, games, sampled)?;
             side.play_nanos += played.nanos;
             return Ok(Cow::Owned(played.outcomes(self)));
         };
         let outcomes = vector::play(self, lanes, games.clone(), side)?;
-        if sampled {
-            plain::play(self, games, Some(&mut side.seats))?
-                .confirm(&outcomes.totals, &side.engine)?;
-        }
+        sampled.confirm(games.start, &outcomes.totals, &side.engine)?;
         Ok(outcomes)
     }
 }

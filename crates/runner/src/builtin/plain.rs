@@ -1,97 +1,63 @@
-//! One step of a matchup on the plain engine, measured if it belongs to the cost sample.
+//! One step of a matchup on the plain engine.
 
 use super::CheckedMatchup;
-use super::estimate::moves_slowly;
 use crate::error::JobError;
-use crate::measure::{Metered, RecordedGame, Stopwatch, replay_strategy};
+use crate::measure::{RecordedGame, Stopwatch};
 use cake_game::{GameRegret, Outcomes, Seat, Strategy, seat_seed};
-use cake_proto::SeatCost;
 use std::ops::Range;
 
 /// Enough to dwarf a clock read, and few enough to stay in the cache for a replay.
 pub(super) const MAX_RECORDED_GAMES: u64 = 512;
 
+#[derive(Default)]
 pub(super) struct Step {
-    games: Vec<RecordedGame>,
+    pub games: Vec<RecordedGame>,
     /// The CPU time of making the cakes and playing them once.
     pub nanos: u64,
 }
 
-/// With `costs`, also measures each seat: as it plays if its moves are slow, else by a replay.
-pub(super) fn play(
+/// Plays the games that `sampled` lacks, and gives all of `games` in their order.
+pub(super) fn play_rest(
     checked: &CheckedMatchup,
     games: Range<u64>,
-    costs: Option<&mut [SeatCost; 2]>,
+    sampled: Step,
 ) -> Result<Step, JobError> {
-    let metered = checked
-        .players
-        .each_ref()
-        .map(|spec| costs.is_some() && moves_slowly(spec, checked.most_slices));
-    let (step, live_costs) = play_once(checked, games, metered)?;
-    for ((seat, live), total) in Seat::BOTH
-        .into_iter()
-        .zip(live_costs)
-        .zip(costs.into_iter().flatten())
-    {
-        let spec = &checked.players[seat.index()];
-        let replay = || {
-            replay_strategy(
-                checked.build(spec),
-                spec,
-                seat,
-                checked.cakes.shape(),
-                checked.seed,
-                &step.games,
-            )
-        };
-        total.merge(&live.map_or_else(replay, Ok)?);
-    }
-    Ok(step)
-}
-
-fn play_once(
-    checked: &CheckedMatchup,
-    games: Range<u64>,
-    metered: [bool; 2],
-) -> Result<(Step, [Option<SeatCost>; 2]), JobError> {
     let mut stopwatch = Stopwatch::start();
-    let mut strategies = checked.players.each_ref().map(|spec| checked.build(spec));
-    let mut meters = [None, None];
-    let ([first, second], [first_meter, second_meter]) = (&mut strategies, &mut meters);
-    let first = maybe_metered(first.as_mut(), metered[0].then_some(first_meter));
-    let second = maybe_metered(second.as_mut(), metered[1].then_some(second_meter));
-    let mut recorded = Vec::with_capacity((games.end - games.start) as usize);
-    for index in games {
-        let cake = checked.cakes.cake(index);
-        let seeds = Seat::BOTH.map(|seat| seat_seed(checked.seed, index, seat));
-        let game = cake_game::play(&cake, checked.cakes.shape(), [first, second], seeds).map_err(
-            |illegal| JobError::IllegalMove {
-                game: index,
-                illegal,
-            },
-        )?;
-        recorded.push(RecordedGame { index, cake, game });
-    }
-    let step = Step {
-        games: recorded,
-        nanos: stopwatch.lap(),
-    };
-    Ok((step, meters.map(|meter| meter.as_ref().map(Metered::cost))))
+    let [mut first, mut second] = checked.players.each_ref().map(|spec| checked.build(spec));
+    let mut known = sampled.games.into_iter().peekable();
+    let games = games.map(|index| match known.next_if(|game| game.index == index) {
+        Some(game) => Ok(game),
+        None => play_game(checked, index, [first.as_mut(), second.as_mut()]),
+    });
+    Ok(Step {
+        games: games.collect::<Result<_, _>>()?,
+        nanos: sampled.nanos + stopwatch.lap(),
+    })
 }
 
-fn maybe_metered<'a: 'b, 'b>(
-    strategy: &'a mut dyn Strategy,
-    meter: Option<&'b mut Option<Metered<'a>>>,
-) -> &'b mut dyn Strategy {
-    match meter {
-        Some(meter) => meter.insert(Metered::new(strategy)),
-        None => strategy,
+pub(super) fn play_game(
+    checked: &CheckedMatchup,
+    index: u64,
+    players: [&mut dyn Strategy; 2],
+) -> Result<RecordedGame, JobError> {
+    let cake = checked.cakes.cake(index);
+    let seeds = Seat::BOTH.map(|seat| seat_seed(checked.job.seed, index, seat));
+    match cake_game::play(&cake, checked.cakes.shape(), players, seeds) {
+        Ok(game) => Ok(RecordedGame { index, cake, game }),
+        Err(illegal) => Err(JobError::IllegalMove {
+            game: index,
+            illegal,
+        }),
     }
 }
 
 impl Step {
     pub fn outcomes(&self, checked: &CheckedMatchup) -> Outcomes {
-        let scored = if checked.regret { &self.games[..] } else { &[] };
+        let scored = if checked.job.regret {
+            &self.games[..]
+        } else {
+            &[]
+        };
         let regret = |game: &RecordedGame| {
             GameRegret::of(&game.cake, checked.cakes.shape(), &game.game.moves)
         };
@@ -105,14 +71,16 @@ impl Step {
         }
     }
 
-    /// Checks that another engine got the same totals for these games.
-    pub fn confirm(&self, totals: &[[i64; 2]], engine: &str) -> Result<(), JobError> {
-        match self
-            .games
-            .iter()
-            .zip(totals)
-            .find(|(plain, other)| plain.game.totals != **other)
-        {
+    /// Checks that another engine got the same totals for these games. `totals` begin at `first_game`.
+    pub fn confirm(
+        &self,
+        first_game: u64,
+        totals: &[[i64; 2]],
+        engine: &str,
+    ) -> Result<(), JobError> {
+        let others = (self.games.iter()).map(|game| &totals[(game.index - first_game) as usize]);
+        let mut pairs = self.games.iter().zip(others);
+        match pairs.find(|(plain, other)| plain.game.totals != **other) {
             Some((plain, other)) => Err(JobError::EnginesDisagree {
                 game: plain.index,
                 plain: plain.game.totals,
@@ -143,9 +111,9 @@ mod tests {
             }],
             nanos: 0,
         };
-        assert_eq!(step.confirm(&[[7, 0]], "avx2"), Ok(()));
+        assert_eq!(step.confirm(12, &[[7, 0]], "avx2"), Ok(()));
         assert!(
-            step.confirm(&[[0, 7]], "avx2")
+            step.confirm(12, &[[0, 7]], "avx2")
                 .unwrap_err()
                 .to_string()
                 .contains("game 12")

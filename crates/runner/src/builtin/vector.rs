@@ -44,7 +44,7 @@ pub(super) fn play<'a>(
                 engine,
                 *shape,
                 listed.collect(),
-                checked.regret,
+                checked.job.regret,
                 &mut on_phase,
             )?)
         }

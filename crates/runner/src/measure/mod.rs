@@ -2,12 +2,20 @@
 
 mod allocator;
 mod clock;
+mod live;
+mod moves;
+mod replay;
 mod resident;
-mod seat;
+mod rounds;
+mod yardstick;
 
 pub use allocator::{CountingAllocator, peak_bytes};
 pub use clock::{Stopwatch, thread_cpu_nanos};
+pub(crate) use live::Metered;
+pub(crate) use moves::{MoveClock, WATCHED_GAMES};
+pub use replay::replay_seat;
+pub(crate) use replay::{BuiltinReplay, replay_strategy};
 pub(crate) use resident::PeakMemory;
 pub use resident::peak_resident_bytes;
-pub(crate) use seat::{Metered, replay_strategy};
-pub use seat::{RecordedGame, replay_seat};
+pub use rounds::RecordedGame;
+pub(crate) use rounds::{Replay, time_rounds};

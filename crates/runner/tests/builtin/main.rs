@@ -41,6 +41,7 @@ fn job(players: [&str; 2], games: Range<u64>) -> Job {
         alone: false,
         hides_bot_names: false,
         is_last_resort: false,
+        listed_sample: None,
     }
 }
 

@@ -3,7 +3,9 @@
 use super::tally::{StoredForfeit, StoredGame, StoredTally};
 use super::{Malformed, is_default};
 use crate::record::CellRecord;
-use cake_proto::{Findings, FoundCake, PairedMargins, SeatCost, Timed, WorstRegrets};
+use cake_proto::{
+    Findings, FoundCake, OwnCost, PairedMargins, Round, SeatCost, Timed, WorstRegrets,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -69,6 +71,16 @@ pub struct StoredSeatCost {
     engines: BTreeMap<String, StoredTimed>,
     peak_bytes: u64,
     positions: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    own: StoredOwnCost,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct StoredOwnCost {
+    /// Each round has its number, its games, its CPU nanoseconds and those of its yardstick.
+    rounds: Vec<(u8, u64, u64, u64)>,
+    peak_bytes: Option<u64>,
+    slowest_move_nanos: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -160,6 +172,7 @@ impl From<SeatCost> for StoredSeatCost {
             engines: engines.map(|(name, timed)| (name, timed.into())).collect(),
             peak_bytes: cost.peak_bytes,
             positions: cost.positions,
+            own: cost.own.into(),
         }
     }
 }
@@ -171,6 +184,40 @@ impl From<StoredSeatCost> for SeatCost {
             engines: engines.map(|(name, timed)| (name, timed.into())).collect(),
             peak_bytes: stored.peak_bytes,
             positions: stored.positions,
+            own: stored.own.into(),
+        }
+    }
+}
+
+impl From<OwnCost> for StoredOwnCost {
+    fn from(cost: OwnCost) -> Self {
+        let rounds = cost
+            .rounds
+            .into_iter()
+            .map(|(number, round)| (number, round.games, round.cpu_nanos, round.yardstick_nanos));
+        StoredOwnCost {
+            rounds: rounds.collect(),
+            peak_bytes: cost.peak_bytes,
+            slowest_move_nanos: cost.slowest_move_nanos,
+        }
+    }
+}
+
+impl From<StoredOwnCost> for OwnCost {
+    fn from(stored: StoredOwnCost) -> Self {
+        let rounds = stored.rounds.into_iter();
+        let rounds = rounds.map(|(number, games, cpu_nanos, yardstick_nanos)| {
+            let round = Round {
+                games,
+                cpu_nanos,
+                yardstick_nanos,
+            };
+            (number, round)
+        });
+        OwnCost {
+            rounds: rounds.collect(),
+            peak_bytes: stored.peak_bytes,
+            slowest_move_nanos: stored.slowest_move_nanos,
         }
     }
 }

@@ -238,6 +238,7 @@ mod tests {
             alone: false,
             hides_bot_names: false,
             is_last_resort: false,
+            listed_sample: None,
         };
         let metrics = WorkerMetrics::new();
         for outcome in outcomes {

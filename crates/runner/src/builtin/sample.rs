@@ -1,0 +1,103 @@
+//! Plays games of the cost sample on the plain engine, and measures each seat.
+
+use super::CheckedMatchup;
+use super::estimate::moves_slowly;
+use super::plain::{Step, play_game};
+use crate::error::JobError;
+use crate::measure::{
+    BuiltinReplay, Metered, MoveClock, Replay, Stopwatch, WATCHED_GAMES, time_rounds,
+};
+use cake_game::{Seat, Strategy};
+use cake_proto::SeatCost;
+
+/// A strategy is timed as it plays if its moves are slow, and else by a replay.
+enum Measured<'a> {
+    Live(Metered<'a>),
+    Replayed(&'a mut dyn Strategy, BuiltinReplay<'a>),
+}
+
+/// A game in which each move was timed.
+struct Watched {
+    /// The game's place in its step.
+    place: usize,
+    move_nanos: [Vec<u64>; 2],
+}
+
+/// Plays `games`, and adds what each seat cost to `costs`.
+pub(super) fn play(
+    checked: &CheckedMatchup,
+    games: &[u64],
+    costs: &mut [SeatCost; 2],
+) -> Result<Step, JobError> {
+    let mut stopwatch = Stopwatch::start();
+    let [mut first, mut second] = checked.players.each_ref().map(|spec| checked.build(spec));
+    let mut seats = [
+        Measured::new(checked, Seat::First, first.as_mut()),
+        Measured::new(checked, Seat::Second, second.as_mut()),
+    ];
+    let mut recorded = Vec::with_capacity(games.len());
+    let mut watched = Vec::new();
+    for (place, &index) in games.iter().enumerate() {
+        let players = seats.each_mut().map(Measured::strategy);
+        if checked.job.is_in_sample_of(WATCHED_GAMES, index) {
+            let [mut first, mut second] = players.map(MoveClock::new);
+            recorded.push(play_game(checked, index, [&mut first, &mut second])?);
+            let move_nanos = [first.nanos, second.nanos];
+            watched.push(Watched { place, move_nanos });
+        } else {
+            recorded.push(play_game(checked, index, players)?);
+        }
+        for seat in &mut seats {
+            if let Measured::Live(meter) = seat {
+                meter.end_game(index);
+            }
+        }
+    }
+    let step = Step {
+        games: recorded,
+        nanos: stopwatch.lap(),
+    };
+    let rounds = time_rounds(&step.games, seats.each_mut().map(Measured::replay))?;
+    for (seat, (measured, rounds)) in seats.into_iter().zip(rounds).enumerate() {
+        let first_tries = watched.iter().map(|game| &game.move_nanos[seat]);
+        let (mut cost, slowest) = match measured {
+            Measured::Live(meter) => (meter.cost(), first_tries.flatten().copied().max()),
+            Measured::Replayed(_, mut replay) => {
+                let cost = replay.cost(rounds);
+                let slowest = watched.iter().zip(first_tries).map(|(game, first_try)| {
+                    replay.slowest_move(&step.games[game.place], Some(first_try.clone()))
+                });
+                (cost, slowest.max())
+            }
+        };
+        cost.own.slowest_move_nanos = slowest;
+        costs[seat].merge(&cost);
+    }
+    Ok(step)
+}
+
+impl<'a> Measured<'a> {
+    fn new(checked: &'a CheckedMatchup, seat: Seat, strategy: &'a mut dyn Strategy) -> Self {
+        let spec = &checked.players[seat.index()];
+        if moves_slowly(spec, checked.most_slices) {
+            return Measured::Live(Metered::new(strategy));
+        }
+        let shape = checked.cakes.shape();
+        let replay = BuiltinReplay::new(checked.build(spec), spec, seat, shape, checked.job.seed);
+        Measured::Replayed(strategy, replay)
+    }
+
+    fn strategy(&mut self) -> &mut dyn Strategy {
+        match self {
+            Measured::Live(meter) => meter,
+            Measured::Replayed(strategy, _) => *strategy,
+        }
+    }
+
+    fn replay(&mut self) -> Option<&mut dyn Replay> {
+        match self {
+            Measured::Live(_) => None,
+            Measured::Replayed(_, replay) => Some(replay),
+        }
+    }
+}

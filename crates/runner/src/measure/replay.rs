@@ -1,0 +1,138 @@
+//! Measures a built-in strategy by having it make its moves of recorded games again.
+
+use super::allocator::Footprint;
+use super::moves::MoveClock;
+use super::{RecordedGame, Replay, Stopwatch, time_rounds};
+use crate::error::JobError;
+use cake_game::{Engine, Seat, Shape, Spec, Strategy, seat_seed};
+use cake_proto::{OwnCost, SeatCost, Timed};
+
+/// Moves that take less than this together are timed twice more, as one interrupt would dwarf them.
+const QUICK_NANOS: u64 = 500_000;
+
+/// One seat of a built-in. It is an error if it moves otherwise than recorded.
+pub(crate) struct BuiltinReplay<'a> {
+    strategy: Box<dyn Strategy>,
+    spec: &'a Spec,
+    seat: Seat,
+    shape: Shape,
+    run_seed: u64,
+    footprint: Footprint,
+    positions: u64,
+}
+
+impl<'a> BuiltinReplay<'a> {
+    /// `strategy` was built from `spec`, and has not played yet.
+    pub fn new(
+        strategy: Box<dyn Strategy>,
+        spec: &'a Spec,
+        seat: Seat,
+        shape: Shape,
+        run_seed: u64,
+    ) -> Self {
+        BuiltinReplay {
+            strategy,
+            spec,
+            seat,
+            shape,
+            run_seed,
+            footprint: Footprint::default(),
+            positions: 0,
+        }
+    }
+
+    /// Returns the CPU time of the seat's slowest move in a game. `first_try` has the times of its
+    /// moves if they were taken as it played. Call this after the rounds.
+    pub fn slowest_move(&mut self, game: &RecordedGame, first_try: Option<Vec<u64>>) -> u64 {
+        let mut least = first_try.unwrap_or_else(|| self.time_moves(game));
+        if least.iter().sum::<u64>() < QUICK_NANOS {
+            for _ in 0..2 {
+                for (least, again) in least.iter_mut().zip(self.time_moves(game)) {
+                    *least = again.min(*least);
+                }
+            }
+        }
+        least.into_iter().max().unwrap_or(0)
+    }
+
+    fn time_moves(&mut self, recorded: &RecordedGame) -> Vec<u64> {
+        let seed = seat_seed(self.run_seed, recorded.index, self.seat);
+        let mut clock = MoveClock::new(self.strategy.as_mut());
+        let opening = MoveClock::timed_part(&recorded.game);
+        opening.replay_seat(&recorded.cake, self.shape, self.seat, &mut clock, seed);
+        clock.nanos
+    }
+
+    /// Completes the rounds that [`time_rounds`] gave for this seat.
+    pub fn cost(&self, rounds: OwnCost) -> SeatCost {
+        plain_cost(rounds, self.footprint.peak_bytes(), self.positions)
+    }
+}
+
+impl Replay for BuiltinReplay<'_> {
+    fn cpu_nanos(&mut self, games: &[&RecordedGame]) -> Result<Option<u64>, JobError> {
+        let mut stopwatch = Stopwatch::start();
+        let differing = self.footprint.during(|| {
+            games.iter().find(|RecordedGame { index, cake, game }| {
+                let seed = seat_seed(self.run_seed, *index, self.seat);
+                let strategy = self.strategy.as_mut();
+                let is_same = game.replay_seat(cake, self.shape, self.seat, strategy, seed);
+                self.positions += self.strategy.positions();
+                !is_same
+            })
+        });
+        let nanos = stopwatch.lap();
+        match differing {
+            Some(game) => Err(JobError::ReplayDiffers {
+                strategy: self.spec.to_string(),
+                game: game.index,
+            }),
+            None => Ok(Some(nanos)),
+        }
+    }
+}
+
+/// All that a built-in costs on the plain engine is its own.
+pub(super) fn plain_cost(rounds: OwnCost, peak_bytes: u64, positions: u64) -> SeatCost {
+    let total = rounds.total();
+    let mut cost = SeatCost {
+        peak_bytes,
+        positions,
+        own: OwnCost {
+            peak_bytes: Some(peak_bytes),
+            ..rounds
+        },
+        ..SeatCost::default()
+    };
+    let timed = Timed {
+        games: total.games,
+        cpu_nanos: total.cpu_nanos,
+    };
+    cost.charge(Engine::Plain.name(), timed);
+    cost
+}
+
+/// Measures one built-in seat of recorded games by itself.
+pub fn replay_seat(
+    spec: &Spec,
+    seat: Seat,
+    shape: Shape,
+    run_seed: u64,
+    games: &[RecordedGame],
+) -> Result<SeatCost, JobError> {
+    replay_strategy(spec.build(), spec, seat, shape, run_seed, games)
+}
+
+/// As [`replay_seat`], with a new `strategy` that was built from `spec`.
+pub(crate) fn replay_strategy(
+    strategy: Box<dyn Strategy>,
+    spec: &Spec,
+    seat: Seat,
+    shape: Shape,
+    run_seed: u64,
+    games: &[RecordedGame],
+) -> Result<SeatCost, JobError> {
+    let mut replay = BuiltinReplay::new(strategy, spec, seat, shape, run_seed);
+    let [rounds, _] = time_rounds(games, [Some(&mut replay), None])?;
+    Ok(replay.cost(rounds))
+}
