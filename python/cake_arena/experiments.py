@@ -81,7 +81,7 @@ def report(run: str = "last", **where: Unpack[Where]) -> Any:
     """Opens a stored run, finished or not, as the report that the call which began it gives."""
     check_keys(where, Where)
     with calling(where) as call:
-        return _report(_native.report(call, as_text("run", run), "json"), where)
+        return _report(_native.report(call, as_text("run", run), "json", details=False), where)
 
 
 def runs(**where: Unpack[Where]) -> Rows:

@@ -72,15 +72,18 @@ class Result:
     def _shown(self) -> Rows:
         return Rows()
 
-    def render(self, format: str = "table") -> str:
-        """The report as `table`, `markdown`, `html`, `csv` or `json`, read from its store."""
-        with calling(self._where) as call:
-            return _native.report(call, self.run, as_text("format", format))
+    def render(self, format: str = "table", *, details: bool = False) -> str:
+        """The report as `table`, `markdown`, `html`, `csv` or `json`, read from its store.
 
-    def save(self, path: Path) -> None:
+        A `table` is the short report, unless you ask for its `details`.
+        """
+        with calling(self._where) as call:
+            return _native.report(call, self.run, as_text("format", format), bool(details))
+
+    def save(self, path: Path, *, details: bool = False) -> None:
         """The same into a file, in the format that its ending names."""
         with calling(self._where) as call:
-            _native.save(call, self.run, os.fsdecode(path))
+            _native.save(call, self.run, os.fsdecode(path), bool(details))
 
 
 class Report(Result):

@@ -8,7 +8,7 @@ use cake_client::HttpRuns;
 use cake_client::api::PlainHttp;
 use cake_experiment::files::{self, OutputFile};
 use cake_experiment::plan::CakeList;
-use cake_experiment::report::Format;
+use cake_experiment::report::{Format, Layout};
 use cake_experiment::request::RunRequest;
 use cake_experiment::runs::{
     LocalRuns, Order, Place, Result, Runs, RunsError, StartedRun, StoreChoice,
@@ -180,22 +180,22 @@ pub fn resume(
 }
 
 #[pyfunction]
-pub fn report(call: Call, run: String, format: String) -> PyResult<String> {
+pub fn report(call: Call, run: String, format: String, details: bool) -> PyResult<String> {
     call.carry_out(move |runs, _| {
         let format = format
             .parse()
             .map_err(|cause| RunsError::at_key("format", cause))?;
-        runs.report(&run, format)
+        runs.report_as(&run, Layout { format, details })
     })
 }
 
 /// Writes a report in the format that the file's ending names.
 #[pyfunction]
-pub fn save(call: Call, run: String, path: PathBuf) -> PyResult<()> {
+pub fn save(call: Call, run: String, path: PathBuf, details: bool) -> PyResult<()> {
     let checked = call.output_file(&path, Format::VARIANTS);
     let (file, format) = checked.map_err(|error| exception_of(&error))?;
     call.carry_out(move |runs, _| {
-        file.write(&runs.report(&run, format)?)?;
+        file.write(&runs.report_as(&run, Layout { format, details })?)?;
         Ok(String::new())
     })?;
     Ok(())

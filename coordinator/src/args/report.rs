@@ -8,7 +8,7 @@ use cake_experiment::files::{
     refuse_the_store,
 };
 use cake_experiment::runs::{Runs, StoreChoice};
-use cake_report::Format;
+use cake_report::{Format, Layout};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -20,10 +20,14 @@ pub struct ReportArgs {
     /// Write the report to this file instead of stdout
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Show everything in the table format too, such as the engines' own times and the workers
+    #[arg(long)]
+    details: bool,
 }
 
 pub struct ReportOutput {
     pub format: Format,
+    details: bool,
     pub destination: Destination,
     /// Where the cakes that `worst` found go, if the user wants them.
     cakes: Option<(Destination, Format)>,
@@ -47,6 +51,7 @@ impl ReportArgs {
         let cakes = save_cakes.map(new_cakes_file).transpose()?;
         Ok(ReportOutput {
             cakes,
+            details: self.details,
             format: choose_format(self.format, output, ALL_FORMATS)?,
             destination: Destination::checked(output)?,
         })
@@ -64,6 +69,10 @@ impl ReportOutput {
         if let Some((file, format)) = &self.cakes {
             file.write(&found_cakes(&runs.report(run, Format::Json)?, *format)?)?;
         }
-        self.destination.write(&runs.report(run, self.format)?)
+        let layout = Layout {
+            format: self.format,
+            details: self.details,
+        };
+        self.destination.write(&runs.report_as(run, layout)?)
     }
 }

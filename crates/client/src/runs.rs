@@ -9,7 +9,7 @@ use cake_experiment::record::Status;
 use cake_experiment::runs::{ErrorKind, Figure, Hold, Order, Result, Runs, RunsError, StartedRun};
 use cake_experiment::tokens::{NewToken, Revoked, Role, TokenList};
 use cake_experiment::{Change, GameChoice, ResumeOptions};
-use cake_report::{Format, Summary};
+use cake_report::{Format, Layout, Summary};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -107,9 +107,11 @@ impl Runs for HttpRuns {
             .text(&Request::get(&["runs", run]).format(format))
     }
 
-    fn report(&self, run: &str, format: Format) -> Result<String> {
-        self.connection
-            .text(&Request::get(&["runs", run, "report"]).format(format))
+    fn report_as(&self, run: &str, layout: Layout) -> Result<String> {
+        let request = Request::get(&["runs", run, "report"])
+            .format(layout.format)
+            .query("details", layout.details.then_some(true));
+        self.connection.text(&request)
     }
 
     fn figures(&self, run: &str) -> Result<Vec<Figure>> {

@@ -35,6 +35,23 @@ impl Format {
     }
 }
 
+/// How a run's report is laid out. A [`Format`] alone stands for its layout without `details`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub format: Format,
+    /// Whether [`Format::Table`] shows the details too. The other formats always have them.
+    pub details: bool,
+}
+
+impl From<Format> for Layout {
+    fn from(format: Format) -> Self {
+        Layout {
+            format,
+            details: false,
+        }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("no such format")]
 pub struct UnknownFormat;

@@ -29,7 +29,7 @@ mod wrapping;
 pub use common::commands::command;
 pub use common::data::{BotToolchain, Summary, Worker};
 pub use document::ChartFile;
-pub use format::{Format, SCHEMA, UnknownFormat};
+pub use format::{Format, Layout, SCHEMA, UnknownFormat};
 pub use grid::data::{
     Cell, Duel, Entry, FirstForfeit, GridSummary, Growth, Margins, Paper, PaperCell, PlainCost,
     Report, Seat, SettingKey, SettingSummary, SkippedBot, Standing, Verdict, WorstBy, WorstGame,

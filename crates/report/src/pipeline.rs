@@ -3,7 +3,7 @@
 use crate::common::ReportedRun;
 use crate::document::html::{self, Embedded};
 use crate::document::{self, ChartFile};
-use crate::format::Format;
+use crate::format::{Format, Layout};
 use crate::games;
 use crate::grid::GridRun;
 use crate::grid::analysis::{self, Analysis};
@@ -17,8 +17,12 @@ use cake_store::{RunKey, Store, StoreError};
 use serde::Serialize;
 
 /// Gives the report of a stored run, finished or not, in any format.
-pub fn render(store: &Store, run: &RunKey, format: Format) -> Result<String, StoreError> {
-    with_run(store, run, |reported| lay_out(reported, format))
+pub fn render(
+    store: &Store,
+    run: &RunKey,
+    layout: impl Into<Layout>,
+) -> Result<String, StoreError> {
+    with_run(store, run, |reported| lay_out(reported, layout))
 }
 
 /// Gives the charts of a stored run's page, each as an SVG document.
@@ -33,10 +37,13 @@ pub fn embedded(store: &Store, run: &RunKey) -> Result<Embedded, StoreError> {
     with_run(store, run, |reported| html::embedded(&reported.document()))
 }
 
-pub fn lay_out(reported: &dyn ReportedRun, format: Format) -> String {
+pub fn lay_out(reported: &dyn ReportedRun, layout: impl Into<Layout>) -> String {
+    let Layout { format, details } = layout.into();
+    let sections = || reported.document().into_sections();
     match format {
-        Format::Table => document::terminal(&reported.document().into_sections()),
-        Format::Markdown => document::markdown(&reported.document().into_sections()),
+        Format::Table if details => document::terminal(&sections()),
+        Format::Table => document::short_terminal(sections()),
+        Format::Markdown => document::markdown(&sections()),
         Format::Html => html::page(&reported.document()),
         Format::Json => reported.to_json(),
         Format::Csv => reported.to_csv(),

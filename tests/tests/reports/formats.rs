@@ -147,3 +147,22 @@ fn no_format_passes_on_control_characters_or_direction_marks() {
         }
     }
 }
+
+#[test]
+fn the_workers_table_is_a_detail() {
+    let sandbox = Sandbox::new();
+    let short = text(&sandbox, "submit --strategies greedy --games 8");
+    let run = json(&sandbox, "report last");
+    let worker = run["workers"][0]["id"].as_str().unwrap();
+    assert!(short.contains("CPU occupation was") && short.contains("--details"));
+    assert!(!short.contains("engines  threads"), "{short}");
+    for flags in ["--format markdown", "--format html"] {
+        let whole = text(&sandbox, &format!("report last {flags}"));
+        assert!(whole.replace("<wbr>", "").contains(worker), "{flags}");
+    }
+    for command in ["report last --details", "status last"] {
+        let whole = text(&sandbox, command);
+        assert!(whole.contains("engines  threads"), "{whole}");
+        assert!(!whole.contains("--details"));
+    }
+}

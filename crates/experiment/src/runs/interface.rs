@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::order::Order;
 use crate::replay::GameChoice;
 use cake_plan::StopToken;
-use cake_report::Format;
+use cake_report::{Format, Layout};
 use cake_scheduler::ResumeOptions;
 use std::io::Write;
 
@@ -37,7 +37,12 @@ pub trait Runs {
 
     fn status(&self, run: &str, format: Format) -> Result<String>;
 
-    fn report(&self, run: &str, format: Format) -> Result<String>;
+    /// Gives a run's report. As a table it is the short one.
+    fn report(&self, run: &str, format: Format) -> Result<String> {
+        self.report_as(run, format.into())
+    }
+
+    fn report_as(&self, run: &str, layout: Layout) -> Result<String>;
 
     /// Gives each chart of a run's report as an SVG document.
     fn figures(&self, run: &str) -> Result<Vec<Figure>>;

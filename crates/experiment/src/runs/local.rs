@@ -17,7 +17,7 @@ use cake_plan::StopToken;
 use cake_plan::estimate::Estimate;
 use cake_plan::plan::Plan;
 use cake_plan::players::PlayerResolver;
-use cake_report::{ExportError, Format};
+use cake_report::{ExportError, Format, Layout};
 use cake_scheduler::{Error, Executor, Outcome, ResumeOptions, Run, RunOptions};
 use cake_store::record::Status;
 use cake_store::{RunKey, Store, reuse};
@@ -175,9 +175,9 @@ impl Runs for LocalRuns {
         })
     }
 
-    fn report(&self, run: &str, format: Format) -> Result<String> {
+    fn report_as(&self, run: &str, layout: Layout) -> Result<String> {
         self.with_run(run, |store, run| {
-            Ok(cake_report::render(store, run, format)?)
+            Ok(cake_report::render(store, run, layout)?)
         })
     }
 

@@ -98,7 +98,7 @@ pub fn workers(run: &RunSummary, workers: &[WorkerRecord]) -> Option<Section> {
             or_none(memory(worker), String::from),
         ]);
     }
-    section.table(table);
+    section.in_detail(|section| section.table(table));
     Some(section)
 }
 
@@ -161,12 +161,14 @@ fn cakes(run: &RunStatus) -> String {
 /// Says what the run is, with the command that plays it again if there is one.
 pub fn provenance(run: &RunRecord, command: Option<Command>) -> Section {
     let mut section = Section::new("The run");
-    section.table(facts(&run.into()));
+    section.in_detail(|section| section.table(facts(&run.into())));
+    let digest = format!("Its digest is {}.", run.digest());
     let Some(command) = command else {
+        section.text(digest);
         return section;
     };
     let is_reproducible = (run.plan.players.iter()).all(|player| player.is_reproducible());
-    section.text(if !is_reproducible {
+    let promise = if !is_reproducible {
         "This plays the same cakes again; a bot that is not deterministic may play them differently:"
     } else if command.needs_store() {
         "This plays the same games again, from the run's store:"
@@ -174,7 +176,8 @@ pub fn provenance(run: &RunRecord, command: Option<Command>) -> Section {
         "This plays the same games on any machine that has these toolchains:"
     } else {
         "This plays the same games on any machine:"
-    });
+    };
+    section.text(format!("{digest} {promise}"));
     section.commands([command]);
     section
 }

@@ -14,14 +14,19 @@ pub fn markdown<'a>(sections: impl IntoIterator<Item = &'a Section>) -> String {
             if index == 0 { "#" } else { "##" },
             escaped(&section.title)
         ));
-        parts.extend(section.blocks.iter().map(|block| match block {
-            Block::Text(text) => escaped(text) + "\n",
-            Block::Table(table) => markdown_table(table),
-            Block::Commands(commands) => fenced("sh", &script(commands)),
-            Block::Verbatim(text) => fenced("text", text),
-        }));
+        parts.extend(section.blocks.iter().map(markdown_block));
     }
     parts.join("\n")
+}
+
+fn markdown_block(block: &Block) -> String {
+    match block {
+        Block::Text(text) => escaped(text) + "\n",
+        Block::Table(table) => markdown_table(table),
+        Block::Commands(commands) => fenced("sh", &script(commands)),
+        Block::Verbatim(text) => fenced("text", text),
+        Block::Details(details) => Vec::from_iter(details.iter().map(markdown_block)).join("\n"),
+    }
 }
 
 pub fn markdown_table(table: &Table) -> String {

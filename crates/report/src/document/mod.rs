@@ -24,7 +24,7 @@ pub(crate) use section::Block;
 pub use section::{Section, printable_lines};
 pub(crate) use table::INTERVAL;
 pub use table::Table;
-pub(crate) use terminal::terminal;
+pub(crate) use terminal::{short_terminal, terminal};
 
 use crate::format::Format;
 use std::io::{self, Write};

@@ -15,6 +15,8 @@ pub(crate) enum Block {
     Commands(Vec<Command>),
     /// A program's output.
     Verbatim(String),
+    /// Blocks that a terminal shows only on request.
+    Details(Vec<Block>),
 }
 
 impl Section {
@@ -31,6 +33,16 @@ impl Section {
 
     pub fn table(&mut self, table: Table) {
         self.blocks.push(Block::Table(table));
+    }
+
+    /// Marks the blocks that `add` adds as details, which the short report for a terminal leaves
+    /// out. A section that has only details is left out with them.
+    pub fn in_detail(&mut self, add: impl FnOnce(&mut Section)) {
+        let mut details = Section::new("");
+        add(&mut details);
+        if !details.blocks.is_empty() {
+            self.blocks.push(Block::Details(details.blocks));
+        }
     }
 
     /// Adds a program's output, whose lines are kept.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::document::{Table, WIDTH};
+use crate::document::{Section, Table, WIDTH, markdown, short_terminal, terminal};
 use crate::shell::Command;
 use unicode_width::UnicodeWidthStr;
 
@@ -136,4 +136,28 @@ fn a_table_aligns_figures_to_the_right_and_ends_its_headings_on_one_line() {
         "蛋糕  -20.25".to_owned(),
     ];
     assert_eq!(table.render(), lines.join("\n") + "\n");
+}
+
+#[test]
+fn only_the_short_report_leaves_details_out() {
+    let mut mixed = Section::new("Mixed");
+    mixed.text("before");
+    mixed.in_detail(|section| section.text("within"));
+    mixed.text("after");
+    let mut hidden = Section::new("Hidden");
+    hidden.in_detail(|section| section.text("alone"));
+    let sections = vec![mixed, hidden];
+    for whole in [terminal(&sections), markdown(&sections)] {
+        assert!(whole.contains("before\n\nwithin\n\nafter\n"), "{whole}");
+        assert!(whole.contains("alone") && !whole.contains("--details"));
+    }
+    let short = short_terminal(sections);
+    let (shown, last_line) = short.trim_end().rsplit_once('\n').unwrap();
+    assert_eq!(shown, "Mixed\n=====\nbefore\n\nafter\n");
+    assert!(last_line.contains("--details"));
+
+    let mut plain = Section::new("Plain");
+    plain.text("all");
+    plain.in_detail(|_| {});
+    assert_eq!(short_terminal(vec![plain]), "Plain\n=====\nall\n");
 }

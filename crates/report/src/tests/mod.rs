@@ -4,7 +4,7 @@ mod findings;
 mod formats;
 mod layout;
 
-use crate::format::Format;
+use crate::format::{Format, Layout};
 use crate::grid::GridRun;
 use crate::grid::analysis::Analysis;
 use crate::pipeline::lay_out;
@@ -180,8 +180,10 @@ fn reported(run: &RunRecord) -> GridRun<'_> {
     }
 }
 
+/// The whole report, with its details.
 fn report(run: &RunRecord, format: Format) -> String {
-    lay_out(&reported(run), format)
+    let details = true;
+    lay_out(&reported(run), Layout { format, details })
 }
 
 /// The report, the status and the list of runs.

@@ -14,7 +14,7 @@ use cake_experiment::{GameChoice, render_game};
 use cake_plan::Demand;
 use cake_plan::text::escape::json_line;
 use cake_report::transcripts::JsonGame;
-use cake_report::{Format, Report, SCHEMA, SearchReport};
+use cake_report::{Format, Layout, Report, SCHEMA, SearchReport};
 use cake_store::{Store, StoreError};
 use serde::Deserialize;
 use std::str::FromStr;
@@ -26,6 +26,9 @@ pub struct ReportQuery {
     /// The form of the answer, as with the command's `--format`. The default is `json`.
     #[serde(default)]
     format: ReportFormat,
+    /// Whether the format `table` shows the details too. The other formats always have them.
+    #[serde(default)]
+    details: bool,
 }
 
 /// The report of a grid or a duel, or the report of a search or a tuning.
@@ -50,11 +53,12 @@ pub async fn report(
     Query(query): Query<ReportQuery>,
 ) -> Result<Response> {
     let format = Format::from(query.format);
+    let details = query.details;
     let render = move |caller: &Caller, store: &Store| {
         Ok(cake_report::render(
             store,
             &caller.find(store, &id)?,
-            format,
+            Layout { format, details },
         )?)
     };
     let mut response = in_format(format, caller.render(render).await?);

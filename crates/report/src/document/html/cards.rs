@@ -135,6 +135,7 @@ pub fn blocks(blocks: &[Block], has_charts: bool) -> Markup {
                     (folded(commands.len() > MOST_OPEN_COMMANDS, commands.len(), "command", lines))
                 }
                 Block::Verbatim(text) => pre { (printable_lines(text)) },
+                Block::Details(details) => (self::blocks(details, has_charts)),
             }
         }
     }
