@@ -3,6 +3,7 @@
 mod bots;
 mod c_bot;
 mod cluster;
+mod costs;
 mod crowd;
 mod engine;
 mod league;
@@ -29,6 +30,7 @@ type Area = (&'static str, fn() -> Result<()>);
 
 const AREAS: &[Area] = &[
     ("bots", bots::run),
+    ("costs", costs::run),
     ("engine", engine::run),
     ("search", engine::search::run),
     ("solver", solver::run),

@@ -49,8 +49,8 @@ pub struct Side {
     pub seats: [SeatCost; 2],
     /// The engine that played the games.
     pub engine: String,
-    /// The thread's CPU time for them. It includes making cakes and tallies, but neither the cost
-    /// sample nor regret.
+    /// The CPU time of the thread and its bots for them. It includes making cakes and tallies, but
+    /// neither the cost sample nor regret.
     pub play_nanos: u64,
     /// The moves of every game if a bot played, else empty.
     pub records: Vec<u8>,

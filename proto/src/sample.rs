@@ -74,8 +74,13 @@ impl ListedSample {
     /// Whether a game is in a sample of about `cost_games`. A larger sample holds every smaller
     /// one, and game 0 is in all but the empty one.
     pub fn holds(&self, game: u64, cost_games: u64) -> bool {
-        // Multiples of the golden ratio spread evenly, and fall in step with no period of a file.
-        let place = u128::from(game.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let place = u128::from(ListedSample::place_of(game));
         place * u128::from(self.listed_games) < u128::from(cost_games) << 64
+    }
+
+    /// Games join a growing sample in the order of this number.
+    pub fn place_of(game: u64) -> u64 {
+        // Multiples of the golden ratio spread evenly, and fall in step with no period of a file.
+        game.wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 }

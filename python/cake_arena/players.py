@@ -4,6 +4,8 @@ import functools
 import inspect
 import operator
 import os
+import random
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, SupportsIndex
@@ -39,6 +41,8 @@ class Turn:
 
 Choose = Callable[[Turn], SupportsIndex]
 Policy = Callable[[Floats, Bools], npt.ArrayLike]
+#: A game's number, seed, cake and moves, and the steps at which `choose` is called.
+_Recorded = tuple[int, int, list[int], list[int], list[tuple[int, int, int]]]
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,31 @@ class Player:
         except TypeError:
             pass
         raise InputError(f"{self.name} must return a slice's index, not {answer!r:.80}")
+
+    def _replay(
+        self,
+        measure: Callable[..., list[int]],
+        games: list[_Recorded],
+        shape: str,
+        params: dict[str, Any],
+        lead: int,
+        stretch: int,
+    ) -> list[int] | None:
+        """Measures the function on games that are not the run's, where it may fail at no cost."""
+        recorded = [
+            (Turn([], shape, [], [], game, seed, params=params.copy()), cake, moves, steps)
+            for game, seed, cake, moves, steps in games
+        ]
+        # What it draws here must not change what it draws in the run's games.
+        own_state, numpy_state = random.getstate(), np.random.get_state()
+        try:
+            # The process's clock would count the threads that play other games.
+            return measure(self.function, recorded, lead, stretch, None, time.thread_time_ns)
+        except Exception:
+            return None
+        finally:
+            random.setstate(own_state)
+            np.random.set_state(numpy_state)
 
     def _on_arrays(self, observations: Floats, masks: Bools) -> Ints:
         actions = integers(f"what {self.name} returns", self.function(observations, masks.copy()))
@@ -119,6 +148,7 @@ class NativeFunction(NamedTuple):
 
     name: str
     call: Callable[..., Any]
+    replay: Callable[..., Any]
     is_batched: bool
     interleaves: bool
 
@@ -144,6 +174,7 @@ class Functions:
             NativeFunction(
                 name,
                 call=one._on_arrays if one.is_batched else one._on_turn,
+                replay=one._replay,
                 is_batched=one.is_batched,
                 interleaves=_interleaves(one.function),
             )

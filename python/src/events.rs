@@ -1,7 +1,8 @@
 //! What the threads of a call send to Python's own thread.
 
 use cake_experiment::runs::{Result, Update};
-use cake_runner::bots::function::Turns;
+use cake_proto::Params;
+use cake_runner::bots::function::{ReplayRequest, Turns};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,13 @@ pub enum Event {
         function: usize,
         turns: Turns,
         reply: Sender<Answer>,
+    },
+    /// A function of the caller is to be measured.
+    Replay {
+        function: usize,
+        request: ReplayRequest,
+        params: Params,
+        reply: Sender<Option<Vec<u64>>>,
     },
     Log {
         is_warning: bool,

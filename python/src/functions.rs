@@ -3,12 +3,16 @@
 
 use crate::events::{Answer, Event, receive_soon};
 use cake_game::many::Observations;
+use cake_proto::Params;
+use cake_runner::bots::PYTHON_REPLAY;
 use cake_runner::bots::entry::id_of;
-use cake_runner::bots::function::{Function, GamesLock, Manner, Turns};
-use cake_runner::measure::Stopwatch;
+use cake_runner::bots::function::{Function, GamesLock, Manner, ReplayRequest, Turns};
+use cake_runner::measure::{RecordedGame, Stopwatch};
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
+use std::ffi::CString;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
@@ -17,6 +21,8 @@ use std::time::Duration;
 pub struct PythonFunction<'py> {
     pub name: String,
     call: Bound<'py, PyAny>,
+    /// It measures the function on recorded games.
+    replay: Bound<'py, PyAny>,
     /// Whether it takes the arrays of many games, and not one turn.
     is_batched: bool,
     /// Whether it has set `INTERLEAVE_GAMES`.
@@ -46,6 +52,18 @@ impl Function for Relay {
         receive_soon(&answer).or_else(|| answer.recv().ok())
     }
 
+    fn replay(&self, request: &ReplayRequest, params: &Params) -> Option<Vec<u64>> {
+        let (reply, figures) = channel();
+        let event = Event::Replay {
+            function: self.function,
+            request: request.clone(),
+            params: params.clone(),
+            reply,
+        };
+        self.events.send(event).ok()?;
+        figures.recv().ok()?
+    }
+
     fn manner(&self) -> Manner {
         self.manner
     }
@@ -58,6 +76,28 @@ impl Function for Relay {
 #[pyfunction]
 pub fn name_of(title: &str) -> String {
     id_of(title)
+}
+
+fn dict_of<'py>(py: Python<'py>, params: &Params) -> PyResult<Bound<'py, PyDict>> {
+    let dict = PyDict::new(py);
+    for (name, value) in params.iter() {
+        // A whole number is an `int`, as JSON gives it to an entry.
+        match value.fract() {
+            0.0 => dict.set_item(name, value as i64),
+            _ => dict.set_item(name, value),
+        }?;
+    }
+    Ok(dict)
+}
+
+/// The function that measures an entry in Python, so that both are measured alike.
+fn measurer(py: Python<'_>) -> PyResult<&Py<PyAny>> {
+    static MEASURE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    MEASURE.get_or_try_init(py, || {
+        let code = CString::new(PYTHON_REPLAY)?;
+        let module = PyModule::from_code(py, &code, c"cake_arena_replay.py", c"cake_arena_replay")?;
+        Ok(module.getattr("measure")?.unbind())
+    })
 }
 
 impl PythonFunction<'_> {
@@ -81,20 +121,44 @@ impl PythonFunction<'_> {
         Ok((slices, Duration::from_nanos(stopwatch.lap())))
     }
 
+    /// A policy has no figure, as what one game costs it depends on how many it is given at once.
+    pub fn replay(&self, request: &ReplayRequest, params: &Params) -> PyResult<Option<Vec<u64>>> {
+        if self.is_batched {
+            return Ok(None);
+        }
+        let py = self.call.py();
+        let recorded = |game: &RecordedGame| {
+            let moves = game.game.moves.clone();
+            let steps = request.steps(game);
+            (
+                game.index,
+                request.seed(game),
+                game.cake.clone(),
+                moves,
+                steps,
+            )
+        };
+        let games = Vec::from_iter(request.games.iter().map(recorded));
+        let (lead, stretch) = request.question.lead_and_stretch();
+        let shape = request.shape.name();
+        let arguments = (
+            measurer(py)?,
+            games,
+            shape,
+            dict_of(py, params)?,
+            lead,
+            stretch,
+        );
+        self.replay.call1(arguments)?.extract()
+    }
+
     fn on_each(&self, turns: &Turns) -> PyResult<Vec<i64>> {
         let py = self.call.py();
         let round = &turns.round;
         let new_notes = || Vec::from_iter(round.cakes.iter().map(|_| PyDict::new(py).unbind()));
         let notes = round.notes.get_or_init(|| Box::new(new_notes()));
         let notes: Option<&Vec<Py<PyDict>>> = notes.downcast_ref();
-        let params = PyDict::new(py);
-        for (name, value) in round.params.iter() {
-            // A whole number is an `int`, as JSON gives it to an entry.
-            match value.fract() {
-                0.0 => params.set_item(name, value as i64),
-                _ => params.set_item(name, value),
-            }?;
-        }
+        let params = dict_of(py, &round.params)?;
         let ask = |(place, referee): (usize, cake_game::Referee)| {
             let position = referee.position();
             let game = round.first_game + place as u64;

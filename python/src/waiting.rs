@@ -104,6 +104,14 @@ fn serve(
                 // The playing thread no longer waits if its run has ended.
                 let _ = reply.send(functions[function].answer(&turns)?);
             }
+            Ok(Event::Replay {
+                function,
+                request,
+                params,
+                reply,
+            }) => {
+                let _ = reply.send(functions[function].replay(&request, &params)?);
+            }
             Ok(Event::Log { is_warning, line }) => {
                 listener.call_method1("log", (is_warning, line))?;
             }

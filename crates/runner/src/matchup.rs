@@ -26,7 +26,8 @@ pub struct PlayedSide {
     pub margins: Vec<i64>,
     /// The CPU time of bots' processes, which the thread's own clock does not see.
     pub child_cpu_nanos: u64,
-    /// The wall time of starting bots' processes for the first game.
+    /// The wall time that more games would not add to: that of starting bots' processes for the
+    /// first game, and of measuring the cost sample of a cell with a bot.
     pub warm_up_nanos: u64,
 }
 

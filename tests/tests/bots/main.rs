@@ -7,6 +7,7 @@ mod check_bot;
 mod choose;
 mod cluster;
 mod commands;
+mod costs;
 mod fairness;
 mod misbehaviour;
 mod naming;

@@ -1,12 +1,13 @@
 //! Plays matchups with bots, and keeps the bots ready from one to the next.
 
 use super::contestant::{BotError, Contestant, play_game};
+use super::cost;
 use super::entry::Module;
 use super::function::{FunctionBot, Manner};
 use super::launch::StartError;
 use super::lockstep::{self, Lockstep};
 use super::players::{Builtin, Located, locate, try_start};
-use super::process::idle;
+use super::process::{MeasuredProcess, idle};
 use super::recorder::Recorder;
 use super::registry::BotRegistry;
 use super::skipping::{SkippingProcess, SkippingWasm, TrialResults};
@@ -15,11 +16,12 @@ use super::streaks::StreakKey;
 use super::wasm::{Compiled, ModuleError, WasmBot};
 use crate::matchup::{CakeSource, Matchup, PlayedSide};
 use cake_game::Seat;
-use cake_proto::Player;
+use cake_proto::{BotLimits, Player};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 const MAX_COMPILED_MODULES: usize = 64;
 const MAX_TRIAL_RESULTS: usize = 10_000;
@@ -56,6 +58,14 @@ impl AnyPlayer {
         match self {
             AnyPlayer::Function(function) => Some(function),
             _ => None,
+        }
+    }
+
+    /// In a program with its own `main`, nothing tells the algorithm from the protocol.
+    fn has_own_cost(&self) -> bool {
+        match self {
+            AnyPlayer::Process(process) => process.bot.has_launcher,
+            AnyPlayer::Builtin(_) | AnyPlayer::Wasm(_) | AnyPlayer::Function(_) => true,
         }
     }
 
@@ -100,16 +110,7 @@ impl Arena {
             self.prepare(matchup, &cakes, Seat::Second)?,
         ];
         idle::trim();
-        let specs = seats.each_ref().map(|active| match active {
-            AnyPlayer::Builtin(builtin) => Some(builtin.spec.clone()),
-            _ => None,
-        });
-        let mut recorder = Recorder::new(
-            matchup.job,
-            cakes.shape(),
-            specs,
-            &matchup.interrupt.abandon,
-        );
+        let mut recorder = Recorder::new(matchup.job, cakes.shape());
         if self.trial_results.len() > MAX_TRIAL_RESULTS {
             self.trial_results.clear();
         }
@@ -139,7 +140,7 @@ impl Arena {
                 };
                 games.start = together.end;
                 for ((game, cake), played) in together.zip(cakes).zip(played) {
-                    recorder.add(game, cake, played, None)?;
+                    recorder.add(game, &cake, played, None);
                 }
             } else if let Some(game) = games.next() {
                 let cake = cakes.cake(game);
@@ -151,12 +152,13 @@ impl Arena {
                 let players = seats.each_mut().map(AnyPlayer::contestant);
                 let play = || play_game(&cake, shape, game, players);
                 let (played, forfeit) = lock.during(must_be_alone, play)?;
-                recorder.add(game, cake, played, forfeit)?;
+                recorder.add(game, &cake, played, forfeit);
             }
             if games.is_empty() || recorder.is_full() || matchup.interrupt.is_due() {
                 break;
             }
         }
+        let has_own_cost = seats.each_ref().map(AnyPlayer::has_own_cost);
         for (active, seat) in seats.into_iter().zip(Seat::BOTH) {
             match active {
                 AnyPlayer::Process(process) => {
@@ -172,7 +174,53 @@ impl Arena {
                 AnyPlayer::Builtin(_) => {}
             }
         }
-        recorder.finish()
+        let mut played = recorder.finish();
+        if matchup.games.start == 0 && matchup.job.cost_games > 0 {
+            for seat in Seat::BOTH
+                .into_iter()
+                .filter(|seat| has_own_cost[seat.index()])
+            {
+                self.measure(matchup, seat, &mut played)?;
+            }
+        }
+        Ok(played)
+    }
+
+    /// Adds what one seat's algorithm costs on the cell's whole cost sample.
+    fn measure(
+        &mut self,
+        matchup: &Matchup,
+        seat: Seat,
+        played: &mut PlayedSide,
+    ) -> Result<(), BotError> {
+        let tally = &played.side.tally;
+        if tally.forfeits[seat.index()].by_reason.values().sum::<u64>() == tally.games {
+            // It would only fail again, and perhaps slowly.
+            return Ok(());
+        }
+        let began = Instant::now();
+        let player = matchup.players[seat.index()];
+        let abandon = &matchup.interrupt.abandon;
+        let cost = match locate(player, &self.registry, matchup.job.seed, abandon)? {
+            Located::Builtin(builtin) => cost::of_builtin(builtin, matchup, seat)?,
+            Located::Function(mut function) => cost::of_bot(&mut function, matchup, seat)?,
+            Located::Module { module, limits } => {
+                let mut bot = self.module_bot(matchup, seat, &module, limits)?;
+                cost::of_bot(&mut bot, matchup, seat)?
+            }
+            Located::Process(bot) => {
+                let Some(language) = player.language() else {
+                    return Ok(());
+                };
+                let mut process = MeasuredProcess::new(*bot, language);
+                let cost = cost::of_bot(&mut process, matchup, seat)?;
+                played.child_cpu_nanos += process.finish().as_nanos() as u64;
+                cost
+            }
+        };
+        played.side.seats[seat.index()].merge(&cost);
+        played.warm_up_nanos += began.elapsed().as_nanos() as u64;
+        Ok(())
     }
 
     pub(crate) fn use_bots(&mut self, registry: Arc<BotRegistry>) {
@@ -224,16 +272,26 @@ impl Arena {
                 AnyPlayer::Process(Box::new(skipping))
             }
             Located::Module { module, limits } => {
-                let bot = self
-                    .compile(&module)
-                    .and_then(|compiled| WasmBot::new(compiled, limits, seed))
-                    .map_err(|cause| BotError::cannot_start(&player.name, cause))?
-                    .until(abandon);
+                let bot = self.module_bot(matchup, seat, &module, limits)?;
                 let identity = format!("{run} {} {limits:?}", module.hash());
                 let skipping = SkippingWasm::new(bot, limits.move_fuel, seat, seed, identity);
                 AnyPlayer::Wasm(Box::new(skipping))
             }
         })
+    }
+
+    fn module_bot(
+        &mut self,
+        matchup: &Matchup,
+        seat: Seat,
+        module: &Module,
+        limits: BotLimits,
+    ) -> Result<WasmBot, BotError> {
+        let name = &matchup.players[seat.index()].name;
+        self.compile(module)
+            .and_then(|compiled| WasmBot::new(compiled, limits, matchup.job.seed))
+            .map(|bot| bot.until(&matchup.interrupt.abandon))
+            .map_err(|cause| BotError::cannot_start(name, cause))
     }
 
     fn compile(&mut self, module: &Module) -> Result<Rc<Compiled>, ModuleError> {

@@ -1,6 +1,9 @@
 //! Players that are functions of the program that uses this library. They play only in its process.
 
+pub use super::cost::{Question, ReplayRequest};
+
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
+use super::cost::{LONGEST_TRACED_GAME, Measurable};
 use super::lockstep::{Due, Lockstep, Turn, TurnList, forced_move};
 use crate::identity::random_word;
 use crate::interrupt::AbandonFlag;
@@ -21,6 +24,12 @@ pub trait Function: Send + Sync {
     /// A slice for each turn, and the CPU time that they took. An illegal one forfeits its game.
     /// `None` gives up the batch.
     fn choose(&self, turns: Turns) -> Option<(Vec<i64>, Duration)>;
+
+    /// The figures that the request's [`Question`] asks for. With `None`, a report gives no cost
+    /// for the function.
+    fn replay(&self, _request: &ReplayRequest, _params: &Params) -> Option<Vec<u64>> {
+        None
+    }
 
     fn manner(&self) -> Manner {
         Manner::Batched
@@ -143,6 +152,25 @@ impl FunctionBot {
             std::thread::sleep(Duration::from_millis(5));
         }
         BotError::unplayable("a function gave no moves")
+    }
+}
+
+/// A function has no time limit, so it has no deadline either.
+impl Measurable for FunctionBot {
+    fn figures(&mut self, request: &ReplayRequest, _deadline: Instant) -> Option<Vec<u64>> {
+        let replay = || {
+            let is_wanted = !self.abandon.is_set();
+            is_wanted.then(|| self.function.replay(request, &self.params))?
+        };
+        self.function.lock().during(true, replay)
+    }
+
+    fn contestant(&mut self) -> Option<&mut dyn Contestant> {
+        None
+    }
+
+    fn can_weigh(&self, game: Duration) -> bool {
+        game <= LONGEST_TRACED_GAME
     }
 }
 

@@ -7,6 +7,7 @@
 mod arena;
 mod command_files;
 mod contestant;
+mod cost;
 mod disk;
 pub mod entry;
 mod file;
@@ -35,6 +36,7 @@ pub use contestant::{BotError, Contestant, Fault, Forfeit, package_behind_crash,
 pub use disk::BotFilesError;
 pub use hash::content_hash;
 pub use launch::StartError;
+pub use launchers::PYTHON_REPLAY;
 pub use players::{contestant, try_start};
 pub use process::reply;
 pub use registry::{BotRegistry, DeclaredBot, RegistryError, Trust, start_advice};

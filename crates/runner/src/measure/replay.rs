@@ -120,19 +120,7 @@ pub fn replay_seat(
     run_seed: u64,
     games: &[RecordedGame],
 ) -> Result<SeatCost, JobError> {
-    replay_strategy(spec.build(), spec, seat, shape, run_seed, games)
-}
-
-/// As [`replay_seat`], with a new `strategy` that was built from `spec`.
-pub(crate) fn replay_strategy(
-    strategy: Box<dyn Strategy>,
-    spec: &Spec,
-    seat: Seat,
-    shape: Shape,
-    run_seed: u64,
-    games: &[RecordedGame],
-) -> Result<SeatCost, JobError> {
-    let mut replay = BuiltinReplay::new(strategy, spec, seat, shape, run_seed);
+    let mut replay = BuiltinReplay::new(spec.build(), spec, seat, shape, run_seed);
     let [rounds, _] = time_rounds(games, [Some(&mut replay), None])?;
     Ok(replay.cost(rounds))
 }

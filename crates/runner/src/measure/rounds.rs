@@ -6,6 +6,7 @@ use cake_game::Game;
 use cake_proto::{OwnCost, ROUNDS, Round};
 
 /// A game that has been played. Its moves may stop short, as after a forfeit.
+#[derive(Clone)]
 pub struct RecordedGame {
     pub index: u64,
     pub cake: Vec<i64>,

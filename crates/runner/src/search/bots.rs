@@ -154,6 +154,7 @@ impl<'a> AnyPlayers<'a> {
         };
         let played = self.arena.play(&matchup)?;
         self.result.child_cpu_nanos += played.child_cpu_nanos;
+        self.result.side.play_nanos += played.child_cpu_nanos;
         self.result.warm_up_nanos += played.warm_up_nanos;
         let games: Result<Vec<_>, _> = records::read(&played.side.records).collect();
         let games = games.map_err(BotError::unplayable)?;

@@ -89,7 +89,7 @@ pub(crate) fn play(
     }
     let side = &mut played.side;
     side.engine = (builtins.as_ref().map_or(Engine::Plain, Builtins::engine)).to_string();
-    side.play_nanos = stopwatch.lap();
+    side.play_nanos += stopwatch.lap();
     Ok(played)
 }
 

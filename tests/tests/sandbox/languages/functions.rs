@@ -6,7 +6,13 @@ use serde_json::Value;
 /// The cells of `submit`, for these bots as the first player.
 fn cells(class: &Class, bots: &[&str], flags: &str) -> Vec<Value> {
     let bots = bots.join(",");
-    let mut words = vec!["submit", "--format", "json", "--first", &bots];
+    let mut words = vec![
+        "submit",
+        "--format=json",
+        "--cost-games=0",
+        "--first",
+        &bots,
+    ];
     words.extend(flags.split(' '));
     let report = class.run(class.coordinator(&words)).json();
     report["cells"].as_array().unwrap().clone()

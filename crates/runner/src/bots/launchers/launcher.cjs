@@ -96,6 +96,7 @@ function* requests() {
   }
 }
 
+// Returns the games that begin, and the words that follow them.
 function readGames(words) {
   const [, count, , , isRing, paramCount] = words;
   const shape = isRing ? "ring" : "row";
@@ -119,7 +120,13 @@ function readGames(words) {
     for (let left = next(); left > 0; left--) cake.push(next());
     games.push({ cake, shape, moves: [], game, seed, params: Object.fromEntries(params), notes: {}, random: undefined });
   }
-  return games;
+  return { games, rest: words.subarray(at) };
+}
+
+// The lists are copies, which the bot may change. `left` is negative if all slices are legal.
+function turnOf({ cake, shape, moves, game, seed, params, notes }, left, right) {
+  const legal = left < 0 ? cake.map((_, slice) => slice) : [left, right];
+  return { cake: cake.slice(), shape, moves: moves.slice(), legal, game, seed, params, notes };
 }
 
 // Asks the bot for each turn of a request.
@@ -132,12 +139,8 @@ async function answer(choose, games, words) {
   let nextMove = places + turns;
   for (let row = 0; row < turns; row++) {
     current = games[words[places + row]];
-    const { cake, shape, moves, game, seed, params, notes } = current;
-    for (let count = 0; count < newMoves; count++) moves.push(words[nextMove++]);
-    const left = words[lefts + row];
-    const legal = left < 0 ? cake.map((_, slice) => slice) : [left, words[lefts + turns + row]];
-    // The lists are copies, which the bot may change.
-    const turn = { cake: cake.slice(), shape, moves: moves.slice(), legal, game, seed, params, notes };
+    for (let count = 0; count < newMoves; count++) current.moves.push(words[nextMove++]);
+    const turn = turnOf(current, words[lefts + row], words[lefts + turns + row]);
     let chosen = choose(turn);
     if (chosen instanceof Promise) chosen = await chosen;
     current.notes = turn.notes;
@@ -148,11 +151,15 @@ async function answer(choose, games, words) {
 
 async function serve(choose) {
   let games = [];
+  let rest;
+  let replay;
   for (const words of requests()) {
-    if (words[1] > 0) games = readGames(words);
+    if (words[1] > 0) ({ games, rest } = readGames(words));
+    const isReplay = words[2] === 0;
+    if (isReplay) replay ??= require("./replay.cjs").replayerOf(choose, (game) => (current = game), turnOf);
     let reply;
     try {
-      reply = JSON.stringify(await answer(choose, games, words));
+      reply = JSON.stringify(await (isReplay ? replay(games, rest, words[3]) : answer(choose, games, words)));
     } catch (error) {
       reply = JSON.stringify(report(error));
     }

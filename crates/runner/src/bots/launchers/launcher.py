@@ -220,11 +220,43 @@ def answer(choose: "Choose", games: "list[Game]", columns: "list[int]", turns: i
     return repr(answers) if are_indexes else as_json(answers)
 
 
+def send(replies: "Any", reply: str) -> None:
+    sys.stderr.flush()
+    replies.write(f"{reply}\n".encode())
+    replies.flush()
+
+
+def replay(choose: "Choose", generators: Generators, request: memoryview) -> str:
+    """Measures the bot on the recorded games of a request, and returns the reply."""
+    from time import process_time_ns
+
+    from cake_arena_replay import measure
+
+    count, _, stretch = request[:12].cast("i")
+    games = read_games(request[12:], count)
+    params_end = 20 + request[16:20].cast("i")[0] * PARAM_BYTES
+    games_end = params_end + sum(8 * (3 + len(cake)) for _, cake, _ in games)
+    words = request[games_end:].cast("i").tolist()
+    recorded = []
+    end = 1
+    for turn, cake, _ in games:
+        moves = words[end : end + len(cake)]
+        start = end + len(cake) + 1
+        end = start + 3 * words[start - 1]
+        steps = [(words[at], words[at + 1], words[at + 2]) for at in range(start, end, 3)]
+        recorded.append((turn, cake, moves, steps))
+    seed = generators.seed if generators.modules else None
+    return repr(measure(choose, recorded, words[0], stretch, seed, process_time_ns))
+
+
 def serve(choose: "Choose", generators: Generators, requests: "Any", replies: "Any") -> None:
     games: list[Game] = []
     while length := requests.read(4):
         request = memoryview(requests.read(int.from_bytes(length, "little")))
         new_games, turns, new_moves = request[:12].cast("i")
+        if turns == 0:
+            send(replies, replay(choose, generators, request))
+            continue
         columns_start = len(request) - 4 * turns * (new_moves + 3)
         columns = request[columns_start:].cast("i").tolist()
         try:
@@ -244,9 +276,7 @@ def serve(choose: "Choose", generators: Generators, requests: "Any", replies: "A
                     reply = as_json(DREW_AT_RANDOM)
         except (Exception, SystemExit) as error:
             reply = as_json(report(error))
-        sys.stderr.flush()
-        replies.write(f"{reply}\n".encode())
-        replies.flush()
+        send(replies, reply)
 
 
 def main() -> None:

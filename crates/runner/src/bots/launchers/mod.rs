@@ -9,7 +9,7 @@
 //! | field | holds |
 //! |---|---|
 //! | `new_games` | How many games begin, in place of all earlier ones. With 0, the same games go on |
-//! | `turns` | How many turns it holds, which is at least one |
+//! | `turns` | How many turns it holds. With 0, the request is a replay |
 //! | `new_moves` | How many moves each of those games has had since the launcher last heard of it, the bot's own included |
 //!
 //! If games begin, they follow. Up to here and in each part, the size is a multiple of eight bytes,
@@ -32,6 +32,23 @@
 //! A move that is forced is never asked for. The *reply* is a line of the batch protocol: a JSON
 //! list with an index for each turn, or a JSON string that says why there is none. After such a
 //! string, games that began together are played again one by one, and only that counts.
+//!
+//! A *replay* asks what `choose` costs on recorded games, which it plays one after another. In place
+//! of `new_moves` it has `stretch`: the most turns that are made ready and timed together, or 0 to ask
+//! for the memory of its one game. These fields take the place of the columns, and a zero pads them
+//! to a multiple of eight bytes.
+//!
+//! | field | holds |
+//! |---|---|
+//! | `lead` | How many of the first games only warm the caches |
+//! | each game | All its moves; its count of turns; and for each turn, the count of the moves before it, `left` and `right` |
+//!
+//! The reply is a JSON list: the CPU nanoseconds of all calls and of the slowest stretch, or the
+//! bytes. Any other reply says that the launcher has no figure.
 
 pub const PYTHON: &str = include_str!("launcher.py");
 pub const JAVASCRIPT: &str = include_str!("launcher.cjs");
+
+// The launchers load these only for a replay.
+pub const PYTHON_REPLAY: &str = include_str!("cake_arena_replay.py");
+pub const JAVASCRIPT_REPLAY: &str = include_str!("replay.cjs");

@@ -1,5 +1,6 @@
 //! The binary requests that a launcher reads, as [`launchers`](crate::bots::launchers) lays them out.
 
+use crate::bots::cost::ReplayRequest;
 use crate::bots::lockstep::TurnList;
 use cake_game::Shape;
 use cake_proto::Params;
@@ -43,12 +44,7 @@ impl LauncherRequest {
         self.places.clear();
         for (place, turn) in turns.clone().enumerate() {
             self.places.resize(turn.index + 1, place);
-            let cake = turn.position.cake();
-            for number in [turn.game, seed_of(turn.game), cake.len() as u64] {
-                self.bytes.extend(number.to_le_bytes());
-            }
-            let values = cake.iter().flat_map(|value| value.to_le_bytes());
-            self.bytes.extend(values);
+            self.add_game(turn.game, seed_of(turn.game), turn.position.cake());
         }
         self.finish(turns, made)
     }
@@ -57,6 +53,35 @@ impl LauncherRequest {
     pub fn next<'a>(&mut self, turns: impl TurnList<'a>) -> &[u8] {
         self.begin(0, turns.len(), 2);
         self.finish(turns, 2)
+    }
+
+    /// Asks for the figures of recorded games, which take the place of all earlier ones.
+    pub fn replay(&mut self, request: &ReplayRequest) -> &[u8] {
+        let (lead, stretch) = request.question.lead_and_stretch();
+        self.begin(request.games.len(), 0, stretch);
+        (self.bytes).extend(word(usize::from(request.shape == Shape::Ring)));
+        self.bytes.extend(&self.params);
+        for game in &request.games {
+            self.add_game(game.index, request.seed(game), &game.cake);
+        }
+        self.bytes.extend(word(lead));
+        for game in &request.games {
+            let steps = request.steps(game);
+            let moves = game.game.moves.iter().copied();
+            self.bytes.extend(moves.chain([steps.len()]).flat_map(word));
+            let steps = steps.into_iter().flat_map(<[i32; 3]>::from);
+            self.bytes.extend(steps.flat_map(i32::to_le_bytes));
+        }
+        self.bytes.resize(self.bytes.len().next_multiple_of(8), 0);
+        self.with_length()
+    }
+
+    fn add_game(&mut self, game: u64, seed: u64, cake: &[i64]) {
+        for number in [game, seed, cake.len() as u64] {
+            self.bytes.extend(number.to_le_bytes());
+        }
+        let values = cake.iter().flat_map(|value| value.to_le_bytes());
+        self.bytes.extend(values);
     }
 
     /// Leaves room for the length.
@@ -88,6 +113,10 @@ impl LauncherRequest {
             lefts[row] = end(position.left());
             rights[row] = end(position.right());
         }
+        self.with_length()
+    }
+
+    fn with_length(&mut self) -> &[u8] {
         let length = word(self.bytes.len() - 4);
         self.bytes[..4].copy_from_slice(&length);
         &self.bytes

@@ -3,11 +3,14 @@
 pub mod idle;
 mod launcher_request;
 mod pipes;
+mod replay;
 pub mod reply;
 mod request;
 mod running;
 mod start;
 mod width;
+
+pub use replay::MeasuredProcess;
 
 use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_WALL};
@@ -60,6 +63,8 @@ pub struct ProcessBot {
     /// No process has played for it yet.
     is_cold: bool,
     cost: BotCost,
+    /// A launcher has been asked for one of its moves.
+    pub has_launcher: bool,
     request: Request,
     batch_request: BatchRequest,
     launcher_request: LauncherRequest,
@@ -92,6 +97,7 @@ impl ProcessBot {
             process: None,
             is_cold: true,
             cost: BotCost::default(),
+            has_launcher: false,
             request: Request::new(params),
             batch_request: BatchRequest::new(params),
             launcher_request: LauncherRequest::new(params),
@@ -209,6 +215,7 @@ impl ProcessBot {
                 ask_many(running, line, &limits, turns, moves)
             }
             Protocol::Choose { .. } => {
+                self.has_launcher = true;
                 let request = match are_new_games {
                     true => self.launcher_request.first(turns.clone(), seed_of),
                     false => self.launcher_request.next(turns.clone()),

@@ -154,7 +154,8 @@ fn compile_function(
     };
     let mut inputs = vec![
         format!("-DCAKE_ARENA_BOT={included}"),
-        "-Wl,--wrap=main".to_owned(),
+        // Looking a function up at its first call would take stack, which is measured.
+        "-Wl,--wrap=main,-z,now".to_owned(),
         launcher.to_owned(),
         PROTOCOL_OBJECT.to_owned(),
     ];

@@ -17,6 +17,7 @@ use std::sync::Arc;
 const CLASSES: &str = ".classes";
 
 const LAUNCHER_SOURCE: &str = ".arena/Launcher.java";
+const REPLAY_SOURCE: &str = ".arena/Replay.java";
 const LAUNCHER_CLASS: &str = "cakearena.Launcher";
 /// `javac` takes our `Turn` from this folder if the entry has none.
 const SPARE_SOURCES: &str = ".arena/spare";
@@ -164,8 +165,10 @@ pub fn build(build: Build) -> Result<Built, StartError> {
 }
 
 fn compile_function(build: &Build, mut arguments: Vec<String>) -> Result<PathBuf, StartError> {
-    let launcher = include_str!("compiled/Launcher.java");
-    let mut added = vec![OurFile::new(LAUNCHER_SOURCE, launcher)];
+    let mut added = vec![
+        OurFile::new(LAUNCHER_SOURCE, include_str!("compiled/Launcher.java")),
+        OurFile::new(REPLAY_SOURCE, include_str!("compiled/Replay.java")),
+    ];
     // A class in a package cannot use one that is in none.
     if compiled::copies_of(build, CLASS).all(|(_, copy)| package_of(copy).is_none()) {
         let main = build.main_text();
@@ -173,7 +176,8 @@ fn compile_function(build: &Build, mut arguments: Vec<String>) -> Result<PathBuf
         let path = format!("{SPARE_SOURCES}/{folder}/{}", CLASS.file_name);
         added.push(OurFile::new(path, turn_beside(main)));
     }
-    arguments.extend(["-sourcepath", SPARE_SOURCES, LAUNCHER_SOURCE].map(str::to_owned));
+    let ours = ["-sourcepath", SPARE_SOURCES, LAUNCHER_SOURCE, REPLAY_SOURCE];
+    arguments.extend(ours.map(str::to_owned));
     compiled::compile_with(build, &added, CLASS, turn_beside, |build| {
         compiler::compile(build, &arguments, CLASSES)
     })

@@ -34,6 +34,7 @@ pub fn inspect(program: &Path) -> Result<Runtime, Unusable> {
 pub fn build(build: Build) -> Result<Built, StartError> {
     let mut arguments = vec![argument(build.bundle.main())];
     if build.bundle.style() == Style::Function {
+        build.add("replay.cjs", launchers::JAVASCRIPT_REPLAY.as_bytes())?;
         arguments.insert(
             0,
             build.add("launcher.cjs", launchers::JAVASCRIPT.as_bytes())?,

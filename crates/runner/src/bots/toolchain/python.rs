@@ -101,6 +101,7 @@ pub fn inspect(program: &Path) -> Result<Runtime, Unusable> {
 pub fn build(build: Build) -> Result<Built, StartError> {
     let mut arguments = vec![argument(build.bundle.main())];
     if build.bundle.style() == Style::Function {
+        build.add("cake_arena_replay.py", launchers::PYTHON_REPLAY.as_bytes())?;
         arguments.insert(0, build.add("launcher.pyc", &launcher(&build)?)?);
     }
     Ok((build.toolchain, arguments))

@@ -3,6 +3,7 @@
 mod advice;
 mod compile;
 mod fuel;
+mod replay;
 
 pub use compile::{Compiled, ModuleError};
 

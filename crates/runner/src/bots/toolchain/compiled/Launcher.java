@@ -28,19 +28,30 @@ public final class Launcher {
     private static final int LONGEST_CAUSE = 200;
     private static final int SHOWN_FRAMES = 8;
 
-    private static final class Game {
+    /** `Replay` makes its constants from this one. */
+    static Launcher running;
+
+    static final class Game {
         Object turn;
         long seed;
         long[] cake;
         int[] moves;
         int moveCount;
+
+        /** Lists the legal slices. `left` is negative if all are legal. */
+        int[] legal(int left, int right) {
+            if (left >= 0) return new int[] {left, right};
+            int[] all = new int[cake.length];
+            for (int index = 0; index < all.length; index++) all[index] = index;
+            return all;
+        }
     }
 
     private final FileInputStream nothing = new FileInputStream("/dev/null");
     private final FileInputStream fromHost;
     private final FileOutputStream toHost;
     private final List<Random> generators = defaultGenerators();
-    private final Method choose;
+    final Method choose;
     private final Constructor<?> newTurn;
     private final TurnField cake, legal, moves, isRing, number, seed, params;
     private ByteBuffer request = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
@@ -89,7 +100,7 @@ public final class Launcher {
     }
 
     /** Returns null if there is none. */
-    private static Field fieldOf(Class<?> type, String name) {
+    static Field fieldOf(Class<?> type, String name) {
         for (Field field : type.getDeclaredFields()) {
             if (field.getName().equals(name)) {
                 field.setAccessible(true);
@@ -106,6 +117,7 @@ public final class Launcher {
         }
         try {
             Launcher launcher = new Launcher(findChoose(classes));
+            running = launcher;
             // The bot's static fields are set now, and may draw random numbers.
             launcher.seedGenerators(new Game());
             Class.forName(launcher.choose.getDeclaringClass().getName());
@@ -163,7 +175,7 @@ public final class Launcher {
     }
 
     /** Each turn has its own seeds, so that a game draws the same numbers beside any other games. */
-    private void seedGenerators(Game game) {
+    void seedGenerators(Game game) {
         for (int at = 0; at < generators.size(); at++) {
             // Similar seeds would give similar first numbers, so their bits are mixed.
             long bits = game.seed + (2L * game.moveCount + at + 1) * 0x9e3779b97f4a7c15L;
@@ -222,17 +234,18 @@ public final class Launcher {
         }
     }
 
-    private int[] readInts(int count) {
+    int[] readInts(int count) {
         int[] numbers = new int[count];
         for (int at = 0; at < count; at++) numbers[at] = request.getInt();
         return numbers;
     }
 
-    private String reply() throws ReflectiveOperationException {
+    private String reply() throws Throwable {
         int newGames = request.getInt();
         int turns = request.getInt();
         int newMoves = request.getInt();
         if (newGames > 0) beginGames(newGames);
+        if (turns == 0) return Replay.reply(this, games, newMoves);
         int[] places = readInts(turns);
         for (int place : places) {
             Game game = games[place];
@@ -256,14 +269,9 @@ public final class Launcher {
     }
 
     private Object play(Game game, int left, int right) throws ReflectiveOperationException {
-        int[] allowed = {left, right};
-        if (left < 0) {
-            allowed = new int[game.cake.length];
-            for (int index = 0; index < allowed.length; index++) allowed[index] = index;
-        }
         cake.set(game.turn, game.cake.clone());
         moves.set(game.turn, Arrays.copyOf(game.moves, game.moveCount));
-        legal.set(game.turn, allowed);
+        legal.set(game.turn, game.legal(left, right));
         seedGenerators(game);
         return choose.invoke(null, game.turn);
     }

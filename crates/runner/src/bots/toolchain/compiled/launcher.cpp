@@ -18,24 +18,28 @@ auto call(const Given &turn, int) -> decltype(choose(turn)) {
 template <typename Given> auto call(Given turn, long) { return choose(turn); }
 
 // The vectors are kept from game to game, so that few games need new memory.
+static void begin_game(const cake_arena_request &request, const cake_arena_game &game, Game &kept) {
+    ::Turn &turn = kept.turn;
+    turn.cake.assign(game.cake, game.cake + game.slices);
+    turn.moves.clear();
+    turn.is_ring = request.is_ring;
+    turn.game = game.number;
+    turn.seed = game.seed;
+    turn.params = static_cast<const CakeParam *>(request.params);
+    turn.param_count = request.param_count;
+    turn.kept_notes = &kept.notes;
+    kept.notes.reset();
+}
+
 static void begin_games(const cake_arena_request &request, std::vector<Game> &games) {
     games.resize(request.new_games);
     for (int place = 0; place < request.new_games; place++) {
-        const cake_arena_game &game = request.games[place];
-        ::Turn &turn = games[place].turn;
-        turn.cake.assign(game.cake, game.cake + game.slices);
-        turn.moves.clear();
-        turn.is_ring = request.is_ring;
-        turn.game = game.number;
-        turn.seed = game.seed;
-        turn.params = static_cast<const CakeParam *>(request.params);
-        turn.param_count = request.param_count;
-        turn.kept_notes = &games[place].notes;
-        games[place].notes.reset();
+        cake_arena::begin_game(request, request.games[place], games[place]);
     }
 }
 
-static void play(cake_arena_game &game, ::Turn &turn) {
+// It is not inlined, so that the bot's frame is on the stack only while the bot runs.
+__attribute__((noinline)) static void play(cake_arena_game &game, ::Turn &turn) {
     for (int at = turn.moves.size(); at < game.move_count; at++) {
         turn.moves.push_back(game.moves[at]);
     }
@@ -45,7 +49,25 @@ static void play(cake_arena_game &game, ::Turn &turn) {
     game.answer = cake_arena::call(turn, 0);
 }
 
+// An exception in a replay ends the process, which leaves the bot without a figure.
+
+static void begin_recorded(void *kept, const cake_arena_request *request,
+                           cake_arena_game *game) noexcept {
+    cake_arena::begin_game(*request, *game, *static_cast<Game *>(kept));
+    static_cast<Game *>(kept)->turn.moves.reserve(game->slices);
+    static_cast<Game *>(kept)->turn.legal.reserve(game->slices);
+}
+
+static void play_recorded(void *kept, const cake_arena_request *, cake_arena_game *game) noexcept {
+    cake_arena::play(*game, static_cast<Game *>(kept)->turn);
+}
+
 static void serve(const cake_arena_request &request, std::vector<Game> &games) {
+    if (request.turns == 0) {
+        games.resize(1);
+        const cake_arena_player player = {&games[0], begin_recorded, play_recorded};
+        return cake_arena_replay(&player);
+    }
     try {
         if (request.new_games > 0) cake_arena::begin_games(request, games);
         for (int at = 0; at < request.turns; at++) {

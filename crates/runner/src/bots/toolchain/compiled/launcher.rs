@@ -14,7 +14,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::slice;
 
-// These three types are those of protocol.h and cake.h.
+// These four types are those of protocol.h and cake.h.
 
 #[repr(C)]
 struct SharedGame {
@@ -50,10 +50,18 @@ struct Param {
     value: f64,
 }
 
+#[repr(C)]
+struct Player {
+    state: *mut c_void,
+    begin: unsafe extern "C" fn(*mut c_void, *const Request, *mut SharedGame),
+    play: unsafe extern "C" fn(*mut c_void, *const Request, *mut SharedGame),
+}
+
 extern "C" {
     fn cake_arena_greet(interleaves: i32);
     fn cake_arena_receive() -> *const Request;
     fn cake_arena_answer();
+    fn cake_arena_replay(player: *const Player);
     fn cake_arena_fail(kind: *const c_char, message: *const c_char);
 }
 
@@ -71,15 +79,19 @@ struct Launcher {
     legal: Vec<usize>,
 }
 
+impl Game {
+    #[inline]
+    fn begin(&mut self) {
+        self.moves.clear();
+        *self.notes.borrow_mut() = None;
+    }
+}
+
 impl Launcher {
     /// `request` must be the latest that has been received.
-    unsafe fn begin_games(&mut self, request: &Request) {
-        self.games
-            .resize_with(request.new_games as usize, Game::default);
-        for game in &mut self.games {
-            game.moves.clear();
-            *game.notes.borrow_mut() = None;
-        }
+    unsafe fn begin_games(&mut self, request: &Request, count: usize) {
+        self.games.resize_with(count, Game::default);
+        self.games.iter_mut().for_each(Game::begin);
         self.params.clear();
         for param in slice::from_raw_parts(request.params, request.param_count as usize) {
             let name = CStr::from_ptr(param.name.as_ptr()).to_string_lossy();
@@ -90,29 +102,83 @@ impl Launcher {
     /// `request` must be the latest that has been received.
     unsafe fn play(&mut self, request: &Request, choose: &impl Fn(Turn) -> usize) {
         if request.new_games > 0 {
-            self.begin_games(request);
+            self.begin_games(request, request.new_games as usize);
         }
         for &place in slice::from_raw_parts(request.places, request.turns as usize) {
-            let shared = request.games.add(place as usize);
-            let game = &mut self.games[place as usize];
-            for at in game.moves.len()..(*shared).move_count as usize {
-                game.moves.push(*(*shared).moves.add(at) as usize);
-            }
-            self.legal.clear();
-            for at in 0..(*shared).legal_count as usize {
-                self.legal.push(*(*shared).legal.add(at) as usize);
-            }
-            (*shared).answer = choose(Turn {
-                cake: slice::from_raw_parts((*shared).cake, (*shared).slices as usize),
-                legal: &self.legal,
-                moves: &game.moves,
-                is_ring: request.is_ring != 0,
-                game: (*shared).number,
-                seed: (*shared).seed,
-                params: &self.params,
-                kept_notes: game.notes.clone(),
-            }) as i64;
+            let place = place as usize;
+            self.play_turn(request, request.games.add(place), place, choose);
         }
+    }
+
+    /// `shared` must be a game of `request`. This is not inlined, so that the bot's frame is on the
+    /// stack only while the bot runs.
+    #[inline(never)]
+    unsafe fn play_turn(
+        &mut self,
+        request: &Request,
+        shared: *mut SharedGame,
+        place: usize,
+        choose: &impl Fn(Turn) -> usize,
+    ) {
+        let game = &mut self.games[place];
+        for at in game.moves.len()..(*shared).move_count as usize {
+            game.moves.push(*(*shared).moves.add(at) as usize);
+        }
+        let legal = slice::from_raw_parts((*shared).legal, (*shared).legal_count as usize);
+        self.legal.clear();
+        self.legal.extend(legal.iter().map(|&slice| slice as usize));
+        (*shared).answer = choose(Turn {
+            cake: slice::from_raw_parts((*shared).cake, (*shared).slices as usize),
+            legal: &self.legal,
+            moves: &game.moves,
+            is_ring: request.is_ring != 0,
+            game: (*shared).number,
+            seed: (*shared).seed,
+            params: &self.params,
+            kept_notes: game.notes.clone(),
+        }) as i64;
+    }
+
+    /// `request` must be the latest that has been received, and a replay.
+    unsafe fn replay<Choose: Fn(Turn) -> usize>(&mut self, request: &Request, choose: &Choose) {
+        self.begin_games(request, 1);
+        let mut replaying = Replaying {
+            launcher: self,
+            choose,
+        };
+        cake_arena_replay(&Player {
+            state: (&mut replaying as *mut Replaying<Choose>).cast(),
+            begin: Replaying::<Choose>::begin,
+            play: Replaying::<Choose>::play,
+        });
+    }
+}
+
+/// The `state` of a `Player`.
+struct Replaying<'a, Choose> {
+    launcher: &'a mut Launcher,
+    choose: &'a Choose,
+}
+
+impl<Choose: Fn(Turn) -> usize> Replaying<'_, Choose> {
+    unsafe extern "C" fn begin(state: *mut c_void, _: *const Request, game: *mut SharedGame) {
+        let launcher = &mut *(*state.cast::<Self>()).launcher;
+        exit_on_panic(|| launcher.games[0].begin());
+        launcher.games[0].moves.reserve((*game).slices as usize);
+        launcher.legal.clear();
+        launcher.legal.reserve((*game).slices as usize);
+    }
+
+    unsafe extern "C" fn play(state: *mut c_void, request: *const Request, game: *mut SharedGame) {
+        let Replaying { launcher, choose } = &mut *state.cast::<Self>();
+        exit_on_panic(|| launcher.play_turn(&*request, game, 0, *choose));
+    }
+}
+
+/// A panic must not unwind into C. Ending the process leaves the bot without a figure.
+fn exit_on_panic(work: impl FnOnce()) {
+    if panic::catch_unwind(AssertUnwindSafe(work)).is_err() {
+        std::process::exit(1);
     }
 }
 
@@ -143,6 +209,10 @@ pub fn serve_the_arena(interleaves: bool, choose: impl Fn(Turn) -> usize) -> ! {
         cake_arena_greet(interleaves.into());
         loop {
             let request = &*cake_arena_receive();
+            if request.turns == 0 {
+                launcher.replay(request, &choose);
+                continue;
+            }
             let played = panic::catch_unwind(AssertUnwindSafe(|| launcher.play(request, &choose)));
             let _ = std::io::stdout().flush();
             match played {

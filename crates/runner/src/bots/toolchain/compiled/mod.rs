@@ -98,6 +98,8 @@ pub fn protocol_object(c_compiler: &Runtime) -> Result<OurFile, StartError> {
     let sources = [
         OurFile::new("protocol.c", include_str!("protocol.c")),
         OurFile::new("protocol.h", PROTOCOL_HEADER),
+        OurFile::new("replay.c", include_str!("replay.c")),
+        OurFile::new("footprint.c", include_str!("footprint.c")),
     ];
     let options = ["-x", "c", "-std=gnu11", "-O2", "-fPIC", "-c"];
     compile_once(c_compiler, &options, &sources, PROTOCOL_OBJECT)

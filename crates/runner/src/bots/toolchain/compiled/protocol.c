@@ -13,6 +13,9 @@
 
 enum { PARAM_BYTES = 48, LONGEST_CAUSE = 200, LONGEST_ANSWER = 21 };
 
+/* A bot's own function of the same name takes the place of one that is marked so. */
+#define REPLACEABLE __attribute__((weak))
+
 struct buffer {
     char *bytes;
     size_t room;
@@ -24,6 +27,10 @@ static struct cake_arena_request request;
 /* The cakes and the parameters stay in the request with which their games began. */
 static struct buffer latest, first;
 static struct buffer games, moves, reply;
+/* How many turns of a replay are timed together. With 0, the replay asks for the memory. */
+static int replay_stretch;
+
+static void count_the_heap(int is_counted);
 
 /* Makes room for `bytes`. What is added holds zeros. */
 static void *reserve(struct buffer *buffer, size_t bytes) {
@@ -44,6 +51,7 @@ __attribute__((constructor(101))) static void take_the_pipes(void) {
     syscall(SYS_dup3, syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDONLY), 0, 0);
     syscall(SYS_dup3, 2, 1, 0);
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    count_the_heap(1);
 }
 
 /* A call fails only if one of the bot's own signals interrupts it, or if the host has gone. */
@@ -64,6 +72,7 @@ static void send_line(const char *line, size_t length) {
 
 void cake_arena_greet(int interleaves) {
     const char *greeting = interleaves ? "ready choose interleaved\n" : "ready choose\n";
+    count_the_heap(0);
     send_line(greeting, strlen(greeting));
 }
 
@@ -120,6 +129,7 @@ const struct cake_arena_request *cake_arena_receive(void) {
     request.new_games = fields[1];
     request.turns = fields[2];
     int new_moves = fields[3];
+    if (request.turns == 0) replay_stretch = new_moves;
     request.places = request.new_games > 0 ? begin_games(fields + 4) : fields + 4;
     const int *move = request.places + request.turns;
     const int *left = move + (size_t)request.turns * new_moves;
@@ -188,8 +198,6 @@ void cake_arena_fail(const char *kind, const char *message) {
 /* The library's generators take a microsecond to seed, have one state for all games, and differ
    between libraries. These take their place, unless the bot has functions of the same names. */
 
-#define REPLACEABLE __attribute__((weak))
-
 static unsigned long long state_before_games;
 unsigned long long *cake_arena_random = &state_before_games;
 
@@ -209,3 +217,5 @@ REPLACEABLE double drand48(void) { return random_bits(48) * 0x1p-48; }
 REPLACEABLE void srand(unsigned seed) { *cake_arena_random = seed; }
 REPLACEABLE void srandom(unsigned seed) { *cake_arena_random = seed; }
 REPLACEABLE void srand48(long seed) { *cake_arena_random = seed; }
+
+#include "replay.c"

@@ -33,9 +33,20 @@ struct cake_arena_request {
     const void *params;
     /* How many games have just begun, in place of all earlier ones. */
     int new_games;
+    /* It is 0 in a replay, which `cake_arena_replay` answers. */
     int turns;
     int is_ring;
     int param_count;
+};
+
+/* How a launcher plays the games of a replay, which come one after another. */
+struct cake_arena_player {
+    /* The two functions get this as their first argument. */
+    void *state;
+    /* Begins a game. It takes all the memory that the launcher will need for that game. */
+    void (*begin)(void *, const struct cake_arena_request *, struct cake_arena_game *);
+    /* Calls `choose`. */
+    void (*play)(void *, const struct cake_arena_request *, struct cake_arena_game *);
 };
 
 /* `rand` and its relatives draw from this state. A launcher points it at the game that it plays. */
@@ -46,6 +57,8 @@ void cake_arena_greet(int interleaves);
 const struct cake_arena_request *cake_arena_receive(void);
 /* Replies with the `answer` of each turn's game. */
 void cake_arena_answer(void);
+/* Plays a replay, and replies with its figures. */
+void cake_arena_replay(const struct cake_arena_player *player);
 /* Replies that the bot has no answer. The cause is the two texts, one after the other. */
 void cake_arena_fail(const char *kind, const char *message);
 
