@@ -154,6 +154,39 @@ def test_its_exception_reaches_the_caller_and_resuming_needs_it_again(failure):
     assert digests(resumed) == digests(ca.submit(first="greedy", second="dp", games=1000))
 
 
+def test_its_own_cost_is_measured_on_cakes_that_it_has_not_seen():
+    @functools.cache
+    def table(cake):
+        return [0] * len(cake) ** 2
+
+    def cached(turn):
+        table(tuple(turn.cake))
+        return turn.legal[0]
+
+    for _ in range(2):
+        [cell] = ca.submit(first=cached, second=choose, slices=100, games=20).cells
+        first, second = (seat["plain"] for seat in cell["seats"])
+        assert 80_000 < first["peak_bytes"] < 100_000 and second["peak_bytes"] < 2_000
+        assert first["cpu_seconds_per_game"] > 0
+
+
+def test_measuring_changes_no_game_and_its_exceptions_cost_only_the_figures():
+    def chancy(turn):
+        return random.choice(turn.legal)
+
+    def fussy(turn):
+        return turn.legal[[0, 0, 0][turn.game]]
+
+    played = []
+    for cost_games in (0, 20):
+        random.seed(1)
+        grid = {"games": 20, "batch_games": 1, "cost_games": cost_games, "threads": 1}
+        played.append(digests(ca.submit(first=chancy, second="dp", **grid)))
+    assert played[0] == played[1]
+    [cell] = ca.submit(first=fussy, second="dp", games=3).cells
+    assert not (cell["seats"][0]["plain"] or {}).get("cpu_seconds_per_game")
+
+
 def test_its_games_are_never_reused():
     grid = {"strategies": [choose, "dp"], "games": 10}
     first = ca.submit(**grid)

@@ -14,7 +14,7 @@ const LANGUAGES: [(&str, &str); 6] = [
 
 fn plays_as_greedy(sandbox: &Sandbox, bot: &str, slices: &str) -> bool {
     let grid = format!(
-        "--games 3 --slices {slices} --shape ring,row --values uniform:-2..2 --values uniform:-100000000000..100000000000"
+        "--games 3 --cost-games 0 --slices {slices} --shape ring,row --values uniform:-2..2 --values uniform:-100000000000..100000000000"
     );
     let [ours, twin] = [bot, "greedy"].map(|player| {
         sandbox.json(&words(&format!(

@@ -13,11 +13,16 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const SLOW_MOVE: Duration = Duration::from_micros(20);
 /// A quick bot plays for this long before each timing, as the processor has forgotten it meanwhile.
 const LEAD: Duration = Duration::from_micros(200);
+/// Waiting for a JIT compiler would take many times as long as a run with a smaller sample.
+const FEWEST_GAMES_TO_WARM: usize = 8;
 
 /// Gives `None` if the bot fails in any way, or has no move to make.
 pub fn measure(bot: &mut dyn Measurable, sample: &Sample) -> Option<OwnCost> {
     let began = Instant::now();
     let warming = bot.warming();
+    if !warming.is_zero() && sample.games() < FEWEST_GAMES_TO_WARM {
+        return None;
+    }
     let recording = match bot.contestant() {
         Some(player) => sample.record_bot(player, warming),
         None => sample.record_unseen(),

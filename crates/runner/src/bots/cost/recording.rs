@@ -84,6 +84,10 @@ impl Sample {
         self.cakes.retain(|(_, cake)| is_kept(cake.len()));
     }
 
+    pub fn games(&self) -> usize {
+        self.cakes.len()
+    }
+
     pub fn most_slices(&self) -> usize {
         let sizes = self.cakes.iter().map(|(_, cake)| cake.len());
         sizes.max().unwrap_or(1)
