@@ -88,6 +88,10 @@ enum Command {
     Unshare(manage::ChangeArgs),
     /// Write a run's games, one a row
     Export(commands::export::Args),
+    /// Write runs with their cakes and bots, or the store, to one file
+    Backup(commands::backup::Args),
+    /// Play a run again, and say whether its results match
+    Verify(commands::verify::Args),
     /// Show one game of a run, move by move
     Replay(commands::replay::Args),
     /// Play one cake, between strategies or against one yourself
@@ -142,6 +146,8 @@ impl Cli {
             Command::Share(args) => manage::share(args, true, context),
             Command::Unshare(args) => manage::share(args, false, context),
             Command::Export(args) => commands::export::run(args, context),
+            Command::Backup(args) => commands::backup::run(args, context),
+            Command::Verify(args) => commands::verify::run(args, context),
             Command::Replay(args) => commands::replay::run(args, context),
             Command::Play(args) => commands::play::run(args),
             Command::Solve(args) => commands::solve::run(args),

@@ -3,9 +3,10 @@
 use clap::builder::Styles;
 
 /// Each heading, and the commands under it.
-const GROUPS: [(&str, &str); 6] = [
+const GROUPS: [(&str, &str); 7] = [
     ("Experiments", "submit duel worst tune strategies"),
     ("Runs", "runs status report export resume cancel delete"),
+    ("Keeping and checking runs", "backup verify"),
     ("Single games", "play solve replay"),
     ("Your own bots, and a class's", "new-bot check-bot league"),
     ("A service for many people", "serve token share unshare"),

@@ -50,12 +50,22 @@ impl SeatCost {
     }
 }
 
+/// What a process's times depend on, besides its bots' toolchains. `None` is what is not known.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Machine {
+    /// The model of its CPU.
+    pub cpu: Option<String>,
+    /// The compiler that built the program, and so the built-in strategies.
+    pub compiler: Option<String>,
+}
+
 /// Who played a batch, and what it took.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ResourceSample {
     pub worker: String,
     pub host: String,
     pub version: String,
+    pub machine: Machine,
     pub threads: u32,
     pub wall_nanos: u64,
     /// The part of `wall_nanos` spent starting bots for the first game. More games would not add to it.

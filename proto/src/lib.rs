@@ -26,7 +26,7 @@ mod tally;
 mod toolchain;
 
 pub use content::{ContentId, ContentKind, PIECE_BYTES, Piece, PieceRequest};
-pub use cost::{ResourceSample, SeatCost, Timed};
+pub use cost::{Machine, ResourceSample, SeatCost, Timed};
 pub use findings::{Findings, FoundCake};
 pub use histogram::MarginHistogram;
 pub use job::{Cakes, ChainSearch, Job, JobKind, Ticket};

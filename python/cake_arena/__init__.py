@@ -7,6 +7,7 @@ from . import _native
 from .environments import VectorEnv, env, gym_env
 from .errors import CakeError, InputError, RunError, UnavailableError
 from .experiments import (
+    backup,
     cancel,
     delete,
     duel,
@@ -18,6 +19,7 @@ from .experiments import (
     submit,
     tune,
     unshare,
+    verify,
     worst,
 )
 from .oracle import (
@@ -34,7 +36,7 @@ from .oracle import (
 )
 from .players import Player, Turn, batched, player
 from .progress import Progress
-from .results import DuelReport, Report, Rows, TuningReport, WorstReport
+from .results import DuelReport, Figure, Report, Rows, TuningReport, Verification, WorstReport
 
 __version__ = _native.VERSION
 
@@ -43,6 +45,7 @@ __all__ = [
     "CakeError",
     "DuelReport",
     "Evaluation",
+    "Figure",
     "Games",
     "InputError",
     "Player",
@@ -56,7 +59,9 @@ __all__ = [
     "Turn",
     "UnavailableError",
     "VectorEnv",
+    "Verification",
     "WorstReport",
+    "backup",
     "batched",
     "cakes",
     "cancel",
@@ -77,5 +82,6 @@ __all__ = [
     "submit",
     "tune",
     "unshare",
+    "verify",
     "worst",
 ]

@@ -9,9 +9,9 @@ from . import _native
 from ._call import calling
 from ._keywords import as_text, check_keys, items, path_or_none, text_or_none
 from ._order import as_ranges, order_of
-from .options import Duel, Grid, Playing, Strategies, Tune, Where, Worst
+from .options import Duel, Grid, Path, Playing, Strategies, Tune, Verifying, Where, Worst
 from .players import Functions, Strategy
-from .results import DuelReport, Report, Result, Rows, TuningReport, WorstReport
+from .results import DuelReport, Report, Result, Rows, TuningReport, Verification, WorstReport
 
 
 def submit(**options: Unpack[Grid]) -> Report:
@@ -89,6 +89,26 @@ def runs(**where: Unpack[Where]) -> Rows:
     check_keys(where, Where)
     with calling(where) as call:
         return Rows(json.loads(_native.list_runs(call))["runs"])
+
+
+def backup(*runs: str, output: Path, **where: Unpack[Where]) -> list[str]:
+    """Writes these runs with their cakes and bots to a new file, or else the whole store.
+
+    It returns the ids of the runs in the file.
+    """
+    check_keys(where, Where)
+    names = [as_text("run", run) for run in runs]
+    with calling(where) as call:
+        return list(json.loads(_native.backup(call, names, os.fsdecode(output)))["runs"])
+
+
+def verify(run: str = "last", **options: Unpack[Verifying]) -> Verification:
+    """Plays a complete run again here, and compares the results. `db` may be a backup."""
+    check_keys(options, Verifying)
+    with calling(options) as call:
+        found = json.loads(_native.verify(call, as_text("run", run)))
+    del found["schema"]
+    return Verification(**found | {"differences": Rows(found["differences"])})
 
 
 def cancel(run: str, **where: Unpack[Where]) -> None:

@@ -22,6 +22,11 @@ class Where(TypedDict, total=False):
     allow_http: bool | None
 
 
+class Verifying(Where, total=False):
+    threads: int | None
+    progress: bool | Callable[[Progress], object]
+
+
 class Playing(Where, total=False):
     broker: str | Iterable[str] | None
     broker_ca: Path | None

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
@@ -41,6 +42,38 @@ def _as_cell(value: Any) -> str:
     return str(value)
 
 
+@dataclass(frozen=True)
+class Figure:
+    """One chart of a report. A notebook shows it."""
+
+    name: str
+    title: str
+    caption: str
+    svg: str = field(repr=False)
+
+    def save(self, path: Path) -> None:
+        _native.save_figure(self.svg, os.fsdecode(path))
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What playing a run again gave. It is true only if the results match."""
+
+    run: str
+    matches: bool
+    digest: str
+    stored_digest: str
+    games: int
+    differences: Rows
+    notes: list[str]
+
+    def __bool__(self) -> bool:
+        return self.matches
+
+
 class Result:
     """What any stored run has. `data` is its JSON, and `result[key]` any key of that."""
 
@@ -73,7 +106,7 @@ class Result:
         return Rows()
 
     def render(self, format: str = "table", *, details: bool = False) -> str:
-        """The report as `table`, `markdown`, `html`, `csv` or `json`, read from its store.
+        """The report as `table`, `markdown`, `html`, `latex`, `csv` or `json`, from its store.
 
         A `table` is the short report, unless you ask for its `details`.
         """
@@ -84,6 +117,24 @@ class Result:
         """The same into a file, in the format that its ending names."""
         with calling(self._where) as call:
             _native.save(call, self.run, os.fsdecode(path), bool(details))
+
+    def figures(self, *, captions: bool = True) -> dict[str, Figure]:
+        """Every chart by its name. Without `captions`, a picture has no title and no caption."""
+        return {figure.name: figure for figure in self._figures(None, captions)}
+
+    def figure(self, name: str, *, captions: bool = True) -> Figure:
+        """The chart of this name."""
+        return self._figures(as_text("name", name), captions)[0]
+
+    def _figures(self, name: str | None, captions: bool) -> list[Figure]:
+        with calling(self._where) as call:
+            charts = json.loads(_native.figures(call, self.run, name, bool(captions)))
+        return [
+            Figure(
+                chart["name"].removesuffix(".svg"), chart["title"], chart["caption"], chart["svg"]
+            )
+            for chart in charts
+        ]
 
 
 class Report(Result):

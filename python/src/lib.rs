@@ -49,7 +49,8 @@ mod _native {
     use super::functions::name_of;
     #[pymodule_export]
     use super::runs::{
-        cancel, delete, estimate, export, list_runs, report, resume, save, share, submit,
+        backup, cancel, delete, estimate, export, figures, list_runs, report, resume, save,
+        save_figure, share, submit, verify,
     };
     #[pymodule_export]
     use super::{coordinator, worker};

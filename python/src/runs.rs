@@ -11,8 +11,10 @@ use cake_experiment::plan::CakeList;
 use cake_experiment::report::{Format, Layout};
 use cake_experiment::request::RunRequest;
 use cake_experiment::runs::{
-    LocalRuns, Order, Place, Result, Runs, RunsError, StartedRun, StoreChoice,
+    Backup, FigureChoice, LocalRuns, Order, Place, Result, Runs, RunsError, StartedRun,
+    StoreChoice, VerifyOptions,
 };
+use cake_experiment::text::escape::json_line;
 use cake_experiment::{ResumeOptions, StopToken};
 use cake_runner::identity::parse_threads;
 use numpy::PyReadonlyArray1;
@@ -74,11 +76,10 @@ impl Call<'_> {
 
 impl Location {
     fn runs(self) -> Result<Box<dyn Runs>> {
-        let threads = self.threads.as_deref().map(parse_threads).transpose();
         let place = Place {
             brokers: self.brokers,
             broker_ca: self.broker_ca,
-            threads: threads.map_err(|cause| RunsError::at_key("threads", cause))?,
+            threads: threads_in(self.threads)?,
         };
         let store = StoreChoice::new(self.db);
         let server = self.server.or_else(|| std::env::var("CAKE_SERVER").ok());
@@ -91,6 +92,11 @@ impl Location {
             None => Ok(Box::new(HttpRuns::new(&server, self.token, plain_http)?)),
         }
     }
+}
+
+fn threads_in(text: Option<String>) -> Result<Option<usize>> {
+    let threads = text.as_deref().map(parse_threads).transpose();
+    threads.map_err(|cause| RunsError::at_key("threads", cause))
 }
 
 impl PythonOrder<'_> {
@@ -199,6 +205,45 @@ pub fn save(call: Call, run: String, path: PathBuf, details: bool) -> PyResult<(
         Ok(String::new())
     })?;
     Ok(())
+}
+
+/// Gives a list of charts as JSON.
+#[pyfunction]
+pub fn figures(call: Call, run: String, name: Option<String>, captions: bool) -> PyResult<String> {
+    call.carry_out(move |runs, _| {
+        let charts = runs.figures(&run, &FigureChoice { name, captions })?;
+        Ok(json_line(&charts))
+    })
+}
+
+#[pyfunction]
+pub fn save_figure(svg: &str, path: PathBuf) -> PyResult<()> {
+    let file = files::refuse_unless_svg(&path).and_then(|()| OutputFile::checked(&path));
+    let written = file.and_then(|file| file.write(svg));
+    written.map_err(|error| exception_of(&error))
+}
+
+#[pyfunction]
+pub fn backup(call: Call, names: Vec<String>, path: PathBuf) -> PyResult<String> {
+    let store = StoreChoice::new(call.location.db.clone());
+    call.carry_out(move |runs, _| {
+        files::refuse_the_store(&path, &store)?;
+        Ok(Backup::write(runs, &names, &path)?.render(Format::Json))
+    })
+}
+
+#[pyfunction]
+pub fn verify(mut call: Call, run: String) -> PyResult<String> {
+    // These threads play here even if the run is a service's.
+    let threads = call.location.threads.take();
+    call.carry_out(move |runs, caller| {
+        let options = VerifyOptions {
+            threads: threads_in(threads)?,
+            hold: &|| caller.stop.clone(),
+            on_update: &mut |update| caller.tell(Event::Progress(update.clone())),
+        };
+        Ok(runs.verify(&run, options)?.render(Format::Json))
+    })
 }
 
 /// Gives one JSON object a line.

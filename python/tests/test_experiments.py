@@ -160,3 +160,21 @@ def test_a_file_of_cakes_is_read_as_its_keywords_say(place, home):
     assert from_file.digest == ca.submit(cakes=[[3, 1], [5, 9]], shape="row", **place).digest
     with pytest.raises(ca.InputError, match="layout|JSON"):
         ca.submit(cakes=[[3, 1], [5, 9]], layout="columns", **place)
+
+
+def test_a_run_is_published_and_verified(place, home):
+    report = ca.submit(strategies=["greedy", "dp"], games=8, **place)
+    report.save("tables.tex")
+    assert (home / "tables.tex").read_text() == report.render("latex")
+    bare = report.figure("ratings", captions=False)
+    assert ">Ratings</text>" in report.figures()["ratings"].svg
+    assert ">Ratings</text>" not in bare.svg and bare.title == "Ratings"
+    bare.save("ratings.svg")
+    assert (home / "ratings.svg").read_text() == bare.svg
+
+    assert ca.backup(report.run, output="paper.db", **where_of(place)) == [report.run]
+    for where in {"db": "paper.db"}, where_of(place):
+        verified = ca.verify(report.run, threads=1, **where)
+        assert verified and verified.digest == report.digest
+    with pytest.raises(ca.InputError, match="choose another name"):
+        ca.backup(report.run, output="paper.db", **where_of(place))

@@ -197,6 +197,22 @@ def test_its_games_are_never_reused():
     assert ca.estimate(**grid)["games"] == 40
 
 
+def test_no_command_plays_a_folder_in_its_place(home):
+    (home / "choose").mkdir()
+    (home / "choose/main.py").write_text("def choose(turn):\n    return turn.legal[0]\n")
+    grid = ca.submit(first=choose, second="dp", games=2)
+    search = ca.worst(choose, slices=3, budget=5)
+    for report in grid, search:
+        text = report.render("markdown")
+        assert report["command"] is None and "No command can play" in text
+        assert "coordinator submit" not in text
+    with pytest.raises(ca.InputError, match="is a function"):
+        ca.submit(like=grid.run)
+    with pytest.raises(ca.InputError, match="is a function"):
+        ca.verify(grid.run)
+    assert ca.submit(like=grid.run, first=choose).digest == grid.digest
+
+
 @pytest.mark.parametrize(
     ("player", "part"),
     [

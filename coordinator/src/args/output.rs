@@ -13,6 +13,7 @@ pub const ALL_FORMATS: &[Format] = &[
     Format::Csv,
     Format::Markdown,
     Format::Html,
+    Format::Latex,
 ];
 const TEXT_FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
 pub const TABLE_OR_JSON: &[Format] = &[Format::Table, Format::Json];

@@ -5,7 +5,7 @@ use crate::failure::{Failure, Result};
 use crate::output::Destination;
 use cake_experiment::files::{
     FOUND_CAKES_FORMATS, choose_format, found_cakes, is_same_path, refuse_existing,
-    refuse_the_store,
+    refuse_the_store, refuse_unless_svg,
 };
 use cake_experiment::runs::{Runs, StoreChoice};
 use cake_report::{Format, Layout};
@@ -55,6 +55,15 @@ impl ReportArgs {
             format: choose_format(self.format, output, ALL_FORMATS)?,
             destination: Destination::checked(output)?,
         })
+    }
+
+    /// Checks that one chart can be written in place of the report.
+    pub fn checked_for_chart(&self, store: &StoreChoice) -> Result<Destination> {
+        if let Some(path) = &self.output {
+            refuse_the_store(path, store)?;
+            refuse_unless_svg(path)?;
+        }
+        Destination::checked(self.output.as_deref())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The commands. Each file has a command's flags, and a function that carries it out.
 
+pub mod backup;
 pub mod check_bot;
 pub mod duel;
 pub mod export;
@@ -18,4 +19,5 @@ pub mod strategies;
 pub mod submit;
 pub mod token;
 pub mod tune;
+pub mod verify;
 pub mod worst;

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
 use crate::signals::Signals;
-use cake_experiment::runs::{Order, ServedRun};
+use cake_experiment::runs::{ExpectedHashes, Order, ServedRun};
 use cake_plan::request::RunRequest;
 use cake_plan::text::escape::json_line;
 use cake_report::Format;
@@ -29,6 +29,12 @@ pub struct StartArgs {
     like: Option<String>,
     #[command(flatten, next_help_heading = "Bots")]
     bots: BotArgs,
+    /// Refuse the run unless its bots are those of the report that printed this hash
+    #[arg(long, value_name = "HASH", help_heading = "Bots")]
+    bots_hash: Option<String>,
+    /// Refuse the run unless its cakes are those of the report that printed this hash
+    #[arg(long, value_name = "HASH", help_heading = "What to play")]
+    cakes_hash: Option<String>,
     /// Take over the games that this run has played already
     #[arg(long, value_name = "RUN", help_heading = "What to play")]
     reuse: Option<String>,
@@ -109,6 +115,10 @@ impl StartArgs {
             grid: self.grid.grid.clone(),
             bots: self.bots.bots.clone(),
             trust_bots: self.bots.trust_bots,
+            expected: ExpectedHashes {
+                bots: self.bots_hash.clone(),
+                cakes: self.cakes_hash.clone(),
+            },
             ..Order::default()
         }
     }

@@ -6,10 +6,14 @@ use crate::request::Request;
 use crate::{following, league, submitting};
 use cake_experiment::league::live::{EntrantView, UploadView};
 use cake_experiment::record::Status;
-use cake_experiment::runs::{ErrorKind, Figure, Hold, Order, Result, Runs, RunsError, StartedRun};
+use cake_experiment::runs::{
+    ErrorKind, FigureChoice, Hold, LocalRuns, Order, Place, Result, Runs, RunsError, StartedRun,
+    StoreChoice, Verification, VerifyOptions, scratch_folder,
+};
 use cake_experiment::tokens::{NewToken, Revoked, Role, TokenList};
 use cake_experiment::{Change, GameChoice, ResumeOptions};
-use cake_report::{Format, Layout, Summary};
+use cake_report::{ChartFile, Format, Layout, Summary};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -75,9 +79,9 @@ impl Runs for HttpRuns {
 
     fn estimate(&self, order: &Order, format: Format) -> Result<String> {
         let (submission, opened) = submitting::upload_files(&self.connection, order)?;
-        // A dry run has no page.
+        // A dry run has no page and no LaTeX.
         let format = match format {
-            Format::Html => Format::Table,
+            Format::Html | Format::Latex => Format::Table,
             format => format,
         };
         let request = Request::post(&["estimates"])
@@ -114,15 +118,11 @@ impl Runs for HttpRuns {
         self.connection.text(&request)
     }
 
-    fn figures(&self, run: &str) -> Result<Vec<Figure>> {
-        let answer: Charts = self
-            .connection
-            .json(&Request::get(&["runs", run, "figures"]))?;
-        let files = answer.charts.into_iter().map(|chart| Figure {
-            name: chart.name,
-            svg: chart.svg,
-        });
-        Ok(files.collect())
+    fn figures(&self, run: &str, choice: &FigureChoice) -> Result<Vec<ChartFile>> {
+        let request = Request::get(&["runs", run, "figures"])
+            .query("figure", choice.name.as_ref())
+            .query("captions", Some(choice.captions));
+        Ok(self.connection.json::<Charts>(&request)?.charts)
     }
 
     fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String> {
@@ -171,6 +171,26 @@ impl Runs for HttpRuns {
                 }
             }
         }
+    }
+
+    fn copy_into(&self, runs: &[String], target: &Path) -> Result<()> {
+        let names = (!runs.is_empty()).then(|| runs.join(","));
+        let request = Request::get(&["backup"]).query("runs", names);
+        let mut body = self.connection.stream(&request)?;
+        let saved = File::create(target).and_then(|mut file| io::copy(&mut body, &mut file));
+        saved.map(drop).map_err(|cause| {
+            let message = format!("the backup broke off: {cause}");
+            RunsError::of_kind(ErrorKind::Unavailable, message)
+        })
+    }
+
+    /// The run is fetched and played here, as a service would only vouch for itself.
+    fn verify(&self, run: &str, options: VerifyOptions) -> Result<Verification> {
+        let id = self.summary(run)?.run;
+        let folder = scratch_folder()?;
+        let copy = folder.path().join("fetched.db");
+        self.copy_into(std::slice::from_ref(&id), &copy)?;
+        LocalRuns::new(StoreChoice::new(Some(copy)), Place::default()).verify(&id, options)
     }
 
     fn cancel(&self, run: &str) -> Result<Change> {

@@ -41,6 +41,8 @@ pub fn upload_files(connection: &Connection, order: &Order) -> Result<(Submissio
         request,
         bots: bots.collect::<Result<_>>()?,
         cakes_upload,
+        bots_hash: order.expected.bots.clone(),
+        cakes_hash: order.expected.cakes.clone(),
     };
     Ok((submission, opened))
 }

@@ -230,7 +230,9 @@ fn kind_of(error: &Error) -> ErrorKind {
             StoreError::NoSuchRun { .. } | StoreError::Locked { .. } | StoreError::OtherKind { .. },
         ) => ErrorKind::BadInput,
         Error::Store(StoreError::Stopped) => ErrorKind::Stopped,
-        Error::Estimate(EstimateError::Sample(_)) => ErrorKind::Failed,
+        Error::Store(StoreError::NotCopied { .. }) | Error::Estimate(EstimateError::Sample(_)) => {
+            ErrorKind::Failed
+        }
         Error::Grid(_)
         | Error::Player(_)
         | Error::NoEngine(_)

@@ -31,6 +31,8 @@ mod change;
 mod dry_run;
 mod earlier;
 mod error;
+mod expected;
+mod figures;
 pub mod files;
 pub mod notices;
 mod order;

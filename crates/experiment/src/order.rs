@@ -2,6 +2,7 @@
 
 use crate::earlier::EarlierRun;
 use crate::error::{Result, RunsError};
+use crate::expected::ExpectedHashes;
 use crate::files;
 use crate::notices::{self, Notice};
 use cake_game::wording::quoted;
@@ -28,6 +29,8 @@ pub struct Order {
     pub trust_bots: bool,
     /// The functions that the request names as players.
     pub functions: Vec<NamedFunction>,
+    /// The order is refused unless its bots and cakes have these hashes.
+    pub expected: ExpectedHashes,
     /// The file that the run's report will be written to. It may be none of the order's own files.
     pub output: Option<PathBuf>,
 }
@@ -66,6 +69,7 @@ impl Order {
             .resolve(earlier.map(EarlierRun::for_request), &mut resolver)
             .map_err(|error| opened.locate(error.into()))?;
         opened.refuse_inputs(&resolver.input_paths())?;
+        self.expected.check(&resolved.plan)?;
         for bot in &resolved.changed_bots {
             Notice::warning(bot).log();
         }

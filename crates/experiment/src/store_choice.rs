@@ -1,6 +1,6 @@
 //! Which store a user means, and under whose name they use it.
 
-use crate::error::Result;
+use crate::error::{Result, RunsError};
 use cake_store::{Store, StoreNotice, StoreOptions};
 use std::path::{Path, PathBuf};
 
@@ -53,6 +53,16 @@ impl StoreChoice {
     /// Opens the store to read it. A store that does not exist is empty, and is not made.
     pub fn open(&self) -> Result<Store> {
         Ok(self.options()?.open_existing(&self.path()?)?)
+    }
+
+    /// Opens the store to read it, where an empty one would hide a slip in its name.
+    pub fn open_required(&self) -> Result<Store> {
+        let path = self.path()?;
+        if let Ok(false) = path.try_exists() {
+            let message = format!("there is no store {}", path.display());
+            return Err(RunsError::bad_input(message));
+        }
+        self.open()
     }
 
     /// Opens the store to change a run. A store that does not exist is not made.

@@ -17,6 +17,8 @@ pub enum Format {
     Markdown,
     /// One page that needs no network.
     Html,
+    /// The tables of a report, for a document that loads `booktabs`.
+    Latex,
 }
 
 impl Format {
@@ -30,6 +32,7 @@ impl Format {
             Format::Json => Some("jsonl"),
             Format::Markdown => Some("md"),
             Format::Html => Some("htm"),
+            Format::Latex => Some("tex"),
             Format::Table | Format::Csv => None,
         }
     }

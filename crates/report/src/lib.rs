@@ -27,7 +27,8 @@ mod worst;
 mod wrapping;
 
 pub use common::commands::command;
-pub use common::data::{BotToolchain, Summary, Worker};
+pub use common::data::{BotToolchain, Machine, Summary, Worker};
+pub use common::descriptions::describe as describe_setting;
 pub use document::ChartFile;
 pub use format::{Format, Layout, SCHEMA, UnknownFormat};
 pub use grid::data::{

@@ -25,10 +25,14 @@ pub fn render(
     with_run(store, run, |reported| lay_out(reported, layout))
 }
 
-/// Gives the charts of a stored run's page, each as an SVG document.
-pub fn figures(store: &Store, run: &RunKey) -> Result<Vec<ChartFile>, StoreError> {
+/// Gives the charts of a stored run's page, each as an SVG document, with or without its caption.
+pub fn figures(
+    store: &Store,
+    run: &RunKey,
+    has_captions: bool,
+) -> Result<Vec<ChartFile>, StoreError> {
     with_run(store, run, |reported| {
-        document::chart_files(&reported.document())
+        document::chart_files(&reported.document(), has_captions)
     })
 }
 
@@ -45,6 +49,7 @@ pub fn lay_out(reported: &dyn ReportedRun, layout: impl Into<Layout>) -> String 
         Format::Table => document::short_terminal(sections()),
         Format::Markdown => document::markdown(&sections()),
         Format::Html => html::page(&reported.document()),
+        Format::Latex => document::latex(reported.document()),
         Format::Json => reported.to_json(),
         Format::Csv => reported.to_csv(),
     }

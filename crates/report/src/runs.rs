@@ -134,7 +134,7 @@ impl From<&RunStatus> for StatusJson {
     }
 }
 
-/// There is no page of this or of [`status`]; HTML is answered with the table.
+/// There is no page of this or of [`status`]; HTML and LaTeX are answered with the table.
 pub fn runs(runs: &[RunSummary], format: Format) -> String {
     match format {
         Format::Json => json_line(&RunList::new(runs)),
@@ -144,7 +144,7 @@ pub fn runs(runs: &[RunSummary], format: Format) -> String {
             "No runs yet. `coordinator submit` plays the paper's grid.\n".to_owned()
         }
         Format::Markdown => document::markdown_table(&run_table(runs)),
-        Format::Table | Format::Html => run_table(runs).render(),
+        Format::Table | Format::Html | Format::Latex => run_table(runs).render(),
     }
 }
 
@@ -163,7 +163,7 @@ pub fn status(run: impl Into<RunStatus>, format: Format) -> String {
             workers: run.workers.len(),
         }]),
         Format::Markdown => document::markdown(&text()),
-        Format::Table | Format::Html => document::terminal(&text()),
+        Format::Table | Format::Html | Format::Latex => document::terminal(&text()),
     }
 }
 

@@ -204,6 +204,7 @@ fn blank_sample(identity: &Identity) -> ResourceSample {
         worker: identity.id.clone(),
         host: identity.host.clone(),
         version: VERSION.to_owned(),
+        machine: identity.machine.clone(),
         threads: identity.threads as u32,
         ..ResourceSample::default()
     }

@@ -5,9 +5,12 @@ use cake_client::api::{BUNDLE_ENDING, SubmittedBot, SubmittedCakes};
 use cake_experiment::runs::RunsError;
 use cake_game::wording::quoted;
 use cake_plan::input::{CakeList, Limits, ReadOptions, read_cakes};
+use cake_plan::plan::Plan;
 use cake_plan::players::GivenBot;
+use cake_proto::Player;
 use cake_runner::bots::entry::{Content, display_name, id_of, language_of_file};
 use cake_store::{Store, Upload};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -75,6 +78,26 @@ pub fn bot_in_upload(store: &Store, hash: &str, name: Option<&str>) -> Result<Gi
     bot.display_name = (!is_named_by_path).then_some(title);
     bot.path = upload.name;
     Ok(bot)
+}
+
+/// Finds a bot of the plan whose files are not among the person's uploads.
+pub fn first_bot_not_uploaded<'a>(store: &Store, plan: &'a Plan) -> Result<Option<&'a Player>> {
+    let mut unmatched = BTreeSet::from_iter(plan.content.keys().map(String::as_str));
+    let uploads = store.uploads()?;
+    // The command line uploads a bot as it is stored, so most have the hash of their upload.
+    for upload in &uploads {
+        unmatched.remove(upload.upload.as_str());
+    }
+    for upload in &uploads {
+        if unmatched.is_empty() {
+            break;
+        }
+        if let Ok(content) = bot_in_upload(store, &upload.upload, None)?.hand_in {
+            unmatched.remove(content.hash());
+        }
+    }
+    let is_unmatched = |bot: &&Player| bot.bot_hash().is_some_and(|it| unmatched.contains(it));
+    Ok(plan.players.iter().find(is_unmatched))
 }
 
 /// The store finds only the uploads of the person in whose name it is used.

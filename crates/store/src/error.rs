@@ -65,6 +65,8 @@ pub enum StoreError {
     ReadOnly { path: PathBuf },
     #[error("the store {} is damaged: {cause}", path.display())]
     Damaged { path: PathBuf, cause: String },
+    #[error("cannot write the copy of the store: {cause}")]
+    NotCopied { cause: String },
     #[error("cannot use the store {}: {cause}", path.display())]
     Unusable { path: PathBuf, cause: String },
 }

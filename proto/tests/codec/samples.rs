@@ -181,6 +181,10 @@ fn reply(outcome: Outcome) -> Message {
         worker: "host-a1".into(),
         host: "host".into(),
         version: "0.1.0".into(),
+        machine: cake_proto::Machine {
+            cpu: Some("Z80".into()),
+            compiler: None,
+        },
         threads: 2,
         wall_nanos: 2000,
         warm_up_nanos: 100,

@@ -1,5 +1,6 @@
 //! The coordinator as users run it, on local threads.
 
+mod backup;
 mod interruptions;
 mod network_disk;
 mod permissions;
@@ -11,3 +12,4 @@ mod runs;
 mod sharing;
 mod storage;
 mod upgrade;
+mod verify;

@@ -265,3 +265,45 @@ fn a_bot_is_read_again_only_if_it_is_named_again_or_is_unconfined() {
         "{changed:?}"
     );
 }
+
+#[test]
+fn a_printed_command_refuses_other_files_under_the_same_names() {
+    const OTHER_BOT: &str = "def choose(turn):\n    return turn.legal[-1]\n";
+    let sandbox = with_files();
+    let command_of = |line: &str| json(&sandbox, line)["command"].as_str().unwrap().to_owned();
+    let refuses =
+        |command: &str, flag: &str| assert_refused(shell(&sandbox, "sh", command), &[flag]);
+    sandbox.write("mine/main.py", sandbox.read("my entry.py"));
+    let grid = command_of("submit --first mine --second greedy --cakes cakes.txt");
+    sandbox.write("bots.toml", BOTS);
+    let declared = command_of("duel module random --games 2 --bots bots.toml");
+    let of_folder = command_of("duel dp-entry random --bots class --games 2");
+    let search = command_of("worst left.wasm --slices 3 --budget 5");
+
+    sandbox.write("cakes.txt", "1 2 3\n");
+    refuses(&grid, "--cakes-hash");
+    // A bot of the environment's folder wins over a path, and a path stands in for a bot that is gone.
+    sandbox.write("others/mine.py", OTHER_BOT);
+    refuses(&format!("CAKE_BOTS=others {grid}"), "--bots-hash");
+    sandbox.write("bots.toml", "[bots.other]\nwasm = 'left.wasm'\n");
+    sandbox.write("module/main.py", OTHER_BOT);
+    refuses(&declared, "--bots-hash");
+    sandbox.write("class/dp.py", OTHER_BOT);
+    refuses(&of_folder, "--bots-hash");
+    sandbox.write("left.wasm", module("i32.const 0"));
+    refuses(&search, "--bots-hash");
+    assert_eq!(json(&sandbox, "runs")["runs"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn like_takes_no_folder_for_a_command_that_has_left_its_bots_file() {
+    let sandbox = with_files();
+    sandbox.write("bots.toml", format!("sandbox = false\n{BOTS}"));
+    json(&sandbox, "duel script random --bots bots.toml --games 2");
+    sandbox.write("bots.toml", "[bots.other]\nwasm = 'left.wasm'\n");
+    sandbox.write("script/main.py", sandbox.read("my entry.py"));
+    assert_refused(
+        run(&sandbox, "duel --like last"),
+        &["`script`", "bots file"],
+    );
+}

@@ -108,14 +108,17 @@ fn an_ending_that_cannot_be_written_is_refused_with_the_formats() {
     for (line, formats) in [
         (
             "report last -o x.pdf",
-            "table, json, csv, markdown and html",
+            "table, json, csv, markdown, html and latex",
         ),
         ("report last -o x.svg", "--figures"),
-        ("report last -o x.dat", "markdown and html"),
+        ("report last -o x.dat", "html and latex"),
         (
             "submit --games 1 --format csv -o x.XLSX",
             "a spreadsheet opens csv",
         ),
+        ("report last --format csv -o x.tex", "only latex"),
+        ("export last --format csv -o x.tex", "csv and json"),
+        ("report last --figure ratings -o x.png", "as a .svg file"),
         ("export last -o x.parquet", "csv and json"),
         (
             "solve --cake 1,2 -o x.html",
@@ -224,4 +227,27 @@ fn each_chart_gets_a_file_of_its_own() {
     }
     let refusal = sandbox.run(&["report", "last", "--figures", "a/b/a-ring.svg"]);
     assert!(refusal.code == 2 && refusal.stderr.contains("cannot make the folder"));
+}
+
+#[test]
+fn a_chart_can_be_had_alone_and_without_its_caption() {
+    let sandbox = Sandbox::new();
+    text(&sandbox, "submit --games 8");
+    text(&sandbox, "report last --figures full");
+    text(&sandbox, "report last --figures bare --no-captions");
+    let [full, bare] = ["full", "bare"].map(|it| sandbox.read(&format!("{it}/ratings.svg")));
+    assert!(full.contains(">Ratings</text>") && !bare.contains(">Ratings</text>"));
+    assert!(bare.contains(">minimax</text>") && bare.contains("<title>Ratings</title>"));
+
+    assert_eq!(text(&sandbox, "report last --figure ratings.svg"), full);
+    text(
+        &sandbox,
+        "report last --figure ratings --no-captions -o one.svg",
+    );
+    assert_eq!(sandbox.read("one.svg"), bare);
+    assert_refused(
+        sandbox.run(&words("report last --figure rating")),
+        "\n  ratings\n",
+    );
+    assert_refused(sandbox.run(&words("report last --no-captions")), "--figure");
 }

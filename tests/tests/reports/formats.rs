@@ -166,3 +166,34 @@ fn the_workers_table_is_a_detail() {
         assert!(!whole.contains("--details"));
     }
 }
+
+#[test]
+fn a_tex_file_gets_the_tables_with_their_figures() {
+    let sandbox = Sandbox::new();
+    text(&sandbox, "submit --grid paper --cost-games 2 -o tables.tex");
+    let latex = sandbox.read("tables.tex");
+    assert_eq!(latex, text(&sandbox, "report last --format latex"));
+    assert!(latex.contains(r"\toprule") && latex.contains("minimax & 69.8 & 68.6--70.9"));
+}
+
+#[test]
+fn a_report_names_its_machine_even_if_all_its_games_are_a_deleted_runs() {
+    let sandbox = Sandbox::new();
+    let first = json(&sandbox, "submit --games 4");
+    let [machine] = list(&first["machines"]) else {
+        panic!("{}", first["machines"]);
+    };
+    assert_eq!(&first["workers"][0]["machine"], machine);
+    let [cpu, compiler] = ["cpu", "compiler"].map(|key| machine[key].as_str().unwrap());
+    assert!(compiler.starts_with("rustc 1."), "{compiler}");
+
+    text(&sandbox, "submit --games 4 --reuse last");
+    sandbox
+        .run(&["delete", first["run"].as_str().unwrap()])
+        .success();
+    let reusing = json(&sandbox, "report last");
+    assert!(list(&reusing["workers"]).is_empty());
+    assert_eq!(reusing["machines"], first["machines"]);
+    let short = text(&sandbox, "report last").replace('\n', " ");
+    assert!(short.contains(cpu) && short.contains(compiler), "{short}");
+}

@@ -28,6 +28,9 @@ fn reading_commands_print_what_they_print_on_the_services_store() {
         "export last",
         "export last --format json",
         "report last --format html --figures charts",
+        "report last --format latex",
+        "report last --figure a-ring --no-captions",
+        "verify last",
     ] {
         assert_eq!(
             remote(command).success(),

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod backup;
 mod commands;
 mod limits;
 mod private_runs;

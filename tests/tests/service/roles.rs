@@ -25,7 +25,7 @@ const ADA: &[Who] = &[Ada, Administrator];
 const ADMINISTRATOR: &[Who] = &[Administrator];
 
 /// Each with its body, and the roles that may use it.
-const API: [(&str, &str, &[Who]); 33] = [
+const API: [(&str, &str, &[Who]); 34] = [
     ("GET /runs", "", MEMBERS),
     ("POST /runs", r#"{"games": 1}"#, MEMBERS),
     ("POST /estimates", r#"{"games": 1}"#, MEMBERS),
@@ -44,6 +44,7 @@ const API: [(&str, &str, &[Who]); 33] = [
     ("POST /runs/{id}/share", "", OWNER),
     ("POST /runs/{id}/unshare", "", OWNER),
     ("DELETE /runs/{id}", "", OWNER),
+    ("GET /backup?runs={id}", "", OWNER),
     ("GET /uploads", "", MEMBERS),
     ("POST /uploads?name=a.py", "pass", MEMBERS),
     ("GET /cluster", "", MEMBERS),

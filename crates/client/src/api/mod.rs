@@ -9,7 +9,7 @@ mod uploads;
 
 pub use address::{Address, PlainHttp, UrlError};
 pub use problem::Problem;
-pub use runs::{Accepted, Chart, Charts, LONGEST_PAGE, RunPage, RunProgress};
+pub use runs::{Accepted, Charts, LONGEST_PAGE, RunPage, RunProgress};
 pub use submission::{Submission, SubmissionError, SubmittedBot, SubmittedCakes};
 pub use tokens::{EntrantLink, TokenRequest};
 pub use uploads::{BUNDLE_ENDING, MOST_UPLOAD_BYTES, UploadList, UploadedFile};

@@ -3,7 +3,7 @@
 use cake_experiment::Notice;
 use cake_experiment::record::Status;
 use cake_plan::players::BrokenBot;
-use cake_report::RunList;
+use cake_report::{ChartFile, RunList};
 use serde::{Deserialize, Serialize};
 
 /// The most runs that one page of the list may have.
@@ -55,13 +55,5 @@ pub struct RunProgress {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Charts {
     pub schema: u32,
-    pub charts: Vec<Chart>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Chart {
-    /// A name for the chart's file.
-    pub name: String,
-    pub svg: String,
+    pub charts: Vec<ChartFile>,
 }

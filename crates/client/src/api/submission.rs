@@ -18,6 +18,12 @@ pub struct Submission {
     pub bots: Vec<SubmittedBot>,
     /// A file of cakes, in place of `cakes`.
     pub cakes_upload: Option<SubmittedCakes>,
+    /// The run is refused unless its bots have this hash, as in the `command` of a report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bots_hash: Option<String>,
+    /// The run is refused unless its cakes have this hash, as in the `command` of a report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cakes_hash: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,7 +55,7 @@ pub struct SubmittedCakes {
 /// Why a JSON object is not a [`Submission`].
 #[derive(Debug, thiserror::Error)]
 pub enum SubmissionError {
-    /// The value of `bots` or of `cakes-upload` has the wrong form.
+    /// The value of a key that tells of the uploads has the wrong form.
     #[error("{cause}")]
     Uploads {
         key: &'static str,
@@ -64,10 +70,14 @@ impl Submission {
     pub fn from_json(mut keys: Map<String, Value>) -> Result<Self, SubmissionError> {
         let bots = take(&mut keys, "bots")?;
         let cakes_upload = take(&mut keys, "cakes-upload")?;
+        let bots_hash = take(&mut keys, "bots-hash")?;
+        let cakes_hash = take(&mut keys, "cakes-hash")?;
         Ok(Submission {
             request: RunRequest::from_json(keys)?,
             bots,
             cakes_upload,
+            bots_hash,
+            cakes_hash,
         })
     }
 }

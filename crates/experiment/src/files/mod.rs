@@ -7,7 +7,7 @@ mod output;
 mod protected;
 mod replacement;
 
-pub use formats::choose_format;
+pub use formats::{choose_format, refuse_unless_svg};
 pub use found::{FOUND_CAKES_FORMATS, found_cakes};
 pub use input::{is_stdin, name_of, open, read_cakes, read_cakes_from};
 pub use output::OutputFile;

@@ -1,25 +1,16 @@
 //! What can be done with runs.
 
-use super::started::StartedRun;
+use super::started::{Hold, StartedRun};
+use super::verify::{Verification, VerifyOptions};
 use crate::change::Change;
 use crate::error::Result;
+use crate::figures::FigureChoice;
 use crate::order::Order;
 use crate::replay::GameChoice;
-use cake_plan::StopToken;
-use cake_report::{Format, Layout};
+use cake_report::{ChartFile, Format, Layout};
 use cake_scheduler::ResumeOptions;
 use std::io::Write;
-
-/// Gives the token that stops a run. It is called once, just before the run is stored or sent, so
-/// a program can let Ctrl-C end it at once until then, and hold that signal back afterwards.
-pub type Hold<'a> = &'a dyn Fn() -> StopToken;
-
-/// One chart of a report, as an SVG document.
-pub struct Figure {
-    /// A name for its file. A service may have chosen it, so it is not to be trusted as a path.
-    pub name: String,
-    pub svg: String,
-}
+use std::path::Path;
 
 /// Each `run` is an id, or `last`. Notices and warnings are logged through `tracing`.
 pub trait Runs {
@@ -44,8 +35,9 @@ pub trait Runs {
 
     fn report_as(&self, run: &str, layout: Layout) -> Result<String>;
 
-    /// Gives each chart of a run's report as an SVG document.
-    fn figures(&self, run: &str) -> Result<Vec<Figure>>;
+    /// Gives charts of a run's report as SVG documents. A service may have chosen their names, so
+    /// those are not to be trusted as paths.
+    fn figures(&self, run: &str, choice: &FigureChoice) -> Result<Vec<ChartFile>>;
 
     fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String>;
 
@@ -58,6 +50,13 @@ pub trait Runs {
         unfinished: bool,
         out: &mut dyn Write,
     ) -> Result<()>;
+
+    /// Fills the empty file `target` with a store of these runs, or with the whole store if there
+    /// are none. [`super::Backup::write`] makes that file safely.
+    fn copy_into(&self, runs: &[String], target: &Path) -> Result<()>;
+
+    /// Plays a complete run again on this machine, and compares the results. Nothing is stored.
+    fn verify(&self, run: &str, options: VerifyOptions) -> Result<Verification>;
 
     fn cancel(&self, run: &str) -> Result<Change>;
 

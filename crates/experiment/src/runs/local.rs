@@ -1,28 +1,31 @@
 //! `Runs` on a store of this machine.
 
-use super::interface::{Figure, Hold, Runs};
+use super::backup::copy_runs;
+use super::interface::Runs;
 use super::pending::{PendingExecutor, StartExecutor};
-use super::started::StartedRun;
+use super::started::{Hold, StartedRun};
+use super::verify::{Verification, VerifyOptions, verify};
 use crate::change::{self, Change};
 use crate::dry_run::DryRun;
 use crate::earlier::EarlierRun;
-use crate::error::{Ending, ErrorKind, Result, RunsError};
+use crate::error::{ErrorKind, Result, RunsError};
+use crate::figures::FigureChoice;
 use crate::notices::{self, Notice};
 use crate::order::{Order, bots_or_default};
 use crate::place::{CheckedPlace, Place};
 use crate::replay::{GameChoice, render_game};
 use crate::store_choice::StoreChoice;
 use cake_game::Engine;
-use cake_plan::StopToken;
 use cake_plan::estimate::Estimate;
 use cake_plan::plan::Plan;
 use cake_plan::players::PlayerResolver;
-use cake_report::{ExportError, Format, Layout};
-use cake_scheduler::{Error, Executor, Outcome, ResumeOptions, Run, RunOptions};
+use cake_report::{ChartFile, ExportError, Format, Layout};
+use cake_scheduler::{Error, Executor, ResumeOptions, Run, RunOptions};
 use cake_store::record::Status;
-use cake_store::{RunKey, Store, reuse};
+use cake_store::{RunKey, Store, StoreError, reuse};
 use std::cell::OnceCell;
 use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 
 /// It opens the store and starts an executor only when a call needs them.
@@ -135,7 +138,7 @@ impl Runs for LocalRuns {
         store.set_stop_token(stop.clone());
         let run = Run::create(store, checked.plan, &checked.resolver, options)?;
         tracing::info!("run {}: {}", run.key().id, notices::size_of(run.plan()));
-        Ok(playable(run, executor, stop))
+        Ok(StartedRun::here(run, executor, stop))
     }
 
     fn resume(&self, run: &str, mut options: ResumeOptions, hold: Hold) -> Result<StartedRun<'_>> {
@@ -155,7 +158,7 @@ impl Runs for LocalRuns {
         for notice in notices::of_resumed(run.summary(), &played_again) {
             notice.log();
         }
-        Ok(playable(run, executor, stop))
+        Ok(StartedRun::here(run, executor, stop))
     }
 
     fn estimate(&self, order: &Order, format: Format) -> Result<String> {
@@ -181,13 +184,8 @@ impl Runs for LocalRuns {
         })
     }
 
-    fn figures(&self, run: &str) -> Result<Vec<Figure>> {
-        let charts = self.with_run(run, |store, run| Ok(cake_report::figures(store, run)?))?;
-        let figures = charts.into_iter().map(|chart| Figure {
-            name: chart.name,
-            svg: chart.svg,
-        });
-        Ok(figures.collect())
+    fn figures(&self, run: &str, choice: &FigureChoice) -> Result<Vec<ChartFile>> {
+        self.with_run(run, |store, run| choice.draw(store, run))
     }
 
     fn replay(&self, run: &str, game: &GameChoice, format: Format) -> Result<String> {
@@ -215,6 +213,22 @@ impl Runs for LocalRuns {
         })
     }
 
+    fn copy_into(&self, runs: &[String], target: &Path) -> Result<()> {
+        let store = self.store.open_required()?;
+        let runs = runs.iter().map(|run| store.find(run));
+        copy_runs(&store, &runs.collect::<Result<Vec<_>, _>>()?, target)
+    }
+
+    fn verify(&self, run: &str, options: VerifyOptions) -> Result<Verification> {
+        let store = self.store.open_required()?;
+        // The reader of a published run is not its owner, and has no `last` run in its file.
+        let key = match (store.find(run), &store.run_ids()?[..]) {
+            (Err(StoreError::NoSuchRun { .. }), [only]) if run == "last" => store.find(only),
+            (found, _) => found,
+        };
+        verify(&store, &key?, options)
+    }
+
     fn cancel(&self, run: &str) -> Result<Change> {
         let store = self.store.open_to_change()?;
         change::cancel(&store, &store.find(run)?)
@@ -231,20 +245,4 @@ impl Runs for LocalRuns {
         store.delete(&run)?;
         Ok(Change::deleted(&run))
     }
-}
-
-fn playable(run: Run<'_>, executor: Arc<Executor>, stop: StopToken) -> StartedRun<'_> {
-    let id = run.key().id.clone();
-    let is_duel = run.plan().duel().is_some();
-    let games = run.summary().games_done;
-    StartedRun::new(id, is_duel, games, move |tell| {
-        let outcome = run.play(&executor, &stop, |progress| tell(progress.into()));
-        match outcome {
-            Ok(Outcome::Complete) => Ok(()),
-            Ok(Outcome::Failed(cause)) => Err(Ending::Failed(cause)),
-            Ok(Outcome::Cancelled) => Err(Ending::Cancelled),
-            Ok(Outcome::Stopped) => Err(Ending::Interrupted),
-            Err(error) => Err(Ending::Broke(Box::new(error.into()))),
-        }
-    })
 }

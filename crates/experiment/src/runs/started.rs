@@ -2,7 +2,14 @@
 
 use super::meter::{GameCount, ProgressMeter, Update};
 use crate::error::{Ending, Result, RunsError};
+use cake_plan::StopToken;
+use cake_scheduler::{Executor, Outcome, Run};
 use serde_json::{Map, Value};
+use std::sync::Arc;
+
+/// Gives the token that stops a run. It is called once, just before the run is stored or sent, so
+/// a program can let Ctrl-C end it at once until then, and hold that signal back afterwards.
+pub type Hold<'a> = &'a dyn Fn() -> StopToken;
 
 type Follow<'a> = Box<dyn FnOnce(&mut dyn FnMut(GameCount)) -> Result<(), Ending> + 'a>;
 
@@ -39,6 +46,23 @@ impl<'a> StartedRun<'a> {
             games_at_start,
             follow: Box::new(follow),
         }
+    }
+
+    /// Following this run plays it on the executor.
+    pub(crate) fn here(run: Run<'a>, executor: Arc<Executor>, stop: StopToken) -> Self {
+        let id = run.key().id.clone();
+        let is_duel = run.plan().duel().is_some();
+        let games = run.summary().games_done;
+        StartedRun::new(id, is_duel, games, move |tell| {
+            let outcome = run.play(&executor, &stop, |progress| tell(progress.into()));
+            match outcome {
+                Ok(Outcome::Complete) => Ok(()),
+                Ok(Outcome::Failed(cause)) => Err(Ending::Failed(cause)),
+                Ok(Outcome::Cancelled) => Err(Ending::Cancelled),
+                Ok(Outcome::Stopped) => Err(Ending::Interrupted),
+                Err(error) => Err(Ending::Broke(Box::new(error.into()))),
+            }
+        })
     }
 
     /// Waits until the run is complete. Any other ending is a [`RunsError::Unfinished`].

@@ -1,6 +1,7 @@
 //! A [`Plan`] is a request that has been resolved. It holds all that decides which games a run plays.
 
 mod bots;
+mod hashes;
 mod jobs;
 mod kind;
 mod setting;
@@ -12,6 +13,7 @@ mod tuning;
 pub use crate::input::CakeList;
 pub use crate::stats::{Duel, EloModel};
 pub use bots::{BotOrigin, BrokenBot, PlayedAgain, WhyAgain};
+pub use hashes::bots_hash;
 pub use jobs::{Jobs, UNKNOWN_GAME_NANOS};
 pub use kind::{PlanKind, Worst};
 pub use setting::{CakeSource, Setting};

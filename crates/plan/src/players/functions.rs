@@ -42,6 +42,11 @@ impl PlayerResolver {
         self.known.insert(name, KnownBot::without_files(Ok(player)));
     }
 
+    pub(crate) fn has_function(&self, name: &str) -> bool {
+        let player = self.known.get(name).map(|bot| &bot.player);
+        matches!(player, Some(Ok(player)) if player.is_function())
+    }
+
     /// Gives each function of a stored run the one of its name.
     pub fn take_up_functions(&self, plan: &Plan, functions: &[NamedFunction]) -> Result<()> {
         for player in plan.players.iter().filter(|player| player.is_function()) {

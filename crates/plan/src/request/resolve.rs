@@ -4,7 +4,9 @@ use super::{DuelOptions, Result, RunKind, RunRequest};
 use crate::grid::{Grid, GridError};
 use crate::plan::Plan;
 use crate::players::PlayerResolver;
+use crate::text::escape::printable;
 use cake_proto::Player;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
@@ -55,6 +57,9 @@ impl RunRequest {
     ) -> Result<Resolved> {
         self.check()?;
         self.check_earlier(earlier)?;
+        if let Some(earlier) = earlier {
+            self.refuse_lost_players(earlier, resolver)?;
+        }
         let usually_skips_broken = resolver.skips_broken;
         resolver.skips_broken |= self.skip_broken;
         let plan = self.plan(earlier.map(|run| run.plan), resolver);
@@ -101,6 +106,32 @@ impl RunRequest {
             }
             _ => Ok(()),
         }
+    }
+
+    /// No store holds a function or an unconfined command. The name of one that is inherited must
+    /// not be taken for a file or another bot that happens to have it.
+    fn refuse_lost_players(&self, earlier: EarlierPlan, resolver: &PlayerResolver) -> Result<()> {
+        let keeps_seat = |seat: &usize| match &self.kind {
+            RunKind::Grid => self.grid.seats()[*seat].is_empty(),
+            _ => !self.names_players(),
+        };
+        let EarlierPlan { id, plan } = earlier;
+        let seats = Vec::from_iter((0..2).filter(keeps_seat));
+        let inherited = |pair: &[usize; 2]| Vec::from_iter(seats.iter().map(|&seat| pair[seat]));
+        let declared = resolver.registry().names();
+        for place in BTreeSet::from_iter(plan.pairs.iter().flat_map(inherited)) {
+            let player = &plan.players[place];
+            let lack = if player.is_function() && !resolver.has_function(&player.name) {
+                "a function, which no store holds; name the players, with that function among them"
+            } else if player.is_command() && !declared.contains(&player.name) {
+                "a command that no store holds; give the bots file that declares it"
+            } else {
+                continue;
+            };
+            let message = format!("`{}` of run {id} is {lack}", printable(&player.name));
+            return Err(GridError::value("like", message));
+        }
+        Ok(())
     }
 
     fn plan(&self, earlier: Option<&Plan>, resolver: &mut PlayerResolver) -> Result<Plan> {

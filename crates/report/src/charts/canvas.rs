@@ -40,22 +40,25 @@ impl Chart {
         }
     }
 
-    /// A file that stands alone.
-    pub fn document(&self, title: &str, caption: &str) -> String {
+    /// Gives a file that stands alone. It has the title and the caption as metadata, and draws them
+    /// above the chart if `shows_words` is set.
+    pub fn document(&self, title: &str, caption: &str, shows_words: bool) -> String {
         const MARGIN: f64 = 14.0;
         let mut head = Chart::new(self.width);
-        for (text, class, advance) in [(title, "heading", 9.5), (caption, "small muted", 6.6)] {
+        let words = [(title, "heading", 9.5), (caption, "small muted", 6.6)];
+        for (text, class, advance) in words.into_iter().filter(|_| shows_words) {
             for line in wrap(&printable(text), (self.width / advance) as usize) {
                 head.height += 16.0;
                 head.text((0.0, head.height - 4.0), class, &line);
             }
         }
-        let top = head.height + 10.0;
+        let top = if shows_words { head.height + 10.0 } else { 0.0 };
         let [width, height] =
             [self.width, top + self.height].map(|size| (size + 2.0 * MARGIN).ceil());
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
                 title { (printable(title)) }
+                desc { (printable(caption)) }
                 style { (file_style()) }
                 rect.paper width=(width) height=(height) {}
                 g transform={ "translate(" (MARGIN) " " (MARGIN) ")" } {

@@ -5,7 +5,7 @@ use crate::shell::Command;
 use crate::transcripts::seat_name;
 use cake_game::Engine;
 use cake_plan::plan::{
-    Duel, EloModel, Objective, Plan, PlanKind, Setting, TunedStrategy, Tuning, Worst,
+    Duel, EloModel, Objective, Plan, PlanKind, Setting, TunedStrategy, Tuning, Worst, bots_hash,
 };
 use cake_plan::text::escape::printable;
 use cake_proto::Player;
@@ -15,9 +15,13 @@ use std::path::Path;
 
 /// Gives the command that plays a plan, if flags can spell it without a bots file.
 pub fn command(plan: &Plan) -> Option<String> {
-    let is_declared = |player: &Player| player.is_process() && player.language().is_none();
     let command = of_plan(plan, None).filter(|_| !plan.players.iter().any(is_declared));
     command.map(|command| command.to_string())
+}
+
+/// Whether the player is a command of a bots file.
+fn is_declared(player: &Player) -> bool {
+    player.is_process() && player.language().is_none()
 }
 
 pub fn of_run(run: &RunRecord) -> Option<Command> {
@@ -65,10 +69,45 @@ pub fn of_plan(plan: &Plan, bots_file: Option<&str>) -> Option<Command> {
     if let Some(games) = plan.cost_games.filter(|_| !plan.is_search()) {
         command.flag("cost-games", games);
     }
+    add_bots(&mut command, bots_file, &plan.players);
+    if let Some(hash) = plan.cakes_hash() {
+        command.flag("cakes-hash", hash);
+    }
+    Some(command)
+}
+
+/// Adds the flags by which a command finds these players, and refuses others of the same names.
+pub fn add_bots<'a>(
+    command: &mut Command,
+    bots_file: Option<&str>,
+    players: impl IntoIterator<Item = &'a Player>,
+) {
     if let Some(file) = bots_file {
         command.flag("bots", file);
     }
-    Some(command)
+    if let Some(hash) = bots_hash(players) {
+        command.flag("bots-hash", hash);
+    }
+}
+
+/// Says why no command plays a run's players, and what can be done instead.
+pub fn why_none(run: &RunRecord) -> String {
+    match run.plan.function() {
+        Some(function) => format!(
+            "No command can play `{function}`, as it is a function that no store holds. Repeat \
+             the call that made this run, with the seed {}.",
+            run.plan.seed
+        ),
+        None if run.plan.players.iter().any(is_declared) => {
+            "No flags name this run's players as it had them. Repeat the command that made it."
+                .to_owned()
+        }
+        None => format!(
+            "No flags name this run's players as it had them. `coordinator verify {}` plays it \
+             again from its store.",
+            run.summary.id
+        ),
+    }
 }
 
 fn submit(plan: &Plan, names: &[String]) -> Command {

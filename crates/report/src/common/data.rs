@@ -4,7 +4,7 @@ use super::workers::{occupation, resident_bytes};
 use cake_plan::plan::Plan;
 use cake_plan::text::units::seconds;
 use cake_proto::Player;
-use cake_store::record::{RunSummary, Status, WorkerRecord};
+use cake_store::record::{RunRecord, RunStatus, RunSummary, Status, WorkerRecord};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -75,6 +75,30 @@ impl BotToolchain {
     }
 }
 
+/// A kind of machine on which times were taken. What a run did not record is `None`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Machine {
+    /// The model of the CPU.
+    pub cpu: Option<String>,
+    /// The compiler that built the built-in strategies, such as `rustc 1.95.0`.
+    pub compiler: Option<String>,
+}
+
+impl From<cake_proto::Machine> for Machine {
+    fn from(cake_proto::Machine { cpu, compiler }: cake_proto::Machine) -> Self {
+        Machine { cpu, compiler }
+    }
+}
+
+impl Machine {
+    /// Gives those of the run's workers, and those of the run whose games it took over.
+    pub(crate) fn all(run: &RunRecord) -> Vec<Self> {
+        let machines = RunStatus::from(run).machines();
+        machines.into_iter().map(Machine::from).collect()
+    }
+}
+
 /// A process that played some of the run. A local run has one: the coordinator.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -91,6 +115,7 @@ pub struct Worker {
     pub wall_seconds: f64,
     pub cpu_occupation: Option<f64>,
     pub peak_resident_bytes: Option<u64>,
+    pub machine: Machine,
 }
 
 impl From<&WorkerRecord> for Worker {
@@ -107,6 +132,7 @@ impl From<&WorkerRecord> for Worker {
             wall_seconds: seconds(worker.wall_nanos),
             cpu_occupation: occupation(worker),
             peak_resident_bytes: resident_bytes(worker),
+            machine: worker.machine.clone().into(),
         }
     }
 }

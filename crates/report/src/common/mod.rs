@@ -3,6 +3,7 @@
 pub mod commands;
 pub mod data;
 pub mod descriptions;
+mod machines;
 pub mod sections;
 pub mod workers;
 
@@ -45,6 +46,7 @@ pub fn document<'a>(
     parts.extend(sections::workers(summary, &run.workers).map(Part::from));
     parts.push(sections::provenance(run, command).into());
     Document {
+        run: summary.id.clone(),
         heading: label.unwrap_or(subject),
         byline: format!("{} · {day} · Cake Arena run {}", summary.owner, summary.id),
         notice,

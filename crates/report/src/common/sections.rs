@@ -1,7 +1,9 @@
 //! The run itself: how far it is, who played it, and how to play it again.
 
+use super::commands;
 use super::descriptions::describe_with_count;
 use super::distinct;
+use super::machines::Equipment;
 use super::workers::{occupation, resident_bytes, total};
 use crate::document::{Section, Table};
 use crate::shell::Command;
@@ -9,6 +11,7 @@ use cake_game::wording::grouped;
 use cake_plan::plan::{Plan, PlanKind};
 use cake_plan::stats::ratio;
 use cake_plan::text::units::{counted, duration, listed, or_none, percent, seconds, size};
+use cake_proto::Player;
 use cake_store::record::{RunRecord, RunStatus, RunSummary, Status, WorkerRecord};
 
 /// The workers beyond this many share one row.
@@ -133,13 +136,13 @@ pub fn facts(run: &RunStatus) -> Table {
             format!("{pairings} of run {}", listed(distinct(&run.reused_from))),
         );
     }
-    let toolchains = distinct(
-        plan.players
-            .iter()
-            .filter_map(|bot| Some(bot.toolchain()?.with_packages())),
-    );
-    if !toolchains.is_empty() {
-        row("toolchains", listed(toolchains));
+    let equipment = Equipment::of(run);
+    for (name, value) in [
+        ("CPU", equipment.cpus),
+        ("compiler", equipment.compilers),
+        ("toolchains", equipment.bot_toolchains),
+    ] {
+        value.into_iter().for_each(|value| row(name, value));
     }
     row("seed", plan.seed.to_string());
     row("digest", run.digest.clone());
@@ -161,23 +164,33 @@ fn cakes(run: &RunStatus) -> String {
 /// Says what the run is, with the command that plays it again if there is one.
 pub fn provenance(run: &RunRecord, command: Option<Command>) -> Section {
     let mut section = Section::new("The run");
-    section.in_detail(|section| section.table(facts(&run.into())));
-    let digest = format!("Its digest is {}.", run.digest());
+    let status = RunStatus::from(run);
+    section.in_detail(|section| section.table(facts(&status)));
+    if run.summary.games_done > 0 {
+        section.text(Equipment::of(&status).sentences());
+    }
+    let digest = format!("The run's digest is {}.", status.digest);
     let Some(command) = command else {
-        section.text(digest);
+        section.text(format!("{digest} {}", commands::why_none(run)));
         return section;
     };
-    let is_reproducible = (run.plan.players.iter()).all(|player| player.is_reproducible());
-    let promise = if !is_reproducible {
-        "This plays the same cakes again; a bot that is not deterministic may play them differently:"
-    } else if command.needs_store() {
-        "This plays the same games again, from the run's store:"
-    } else if run.plan.players.iter().any(|bot| bot.toolchain().is_some()) {
-        "This plays the same games on any machine that has these toolchains:"
-    } else {
-        "This plays the same games on any machine:"
-    };
-    section.text(format!("{digest} {promise}"));
+    section.text(format!("{digest} {}", promise(&run.plan, &command)));
     section.commands([command]);
     section
+}
+
+fn promise(plan: &Plan, command: &Command) -> String {
+    let needs = if command.needs_store() {
+        "again, from the run's store"
+    } else if plan.own_cakes().is_some() || plan.players.iter().any(Player::is_bot) {
+        "wherever it finds the same files, and refuses others"
+    } else {
+        "on any machine"
+    };
+    if plan.players.iter().all(Player::is_reproducible) {
+        return format!("This plays the same games {needs}:");
+    }
+    format!(
+        "This plays the same cakes and bots {needs}; a bot that is not deterministic may play differently:"
+    )
 }

@@ -2,20 +2,24 @@
 
 use super::parts::{Document, Part};
 use crate::charts::Figure;
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
 const LONGEST_STEM: usize = 100;
 
-/// A chart as an SVG document, with its own title, caption and styles.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A chart as an SVG document that has its own styles.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Chart))]
 pub struct ChartFile {
     /// The name, such as `ratings.svg`, has ASCII letters, digits and hyphens, and is unique within a run.
     pub name: String,
     pub title: String,
+    /// What the chart shows, whether or not the picture has these words.
+    pub caption: String,
     pub svg: String,
 }
 
-pub(crate) fn chart_files(document: &Document) -> Vec<ChartFile> {
+pub(crate) fn chart_files(document: &Document, has_captions: bool) -> Vec<ChartFile> {
     let introduction = (document.introduction)().into_iter();
     let mut figures = Vec::from_iter(introduction.flat_map(|explanation| explanation.figures));
     for part in &document.parts {
@@ -35,31 +39,43 @@ pub(crate) fn chart_files(document: &Document) -> Vec<ChartFile> {
             Part::Games(_) => {}
         }
     }
-    files(figures)
+    files(figures, has_captions)
 }
 
-fn files(all: Vec<Figure>) -> Vec<ChartFile> {
-    let mut taken = HashSet::new();
+fn files(all: Vec<Figure>, has_captions: bool) -> Vec<ChartFile> {
+    let mut names = UniqueNames::default();
     let file = |figure: Figure| {
-        let stem = stem(&figure.title);
-        let mut name = format!("{stem}.svg");
-        for number in 2.. {
-            if taken.insert(name.clone()) {
-                break;
-            }
-            name = format!("{stem}-{number}.svg");
-        }
         let chart = figure.roomy.as_ref().unwrap_or(&figure.chart);
         ChartFile {
-            name,
-            svg: chart.document(&figure.title, &figure.caption),
+            name: names.for_title(&figure.title) + ".svg",
+            svg: chart.document(&figure.title, &figure.caption, has_captions),
             title: figure.title,
+            caption: figure.caption,
         }
     };
     all.into_iter().map(file).collect()
 }
 
-fn stem(title: &str) -> String {
+/// Makes names of titles, and numbers those that would be the same.
+#[derive(Default)]
+pub(super) struct UniqueNames {
+    taken: HashSet<String>,
+}
+
+impl UniqueNames {
+    pub fn for_title(&mut self, title: &str) -> String {
+        let stem = stem(title);
+        let mut name = stem.clone();
+        let mut number = 1;
+        while !self.taken.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem}-{number}");
+        }
+        name
+    }
+}
+
+pub(super) fn stem(title: &str) -> String {
     let words = title
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty());

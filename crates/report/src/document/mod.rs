@@ -5,6 +5,7 @@
 
 mod files;
 pub(crate) mod html;
+mod latex;
 mod markdown;
 mod parts;
 mod section;
@@ -14,6 +15,7 @@ mod terminal;
 pub use crate::wrapping::WIDTH;
 pub use files::ChartFile;
 pub(crate) use files::chart_files;
+pub(crate) use latex::latex;
 pub(crate) use markdown::markdown;
 pub use markdown::markdown_table;
 pub(crate) use parts::{

@@ -10,6 +10,8 @@ pub(crate) type Deferred<'a, T> = Box<dyn Fn() -> T + 'a>;
 
 /// All that the report of one run tells people.
 pub(crate) struct Document<'a> {
+    /// The run's id.
+    pub run: String,
     /// The heading of a page. `conclusion` has that of a text.
     pub heading: String,
     /// Who began the run and when.

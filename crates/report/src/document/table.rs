@@ -94,13 +94,23 @@ impl Table {
         span(&widths) <= WIDTH && self.rows.iter().all(is_whole)
     }
 
+    /// Gives the same table with each heading and each cell rewritten.
+    pub(super) fn with_each_text(&self, rewrite: fn(&str) -> String) -> Table {
+        let mut table = self.clone();
+        let headings = table.columns.iter_mut().map(|column| &mut column.heading);
+        for text in headings.chain(table.rows.iter_mut().flatten()) {
+            *text = rewrite(text);
+        }
+        table
+    }
+
     fn key_count(&self) -> usize {
         self.keys.max(1).min(self.columns.len())
     }
 
     /// Chooses the roomiest widths that fit one panel, or else modest ones. Headings wrap before
     /// text does, and a figure wraps only if it is wider than a third of a line.
-    fn widths(&self) -> Vec<usize> {
+    pub(super) fn widths(&self) -> Vec<usize> {
         let bodies: Vec<usize> = (0..self.columns.len())
             .map(|column| {
                 self.rows

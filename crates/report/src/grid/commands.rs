@@ -1,9 +1,10 @@
 //! The commands that the report of a grid or a duel offers.
 
 use super::analysis::Analysis;
-use crate::common::commands::of_plan;
+use crate::common::commands::{add_bots, of_plan};
 use crate::shell::Command;
 use cake_plan::plan::Cell;
+use cake_proto::Player;
 
 /// Shows one game of a cell, move by move.
 pub fn replay(analysis: &Analysis, cell: Cell, game: u64) -> Command {
@@ -24,16 +25,24 @@ pub fn replay(analysis: &Analysis, cell: Cell, game: u64) -> Command {
 }
 
 /// Plays the run's games again: by flags where they can spell it, and else from the store.
-pub fn reproduce(analysis: &Analysis) -> Command {
+/// No command can play a function.
+pub fn reproduce(analysis: &Analysis) -> Option<Command> {
     let plan = &analysis.run.plan;
     let run = &analysis.run.summary;
     let bots_file = run.bots_file.as_deref().filter(|_| analysis.has_bots());
-    of_plan(plan, bots_file).unwrap_or_else(|| {
+    of_plan(plan, bots_file).or_else(|| {
+        if plan.function().is_some() {
+            return None;
+        }
         let mut command = Command::new(&[plan.command_name()]);
         command.flag("like", &run.id);
         if let Some(store) = &analysis.store {
             command.flag("db", store.display());
         }
-        command
+        // The store holds the files of all bots but these.
+        if plan.players.iter().any(Player::is_command) {
+            add_bots(&mut command, bots_file, &plan.players);
+        }
+        Some(command)
     })
 }

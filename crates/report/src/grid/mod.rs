@@ -35,7 +35,7 @@ impl ReportedRun for GridRun<'_> {
         })));
         parts.extend(sections::background(analysis).map(Part::from));
         let sentences = sections::conclusion::sentences(analysis);
-        let command = Some(commands::reproduce(analysis));
+        let command = commands::reproduce(analysis);
         Document {
             introduction: Box::new(|| introduction::explanations(analysis)),
             ..common::document(analysis.run, subject(analysis), &sentences, parts, command)

@@ -61,7 +61,7 @@ fn a_strategy_keeps_its_colour_or_has_none() {
     for (count, colours) in [(5, 5), (6, 0)] {
         let names: Vec<String> = (0..count).map(|number| format!("bot{number}")).collect();
         let run = record(&names, &[8, 16], 4);
-        for file in chart_files(&reported(&run).document()) {
+        for file in chart_files(&reported(&run).document(), true) {
             let used = (0..5)
                 .filter(|colour| file.svg.contains(&format!("mark s{colour}\"")))
                 .count();
@@ -74,4 +74,17 @@ fn a_strategy_keeps_its_colour_or_has_none() {
             );
         }
     }
+}
+
+#[test]
+fn only_the_machines_that_were_recorded_are_named() {
+    let mut run = record(&["a", "b"], &[8], 2);
+    let text = report(&run, Format::Markdown);
+    assert!(text.contains("no record of the CPU") && !text.contains("compiled by"));
+
+    run.workers[0].machine.cpu = Some("Z80".into());
+    assert!(report(&run, Format::Markdown).contains("were taken on Z80."));
+    // These games come from a run of a format that kept no machines.
+    run.cells[0].reused_from = Some("older".into());
+    assert!(report(&run, Format::Markdown).contains("on Z80 and a CPU that was not recorded."));
 }

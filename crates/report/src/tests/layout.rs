@@ -161,3 +161,39 @@ fn only_the_short_report_leaves_details_out() {
     plain.in_detail(|_| {});
     assert_eq!(short_terminal(vec![plain]), "Plain\n=====\nall\n");
 }
+
+#[test]
+fn latex_keeps_every_row_of_a_large_run_in_tables_that_fit_a_page() {
+    let names = numbered("a_%&#", 12);
+    let sizes = Vec::from_iter(100..190);
+    for (run, parts) in [
+        (
+            record(&names, &[8], 2),
+            names
+                .iter()
+                .map(|name| name.replace("_%&#", r"\_\%\&\#"))
+                .collect(),
+        ),
+        (
+            record(&["a", "b"], &sizes, 2),
+            Vec::from_iter(sizes.iter().map(usize::to_string)),
+        ),
+    ] {
+        let latex = report(&run, Format::Latex);
+        let code = Vec::from_iter(latex.lines().filter(|line| !line.starts_with('%'))).join("\n");
+        assert!(code.is_ascii() && !code.contains("a_"));
+        assert!(parts.iter().all(|part| code.contains(part)), "{code}");
+        for float in code.split(r"\begin{table}") {
+            assert!(float.matches("\\\\\n").count() <= 45, "{float}");
+        }
+        for tabular in code.split(r"\begin{tabular}{@{}").skip(1) {
+            let columns = tabular.find('@').unwrap();
+            let rows = tabular.lines().filter(|line| line.ends_with(r"\\"));
+            for row in rows {
+                assert_eq!(row.split(" & ").count(), columns, "{row}");
+            }
+        }
+        let labels = Vec::from_iter(code.lines().filter(|line| line.starts_with(r"\label")));
+        assert_eq!(crate::common::distinct(&labels).len(), labels.len());
+    }
+}

@@ -16,12 +16,13 @@ use cake_proto::{BotLimits, FirstForfeit, NotableGame, Player, PlayerKind, Regre
 use cake_store::record::{CellRecord, RunRecord, RunSummary, Status, WorkerRecord};
 use serde_json::Value;
 
-const FORMATS: [Format; 5] = [
+const FORMATS: [Format; 6] = [
     Format::Table,
     Format::Json,
     Format::Csv,
     Format::Markdown,
     Format::Html,
+    Format::Latex,
 ];
 
 /// All pairs. The player listed earlier wins each game, by the game's index plus one.
@@ -62,6 +63,7 @@ fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
         is_private: false,
         league: None,
         subject: String::new(),
+        reused_machines: Vec::new(),
         id: "k3x9q2mz".into(),
         label: None,
         owner: "tester".into(),

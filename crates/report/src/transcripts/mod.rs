@@ -30,7 +30,7 @@ impl PlayedGame<'_> {
                 }
                 out.write_all(&row)
             }
-            Format::Table | Format::Markdown | Format::Html => {
+            Format::Table | Format::Markdown | Format::Html | Format::Latex => {
                 format.write_section(text::transcript(self, &losses), is_first, out)
             }
         }

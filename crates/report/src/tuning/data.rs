@@ -1,6 +1,6 @@
 //! A tuning's results, for programs. The fields' names are the JSON's keys, and a contract.
 
-use crate::common::data::{BotToolchain, Summary, Worker};
+use crate::common::data::{BotToolchain, Machine, Summary, Worker};
 use crate::common::{commands, workers};
 use crate::csv;
 use crate::format::SCHEMA;
@@ -44,6 +44,7 @@ pub struct TuningReport {
     pub command: Option<String>,
     pub workers: Vec<Worker>,
     pub toolchains: Vec<BotToolchain>,
+    pub machines: Vec<Machine>,
 }
 
 /// A chosen setting. Its figures are from cakes that the search never saw, and `None` until the run is complete.
@@ -155,6 +156,7 @@ impl TuningReport {
             command: commands::of_run(run).map(|command| command.to_string()),
             workers: run.workers.iter().map(Worker::from).collect(),
             toolchains: BotToolchain::all(&run.plan),
+            machines: Machine::all(run),
         }
     }
 

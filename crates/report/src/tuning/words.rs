@@ -1,7 +1,7 @@
 //! A tuning's results, in words.
 
 use super::{Target, Trial, Tuned, TuningReport};
-use crate::common::commands::{add_settings, bots_file, typed};
+use crate::common::commands::{add_bots, add_settings, bots_file, of_run, typed};
 use crate::common::descriptions::describe;
 use crate::document::{Section, Table};
 use crate::shell::Command;
@@ -108,10 +108,15 @@ pub fn how_to_play(report: &TuningReport, run: &RunRecord) -> Option<Section> {
         );
         return Some(section);
     }
+    if of_run(run).is_none() {
+        section
+            .text("No flags name its players as the run had them, so give each bot by its path.");
+        return Some(section);
+    }
     section.text("Its name works wherever a strategy's does:");
     let mut duel = Command::new(&["duel", best, &opponent]);
     add_settings(&mut duel, &run.plan);
-    bots_file(run).inspect(|file| duel.flag("bots", file));
+    add_bots(&mut duel, bots_file(run), &run.plan.players[..2]);
     section.commands([duel]);
     Some(section)
 }

@@ -1,6 +1,6 @@
 //! The worst cakes, for programs. The fields' names are the JSON's keys, and a contract.
 
-use crate::common::data::{BotToolchain, Summary, Worker};
+use crate::common::data::{BotToolchain, Machine, Summary, Worker};
 use crate::common::{commands, workers};
 use crate::csv;
 use crate::format::SCHEMA;
@@ -47,6 +47,7 @@ pub struct WorstReport {
     pub command: Option<String>,
     pub workers: Vec<Worker>,
     pub toolchains: Vec<BotToolchain>,
+    pub machines: Vec<Machine>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -121,6 +122,7 @@ impl WorstReport {
             command: commands::of_run(run).map(|command| command.to_string()),
             workers: run.workers.iter().map(Worker::from).collect(),
             toolchains: BotToolchain::all(&run.plan),
+            machines: Machine::all(run),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The worst cakes, in words.
 
 use super::{WorstCake, WorstReport};
-use crate::common::commands::{bots_file, typed};
+use crate::common::commands::{add_bots, bots_file, of_run, typed};
 use crate::common::descriptions::describe;
 use crate::document::{Section, Table};
 use crate::games::{FoundGames, findings};
@@ -130,16 +130,21 @@ fn cakes(report: &WorstReport, run: &RunRecord) -> Section {
         ]);
     }
     section.table(table);
-    section.text("To keep them as a regression suite, and to play them again:");
     let mut save = Command::new(&["report", &run.summary.id]);
-    let mut play = Command::new(&["submit"]);
     save.flag("save-cakes", "worst.csv");
+    if of_run(run).is_none() {
+        section.text("To keep them as a regression suite:");
+        section.commands([save]);
+        return section;
+    }
+    section.text("To keep them as a regression suite, and to play them again:");
+    let mut play = Command::new(&["submit"]);
     play.flag("cakes", "worst.csv");
     for (seat, player) in ["first", "second"].iter().zip(run.plan.cell(0).players) {
         play.flag(seat, typed(run, player));
     }
     play.flag("shape", &report.shape);
-    bots_file(run).inspect(|file| play.flag("bots", file));
+    add_bots(&mut play, bots_file(run), &run.plan.players);
     section.commands([save, play]);
     section
 }

@@ -20,9 +20,10 @@ use std::collections::HashSet;
 const MOST_SLICES_UNASKED: usize = 100;
 
 /// Each download has its route, its file's ending, and the words of its link.
-const REPORT_DOWNLOADS: [(&str, &str, &str); 4] = [
+const REPORT_DOWNLOADS: [(&str, &str, &str); 5] = [
     ("report?format=html", "html", "Report as a page"),
     ("report?format=markdown", "md", "Markdown"),
+    ("report?format=latex", "tex", "LaTeX"),
     ("report?format=json", "json", "JSON"),
     ("report?format=csv", "csv", "CSV"),
 ];

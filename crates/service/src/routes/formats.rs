@@ -27,6 +27,7 @@ pub enum ReportFormat {
     Csv,
     Markdown,
     Html,
+    Latex,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
@@ -64,6 +65,7 @@ impl From<ReportFormat> for Format {
             ReportFormat::Csv => Format::Csv,
             ReportFormat::Markdown => Format::Markdown,
             ReportFormat::Html => Format::Html,
+            ReportFormat::Latex => Format::Latex,
         }
     }
 }
@@ -74,6 +76,7 @@ pub fn in_format(format: Format, body: impl Into<Body>) -> Response {
         Format::Csv => CSV,
         Format::Markdown => "text/markdown; charset=utf-8",
         Format::Html => HTML,
+        Format::Latex => "text/x-tex; charset=utf-8",
         Format::Table => "text/plain; charset=utf-8",
     };
     ([(CONTENT_TYPE, content_type)], body.into()).into_response()

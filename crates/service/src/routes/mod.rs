@@ -1,5 +1,6 @@
 //! The API. Each route is declared once, for the router and for the OpenAPI document.
 
+mod backup;
 mod cluster;
 mod events;
 mod formats;
@@ -56,6 +57,7 @@ fn all_routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(results::figures))
         .routes(routes!(results::replay))
         .routes(routes!(results::export))
+        .routes(routes!(backup::backup))
         .routes(routes!(uploads::list, uploads::add))
         .routes(routes!(tokens::list, tokens::add))
         .routes(routes!(tokens::revoke))

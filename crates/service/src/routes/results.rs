@@ -8,8 +8,8 @@ use axum::extract::{Path, Query};
 use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use cake_client::api::{Chart, Charts};
-use cake_experiment::runs::RunsError;
+use cake_client::api::Charts;
+use cake_experiment::runs::{FigureChoice, RunsError};
 use cake_experiment::{GameChoice, render_game};
 use cake_plan::Demand;
 use cake_plan::text::escape::json_line;
@@ -45,7 +45,7 @@ enum AnyReport {
     get,
     path = "/runs/{id}/report",
     params(("id" = String, Path, example = "last"), ReportQuery),
-    responses((status = OK, description = "What `report` prints", content((AnyReport = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown"), (String = "text/html"))))
+    responses((status = OK, description = "What `report` prints", content((AnyReport = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown"), (String = "text/html"), (String = "text/x-tex"))))
 )]
 pub async fn report(
     caller: Caller,
@@ -70,18 +70,35 @@ pub async fn report(
     Ok(response)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FigureQuery {
+    /// The `name` of the only chart that is wanted. The default is all of them.
+    figure: Option<String>,
+    /// Whether each picture shows its title and its caption. The default is `true`.
+    captions: Option<bool>,
+}
+
 /// Draw the charts of a run's report
-#[utoipa::path(get, path = "/runs/{id}/figures", params(("id" = String, Path, example = "last")), responses((status = OK, description = "Each chart as an SVG document", body = Charts)))]
-pub async fn figures(caller: Caller, Path(id): Path<String>) -> Result<Response> {
+#[utoipa::path(
+    get,
+    path = "/runs/{id}/figures",
+    params(("id" = String, Path, example = "last"), FigureQuery),
+    responses((status = OK, description = "Each chart as an SVG document", body = Charts))
+)]
+pub async fn figures(
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(query): Query<FigureQuery>,
+) -> Result<Response> {
+    let choice = FigureChoice {
+        name: query.figure,
+        captions: query.captions.unwrap_or(true),
+    };
     let render = move |caller: &Caller, store: &Store| {
-        let files = cake_report::figures(store, &caller.find(store, &id)?)?.into_iter();
-        let charts = files.map(|file| Chart {
-            name: file.name,
-            svg: file.svg,
-        });
         Ok(json_line(&Charts {
             schema: SCHEMA,
-            charts: charts.collect(),
+            charts: choice.draw(store, &caller.find(store, &id)?)?,
         }))
     };
     Ok(in_format(Format::Json, caller.render(render).await?))

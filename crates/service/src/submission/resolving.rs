@@ -4,6 +4,7 @@ use crate::caller::Caller;
 use crate::error::{ApiError, Result, check_length};
 use crate::uploads;
 use cake_client::api::{Submission, SubmittedBot, SubmittedCakes};
+use cake_experiment::runs::ExpectedHashes;
 use cake_experiment::{DryRun, EarlierRun, Notice};
 use cake_plan::Demand;
 use cake_plan::estimate::Estimate;
@@ -39,6 +40,11 @@ pub fn resolve(caller: &Caller, store: &Store, submission: &Submission) -> Resul
 
     let like = earlier.as_ref().map(EarlierRun::for_request);
     let resolved = request.resolve(like, &mut resolver)?;
+    let expected = ExpectedHashes {
+        bots: submission.bots_hash.clone(),
+        cakes: submission.cakes_hash.clone(),
+    };
+    expected.check(&resolved.plan)?;
     check_cost(caller, &resolved.plan)?;
     let is_like_private = earlier.is_some_and(|run| run.summary.is_private);
     Ok(AllowedPlan {

@@ -8,6 +8,7 @@ pub use results::{CellRecord, RunRecord};
 pub use service::{Credential, CredentialKind, Role, Upload};
 
 use cake_plan::plan::Plan;
+use cake_proto::Machine;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use strum::IntoStaticStr;
@@ -68,6 +69,8 @@ pub struct RunSummary {
     /// its bots.
     pub is_private: bool,
     pub league: Option<LeagueRun>,
+    /// The machines of the run whose games this one took over. Formats before 4 kept none.
+    pub reused_machines: Vec<Machine>,
     /// Who plays, such as `duel minimax greedy`. Only a list of runs has it.
     pub subject: String,
 }
@@ -112,6 +115,7 @@ pub struct WorkerRecord {
     pub id: String,
     pub host: String,
     pub version: String,
+    pub machine: Machine,
     pub engines: BTreeSet<String>,
     pub threads: u32,
     pub batches: u64,
@@ -132,5 +136,17 @@ impl RunStatus {
     /// The plan, perhaps without its bots' files and its lists of cakes.
     pub fn outline(&self) -> &Plan {
         &self.outline
+    }
+
+    /// Gives each kind of machine behind the run's times once.
+    pub fn machines(&self) -> BTreeSet<Machine> {
+        let own = self.workers.iter().map(|worker| worker.machine.clone());
+        let mut machines = BTreeSet::from_iter(own);
+        if !self.reused_from.is_empty() {
+            let reused = &self.summary.reused_machines;
+            machines.extend(reused.iter().cloned());
+            machines.extend(reused.is_empty().then(Machine::default));
+        }
+        machines
     }
 }

@@ -4,6 +4,7 @@ use super::is_default;
 use super::kind::StoredDuel;
 use crate::record::{Counters, LeagueRun, Status, WorkerRecord};
 use cake_plan::plan::StopRule;
+use cake_proto::Machine;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -43,6 +44,9 @@ pub struct RunRow {
     pub games_done: u64,
     /// The games that were taken over from another run.
     pub games_reused: u64,
+    /// The machines of that other run, which may since have been deleted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reused_machines: Vec<StoredMachine>,
     /// The Unix time at which results last came.
     pub last_batch_at: Option<u64>,
 }
@@ -152,6 +156,8 @@ pub struct WorkerTotals {
     pub id: String,
     pub host: String,
     pub version: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub machine: StoredMachine,
     pub engines: BTreeSet<String>,
     pub threads: u32,
     pub batches: u64,
@@ -162,5 +168,14 @@ pub struct WorkerTotals {
 }
 
 convert_fields!(WorkerTotals for WorkerRecord {
-    id, host, version, engines, threads, batches, games, wall_nanos, cpu_nanos, peak_resident_bytes,
+    id, host, version, machine, engines, threads, batches, games, wall_nanos, cpu_nanos,
+    peak_resident_bytes,
 });
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredMachine {
+    cpu: Option<String>,
+    compiler: Option<String>,
+}
+
+convert_fields!(StoredMachine for Machine { cpu, compiler });

@@ -1,6 +1,7 @@
 //! A connection to a store, and the transactions that all its methods run in.
 
 mod access;
+mod backup;
 mod commit;
 mod gauges;
 mod journal;

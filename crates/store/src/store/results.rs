@@ -126,7 +126,7 @@ impl Store {
         Ok(audits)
     }
 
-    fn record_of(&self, db: &Connection, run: &RunRow) -> Sql<RunRecord> {
+    pub(super) fn record_of(&self, db: &Connection, run: &RunRow) -> Sql<RunRecord> {
         let mut record = RunRecord {
             summary: self.summary_of(run),
             plan: plans::load(db, run)?,

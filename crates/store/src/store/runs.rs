@@ -14,17 +14,10 @@ use rusqlite::{Connection, params};
 /// The subject of a run whose plan cannot be read.
 pub(super) const UNREADABLE: &str = "(unreadable)";
 
-/// The tables whose column `run` says which run a row belongs to.
-const TABLES_OF_A_RUN: [&str; 8] = [
-    "run_plan",
-    "content_use",
-    "cell",
-    "worker",
-    "batch",
-    "moves",
-    "served",
-    "damaged_run",
-];
+/// The tables that hold a run's results. Their column `run` says which run a row belongs to.
+pub(super) const TABLES_OF_RESULTS: [&str; 4] = ["cell", "worker", "batch", "moves"];
+/// The other tables that have such a column.
+const OTHER_TABLES_OF_A_RUN: [&str; 4] = ["run_plan", "content_use", "served", "damaged_run"];
 
 pub struct NewRun<'a> {
     pub plan: &'a Plan,
@@ -44,6 +37,9 @@ impl Store {
     pub fn create(&self, new: &NewRun) -> Result<(RunKey, RunLock)> {
         let id = new_id();
         let lock = self.lock_id(&id)?;
+        let source = new.take_over.map(|it| self.status(&it.source));
+        let source_machines = source.transpose()?.map(|source| source.machines());
+        let reused_machines = source_machines.into_iter().flatten().map(Into::into);
         let create = |db: &Connection| {
             let next = "SELECT coalesce(max(seq), 0) + 1, strftime('%Y-%m-%dT%H:%M:%SZ') FROM run";
             let (seq, created) = db.query_row(next, [], |row| row.try_into())?;
@@ -59,6 +55,7 @@ impl Store {
                 league: new.league.clone().map(Into::into),
                 stop: new.plan.stop().into(),
                 is_staged: new.plan.tuning().is_some(),
+                reused_machines: reused_machines.collect(),
                 ..RunRow::default()
             };
             let key = run.key();
@@ -108,6 +105,15 @@ impl Store {
     pub fn runs(&self) -> Result<Vec<RunSummary>> {
         let runs = self.read(RunRow::all)?;
         Ok(runs.iter().map(|run| self.current(run)).collect())
+    }
+
+    /// The newest run comes first. Nothing else of a run is read, so a damaged one is listed too.
+    pub fn run_ids(&self) -> Result<Vec<String>> {
+        self.read(|db| {
+            db.prepare("SELECT id FROM run ORDER BY seq DESC")?
+                .query_map([], |row| row.get(0))?
+                .collect()
+        })
     }
 
     /// Gives up to `limit` of the wanted runs, newest first, and the `after` that gives those that follow,
@@ -201,7 +207,7 @@ impl Store {
         self.write(|db| {
             let key = params![run.seq, run.id];
             if db.execute("DELETE FROM run WHERE seq = ? AND id = ?", key)? > 0 {
-                for table in TABLES_OF_A_RUN {
+                for table in TABLES_OF_RESULTS.iter().chain(&OTHER_TABLES_OF_A_RUN) {
                     db.execute(&format!("DELETE FROM {table} WHERE run = ?"), [run.seq])?;
                 }
                 content::remove_unused(db)?;
@@ -232,6 +238,7 @@ impl Store {
             counters: run.counters.into(),
             is_private: !run.is_shared,
             league: run.league.map(Into::into),
+            reused_machines: run.reused_machines.into_iter().map(Into::into).collect(),
             subject: String::new(),
         }
     }

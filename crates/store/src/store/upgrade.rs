@@ -121,9 +121,7 @@ impl Store {
         let format = self.format()?;
         let copy = || {
             let mut copy = Connection::open("")?;
-            if Backup::new(&self.connection, &mut copy)?.step(-1)? != StepResult::Done {
-                return Err(failure(ffi::SQLITE_BUSY, "the store is busy"));
-            }
+            copy_pages(&self.connection, &mut copy)?;
             if format < FORMAT {
                 let transaction = copy.transaction()?;
                 migrate::migrate(&self.connection, &transaction, format)?;
@@ -154,6 +152,14 @@ impl Store {
         if let Err(cause) = shrunk.and(checkpoint) {
             tracing::debug!("the store has not shrunk: {cause}");
         }
+    }
+}
+
+/// Makes `target` the same database as `source`.
+pub(super) fn copy_pages(source: &Connection, target: &mut Connection) -> Sql<()> {
+    match Backup::new(source, target)?.step(-1)? {
+        StepResult::Done => Ok(()),
+        _ => Err(failure(ffi::SQLITE_BUSY, "the store is busy")),
     }
 }
 

@@ -274,4 +274,5 @@ fn add_to_totals(totals: &mut WorkerTotals, played: &Played, sample: ResourceSam
     totals.id = sample.worker;
     totals.host = sample.host;
     totals.version = sample.version;
+    totals.machine = sample.machine.into();
 }

@@ -11,7 +11,7 @@ pub use duel::{Duel, Verdict};
 pub use run::{Entry, GridSummary, SkippedBot};
 pub use setting::{Growth, SettingKey, SettingSummary, Standing};
 
-use crate::common::data::{BotToolchain, Summary, Worker};
+use crate::common::data::{BotToolchain, Machine, Summary, Worker};
 use crate::common::workers::{occupation, resident_bytes, total};
 use crate::format::SCHEMA;
 use crate::grid::analysis::Analysis;
@@ -42,8 +42,8 @@ pub struct Report {
     pub peak_resident_bytes: Option<u64>,
     /// The findings in words. The first is the headline.
     pub conclusion: Vec<String>,
-    /// The command that plays the same games again.
-    pub command: String,
+    /// The command that plays the same games again. A run with a function has none.
+    pub command: Option<String>,
     pub grid: GridSummary,
     /// Only a run of the paper's grid is compared with the paper.
     pub paper: Option<Paper>,
@@ -55,6 +55,7 @@ pub struct Report {
     pub growth: Vec<Growth>,
     pub workers: Vec<Worker>,
     pub toolchains: Vec<BotToolchain>,
+    pub machines: Vec<Machine>,
     pub skipped: Vec<SkippedBot>,
     pub entries: Vec<Entry>,
 }
@@ -88,7 +89,7 @@ impl Report {
             cpu_occupation: occupation(&everyone),
             peak_resident_bytes: resident_bytes(&everyone).or(run.workers.is_empty().then_some(0)),
             conclusion: conclusion::sentences(analysis),
-            command: commands::reproduce(analysis).to_string(),
+            command: commands::reproduce(analysis).map(|command| command.to_string()),
             grid: GridSummary::new(analysis),
             paper: paper.as_ref().map(|paper| Paper {
                 ranking: paper::RANKING.map(String::from).into(),
@@ -105,6 +106,7 @@ impl Report {
             growth: Growth::all(analysis),
             workers: run.workers.iter().map(Worker::from).collect(),
             toolchains: BotToolchain::all(&run.plan),
+            machines: Machine::all(run),
             skipped: SkippedBot::all(&run.plan),
             entries: Entry::all(&run.plan),
         }

@@ -63,6 +63,7 @@ struct Worker {
 
 pub fn worker(id: impl ToString, threads: usize) -> Identity {
     Identity {
+        machine: Default::default(),
         id: id.to_string(),
         host: "host".into(),
         threads,
