@@ -1,7 +1,7 @@
 //! Who may take a run's cakes and bots from a service.
 
-use crate::{BOT, with_league, words};
-use cake_tests::{ADMIN, PATIENCE, Sandbox, Service, wait_for};
+use crate::{BOT, words};
+use cake_tests::{ADMIN, Sandbox, Service};
 use serde_json::json;
 
 #[test]
@@ -41,27 +41,4 @@ fn a_member_gets_their_own_bots_and_never_the_services() {
         again.code == 2 && again.stderr.contains("--bots-hash"),
         "{again:?}"
     );
-}
-
-#[test]
-fn a_leagues_run_leaves_only_with_the_whole_store() {
-    let (service, [ada, _]) = with_league(&[]);
-    service
-        .call(&ada, "POST /league/people/me/uploads?name=a.py", BOT)
-        .json();
-    let newest = || service.get("/runs")["runs"].get(0).cloned();
-    let run = wait_for("a run of the league", PATIENCE, newest);
-    let id = run["run"].as_str().unwrap();
-    let route = format!("GET /backup?runs={id}");
-    let namesake = service.add_member(run["owner"].as_str().unwrap());
-    service.call(&namesake, &route, "").refusal(403);
-    assert!(
-        service
-            .call(ADMIN, &route, "")
-            .refusal(422)
-            .contains("secret cakes")
-    );
-    let local = service.home.run(&["backup", id, "-o", "one.db"]);
-    assert!(local.code == 2 && local.stderr.contains("secret cakes"));
-    assert!(service.call(ADMIN, "GET /backup", "").text.contains(id));
 }

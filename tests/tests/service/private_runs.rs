@@ -187,7 +187,7 @@ fn a_worker_names_only_the_bots_of_shared_runs() {
 }
 
 #[test]
-fn a_leagues_run_cannot_be_shared_and_is_not_its_owners_namesakes() {
+fn a_leagues_run_cannot_be_shared_or_backed_up_alone_and_is_not_its_owners_namesakes() {
     let (service, [ada, _]) = with_league(&[]);
     service
         .call(&ada, "POST /league/people/me/uploads?name=a.py", BOT)
@@ -202,4 +202,12 @@ fn a_leagues_run_cannot_be_shared_and_is_not_its_owners_namesakes() {
     service
         .call(&namesake, &format!("GET /runs/{run}"), "")
         .refusal(403);
+
+    let backup = format!("GET /backup?runs={run}");
+    service.call(&namesake, &backup, "").refusal(403);
+    let refusal = service.call(ADMIN, &backup, "").refusal(422);
+    assert!(refusal.contains("secret cakes"));
+    let local = service.home.run(&["backup", &run, "-o", "one.db"]);
+    assert!(local.code == 2 && local.stderr.contains("secret cakes"));
+    assert!(service.call(ADMIN, "GET /backup", "").text.contains(&run));
 }

@@ -20,13 +20,28 @@ impl Plan {
     /// Covers the user's own cakes in their order. It is `None` if the cakes are generated.
     pub fn cakes_hash(&self) -> Option<String> {
         let mut hash = Sha256::new();
+        let mut bytes = Vec::new();
         for cake in &self.own_cakes()?.cakes {
-            hash.update((cake.len() as u64).to_le_bytes());
-            cake.iter()
-                .for_each(|slice| hash.update(slice.to_le_bytes()));
+            bytes.clear();
+            push_number(&mut bytes, cake.len() as i64);
+            for &slice in cake {
+                push_number(&mut bytes, slice);
+            }
+            hash.update(&bytes);
         }
         Some(short(hash))
     }
+}
+
+/// Writes a number in zigzag LEB128. Each report hashes all its cakes, and small slices then give
+/// a fraction of the bytes.
+fn push_number(bytes: &mut Vec<u8>, number: i64) {
+    let mut rest = ((number << 1) ^ (number >> 63)) as u64;
+    while rest >= 0x80 {
+        bytes.push(rest as u8 | 0x80);
+        rest >>= 7;
+    }
+    bytes.push(rest as u8);
 }
 
 fn short(hash: Sha256) -> String {
@@ -50,8 +65,8 @@ mod tests {
         ];
         assert_eq!(bots_hash(&players).unwrap(), "65a0cb04de14");
         assert_eq!(bots_hash(&players[1..]), None);
-        let cakes = Arc::new(vec![vec![3, -1], vec![4]].into());
+        let cakes = Arc::new(vec![vec![3, -1], vec![300]].into());
         let plan = Plan::on_cakes(Shape::Row, cakes, 0, players, vec![[0, 1]]);
-        assert_eq!(plan.cakes_hash().unwrap(), "75e25137e8c3");
+        assert_eq!(plan.cakes_hash().unwrap(), "812c118a5adb");
     }
 }

@@ -54,11 +54,16 @@ impl Store {
                 copy(source, &mut target)
             }))
         })?;
-        copied.map_err(|error| match is_damage(&error) {
-            true => classify(&self.path, error),
-            false => StoreError::NotCopied {
-                cause: error.to_string(),
-            },
+        copied.map_err(|error| {
+            if is_damage(&error) {
+                return classify(&self.path, error);
+            }
+            let cause = match classify(target, error) {
+                StoreError::Full { .. } => "the disk is full".to_owned(),
+                StoreError::Unusable { cause, .. } => cause,
+                other => other.to_string(),
+            };
+            StoreError::NotCopied { cause }
         })
     }
 
