@@ -6,6 +6,7 @@ mod cluster;
 mod costs;
 mod crowd;
 mod engine;
+mod intervals;
 mod league;
 mod local;
 mod python;
@@ -35,6 +36,7 @@ const AREAS: &[Area] = &[
     ("search", engine::search::run),
     ("solver", solver::run),
     ("local", local::run),
+    ("intervals", intervals::run),
     ("cluster", cluster::run),
     ("crowd", crowd::run),
     ("service", service::run),

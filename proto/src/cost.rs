@@ -25,11 +25,19 @@ pub struct SeatCost {
     pub own: OwnCost,
 }
 
+impl Timed {
+    pub fn add(&mut self, other: Timed) {
+        self.games = self.games.saturating_add(other.games);
+        self.cpu_nanos = self.cpu_nanos.saturating_add(other.cpu_nanos);
+    }
+}
+
 impl SeatCost {
     pub fn charge(&mut self, engine: &str, timed: Timed) {
-        let total = self.engines.entry(engine.to_owned()).or_default();
-        total.games = total.games.saturating_add(timed.games);
-        total.cpu_nanos = total.cpu_nanos.saturating_add(timed.cpu_nanos);
+        self.engines
+            .entry(engine.to_owned())
+            .or_default()
+            .add(timed);
     }
 
     pub fn merge(&mut self, other: &SeatCost) {

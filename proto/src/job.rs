@@ -57,6 +57,9 @@ pub enum JobKind {
     /// It plays nothing. The job only starts its bots, for a coordinator that lacks their toolchain.
     /// If they start, the result has no sides.
     Start,
+    /// It plays that cake once. The pentanomial and the paired margins are those of this seat, with
+    /// each game counted twice.
+    GamesOfSeat(u8),
 }
 
 /// What every chain of a search for the worst cakes does.
@@ -83,6 +86,11 @@ pub enum Cakes {
 impl Job {
     pub fn is_mirrored(&self) -> bool {
         self.kind == JobKind::MirroredGames
+    }
+
+    /// Whether the result has a pentanomial and paired margins.
+    pub fn scores_each_cake(&self) -> bool {
+        matches!(self.kind, JobKind::MirroredGames | JobKind::GamesOfSeat(_))
     }
 
     /// The games of the cost sample among these. It is the same however the cell is cut into batches.

@@ -23,7 +23,7 @@ OTHER_KEYWORDS = (Playing.__optional_keys__ - {"engine"}) | {"grid", "cakes", "s
 KEYS_OF_KIND = {
     "duel": ("a", "b", "elo0", "elo1", "alpha", "beta", "model", "by"),
     "worst": ("a", "against", "seat", "by", "budget", "chains"),
-    "tune": ("a", "against", "param", "by", "target", "generations"),
+    "tune": ("a", "against", "param", "by", "seat", "target", "generations"),
 }
 
 

@@ -47,9 +47,7 @@ class Cakes(Playing, total=False):
     share: bool | None
 
 
-class Games(Cakes, total=False):
-    grid: Path | None
-    like: str | None
+class OwnCakes(Cakes, total=False):
     games: int | float | None
     #: A file, or the cakes themselves.
     cakes: Path | npt.ArrayLike | None
@@ -57,6 +55,11 @@ class Games(Cakes, total=False):
     columns: str | int | None
     rows: str | int | None
     encoding: str | None
+
+
+class Games(OwnCakes, total=False):
+    grid: Path | None
+    like: str | None
     regret: bool | None
     batch_games: int | None
     cost_games: int | None
@@ -89,11 +92,11 @@ class Worst(Cakes, total=False):
     save_cakes: Path | None
 
 
-class Tune(Cakes, total=False):
+class Tune(OwnCakes, total=False):
     #: By name: `(low, high)`, `(low, high, step)`, or a `range` of whole numbers.
     params: Mapping[str, tuple[float, ...] | range] | None
     by: Literal["score", "margin"] | None
     target: float | Iterable[float] | None
     generations: int | None
-    games: int | float | None
+    seat: Literal["first", "second"] | None
     skip_broken: bool

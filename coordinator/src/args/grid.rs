@@ -39,7 +39,7 @@ pub struct GridArgs {
     #[arg(long, value_name = "A,B", help_heading = WHAT)]
     pub second: Vec<String>,
 
-    /// Sizes of cake: 32, a list as 31,32, a range as 8..16, or one in steps as 8..64:8
+    /// Sizes of cake: 32, a list as 31,32, a range as 8..16, one in steps as 8..64:8, or one that doubles as 16..512:x2
     #[arg(long, value_name = "N,M", allow_negative_numbers = true, help_heading = WHAT)]
     pub slices: Vec<String>,
 

@@ -8,7 +8,7 @@ use cake_plan::request::UNUSED_IN_TUNING;
 use serde::Serialize;
 
 const TUNING: &str = "The tuning";
-const GAMES_HELP: &str = "The cakes that a candidate plays against each opponent, from both seats; later stages take up to 64 times as many [default: 500]";
+const GAMES_HELP: &str = "The cakes that a candidate plays against each opponent; later stages take up to 64 times as many [default: 500]";
 
 #[derive(clap::Args)]
 #[command(mut_args = |flag| match flag.get_long() {
@@ -36,6 +36,9 @@ struct TuneArgs {
     /// A number that the bot gets in `params`; repeat it for each. With :1, whole numbers only
     #[arg(long, value_name = "NAME=LOW..HIGH[:STEP]", help_heading = TUNING)]
     param: Vec<String>,
+    /// Tune for moving first, or for moving second [default: both]
+    #[arg(long, value_parser = ["first", "second"], help_heading = TUNING)]
+    seat: Option<String>,
     /// What to maximise [default: score]
     #[arg(long, value_parser = ["score", "margin"], help_heading = TUNING)]
     by: Option<String>,

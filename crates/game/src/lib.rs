@@ -38,7 +38,7 @@ pub use engine::Engine;
 pub use error::InputError;
 pub use position::{Position, Seat, Shape};
 pub use referee::{Game, IllegalMove, Referee, play};
-pub use seeds::seat_seed;
+pub use seeds::{seat_seed, shuffle};
 pub use solver::{GameRegret, Solution, best_move, move_losses, solve};
 pub use strategies::{Family, Spec, registry};
 pub use strategy::Strategy;

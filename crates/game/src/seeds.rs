@@ -14,6 +14,7 @@ pub(crate) const CAKE_DOMAIN: u64 = 0;
 const SEAT_DOMAIN: u64 = 1;
 pub(crate) const CHAIN_DOMAIN: u64 = 2;
 pub(crate) const STAGE_DOMAIN: u64 = 3;
+const SHUFFLE_DOMAIN: u64 = 4;
 
 /// Word `index` of the stream that begins at `state`.
 #[inline(always)]
@@ -81,6 +82,14 @@ impl TryRng for Stream {
 #[inline(always)]
 pub(crate) fn below(rng: &mut impl Rng, count: u64) -> u64 {
     ((u128::from(rng.next_u64()) * u128::from(count)) >> 64) as u64
+}
+
+/// Puts the items in the order that a run's seed gives, by the method of Fisher and Yates.
+pub fn shuffle<T>(run_seed: u64, items: &mut [T]) {
+    let mut stream = Stream::new(derive(run_seed, &[SHUFFLE_DOMAIN]));
+    for last in (1..items.len()).rev() {
+        items.swap(last, below(&mut stream, last as u64 + 1) as usize);
+    }
 }
 
 /// A fraction strictly between 0 and 1.

@@ -12,7 +12,6 @@ use crate::tuning::{TuningReport, TuningRun};
 use crate::worst::{WorstReport, WorstRun};
 use cake_plan::plan::PlanKind;
 use cake_plan::text::escape::json_line;
-use cake_store::record::RunRecord;
 use cake_store::{RunKey, Store, StoreError};
 use serde::Serialize;
 
@@ -63,26 +62,13 @@ fn with_run<T>(
     let run = &store.record(key)?;
     Ok(match &run.plan.kind {
         PlanKind::Grid { .. } | PlanKind::Duel(_) => make(&GridRun {
-            analysis: analyse(store, key, run)?,
+            analysis: Analysis::load(store, key, run)?,
             // A page says so where it cannot draw a game.
             moves: &|cell, game| games::moves(store, key, &run.plan, cell, game),
         }),
         PlanKind::Worst(worst) => make(&WorstRun::new(run, worst)),
         PlanKind::Tuning(tuning) => make(&TuningRun::load(store, key, run, tuning)?),
     })
-}
-
-fn analyse<'a>(
-    store: &Store,
-    key: &RunKey,
-    run: &'a RunRecord,
-) -> Result<Analysis<'a>, StoreError> {
-    let mut analysis = Analysis::new(run);
-    analysis.store = store.path_to_show();
-    if let Some(duel) = &mut analysis.duel {
-        duel.load_path(store, key)?;
-    }
-    Ok(analysis)
 }
 
 impl Report {
@@ -92,7 +78,7 @@ impl Report {
         if run.plan.is_search() {
             return Err(StoreError::other_kind(key, &run.plan, "cells"));
         }
-        Ok(Report::new(&analyse(store, key, &run)?))
+        Ok(Report::new(&Analysis::load(store, key, &run)?))
     }
 }
 

@@ -19,10 +19,10 @@ pub struct Matchup<'a> {
 #[derive(Debug, Default)]
 pub struct PlayedSide {
     pub side: Side,
-    /// The first seat's half points in each game. It is empty unless the job is mirrored.
+    /// The first seat's half points in each game. It is empty unless the job scores each cake.
     pub half_points: Vec<u8>,
     /// The first seat's margin in each game, as [`PairedMargins`](cake_proto::PairedMargins) counts
-    /// it. It is empty unless the job is mirrored.
+    /// it. It is empty unless the job scores each cake.
     pub margins: Vec<i64>,
     /// The CPU time of bots' processes, which the thread's own clock does not see.
     pub child_cpu_nanos: u64,

@@ -123,9 +123,13 @@ impl Runner {
         if whole.job.is_mirrored() {
             return self.play_mirrored(whole, sample);
         }
-        Ok(Played {
-            sides: vec![self.play_side(&whole, sample)?.side],
-            ..Played::default()
+        let played = self.play_side(&whole, sample)?;
+        Ok(match whole.job.kind {
+            JobKind::GamesOfSeat(seat) => of_seat(played, seat),
+            _ => Played {
+                sides: vec![played.side],
+                ..Played::default()
+            },
         })
     }
 
@@ -175,6 +179,21 @@ impl Runner {
         sample.warm_up_nanos += played.warm_up_nanos;
         Ok(played)
     }
+}
+
+/// Scores each cake for one seat, as if it had been played twice.
+fn of_seat(only: PlayedSide, seat: u8) -> Played {
+    let mut played = Played::default();
+    for (&firsts, margin) in only.half_points.iter().zip(only.margins) {
+        let (half_points, margin) = match seat {
+            0 => (firsts, margin),
+            _ => (2 - firsts, -margin),
+        };
+        played.pentanomial[usize::from(2 * half_points)] += 1;
+        played.paired.add_cake(2 * margin);
+    }
+    played.sides = vec![only.side];
+    played
 }
 
 /// Joins the two sides of a mirrored job, cake by cake.

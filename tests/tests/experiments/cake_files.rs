@@ -235,13 +235,3 @@ fn a_file_past_the_size_limit_is_refused() {
         &["huge.csv", "256 MiB"],
     );
 }
-
-#[test]
-fn a_run_warns_of_many_repeats() {
-    let cakes = "5,1,4\n".repeat(30) + "7,2\n";
-    let output = run_with_stdin(&Sandbox::new(), "submit --strategies dp --cakes -", &cakes);
-    assert!(
-        output.code == 0 && output.stderr.contains("29 of its 31 cakes repeat"),
-        "{output:?}"
-    );
-}

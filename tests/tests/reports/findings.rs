@@ -29,7 +29,7 @@ fn those_that_tie_share_the_lead() {
     );
     let headline = run["conclusion"][0].as_str().unwrap();
     assert!(
-        headline.starts_with("greedy, dp and minimax tie for the best score, 100.0%"),
+        headline.ends_with("dfs: greedy, dp and minimax tie for the best score, 100.0%."),
         "{headline}"
     );
 }

@@ -17,7 +17,7 @@ fn the_papers_grid_is_reported_alike_in_every_format() {
     assert_eq!(json(&sandbox, "report last"), run);
 
     let rate = figure(&run["cells"][0]["win_rate"]);
-    for format in ["table", "markdown", "html"] {
+    for format in ["table --details", "markdown", "html"] {
         let report = text(&sandbox, &format!("report last --format {format}"));
         for part in [
             &format!("{:.1}", 100.0 * rate),

@@ -1,6 +1,9 @@
 //! Statistics and reports, through the real coordinator.
 
 mod browser;
+mod claims;
+mod comparable;
+mod costs;
 mod files;
 mod findings;
 mod formats;

@@ -96,7 +96,7 @@ fn the_export_agrees_with_each_seats_regret_and_worst_game() {
     assert!(csv.contains(",moves,first_regret,second_regret\n") && csv.ends_with(&last));
     let report = text(&sandbox, "report last");
     assert!(
-        report.contains("95% interval  regret\n") && report.contains("For each strategy and seat"),
+        report.contains("Regret by pair") && report.contains("For each strategy and seat"),
         "{report}"
     );
 }

@@ -94,7 +94,7 @@ fn the_api_takes_searches_within_a_members_limits() {
             "only one of",
         ),
         (
-            json!({"tune": tune, "cakes": [[1]]}),
+            json!({"tune": tune, "cakes": [[1]], "regret": true}),
             422,
             "chooses its own games",
         ),

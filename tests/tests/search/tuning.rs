@@ -195,10 +195,8 @@ fn a_duel_on_margin_sees_a_lead_that_the_score_hides() {
     let duel = "duel minimax lookahead:12 --games 1000";
     let [by_score, by_margin] =
         ["score", "margin"].map(|by| json(&sandbox, &format!("{duel} --by {by}")));
-    assert_eq!(
-        [&by_score["verdict"], &by_margin["verdict"]],
-        ["not-stronger", "stronger"]
-    );
+    assert!(number(&by_margin["score"]) < 0.505 && by_margin["verdict"] == "stronger");
+    assert_eq!(by_score["model"], "margin");
     assert!(number(&by_margin["margin_ci"][0]) > 0.0 && by_margin["model"] == "margin");
     let cells = [0, 1].map(|cell| number(&by_margin["cells"][cell]["mean_margin"]));
     assert!((number(&by_margin["margin"]) - (cells[0] - cells[1]) / 2.0).abs() < 1e-9);
@@ -264,4 +262,98 @@ fn what_cannot_be_tuned_is_refused() {
         ],
     );
     assert!(!sandbox.db().exists());
+}
+
+#[test]
+fn a_level_can_be_tuned_for_one_seat() {
+    let sandbox = Sandbox::new();
+    let level = "tune noisy:0..1:minimax --against greedy --slices 12 --games 100 --target 0.4";
+    for (seat, pair) in [
+        ("first", "--second greedy --first"),
+        ("second", "--first greedy --second"),
+    ] {
+        let report = json(&sandbox, &format!("{level} --seat {seat}"));
+        let best = report["best"].as_str().unwrap();
+        let check = json(
+            &sandbox,
+            &format!("submit {pair} {best} --slices 12 --games 4e4"),
+        );
+        let cell = &check["cells"][0];
+        let wins = &cell[if seat == "first" { "wins" } else { "losses" }];
+        let score = (number(wins) + number(&cell["draws"]) / 2.0) / 4e4;
+        assert!(
+            (score - number(&report["score"])).abs() < 0.02,
+            "{score} {report}"
+        );
+        assert_eq!(report["seat"], seat);
+        assert!(
+            report["command"]
+                .as_str()
+                .unwrap()
+                .contains(&format!("--seat {seat}"))
+        );
+    }
+    let both = json(&sandbox, level);
+    let [first, second] = [0, 1].map(|seat| number(&both["seat_scores"][seat]));
+    assert!((first.midpoint(second) - number(&both["score"])).abs() < 1e-9 && first > second);
+}
+
+#[test]
+fn a_tuning_on_a_file_is_judged_on_cakes_that_it_did_not_search() {
+    let sandbox = Sandbox::new();
+    let cake = |number: usize| {
+        let values =
+            (0..9).map(|slice| ((number + 3) * (slice + 5) * (slice + 2) % 101).to_string());
+        Vec::from_iter(values).join(",") + "\n"
+    };
+    sandbox.write("cakes.csv", String::from_iter((0..60).map(cake)).repeat(2));
+    let flags = "--against greedy,dp --cakes cakes.csv --games 20 --generations 1";
+    let report = json(&sandbox, &format!("tune lookahead:1..6 {flags}"));
+    assert_eq!(list(&report["path"]).last().unwrap()["cakes"], 15);
+    assert_eq!(again(&sandbox, &report)["digest"], report["digest"]);
+
+    // With chance, each play of a cake is a new game.
+    let noisy = json(&sandbox, &format!("tune noisy:0..1:minimax {flags}"));
+    assert_eq!(list(&noisy["path"]).last().unwrap()["cakes"], 20 * 64);
+
+    sandbox.write("few.csv", cake(0).repeat(50) + &cake(1));
+    let few = "tune lookahead:1..6 --against greedy --cakes few.csv";
+    assert_refused(
+        &sandbox,
+        &[(few, "at least 4 different cakes, and there are 2")],
+    );
+}
+
+#[test]
+fn a_tuning_fails_if_a_parameter_changes_nothing_or_the_bot_forfeits_all() {
+    let sandbox = Sandbox::new();
+    sandbox.write("peaked.py", PEAKED);
+    sandbox.write("quits.py", "def choose(turn):\n    return 99\n");
+    let cases = [
+        (
+            "peaked.py --param a=0..1 --param b=-2..2 --param c=0..1",
+            "`c` of peaked changed the result of no game",
+        ),
+        (
+            "lookahead:8..12",
+            "changed the result of no game, at values from 8 to 12",
+        ),
+        ("quits.py --param a=0..1", "quits forfeited all"),
+        ("quits.py --param a=0..1 --seat second", "99"),
+    ];
+    for (flags, cause) in cases {
+        let line = format!("tune {flags} --against greedy --slices 6 --games 8");
+        for output in [run(&sandbox, &line), run(&sandbox, "resume last")] {
+            assert!(
+                output.code == 1 && output.stderr.contains(cause),
+                "{line}: {}",
+                output.stderr
+            );
+        }
+        let report = json(&sandbox, "report last");
+        assert_eq!(
+            json!([report["status"], report["best"]]),
+            json!(["failed", null])
+        );
+    }
 }

@@ -1,11 +1,9 @@
 //! Opens the files that users name, where `-` is the standard input.
 
 use crate::error::{Result, RunsError};
-use cake_game::wording::grouped;
 use cake_plan::input::{self, Limits, ReadOptions, Reading, check_file_size};
 use cake_plan::plan::CakeList;
 use cake_plan::text::escape::printable;
-use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -53,9 +51,6 @@ pub fn read_cakes_from(
         })?;
     reading.list.file = file;
     log_reading(&reading);
-    if limits == Limits::RUN {
-        warn_of_repeats(&reading.list);
-    }
     Ok(reading.list)
 }
 
@@ -66,18 +61,4 @@ fn log_reading(reading: &Reading) {
     };
     let file = printable(&reading.list.file);
     tracing::info!("{file}: read {}{skipped}", reading.list.description());
-}
-
-/// The cakes are read rightly, but their user may not know that they repeat, as an export's do.
-fn warn_of_repeats(list: &CakeList) {
-    let cakes = list.cakes.len() as u64;
-    let repeats = cakes - HashSet::<_>::from_iter(&list.cakes).len() as u64;
-    if repeats >= 4 && 10 * repeats >= cakes {
-        tracing::warn!(
-            "{}: {} of its {} cakes repeat an earlier one; a run's intervals count each as a cake of its own",
-            printable(&list.file),
-            grouped(repeats),
-            grouped(cakes),
-        );
-    }
 }

@@ -12,6 +12,16 @@ const MAX_ENTRIES: usize = 8 << 20;
 /// The largest cake whose table is sure to be kept whole.
 pub(super) const MAX_WHOLE_SLICES: usize = 2_000;
 
+/// Whether the table is too large to be kept whole. The first player on a ring has twice the arcs.
+pub(super) fn is_capped(slices: usize, shape: Shape, seat: Seat) -> bool {
+    let layout = Layout {
+        len: slices.saturating_sub(seat.index()),
+        ring: shape == Shape::Ring && seat == Seat::First,
+        ..Layout::default()
+    };
+    layout.row_start(layout.len + 1) > MAX_ENTRIES
+}
+
 pub(super) trait Opponent: Send {
     /// The player's sum from `arc`, where the opponent moves, given its sums after either end.
     fn reply(&mut self, arc: &Position, after_left: i64, after_right: i64) -> i64;
@@ -30,6 +40,7 @@ pub(super) fn recipe<O: Opponent + 'static>(
     Recipe {
         max_slices: 20_000,
         looks_up: true,
+        has_table: true,
         form,
         ..Recipe::new(build, nanos)
     }

@@ -26,6 +26,7 @@ fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
     Ok(Recipe {
         deterministic: false,
         max_slices: known.max_slices,
+        has_table: known.has_table,
         // A random strategy draws only for the moves that are left to it.
         form: known.form.filter(|_| known.deterministic),
         noise: chance,

@@ -16,6 +16,8 @@ pub(crate) struct Recipe {
     pub deterministic: bool,
     /// Whether its cost is that of a set-up, after which any position is answered at once.
     pub looks_up: bool,
+    /// Whether it fills a table of which only a part is kept on large cakes.
+    pub has_table: bool,
     pub form: Option<Form>,
     /// The chance that a random move replaces that of `form`.
     pub noise: f64,
@@ -32,6 +34,7 @@ impl Recipe {
             max_slices: MAX_SLICES,
             deterministic: true,
             looks_up: false,
+            has_table: false,
             form: None,
             noise: 0.0,
         }

@@ -1,9 +1,10 @@
 //! A built-in strategy's name, parsed.
 
-use super::{Arguments, Family, Form, Recipe, Strategy, registry};
+use super::{Arguments, Family, Form, Recipe, Strategy, arc_table, registry};
 use crate::error::{InputError, find_name};
 use crate::limits::{MAX_NESTING, MAX_SLICES};
 use crate::wording::{grouped, quoted};
+use crate::{Seat, Shape};
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -56,6 +57,12 @@ impl Spec {
     /// Roughly what one seat of one game costs on the plain engine. A formula, not a measurement.
     pub fn estimated_nanos(&self, slices: usize) -> f64 {
         (self.recipe.nanos)(slices as f64)
+    }
+
+    /// Whether it keeps only a part of its table on such a cake. Its costs then no longer grow as
+    /// those of its algorithm do.
+    pub fn caps_its_table(&self, slices: usize, shape: Shape, seat: Seat) -> bool {
+        self.recipe.has_table && arc_table::is_capped(slices, shape, seat)
     }
 
     /// Refuses a size at which this strategy would take too much time or memory.

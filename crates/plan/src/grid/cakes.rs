@@ -18,15 +18,40 @@ pub(super) enum Cakes {
     Piped(Arc<CakeList>),
     /// The cakes are those of an earlier run.
     Stored(Arc<CakeList>),
+    /// The cakes are those of an earlier duel, in the order in which it drew them.
+    Drawn(Arc<CakeList>),
+}
+
+impl Cakes {
+    /// Gives the cakes, unless their file has still to be read.
+    pub fn list(&self) -> Option<&Arc<CakeList>> {
+        match self {
+            Cakes::File(_) => None,
+            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) | Cakes::Drawn(list) => {
+                Some(list)
+            }
+        }
+    }
+
+    pub fn list_mut(&mut self) -> Option<&mut Arc<CakeList>> {
+        match self {
+            Cakes::File(_) => None,
+            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) | Cakes::Drawn(list) => {
+                Some(list)
+            }
+        }
+    }
+
+    pub fn is_from_earlier_run(&self) -> bool {
+        matches!(self, Cakes::Stored(_) | Cakes::Drawn(_))
+    }
 }
 
 impl Serialize for Cakes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Cakes::File(path) => path.serialize(serializer),
-            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) => {
-                list.serialize(serializer)
-            }
+            read => read.list().serialize(serializer),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Plans a duel.
 
-use super::cakes::Cakes;
 use super::spelling::{self, one};
 use super::{Grid, GridError, MOST_GAMES, Result};
 use crate::input::variant;
@@ -98,14 +97,15 @@ impl Grid {
         resolver: &mut PlayerResolver,
     ) -> Result<Plan> {
         check_test(test)?;
-        let cap = match self.cakes {
-            Some(Cakes::Stored(_)) => MOST_GAMES,
-            _ => DEFAULT_CAP,
-        };
-        let grid = self.completed()?.games(self.games.unwrap_or(cap));
+        let cap = self.games.unwrap_or(match self.has_earlier_cakes() {
+            true => MOST_GAMES,
+            false => DEFAULT_CAP,
+        });
+        let mut grid = self.completed()?.games(cap);
         resolver.inherit(&grid.stored, &names.map(str::to_owned))?;
         let mut players = Vec::from(resolver.one_each(names)?);
         players.dedup();
+        grid.draw_cakes(&players, cap)?;
         let last = players.len() - 1;
         let pairs = vec![[0, last], [last, 0]];
         let plan = grid.plan(PlanKind::Duel(test), players, pairs, resolver)?;

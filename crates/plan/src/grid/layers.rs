@@ -16,7 +16,10 @@ impl Grid {
         };
         let settings = || plan.settings.iter();
         let values = settings().filter_map(Setting::values).copied();
-        let cakes = plan.own_cakes().cloned().map(Cakes::Stored);
+        let cakes = plan.own_cakes().cloned().map(match plan.duel() {
+            Some(_) => Cakes::Drawn,
+            None => Cakes::Stored,
+        });
         let precision = match plan.kind {
             PlanKind::Grid { precision } => precision,
             _ => None,
@@ -47,7 +50,7 @@ impl Grid {
 
     /// Whether the grid has cakes or bots that [`Self::like`] took from a stored run.
     pub(crate) fn needs_earlier_run(&self) -> bool {
-        matches!(self.cakes, Some(Cakes::Stored(_))) || !self.stored.is_empty()
+        self.has_earlier_cakes() || !self.stored.is_empty()
     }
 
     /// This grid, with the keys of `base` where it sets none. It fails if either contradicts itself.
@@ -147,10 +150,11 @@ impl Grid {
     }
 
     pub(super) fn own_list(&self) -> Option<&CakeList> {
-        match self.cakes.as_ref()? {
-            Cakes::File(_) => None,
-            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) => Some(list),
-        }
+        Some(self.cakes.as_ref()?.list()?)
+    }
+
+    pub(super) fn has_earlier_cakes(&self) -> bool {
+        self.cakes.as_ref().is_some_and(Cakes::is_from_earlier_run)
     }
 
     fn generates_cakes(&self) -> bool {

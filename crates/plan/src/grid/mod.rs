@@ -2,6 +2,7 @@
 //! [`Plan`](crate::plan::Plan).
 
 mod cakes;
+mod drawing;
 mod duel;
 mod error;
 mod file;
@@ -263,10 +264,7 @@ impl Grid {
     /// Takes the cakes out of the grid, for a caller that sends them apart from it. The name of a
     /// file that has not been read is forgotten.
     pub fn take_cakes(&mut self) -> Option<Arc<CakeList>> {
-        match self.cakes.take()? {
-            Cakes::File(_) => None,
-            Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list) => Some(list),
-        }
+        self.cakes.take()?.list().cloned()
     }
 
     /// What the grid says about how its file of cakes is read.

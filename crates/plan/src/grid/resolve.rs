@@ -84,7 +84,7 @@ impl Grid {
     fn check_read_options(&self) -> Result<()> {
         let mut options = self.read_options();
         match &self.cakes {
-            None | Some(Cakes::Stored(_)) => {}
+            None | Some(Cakes::Stored(_) | Cakes::Drawn(_)) => {}
             // Cakes that are given as numbers have a cake in each row.
             Some(Cakes::Given(list) | Cakes::Piped(list)) if list.file.is_empty() => {
                 options.layout.take_if(|layout| *layout == Layout::Rows);
@@ -98,10 +98,6 @@ impl Grid {
 
     /// The grid with its defaults, and without what would only cost a search time.
     pub(super) fn for_search(&self) -> Result<Grid> {
-        if self.cakes.is_some() {
-            let message = "a search makes its own cakes; give `slices` and `values`";
-            return Err(GridError::conflict("cakes", message));
-        }
         let grid = Grid {
             precision: None,
             ..self.clone()
@@ -167,7 +163,8 @@ impl Grid {
         let is_inherited = |player: &Player| self.stored.iter().any(|bot| bot.player == *player);
         let mut plan = Plan {
             read_options: self.read_options(),
-            needs_store: matches!(self.cakes, Some(Cakes::Piped(_) | Cakes::Stored(_)))
+            needs_store: matches!(self.cakes, Some(Cakes::Piped(_)))
+                || self.has_earlier_cakes()
                 || players.iter().any(is_inherited),
             seed: self.seed.unwrap_or_default(),
             games,
@@ -191,19 +188,16 @@ impl Grid {
     /// stays together.
     pub(super) fn settings(&self, pairs: usize) -> Result<Vec<Setting>> {
         let shapes = distinct(self.shape.iter().copied(), |&shape| shape);
-        let sources = match &self.cakes {
-            Some(Cakes::File(path)) => return Err(GridError::UnreadCakes(path.clone())),
-            Some(Cakes::Given(list) | Cakes::Piped(list) | Cakes::Stored(list)) => {
+        if let Some(Cakes::File(path)) = &self.cakes {
+            return Err(GridError::UnreadCakes(path.clone()));
+        }
+        let sources = match self.cakes.as_ref().and_then(Cakes::list) {
+            Some(list) => {
                 check_cells(pairs, shapes.len())?;
                 Limits::RUN.check(list).map_err(GridError::Cakes)?;
                 let mut list = list.clone();
                 if !list.shapes.is_empty() {
                     Arc::make_mut(&mut list).shapes = Vec::new();
-                }
-                if let Some(most) = self.games.filter(|&most| most < list.cakes.len() as u64) {
-                    let list = Arc::make_mut(&mut list);
-                    list.cakes.truncate(most as usize);
-                    list.names.truncate(most as usize);
                 }
                 vec![CakeSource::Listed(list)]
             }

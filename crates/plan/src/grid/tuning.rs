@@ -2,17 +2,21 @@
 
 use super::resolve::check_cells;
 use super::spelling::{self, one};
-use super::{Grid, GridError, Result, distinct, duel, ranges};
+use super::{Grid, GridError, Result, distinct, duel, ranges, worst};
 use crate::input::count;
-use crate::plan::{Objective, Plan, PlanKind, TunedStrategy, Tuning};
+use crate::plan::{Objective, Plan, PlanKind, TunedStrategy, Tuning, uses_chance};
 use crate::players::PlayerResolver;
 use crate::tuner;
+use cake_game::Seat;
 use cake_game::wording::{grouped, quoted};
 use cake_proto::Player;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 const MOST_GENERATIONS: u64 = 1000;
 const MOST_TARGETS: usize = 20;
+/// A score on fewer of a user's cakes would have no interval.
+const LEAST_OWN_CAKES: u64 = 2;
+const DEFAULT_GAMES: u64 = 500;
 const MOST_GAMES: u64 = 1_000_000_000;
 
 /// What a request for a tuning has besides its grid.
@@ -35,6 +39,15 @@ pub struct TuningOptions {
     pub targets: Vec<f64>,
     #[serde(default, deserialize_with = "generations")]
     pub generations: Option<u64>,
+    /// The one seat to tune for. Without it, both count equally.
+    #[serde(default, deserialize_with = "worst::seat_if_given")]
+    #[serde(serialize_with = "write_seat")]
+    pub seat: Option<Seat>,
+}
+
+fn write_seat<S: Serializer>(seat: &Option<Seat>, to: S) -> Result<S::Ok, S::Error> {
+    seat.map(|seat| worst::SEAT_NAMES[seat.index()])
+        .serialize(to)
 }
 
 fn params<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
@@ -75,8 +88,8 @@ impl Grid {
         options: &TuningOptions,
         resolver: &mut PlayerResolver,
     ) -> Result<Plan> {
-        let grid = self.for_search()?;
-        let mut tuning = options.checked(grid.games.unwrap_or_default())?;
+        let mut grid = self.for_search()?;
+        let mut tuning = options.checked(self.games.unwrap_or(DEFAULT_GAMES))?;
         // The costliest setting stands for all in estimates and limits.
         let highs: Vec<f64> = tuning.ranges.iter().map(|range| range.at(1.0)).collect();
         let tuned = resolver.player(&tuning.name_with(&highs))?;
@@ -90,12 +103,18 @@ impl Grid {
         }
         tuning.opponents = opponents.len();
         let candidates = tuning.stages.iter().map(|stage| stage.candidates).sum();
-        check_cells(candidates, 2 * opponents.len())?;
-        let pairs_of_a_candidate: Vec<[usize; 2]> = (1..=opponents.len())
-            .flat_map(|opponent| [[0, opponent], [opponent, 0]])
-            .collect();
-        let pairs = pairs_of_a_candidate.repeat(candidates);
+        check_cells(candidates, tuning.cells_of_a_candidate())?;
+        let seated = |opponent| {
+            let pairs = [[0, opponent], [opponent, 0]];
+            tuning.seats().iter().map(move |seat| pairs[seat.index()])
+        };
+        let pairs = Vec::from_iter((1..=opponents.len()).flat_map(seated)).repeat(candidates);
         let players = [vec![tuned], opponents].concat();
+        grid.draw_cakes(&players, u64::MAX)?;
+        if let Some(list) = grid.own_list() {
+            tuning.repeats_cakes = players.iter().any(uses_chance);
+            fit_to_cakes(&mut tuning, list.cakes.len() as u64)?;
+        }
         let mut plan = grid.plan(PlanKind::Tuning(tuning), players, pairs, resolver)?;
         if plan.settings.len() > 1 {
             return Err(GridError::SearchOnSeveralKinds);
@@ -103,6 +122,25 @@ impl Grid {
         plan.skipped = resolver.broken();
         Ok(plan)
     }
+}
+
+/// Shortens the stages to the user's cakes, unless those may be repeated.
+fn fit_to_cakes(tuning: &mut Tuning, listed: u64) -> Result<()> {
+    if tuning.repeats_cakes {
+        return Ok(());
+    }
+    let share = tuning.share_of(listed);
+    if share < LEAST_OWN_CAKES {
+        let least = grouped(2 * LEAST_OWN_CAKES * tuning.opponents as u64);
+        let message = format!(
+            "this tuning needs at least {least} different cakes, and there are {listed}; half of them are kept to judge the result"
+        );
+        return Err(GridError::value("cakes", message));
+    }
+    for stage in &mut tuning.stages {
+        stage.cakes = stage.cakes.min(share);
+    }
+    Ok(())
 }
 
 impl TuningOptions {
@@ -132,6 +170,8 @@ impl TuningOptions {
             targets,
             games,
             opponents: 1,
+            seat: self.seat,
+            repeats_cakes: false,
         })
     }
 

@@ -6,6 +6,7 @@ use crate::input::{ValueError, count};
 use cake_game::limits::MAX_SLICES;
 use cake_game::wording::{grouped, quoted};
 use serde::Deserializer;
+use std::iter::successors;
 
 #[derive(Debug, thiserror::Error)]
 enum SizesError {
@@ -82,7 +83,8 @@ pub(super) fn precision<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64
     one(from, parse_precision)
 }
 
-/// Reads sizes of cake, each of which is `32`, `8..16` with both ends, or `8..64:8`.
+/// Reads sizes of cake, each of which is `32`, `8..16` with both ends, `8..64:8` in steps of 8, or
+/// `16..512:x2`, in which each size is twice the one before.
 pub fn sizes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Error> {
     many(from, add_sizes)
 }
@@ -101,10 +103,17 @@ fn add_sizes(text: &str, all: &mut Vec<usize>) -> Result<(), SizesError> {
         let text = text.to_owned();
         return Err(SizesError::Reversed { text, low, high });
     }
-    let sizes = (low..high + 1).step_by(parse_size(step, "a step")?);
-    if all.len() + sizes.len() > MOST_CELLS {
+    let room = MOST_CELLS + 1 - all.len();
+    match step.trim().strip_prefix(['x', 'X', '×', '*']) {
+        Some(factor) => {
+            let factor = count(factor, "a factor", 2..=MAX_SLICES as u64)? as usize;
+            let sizes = successors(Some(low), |size| Some(size * factor));
+            all.extend(sizes.take_while(|&size| size <= high));
+        }
+        None => all.extend((low..=high).step_by(parse_size(step, "a step")?).take(room)),
+    }
+    if all.len() > MOST_CELLS {
         return Err(SizesError::TooMany);
     }
-    all.extend(sizes);
     Ok(())
 }

@@ -12,7 +12,7 @@ use cake_proto::Player;
 use cake_runner::builtin::estimated_game_nanos;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-const SEAT_NAMES: &[&str] = &["first", "second"];
+pub(super) const SEAT_NAMES: &[&str] = &["first", "second"];
 
 const MOST_BUDGET: u64 = 1_000_000_000_000;
 /// By default, built-ins evaluate this many cakes, or as many as should take `DEFAULT_NANOS`.
@@ -83,8 +83,12 @@ fn opponent<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
 }
 
 fn seat<'de, D: Deserializer<'de>>(from: D) -> Result<Seat, D::Error> {
+    Ok(seat_if_given(from)?.unwrap_or_else(default_seat))
+}
+
+pub(super) fn seat_if_given<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Seat>, D::Error> {
     let index = one(from, |text| choice(text, "seat", SEAT_NAMES))?;
-    Ok(index.map_or_else(default_seat, |index| Seat::BOTH[index]))
+    Ok(index.map(|index| Seat::BOTH[index]))
 }
 
 fn write_seat<S: Serializer>(seat: &Seat, to: S) -> Result<S::Ok, S::Error> {
@@ -115,6 +119,10 @@ impl Grid {
         options: &WorstOptions,
         resolver: &mut PlayerResolver,
     ) -> Result<Plan> {
+        if self.cakes.is_some() {
+            let message = "a search makes its own cakes; give `slices` and `values`";
+            return Err(GridError::conflict("cakes", message));
+        }
         let grid = self.for_search()?;
         let mut players = Vec::from(resolver.one_each([&options.strategy, &options.against])?);
         players.dedup();

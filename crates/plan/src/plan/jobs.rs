@@ -1,6 +1,6 @@
 //! Turns a range of a cell's games into the job that a worker plays.
 
-use super::{CakeSource, Plan, PlanKind, Setting, StopRule, builtin_spec};
+use super::{CakeList, CakeSource, Plan, PlanKind, Setting, StopRule, Tuning, builtin_spec};
 use cake_game::Spec;
 use cake_proto::{Cakes, Job, JobKind, ListedSample, Player, Ticket};
 use cake_runner::{builtin, search};
@@ -11,6 +11,8 @@ use std::ops::Range;
 const SLICES_IN_A_JOB: usize = 100_000;
 /// Under a stopping rule, the cost sample is sized as if each cell played this many games.
 const GAMES_BEFORE_A_VERDICT: u64 = 500;
+/// By default, a bot's costs are measured against this many opponents in each seat.
+const SAMPLES_OF_A_BOT: usize = 5;
 /// The guess at a bot's game. It is so long that a bot's batches are single games until it is timed.
 pub const UNKNOWN_GAME_NANOS: f64 = 50e6;
 
@@ -62,7 +64,7 @@ impl Jobs {
     /// The cells from this index on have no players yet.
     pub fn known_cells(&self) -> usize {
         match self.plan.tuning() {
-            Some(tuning) => 2 * tuning.opponents * self.candidates.len(),
+            Some(tuning) => tuning.cells_of_a_candidate() * self.candidates.len(),
             None => usize::MAX,
         }
     }
@@ -73,7 +75,7 @@ impl Jobs {
         if let Some(tuning) = self.plan.tuning()
             && let Some(candidate) = self.candidates.get(tuning.candidate_of(cell))
         {
-            players[cell % 2] = candidate;
+            players[tuning.seat_in(cell).index()] = candidate;
         }
         players.map(Player::clone)
     }
@@ -99,10 +101,19 @@ impl Jobs {
         };
         let mut slices = 0;
         let fits = |game: &u64| {
-            slices += list.cakes[*game as usize].len();
+            slices += list.cakes[self.place(list, cell, *game)].len();
             slices <= SLICES_IN_A_JOB
         };
         games.start..games.start + games.clone().take_while(fits).count().max(1) as u64
+    }
+
+    /// Where a game's cake is in the user's list.
+    fn place(&self, list: &CakeList, cell: usize, game: u64) -> usize {
+        let listed = list.cakes.len() as u64;
+        match self.plan.tuning() {
+            Some(tuning) => tuning.place_of_cake(self.plan.seed, listed, cell, game) as usize,
+            None => game as usize,
+        }
     }
 
     pub fn job(&self, batch: u64, cell: usize, games: Range<u64>) -> Job {
@@ -113,11 +124,15 @@ impl Jobs {
                 values: values.to_string(),
             },
             CakeSource::Listed(list) => {
-                Cakes::Listed(list.cakes[games.start as usize..games.end as usize].to_vec())
+                let cake = |game| list.cakes[self.place(list, cell, game)].clone();
+                Cakes::Listed(games.clone().map(cake).collect())
             }
         };
         let kind = match &self.plan.kind {
             PlanKind::Grid { .. } => JobKind::Games,
+            PlanKind::Tuning(Tuning {
+                seat: Some(seat), ..
+            }) => JobKind::GamesOfSeat(seat.index() as u8),
             PlanKind::Duel(_) | PlanKind::Tuning(_) => JobKind::MirroredGames,
             PlanKind::Worst(worst) => JobKind::Chains(search::describe(&worst.search)),
         };
@@ -201,17 +216,36 @@ fn cost_games(plan: &Plan) -> Vec<u64> {
     if let Some(games) = plan.cost_games {
         return vec![games; plan.cell_count()];
     }
-    // A bot is timed as it plays, so only its built-in opponent makes a sample cost anything.
     let specs = plan.priced_strategies();
-    let cells: Vec<_> = pairs_and_sizes(plan)
-        .map(|([first, second], slices)| (specs[first].clone(), specs[second].clone(), slices))
+    let is_sampled = sampled_pairs(plan);
+    let is_sampled = || is_sampled.iter().copied().cycle().take(plan.cell_count());
+    let cells: Vec<_> = (pairs_and_sizes(plan).zip(is_sampled()))
+        .filter(|&(_, is_sampled)| is_sampled)
+        .map(|(([first, second], slices), _)| (specs[first].clone(), specs[second].clone(), slices))
         .collect();
     let fewest_games = plan.cells().map(|cell| cell.games).min().unwrap_or(0);
     let sure_games = match plan.stop() {
         StopRule::AllGames => fewest_games,
         StopRule::Precision(_) | StopRule::Duel(_) => fewest_games.min(GAMES_BEFORE_A_VERDICT),
     };
-    builtin::default_cost_games(&cells, sure_games)
+    let mut samples = builtin::default_cost_games(&cells, sure_games).into_iter();
+    is_sampled()
+        .map(|is_sampled| is_sampled.then(|| samples.next()).flatten().unwrap_or(0))
+        .collect()
+}
+
+/// Tells for each pair whether it has a default sample. Measuring a bot starts it once more, so a
+/// pair with a bot has none if both of its players have enough others.
+fn sampled_pairs(plan: &Plan) -> Vec<bool> {
+    let mut samples = vec![[0; 2]; plan.players.len()];
+    let is_sampled = |&[first, second]: &[usize; 2]| {
+        let has_bot = plan.players[first].is_bot() || plan.players[second].is_bot();
+        let is_sampled = !has_bot || samples[first][0].min(samples[second][1]) < SAMPLES_OF_A_BOT;
+        samples[first][0] += usize::from(is_sampled);
+        samples[second][1] += usize::from(is_sampled);
+        is_sampled
+    };
+    plan.pairs.iter().map(is_sampled).collect()
 }
 
 /// A hash of all that decides the games. It is never stored, so it need only be the same in each

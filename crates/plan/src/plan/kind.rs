@@ -73,7 +73,14 @@ impl Plan {
 
     /// Whether each even cell is played together with the next, which has the seats swapped.
     pub fn is_mirrored(&self) -> bool {
-        matches!(self.kind, PlanKind::Duel(_) | PlanKind::Tuning(_))
+        self.duel().is_some() || self.tuning().is_some_and(|tuning| tuning.seat.is_none())
+    }
+
+    /// The cells before this one only test a tuning's parameters, and its digest leaves them out.
+    pub fn first_digested_cell(&self) -> usize {
+        let cells =
+            |tuning: &Tuning| Some(tuning.probe()?.candidates * tuning.cells_of_a_candidate());
+        self.tuning().and_then(cells).unwrap_or(0)
     }
 
     /// Whether the results must hold the margins of each cake's two games.

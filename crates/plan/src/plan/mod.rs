@@ -107,9 +107,10 @@ impl Plan {
     pub fn cell(&self, index: usize) -> Cell<'_> {
         let setting = &self.settings[index / self.pairs.len()];
         let stage = self.tuning().and_then(|tuning| tuning.stage_of(index));
-        let games = match &setting.cakes {
-            CakeSource::Generated { .. } => stage.map_or(self.games, |(_, stage)| stage.cakes),
-            CakeSource::Listed(list) => list.cakes.len() as u64,
+        let games = match (stage, &setting.cakes) {
+            (Some((_, stage)), _) => stage.cakes,
+            (None, CakeSource::Generated { .. }) => self.games,
+            (None, CakeSource::Listed(list)) => list.cakes.len() as u64,
         };
         let players = self.pairs[index % self.pairs.len()].map(|player| &self.players[player]);
         Cell {
@@ -160,4 +161,9 @@ pub(crate) fn builtin_spec(player: &Player) -> Option<Spec> {
         return None;
     }
     player.name.parse().ok()
+}
+
+/// Whether a player is known to draw from its seed. Nothing says so of a bot before it plays.
+pub fn uses_chance(player: &Player) -> bool {
+    builtin_spec(player).is_some_and(|spec| !spec.is_deterministic())
 }

@@ -4,6 +4,7 @@ use crate::players::{NamedFunction, PlayerResolver};
 use crate::tuner::Tuner;
 use cake_proto::JobKind;
 use cake_runner::bots::function::{Function, Turns};
+use std::collections::HashSet;
 use std::time::Duration;
 
 fn resolve(grid: Grid) -> Plan {
@@ -74,4 +75,26 @@ fn a_tuned_bot_keeps_its_name_and_gets_typed_parameters() {
     );
     let params: Vec<_> = bot.params.iter().collect();
     assert_eq!(params, [("depth", candidates[1][0]), ("edge", 0.5)]);
+}
+
+#[test]
+fn the_final_stage_has_cakes_of_its_own_from_a_users_list() {
+    let options = TuningOptions {
+        strategy: "lookahead:1..4".into(),
+        against: vec!["greedy".into(), "dp".into()],
+        ..TuningOptions::default()
+    };
+    let cakes = Vec::from_iter((0..101).map(|number| vec![number, 1, 2]));
+    let grid = Grid::paper().cakes(cakes).games(7);
+    let plan = grid.resolve_tuning(&options, &mut Default::default());
+    let jobs = Jobs::new(plan.unwrap(), "run");
+    let played = |cell: usize| match jobs.job(0, cell, 0..jobs.plan().cell(cell).games).cakes {
+        cake_proto::Cakes::Listed(cakes) => cakes,
+        generated => panic!("{generated:?}"),
+    };
+    let last = jobs.plan().cell_count() - 4;
+    let searched = HashSet::<_>::from_iter((0..last).flat_map(played));
+    let judged = HashSet::<_>::from_iter([last, last + 2].into_iter().flat_map(played));
+    assert_eq!((searched.len(), judged.len()), (50, 50));
+    assert!(searched.is_disjoint(&judged));
 }

@@ -1,13 +1,17 @@
 //! What a tuning plays. Its stages are fixed beforehand; the candidates of each follow from the
 //! results of those before it.
 
+use cake_game::Seat;
 use cake_game::search::stage_seed;
 use cake_proto::{Params, Player, params};
 use serde::{Deserialize, Serialize};
-use std::fmt;
+use std::{fmt, slice};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
-/// Each candidate has two cells for each opponent, one for either seat. In the plan, the first
+/// The probe's cakes are those of a stage with this number, which no search reaches.
+const PROBE_STREAM: u64 = u64::MAX - 1;
+
+/// Each candidate has a cell for each opponent and each seat that it takes. In the plan, the first
 /// player stands for every candidate, and the others are the opponents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tuning {
@@ -20,6 +24,11 @@ pub struct Tuning {
     pub games: u64,
     pub stages: Vec<Stage>,
     pub opponents: usize,
+    /// The one seat that the candidates take, if they do not take both.
+    pub seat: Option<Seat>,
+    /// Whether every stage goes round all of a user's cakes, as it may where a player uses chance.
+    /// Otherwise half of them are kept for the final stage.
+    pub repeats_cakes: bool,
 }
 
 /// What is tuned. It is displayed as users write it.
@@ -76,7 +85,7 @@ pub struct ParamRange {
     pub step: f64,
 }
 
-/// Candidates that play the same cakes, which no other stage has.
+/// Candidates that play the same cakes. No other stage has those, unless they are a user's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stage {
     pub kind: StageKind,
@@ -90,6 +99,8 @@ pub struct Stage {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum StageKind {
+    /// Settings that differ in one parameter, to see that each has an effect.
+    Probe,
     /// A generation of the evolution strategy.
     Generation,
     /// The most promising settings, on more cakes.
@@ -108,9 +119,37 @@ impl Tuning {
         self.stages.iter().filter(is_generation).count()
     }
 
+    /// The first stage, if that is a probe. Tunings that were stored before format 4 have none.
+    pub fn probe(&self) -> Option<Stage> {
+        let first = self.stages.first().copied();
+        first.filter(|stage| stage.kind == StageKind::Probe)
+    }
+
+    /// The number of a stage among those of the search, from 0. The probe has none.
+    pub fn number_in_search(&self, stage: usize) -> Option<usize> {
+        stage.checked_sub(usize::from(self.probe().is_some()))
+    }
+
+    pub(crate) fn seats(&self) -> &[Seat] {
+        self.seat.as_ref().map_or(&Seat::BOTH, slice::from_ref)
+    }
+
+    /// The candidate's seat in this cell.
+    pub fn seat_in(&self, cell: usize) -> Seat {
+        self.seats()[cell % self.seats().len()]
+    }
+
+    pub fn cells_of_a_candidate(&self) -> usize {
+        self.seats().len() * self.opponents
+    }
+
     /// The number of the candidate that plays this cell, counted through all stages.
     pub(crate) fn candidate_of(&self, cell: usize) -> usize {
-        cell / 2 / self.opponents
+        cell / self.cells_of_a_candidate()
+    }
+
+    pub(crate) fn opponent_in(&self, cell: usize) -> usize {
+        cell / self.seats().len() % self.opponents
     }
 
     /// The stage in which this cell is played, with its number.
@@ -125,7 +164,28 @@ impl Tuning {
     /// Opponents have cakes of their own, so that their results are independent.
     pub fn seed_of(&self, run_seed: u64, cell: usize) -> u64 {
         let stage = self.stage_of(cell).map_or(0, |(number, _)| number);
-        stage_seed(run_seed, stage as u64, (cell / 2 % self.opponents) as u64)
+        let stage = self
+            .number_in_search(stage)
+            .map_or(PROBE_STREAM, |it| it as u64);
+        stage_seed(run_seed, stage, self.opponent_in(cell) as u64)
+    }
+
+    /// How many of a user's cakes each opponent has for the search, and again for the final stage.
+    pub(crate) fn share_of(&self, listed: u64) -> u64 {
+        listed / 2 / self.opponents as u64
+    }
+
+    /// Where a game's cake is among the `listed` cakes of a user. Each stage begins elsewhere in
+    /// the part of them that is open to it.
+    pub(crate) fn place_of_cake(&self, run_seed: u64, listed: u64, cell: usize, game: u64) -> u64 {
+        let is_final = (self.stage_of(cell)).is_some_and(|(_, it)| it.kind == StageKind::Final);
+        let part = 2 * self.opponent_in(cell) as u64 + u64::from(is_final);
+        let (first, count) = match self.repeats_cakes {
+            true => (0, listed),
+            false => (part * self.share_of(listed), self.share_of(listed)),
+        };
+        let count = count.max(1);
+        first + (self.seed_of(run_seed, cell) % count + game) % count
     }
 
     /// The strategy's full name, with a value for each range.

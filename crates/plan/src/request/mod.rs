@@ -33,8 +33,17 @@ pub const UNUSED_IN_WORST: &[&str] = &[
     "like",
     "reuse",
 ];
-/// The keys that a request for a tuning may not have. It is a search that does take `games`.
-pub const UNUSED_IN_TUNING: &[&str] = UNUSED_IN_WORST.split_at(1).1;
+/// The keys that a request for a tuning may not have.
+pub const UNUSED_IN_TUNING: &[&str] = &[
+    "strategies",
+    "first",
+    "second",
+    "regret",
+    "precision",
+    "cost-games",
+    "like",
+    "reuse",
+];
 
 type Result<T, E = GridError> = std::result::Result<T, E>;
 

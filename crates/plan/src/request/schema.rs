@@ -42,6 +42,7 @@ const TUNING_KEYS: Keys = &[
     ("by", "What to maximise: `score`, the default, or `margin`."),
     ("target", "The scores, from 0 to 1, to find a setting for, in place of the strongest setting."),
     ("generations", "The number of generations, of 12 candidates each. The default is 10, and 5 more for each range."),
+    ("seat", "Whether `a` moves `first` or `second`. By default it takes both seats, which count equally."),
 ];
 
 fn description(key: GridKey) -> &'static str {
@@ -50,7 +51,7 @@ fn description(key: GridKey) -> &'static str {
         GridKey::First => "The strategies that move first.",
         GridKey::Second => "The strategies that move second.",
         GridKey::Slices => {
-            "The sizes of cake: 32, a list as 31,32, a range as 8..16, or one in steps as 8..64:8."
+            "The sizes of cake: 32, a list as 31,32, a range as 8..16, one in steps as 8..64:8, or one that doubles as 16..512:x2."
         }
         GridKey::Values => {
             "The slices' values: uniform:LOW..HIGH, normal:MEAN:SD, exponential:MEAN or permutation. A list sweeps."

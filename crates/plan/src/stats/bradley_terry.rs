@@ -26,7 +26,7 @@ impl<'a> Model<'a> {
     }
 
     /// The parameters that best explain each pair's score, which lies strictly between 0 and 1.
-    /// Ratings have a mean of zero.
+    /// Only the differences of the ratings mean anything.
     pub fn fit(&self, scores: &[f64], start: Option<&[f64]>) -> Vec<f64> {
         let mut fit = start.map_or_else(|| vec![0.0; self.players + 1], <[f64]>::to_vec);
         for _ in 0..100 {
@@ -43,10 +43,6 @@ impl<'a> Model<'a> {
                 break;
             }
         }
-        let mean = fit[..self.players].iter().sum::<f64>() / self.players as f64;
-        fit[..self.players]
-            .iter_mut()
-            .for_each(|rating| *rating -= mean);
         fit
     }
 

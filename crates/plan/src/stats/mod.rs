@@ -68,6 +68,18 @@ impl Estimate {
         }
     }
 
+    /// Cakes that all went one way show no variance, yet a kind of cake not seen so far could go the
+    /// other. So this makes a share's interval at least as wide as Wilson's bound on unseen cakes allows.
+    pub fn widened(self, cakes: u64) -> Self {
+        let unseen = Estimate::of_rate(0.0, cakes).high;
+        let high = self.high.max(self.value + (1.0 - self.value) * unseen);
+        Estimate {
+            value: self.value,
+            low: self.low.min(self.value * (1.0 - unseen)).max(0.0),
+            high: high.min(1.0),
+        }
+    }
+
     /// A figure that has no interval.
     pub fn exact(value: f64) -> Self {
         Estimate {

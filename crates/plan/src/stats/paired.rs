@@ -51,6 +51,28 @@ impl Paired {
             .then_some(Mean { value, variance })
     }
 
+    /// Whether the two shared the points of 99 cakes in 100, as they do if the seat decides the games.
+    pub fn is_level(&self) -> bool {
+        self.cakes() > 0 && self.cakes() - self.pentanomial[2] <= self.cakes() / 100
+    }
+
+    /// The test that gives the verdict. Where the score has been level until its test ended, it
+    /// cannot tell the two apart, and their margins decide if those differ.
+    pub fn deciding_test(&self, duel: &Duel) -> Duel {
+        let has_margins = self.margin().is_some() && self.margins.squares > 0;
+        let goes_by_margin = self.is_level()
+            && has_margins
+            && sprt::verdict(duel, self.llr(duel)) == Some(sprt::Verdict::NotStronger);
+        Duel {
+            model: if goes_by_margin {
+                EloModel::Margin
+            } else {
+                duel.model
+            },
+            ..*duel
+        }
+    }
+
     /// The log-likelihood ratio of `elo1` against `elo0`.
     pub fn llr(&self, duel: &Duel) -> f64 {
         if duel.model != EloModel::Margin {
@@ -74,7 +96,8 @@ impl Paired {
 
     /// `None` while the test goes on.
     pub fn verdict(&self, duel: &Duel) -> Option<sprt::Verdict> {
-        sprt::verdict(duel, self.llr(duel))
+        let test = self.deciding_test(duel);
+        sprt::verdict(&test, self.llr(&test))
     }
 
     /// Only cakes near the limits of both size and value get here.

@@ -19,6 +19,8 @@ pub struct Standing {
 pub struct Ranking {
     /// Best first. Whoever has played only itself, or not at all, is left out.
     pub standings: Vec<Standing>,
+    /// The one seat in which the players were ranked, if they did not all take both.
+    pub seat: Option<usize>,
     /// In Elo points. `None` if the pairs cannot tell it from strength.
     pub first_move: Option<Estimate>,
     /// Whether the best score exceeds the next by more than sampling error.
@@ -43,6 +45,17 @@ impl Upset {
     pub fn is_clear(&self) -> bool {
         self.score.high < 0.5
     }
+}
+
+/// The games of one ordered pair.
+#[derive(Clone, Copy)]
+pub struct Meeting<'a> {
+    /// The first player, and then the second.
+    pub pair: [usize; 2],
+    pub tally: &'a Tally,
+    /// The number of independent games that the tally is worth. It is lower than its count of
+    /// games where cakes repeat, and all copies of a cake must then be in one fold.
+    pub cakes: u64,
 }
 
 /// A mean of fractions, in fixed point. Sums of floats would depend on their order and break ties;
@@ -74,6 +87,7 @@ struct Meetings<'a> {
     players: Vec<usize>,
     pairs: Vec<[usize; 2]>,
     tallies: Vec<&'a Tally>,
+    cakes: Vec<u64>,
 }
 
 /// Figures from all the games, and again with each fold of the cakes left out.
@@ -85,32 +99,61 @@ struct Jackknife {
 impl Ranking {
     /// Takes each cell's players, first seat then second, and its tally.
     pub fn new<'a>(cells: impl IntoIterator<Item = ([usize; 2], &'a Tally)>) -> Self {
+        Ranking::in_both_seats(cells.into_iter().map(|(pair, tally)| Meeting {
+            pair,
+            tally,
+            cakes: tally.games,
+        }))
+    }
+
+    /// Ranks players by their games against each other. Self-play is left out.
+    pub fn in_both_seats<'a>(cells: impl IntoIterator<Item = Meeting<'a>>) -> Self {
         let meetings = Meetings::new(cells);
-        let Some(cakes) = meetings.tallies.iter().map(|tally| tally.games).max() else {
+        let mut ranking = Ranking::of(&meetings, (0..meetings.players.len()).collect());
+        ranking.compare_head_to_head(&meetings);
+        ranking
+    }
+
+    /// Ranks the players of one seat, who all met the same opponents. A player that is among those
+    /// opponents meets itself too, or its games would not be like those of the others.
+    pub fn in_seat<'a>(seat: usize, cells: impl IntoIterator<Item = Meeting<'a>>) -> Self {
+        const OPPONENTS: usize = usize::MAX / 2;
+        let meetings = Meetings::new(cells.into_iter().map(|mut cell| {
+            cell.pair[1 - seat] += OPPONENTS;
+            cell
+        }));
+        let players = 0..meetings.players.len();
+        let ranked = players.filter(|&local| meetings.players[local] < OPPONENTS);
+        let mut ranking = Ranking::of(&meetings, ranked.collect());
+        ranking.seat = (!ranking.standings.is_empty()).then_some(seat);
+        ranking
+    }
+
+    /// `order` has the players to rank, by their numbers among the meetings.
+    fn of(meetings: &Meetings, mut order: Vec<usize>) -> Self {
+        if order.len() < 2 {
             return Ranking::default();
-        };
+        }
+        let cakes = meetings.cakes();
         let scores = meetings.scores();
-        let (ratings, first_move) = meetings.ratings();
+        let (ratings, first_move) = meetings.ratings(&order);
         let score = |local: usize| scores.whole[local];
-        let mut order: Vec<usize> = (0..meetings.players.len()).collect();
         order.sort_by_key(|&local| meetings.players[local]);
         order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
         let standing = |&local: &usize| Standing {
             player: meetings.players[local],
             rank: 1 + order.partition_point(|&other| score(other) > score(local)),
-            score: widened(scores.estimate(|all| all[local], 0.0), cakes),
+            score: scores.estimate(|all| all[local], 0.0).widened(cakes),
             rating: ratings[local],
         };
         let standings: Vec<Standing> = order.iter().map(standing).collect();
         let lead = scores.estimate(|all| (1.0 + all[order[0]] - all[order[1]]) / 2.0, 0.0);
-        let mut ranking = Ranking {
+        Ranking {
             standings,
             first_move,
-            has_clear_leader: widened(lead, cakes).low > 0.5,
+            has_clear_leader: lead.widened(cakes).low > 0.5,
             ..Ranking::default()
-        };
-        ranking.compare_head_to_head(&meetings);
-        ranking
+        }
     }
 
     /// Those who share the best score.
@@ -121,27 +164,19 @@ impl Ranking {
     }
 
     fn compare_head_to_head(&mut self, meetings: &Meetings) {
-        let pairs = meetings
-            .pairs
-            .iter()
-            .map(|pair| pair.map(|local| meetings.players[local]));
-        let tallies: BTreeMap<[usize; 2], &Tally> =
-            pairs.zip(meetings.tallies.iter().copied()).collect();
+        let cells: BTreeMap<[usize; 2], Meeting> =
+            meetings.cells().map(|cell| (cell.pair, cell)).collect();
         let both_seats = |leader: &Standing, rival: &Standing| {
             let pairs = [[leader.player, rival.player], [rival.player, leader.player]];
-            let [first, second] = pairs.map(|pair| Some((pair, *tallies.get(&pair)?)));
+            let [first, second] = pairs.map(|pair| cells.get(&pair).copied());
             Some([first?, second?])
         };
         let upset = |leader: &Standing, rival: &Standing| {
-            let cells = both_seats(leader, rival)?;
-            let two = Meetings::new(cells);
+            let two = Meetings::new(both_seats(leader, rival)?);
             (two.exact_scores()[0] < 0.5).then(|| Upset {
                 leader: leader.player,
                 rival: rival.player,
-                score: widened(
-                    two.scores().estimate(|both| both[0], 0.0),
-                    cells[0].1.games.max(cells[1].1.games),
-                ),
+                score: (two.scores().estimate(|both| both[0], 0.0)).widened(two.cakes()),
             })
         };
         let rivals = |leader| {
@@ -151,32 +186,17 @@ impl Ranking {
         };
         let mut upsets: Vec<Upset> = self.leaders().iter().flat_map(rivals).collect();
         upsets.sort_by(|a, b| a.score.value.total_cmp(&b.score.value));
-        self.has_leader_met_all = self.standings[1..]
-            .iter()
+        self.has_leader_met_all = (self.standings.iter().skip(1))
             .all(|rival| both_seats(&self.standings[0], rival).is_some());
         self.upsets = upsets;
     }
 }
 
-/// Cakes that all went one way show no variance, yet a kind of cake not seen so far could go the
-/// other. So an interval of a share is at least as wide as Wilson's bound on unseen cakes allows.
-fn widened(share: Estimate, cakes: u64) -> Estimate {
-    let unseen = Estimate::of_rate(0.0, cakes).high;
-    Estimate {
-        value: share.value,
-        low: share.low.min(share.value * (1.0 - unseen)).max(0.0),
-        high: share
-            .high
-            .max(share.value + (1.0 - share.value) * unseen)
-            .min(1.0),
-    }
-}
-
 impl<'a> Meetings<'a> {
-    fn new(cells: impl IntoIterator<Item = ([usize; 2], &'a Tally)>) -> Self {
+    fn new(cells: impl IntoIterator<Item = Meeting<'a>>) -> Self {
         let mut meetings = Meetings::default();
         let mut numbers = BTreeMap::new();
-        for (pair, tally) in cells {
+        for Meeting { pair, tally, cakes } in cells {
             if pair[0] != pair[1] && tally.games > 0 {
                 meetings.pairs.push(pair.map(|player| {
                     *numbers.entry(player).or_insert_with(|| {
@@ -185,18 +205,36 @@ impl<'a> Meetings<'a> {
                     })
                 }));
                 meetings.tallies.push(tally);
+                meetings.cakes.push(cakes);
             }
         }
         meetings
     }
 
+    fn cells(&self) -> impl Iterator<Item = Meeting<'a>> {
+        (0..self.pairs.len()).map(|cell| Meeting {
+            pair: self.pairs[cell].map(|local| self.players[local]),
+            tally: self.tallies[cell],
+            cakes: self.cakes[cell],
+        })
+    }
+
+    /// The number of independent cakes behind the scores. Cells may differ in length, and then the
+    /// longest counts; but no cell's repeated cakes count for more than they are worth.
+    fn cakes(&self) -> u64 {
+        let longest = self.cakes.iter().copied().max().unwrap_or(0);
+        let repeating = self.cells().filter(|cell| cell.cakes < cell.tally.games);
+        repeating.map(|cell| cell.cakes).fold(longest, u64::min)
+    }
+
     /// The first player's score in each cell, without one fold and with some drawn games added.
     fn cell_scores(&self, without: Option<usize>, draws: f64) -> impl Iterator<Item = f64> {
-        self.tallies.iter().map(move |tally| {
+        self.cells().map(move |Meeting { tally, cakes, .. }| {
+            let draws = draws * (tally.games as f64 / cakes as f64);
             let (mut games, mut half_points) = (tally.games, 2 * tally.wins + tally.draws);
             if let Some(fold) = without.filter(|&fold| tally.fold_games[fold] < games) {
                 games -= tally.fold_games[fold];
-                half_points -= tally.fold_half_points[fold];
+                half_points = half_points.saturating_sub(tally.fold_half_points[fold]);
             }
             (half_points as f64 + draws) / 2.0 / (games as f64 + draws)
         })
@@ -229,16 +267,19 @@ impl<'a> Meetings<'a> {
 
     /// Each cell is given one drawn game, which keeps a rating finite without a loss. Such a
     /// rating rests on those draws alone, so their variance is added to the jackknife's.
-    fn ratings(&self) -> (Vec<Estimate>, Option<Estimate>) {
+    /// The ratings of the `ranked` players have a mean of zero.
+    fn ratings(&self, ranked: &[usize]) -> (Vec<Estimate>, Option<Estimate>) {
         let model = Model::new(self.players.len(), &self.pairs);
         let fit = |without, start: Option<&[f64]>| {
-            model.fit(&self.cell_scores(without, 1.0).collect::<Vec<_>>(), start)
+            let mut fit = model.fit(&Vec::from_iter(self.cell_scores(without, 1.0)), start);
+            let mean = ranked.iter().map(|&local| fit[local]).sum::<f64>() / ranked.len() as f64;
+            for rating in &mut fit[..self.players.len()] {
+                *rating -= mean;
+            }
+            fit
         };
         let fits = self.jackknife(fit(None, None), |fold, whole| fit(fold, Some(whole)));
-        let of_draws = self
-            .tallies
-            .iter()
-            .map(|tally| 0.25 / (tally.games as f64 + 1.0).powi(2));
+        let of_draws = (self.cakes.iter()).map(|&cakes| 0.25 / (cakes as f64 + 1.0).powi(2));
         let mut estimates: Vec<Estimate> =
             (model.variances(&fits.whole, of_draws).iter().enumerate())
                 .map(|(index, variance)| {

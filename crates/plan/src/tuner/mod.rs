@@ -3,11 +3,13 @@
 
 mod bracket;
 mod cma;
+mod probe;
 
 use crate::plan::{Objective, Stage, StageKind, Tuning};
 use crate::stats::paired::{Mean, Paired};
 use bracket::Point;
 use cake_game::search::stage_seed;
+use cake_proto::Forfeits;
 use cma::{Cma, POPULATION};
 
 /// Each stage has so many candidates, and cakes as a multiple of a generation's. The last two leave an error of
@@ -44,6 +46,9 @@ pub struct Tuner {
     places: Vec<f64>,
     /// The places of the scan's lowest and highest score.
     extremes: [f64; 2],
+    /// What the candidates forfeited in the probe, and what their opponents did.
+    forfeits: [Forfeits; 2],
+    fault: Option<String>,
 }
 
 /// With several ranges, targets lie on the line from the weakest setting to the strongest, which
@@ -56,15 +61,16 @@ pub fn stages(ranges: usize, targets: usize, generations: usize, games: u64) -> 
     };
     let evolving =
         |searches| vec![stage(StageKind::Generation, (searches * POPULATION, 1)); generations];
+    let mut stages = vec![probe::stage(ranges, games)];
     if targets == 0 {
-        let last = stage(StageKind::Final, (1, FINAL_CAKES));
-        return [
-            evolving(1),
-            vec![stage(StageKind::Selection, SELECTION), last],
-        ]
-        .concat();
+        stages.extend(evolving(1));
+        stages.push(stage(StageKind::Selection, SELECTION));
+        stages.push(stage(StageKind::Final, (1, FINAL_CAKES)));
+        return stages;
     }
-    let mut stages = if ranges > 1 { evolving(2) } else { Vec::new() };
+    if ranges > 1 {
+        stages.extend(evolving(2));
+    }
     stages.push(stage(StageKind::Scan, SCAN));
     let refinement = |(each, times)| stage(StageKind::Refinement, (each * targets, times));
     stages.extend(REFINEMENTS.map(refinement));
@@ -101,6 +107,8 @@ impl Tuner {
             line: [vec![0.0; ranges], vec![1.0; ranges]],
             places: Vec::new(),
             extremes: [0.0, 1.0],
+            forfeits: Default::default(),
+            fault: None,
         };
         tuner.begin_stage(&[]);
         tuner
@@ -114,10 +122,25 @@ impl Tuner {
             .collect()
     }
 
-    /// The candidates of the finished stages, in order.
+    /// The candidates of the search's finished stages, in order.
     pub fn finished(&self) -> &[Candidate] {
-        let count = (self.candidates).partition_point(|one| one.stage < self.finished);
-        &self.candidates[..count]
+        let probed = self.tuning.probe().map_or(0, |stage| stage.candidates);
+        let finished = self.candidates.len() - self.current().len();
+        self.candidates.get(probed..finished).unwrap_or_default()
+    }
+
+    /// Why the search has not begun, if the probe shows that it would find nothing.
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
+    }
+
+    /// Takes the forfeits of a batch, by side and by seat. Call this before [`Tuner::record`].
+    pub fn note_forfeits(&mut self, cell: usize, sides: &[[Forfeits; 2]]) {
+        for (cell, seats) in (cell..).zip(sides).filter(|_| self.finished == 0) {
+            let seat = self.tuning.seat_in(cell);
+            self.forfeits[0].merge(&seats[seat.index()]);
+            self.forfeits[1].merge(&seats[seat.other().index()]);
+        }
     }
 
     /// Takes some cakes of a cell. Returns whether they finish their stage.
@@ -125,20 +148,25 @@ impl Tuner {
         let Some(candidate) = self.candidates.get_mut(self.tuning.candidate_of(cell)) else {
             return false;
         };
-        candidate.results[cell / 2 % self.tuning.opponents].add(result);
+        candidate.results[self.tuning.opponent_in(cell)].add(result);
         let Some(stage) = self.tuning.stages.get(self.finished).copied() else {
             return false;
         };
         let mut results = self.current().iter().flat_map(|one| &one.results);
-        if results.any(|result| result.cakes() < stage.cakes) {
+        if self.fault.is_some() || results.any(|result| result.cakes() < stage.cakes) {
             return false;
         }
         let last = self.current().to_vec();
         if stage.kind == StageKind::Generation {
             self.evolve(&last);
         }
+        if stage.kind == StageKind::Probe {
+            self.fault = probe::fault(&self.tuning, &last, &self.forfeits);
+        }
         self.finished += 1;
-        self.begin_stage(&last);
+        if self.fault.is_none() {
+            self.begin_stage(&last);
+        }
         true
     }
 
@@ -161,7 +189,8 @@ impl Tuner {
     }
 
     fn current(&self) -> &[Candidate] {
-        &self.candidates[self.finished().len()..]
+        let first = (self.candidates).partition_point(|one| one.stage < self.finished);
+        &self.candidates[first..]
     }
 
     fn evolve(&mut self, generation: &[Candidate]) {
@@ -184,6 +213,7 @@ impl Tuner {
             return;
         };
         let places: Vec<Vec<f64>> = match stage.kind {
+            StageKind::Probe => probe::places(self.tuning.ranges.len()),
             StageKind::Generation => self.searches.iter().flat_map(Cma::candidates).collect(),
             StageKind::Selection => self.finalists(),
             StageKind::Final if self.tuning.targets.is_empty() => {
@@ -214,7 +244,7 @@ impl Tuner {
         let best =
             |generation: &[Candidate]| generation[self.best_first(generation)[0]].place.clone();
         let mut finalists = vec![self.searches[0].centre(), mean.collect()];
-        finalists.extend(self.candidates.chunks(POPULATION).rev().map(best));
+        finalists.extend(self.finished().chunks(POPULATION).rev().map(best));
         let mut seen = Vec::new();
         finalists.retain(|place| {
             seen.push(self.values_at(place));

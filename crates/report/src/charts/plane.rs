@@ -76,6 +76,19 @@ impl Plane {
         chart
     }
 
+    /// Marks each point of the curves, and does not join them.
+    pub fn markers(&self, curves: &[Curve]) -> Chart {
+        let mut chart = Chart::new(WIDTH);
+        chart.legend(curves.iter().map(|curve| (curve.name.as_str(), curve.pen)));
+        let frame = self.frame(&mut chart);
+        for Curve { pen, points, .. } in curves {
+            for (x, y) in points {
+                chart.marker(frame.at(*x, y.value), *pen);
+            }
+        }
+        chart
+    }
+
     /// A line that ends in a marker, between a lower and an upper bound that are named.
     pub fn walk(&self, points: &[Point], bounds: [(f64, &str); 2]) -> Chart {
         let mut chart = Chart::new(WIDTH);

@@ -99,6 +99,14 @@ impl Pen {
         }
     }
 
+    /// The second seat has hollow markers.
+    pub fn in_seat(self, seat: usize) -> Pen {
+        Pen {
+            is_hollow: seat == 1,
+            ..self
+        }
+    }
+
     pub(super) fn outline(self) -> &'static str {
         SHAPES[self.shape]
     }

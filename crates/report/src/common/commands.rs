@@ -48,7 +48,7 @@ pub fn of_plan(plan: &Plan, bots_file: Option<&str>) -> Option<Command> {
         PlanKind::Tuning(tuning) => tune(plan, tuning, bots_file, &names)?,
     };
     add_settings(&mut command, plan);
-    // A duel may have taken only the first cakes of its file.
+    // A duel may have drawn only some of its file's cakes.
     if !plan.is_search() && (plan.own_cakes().is_none() || plan.duel().is_some()) {
         command.flag("games", plan.games);
     }
@@ -157,6 +157,9 @@ fn tune(
         }
     }
     command.list("target", tuning.targets.iter().map(f64::to_string));
+    if let Some(seat) = tuning.seat {
+        command.flag("seat", seat_name(seat));
+    }
     if tuning.by == Objective::Margin {
         command.flag("by", tuning.by);
     }

@@ -88,7 +88,7 @@ fn growth_and_the_pareto_front_come_from_the_costs() {
     assert_eq!(found["growth"].as_array().unwrap().len(), 4);
     let narrow = record(&["greedy", "dp"], &[30, 31, 33], 4);
     assert_eq!(json(&narrow)["growth"], json!([]));
-    assert!(!report(&narrow, Format::Html).contains("Growth"));
+    assert!(report(&narrow, Format::Html).contains("too few sizes were measured"));
     let front: Vec<_> = (0..2)
         .map(|place| &found["ranking"][place]["pareto"])
         .collect();
@@ -203,7 +203,7 @@ fn a_page_asks_for_no_game_that_it_cannot_draw() {
     let asked = std::cell::RefCell::new(Vec::new());
     let run = record(&["greedy"], &[8, 1_000_000], 3);
     let reported = GridRun {
-        analysis: Analysis::new(&run),
+        analysis: Analysis::new(&run, Default::default()),
         moves: &|cell, game| {
             asked.borrow_mut().push((cell, game));
             None
@@ -223,7 +223,8 @@ fn scores_from_one_seat_are_not_called_strength() {
         run.cells = vec![cell([0, 1], 8, 64); 2 * sizes.len()];
         let headline = json(&run)["conclusion"][0].to_string();
         assert!(
-            headline.contains("the seats were not swapped"),
+            headline.contains("When moving second against greedy: ")
+                && !headline.contains("strongest"),
             "{headline}"
         );
     }
@@ -251,7 +252,7 @@ fn a_bot_that_forfeits_most_games_is_no_bargain() {
         "{conclusion}"
     );
     assert!(
-        conclusion.contains("compared without broken,"),
+        conclusion.contains("broken (which forfeited most games) was not measured"),
         "{conclusion}"
     );
 }

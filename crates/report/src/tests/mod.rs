@@ -177,7 +177,7 @@ fn with_text_everywhere(text: &str) -> RunRecord {
 
 fn reported(run: &RunRecord) -> GridRun<'_> {
     GridRun {
-        analysis: Analysis::new(run),
+        analysis: Analysis::new(run, Default::default()),
         moves: &|_, _| None,
     }
 }

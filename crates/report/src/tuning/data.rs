@@ -4,10 +4,12 @@ use crate::common::data::{BotToolchain, Machine, Summary, Worker};
 use crate::common::{commands, workers};
 use crate::csv;
 use crate::format::SCHEMA;
+use crate::transcripts::seat_name;
+use cake_game::Seat;
 use cake_plan::plan::{Objective, ParamRange, StageKind, Tuning};
-use cake_plan::stats::Estimate;
+use cake_plan::stats::{Estimate, ratio};
 use cake_plan::tuner::{Candidate, Tuner};
-use cake_store::record::RunRecord;
+use cake_store::record::{CellRecord, RunRecord};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -26,6 +28,8 @@ pub struct TuningReport {
     pub tuned: Tuned,
     pub strategy: String,
     pub against: Vec<String>,
+    /// `first` or `second`, if the tuning is for one seat.
+    pub seat: Option<String>,
     pub by: Objective,
     pub ranges: Vec<ParamRange>,
     pub seed: u64,
@@ -47,7 +51,7 @@ pub struct TuningReport {
     pub machines: Vec<Machine>,
 }
 
-/// A chosen setting. Its figures are from cakes that the search never saw, and `None` until the run is complete.
+/// A chosen setting. Its figures are from games that the search never saw, and `None` until the run is complete.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Tuned {
@@ -63,6 +67,8 @@ pub struct Tuned {
     pub margin_ci: Option<[f64; 2]>,
     /// Its score against each opponent.
     pub scores: Vec<f64>,
+    /// Its score when it moves first, and when it moves second.
+    pub seat_scores: [Option<f64>; 2],
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -85,7 +91,7 @@ pub struct Trial {
     pub strategy: String,
     /// The setting has one value for each range.
     pub values: Vec<f64>,
-    /// The count of cakes that it played against each opponent, from both seats.
+    /// The count of cakes that it played against each opponent.
     pub cakes: u64,
     pub score: f64,
     pub score_ci: [f64; 2],
@@ -102,7 +108,9 @@ impl TuningReport {
             let score = score_of(candidate);
             let margin = candidate.margin().estimate();
             Trial {
-                stage: candidate.stage + 1,
+                stage: tuning
+                    .number_in_search(candidate.stage)
+                    .map_or(0, |it| it + 1),
                 kind: stage.kind,
                 strategy: commands::typed(
                     run,
@@ -125,17 +133,29 @@ impl TuningReport {
         }
         let is_final = |one: &&Candidate| tuning.stages[one.stage].kind == StageKind::Final;
         let finals = tuner.finished().iter().filter(is_final);
-        let finals = Vec::from_iter(finals.map(|one| Tuned::new(tuning, one, trial(one))));
+        let cells = run.cells.chunks(tuning.cells_of_a_candidate());
+        let final_cells = cells.skip(
+            tuning
+                .stages
+                .iter()
+                .rev()
+                .skip(1)
+                .map(|it| it.candidates)
+                .sum(),
+        );
+        let tuned = |(one, cells)| Tuned::new(tuning, one, trial(one), cells);
+        let finals = Vec::from_iter(finals.zip(final_cells).map(tuned));
         let scores = || finals.iter().filter_map(|one| one.score);
         let reachable = scores().reduce(f64::min).zip(scores().reduce(f64::max));
-        let own_forfeits =
-            (run.cells.iter().enumerate()).map(|(cell, it)| it.tally.forfeits[cell % 2].count());
+        let own_forfeits = (run.cells.iter().enumerate())
+            .map(|(cell, it)| it.tally.forfeits[tuning.seat_in(cell).index()].count());
         TuningReport {
             schema: SCHEMA,
             summary: Summary::from(&run.summary),
             tuned: finals.first().cloned().unwrap_or_default(),
             strategy: tuning.strategy.to_string(),
             against: Vec::from_iter(plan.players[1..].iter().map(|one| one.to_string())),
+            seat: tuning.seat.map(|seat| seat_name(seat).to_owned()),
             by: tuning.by,
             ranges: tuning.ranges.clone(),
             seed: plan.seed,
@@ -200,7 +220,16 @@ impl TuningReport {
 }
 
 impl Tuned {
-    fn new(tuning: &Tuning, candidate: &Candidate, trial: Trial) -> Tuned {
+    fn new(tuning: &Tuning, candidate: &Candidate, trial: Trial, cells: &[CellRecord]) -> Tuned {
+        let score_in = |seat: Seat| {
+            let own = (cells.iter().enumerate()).filter(|&(cell, _)| tuning.seat_in(cell) == seat);
+            let (mut half_points, mut games) = (0, 0);
+            for (_, CellRecord { tally, .. }) in own {
+                half_points += 2 * [tally.wins, tally.losses][seat.index()] + tally.draws;
+                games += tally.games;
+            }
+            ratio(half_points as f64 / 2.0, games as f64)
+        };
         let params = tuning.params_with(&candidate.values);
         Tuned {
             best: Some(trial.strategy),
@@ -213,6 +242,7 @@ impl Tuned {
             margin: Some(trial.margin),
             margin_ci: Some(trial.margin_ci),
             scores: Vec::from_iter(candidate.results().iter().map(|one| one.score().value)),
+            seat_scores: Seat::BOTH.map(score_in),
         }
     }
 }
@@ -231,20 +261,9 @@ impl Target {
     }
 }
 
-/// With every game won or lost, the normal interval would have no width.
 fn score_of(candidate: &Candidate) -> Estimate {
-    let score = candidate.score().estimate();
-    match score.value {
-        0.0 | 1.0 => Estimate::of_rate(
-            score.value,
-            candidate.results().iter().map(|one| one.cakes()).sum(),
-        ),
-        _ => Estimate {
-            low: score.low.max(0.0),
-            high: score.high.min(1.0),
-            ..score
-        },
-    }
+    let cakes = candidate.results().iter().map(|one| one.cakes()).sum();
+    candidate.score().estimate().widened(cakes)
 }
 
 /// A whole number has no decimals, as in a bot's turn.

@@ -6,7 +6,7 @@ use crate::common::descriptions::describe;
 use crate::document::{Section, Table};
 use crate::shell::Command;
 use cake_game::wording::grouped;
-use cake_plan::plan::{Objective, StageKind};
+use cake_plan::plan::{Objective, StageKind, Tuning};
 use cake_plan::stats::Estimate;
 use cake_plan::text::units::{
     counted, interval, listed, number, or_none, percent, percent_with_interval, points,
@@ -15,13 +15,13 @@ use cake_store::record::RunRecord;
 
 pub fn conclusion(report: &TuningReport, run: &RunRecord) -> Vec<String> {
     let against = listed(&report.against);
-    let kind = describe(run.plan.cell(0).setting);
     let Some(last) = report
         .path
         .last()
         .filter(|last| last.kind == StageKind::Final)
     else {
-        let stages = run.plan.tuning().map_or(0, |tuning| tuning.stages.len());
+        let in_search = |tuning: &Tuning| tuning.number_in_search(tuning.stages.len());
+        let stages = run.plan.tuning().and_then(in_search).unwrap_or(0);
         let finished = report.path.last().map_or(0, |last| last.stage);
         return vec![format!(
             "The tuning of {} against {against} has finished {finished} of its {stages} stages.",
@@ -32,21 +32,39 @@ pub fn conclusion(report: &TuningReport, run: &RunRecord) -> Vec<String> {
     if sentences.is_empty() {
         let margin = estimate(last.margin, last.margin_ci);
         sentences.push(format!(
-            "The best setting found is {}, with a margin of {} points a game (95% interval {}).",
+            "The best setting found is {}. Its margin is {} points a game (95% interval {}).",
             setting(&report.tuned),
             number(margin.value),
             interval(margin, number),
         ));
     }
-    sentences.push(format!(
-        "That is against {against}, from both seats of {} that the search never saw, each a {kind}.",
-        counted(last.cakes.saturating_mul(report.against.len() as u64), "cake"),
-    ));
+    sentences.push(what_was_played(report, run, last.cakes));
     if report.forfeits > 0 {
         let games = counted(report.forfeits, "game");
         sentences.push(format!("The settings that were tried forfeited {games}, each counted as a loss by the cake's worst margin."));
     }
     sentences
+}
+
+/// Says on which games the figures rest. Each opponent played `cakes` of them.
+fn what_was_played(report: &TuningReport, run: &RunRecord, cakes: u64) -> String {
+    let against = listed(&report.against);
+    let kind = describe(run.plan.cell(0).setting);
+    let cakes = cakes.saturating_mul(report.against.len() as u64);
+    let seats = match &report.seat {
+        Some(seat) => format!("the {seat} seat"),
+        None => "both seats".to_owned(),
+    };
+    let unseen = format!("{} that the search never saw", counted(cakes, "cake"));
+    let played = match run.plan.own_cakes() {
+        None => format!("{unseen}, each a {kind}"),
+        Some(_) if run.plan.tuning().is_some_and(|tuning| tuning.repeats_cakes) => format!(
+            "the given cakes ({kind}), taken in turn {} with new seeds",
+            counted(cakes, "time")
+        ),
+        Some(_) => format!("{unseen} ({kind})"),
+    };
+    format!("That is against {against}, from {seats} of {played}.")
 }
 
 fn of_target(target: &Target, report: &TuningReport) -> String {
@@ -71,8 +89,14 @@ fn setting(tuned: &Tuned) -> String {
         .zip(tuned.score_ci)
         .map(|(score, ends)| estimate(score, ends));
     let name = tuned.best.as_deref().unwrap_or_default();
+    let by_seat = match tuned.seat_scores.map(|score| score.map(percent)) {
+        [Some(first), Some(second)] => {
+            format!(": {first} moving first, and {second} moving second")
+        }
+        _ => String::new(),
+    };
     format!(
-        "{name}, which scores {}",
+        "{name}, which scores {}{by_seat}",
         or_none(score, percent_with_interval)
     )
 }

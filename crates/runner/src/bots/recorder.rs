@@ -76,7 +76,7 @@ impl<'a> Recorder<'a> {
             }
             None => side.tally.add_game(index, game.totals),
         }
-        if self.job.is_mirrored() {
+        if self.job.scores_each_cake() {
             self.played
                 .half_points
                 .push((2 * side.tally.wins + side.tally.draws - before) as u8);

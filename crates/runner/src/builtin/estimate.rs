@@ -1,13 +1,20 @@
 //! What games will cost, by formula. These are pure, so a plan is the same on every machine.
 
+use crate::measure::QUICK_NANOS;
 use cake_game::{Engine, Spec, estimated_vector_nanos};
-use cake_proto::{Cakes, Job, JobKind, Player};
+use cake_proto::{Cakes, Job, JobKind, Player, ROUNDS};
 
 /// The default cost sample may take this long, or this share of the run's time if that is more.
 const SAMPLE_NANOS: f64 = 0.2e9;
 const SAMPLE_SHARE: f64 = 0.02;
 
+/// A sweep of sizes may take this long to give each cell a game in every round, as its exponents
+/// rest on the largest cakes.
+const SWEEP_SAMPLE_NANOS: f64 = 1e9;
+
 const SAMPLE_GAMES: u64 = 500;
+/// What the yardstick takes in one round of both seats.
+const YARDSTICK_NANOS: f64 = 20e3;
 const LANES: f64 = 32.0;
 const CLOCK_READ_NANOS: f64 = 250.0;
 
@@ -73,8 +80,11 @@ pub(super) fn moves_slowly(spec: &Spec, slices: usize) -> bool {
 
 /// What a game costs more for being in the sample.
 fn sampling_nanos(first: &Spec, second: &Spec, slices: usize) -> f64 {
+    let round_games = (SAMPLE_GAMES / ROUNDS) as f64;
+    let is_quick = |spec: &Spec| round_games * spec.estimated_nanos(slices) < QUICK_NANOS as f64;
     let measuring = |spec: &Spec| match moves_slowly(spec, slices) {
         true => live_timing_nanos(slices),
+        false if is_quick(spec) => 3.0 * spec.estimated_nanos(slices),
         false => spec.estimated_nanos(slices),
     };
     let playing_again = match estimated_vector_nanos(first, second, slices) {
@@ -86,30 +96,46 @@ fn sampling_nanos(first: &Spec, second: &Spec, slices: usize) -> f64 {
 
 /// The default cost sample of each cell (first, second, slices) in a grid of `games` a cell.
 ///
-/// A cell so slow that measuring adds next to nothing is measured whole. The others divide the
-/// budget by max-min fairness: equal shares, and what a cheap cell leaves goes to the rest.
+/// A cell so slow that measuring adds next to nothing is measured whole. The others share a budget.
 pub fn default_cost_games(cells: &[(Spec, Spec, usize)], games: u64) -> Vec<u64> {
     let (mut samples, mut paying, mut paying_run_nanos) =
         (vec![games; cells.len()], Vec::new(), 0.0);
     for (cell, (first, second, slices)) in cells.iter().enumerate() {
         let playing = estimated_game_nanos(first, second, *slices, Engine::Auto);
         let sampling = sampling_nanos(first, second, *slices);
-        if sampling > SAMPLE_SHARE * playing {
+        if sampling + YARDSTICK_NANOS > SAMPLE_SHARE * playing {
             paying.push((sampling, cell));
             paying_run_nanos += playing * games as f64;
         }
     }
     paying.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut budget = SAMPLE_NANOS.max(SAMPLE_SHARE * paying_run_nanos);
-    for (served, &(sampling, cell)) in paying.iter().enumerate() {
-        let share = budget / (paying.len() - served) as f64;
-        let at_least = u64::from(sampling <= budget);
-        samples[cell] = ((share / sampling) as u64)
-            .clamp(at_least, SAMPLE_GAMES)
-            .min(games);
-        budget -= samples[cell] as f64 * sampling;
+    let game_nanos = Vec::from_iter(paying.iter().map(|&(sampling, _)| sampling));
+    let budget = SAMPLE_NANOS.max(SAMPLE_SHARE * paying_run_nanos);
+    let usual = share_out(budget, &game_nanos, games.min(SAMPLE_GAMES));
+    let sweeps_sizes = cells.windows(2).any(|two| two[0].2 != two[1].2);
+    let extra_budget = f64::from(sweeps_sizes) * SWEEP_SAMPLE_NANOS;
+    let least = share_out(extra_budget, &game_nanos, games.min(ROUNDS));
+    for (&(_, cell), (usual, least)) in paying.iter().zip(usual.zip(least)) {
+        samples[cell] = usual.max(least);
     }
     samples
+}
+
+/// Divides a budget by max-min fairness: equal shares, and what a cheap cell leaves goes to the
+/// rest. Takes what a game costs in each cell, from the cheapest, and gives each cell's games.
+fn share_out(mut budget: f64, game_nanos: &[f64], most: u64) -> impl Iterator<Item = u64> {
+    let cells_left = (1..=game_nanos.len()).rev();
+    game_nanos.iter().zip(cells_left).map(move |(game, left)| {
+        let nanos = |games: u64| games as f64 * game + games.min(ROUNDS) as f64 * YARDSTICK_NANOS;
+        let share = budget / left as f64;
+        let affordable = match share < nanos(ROUNDS) {
+            true => (share / nanos(1)) as u64,
+            false => ROUNDS + ((share - nanos(ROUNDS)) / game) as u64,
+        };
+        let games = affordable.max(u64::from(nanos(1) <= budget)).min(most);
+        budget -= nanos(games);
+        games
+    })
 }
 
 #[cfg(test)]

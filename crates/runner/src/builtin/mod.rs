@@ -44,7 +44,7 @@ pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
             &mut played,
             games.start,
             &outcomes,
-            matchup.job.is_mirrored(),
+            matchup.job.scores_each_cake(),
         );
         for (game, regret) in games.clone().zip(&outcomes.regrets) {
             add_regret(&mut played.side, game, regret);
@@ -56,11 +56,11 @@ pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
     }
 }
 
-fn record(played: &mut PlayedSide, first_game: u64, outcomes: &Outcomes, mirrored: bool) {
+fn record(played: &mut PlayedSide, first_game: u64, outcomes: &Outcomes, keeps_each: bool) {
     let side = &mut played.side;
     let mut stopwatch = Stopwatch::start();
     side.tally.add_games(first_game, &outcomes.totals);
-    if mirrored {
+    if keeps_each {
         let margins = outcomes.totals.iter().map(|[first, second]| first - second);
         let half_points = margins.clone().map(|margin| (margin.signum() + 1) as u8);
         played.half_points.extend(half_points);

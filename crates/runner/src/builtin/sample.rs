@@ -5,7 +5,7 @@ use super::estimate::moves_slowly;
 use super::plain::{Step, play_game};
 use crate::error::JobError;
 use crate::measure::{
-    BuiltinReplay, Metered, MoveClock, Replay, Stopwatch, WATCHED_GAMES, time_rounds,
+    BuiltinReplay, Metered, RecordedGame, Replay, Stopwatch, WATCHED_GAMES, time_rounds,
 };
 use cake_game::{Seat, Strategy};
 use cake_proto::SeatCost;
@@ -14,13 +14,6 @@ use cake_proto::SeatCost;
 enum Measured<'a> {
     Live(Metered<'a>),
     Replayed(&'a mut dyn Strategy, BuiltinReplay<'a>),
-}
-
-/// A game in which each move was timed.
-struct Watched {
-    /// The game's place in its step.
-    place: usize,
-    move_nanos: [Vec<u64>; 2],
 }
 
 /// Plays `games`, and adds what each seat cost to `costs`.
@@ -36,17 +29,9 @@ pub(super) fn play(
         Measured::new(checked, Seat::Second, second.as_mut()),
     ];
     let mut recorded = Vec::with_capacity(games.len());
-    let mut watched = Vec::new();
-    for (place, &index) in games.iter().enumerate() {
+    for &index in games {
         let players = seats.each_mut().map(Measured::strategy);
-        if checked.job.is_in_sample_of(WATCHED_GAMES, index) {
-            let [mut first, mut second] = players.map(MoveClock::new);
-            recorded.push(play_game(checked, index, [&mut first, &mut second])?);
-            let move_nanos = [first.nanos, second.nanos];
-            watched.push(Watched { place, move_nanos });
-        } else {
-            recorded.push(play_game(checked, index, players)?);
-        }
+        recorded.push(play_game(checked, index, players)?);
         for seat in &mut seats {
             if let Measured::Live(meter) = seat {
                 meter.end_game(index);
@@ -58,20 +43,17 @@ pub(super) fn play(
         nanos: stopwatch.lap(),
     };
     let rounds = time_rounds(&step.games, seats.each_mut().map(Measured::replay))?;
-    for (seat, (measured, rounds)) in seats.into_iter().zip(rounds).enumerate() {
-        let first_tries = watched.iter().map(|game| &game.move_nanos[seat]);
-        let (mut cost, slowest) = match measured {
-            Measured::Live(meter) => (meter.cost(), first_tries.flatten().copied().max()),
+    let is_watched = |game: &&RecordedGame| checked.job.is_in_sample_of(WATCHED_GAMES, game.index);
+    for ((measured, rounds), cost) in seats.into_iter().zip(rounds).zip(costs) {
+        cost.merge(&match measured {
+            Measured::Live(meter) => meter.cost(),
             Measured::Replayed(_, mut replay) => {
-                let cost = replay.cost(rounds);
-                let slowest = watched.iter().zip(first_tries).map(|(game, first_try)| {
-                    replay.slowest_move(&step.games[game.place], Some(first_try.clone()))
-                });
-                (cost, slowest.max())
+                let mut cost = replay.cost(rounds);
+                let watched = step.games.iter().filter(is_watched);
+                cost.own.slowest_move_nanos = watched.map(|game| replay.slowest_move(game)).max();
+                cost
             }
-        };
-        cost.own.slowest_move_nanos = slowest;
-        costs[seat].merge(&cost);
+        });
     }
     Ok(step)
 }

@@ -15,7 +15,9 @@ pub(crate) struct Metered<'a> {
     positions: u64,
     /// The CPU time of the game under way.
     game_nanos: u64,
-    /// The time of the yardstick when that game began.
+    /// The time of `begin`, until the first move takes it over.
+    preparing_nanos: u64,
+    /// The time of the yardstick when the game began.
     yardstick_nanos: u64,
 }
 
@@ -28,6 +30,7 @@ impl<'a> Metered<'a> {
             footprint: Footprint::default(),
             positions: 0,
             game_nanos: 0,
+            preparing_nanos: 0,
             yardstick_nanos: yardstick::cpu_nanos(),
         }
     }
@@ -45,20 +48,24 @@ impl<'a> Metered<'a> {
         plain_cost(self.rounds, self.footprint.peak_bytes(), self.positions)
     }
 
-    fn measure<T>(&mut self, work: impl FnOnce(&mut dyn Strategy) -> T) -> T {
+    fn measure<T>(&mut self, work: impl FnOnce(&mut dyn Strategy) -> T) -> (T, u64) {
         let mut stopwatch = Stopwatch::start();
         let result = self.footprint.during(|| work(self.strategy));
-        self.game_nanos += stopwatch.lap();
-        result
+        let nanos = stopwatch.lap();
+        self.game_nanos += nanos;
+        (result, nanos)
     }
 }
 
 impl Strategy for Metered<'_> {
     fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
-        self.measure(|strategy| strategy.begin(cake, shape, seed));
+        ((), self.preparing_nanos) = self.measure(|strategy| strategy.begin(cake, shape, seed));
     }
 
     fn choose(&mut self, position: &Position) -> usize {
-        self.measure(|strategy| strategy.choose(position))
+        let (slice, nanos) = self.measure(|strategy| strategy.choose(position));
+        let nanos = nanos + std::mem::take(&mut self.preparing_nanos);
+        self.rounds.slowest_move_nanos = self.rounds.slowest_move_nanos.max(Some(nanos));
+        slice
     }
 }

@@ -9,7 +9,7 @@ pub const WATCHED_GAMES: u64 = 8;
 /// A built-in's moves get no slower as the cake shrinks, so only this many of them are timed.
 const TIMED_MOVES: usize = 64;
 
-pub(crate) struct MoveClock<'a> {
+pub(super) struct MoveClock<'a> {
     strategy: &'a mut dyn Strategy,
     /// The time of `begin`, which counts towards the first move.
     preparing_nanos: u64,

@@ -7,8 +7,8 @@ use crate::error::JobError;
 use cake_game::{Engine, Seat, Shape, Spec, Strategy, seat_seed};
 use cake_proto::{OwnCost, SeatCost, Timed};
 
-/// Moves that take less than this together are timed twice more, as one interrupt would dwarf them.
-const QUICK_NANOS: u64 = 500_000;
+/// Games that take less than this together are timed twice more, as one interrupt would dwarf them.
+pub const QUICK_NANOS: u64 = 200_000;
 
 /// One seat of a built-in. It is an error if it moves otherwise than recorded.
 pub(crate) struct BuiltinReplay<'a> {
@@ -19,6 +19,8 @@ pub(crate) struct BuiltinReplay<'a> {
     run_seed: u64,
     footprint: Footprint,
     positions: u64,
+    /// Whether it has played a game, and so has the memory that it needs.
+    is_warm: bool,
 }
 
 impl<'a> BuiltinReplay<'a> {
@@ -38,21 +40,42 @@ impl<'a> BuiltinReplay<'a> {
             run_seed,
             footprint: Footprint::default(),
             positions: 0,
+            is_warm: false,
         }
     }
 
-    /// Returns the CPU time of the seat's slowest move in a game. `first_try` has the times of its
-    /// moves if they were taken as it played. Call this after the rounds.
-    pub fn slowest_move(&mut self, game: &RecordedGame, first_try: Option<Vec<u64>>) -> u64 {
-        let mut least = first_try.unwrap_or_else(|| self.time_moves(game));
-        if least.iter().sum::<u64>() < QUICK_NANOS {
-            for _ in 0..2 {
-                for (least, again) in least.iter_mut().zip(self.time_moves(game)) {
-                    *least = again.min(*least);
-                }
+    /// Returns the CPU time of the seat's slowest move in a game. Call this after the rounds.
+    pub fn slowest_move(&mut self, game: &RecordedGame) -> u64 {
+        let mut least = self.time_moves(game);
+        for _ in 0..more_tries(least.iter().sum()) {
+            for (least, again) in least.iter_mut().zip(self.time_moves(game)) {
+                *least = again.min(*least);
             }
         }
         least.into_iter().max().unwrap_or(0)
+    }
+
+    /// Makes the seat's moves of these games. Returns their CPU time, and the positions visited.
+    fn time_games(&mut self, games: &[&RecordedGame]) -> Result<(u64, u64), JobError> {
+        let mut positions = 0;
+        let mut stopwatch = Stopwatch::start();
+        let differing = self.footprint.during(|| {
+            games.iter().find(|RecordedGame { index, cake, game }| {
+                let seed = seat_seed(self.run_seed, *index, self.seat);
+                let strategy = self.strategy.as_mut();
+                let is_same = game.replay_seat(cake, self.shape, self.seat, strategy, seed);
+                positions += self.strategy.positions();
+                !is_same
+            })
+        });
+        let nanos = stopwatch.lap();
+        match differing {
+            Some(game) => Err(JobError::ReplayDiffers {
+                strategy: self.spec.to_string(),
+                game: game.index,
+            }),
+            None => Ok((nanos, positions)),
+        }
     }
 
     fn time_moves(&mut self, recorded: &RecordedGame) -> Vec<u64> {
@@ -71,25 +94,22 @@ impl<'a> BuiltinReplay<'a> {
 
 impl Replay for BuiltinReplay<'_> {
     fn cpu_nanos(&mut self, games: &[&RecordedGame]) -> Result<Option<u64>, JobError> {
-        let mut stopwatch = Stopwatch::start();
-        let differing = self.footprint.during(|| {
-            games.iter().find(|RecordedGame { index, cake, game }| {
-                let seed = seat_seed(self.run_seed, *index, self.seat);
-                let strategy = self.strategy.as_mut();
-                let is_same = game.replay_seat(cake, self.shape, self.seat, strategy, seed);
-                self.positions += self.strategy.positions();
-                !is_same
-            })
-        });
-        let nanos = stopwatch.lap();
-        match differing {
-            Some(game) => Err(JobError::ReplayDiffers {
-                strategy: self.spec.to_string(),
-                game: game.index,
-            }),
-            None => Ok(Some(nanos)),
+        // A strategy's first game also takes pages from the system, which would make its time
+        // depend on how a cell is cut into batches.
+        if !std::mem::replace(&mut self.is_warm, true) {
+            self.time_games(games.get(..1).unwrap_or_default())?;
         }
+        let (mut least, positions) = self.time_games(games)?;
+        for _ in 0..more_tries(least) {
+            least = least.min(self.time_games(games)?.0);
+        }
+        self.positions += positions;
+        Ok(Some(least))
     }
+}
+
+fn more_tries(nanos: u64) -> usize {
+    if nanos < QUICK_NANOS { 2 } else { 0 }
 }
 
 /// All that a built-in costs on the plain engine is its own.

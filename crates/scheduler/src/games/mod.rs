@@ -135,11 +135,16 @@ impl Games {
         self.done = self.done - done_before + coverage::count(&cell.recorded);
         self.planned -= end_before - cell.end;
         self.unfinished_cells -= usize::from(cell.is_complete());
-        if let Some(tuner) = &mut self.tuner
-            && tuner.record(batch.cell, &batch.paired)
-        {
+        let Some(tuner) = &mut self.tuner else {
+            return;
+        };
+        tuner.note_forfeits(batch.cell, &batch.forfeits);
+        if tuner.record(batch.cell, &batch.paired) {
             self.jobs.add_candidates(tuner.current_values());
             self.open.clear();
+            if let Some(fault) = tuner.fault() {
+                self.failure.get_or_insert(Ending::Failed(fault.to_owned()));
+            }
         }
     }
 }

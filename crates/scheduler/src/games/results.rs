@@ -2,6 +2,7 @@
 
 use super::Games;
 use super::cutting::QUICK_BATCH;
+use cake_game::Seat;
 use cake_plan::stats::paired::Paired;
 use cake_proto::{FoundCake, Played, ResourceSample, Side, Ticket};
 use cake_store::{DueAudit, RecordedBatch, ResultChange};
@@ -80,6 +81,9 @@ impl Games {
                 pentanomial: played.pentanomial,
                 margins: played.paired,
             },
+            forfeits: (played.sides.iter())
+                .map(|side| side.tally.forfeits.clone())
+                .collect(),
         };
         // Nothing shows a tuning's single games.
         if self.tuner.is_some() {
@@ -106,7 +110,7 @@ impl Games {
             && games.end <= ticket.games.end
             && played.sides.len() == self.sides()
             && played.sides.iter().all(|side| self.side_fits(side, &games))
-            && pentanomial_fits(played)
+            && pentanomial_fits(played, self.jobs.plan().tuning().and_then(|it| it.seat))
             && self.margins_fit(played);
         fits.then_some(games)
     }
@@ -138,15 +142,18 @@ fn without_records(played: &Played) -> Played {
     copy
 }
 
-/// Whether the five counts give as many cakes and points as the two sides do.
-fn pentanomial_fits(played: &Played) -> bool {
-    let [as_first, as_second] = played.sides.as_slice() else {
-        return played.pentanomial == [0; 5];
+/// Whether the five counts give as many cakes and points as the sides do. `only_seat` is the one
+/// that they are said of, if the job has a single side.
+fn pentanomial_fits(played: &Played, only_seat: Option<Seat>) -> bool {
+    let of_seat = |Side { tally, .. }: &Side, seat: Seat| {
+        2 * [tally.wins, tally.losses][seat.index()] + tally.draws
+    };
+    let half_points = match (played.sides.as_slice(), only_seat) {
+        ([forward, back], _) => of_seat(forward, Seat::First) + of_seat(back, Seat::Second),
+        ([only], Some(seat)) => 2 * of_seat(only, seat),
+        _ => return played.pentanomial == [0; 5],
     };
     let counts = played.pentanomial.map(u128::from);
-    let half_points = 2 * (as_first.tally.wins + as_second.tally.losses)
-        + as_first.tally.draws
-        + as_second.tally.draws;
     let counted: u128 = (0..)
         .zip(counts)
         .map(|(points, cakes)| points * cakes)

@@ -138,13 +138,16 @@ impl OldPlan {
             .collect();
         let origins = self.origins();
         let players = self.players.into_iter();
+        let kind = kind(self.search, self.stop)?;
+        // Such a duel took its file's cakes in their order, which no command but `--like` repeats.
+        let is_duel_on_file = matches!(kind, StoredKind::Duel(_)) && !keys.lists.is_empty();
         let mut lists = keys.lists.into_iter();
         let settings = self
             .settings
             .into_iter()
             .map(|setting| setting.convert(&mut lists));
         Ok(StoredPlan {
-            kind: kind(self.search, self.stop)?,
+            kind,
             seed: self.seed,
             games: self.games,
             players: players
@@ -160,7 +163,7 @@ impl OldPlan {
             origins,
             skipped: self.skipped,
             cakes_layout: self.cakes_layout.into(),
-            needs_store: self.needs_store,
+            needs_store: self.needs_store || is_duel_on_file,
         })
     }
 
@@ -315,6 +318,8 @@ impl OldTuning {
             games: self.games,
             stages: self.stages,
             opponents: self.opponents,
+            seat: None,
+            repeats_cakes: false,
         }
     }
 }

@@ -67,7 +67,7 @@ impl CellRecord {
 impl RunRecord {
     /// The start of the SHA-256 of every cell's count of games and checksum, in the plan's order.
     pub fn digest(&self) -> String {
-        let mut digest = Digest::default();
+        let mut digest = Digest::of(&self.plan);
         for cell in &self.cells {
             digest.add_cell(cell.tally.games, cell.tally.checksum);
         }
@@ -93,16 +93,29 @@ impl From<&RunRecord> for RunStatus {
 }
 
 /// A run's digest, from its cells in order.
-#[derive(Default)]
-pub(crate) struct Digest(Sha256);
+pub(crate) struct Digest {
+    hash: Sha256,
+    cells_to_skip: usize,
+}
 
 impl Digest {
+    pub fn of(plan: &Plan) -> Self {
+        Digest {
+            hash: Sha256::new(),
+            cells_to_skip: plan.first_digested_cell(),
+        }
+    }
+
     pub fn add_cell(&mut self, games: u64, checksum: u64) {
-        self.0.update(games.to_le_bytes());
-        self.0.update(checksum.to_le_bytes());
+        if self.cells_to_skip > 0 {
+            self.cells_to_skip -= 1;
+            return;
+        }
+        self.hash.update(games.to_le_bytes());
+        self.hash.update(checksum.to_le_bytes());
     }
 
     pub fn finish(self) -> String {
-        format!("{:.16x}", self.0.finalize())
+        format!("{:.16x}", self.hash.finalize())
     }
 }

@@ -60,6 +60,10 @@ pub struct StoredTuning {
     pub games: u64,
     pub stages: Vec<StoredStage>,
     pub opponents: usize,
+    #[serde(default)]
+    pub seat: Option<StoredSeat>,
+    #[serde(default)]
+    pub repeats_cakes: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +97,7 @@ pub struct StoredStage {
 convert_fields!(StoredStage for Stage { kind, candidates, cakes });
 
 stored_enum!(StoredStageKind for StageKind {
+    Probe = "probe",
     Generation = "generation",
     Selection = "selection",
     Scan = "scan",
@@ -165,6 +170,8 @@ impl From<Tuning> for StoredTuning {
             games: tuning.games,
             stages: tuning.stages.into_iter().map(Into::into).collect(),
             opponents: tuning.opponents,
+            seat: tuning.seat.map(Into::into),
+            repeats_cakes: tuning.repeats_cakes,
         }
     }
 }
@@ -188,6 +195,8 @@ impl TryFrom<StoredTuning> for Tuning {
             games: stored.games,
             stages: stored.stages.into_iter().map(Into::into).collect(),
             opponents: stored.opponents,
+            seat: stored.seat.map(Into::into),
+            repeats_cakes: stored.repeats_cakes,
         })
     }
 }

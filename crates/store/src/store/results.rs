@@ -11,7 +11,7 @@ use crate::tables::checksum::check_count;
 use crate::tables::moves::MovesRow;
 use crate::tables::plans;
 use cake_plan::stats::paired::Paired;
-use cake_proto::{Played, Side};
+use cake_proto::{Forfeits, Played, Side};
 use rusqlite::Connection;
 use std::ops::Range;
 
@@ -23,6 +23,8 @@ pub struct RecordedBatch {
     pub games: Range<u64>,
     pub wins: u64,
     pub paired: Paired,
+    /// The forfeits of each side, by seat.
+    pub forfeits: Vec<[Forfeits; 2]>,
 }
 
 /// A recorded batch that has yet to be played again.
@@ -57,7 +59,8 @@ impl Store {
             let plan = plans::get(db, &run)?;
             let list = plan.settings.iter().find_map(StoredSetting::list);
             let listed_cakes = list.map(|list| list.count);
-            let mut digest = Digest::default();
+            let outline = plans::outline(plan, &run)?;
+            let mut digest = Digest::of(&outline);
             let mut reused_from = Vec::new();
             CellRow::each(db, &run, |cell| {
                 digest.add_cell(cell.games, cell.checksum);
@@ -68,7 +71,7 @@ impl Store {
                 digest: digest.finish(),
                 workers: workers(db, &run)?,
                 games_per_second,
-                outline: plans::outline(plan, &run)?,
+                outline,
                 listed_cakes,
                 reused_from,
             })
@@ -90,6 +93,9 @@ impl Store {
                         pentanomial: batch.sums.pentanomial,
                         margins: side.map(|side| side.paired).unwrap_or_default(),
                     },
+                    forfeits: (batch.sums.sides.into_iter())
+                        .map(|side| side.tally.forfeits)
+                        .collect(),
                 });
                 Ok(())
             })

@@ -19,7 +19,10 @@ fn reaches(margins: &[i64]) -> [f64; 2] {
         .map(|&margin| (margin as f64 - mean).powi(2))
         .sum();
     let exact = student_t(margins.len() as u64 - 1) * (squares / (n - 1.0) / n).sqrt();
-    [margin::estimate(&tally).unwrap().reach(), exact]
+    [
+        margin::estimate(&tally, tally.games).unwrap().reach(),
+        exact,
+    ]
 }
 
 #[test]
@@ -50,7 +53,7 @@ fn one_game_gives_no_interval() {
     let mut tally = Tally::default();
     tally.add_game(0, [5, 3]);
     assert_eq!(
-        (margin::mean(&tally), margin::estimate(&tally)),
+        (margin::mean(&tally), margin::estimate(&tally, tally.games)),
         (Some(2.0), None)
     );
 }

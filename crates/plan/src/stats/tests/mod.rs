@@ -2,9 +2,10 @@ mod cost;
 mod margin;
 mod ranking;
 mod sequential;
+mod trend;
 
 use super::elo::{Match, of_score};
-use super::{Estimate, is_precise, trend};
+use super::{Estimate, is_precise};
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64, tolerance: f64) {
@@ -110,17 +111,4 @@ fn matches_without_variance_have_no_false_figures() {
     let rout = Match::new([0, 0, 0, 0, 29]).unwrap();
     assert_eq!((of_score(rout.score.value), rout.los), (None, 1.0));
     assert_near(rout.score.low, 0.883030, 1e-6);
-}
-
-#[test]
-fn the_exponent_of_a_power_law_is_found() {
-    let cubic = [8.0, 20.0, 64.0].map(|size: f64| (size, 5.0 * size.powi(3)));
-    assert_near(trend::exponent(cubic).unwrap(), 3.0, 1e-12);
-    assert_eq!(trend::exponent([(30.0, 1.0), (59.0, 2.0)]), None);
-    assert_near(
-        trend::exponent([(30.0, 1.0), (60.0, 2.0)]).unwrap(),
-        1.0,
-        1e-12,
-    );
-    assert_eq!(trend::exponent([(8.0, 0.0), (16.0, 0.0)]), None);
 }

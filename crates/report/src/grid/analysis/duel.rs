@@ -1,6 +1,6 @@
 //! The result of a duel, and the sentence that gives it.
 
-use cake_plan::plan::{Duel, EloModel, StopRule};
+use cake_plan::plan::{CakeList, Duel, EloModel, StopRule, uses_chance};
 use cake_plan::stats::Estimate;
 use cake_plan::stats::elo::{self, Match};
 use cake_plan::stats::paired::{Mean, Paired};
@@ -8,8 +8,11 @@ use cake_plan::stats::sprt::Verdict;
 use cake_plan::text::units::{counted, interval, number, percent, signed};
 use cake_store::record::{RunRecord, Status};
 use cake_store::{RunKey, Store, StoreError};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 pub struct DuelResult {
+    /// The test that gives the verdict. It is on margins if the seat decides the games.
     pub test: Duel,
     pub names: [String; 2],
     pub pentanomial: [u64; 5],
@@ -21,12 +24,17 @@ pub struct DuelResult {
     pub path: Vec<(u64, f64)>,
     /// `None` before the first cake.
     pub outcome: Option<Match>,
+    /// Whether the two shared the points of nearly every cake.
+    is_level: bool,
+    /// Whether the margins of every cake cancelled.
+    has_equal_margins: bool,
+    /// Whether equal cakes of a file were played only once.
+    skips_repeats: bool,
     status: Status,
 }
 
 impl DuelResult {
     pub fn new(run: &RunRecord) -> Option<Self> {
-        let test = *run.plan.duel()?;
         let pentanomial = run.pentanomial;
         let status = run.summary.status;
         let margins = run.cells.first()?.paired;
@@ -34,7 +42,14 @@ impl DuelResult {
             pentanomial,
             margins,
         };
+        let test = paired.deciding_test(run.plan.duel()?);
+        let is_distinct =
+            |list: &Arc<CakeList>| HashSet::<_>::from_iter(&list.cakes).len() == list.cakes.len();
         Some(DuelResult {
+            is_level: paired.is_level(),
+            has_equal_margins: paired.margin().is_some() && margins.squares == 0,
+            skips_repeats: run.plan.own_cakes().is_some_and(is_distinct)
+                && !run.plan.players.iter().any(uses_chance),
             mean_margin: paired.margin().map(Mean::estimate),
             path: Vec::new(),
             test,
@@ -88,8 +103,25 @@ impl DuelResult {
         scores.map_or([None; 3], |scores| scores.map(elo::of_score))
     }
 
-    /// Says who is stronger.
+    /// Says that the seat decides the games, if it does, and then who is stronger.
     pub fn headline(&self) -> String {
+        if !self.is_level {
+            return self.verdict_in_words();
+        }
+        let games = match self.cakes() - self.pentanomial[2] {
+            0 => "every game".to_owned(),
+            others => format!("the games on all but {}", counted(others, "cake")),
+        };
+        let sequel = match self.test.model {
+            _ if self.has_equal_margins => ", and the two have the same margins",
+            EloModel::Margin => ", so the verdict is on margin",
+            EloModel::Logistic | EloModel::Normalized => "",
+        };
+        let verdict = self.verdict_in_words();
+        format!("The seat decides {games}{sequel}. {verdict}")
+    }
+
+    fn verdict_in_words(&self) -> String {
         let [a, b] = &self.names;
         let Duel {
             elo0, elo1, model, ..
@@ -116,8 +148,12 @@ impl DuelResult {
                 format!("{a} is not stronger than {b} by as much as {elo1} {unit}.")
             }
             None if self.status == Status::Complete => {
+                let note = match self.skips_repeats {
+                    true => " Equal cakes count as one.",
+                    false => "",
+                };
                 format!(
-                    "The duel of {a} and {b} is inconclusive: the cakes ran out before the test decided."
+                    "The duel of {a} and {b} is inconclusive: the cakes ran out before the test decided.{note}"
                 )
             }
             None => format!(

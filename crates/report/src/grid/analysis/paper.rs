@@ -1,8 +1,10 @@
 //! The figures of Ma and Liu, "Performance Comparison of Algorithms in Cake Cutting Game".
 
-use super::usage::pair_seconds;
-use super::{Analysis, win_rate};
+use super::Analysis;
+use cake_game::Shape;
 use cake_plan::stats::Estimate;
+use cake_plan::stats::trend::Class;
+use cake_proto::Player;
 
 pub const AUTHORS: &str = "Yensheng Ma and Shiyu Liu";
 pub const TITLE: &str = "Performance Comparison of Algorithms in Cake Cutting Game";
@@ -24,6 +26,20 @@ const TIMES: [[f64; 4]; 4] = [
     [0.338, 0.639, 1.305, 3.619],
     [1.009, 1.333, 0.892, 0.098],
 ];
+
+/// The space that section 5 derives for each strategy, moving first and moving second.
+const SPACE: [[Class; 2]; 4] = [
+    [Class::Linear, Class::Constant],
+    [Class::Quadratic, Class::Linear],
+    [Class::Cubic, Class::Quadratic],
+    [Class::Quadratic, Class::Linear],
+];
+
+/// The class of space that the paper gives, if the player is one of its four and the cake a ring.
+pub fn space(player: &Player, seat: usize, shape: Shape) -> Option<Class> {
+    let number = STRATEGIES.iter().position(|&name| name == player.name)?;
+    (shape == Shape::Ring && !player.is_bot()).then_some(SPACE[number][seat])
+}
 
 /// The paper beside a run of its grid.
 pub struct Comparison {
@@ -69,14 +85,14 @@ impl Comparison {
             let second = number % 4;
             let pair = [find(STRATEGIES[first])?, find(STRATEGIES[second])?];
             let cell = analysis.cell(result, pair)?;
-            let ours = win_rate(&cell.tally);
+            let ours = cell.win_rate();
             let win_rate = f64::from(WIN_RATES[second][first]) / 1000.0;
             let agrees = ours.map(|ours| ours.agrees_with(Estimate::of_rate(win_rate, GAMES)));
             let seconds = TIMES[second][first];
             Some(ComparedCell {
                 pair,
                 ours,
-                our_seconds: pair_seconds(cell),
+                our_seconds: cell.pair_seconds(),
                 win_rate,
                 seconds,
                 agrees,
@@ -130,7 +146,7 @@ impl Comparison {
         }
         if !exact.is_empty() {
             text += &format!(
-                " Greedy and minimax leave nothing to interpret, so in the {} between these two alone, the likely cause is that the paper's cakes were not like ours.",
+                " Only greedy and minimax play in {} of those pairings. The paper does not say how these break ties, which matters too: on such cakes, minimax's way of doing so moves greedy's win rate against it by up to 12 points.",
                 exact.len()
             );
         }

@@ -2,26 +2,45 @@
 
 use cake_plan::stats::ratio;
 use cake_plan::text::units::seconds;
-use cake_proto::{Player, SeatCost, SeatRegret, Timed};
+use cake_proto::{SeatRegret, Timed};
 use cake_store::record::CellRecord;
+use std::collections::BTreeMap;
 
 /// What a strategy spent and lost, in one seat of one cell or added up over several.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     pub games: u64,
     pub forfeits: u64,
-    pub cost: SeatCost,
-    pub regret: SeatRegret,
-    pub regret_games: u64,
+    /// The time on each engine. A bot's is measured from outside, and includes its protocol.
+    pub engines: BTreeMap<String, Timed>,
+    /// The algorithm's own time.
+    pub own: Timed,
+    pub peak_bytes: Option<u64>,
+    slowest_move_nanos: Option<u64>,
+    /// The positions of the games in `own`. Bots do not count them.
+    positions: Option<u64>,
+    regret: SeatRegret,
+    regret_games: u64,
 }
 
 impl Usage {
-    pub fn new(cell: &CellRecord, seat: usize) -> Self {
+    pub(super) fn new(cell: &CellRecord, seat: usize, is_bot: bool) -> Self {
+        let cost = &cell.seats[seat];
         let regret = cell.tally.regret.as_ref();
+        // All that a built-in takes on the plain engine is its own.
+        let plain = cost.plain().filter(|_| !is_bot);
+        let rounds = cost.own.total();
         Usage {
             games: cell.tally.games,
             forfeits: cell.tally.forfeits[seat].count(),
-            cost: cell.seats[seat].clone(),
+            engines: cost.engines.clone(),
+            own: plain.unwrap_or(Timed {
+                games: rounds.games,
+                cpu_nanos: rounds.cpu_nanos,
+            }),
+            peak_bytes: plain.map(|_| cost.peak_bytes).or(cost.own.peak_bytes),
+            slowest_move_nanos: cost.own.slowest_move_nanos,
+            positions: plain.map(|_| cost.positions),
             regret: regret.map(|regret| regret.seats[seat]).unwrap_or_default(),
             regret_games: regret.map_or(0, |regret| regret.games),
         }
@@ -30,7 +49,14 @@ impl Usage {
     pub(super) fn add(&mut self, other: &Usage) {
         self.games += other.games;
         self.forfeits += other.forfeits;
-        self.cost.merge(&other.cost);
+        for (engine, timed) in &other.engines {
+            self.engines.entry(engine.clone()).or_default().add(*timed);
+        }
+        self.own.add(other.own);
+        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
+        self.slowest_move_nanos = self.slowest_move_nanos.max(other.slowest_move_nanos);
+        self.positions =
+            (self.positions.into_iter().chain(other.positions)).reduce(u64::saturating_add);
         self.regret_games += other.regret_games;
         let ours = &mut self.regret;
         let theirs = other.regret;
@@ -40,22 +66,21 @@ impl Usage {
         ours.optimal_moves = ours.optimal_moves.saturating_add(theirs.optimal_moves);
     }
 
-    /// This figure and the next two are those of the plain engine.
+    /// This figure and the next three are the algorithm's own.
     pub fn seconds_per_game(&self) -> Option<f64> {
-        per_game(self.cost.plain()?)
+        per_game(self.own)
     }
 
-    pub fn peak(&self, player: &Player) -> Option<f64> {
-        // No process fits in nothing: its worker could not measure it.
-        let is_unknown = self.cost.peak_bytes == 0 && (player.is_process() || player.is_function());
-        self.cost
-            .plain()
-            .filter(|_| !is_unknown)
-            .map(|_| self.cost.peak_bytes as f64)
+    pub fn peak(&self) -> Option<f64> {
+        self.peak_bytes.map(|bytes| bytes as f64)
+    }
+
+    pub fn slowest_move(&self) -> Option<f64> {
+        self.slowest_move_nanos.map(seconds)
     }
 
     pub fn positions_per_game(&self) -> Option<f64> {
-        ratio(self.cost.positions as f64, self.cost.plain()?.games as f64)
+        ratio(self.positions? as f64, self.own.games as f64)
     }
 
     pub fn regret_per_game(&self) -> Option<f64> {
@@ -80,9 +105,4 @@ impl Usage {
 
 pub fn per_game(timed: Timed) -> Option<f64> {
     ratio(seconds(timed.cpu_nanos), timed.games as f64)
-}
-
-/// Both seats' CPU seconds a game on the plain engine.
-pub fn pair_seconds(cell: &CellRecord) -> Option<f64> {
-    cell.seats.iter().map(|seat| per_game(seat.plain()?)).sum()
 }

@@ -2,14 +2,12 @@
 
 use super::setting::SettingKey;
 use crate::grid::analysis::paper::Comparison;
-use crate::grid::analysis::usage::{Usage, per_game};
-use crate::grid::analysis::{Analysis, win_rate, worst_game, worst_game_of_seat};
+use crate::grid::analysis::{Analysis, CellResult, worst_game, worst_game_of_seat};
 use crate::grid::commands;
 use cake_plan::plan;
 use cake_plan::stats::{Estimate, margin};
 use cake_plan::text::units::seconds;
 use cake_proto::{MarginHistogram, NotableGame};
-use cake_store::record::CellRecord;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -30,7 +28,7 @@ pub struct Cell {
     pub mean_margin: Option<f64>,
     pub digest: String,
     pub engines: Vec<String>,
-    /// The CPU time of the play itself, without the cost sample and regret.
+    /// The CPU time of the play itself, with that of the bots, and without the cost sample and regret.
     pub cpu_seconds: f64,
     /// The run whose games it took over.
     pub reused_from: Option<String>,
@@ -41,6 +39,8 @@ pub struct Cell {
     /// The first player, then the second.
     pub seats: [Seat; 2],
     pub mean_margin_ci: Option<[f64; 2]>,
+    /// What the games count as in the intervals. It is lower than `games` where cakes repeat.
+    pub independent_games: u64,
 }
 
 /// A histogram of a cell's margins.
@@ -107,14 +107,16 @@ pub struct Seat {
     pub display_name: Option<String>,
 }
 
-/// A seat's cost on the plain engine, which is the one that compares algorithms. A bot's is here too.
+/// The algorithm's own cost, played move by move. A bot's leaves out its protocol and its runtime.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct PlainCost {
+    /// The games that were measured.
     pub games: u64,
     pub cpu_seconds_per_game: Option<f64>,
     pub peak_bytes: Option<u64>,
     pub positions_per_game: Option<f64>,
+    pub slowest_move_seconds: Option<f64>,
 }
 
 /// The earliest game that a bot forfeited in a cell.
@@ -129,8 +131,7 @@ pub struct FirstForfeit {
 
 impl Cell {
     pub(super) fn all(analysis: &Analysis, paper: Option<&Comparison>) -> Vec<Self> {
-        let pairs = analysis.run.plan.pairs.iter().cycle();
-        let cells = analysis.cells().zip(pairs).map(|((cell, record), &pair)| {
+        let cells = analysis.cells().map(|(cell, record)| {
             let tally = &record.tally;
             let by = if tally.regret.is_some() {
                 WorstBy::Regret
@@ -145,8 +146,8 @@ impl Cell {
                 wins: tally.wins,
                 draws: tally.draws,
                 losses: tally.losses,
-                win_rate: win_rate(tally).map(|rate| rate.value),
-                win_rate_ci: win_rate(tally).map(Estimate::interval),
+                win_rate: record.win_rate().map(|rate| rate.value),
+                win_rate_ci: record.win_rate().map(Estimate::interval),
                 mean_margin: margin::mean(tally),
                 digest: record.digest(),
                 engines: record.engines.iter().cloned().collect(),
@@ -155,14 +156,15 @@ impl Cell {
                 margins: Margins::new(&tally.margins),
                 worst_game: worst_game(tally).map(|game| WorstGame::new(analysis, cell, game, by)),
                 paper: paper
-                    .and_then(|paper| paper.cell(pair))
+                    .and_then(|paper| paper.cell(record.pair))
                     .map(|published| PaperCell {
                         win_rate: published.win_rate,
                         seconds: published.seconds,
                         agrees: published.agrees,
                     }),
                 seats: [0, 1].map(|seat| Seat::new(analysis, cell, record, seat)),
-                mean_margin_ci: margin::estimate(tally).map(Estimate::interval),
+                mean_margin_ci: record.margin().map(Estimate::interval),
+                independent_games: record.independent_games(),
             }
         });
         cells.collect()
@@ -194,11 +196,12 @@ impl WorstGame {
 }
 
 impl Seat {
-    fn new(analysis: &Analysis, cell: plan::Cell, record: &CellRecord, seat: usize) -> Self {
+    fn new(analysis: &Analysis, cell: plan::Cell, record: &CellResult, seat: usize) -> Self {
         let player = cell.players[seat];
         let forfeits = &record.tally.forfeits[seat];
-        let usage = Usage::new(record, seat);
-        let engines = || usage.cost.engines.iter();
+        let usage = record.usage(seat);
+        let engines = || usage.engines.iter();
+        let is_sampled = usage.own.games > 0 || record.seats[seat].plain().is_some();
         let [opening_regret_per_game, later_regret_per_game] = usage.regret_split();
         Seat {
             strategy: player.to_string(),
@@ -208,11 +211,12 @@ impl Seat {
             games_by_engine: engines()
                 .map(|(engine, timed)| (engine.clone(), timed.games))
                 .collect(),
-            plain: usage.cost.plain().map(|timed| PlainCost {
-                games: timed.games,
-                cpu_seconds_per_game: per_game(timed),
-                peak_bytes: usage.peak(player).map(|_| usage.cost.peak_bytes),
-                positions_per_game: usage.positions_per_game().filter(|_| !player.is_bot()),
+            plain: is_sampled.then(|| PlainCost {
+                games: usage.own.games,
+                cpu_seconds_per_game: usage.seconds_per_game(),
+                peak_bytes: usage.peak_bytes,
+                positions_per_game: usage.positions_per_game(),
+                slowest_move_seconds: usage.slowest_move(),
             }),
             forfeits: forfeits.count(),
             forfeits_by_reason: forfeits.by_reason.clone(),

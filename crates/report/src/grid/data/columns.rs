@@ -34,6 +34,8 @@ impl Report {
                 json!({"skipped": skipped}),
                 seats(|seat, _| json!({"display_name": seat.display_name})),
                 self.duel.as_ref().map_or(Value::Null, duel_margin_columns),
+                seats(relative_cost_columns),
+                json!({"independent_games": cell.independent_games}),
             ];
             Map::from_iter(parts.into_iter().flat_map(fields))
         }))
@@ -112,6 +114,16 @@ fn last_seat_columns(seat: &Seat, standing: Option<&Standing>) -> Value {
         "cost": standing.and_then(|standing| standing.cpu_seconds_per_game),
         "cost_low": low,
         "cost_high": high,
+    })
+}
+
+fn relative_cost_columns(seat: &Seat, standing: Option<&Standing>) -> Value {
+    let [low, high] = ends(standing.and_then(|standing| standing.relative_cost_ci));
+    json!({
+        "relative_cost": standing.and_then(|standing| standing.relative_cost),
+        "relative_cost_low": low,
+        "relative_cost_high": high,
+        "slowest_move_seconds": seat.plain.as_ref().and_then(|plain| plain.slowest_move_seconds),
     })
 }
 

@@ -5,11 +5,13 @@ mod columns;
 mod duel;
 mod run;
 mod setting;
+mod sizes;
 
 pub use cell::{Cell, FirstForfeit, Margins, PaperCell, PlainCost, Seat, WorstBy, WorstGame};
 pub use duel::{Duel, Verdict};
 pub use run::{Entry, GridSummary, SkippedBot};
-pub use setting::{Growth, SettingKey, SettingSummary, Standing};
+pub use setting::{SettingKey, SettingSummary, Standing};
+pub use sizes::{Budget, Growth};
 
 use crate::common::data::{BotToolchain, Machine, Summary, Worker};
 use crate::common::workers::{occupation, resident_bytes, total};
@@ -49,10 +51,13 @@ pub struct Report {
     pub paper: Option<Paper>,
     /// The cells come setting by setting, and within one by first and then second player.
     pub cells: Vec<Cell>,
-    /// The standings come setting by setting, with the best first. A strategy that met no other is left out.
+    /// The standings come setting by setting, with the best first. Only players whose
+    /// games are comparable are ranked.
     pub ranking: Vec<Standing>,
     pub settings: Vec<SettingSummary>,
     pub growth: Vec<Growth>,
+    /// Only a sweep of sizes has budgets. They come setting by setting, from the smallest budget.
+    pub budgets: Vec<Budget>,
     pub workers: Vec<Worker>,
     pub toolchains: Vec<BotToolchain>,
     pub machines: Vec<Machine>,
@@ -104,6 +109,7 @@ impl Report {
                 .map(|result| SettingSummary::new(analysis, result))
                 .collect(),
             growth: Growth::all(analysis),
+            budgets: Budget::all(analysis),
             workers: run.workers.iter().map(Worker::from).collect(),
             toolchains: BotToolchain::all(&run.plan),
             machines: Machine::all(run),

@@ -1,4 +1,4 @@
-//! What was found on each kind of cake, and across their sizes.
+//! What was found on each kind of cake.
 
 use crate::common::distinct;
 use crate::grid::analysis::{Analysis, SEATS, SettingResult};
@@ -34,13 +34,13 @@ pub struct Standing {
     pub strategy: String,
     /// Ranks count from 1. Equal scores share a rank.
     pub rank: usize,
-    /// The mean against the others, in either seat, a draw counting half.
+    /// The mean against the others, a draw counting half, in the seats that are ranked.
     pub score: f64,
     pub score_ci: [f64; 2],
     /// Ratings are in Elo points, about a mean of zero.
     pub rating: f64,
     pub rating_ci: [f64; 2],
-    /// Its cost on the plain engine, as a mean of the two seats.
+    /// The algorithm's own time, as a mean of the seats that are ranked.
     pub cpu_seconds_per_game: Option<f64>,
     /// Whether it is on the Pareto front of score against cost.
     pub pareto: Option<bool>,
@@ -48,13 +48,20 @@ pub struct Standing {
     pub cpu_seconds_per_game_ci: Option<[f64; 2]>,
     /// The display name of a hand-in, whose id is `strategy`.
     pub display_name: Option<String>,
+    /// Its time as a multiple of the cheapest strategy's.
+    pub relative_cost: Option<f64>,
+    pub relative_cost_ci: Option<[f64; 2]>,
+    pub slowest_move_seconds: Option<f64>,
 }
 
 impl Standing {
     pub(super) fn all(analysis: &Analysis, result: &SettingResult) -> Vec<Self> {
         let front = result.tradeoff().players_on_front();
+        let relative = result.relative_costs();
         let standings = result.ranking.standings.iter().map(|standing| {
-            let cost = result.costs[standing.player];
+            let cost = result.time(standing.player);
+            let relative = relative[standing.player];
+            let usage = result.overall_usage(standing.player);
             Standing {
                 setting: SettingKey::new(result.setting),
                 strategy: analysis.name(standing.player).to_owned(),
@@ -65,9 +72,12 @@ impl Standing {
                 rating_ci: standing.rating.interval(),
                 cpu_seconds_per_game: cost.map(|cost| cost.value),
                 pareto: cost.map(|_| front.contains(&standing.player)),
-                regret_per_game: result.both_seats(standing.player).regret_per_game(),
+                regret_per_game: usage.regret_per_game(),
                 cpu_seconds_per_game_ci: cost.map(Estimate::interval),
                 display_name: analysis.display_name(standing.player),
+                relative_cost: relative.map(|ratio| ratio.value),
+                relative_cost_ci: relative.map(Estimate::interval),
+                slowest_move_seconds: usage.slowest_move(),
             }
         });
         standings.collect()
@@ -88,6 +98,8 @@ pub struct SettingSummary {
     pub clear_leader: bool,
     /// Those who beat a strategy of the best score head to head, by more than sampling error.
     pub leader_loses_to: Vec<String>,
+    /// `first` or `second`, if the two seats have different players. Only that seat is ranked.
+    pub ranked_seat: Option<String>,
 }
 
 impl SettingSummary {
@@ -101,42 +113,7 @@ impl SettingSummary {
             first_move_rating_ci: ranking.first_move.map(Estimate::interval),
             clear_leader: ranking.has_clear_leader,
             leader_loses_to: distinct(upsets.map(|upset| analysis.name(upset.rival).to_owned())),
+            ranked_seat: ranking.seat.map(|seat| SEATS[seat].to_owned()),
         }
-    }
-}
-
-/// The exponents `k` of the best fits of `cost = c · slicesᵏ`, for a strategy in one seat.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Growth {
-    pub shape: String,
-    pub values: Option<String>,
-    pub strategy: String,
-    /// `first` or `second`.
-    pub seat: String,
-    pub cpu_exponent: f64,
-    pub memory_exponent: Option<f64>,
-    pub positions_exponent: Option<f64>,
-}
-
-impl Growth {
-    pub(super) fn all(analysis: &Analysis) -> Vec<Self> {
-        let mut all = Vec::new();
-        for series in analysis.series() {
-            let key = SettingKey::new(series.settings[0].setting);
-            for (player, seat) in analysis.players_by_seat() {
-                let [time, memory_exponent, positions_exponent] = series.growth(player, seat);
-                all.extend(time.map(|cpu_exponent| Growth {
-                    shape: key.shape.clone(),
-                    values: key.values.clone(),
-                    strategy: analysis.name(player).to_owned(),
-                    seat: SEATS[seat].to_owned(),
-                    cpu_exponent,
-                    memory_exponent,
-                    positions_exponent,
-                }));
-            }
-        }
-        all
     }
 }

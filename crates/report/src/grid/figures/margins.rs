@@ -32,9 +32,11 @@ pub fn figures(analysis: &Analysis, result: &SettingResult) -> Vec<Figure> {
     let [firsts, seconds] = &analysis.seated;
     let figure = |&first: &usize| {
         let row = |&second: &usize| {
-            let tally = &analysis.cell(result, [first, second])?.tally;
-            let within =
-                margin::estimate(tally).map(|mean| format!(" ({})", interval(mean, number)));
+            let cell = analysis.cell(result, [first, second])?;
+            let tally = &cell.tally;
+            let within = cell
+                .margin()
+                .map(|mean| format!(" ({})", interval(mean, number)));
             Some(Histogram {
                 name: analysis.name(second),
                 note: format!(

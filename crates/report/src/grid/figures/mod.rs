@@ -1,6 +1,7 @@
 //! The charts of a grid or a duel.
 
 pub mod duel;
+pub mod growth;
 pub mod margins;
 pub mod paper;
 pub mod setting;

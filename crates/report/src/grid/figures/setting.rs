@@ -2,7 +2,7 @@
 
 use crate::charts::{Axis, Dots, Figure, Heat, MOST_ROWS, Pen, Plane, Row, Shading, Spot};
 use crate::common::distinct;
-use crate::grid::analysis::{Analysis, SettingResult, win_rate};
+use crate::grid::analysis::{Analysis, SettingResult};
 use crate::grid::limits::{FEW_PLAYERS, MOST_CELLS};
 use cake_plan::stats::{Estimate, ratio};
 use cake_plan::text::units::{duration, number, percent, signed, size};
@@ -49,9 +49,7 @@ pub fn heat_map(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         headings: ["moving first", "second"],
         ends: ["first never wins", "always"],
         shading: Shading::Seats,
-        share: &|column, row| {
-            win_rate(&analysis.cell(result, [firsts[column], seconds[row]])?.tally)
-        },
+        share: &|column, row| (analysis.cell(result, [firsts[column], seconds[row]])?).win_rate(),
     };
     let (chart, roomy) = heat.draw();
     let order = if analysis.players().len() > FEW_PLAYERS {
@@ -100,7 +98,7 @@ pub fn seats(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
         .plan
         .pairs
         .iter()
-        .zip(result.cells)
+        .zip(&result.cells)
         .filter(|(pair, _)| pair[0] != pair[1])
     {
         let Some(score) = ratio(
@@ -134,7 +132,7 @@ pub fn time(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     ];
     let scale = |values| Axis::log(TIME, duration, 10.0, values);
     by_seat(analysis, result, words, scale, |player, seat| {
-        result.usage[player][seat].seconds_per_game()
+        Some(result.time_in_seat(player, seat)?.value)
     })
 }
 
@@ -142,7 +140,7 @@ pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let words = ["Memory by seat", "The most that a strategy held at once."];
     let scale = |values| Axis::log("peak memory (log scale)", size, 4.0, values);
     by_seat(analysis, result, words, scale, |player, seat| {
-        result.peak(player, seat)
+        result.usage[player][seat].peak()
     })
 }
 
@@ -153,7 +151,7 @@ pub fn positions(analysis: &Analysis, result: &SettingResult) -> Option<Figure> 
     ];
     let scale = |values| Axis::log("positions a game (log scale)", number, 10.0, values);
     by_seat(analysis, result, words, scale, |player, seat| {
-        result.positions(player, seat)
+        result.usage[player][seat].positions_per_game()
     })
 }
 
@@ -199,9 +197,9 @@ pub fn tradeoff(analysis: &Analysis, result: &SettingResult) -> Option<Figure> {
     let tradeoff = result.tradeoff();
     let front = tradeoff.players_on_front();
     let spots: Vec<Spot> = (tradeoff.points.iter())
-        .map(|&(standing, x)| Spot {
+        .map(|&(standing, cost)| Spot {
             name: analysis.name(standing.player),
-            x,
+            x: cost.time(),
             y: standing.score,
             is_on_front: front.contains(&standing.player),
         })

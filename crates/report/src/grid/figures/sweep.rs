@@ -4,16 +4,15 @@ use crate::charts::{
     Axis, Curve, Dots, Figure, Heat, MOST_ROWS, MOST_SERIES, Pen, Plane, Row, Shading,
 };
 use crate::common::descriptions::worth;
-use crate::grid::analysis::{Analysis, Series, SettingResult, win_rate};
-use cake_plan::stats::{Estimate, trend};
-use cake_plan::text::units::{duration, percent, size, whole};
+use crate::grid::analysis::{Analysis, Series, SettingResult};
+use cake_plan::text::units::{percent, whole};
 
 /// There are at most this many charts of each kind. The tables have what is left out.
-const MOST_CHARTS: usize = 24;
+pub(super) const MOST_CHARTS: usize = 24;
 const MOST_COLUMNS: usize = 40;
 
 /// The strategies, in groups that a chart can tell apart.
-fn groups(analysis: &Analysis) -> Vec<Vec<usize>> {
+pub(super) fn groups(analysis: &Analysis) -> Vec<Vec<usize>> {
     let players: Vec<usize> = analysis.players().collect();
     players
         .chunks(MOST_SERIES)
@@ -22,12 +21,12 @@ fn groups(analysis: &Analysis) -> Vec<Vec<usize>> {
         .collect()
 }
 
-fn pen(analysis: &Analysis, player: usize) -> Pen {
+pub(super) fn pen(analysis: &Analysis, player: usize) -> Pen {
     Pen::strategy(player, analysis.players().len())
 }
 
 /// The cakes of a series, in words.
-fn kind(series: &Series) -> String {
+pub(super) fn kind(series: &Series) -> String {
     let setting = series.settings[0].setting;
     let parity = |result: &&SettingResult| result.setting.most_slices() % 2;
     let sizes = match series.settings.iter().map(parity).sum::<usize>() {
@@ -66,7 +65,7 @@ pub fn scores(analysis: &Analysis) -> Vec<Figure> {
     // One pair has no ranking to speak of, so its win rate stands in for the score.
     let figure = |result: &SettingResult, player| {
         if is_one_pair {
-            win_rate(&result.cells[0].tally)
+            result.cells[0].win_rate()
         } else {
             result.score(player)
         }
@@ -156,14 +155,14 @@ fn overview(analysis: &Analysis) -> Option<Figure> {
     let (chart, roomy) = heat.draw();
     let figure = Figure::new(
         "Every score",
-        "The share of the points against the other strategies, in percent.",
+        "The score of each strategy that is ranked, in percent.",
         chart,
     );
     Some(Figure { roomy, ..figure }.out_of(analysis.settings.len()))
 }
 
 /// The axis is logarithmic if it must be, or if the sizes span a wide range.
-fn sizes(series: &Series, is_log: bool) -> Axis {
+pub(super) fn sizes(series: &Series, is_log: bool) -> Axis {
     let sizes: Vec<f64> = series
         .points(|_| Some(()))
         .into_iter()
@@ -181,61 +180,4 @@ fn sizes(series: &Series, is_log: bool) -> Axis {
                 .flat_map(|&size| [size, size.max(sizes[0] + 3.0)]),
         ),
     }
-}
-
-pub fn growth(analysis: &Analysis) -> Vec<Figure> {
-    type Cost = fn(&SettingResult, usize) -> Option<f64>;
-    let time: Cost = |result, player| result.seconds_per_game(player);
-    let memory: Cost = |result, player| {
-        (0..2)
-            .filter_map(|seat| result.peak(player, seat))
-            .reduce(f64::max)
-    };
-    let kinds = [
-        ("CPU time a game", time, duration as fn(f64) -> String, 10.0),
-        ("Peak memory", memory, size, 4.0),
-    ];
-    let series = analysis.series();
-    let groups = groups(analysis);
-    let charts = series.iter().flat_map(|series| {
-        groups
-            .iter()
-            .flat_map(move |group| kinds.map(|kind| (series, group, kind)))
-    });
-    let figures = charts.filter_map(|(series, group, (what, cost, show, base))| {
-        let curve = |&player: &usize| {
-            let points = series.points(|result| cost(result, player).filter(|&cost| cost > 0.0));
-            let exponent = trend::exponent(points.iter().copied())
-                .map_or("no fit".to_owned(), |k| format!("k = {k:.2}"));
-            let points = points
-                .into_iter()
-                .map(|(size, cost)| (size, Estimate::exact(cost)))
-                .collect();
-            Curve {
-                name: format!("{} ({exponent})", analysis.name(player)),
-                pen: pen(analysis, player),
-                points,
-            }
-        };
-        let curves: Vec<Curve> = group.iter().map(curve).collect();
-        let costs: Vec<f64> = curves
-            .iter()
-            .flat_map(|curve| &curve.points)
-            .map(|(_, cost)| cost.value)
-            .collect();
-        costs.first()?;
-        let plane = Plane {
-            x: sizes(series, true),
-            y: Axis::log(&format!("{what} (log scale)"), show, base, costs),
-        };
-        Some(Figure::new(
-            what,
-            format!(
-                "On {}, over both seats. It grows as the count of slices to the power k.",
-                kind(series)
-            ),
-            plane.curves(&curves),
-        ))
-    });
-    figures.take(MOST_CHARTS).collect()
 }

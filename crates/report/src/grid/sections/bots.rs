@@ -97,9 +97,10 @@ fn add_played(section: &mut Section, analysis: &Analysis) {
 }
 
 /// Gives a record for each player of the plan.
-fn records<'a>(analysis: &Analysis<'a>) -> Vec<BotRecord<'a>> {
+fn records<'a>(analysis: &'a Analysis) -> Vec<BotRecord<'a>> {
     let mut all = vec![BotRecord::default(); analysis.players().len()];
-    for ((cell, record), pair) in analysis.cells().zip(analysis.run.plan.pairs.iter().cycle()) {
+    for (cell, record) in analysis.cells() {
+        let pair = record.pair;
         for (seat, forfeits) in record.tally.forfeits.iter().enumerate() {
             let bot = &mut all[pair[seat]];
             // A game against itself is one game.

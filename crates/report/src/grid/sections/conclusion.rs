@@ -1,12 +1,13 @@
 //! What a run found, in words.
 
-use super::leader;
+use super::{growth, leader, value};
 use crate::common::descriptions::describe;
 use crate::grid::analysis::paper::Comparison;
-use crate::grid::analysis::{Analysis, SettingResult, win_rate};
+use crate::grid::analysis::{Analysis, SettingResult};
+use cake_game::wording::grouped;
 use cake_plan::plan::StopRule;
 use cake_plan::stats::is_precise;
-use cake_plan::text::units::{counted, duration, listed, number, percent, percent_with_interval};
+use cake_plan::text::units::{counted, listed, percent, percent_with_interval};
 use cake_store::record::Status;
 
 /// The first sentence is the headline.
@@ -17,7 +18,8 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
         (None, [result]) => vec![
             leader::of_setting(analysis, result),
             Some(first_move(analysis, result)),
-            value_for_cost(analysis, result),
+            value::for_cost(analysis, result),
+            value::unmeasured(analysis, result),
             Comparison::new(analysis).map(|paper| paper.summary()),
         ],
         (None, _) if analysis.run.plan.pairs.len() == 1 => vec![sweep_first_move(analysis)],
@@ -25,18 +27,25 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
             leader::of_sweep(analysis),
             sweep_first_move(analysis),
             sweep_cost(analysis),
+            (analysis.largest()).and_then(|largest| value::unmeasured(analysis, largest)),
+            growth::sentence(analysis),
         ],
     };
     findings
         .into_iter()
-        .chain([skipped(analysis), forfeits(analysis), precision(analysis)])
+        .chain([
+            repeats(analysis),
+            skipped(analysis),
+            forfeits(analysis),
+            precision(analysis),
+        ])
         .flatten()
         .collect()
 }
 
 fn first_move(analysis: &Analysis, result: &SettingResult) -> String {
-    let wins = match result.cells {
-        [only] => win_rate(&only.tally).map(percent_with_interval),
+    let wins = match &result.cells[..] {
+        [only] => only.win_rate().map(percent_with_interval),
         _ => result.first_wins().map(percent),
     };
     format!(
@@ -45,61 +54,6 @@ fn first_move(analysis: &Analysis, result: &SettingResult) -> String {
         describe(result.setting),
         wins.unwrap_or_default(),
     )
-}
-
-fn value_for_cost(analysis: &Analysis, result: &SettingResult) -> Option<String> {
-    let tradeoff = result.tradeoff();
-    if tradeoff.points.len() < 2 || result.ranking.first_move.is_none() {
-        return None;
-    }
-    let front: Vec<_> = tradeoff
-        .front
-        .iter()
-        .map(|&index| tradeoff.points[index])
-        .collect();
-    let &(weakest, least) = front.first()?;
-    let &(best, most) = front.last()?;
-    let names = listed(
-        front
-            .iter()
-            .map(|(standing, _)| analysis.name(standing.player)),
-    );
-    let has_others = front.len() < tradeoff.points.len();
-    if weakest.rank == best.rank {
-        let time = duration(least.value);
-        return Some(match front.len() {
-            1 => format!(
-                "{names} is the best for its cost, at {time} of CPU a game: nothing scores better, and nothing is clearly cheaper."
-            ),
-            _ => format!(
-                "{names} score alike and cost about the same, {time} of CPU a game: nothing scores better, and nothing is clearly cheaper."
-            ),
-        });
-    }
-    let [dear, cheap] = [best, weakest].map(|standing| analysis.name(standing.player));
-    let times = format!(
-        "({} a game against {})",
-        duration(most.value),
-        duration(least.value)
-    );
-    let comparison = if least.high < most.low {
-        format!(
-            "{dear} takes {} times the CPU of {cheap} {times}",
-            number(most.value / least.value)
-        )
-    } else {
-        format!(
-            "{dear} should take more CPU than {cheap}, though the measured times are too close to be sure {times}"
-        )
-    };
-    let others = if has_others {
-        "; every other strategy scores no better than one of these, and is not clearly cheaper"
-    } else {
-        ""
-    };
-    Some(format!(
-        "{comparison}. The best for their cost are {names}{others}."
-    ))
 }
 
 fn sweep_first_move(analysis: &Analysis) -> Option<String> {
@@ -134,7 +88,18 @@ fn sweep_cost(analysis: &Analysis) -> Option<String> {
     Some(format!(
         "On a {}, {}",
         describe(largest.setting),
-        value_for_cost(analysis, largest)?
+        value::for_cost(analysis, largest)?
+    ))
+}
+
+fn repeats(analysis: &Analysis) -> Option<String> {
+    let cells = analysis.cells().map(|(_, cell)| cell);
+    let repeating = cells.filter(|cell| cell.independent_games() < cell.tally.games);
+    let cell = repeating.min_by_key(|cell| cell.independent_games())?;
+    Some(format!(
+        "Some cakes are given more than once. Where no player uses chance, equal cakes count as one in the intervals, so that {} count as {}.",
+        counted(cell.tally.games, "game"),
+        grouped(cell.independent_games()),
     ))
 }
 
@@ -152,25 +117,9 @@ fn forfeits(analysis: &Analysis) -> Option<String> {
         .iter()
         .map(|cell| cell.tally.games - cell.tally.finished_games())
         .sum();
-    let is_failing = |&player: &usize| {
-        analysis
-            .settings
-            .iter()
-            .all(|result| result.mostly_forfeits(player))
-    };
-    let failing = listed(
-        analysis
-            .players()
-            .filter(is_failing)
-            .map(|player| analysis.name(player)),
-    );
-    let note = match failing.as_str() {
-        "" => String::new(),
-        _ => format!(" Costs are compared without {failing}, which forfeited most games."),
-    };
     (forfeited > 0).then(|| {
         format!(
-            "Bots forfeited {}; a forfeit counts as a loss.{note}",
+            "Bots forfeited {}; a forfeit counts as a loss.",
             counted(forfeited, "game")
         )
     })

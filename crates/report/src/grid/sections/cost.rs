@@ -1,88 +1,101 @@
 //! What the strategies cost in time and memory.
 
-use super::{Line, add_matrix, add_table, has_few_players};
+use super::{Line, add_matrix, add_table};
 use crate::common::distinct;
 use crate::document::{INTERVAL, Section, Table};
-use crate::grid::analysis::usage::{Usage, pair_seconds, per_game};
-use crate::grid::analysis::{Analysis, SEATS, SettingResult};
+use crate::grid::analysis::usage::{Usage, per_game};
+use crate::grid::analysis::{Analysis, Comparable, SEATS, SettingResult};
 use cake_plan::stats::ratio;
 use cake_plan::text::units::{duration, interval, listed, number, or_none, seconds, size};
 
 fn has_sample(result: &SettingResult) -> bool {
-    result
-        .usage
-        .iter()
-        .flatten()
-        .any(|usage| usage.cost.plain().is_some())
+    let mut seats = result.usage.iter().flatten();
+    seats.any(|usage| usage.seconds_per_game().is_some())
 }
 
 pub fn time(analysis: &Analysis, result: &SettingResult) -> Section {
     let mut section = Section::new("Running time");
-    by_strategy(&mut section, analysis, result);
-    if analysis.duel.is_none() {
-        by_pair(&mut section, analysis, result);
+    if has_sample(result) {
+        by_strategy(&mut section, analysis, result);
     }
-    by_seat(&mut section, analysis, result);
-    if !has_sample(result) {
-        section.text("No game was timed move by move, which is what measures the algorithms' own time and memory; --cost-games N asks for that.");
+    if has_sample(result) && analysis.duel.is_none() {
+        section.text("CPU time a game for both players together. Columns move first.");
+        let both: Line = ("", &|cell| cell.pair_seconds().map(duration));
+        add_matrix(&mut section, analysis, result, &[both]);
     }
+    if analysis.players().any(|it| result.time(it).is_none()) {
+        section.text(why_unmeasured(analysis));
+    }
+    section.in_detail(|section| {
+        if analysis.duel.is_none() {
+            as_played(section, analysis, result);
+        }
+        by_seat(section, analysis, result);
+    });
     section
 }
 
-fn by_strategy(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
-    if !has_sample(result) {
-        return;
-    }
-    section.text("CPU time a game, as a mean of the two seats, with each algorithm played move by move as it is worded.");
-    let rows = analysis.players().filter_map(|player| {
-        let cost = result.costs[player]?;
-        Some(vec![
-            analysis.name(player).to_owned(),
-            duration(cost.value),
-            interval(cost, duration),
-        ])
-    });
-    add_table(
-        section,
-        Table::new().text("strategy").numbers(["time", INTERVAL]),
-        rows,
-    );
+fn why_unmeasured(analysis: &Analysis) -> String {
+    let bots = match analysis.has_bots() {
+        true => " A bot has no figure if it brings its own main, or forfeits most of its games.",
+        false => "",
+    };
+    format!(
+        "An algorithm's own time and memory are measured on a sample of its games, which --cost-games N sets. Where there is no figure, none was measured.{bots}"
+    )
 }
 
-fn by_pair(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
-    let engines = distinct(
-        result
-            .cells
-            .iter()
-            .flat_map(|cell| &cell.engines)
-            .map(String::as_str),
-    );
-    let played = if let [only] = engines[..] {
-        only
-    } else {
-        "played"
+pub fn what_a_time_is(analysis: &Analysis) -> String {
+    let seats = match analysis.comparable {
+        Comparable::BothSeats => "as a mean of the two seats".to_owned(),
+        Comparable::InSeat(seat) => format!("moving {} if it takes that seat", SEATS[seat]),
     };
-    let plain: Line = ("plain", &|_, cell| pair_seconds(cell).map(duration));
-    let as_played: Line = (played, &|_, cell| {
+    format!("Each algorithm's own CPU time a game, played move by move, {seats}.")
+}
+
+fn by_strategy(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
+    let relative = result.relative_costs();
+    let has_ratios = relative.iter().flatten().count() > 1;
+    let note = has_ratios.then_some(" The ratio to the cheapest is the surer figure.");
+    section.text(what_a_time_is(analysis) + note.unwrap_or_default());
+    let rows = analysis.players().map(|player| {
+        let time = result.time(player);
+        let mut row = vec![
+            analysis.name(player).to_owned(),
+            or_none(time, |time| duration(time.value)),
+            or_none(time, |time| interval(time, duration)),
+        ];
+        if has_ratios {
+            row.push(or_none(relative[player], |ratio| number(ratio.value)));
+            row.push(or_none(relative[player], |ratio| interval(ratio, number)));
+        }
+        let slowest = result.overall_usage(player).slowest_move();
+        row.push(or_none(slowest, duration));
+        row
+    });
+    let table = Table::new().text("strategy").numbers(["time", INTERVAL]);
+    let ratios = has_ratios.then_some(["ratio", INTERVAL]);
+    let table = table.numbers(ratios.into_iter().flatten());
+    add_table(section, table.numbers(["slowest move"]), rows);
+}
+
+fn as_played(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
+    let engines = distinct(result.cells.iter().flat_map(|cell| &cell.engines));
+    if engines.is_empty() {
+        return;
+    }
+    let bots = match analysis.has_bots() {
+        true => " It includes all the CPU of the bots.",
+        false => "",
+    };
+    section.text(format!(
+        "CPU time a game as the run played them ({}), with the making of cakes and the counting of results.{bots}",
+        listed(engines)
+    ));
+    let played: Line = ("", &|cell| {
         ratio(seconds(cell.play_nanos), cell.tally.games as f64).map(duration)
     });
-    let on_plain = "CPU time a game for both players, played move by move (plain).";
-    let on_others = format!(
-        "as the run played them ({}), with the making of cakes and the counting of results.",
-        listed(engines.iter().copied())
-    );
-    let is_small = has_few_players(analysis);
-    let (text, lines) = match has_sample(result) {
-        _ if engines.is_empty() => return,
-        true if played == "plain" || !is_small => (on_plain.to_owned(), vec![plain]),
-        true => (
-            format!("{on_plain} Below it is the time {on_others}"),
-            vec![plain, as_played],
-        ),
-        false => (format!("CPU time a game {on_others}"), vec![as_played]),
-    };
-    section.text(text);
-    add_matrix(section, analysis, result, &lines);
+    add_matrix(section, analysis, result, &[played]);
 }
 
 fn by_seat(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
@@ -91,7 +104,7 @@ fn by_seat(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
             .usage
             .iter()
             .flatten()
-            .flat_map(|usage| usage.cost.engines.keys()),
+            .flat_map(|usage| usage.engines.keys()),
     );
     engines.sort_by_key(|&engine| (engine != "plain", engine));
     if engines.is_empty() {
@@ -102,17 +115,16 @@ fn by_seat(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
         "" => "CPU time a game for each strategy and seat, played move by move (plain):".to_owned(),
         _ => format!("CPU time a game for each strategy and seat. Under plain, games are played move by move; under {shortcuts}, many are played at once, by shortcuts that give the same moves."),
     });
+    if analysis.has_bots() {
+        section.text("Here a bot's time is measured from outside, and includes its protocol.");
+    }
     let headings = engines
         .iter()
         .flat_map(|engine| SEATS.map(|seat| format!("{engine}, {seat}")));
     let rows = analysis.players().map(|player| {
         let time = |engine: &str, usage: &Usage| {
             or_none(
-                usage
-                    .cost
-                    .engines
-                    .get(engine)
-                    .and_then(|&timed| per_game(timed)),
+                usage.engines.get(engine).and_then(|&timed| per_game(timed)),
                 duration,
             )
         };
@@ -135,12 +147,7 @@ fn by_seat(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
 
 pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
     let mut section = has_sample(result).then(|| Section::new("Memory"))?;
-    let bots = if analysis.has_bots() {
-        " A bot's memory is that of its whole process or module."
-    } else {
-        ""
-    };
-    section.text(format!("The most memory held in any game, and the positions visited a game, with each algorithm played move by move.{bots}"));
+    section.text("The most memory that the algorithm itself held in one game, and the positions that it visited a game.");
     let headings = [
         "peak, first",
         "peak, second",
@@ -148,8 +155,9 @@ pub fn memory(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
         "positions, second",
     ];
     let rows = analysis.players().map(|player| {
-        let peaks = [0, 1].map(|seat| or_none(result.peak(player, seat), size));
-        let positions = [0, 1].map(|seat| or_none(result.positions(player, seat), number));
+        let seats = result.usage[player].each_ref();
+        let peaks = seats.map(|usage| or_none(usage.peak(), size));
+        let positions = seats.map(|usage| or_none(usage.positions_per_game(), number));
         [analysis.name(player).to_owned()]
             .into_iter()
             .chain(peaks)

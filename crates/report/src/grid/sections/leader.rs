@@ -4,9 +4,6 @@ use crate::grid::analysis::{Analysis, SettingResult};
 use cake_plan::stats::ranking::{Ranking, Upset};
 use cake_plan::text::units::{counted, interval, listed, percent, percent_with_interval, points};
 
-const UNSWAPPED: &str =
-    "; but the seats were not swapped, so this mixes strength with the worth of moving first";
-
 /// The headline of a run of one setting.
 pub fn of_setting(analysis: &Analysis, result: &SettingResult) -> Option<String> {
     let ranking = &result.ranking;
@@ -15,7 +12,6 @@ pub fn of_setting(analysis: &Analysis, result: &SettingResult) -> Option<String>
     };
     let [leader, runner_up] = [best, next].map(|standing| analysis.name(standing.player));
     let [score, next_score] = [percent_with_interval(best.score), percent(next.score.value)];
-    let is_fair = ranking.first_move.is_some();
     let is_unbeaten = ranking.has_leader_met_all && ranking.upsets.is_empty();
     let lead = if let leaders @ [_, _, ..] = ranking.leaders() {
         let names = listed(
@@ -31,19 +27,22 @@ pub fn of_setting(analysis: &Analysis, result: &SettingResult) -> Option<String>
         format!(
             "{leader} and {runner_up} are too close to call: they score {score} and {next_score}"
         )
-    } else if is_fair && is_unbeaten {
+    } else if is_unbeaten {
         format!(
             "{leader} is the strongest: it scores {score}, ahead of {runner_up} at {next_score}"
         )
     } else {
         format!("{leader} has the best score, {score}, ahead of {runner_up} at {next_score}")
     };
-    let caveat = if is_fair {
-        head_to_head(analysis, ranking)
-    } else {
-        UNSWAPPED.to_owned()
-    };
-    Some(format!("{lead}{caveat}."))
+    Some(in_seat(analysis, lead + &head_to_head(analysis, ranking)))
+}
+
+/// Ends a finding, and says first in which seat it holds, unless that is both.
+fn in_seat(analysis: &Analysis, finding: String) -> String {
+    match analysis.ranked_seat() {
+        Some(how) => format!("When {how}: {finding}."),
+        None => format!("{finding}."),
+    }
 }
 
 /// Says so if a leader took under half the points against some rival.
@@ -95,7 +94,10 @@ pub fn of_sweep(analysis: &Analysis) -> Option<String> {
     let settings = counted(analysis.settings.len() as u64, "setting");
     let lead = match leaders.split_first() {
         None if tied + close == 0 => return None,
-        None => format!("No strategy leads clearly in any of the {settings}"),
+        None => {
+            let no = analysis.ranked_seat().map_or("No", |_| "no");
+            format!("{no} strategy leads clearly in any of the {settings}")
+        }
         Some((&best, others)) => {
             let first = format!(
                 "{} has the best score in {} of the {settings}",
@@ -120,9 +122,5 @@ pub fn of_sweep(analysis: &Analysis) -> Option<String> {
     let notes: String = notes
         .map(|(count, what)| format!("; in {count} {what}"))
         .collect();
-    let is_fair = rankings().any(|ranking| ranking.first_move.is_some());
-    Some(format!(
-        "{lead}{notes}{}.",
-        if is_fair { "" } else { UNSWAPPED }
-    ))
+    Some(in_seat(analysis, lead + &notes))
 }

@@ -1,24 +1,26 @@
 //! The words and tables of a grid or a duel, and which charts go with them.
 
 mod bots;
+mod budgets;
 pub mod conclusion;
 mod cost;
+mod growth;
 mod leader;
 mod outcomes;
 mod regret;
 mod sweep;
+mod value;
 
 use crate::charts::Figure;
 use crate::document::{Illustrated, Section, Table};
 use crate::grid::analysis::paper::Comparison;
-use crate::grid::analysis::{Analysis, SettingResult};
+use crate::grid::analysis::{Analysis, CellResult, SettingResult};
 use crate::grid::figures;
 use crate::grid::figures::setting::{
     heat_map, memory, optimal_moves, positions, ratings, regret, seats, time, tradeoff,
 };
 use crate::grid::limits::{FEW_PLAYERS, MOST_CELLS};
 use cake_plan::text::units::{NONE, counted};
-use cake_store::record::CellRecord;
 
 /// No table of a report is longer. JSON and CSV have everything.
 const MOST_ROWS: usize = 1000;
@@ -59,9 +61,9 @@ pub fn setting<'a>(analysis: &'a Analysis, result: &'a SettingResult) -> Vec<Ill
         ..section.with_charts(|| figures::margins::figures(analysis, result))
     });
     let outcomes = [
-        Some(win_rates.with_charts(charts(analysis, result, &[heat_map, seats]))),
         outcomes::ranking(analysis, result)
             .map(|section| section.with_charts(charts(analysis, result, &[tradeoff, ratings]))),
+        Some(win_rates.with_charts(charts(analysis, result, &[heat_map, seats]))),
         paper,
         margins,
     ];
@@ -146,11 +148,8 @@ fn has_few_players(analysis: &Analysis) -> bool {
         .all(|players| players.len() <= FEW_PLAYERS)
 }
 
-/// One line of each row of a table by pair: its name, and the figure for a pair and its cell.
-type Line<'a> = (
-    &'a str,
-    &'a dyn Fn([usize; 2], &CellRecord) -> Option<String>,
-);
+/// One line of each row of a table by pair: its name, and the figure for a cell.
+type Line<'a> = (&'a str, &'a dyn Fn(&CellResult) -> Option<String>);
 
 /// Adds a table laid out as the paper's are: columns move first. Among many players only the first
 /// of the lines is shown, and columns go by the numbers of the rows.
@@ -192,8 +191,7 @@ fn add_matrix(section: &mut Section, analysis: &Analysis, result: &SettingResult
             let keys = [std::mem::take(&mut name)]
                 .into_iter()
                 .chain(has_line_names.then(|| line_name.to_string()));
-            let cell =
-                |&first: &usize| figure([first, second], analysis.cell(result, [first, second])?);
+            let cell = |&first: &usize| figure(analysis.cell(result, [first, second])?);
             table.row(
                 keys.chain(
                     firsts

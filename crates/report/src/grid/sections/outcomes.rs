@@ -4,14 +4,16 @@ use super::{FEW_PLAYERS, Line, add_matrix, add_table, has_few_players, names, wi
 use crate::document::{INTERVAL, Section, Table};
 use crate::grid::analysis::duel::DuelResult;
 use crate::grid::analysis::paper::{self, Comparison};
-use crate::grid::analysis::{Analysis, SettingResult, win_rate};
+use crate::grid::analysis::{Analysis, CellResult, SettingResult};
 use cake_game::wording::grouped;
 use cake_plan::plan::EloModel;
 use cake_plan::stats::{Estimate, margin, ratio, sprt};
 use cake_plan::text::units::{
     counted, duration, interval, number, or_none, percent, points, points_interval, signed,
 };
-use cake_store::record::CellRecord;
+
+/// With more pairs than this, the short report leaves the margins out.
+const MOST_PAIRS_WITH_MARGINS: usize = 9;
 
 pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
     let mut section = Section::new("Win rate of the first player");
@@ -28,8 +30,8 @@ pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
         counted(most, "game")
     );
     if !has_few_players(analysis) {
-        let reach = tallies()
-            .filter_map(win_rate)
+        let reach = (result.cells.iter())
+            .filter_map(CellResult::win_rate)
             .map(Estimate::reach)
             .fold(0.0, f64::max);
         let draws = tallies()
@@ -45,8 +47,8 @@ pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
     }
     section.text(text);
     let paper = Comparison::new(analysis);
-    let published = |pair, _: &CellRecord| {
-        let cell = paper.as_ref()?.cell(pair)?;
+    let published = |cell: &CellResult| {
+        let cell = paper.as_ref()?.cell(cell.pair)?;
         Some(format!(
             "{}{}",
             if cell.agrees == Some(false) { "*" } else { "" },
@@ -54,25 +56,17 @@ pub fn win_rates(analysis: &Analysis, result: &SettingResult) -> Section {
         ))
     };
     let lines: [(bool, Line); 5] = [
+        (true, ("wins", &|cell| Some(points(cell.win_rate()?.value)))),
+        (true, ("95%", &|cell| cell.win_rate().map(points_interval))),
         (
             true,
-            ("wins", &|_, cell| {
-                Some(points(win_rate(&cell.tally)?.value))
-            }),
-        ),
-        (
-            true,
-            ("95%", &|_, cell| win_rate(&cell.tally).map(points_interval)),
-        ),
-        (
-            true,
-            ("draws", &|_, cell| {
+            ("draws", &|cell| {
                 ratio(cell.tally.draws as f64, cell.tally.games as f64).map(points)
             }),
         ),
         (
             fewest < most,
-            ("games", &|_, cell| Some(grouped(cell.tally.games))),
+            ("games", &|cell| Some(grouped(cell.tally.games))),
         ),
         (paper.is_some(), ("paper", &published)),
     ];
@@ -103,26 +97,39 @@ pub fn ranking(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
             signed(standing.rating.value),
             interval(standing.rating, signed),
         ]);
-        row.extend(
-            has_regret
-                .then(|| or_none(result.both_seats(standing.player).regret_per_game(), number)),
-        );
+        row.extend(has_regret.then(|| {
+            or_none(
+                result.overall_usage(standing.player).regret_per_game(),
+                number,
+            )
+        }));
         row
     });
     add_table(&mut section, table, rows);
-    let first_move = match result.ranking.first_move {
-        Some(worth) => format!("Moving first is worth {} ({}).", signed(worth.value), interval(worth, signed)),
-        None => "These pairs cannot tell strength from the worth of moving first, so both figures mix the two.".to_owned(),
-    };
+    let first_move = result.ranking.first_move.map_or(String::new(), |worth| {
+        let ends = interval(worth, signed);
+        format!(" Moving first is worth {} ({ends}).", signed(worth.value))
+    });
     let regret = if has_regret {
         " Regret is the margin given away against perfect play, in points a game."
     } else {
         ""
     };
     section.text(format!(
-        "A score is the mean against the others, in either seat, a draw counting half. Ratings are Bradley-Terry, in Elo points about a mean of 0. {first_move}{regret}"
+        "{} Ratings are Bradley-Terry, in Elo points about a mean of 0.{first_move}{regret}",
+        what_a_score_is(analysis)
     ));
     Some(section)
+}
+
+pub fn what_a_score_is(analysis: &Analysis) -> String {
+    match analysis.ranked_seat() {
+        None => "A score is the mean against the others, in either seat, a draw counting half."
+            .to_owned(),
+        Some(how) => format!(
+            "A score is the mean when {how}, a draw counting half. The other seat is not ranked, as its games cannot be compared with these."
+        ),
+    }
 }
 
 pub fn margins(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
@@ -135,34 +142,37 @@ pub fn margins(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
         "The mean of the first player's sum minus the second's, in points. Columns move first."
             .to_owned();
     if !has_few_players(analysis) {
-        let estimates = result
-            .cells
-            .iter()
-            .filter_map(|cell| margin::estimate(&cell.tally));
+        let estimates = result.cells.iter().filter_map(CellResult::margin);
         let reach = estimates.map(Estimate::reach).reduce(f64::max);
         text.extend(
             reach.map(|reach| format!(" Every 95% interval is within {} points.", number(reach))),
         );
     }
-    section.text(text);
     let lines: [Line; 2] = [
-        ("mean", &|_, cell| margin::mean(&cell.tally).map(number)),
-        ("95%", &|_, cell| margin_interval(cell)),
+        ("mean", &|cell| margin::mean(&cell.tally).map(number)),
+        ("95%", &|cell| margin_interval(cell)),
     ];
-    add_matrix(&mut section, analysis, result, &lines);
+    let add = |section: &mut Section| {
+        section.text(text);
+        add_matrix(section, analysis, result, &lines);
+    };
+    match result.cells.len() {
+        ..=MOST_PAIRS_WITH_MARGINS => add(&mut section),
+        _ => section.in_detail(add),
+    }
     Some(section)
 }
 
-fn margin_interval(cell: &CellRecord) -> Option<String> {
-    margin::estimate(&cell.tally).map(|mean| interval(mean, number))
+fn margin_interval(cell: &CellResult) -> Option<String> {
+    cell.margin().map(|mean| interval(mean, number))
 }
 
 /// The headings of [`results`].
 pub const RESULTS: [&str; 4] = ["wins %", INTERVAL, "mean margin", INTERVAL];
 
 /// The first player's results in a cell.
-pub fn results(cell: &CellRecord) -> [String; 4] {
-    let rate = win_rate(&cell.tally);
+pub fn results(cell: &CellResult) -> [String; 4] {
+    let rate = cell.win_rate();
     [
         or_none(rate, |rate| points(rate.value)),
         or_none(rate, points_interval),
@@ -195,11 +205,13 @@ pub fn paper(analysis: &Analysis, paper: &Comparison) -> Section {
             &format!("{:.3} s", cell.seconds),
         ]);
     }
-    section.table(table);
-    section.text(
-        "Two rates agree if the 95% interval of their difference holds zero. Our times are for 500 games played move by move; \
-         the paper's are Python's, on unknown hardware.",
-    );
+    section.in_detail(|section| {
+        section.table(table);
+        section.text(
+            "Two rates agree if the 95% interval of their difference holds zero. Our times are for 500 games played move by move; \
+             the paper's are Python's, on unknown hardware.",
+        );
+    });
     section
 }
 
@@ -227,7 +239,7 @@ pub fn duel(analysis: &Analysis, result: &SettingResult, duel: &DuelResult) -> S
     let seats = || Table::new().text("first").text("second").keyed();
     let mut counts = seats().numbers(["wins", "draws", "losses"]);
     let mut figures = seats().numbers(RESULTS);
-    for (pair, cell) in analysis.run.plan.pairs.iter().zip(result.cells) {
+    for (pair, cell) in analysis.run.plan.pairs.iter().zip(&result.cells) {
         let names = || {
             pair.map(|player| analysis.name(player).to_owned())
                 .into_iter()

@@ -2,13 +2,11 @@
 
 use super::{Line, add_matrix, add_table};
 use crate::document::{Section, Table};
-use crate::grid::analysis::usage::Usage;
-use crate::grid::analysis::{Analysis, SEATS, SettingResult, worst_game_of_seat};
+use crate::grid::analysis::{Analysis, CellResult, SEATS, SettingResult, worst_game_of_seat};
 use crate::grid::commands;
 use cake_plan::plan::Cell;
 use cake_plan::text::units::{counted, number, or_none, points, whole};
 use cake_proto::NotableGame;
-use cake_store::record::CellRecord;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -43,16 +41,16 @@ pub fn by_seat(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
 }
 
 fn by_pair(section: &mut Section, analysis: &Analysis, result: &SettingResult) {
-    let regret = |cell: &CellRecord, seat| Usage::new(cell, seat).regret_per_game().map(number);
-    let optimal = |cell: &CellRecord, seat| Usage::new(cell, seat).optimal_share().map(points);
+    let regret = |cell: &CellResult, seat| cell.usage(seat).regret_per_game().map(number);
+    let optimal = |cell: &CellResult, seat| cell.usage(seat).optimal_share().map(points);
     let both =
         |figure: &dyn Fn(usize) -> Option<String>| Some(format!("{} / {}", figure(0)?, figure(1)?));
     let lines: [Line; 3] = [
-        ("regret", &|_, cell| both(&|seat| regret(cell, seat))),
-        ("opening", &|_, cell| {
-            Usage::new(cell, 0).regret_split()[0].map(number)
+        ("regret", &|cell| both(&|seat| regret(cell, seat))),
+        ("opening", &|cell| {
+            cell.usage(0).regret_split()[0].map(number)
         }),
-        ("optimal", &|_, cell| both(&|seat| optimal(cell, seat))),
+        ("optimal", &|cell| both(&|seat| optimal(cell, seat))),
     ];
     section.text("Regret by pair, as the first player's / the second's:");
     add_matrix(section, analysis, result, &lines);

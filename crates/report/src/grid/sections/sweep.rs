@@ -1,10 +1,10 @@
 //! A run of several settings: one row for each.
 
-use super::{FEW_PLAYERS, MOST_ROWS, add_table, cost, outcomes, regret};
+use super::{FEW_PLAYERS, MOST_ROWS, add_table, budgets, cost, growth, outcomes, regret};
 use crate::common::descriptions::describe;
 use crate::document::{Block, INTERVAL, Illustrated, Section, Table};
-use crate::grid::analysis::{Analysis, SEATS, SettingResult, win_rate};
-use crate::grid::figures::sweep as figures;
+use crate::grid::analysis::{Analysis, SEATS, SettingResult};
+use crate::grid::figures;
 use cake_plan::stats::ranking::{Standing, Upset};
 use cake_plan::text::units::{NONE, duration, number, or_none, points, points_interval};
 
@@ -15,13 +15,15 @@ const MOST_COLUMNS: usize = 24;
 pub fn sections<'a>(analysis: &'a Analysis) -> Vec<Illustrated<'a>> {
     let (rankings, is_whole) = rankings(analysis);
     let sections = [
-        Some(rankings.with_charts(|| figures::scores(analysis))),
+        Some(rankings.with_charts(|| figures::sweep::scores(analysis))),
         scores(analysis).filter(|_| !is_whole).map(Into::into),
         against_one(analysis).map(Into::into),
         time(analysis).map(Into::into),
-        growth(analysis).map(|section| section.with_charts(|| figures::growth(analysis))),
+        slowest_moves(analysis).map(Into::into),
+        growth::section(analysis).map(|it| it.with_charts(|| figures::growth::costs(analysis))),
         memory(analysis).map(Into::into),
         regrets(analysis).map(Into::into),
+        budgets::section(analysis).map(|it| it.with_charts(|| figures::growth::budgets(analysis))),
     ];
     sections.into_iter().flatten().collect()
 }
@@ -29,12 +31,7 @@ pub fn sections<'a>(analysis: &'a Analysis) -> Vec<Illustrated<'a>> {
 /// Also tells whether the table has room for every strategy's score.
 fn rankings(analysis: &Analysis) -> (Section, bool) {
     let mut section = Section::new("Ranking in each setting");
-    // The win rate of a single pair says all that a ranking would.
-    let results = analysis
-        .settings
-        .iter()
-        .filter(|_| analysis.run.plan.pairs.len() > 1);
-    let ranked = results
+    let ranked = (analysis.settings.iter())
         .map(|result| result.ranking.standings.len())
         .max()
         .unwrap_or(0);
@@ -54,10 +51,11 @@ fn rankings(analysis: &Analysis) -> (Section, bool) {
     let (table, rows) = ranking_table(analysis, layout);
     add_table(&mut section, table, rows);
     if ranked > 0 {
-        section.text(
-            "A strategy's figure is its score in percent: the mean against the others, a draw counting half. \
+        section.text(format!(
+            "A strategy's figure is its score in percent. {} \
              After a name, ? marks a lead within sampling error, = a shared score, and ! a leader that loses to another head to head.",
-        );
+            outcomes::what_a_score_is(analysis)
+        ));
     }
     (
         section,
@@ -118,7 +116,7 @@ fn ranking_table(
             analysis.label(result.setting),
             or_none(result.first_wins(), points),
         ];
-        row.extend(is_one_pair.then(|| or_none(win_rate(&result.cells[0].tally), points_interval)));
+        row.extend(is_one_pair.then(|| or_none(result.cells[0].win_rate(), points_interval)));
         let best = &result.ranking.standings;
         match layout {
             Layout::EveryScore => {
@@ -184,7 +182,7 @@ fn scores(analysis: &Analysis) -> Option<Section> {
     by_strategy(
         analysis,
         Section::new("Score of every strategy"),
-        "In percent: the mean against the others, a draw counting half.",
+        &format!("In percent. {}", outcomes::what_a_score_is(analysis)),
         |result, player| result.score(player).map(|score| points(score.value)),
     )
 }
@@ -218,23 +216,34 @@ fn against_one(analysis: &Analysis) -> Option<Section> {
 }
 
 fn time(analysis: &Analysis) -> Option<Section> {
-    let text = "CPU time a game, as a mean of the two seats, with each algorithm played move by move. The CSV and JSON reports have the intervals.";
+    let text = format!(
+        "{} The CSV and JSON reports have the intervals.",
+        cost::what_a_time_is(analysis)
+    );
     by_strategy(
         analysis,
         Section::new("Running time"),
-        text,
-        |result, player| result.seconds_per_game(player).map(duration),
+        &text,
+        |result, player| result.time(player).map(|time| duration(time.value)),
+    )
+}
+
+fn slowest_moves(analysis: &Analysis) -> Option<Section> {
+    by_strategy(
+        analysis,
+        Section::new("Slowest move"),
+        "The CPU time of the slowest single move that was seen, which is what a player of a game waits for.",
+        |result, player| result.overall_usage(player).slowest_move().map(duration),
     )
 }
 
 fn regrets(analysis: &Analysis) -> Option<Section> {
-    let text =
-        "Regret: the margin given away against perfect play, in points a game, over both seats.";
+    let text = "Regret: the margin given away against perfect play, in points a game.";
     by_strategy(
         analysis,
         Section::new(regret::TITLE),
         text,
-        |result, player| result.both_seats(player).regret_per_game().map(number),
+        |result, player| result.overall_usage(player).regret_per_game().map(number),
     )
 }
 
@@ -247,43 +256,6 @@ fn memory(analysis: &Analysis) -> Option<Section> {
             "On a {}; no cake of the run is larger.",
             describe(largest.setting)
         )),
-    );
-    Some(section)
-}
-
-fn growth(analysis: &Analysis) -> Option<Section> {
-    let all = analysis.series();
-    let has_kinds = all.len() > 1;
-    let mut rows = all
-        .iter()
-        .flat_map(|series| analysis.players().map(move |player| (series, player)))
-        .filter_map(|(series, player)| {
-            let seats = [0, 1].map(|seat| series.growth(player, seat));
-            seats.iter().flatten().flatten().next()?;
-            let exponents = (0..3)
-                .flat_map(|figure| seats.map(|seat| or_none(seat[figure], |k| format!("{k:.2}"))));
-            let keys = has_kinds
-                .then(|| series.label.clone())
-                .into_iter()
-                .chain([analysis.name(player).to_owned()]);
-            Some(keys.chain(exponents).collect())
-        })
-        .peekable();
-    rows.peek()?;
-    let mut section = Section::new("Growth with the size of the cake");
-    section.text("The exponent k of the best fit of cost = c * slices^k. A dash stands where nothing was used, or nothing measured.");
-    let headings = ["time", "memory", "positions"]
-        .into_iter()
-        .flat_map(|figure| SEATS.map(|seat| format!("{figure} {seat}")));
-    let table = if has_kinds {
-        Table::new().text("cakes")
-    } else {
-        Table::new()
-    };
-    add_table(
-        &mut section,
-        table.text("strategy").keyed().numbers(headings),
-        rows,
     );
     Some(section)
 }

@@ -82,6 +82,6 @@ pub(super) fn of_builtin(
     let [rounds, _] = time_rounds(&games, [Some(&mut replay), None])?;
     let mut cost = replay.cost(rounds);
     let watched = games.iter().take(WATCHED_GAMES as usize);
-    cost.own.slowest_move_nanos = watched.map(|game| replay.slowest_move(game, None)).max();
+    cost.own.slowest_move_nanos = watched.map(|game| replay.slowest_move(game)).max();
     Ok(cost)
 }

@@ -190,6 +190,7 @@ impl World {
                             pentanomial: played.pentanomial,
                             ..Paired::default()
                         },
+                        forfeits: Vec::new(),
                     });
             }
         }

@@ -1,0 +1,83 @@
+//! One cell's results, with the intervals that its cakes allow.
+
+use super::repeats::Repeats;
+use super::usage::Usage;
+use cake_plan::stats::cost::Timing;
+use cake_plan::stats::ranking::Meeting;
+use cake_plan::stats::{Estimate, margin, ratio};
+use cake_proto::{NotableGame, Tally};
+use cake_store::record::CellRecord;
+use std::ops::Deref;
+
+pub struct CellResult<'a> {
+    pub(super) record: &'a CellRecord,
+    /// The first player, and then the second.
+    pub pair: [usize; 2],
+    pub(super) is_bot: [bool; 2],
+    pub(super) repeats: Option<Box<Repeats>>,
+}
+
+impl Deref for CellResult<'_> {
+    type Target = CellRecord;
+
+    fn deref(&self) -> &CellRecord {
+        self.record
+    }
+}
+
+impl<'a> CellResult<'a> {
+    /// The number of independent games that the cell is worth. Equal cakes count as one, unless a
+    /// player uses chance.
+    pub fn independent_games(&self) -> u64 {
+        (self.repeats.as_ref()).map_or(self.tally.games, |repeats| repeats.cakes)
+    }
+
+    pub fn win_rate(&self) -> Option<Estimate> {
+        let rate = ratio(self.tally.wins as f64, self.tally.games as f64)?;
+        Some(Estimate::of_rate(rate, self.independent_games()))
+    }
+
+    pub fn margin(&self) -> Option<Estimate> {
+        margin::estimate(&self.tally, self.independent_games())
+    }
+
+    pub(super) fn meeting(&self) -> Meeting<'_> {
+        Meeting {
+            pair: self.pair,
+            tally: (self.repeats.as_ref()).map_or(&self.tally, |repeats| &repeats.tally),
+            cakes: self.independent_games(),
+        }
+    }
+
+    pub fn usage(&self, seat: usize) -> Usage {
+        Usage::new(self.record, seat, self.is_bot[seat])
+    }
+
+    /// Both seats' own CPU seconds a game.
+    pub fn pair_seconds(&self) -> Option<f64> {
+        (0..2).map(|seat| self.usage(seat).seconds_per_game()).sum()
+    }
+
+    pub(super) fn timing(&self, seat: usize) -> Option<Timing<'a>> {
+        let own = &self.record.seats[seat].own;
+        match own.rounds.is_empty() {
+            true => self.usage(seat).seconds_per_game().map(Timing::Bare),
+            false => Some(Timing::InRounds(own)),
+        }
+    }
+}
+
+/// The game of most regret if that was measured, and else the first player's lowest margin.
+pub fn worst_game(tally: &Tally) -> Option<NotableGame> {
+    tally
+        .regret
+        .as_ref()
+        .map_or(tally.lowest, |regret| regret.worst)
+}
+
+/// Finds the game in which a seat gave away most, if all the cell's games were looked at. A store
+/// that was migrated from format 1 does not have it.
+pub fn worst_game_of_seat(record: &CellRecord, seat: usize) -> Option<NotableGame> {
+    let games = record.tally.regret.as_ref()?.games;
+    record.worst_regrets.seats[seat].filter(|_| record.worst_regrets.games == games)
+}
