@@ -7,6 +7,7 @@ use crate::failure::{Exit, Failure, Result};
 use crate::progress::ProgressDisplay;
 use crate::signals::Signals;
 use cake_experiment::runs::{Ending, Runs, RunsError, StartedRun};
+use cake_plan::tuner::CANNOT_TUNE;
 
 pub struct Follower<'a> {
     pub runs: &'a dyn Runs,
@@ -62,6 +63,10 @@ impl Follower<'_> {
             RunsError::StoppedBeforeAnswer => {
                 format!(", and then this lists it:\n  {}", command("runs"))
             }
+            RunsError::Unfinished {
+                ending: Ending::Failed(cause),
+                ..
+            } if cause.starts_with(CANNOT_TUNE) => String::new(),
             RunsError::Unfinished { run, ending } => {
                 let resume = command(&format!("resume {run}"));
                 if let Ending::GoesOn { .. } = ending {

@@ -345,7 +345,9 @@ fn a_tuning_fails_if_a_parameter_changes_nothing_or_the_bot_forfeits_all() {
         let line = format!("tune {flags} --against greedy --slices 6 --games 8");
         for output in [run(&sandbox, &line), run(&sandbox, "resume last")] {
             assert!(
-                output.code == 1 && output.stderr.contains(cause),
+                output.code == 1
+                    && output.stderr.contains(cause)
+                    && !output.stderr.contains("To go on"),
                 "{line}: {}",
                 output.stderr
             );

@@ -99,6 +99,25 @@ impl Plan {
         }
     }
 
+    /// Lets no cell play more than these games.
+    pub fn cap_games(&mut self, most: u64) {
+        self.games = self.games.min(most);
+        for setting in &mut self.settings {
+            if let CakeSource::Listed(list) = &mut setting.cakes {
+                let list = Arc::make_mut(list);
+                list.cakes.truncate(most as usize);
+                list.names.truncate(most as usize);
+            }
+        }
+    }
+
+    /// Whether the user's own cakes repeat, though no player is known to use chance.
+    pub fn repeats_games(&self) -> bool {
+        let has_copies =
+            |list: &Arc<CakeList>| HashSet::<_>::from_iter(&list.cakes).len() < list.cakes.len();
+        !self.players.iter().any(uses_chance) && self.own_cakes().is_some_and(has_copies)
+    }
+
     pub fn cell_count(&self) -> usize {
         self.settings.len() * self.pairs.len()
     }

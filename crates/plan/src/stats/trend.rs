@@ -49,30 +49,28 @@ impl Class {
     /// much like n log n, so that class must fit closely.
     fn leeway(self) -> f64 {
         match self {
-            Class::Linearithmic => 0.08,
+            Class::Linearithmic => 0.05,
             _ => 0.25,
         }
     }
 
-    /// The class whose slope on these sizes is nearest to that of the costs, if it is near enough.
-    fn nearest(points: &[(f64, f64)]) -> Option<Class> {
-        let distance = |class: Class| {
-            let exact = points.iter().map(|&(size, _)| (size, class.cost_at(size)));
-            (slope(&Vec::from_iter(exact)).value - slope(points).value).abs()
-        };
-        let classes = Class::VARIANTS.iter().copied();
-        let nearest = classes.min_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
-        (distance(nearest) <= nearest.leeway()).then_some(nearest)
+    /// How far the slope of the costs is from the class's own on the same sizes.
+    fn distance(self, points: &[(f64, f64)]) -> f64 {
+        let exact = points.iter().map(|&(size, _)| (size, self.cost_at(size)));
+        (slope(&Vec::from_iter(exact)).value - slope(points).value).abs()
     }
 
-    /// The class that both halves of the largest sizes have. One half alone may be a bend on the
-    /// way to another class.
+    /// The class that is nearest on the largest sizes, if it is near enough. Each half of them must
+    /// be near too, as the whole may be a bend from one class to another.
     fn of(points: &[(f64, f64)]) -> Option<Class> {
         let mut ends = (0..points.len()).rev().map(|first| &points[first..]);
         let end = ends.find(|end| end.len() >= LEAST_SIZES && span(end) >= SPAN_OF_A_CLASS)?;
+        let classes = Class::VARIANTS.iter().copied();
+        let class = classes.min_by(|a, b| a.distance(end).total_cmp(&b.distance(end)))?;
         let middle = end.len() / 2;
-        let [lower, upper] = [&end[..=middle], &end[middle..]].map(Class::nearest);
-        lower.filter(|_| lower == upper)
+        let parts = [(end, 1.0), (&end[..=middle], 2.0), (&end[middle..], 2.0)];
+        let is_near = |&(part, times): &(_, f64)| class.distance(part) <= times * class.leeway();
+        parts.iter().all(is_near).then_some(class)
     }
 }
 

@@ -5,6 +5,8 @@ mod bracket;
 mod cma;
 mod probe;
 
+pub use probe::CANNOT_TUNE;
+
 use crate::plan::{Objective, Stage, StageKind, Tuning};
 use crate::stats::paired::{Mean, Paired};
 use bracket::Point;

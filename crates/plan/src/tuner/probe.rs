@@ -8,6 +8,9 @@ use crate::plan::{Stage, StageKind, Tuning};
 use cake_game::wording::{grouped, quoted};
 use cake_proto::Forfeits;
 
+/// Every fault of a probe begins with these words. Resuming its run would only find it again.
+pub const CANNOT_TUNE: &str = "the search cannot begin, as";
+
 /// Where the other parameters are in their ranges, in each group.
 const OTHERS: [f64; 3] = [0.15, 0.55, 0.85];
 const GROUP: usize = 3;
@@ -54,7 +57,7 @@ pub(super) fn fault(
             .filter(|_| forfeits.count() >= games)
         {
             return Some(format!(
-                "there is nothing to tune, as {who} forfeited all of the first {} games; in one, the bot {}",
+                "{CANNOT_TUNE} {who} forfeited all of the first {} games; in one, the bot {}",
                 grouped(games),
                 first.detail
             ));
@@ -71,7 +74,7 @@ pub(super) fn fault(
         None => (format!("a range of {strategy}"), "give another range"),
     };
     Some(format!(
-        "{what} changed the result of no game, at values from {} to {} on {} cakes; {advice}",
+        "{CANNOT_TUNE} {what} changed the result of no game, at values from {} to {} on {} cakes; {advice}",
         range.at(0.0),
         range.at(1.0),
         grouped(cakes),

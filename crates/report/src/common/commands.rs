@@ -103,7 +103,7 @@ pub fn why_none(run: &RunRecord) -> String {
                 .to_owned()
         }
         None => format!(
-            "No flags name this run's players as it had them. `coordinator verify {}` plays it \
+            "No flags give this run's players and cakes as it had them. `coordinator verify {}` plays it \
              again from its store.",
             run.summary.id
         ),

@@ -25,13 +25,13 @@ pub fn replay(analysis: &Analysis, cell: Cell, game: u64) -> Command {
 }
 
 /// Plays the run's games again: by flags where they can spell it, and else from the store.
-/// No command can play a function.
+/// No command can play a function, or a stored duel that took equal cakes more than once.
 pub fn reproduce(analysis: &Analysis) -> Option<Command> {
     let plan = &analysis.run.plan;
     let run = &analysis.run.summary;
     let bots_file = run.bots_file.as_deref().filter(|_| analysis.has_bots());
     of_plan(plan, bots_file).or_else(|| {
-        if plan.function().is_some() {
+        if plan.function().is_some() || (plan.duel().is_some() && plan.repeats_games()) {
             return None;
         }
         let mut command = Command::new(&[plan.command_name()]);

@@ -10,6 +10,9 @@ use cake_proto::{OwnCost, SeatCost, Timed};
 /// Games that take less than this together are timed twice more, as one interrupt would dwarf them.
 pub const QUICK_NANOS: u64 = 200_000;
 
+/// A single move that seems quicker than this may be mostly the noise of reading the clock.
+const CLOCK_NOISE_NANOS: u64 = 3_000;
+
 /// One seat of a built-in. It is an error if it moves otherwise than recorded.
 pub(crate) struct BuiltinReplay<'a> {
     strategy: Box<dyn Strategy>,
@@ -52,7 +55,14 @@ impl<'a> BuiltinReplay<'a> {
                 *least = again.min(*least);
             }
         }
-        least.into_iter().max().unwrap_or(0)
+        let slowest = least.into_iter().max().unwrap_or(0);
+        if slowest >= CLOCK_NOISE_NANOS {
+            return slowest;
+        }
+        // No move takes longer than its whole game, which many repeats can time.
+        const REPEATS: usize = 16;
+        let repeated = self.time_games(&[game; REPEATS]);
+        repeated.map_or(slowest, |(nanos, _)| slowest.min(nanos / REPEATS as u64))
     }
 
     /// Makes the seat's moves of these games. Returns their CPU time, and the positions visited.

@@ -123,7 +123,7 @@ const BUILT_INS: [&str; 9] = [
 ];
 
 /// These runs reach the sentences that chance would miss.
-const RARE_RUNS: [&str; 12] = [
+const RARE_RUNS: [&str; 13] = [
     "submit --games 100",
     "submit --strategies greedy,minimax,exploit:greedy,dp --shape row --slices 15 --games 2000",
     "submit --strategies greedy,minimax,exploit:greedy,dp --shape row --slices 13,15 --games 2000",
@@ -131,6 +131,7 @@ const RARE_RUNS: [&str; 12] = [
     "submit --strategies lines,left.py,dfs,quits.py,absent --bots bots.toml --skip-broken --slices 8 --games 20",
     "submit --strategies greedy,minimax --slices 9 --precision 2 --games 64",
     "duel minimax parity",
+    "duel dp dfs --slices 4 --values uniform:1..1",
     "duel minimax perfect --slices 8",
     "duel minimax greedy --cakes repeated.csv",
     "worst greedy --slices 4 --values uniform:0..3",

@@ -8,6 +8,7 @@ use serde_json::Value;
 pub const CLAIMS: &[Claim] = &[
     ("The seat decides every game, so the verdict is on margin", |run, _| is_level(run) && run.0["model"] == "margin"),
     ("The seat decides every game, and the two have the same margins", |run, _| is_level(run) && run.0["margin_ci"] == serde_json::json!([0.0, 0.0])),
+    ("Every game is a draw", |run, _| list(&run.0["cells"]).iter().all(|cell| cell["draws"] == cell["games"])),
     ("{} is not stronger: {} is stronger than {}", |run, words| {
         let (key, level) = if run.0["model"] == "margin" { ("margin_ci", 0.0) } else { ("score_ci", 0.5) };
         has_verdict(run, words, "not-stronger") && figure(&run.0[key][1]) < level

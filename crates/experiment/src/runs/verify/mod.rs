@@ -33,7 +33,11 @@ pub struct VerifyOptions<'a> {
 
 pub(crate) fn verify(store: &Store, key: &RunKey, options: VerifyOptions) -> Result<Verification> {
     let stored = complete_record(store, key)?;
-    let plan = plan_for_this_machine(&stored.plan);
+    let mut plan = plan_for_this_machine(&stored.plan);
+    // A duel that the seat decides may have been stored before such duels went on by margin.
+    if plan.duel().is_some() {
+        plan.cap_games(stored.cells[0].tally.games);
+    }
     let resolver = confined_players(&plan, &key.id)?;
     // A bot that could read the store could copy its moves from there.
     resolver.refuse_exposed(&plan, store.path())?;

@@ -53,7 +53,7 @@ fn a_quadratic_cost_on_small_cakes_is_not_given_a_lower_class() {
         let class = time.not_below(memory).class;
         assert_eq!(
             class,
-            (linear < 50.0).then_some(Class::Quadratic),
+            (linear < 100.0).then_some(Class::Quadratic),
             "{linear}"
         );
     }

@@ -1,6 +1,6 @@
 //! The result of a duel, and the sentence that gives it.
 
-use cake_plan::plan::{CakeList, Duel, EloModel, StopRule, uses_chance};
+use cake_plan::plan::{Duel, EloModel, StopRule, uses_chance};
 use cake_plan::stats::Estimate;
 use cake_plan::stats::elo::{self, Match};
 use cake_plan::stats::paired::{Mean, Paired};
@@ -8,8 +8,6 @@ use cake_plan::stats::sprt::Verdict;
 use cake_plan::text::units::{counted, interval, number, percent, signed};
 use cake_store::record::{RunRecord, Status};
 use cake_store::{RunKey, Store, StoreError};
-use std::collections::HashSet;
-use std::sync::Arc;
 
 pub struct DuelResult {
     /// The test that gives the verdict. It is on margins if the seat decides the games.
@@ -26,6 +24,8 @@ pub struct DuelResult {
     pub outcome: Option<Match>,
     /// Whether the two shared the points of nearly every cake.
     is_level: bool,
+    /// Whether every game was drawn.
+    is_drawn: bool,
     /// Whether the margins of every cake cancelled.
     has_equal_margins: bool,
     /// Whether equal cakes of a file were played only once.
@@ -43,12 +43,12 @@ impl DuelResult {
             margins,
         };
         let test = paired.deciding_test(run.plan.duel()?);
-        let is_distinct =
-            |list: &Arc<CakeList>| HashSet::<_>::from_iter(&list.cakes).len() == list.cakes.len();
         Some(DuelResult {
             is_level: paired.is_level(),
+            is_drawn: (run.cells.iter()).all(|cell| cell.tally.draws == cell.tally.games),
             has_equal_margins: paired.margin().is_some() && margins.squares == 0,
-            skips_repeats: run.plan.own_cakes().is_some_and(is_distinct)
+            skips_repeats: run.plan.own_cakes().is_some()
+                && !run.plan.repeats_games()
                 && !run.plan.players.iter().any(uses_chance),
             mean_margin: paired.margin().map(Mean::estimate),
             path: Vec::new(),
@@ -107,6 +107,9 @@ impl DuelResult {
     pub fn headline(&self) -> String {
         if !self.is_level {
             return self.verdict_in_words();
+        }
+        if self.is_drawn {
+            return format!("Every game is a draw. {}", self.verdict_in_words());
         }
         let games = match self.cakes() - self.pentanomial[2] {
             0 => "every game".to_owned(),
