@@ -125,3 +125,11 @@ fn a_files_cakes_lie_in_its_folder_unless_they_are_stdin() {
         );
     }
 }
+
+#[test]
+fn a_range_of_sizes_may_grow_by_a_factor() {
+    let sizes = |text: &str| from_json(json!({"slices": text})).slices;
+    assert_eq!(sizes("16..500:x2"), [16, 32, 64, 128, 256]);
+    assert_eq!(sizes("1..1e7:x10000000"), [1, 10_000_000]);
+    assert!(serde_json::from_value::<Grid>(json!({"slices": "2..8:x1"})).is_err());
+}

@@ -107,7 +107,7 @@ fn add_sizes(text: &str, all: &mut Vec<usize>) -> Result<(), SizesError> {
     match step.trim().strip_prefix(['x', 'X', '×', '*']) {
         Some(factor) => {
             let factor = count(factor, "a factor", 2..=MAX_SLICES as u64)? as usize;
-            let sizes = successors(Some(low), |size| Some(size * factor));
+            let sizes = successors(Some(low), |size| size.checked_mul(factor));
             all.extend(sizes.take_while(|&size| size <= high));
         }
         None => all.extend((low..=high).step_by(parse_size(step, "a step")?).take(room)),

@@ -116,7 +116,7 @@ fn form(url: &str, bots: &[String]) -> Markup {
                 section {
                     h2 { "Cakes" }
                     div.fields {
-                        (text("slices", "Slices", "32", "32, or 31,32, or 8..64:8."))
+                        (text("slices", "Slices", "32", "32, or 31,32, or 8..64:8, or 16..512:x2."))
                         (text("values", "Values", "uniform:1..100", "Or normal:50:15, exponential:20, permutation."))
                         (choice("shape", "Shape", &[("", "Ring, or as in your file"), ("ring", "Ring"), ("row", "Row"), ("ring,row", "Both")], "A row is opened only at an end."))
                     }
