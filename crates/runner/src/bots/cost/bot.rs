@@ -5,9 +5,10 @@ use super::{Measurable, Question};
 use crate::error::JobError;
 use crate::measure::{RecordedGame, Replay, WATCHED_GAMES, time_rounds};
 use cake_proto::OwnCost;
+use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
-/// The replays may take this long, and some times as long as their recording took.
+/// The replays may take this long, and five times as long as their recording took.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// Reading the clock for each move adds little to moves as slow as this.
 const SLOW_MOVE: Duration = Duration::from_micros(20);
@@ -33,8 +34,11 @@ pub fn measure(bot: &mut dyn Measurable, sample: &Sample) -> Option<OwnCost> {
     } = recording.ok().filter(|it| !it.games.is_empty())?;
     let can_forget = bot.contestant().is_some();
     // A bot that cannot forget needs a game for its memory that is in no timing.
-    let unseen = if can_forget { None } else { spare.pop() };
-    let watched = spare.split_off(spare.len() - (spare.len() / 2).min(WATCHED_GAMES as usize));
+    let largest = (0..spare.len()).max_by_key(|&place| spare[place].cake.len());
+    let set_aside = largest.filter(|_| !can_forget);
+    let set_aside = set_aside.map(|place| spare.remove(place));
+    let watched_games = (spare.len() / 2).min(WATCHED_GAMES as usize);
+    let (watched, warming_games) = spare.split_at(watched_games);
     bot.forget();
     let mut replayer = Replayer {
         bot,
@@ -44,32 +48,27 @@ pub fn measure(bot: &mut dyn Measurable, sample: &Sample) -> Option<OwnCost> {
         stretch: stretch_for(sample.most_slices()),
         slowest_nanos: 0,
     };
-    let pace = replayer.warm_up(&spare)?;
+    let pace = match warming_games {
+        [] => None,
+        games => Some(replayer.warm_up(games)?),
+    };
     if let Some(pace) = pace.filter(|_| !can_forget) {
+        // It has not recorded these games itself, so only now is its pace known.
         games.truncate(affordable_games(pace, warming));
     }
     let moves = sample.most_slices().div_ceil(2) as u32;
-    let quick_pace = pace.filter(|&pace| pace < SLOW_MOVE * moves);
-    match quick_pace {
+    let mut cost = match pace.filter(|&pace| pace < SLOW_MOVE * moves) {
         Some(pace) => {
-            let lead = LEAD.div_duration_f64(pace) as usize;
-            replayer.lead = &spare[..spare.len().min(lead.max(1))];
+            let lead = (LEAD.div_duration_f64(pace) as usize).clamp(1, warming_games.len());
+            replayer.time_quick_moves(&games, &warming_games[..lead], watched)?
         }
-        None => replayer.stretch = 1,
-    }
-    replayer.slowest_nanos = 0;
-    let [mut cost, _] = time_rounds(&games, [Some(&mut replayer), None]).ok()?;
-    let total = Some(cost.total()).filter(|total| total.cpu_nanos > 0)?;
-    cost.slowest_move_nanos = match quick_pace {
-        Some(_) => replayer.slowest_quick_move(&watched),
-        None => Some(replayer.slowest_nanos),
+        None => replayer.time_slow_moves(&games)?,
     };
-    if (replayer.bot).can_weigh(Duration::from_nanos(total.cpu_nanos / total.games)) {
-        games.sort_by_key(|game| std::cmp::Reverse(game.cake.len()));
-        cost.peak_bytes = match unseen {
-            Some(game) => replayer.peak_bytes(&[game]),
-            None => replayer.peak_bytes(&games),
-        };
+    let total = cost.total();
+    let game_time = Duration::from_nanos(total.cpu_nanos / total.games);
+    if replayer.bot.can_weigh(game_time) {
+        games.sort_by_key(|game| Reverse(game.cake.len()));
+        cost.peak_bytes = replayer.peak_bytes(&set_aside.map_or(games, |game| vec![game]));
     }
     Some(cost)
 }
@@ -92,7 +91,7 @@ struct Replayer<'a> {
     slowest_nanos: u64,
 }
 
-impl Replayer<'_> {
+impl<'a> Replayer<'a> {
     fn time<'g>(&mut self, games: impl IntoIterator<Item = &'g RecordedGame>) -> Option<u64> {
         let question = Question::Time {
             lead: self.lead.len(),
@@ -108,28 +107,52 @@ impl Replayer<'_> {
         Some(total)
     }
 
-    /// Lets the bot load and compile what it needs. Gives the time of a game after that, if there
-    /// were games to play.
-    fn warm_up(&mut self, games: &[RecordedGame]) -> Option<Option<Duration>> {
-        let Some((first, rest)) = games.split_first() else {
-            return Some(None);
-        };
-        let warm = self.bot.child_cpu() + self.bot.warming();
-        let mut pace = self.pace(std::slice::from_ref(first))?;
-        let rest = &rest[..rest
-            .len()
-            .min(affordable_games(pace, self.bot.warming()) / 4)];
-        if !rest.is_empty() {
-            pace = self.pace(rest)?;
+    /// Lets the bot load and compile what it needs, and gives the time of a game after that.
+    fn warm_up(&mut self, games: &[RecordedGame]) -> Option<Duration> {
+        let warming = self.bot.warming();
+        let warm = self.bot.child_cpu() + warming;
+        let (first, rest) = games.split_at_checked(1)?;
+        let mut pace = self.pace(first)?;
+        let count = rest.len().min(affordable_games(pace, warming) / 4);
+        if count > 0 {
+            pace = self.pace(&rest[..count])?;
         }
         while self.bot.child_cpu() < warm {
             pace = self.pace(games)?;
         }
-        Some(Some(pace))
+        Some(pace)
     }
 
     fn pace(&mut self, games: &[RecordedGame]) -> Option<Duration> {
         Some(Duration::from_nanos(self.time(games)?) / games.len() as u32)
+    }
+
+    /// Gives at least one round.
+    fn rounds(&mut self, games: &[RecordedGame]) -> Option<OwnCost> {
+        let [cost, _] = time_rounds(games, [Some(self), None]).ok()?;
+        (cost.total().cpu_nanos > 0).then_some(cost)
+    }
+
+    /// Times each move by itself, which also gives the slowest.
+    fn time_slow_moves(&mut self, games: &[RecordedGame]) -> Option<OwnCost> {
+        self.stretch = 1;
+        self.slowest_nanos = 0;
+        let mut cost = self.rounds(games)?;
+        cost.slowest_move_nanos = Some(self.slowest_nanos);
+        Some(cost)
+    }
+
+    /// Times many moves together, and then looks for the slowest in the `watched` games.
+    fn time_quick_moves(
+        &mut self,
+        games: &[RecordedGame],
+        lead: &'a [RecordedGame],
+        watched: &[RecordedGame],
+    ) -> Option<OwnCost> {
+        self.lead = lead;
+        let mut cost = self.rounds(games)?;
+        cost.slowest_move_nanos = self.slowest_quick_move(watched);
+        Some(cost)
     }
 
     /// An interrupt would dwarf a quick move, and a game cannot be timed twice. So the game with
