@@ -17,8 +17,21 @@ def test_searches_are_the_command_lines_in_every_place(place, coordinator):
     assert tuned.targets == coordinator(f"tune noisy:0..1:dp {flags}")[0]["targets"]
 
 
+def test_a_tuning_takes_a_seat_and_cakes(place, coordinator, tmp_path):
+    cakes = [[(cake + 3) * (at + 5) * (at + 2) % 101 for at in range(7)] for cake in range(40)]
+    path = tmp_path / "cakes.json"
+    path.write_text(str(cakes))
+    options = {"seat": "second", "games": 8, "generations": 1}
+    tuned = ca.tune("lookahead:1..6", "greedy", cakes=cakes, **options, **place)
+    flags = f"--against greedy --cakes {path} --seat second --games 8 --generations 1"
+    assert tuned["seat"] == "second"
+    assert tuned.path == coordinator(f"tune lookahead:1..6 {flags}")[0]["path"]
+
+
 def test_a_function_is_tuned_played_and_searched():
-    ranges = {"depth": range(1, 4), "idle": (0, 0.5)}
+    ranges = {"depth": range(1, 4)}
+    with pytest.raises(ca.RunError, match="`idle` of leaning changed the result of no game"):
+        ca.tune(leaning, "greedy", params=ranges | {"idle": (0, 0.5)}, slices=4, games=4)
     tuned = ca.tune(leaning, "greedy", params=ranges, slices=4, games=4, generations=3)
     assert tuned.params["depth"] == 2 and tuned.score == 0.5
     assert isinstance(ca.report(tuned.run), ca.TuningReport)

@@ -85,14 +85,15 @@ fn a_typed_bots_file_plays_its_bots_and_the_variable_alone_does_not() {
 #[test]
 fn each_command_says_which_of_several_source_files_plays() {
     let sandbox = Sandbox::new();
-    sandbox.write("ada/strategy.py", GREEDY);
+    let tunable = "def choose(turn):\n    return turn.legal[turn.params.get('end', 0)]\n";
+    sandbox.write("ada/strategy.py", tunable);
     sandbox.write("ada/helper.py", "");
     for command in [
         "submit --strategies ada --games 1",
         "duel ada random --games 2",
         "play --first ada --second dp",
         "worst ada --slices 3 --budget 10",
-        "tune ada --param depth=1..2:1 --against random --games 2",
+        "tune ada --param end=0..1:1 --slices 4 --against random --games 2",
     ] {
         let output = sandbox.run(&words(command));
         let mentions = output

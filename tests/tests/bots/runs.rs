@@ -59,14 +59,14 @@ fn the_examples_give_their_twins_digests_and_regret() {
     let [bot, twin] = [&bots, &twins].map(|report| &report["cells"][0]["seats"][0]);
     assert!(bot["regret_per_game"].as_f64().unwrap() > 0.0);
     assert_eq!(bot["regret_per_game"], twin["regret_per_game"]);
-    for seat in bots["cells"][0]["seats"].as_array().unwrap() {
+    let [program, module] = [0, 1].map(|seat| &bots["cells"][0]["seats"][seat]);
+    for seat in [program, module] {
         assert_eq!(seat["bot_hash"].as_str().unwrap().len(), 32);
-        assert!(
-            ["cpu_seconds_per_game", "peak_bytes"]
-                .iter()
-                .all(|key| seat["plain"][key].as_f64().unwrap() > 0.0),
-            "{seat}"
-        );
+        assert!(seat["cpu_seconds_by_engine"]["plain"].as_f64() > Some(0.0));
+    }
+    for key in ["cpu_seconds_per_game", "peak_bytes"] {
+        assert!(program["plain"][key].is_null(), "{program}");
+        assert!(module["plain"][key].as_f64() > Some(0.0), "{module}");
     }
 }
 

@@ -95,8 +95,8 @@ fn a_bot_that_runs_on_while_its_host_is_stopped_is_not_charged() {
         });
         let report = run.finish(PATIENCE).json();
         assert_plays_as_greedy(&report, 1, 3);
-        let cost = &report["cells"][0]["seats"][0]["plain"]["cpu_seconds_per_game"];
-        assert!(cost.as_f64().unwrap() < 0.6 / 3.0, "{cost}");
+        let charged = &report["cells"][0]["seats"][0]["cpu_seconds_by_engine"]["plain"];
+        assert!(charged.as_f64().unwrap() < 0.6, "{charged}");
     }
 }
 
