@@ -8,7 +8,7 @@ use cake_game::{Engine, Seat, Shape, Spec, Strategy, seat_seed};
 use cake_proto::{OwnCost, SeatCost, Timed};
 
 /// Games that take less than this together are timed twice more, as one interrupt would dwarf them.
-pub const QUICK_NANOS: u64 = 200_000;
+pub const QUICK_NANOS: u64 = 50_000;
 
 /// A single move that seems quicker than this may be mostly the noise of reading the clock.
 const CLOCK_NOISE_NANOS: u64 = 3_000;

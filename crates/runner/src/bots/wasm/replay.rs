@@ -1,8 +1,9 @@
 //! Measures a module on recorded games. Making its instance for a game is not counted.
 
-use super::{Sandbox, WasmBot};
+use super::{Sandbox, WasmBot, fuel};
 use crate::bots::contestant::Contestant;
 use crate::bots::cost::{Measurable, Question, ReplayRequest};
+use crate::bots::limits::GAME_FUEL;
 use crate::measure::{RecordedGame, Stopwatch};
 use cake_game::Referee;
 use std::time::{Duration, Instant};
@@ -36,21 +37,37 @@ impl WasmBot {
         self.instantiate().ok()
     }
 
-    /// Gives the time of each move, or else that of the whole game.
-    fn time_game(
-        &mut self,
-        request: &ReplayRequest,
-        game: &RecordedGame,
-        is_each_move_timed: bool,
-    ) -> Option<Vec<u64>> {
+    /// Gives the time of each move.
+    fn time_moves(&mut self, request: &ReplayRequest, game: &RecordedGame) -> Option<Vec<u64>> {
         let mut sandbox = self.instance_for(request, game)?;
         let mut times = Vec::with_capacity(game.cake.len());
         let mut stopwatch = Stopwatch::start();
-        self.replay(&mut sandbox, request, game, || {
-            times.extend(is_each_move_timed.then(|| stopwatch.lap()));
-        })?;
-        times.extend((!is_each_move_timed).then(|| stopwatch.lap()));
+        self.replay(&mut sandbox, request, game, || times.push(stopwatch.lap()))?;
         Some(times)
+    }
+
+    /// Gives the time of a whole game of quick moves. The referee and the handing out of fuel would
+    /// add a third to the quickest, so both are done before the clock starts.
+    fn time_game(&mut self, request: &ReplayRequest, game: &RecordedGame) -> Option<u64> {
+        let mut sandbox = self.instance_for(request, game)?;
+        let mut referee = Referee::new(&game.cake, request.shape);
+        let opening = referee.clone();
+        let mut arcs = Vec::new();
+        for &slice in &game.game.moves {
+            let position = referee.position();
+            if position.turn() == request.seat {
+                arcs.push((position.left() as i32, position.remaining() as i32));
+            }
+            referee.take(slice).ok()?;
+        }
+        let fuel = fuel::PORTION * (1 + arcs.len() as u64);
+        sandbox.store.set_fuel(fuel.min(GAME_FUEL)).ok()?;
+        let mut stopwatch = Stopwatch::start();
+        self.write_cake(&mut sandbox, &opening.position()).ok()?;
+        for &arc in &arcs {
+            sandbox.choose.call(&mut sandbox.store, arc).ok()?;
+        }
+        Some(stopwatch.lap())
     }
 
     /// Linear memory grows by 64 KiB, and a table is often declared for the largest cake. So only
@@ -80,7 +97,10 @@ impl Measurable for WasmBot {
         };
         let mut times = Vec::new();
         for (place, game) in request.games.iter().enumerate() {
-            let stretches = self.time_game(request, game, stretch == 1)?;
+            let stretches = match stretch {
+                1 => self.time_moves(request, game)?,
+                _ => vec![self.time_game(request, game)?],
+            };
             if place >= lead {
                 times.extend(stretches);
             }
