@@ -21,8 +21,8 @@ pub struct Ticket {
 pub struct Job {
     pub ticket: Ticket,
     pub seed: u64,
-    /// The shape is `ring` or `row`.
-    pub shape: String,
+    /// The rules are spelt as `ring`, or as `ring least ABBA fair`.
+    pub rules: String,
     pub cakes: Cakes,
     /// The first player and the second player.
     pub players: [Player; 2],

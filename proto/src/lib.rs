@@ -2,7 +2,7 @@
 //!
 //! Start with [`Job`], which asks two [`Player`]s for a batch of games, and with its [`Reply`].
 //!
-//! Strategies, shapes, distributions and engines travel by name, so that a new one needs no new
+//! Strategies, rules, distributions and engines travel by name, so that a new one needs no new
 //! protocol. The order of fields and variants is the wire format: see [`codec`].
 
 #[cfg(feature = "broker")]

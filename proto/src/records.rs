@@ -60,11 +60,6 @@ pub struct GameRecord {
 }
 
 impl GameRecord {
-    /// The seat that forfeited, 0 for the first player, and why.
-    pub fn forfeit_by(&self) -> Option<(usize, Reason)> {
-        self.forfeit.map(|reason| (self.moves.len() % 2, reason))
-    }
-
     /// Appends this game to a batch's records, which begin empty.
     pub fn write(&self, records: &mut Vec<u8>) {
         if records.is_empty() {
@@ -211,7 +206,7 @@ mod tests {
         ];
         assert_eq!(written(&games), bytes);
         assert_eq!(read(&bytes).collect::<Result<Vec<_>, _>>().unwrap(), games);
-        assert_eq!(games[2].forfeit_by(), Some((1, Reason::Timeout)));
+        assert_eq!(games[2].forfeit, Some(Reason::Timeout));
         let spelt = |&reason: &Reason| format!("{}={}", reason as u8, reason.name());
         let codes: Vec<String> = Reason::VARIANTS.iter().map(spelt).collect();
         assert_eq!(

@@ -15,7 +15,7 @@ pub struct Tally {
     pub wins: u64,
     pub draws: u64,
     pub losses: u64,
-    /// The wrapping sum of a hash of each game's index and totals.
+    /// The wrapping sum of a hash of each game's index and points.
     pub checksum: u64,
     /// Forfeited games have no margin.
     pub margin_sum: i128,
@@ -76,17 +76,18 @@ fn game_hash(game: u64, first: u64, second: u64) -> u64 {
 }
 
 impl Tally {
-    pub fn add_game(&mut self, game: u64, totals: [i64; 2]) {
-        self.add_games(game, &[totals]);
+    /// The margin is the difference of the `points`. Under the standard rules, they are the sums.
+    pub fn add_game(&mut self, game: u64, points: [i64; 2]) {
+        self.add_games(game, &[points]);
     }
 
     /// Adds the consecutive games from `first_game` on. Long runs cost far less a game than single ones.
-    pub fn add_games(&mut self, first_game: u64, totals: &[[i64; 2]]) {
-        let margins = totals.iter().map(|[first, second]| first - second);
+    pub fn add_games(&mut self, first_game: u64, points: &[[i64; 2]]) {
+        let margins = points.iter().map(|[first, second]| first - second);
         let mut lowest = i64::MAX;
         let mut highest = i64::MIN;
         let mut sum = 0;
-        for (game, &[first, second]) in (first_game..u64::MAX).zip(totals) {
+        for (game, &[first, second]) in (first_game..u64::MAX).zip(points) {
             let margin = first - second;
             (lowest, highest) = (lowest.min(margin), highest.max(margin));
             sum += i128::from(margin);
@@ -101,22 +102,25 @@ impl Tally {
             && let Some(at) = margins.clone().position(|margin| margin == lowest)
         {
             let game = first_game + at as u64;
-            let points = lowest;
-            self.lowest = NotableGame::lower(self.lowest, Some(NotableGame { game, points }));
+            let notable = NotableGame {
+                game,
+                points: lowest,
+            };
+            self.lowest = NotableGame::lower(self.lowest, Some(notable));
         }
-        if !totals.is_empty() {
+        if !points.is_empty() {
             self.margins.add_spanning(lowest, highest, margins);
         }
         let [mut losses, mut wins] = [[0; FOLDS]; 2];
-        for round in totals.chunks(FOLDS) {
+        for round in points.chunks(FOLDS) {
             for (([first, second], losses), wins) in round.iter().zip(&mut losses).zip(&mut wins) {
                 // By their signs, which the baseline's vectors can do.
                 *losses += (first - second) as u64 >> 63;
                 *wins += (second - first) as u64 >> 63;
             }
         }
-        for start in 0..totals.len().min(FOLDS) {
-            let games = (totals.len() - start).div_ceil(FOLDS) as u64;
+        for start in 0..points.len().min(FOLDS) {
+            let games = (points.len() - start).div_ceil(FOLDS) as u64;
             let scores = [
                 losses[start],
                 games - losses[start] - wins[start],
@@ -129,7 +133,7 @@ impl Tally {
     /// `seat` is 0 for the first player.
     pub fn add_forfeit(&mut self, seat: usize, forfeit: FirstForfeit) {
         self.add_scores(forfeit.game, [1 - seat as u64, 0, seat as u64]);
-        // No total can be i64::MIN, so a forfeit never hashes as a finished game does.
+        // No points can be i64::MIN, so a forfeit never hashes as a finished game does.
         self.checksum =
             self.checksum
                 .wrapping_add(game_hash(forfeit.game, i64::MIN as u64, seat as u64));

@@ -43,6 +43,9 @@ class Cakes(Playing, total=False):
     slices: int | str | Iterable[int] | None
     values: str | Iterable[str] | None
     shape: str | Iterable[str] | None
+    goal: str | Iterable[str] | None
+    turns: str | Iterable[str] | None
+    head_start: int | str | Iterable[int | str] | None
     label: str | None
     share: bool | None
 

@@ -1,16 +1,19 @@
 """Cakes, exact values and built-in strategies, from arrays to arrays.
 
 Each function takes cakes of one size as [games, slices]. A single cake may be given as [slices],
-and its results then lack the first axis too.
+and its results then lack the first axis too. The keywords `goal`, `turns` and `head_start` give
+other rules.
 """
 
 from dataclasses import dataclass, field
+from typing import Unpack
 
 import numpy as np
 import numpy.typing as npt
 
 from . import _native
 from ._numbers import MOST_GAMES, MOST_SEED, Bools, Ints, padded, table, text, whole
+from ._rules import RuleNames, Rules, checked_names
 from .errors import InputError
 
 #: The value of a move that is not legal. It is below every other.
@@ -23,7 +26,8 @@ class Solution:
 
     #: The first player's margin after each opening: of a ring by slice; of a row left, right.
     openings: Ints
-    _sums: Ints = field(repr=False)
+    #: Both players' sums.
+    totals: Ints
     _slices: int = field(repr=False)
 
     @property
@@ -36,11 +40,6 @@ class Solution:
         """The first slice that reaches it, which is the one that `minimax` takes."""
         step = self._slices - 1 if self.openings.shape[-1] < self._slices else 1
         return np.asarray(self.openings.argmax(axis=-1) * step)
-
-    @property
-    def totals(self) -> Ints:
-        """Both players' sums."""
-        return np.stack([self._sums + self.value, self._sums - self.value], axis=-1) // 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +68,13 @@ class Evaluation:
 class Regret:
     #: The margin that each move lost against perfect play.
     losses: Ints
+    _rules: RuleNames = field(repr=False)
 
     @property
     def lost(self) -> Ints:
         """Each player's sum of them."""
-        return np.stack([self.losses[..., seat::2].sum(axis=-1) for seat in (0, 1)], axis=-1)
+        firsts = np.array(_native.moves_of_first(self._rules, self.losses.shape[-1]), np.bool_)
+        return np.stack([self.losses[..., own].sum(axis=-1) for own in (firsts, ~firsts)], axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +83,8 @@ class Games:
     totals: Ints
     #: The slices as they were taken. It has no columns unless they were asked for.
     moves: Ints
-
-    @property
-    def margins(self) -> Ints:
-        """The first player's."""
-        return self.totals[..., 0] - self.totals[..., 1]
+    #: The first player's advantage.
+    margins: Ints
 
 
 def cakes(
@@ -108,30 +106,35 @@ def cakes(
     return out
 
 
-def solve(cakes: npt.ArrayLike, shape: str = "ring") -> Solution:
+def solve(cakes: npt.ArrayLike, shape: str = "ring", **rules: Unpack[Rules]) -> Solution:
     """The exact value of every opening."""
     values, is_one = table("cakes", cakes)
     games, slices = values.shape
     width = min(slices, 2) if text("shape", shape).strip().lower() == "row" else slices
-    openings, sums = np.empty((games, width), np.int64), np.empty(games, np.int64)
-    _native.solve(values, shape, openings, sums)
-    return Solution(_unwrap(openings, is_one), _unwrap(sums, is_one), slices)
+    openings, totals = np.empty((games, width), np.int64), np.empty((games, 2), np.int64)
+    _native.solve(values, checked_names(shape, rules), openings, totals)
+    return Solution(_unwrap(openings, is_one), _unwrap(totals, is_one), slices)
 
 
-def evaluate(cakes: npt.ArrayLike, moves: npt.ArrayLike = (), shape: str = "ring") -> Evaluation:
+def evaluate(
+    cakes: npt.ArrayLike, moves: npt.ArrayLike = (), shape: str = "ring", **rules: Unpack[Rules]
+) -> Evaluation:
     """The exact value of each move, once `moves` have been made."""
     values, made, is_one = _positions(cakes, moves)
     out = np.full(values.shape, ILLEGAL)
-    _native.move_values(values, text("shape", shape), made, out)
+    _native.move_values(values, checked_names(shape, rules), made, out)
     return Evaluation(_unwrap(out, is_one))
 
 
-def regret(cakes: npt.ArrayLike, moves: npt.ArrayLike, shape: str = "ring") -> Regret:
+def regret(
+    cakes: npt.ArrayLike, moves: npt.ArrayLike, shape: str = "ring", **rules: Unpack[Rules]
+) -> Regret:
     """What the moves of games lost. The games may be unfinished."""
     values, made, is_one = _positions(cakes, moves)
     out = np.zeros(made.shape, np.int64)
-    _native.losses(values, text("shape", shape), made, out)
-    return Regret(_unwrap(out, is_one))
+    names = checked_names(shape, rules)
+    _native.losses(values, names, made, out)
+    return Regret(_unwrap(out, is_one), names)
 
 
 def play(
@@ -143,6 +146,7 @@ def play(
     seed: int = 1,
     first_game: int = 0,
     moves: bool = False,
+    **rules: Unpack[Rules],
 ) -> Games:
     """Two built-in strategies, as in a run with this seed."""
     values, is_one = table("cakes", cakes)
@@ -150,8 +154,10 @@ def play(
     totals = np.empty((games, 2), np.int64)
     made = np.empty((games, slices if moves else 0), np.int64)
     players = text("a built-in strategy", first), text("a built-in strategy", second)
-    _native.play(values, text("shape", shape), players, _seeds(seed, first_game), totals, made)
-    return Games(_unwrap(totals, is_one), _unwrap(made, is_one))
+    margins = np.empty(games, np.int64)
+    names = checked_names(shape, rules)
+    _native.play(values, names, players, _seeds(seed, first_game), totals, margins, made)
+    return Games(_unwrap(totals, is_one), _unwrap(made, is_one), _unwrap(margins, is_one))
 
 
 def _seeds(seed: int, first_game: int) -> tuple[int, int]:

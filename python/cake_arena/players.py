@@ -34,6 +34,12 @@ class Turn:
     #: It is empty at first, and lasts for the game.
     notes: dict[Any, Any] = field(default_factory=dict)
     params: dict[str, Any] = field(default_factory=dict)
+    goal: str = "most"
+    turns: str = "AB"
+    head_start: int = 0
+    #: For each move of the game, whether it is this player's.
+    mine: list[bool] = field(default_factory=list)
+    first_turn: bool = False
 
     def __getitem__(self, key: str) -> Any:
         return vars(self)[key]
@@ -41,8 +47,12 @@ class Turn:
 
 Choose = Callable[[Turn], SupportsIndex]
 Policy = Callable[[Floats, Bools], npt.ArrayLike]
-#: A game's number, seed, cake and moves, and the steps at which `choose` is called.
-_Recorded = tuple[int, int, list[int], list[int], list[tuple[int, int, int]]]
+#: A turn's `goal`, `turns`, `head_start` and `mine`.
+_Rules = tuple[str, str, int, list[bool]]
+#: A game's number, seed, cake and moves, the steps at which `choose` is called, and its rules.
+_Recorded = tuple[int, int, list[int], list[int], list[tuple[int, int, int]], str, _Rules]
+#: The fields of a turn up to its rules.
+_Basics = tuple[list[int], str, list[int], list[int], int, int, dict[Any, Any], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -55,8 +65,8 @@ class Player:
     #: As they end a name, such as `:depth=3`.
     params: str = ""
 
-    def _on_turn(self, *fields: Any) -> int:
-        answer = self.function(Turn(*fields))
+    def _on_turn(self, basics: _Basics, rules: _Rules, first_turn: bool) -> int:
+        answer = self.function(Turn(*basics, *rules, first_turn))
         try:
             if not isinstance(answer, bool):
                 # Whatever is past these is just as illegal.
@@ -69,15 +79,14 @@ class Player:
         self,
         measure: Callable[..., list[int]],
         games: list[_Recorded],
-        shape: str,
         params: dict[str, Any],
         lead: int,
         stretch: int,
     ) -> list[int] | None:
         """Measures the function on games that are not the run's, where it may fail at no cost."""
         recorded = [
-            (Turn([], shape, [], [], game, seed, params=params.copy()), cake, moves, steps)
-            for game, seed, cake, moves, steps in games
+            (Turn([], shape, [], [], game, seed, {}, params.copy(), *rules), cake, moves, steps)
+            for game, seed, cake, moves, steps, shape, rules in games
         ]
         # What it draws here must not change what it draws in the run's games.
         own_state, numpy_state = random.getstate(), np.random.get_state()

@@ -3,7 +3,7 @@
 
 use crate::errors::{parse, refusal};
 use cake_game::many::{self, Cakes, Pair};
-use cake_game::{CakeKind, InputError, Shape};
+use cake_game::{CakeKind, InputError, Rules, Seat, Shape};
 use numpy::{
     PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2, PyUntypedArrayMethods,
 };
@@ -18,6 +18,16 @@ const TURN: Duration = Duration::from_millis(50);
 
 type Table<'py> = PyReadonlyArray2<'py, i64>;
 type Out<'py> = PyReadwriteArray2<'py, i64>;
+
+/// The shape, the goal, the turns and the head start, as users spell them.
+#[derive(FromPyObject)]
+pub struct RuleNames([String; 4]);
+
+impl RuleNames {
+    pub fn parse(&self) -> PyResult<Rules> {
+        Rules::named(self.0.each_ref().map(String::as_str)).map_err(refusal)
+    }
+}
 
 /// Does `work` on one range of the cakes after another, without the GIL.
 fn in_parts(
@@ -50,19 +60,19 @@ fn rows(part: &Range<usize>, width: usize) -> Range<usize> {
 /// As [`in_parts`], for the solver's work on checked cakes.
 fn each_part(
     cakes: &Table,
-    shape: &str,
+    rules: Rules,
     first_game: u64,
     nanos_each: Option<f64>,
     mut work: impl FnMut(Cakes, Range<usize>) -> Result<(), InputError> + Send,
 ) -> PyResult<()> {
-    let (values, shape): (_, Shape) = (cakes.as_slice()?, parse(shape)?);
+    let values = cakes.as_slice()?;
     let [count, slices] = [cakes.shape()[0], cakes.shape()[1]];
-    Cakes::new(&[], slices, shape, 0).map_err(refusal)?;
-    let nanos_each = nanos_each.unwrap_or(500.0 * slices as f64);
+    Cakes::new(&[], slices, rules, 0).map_err(refusal)?;
+    let nanos_each = nanos_each.unwrap_or(rules.solver_nanos(slices));
     in_parts(cakes.py(), [count, slices], nanos_each, |part| {
         let first = first_game + part.start as u64;
         work(
-            Cakes::new(&values[rows(&part, slices)], slices, shape, first)?,
+            Cakes::new(&values[rows(&part, slices)], slices, rules, first)?,
             part,
         )
     })
@@ -96,38 +106,36 @@ pub fn generate(
 }
 
 #[pyfunction]
-pub fn solve(
-    cakes: Table,
-    shape: &str,
-    mut openings: Out,
-    mut sums: PyReadwriteArray1<i64>,
-) -> PyResult<()> {
-    let (width, openings, sums) = (
-        openings.shape()[1],
-        openings.as_slice_mut()?,
-        sums.as_slice_mut()?,
-    );
-    each_part(&cakes, shape, 0, None, |cakes, part| {
-        cakes.solve(&mut openings[rows(&part, width)], &mut sums[part]);
-        Ok(())
+pub fn solve(cakes: Table, rules: RuleNames, mut openings: Out, mut totals: Out) -> PyResult<()> {
+    let width = openings.shape()[1];
+    let openings = openings.as_slice_mut()?;
+    let totals = totals.as_slice_mut()?.as_chunks_mut().0;
+    each_part(&cakes, rules.parse()?, 0, None, |cakes, part| {
+        cakes.solve(&mut openings[rows(&part, width)], &mut totals[part])
     })
 }
 
+/// Tells for each of so many moves whether the first player makes it.
 #[pyfunction]
-pub fn move_values(cakes: Table, shape: &str, moves: Table, mut out: Out) -> PyResult<()> {
+pub fn moves_of_first(rules: RuleNames, moves: usize) -> PyResult<Vec<bool>> {
+    Ok(rules.parse()?.turns.mine(Seat::First, moves).collect())
+}
+
+#[pyfunction]
+pub fn move_values(cakes: Table, rules: RuleNames, moves: Table, mut out: Out) -> PyResult<()> {
     let made = moves.shape()[1];
     let moves = moves.as_slice()?;
     let slices = out.shape()[1];
     let out = out.as_slice_mut()?;
-    each_part(&cakes, shape, 0, None, |cakes, part| {
+    each_part(&cakes, rules.parse()?, 0, None, |cakes, part| {
         cakes.move_values(&moves[rows(&part, made)], &mut out[rows(&part, slices)])
     })
 }
 
 #[pyfunction]
-pub fn losses(cakes: Table, shape: &str, moves: Table, mut out: Out) -> PyResult<()> {
+pub fn losses(cakes: Table, rules: RuleNames, moves: Table, mut out: Out) -> PyResult<()> {
     let (made, moves, out) = (moves.shape()[1], moves.as_slice()?, out.as_slice_mut()?);
-    each_part(&cakes, shape, 0, None, |cakes, part| {
+    each_part(&cakes, rules.parse()?, 0, None, |cakes, part| {
         cakes.losses(&moves[rows(&part, made)], &mut out[rows(&part, made)])
     })
 }
@@ -136,26 +144,29 @@ pub fn losses(cakes: Table, shape: &str, moves: Table, mut out: Out) -> PyResult
 #[pyfunction]
 pub fn play(
     cakes: Table,
-    shape: &str,
+    rules: RuleNames,
     players: [String; 2],
     seeds: [u64; 2],
     mut totals: Out,
+    mut margins: PyReadwriteArray1<i64>,
     mut moves: Out,
 ) -> PyResult<()> {
     let ([first, second], [seed, first_game]) = (players, seeds);
     let players = [parse(&first)?, parse(&second)?];
     let made = moves.shape()[1];
-    let mut pair = Pair::new(players, cakes.shape()[1], seed, made > 0).map_err(refusal)?;
+    let rules = rules.parse()?;
+    let margins = margins.as_slice_mut()?;
+    let mut pair = Pair::new(players, rules, cakes.shape()[1], seed, made > 0).map_err(refusal)?;
     let totals = totals.as_slice_mut()?.as_chunks_mut().0;
     let moves = moves.as_slice_mut()?;
     each_part(
         &cakes,
-        shape,
+        rules,
         first_game,
         Some(pair.game_nanos()),
         |cakes, part| {
             let moves = &mut moves[rows(&part, made)];
-            pair.play(cakes, &mut totals[part], moves)
+            pair.play(cakes, &mut totals[part.clone()], &mut margins[part], moves)
         },
     )
 }

@@ -1,5 +1,6 @@
 //! `cake_game::many::Environment`.
 
+use crate::arrays::RuleNames;
 use crate::errors::{parse, refusal};
 use cake_game::Seat;
 use cake_game::many::{self, Cakes, Reward, Setup};
@@ -39,7 +40,7 @@ impl Environment {
     #[new]
     fn new(
         cakes: PyReadonlyArray2<i64>,
-        shape: &str,
+        rules: RuleNames,
         rewards_margin: bool,
         opponent: Option<(String, bool)>,
         seeds: [u64; 2],
@@ -56,14 +57,14 @@ impl Environment {
         };
         let setup = Setup::new(
             size,
-            parse(shape)?,
+            rules.parse()?,
             reward,
             opponent.map(seated).transpose()?,
         );
         let setup = setup.map_err(refusal)?;
         let values = cakes.as_slice()?;
         let begin = || {
-            let cakes = Cakes::new(values, size[1], setup.shape(), first_game)?;
+            let cakes = Cakes::new(values, size[1], setup.rules(), first_game)?;
             many::Environment::new(setup, cakes, seed)
         };
         let games = if values.len() < MANY_SLICES {
@@ -97,8 +98,8 @@ impl Environment {
 
     fn action_values(&self, py: Python, mut out: PyReadwriteArray2<i64>) -> PyResult<()> {
         let out = out.as_slice_mut()?;
-        self.with(py, |games| games.action_values(out));
-        Ok(())
+        self.with(py, |games| games.action_values(out))
+            .map_err(refusal)
     }
 
     fn step(

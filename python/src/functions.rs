@@ -3,6 +3,7 @@
 
 use crate::events::{Answer, Event, receive_soon};
 use cake_game::many::Observations;
+use cake_game::{GameRules, Seat};
 use cake_proto::Params;
 use cake_runner::bots::PYTHON_REPLAY;
 use cake_runner::bots::entry::id_of;
@@ -90,6 +91,19 @@ fn dict_of<'py>(py: Python<'py>, params: &Params) -> PyResult<Bound<'py, PyDict>
     Ok(dict)
 }
 
+/// A turn's `goal`, `turns`, `head_start` and `mine`.
+type RuleFields = (&'static str, String, i64, Vec<bool>);
+
+fn rule_fields(rules: GameRules, seat: Seat, slices: usize) -> RuleFields {
+    let mine = rules.turns.mine(seat, slices).collect();
+    (
+        rules.goal.name(),
+        rules.turns.to_string(),
+        rules.head_start,
+        mine,
+    )
+}
+
 /// The function that measures an entry in Python, so that both are measured alike.
 fn measurer(py: Python<'_>) -> PyResult<&Py<PyAny>> {
     static MEASURE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
@@ -136,19 +150,13 @@ impl PythonFunction<'_> {
                 game.cake.clone(),
                 moves,
                 steps,
+                game.game.rules.shape.name(),
+                rule_fields(game.game.rules, request.seat, game.cake.len()),
             )
         };
         let games = Vec::from_iter(request.games.iter().map(recorded));
         let (lead, stretch) = request.question.lead_and_stretch();
-        let shape = request.shape.name();
-        let arguments = (
-            measurer(py)?,
-            games,
-            shape,
-            dict_of(py, params)?,
-            lead,
-            stretch,
-        );
+        let arguments = (measurer(py)?, games, dict_of(py, params)?, lead, stretch);
         self.replay.call1(arguments)?.extract()
     }
 
@@ -166,7 +174,7 @@ impl PythonFunction<'_> {
             let notes = notes.map(|notes| &notes[place]);
             let turn = (
                 position.cake(),
-                round.shape.name(),
+                position.rules().shape.name(),
                 position.moves(),
                 legal,
                 game,
@@ -174,7 +182,10 @@ impl PythonFunction<'_> {
                 notes,
                 params.copy()?,
             );
-            self.call.call1(turn)?.extract()
+            let rules = rule_fields(position.rules(), position.turn(), position.cake().len());
+            self.call
+                .call1((turn, rules, position.is_first_turn()))?
+                .extract()
         };
         turns.referees().map(ask).collect()
     }

@@ -42,7 +42,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::arrays::{check_cake, generate, losses, move_values, play, solve};
+    use super::arrays::{check_cake, generate, losses, move_values, moves_of_first, play, solve};
     #[pymodule_export]
     use super::environment::Environment;
     #[pymodule_export]

@@ -53,7 +53,7 @@ impl Trial {
                 games: 0..games,
             },
             seed: 1,
-            shape: "ring".to_owned(),
+            rules: "ring".to_owned(),
             cakes: Cakes::Generated {
                 slices: self.slices,
                 values: self.values.to_owned(),

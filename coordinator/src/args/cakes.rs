@@ -1,9 +1,10 @@
-//! The flags that give `play` and `solve` their cakes.
+//! The flags that give `play` and `solve` their cakes and their rules.
 
+use super::rules::RuleArgs;
 use crate::failure::{Failure, Result};
 use cake_experiment::files::{is_stdin, read_cakes};
 use cake_experiment::runs::RunsError;
-use cake_game::Shape;
+use cake_game::{Rules, Shape};
 use cake_plan::input::{CakeList, InputError, Limits, ReadOptions, parse_cake};
 use cake_plan::input::{Columns, Encoding, Layout, Rows};
 use std::path::{Path, PathBuf};
@@ -40,13 +41,22 @@ pub struct CakeArgs {
     /// ring (the first player opens anywhere) or row (only at an end) [default: as in --cakes, or ring]
     #[arg(long, value_name = "SHAPE")]
     shape: Option<String>,
+
+    #[command(flatten)]
+    rules: RuleArgs,
 }
 
 impl CakeArgs {
-    /// The shape that the user gave, which overrides those in a file.
-    pub fn shape(&self) -> Result<Option<Shape>> {
-        let shape = self.shape.as_deref().map(str::parse).transpose();
-        shape.map_err(|error| Failure::at_flag("shape", error))
+    /// Gives the rules of each cake of a list. A shape that the user gave overrides those in a file.
+    /// Both commands judge every move, so this refuses cakes that are too large to solve.
+    pub fn rules<'a>(&self, list: &'a CakeList) -> Result<impl Fn(u64) -> Rules + use<'a>> {
+        let shape = self.shape.as_deref().map(str::parse::<Shape>).transpose();
+        let shape = shape.map_err(|error| Failure::at_flag("shape", error))?;
+        let rules = self.rules;
+        let most_slices = list.cakes.iter().map(Vec::len).max().unwrap_or(0);
+        let solvable = rules.with_shape(Shape::Ring).check_solvable(most_slices);
+        solvable.map_err(|error| Failure::at_flag("turns", error))?;
+        Ok(move |game| rules.with_shape(shape.unwrap_or(list.shape(game))))
     }
 
     pub fn file(&self) -> Option<&Path> {

@@ -51,6 +51,18 @@ pub struct GridArgs {
     #[arg(long, value_name = "SHAPE", help_heading = WHAT)]
     pub shape: Vec<String>,
 
+    /// most (the larger sum wins), least (the smaller), or most,least [default: most]
+    #[arg(long, value_name = "GOAL", help_heading = WHAT)]
+    pub goal: Vec<String>,
+
+    /// Who takes each slice, as a pattern that repeats, such as ABBA; a list sweeps [default: AB]
+    #[arg(long, value_name = "PATTERN", help_heading = WHAT)]
+    pub turns: Vec<String>,
+
+    /// Points in the second player's favour, or fair, with which perfect play draws; a list sweeps [default: 0]
+    #[arg(long, value_name = "N|fair", allow_hyphen_values = true, help_heading = WHAT)]
+    pub head_start: Vec<String>,
+
     /// Your own cakes, one a row, as CSV, text, JSON, .xlsx or .ods (- for stdin); each pair plays each once
     #[arg(long, value_name = "FILE", help_heading = WHAT)]
     #[serde(skip)]
@@ -130,6 +142,11 @@ pub fn adapt_to_search(flag: clap::Arg, unused: &[&str]) -> clap::Arg {
             flag.help("The values of their slices; for `worst`, a range [default: uniform:1..100]")
         }
         "shape" => flag.help("ring (the first player opens anywhere) or row (only at an end)"),
+        "goal" => flag.help("most (the larger sum wins) or least (the smaller) [default: most]"),
+        "turns" => {
+            flag.help("Who takes each slice, as a pattern that repeats, such as ABBA [default: AB]")
+        }
+        "head-start" => flag.help("Points in the second player's favour, or fair [default: 0]"),
         key if unused.contains(&key) => flag.hide(true),
         _ => flag,
     }

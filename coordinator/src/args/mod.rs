@@ -8,4 +8,5 @@ mod grid_tests;
 pub mod output;
 pub mod place;
 pub mod report;
+pub mod rules;
 pub mod run;

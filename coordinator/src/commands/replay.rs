@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
 use cake_experiment::GameChoice;
-use cake_game::{Shape, Values};
+use cake_game::{Goal, HeadStart, Shape, Turns, Values};
 use cake_plan::input::count;
 use cake_scheduler::ResumeOptions;
 use std::path::PathBuf;
@@ -42,6 +42,18 @@ pub struct Args {
     #[arg(long, value_name = "SHAPE")]
     shape: Option<Shape>,
 
+    /// most or least, if the run has both
+    #[arg(long, value_name = "GOAL")]
+    goal: Option<Goal>,
+
+    /// The order of turns, if the run has several
+    #[arg(long, value_name = "PATTERN")]
+    turns: Option<Turns>,
+
+    /// The head start, if the run has several
+    #[arg(long, value_name = "N|fair", allow_negative_numbers = true)]
+    head_start: Option<HeadStart>,
+
     /// The game's number, from 0
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = |text: &str| count(text, "a game", 0..=u64::MAX))]
     game: u64,
@@ -71,6 +83,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         slices: args.slices,
         values: args.values,
         shape: args.shape,
+        goal: args.goal,
+        turns: args.turns,
+        head_start: args.head_start,
     };
     let run = &args.run.name;
     if !args.rerun {

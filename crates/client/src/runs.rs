@@ -133,6 +133,9 @@ impl Runs for HttpRuns {
             .query("slices", game.slices)
             .query("values", game.values)
             .query("shape", game.shape)
+            .query("goal", game.goal)
+            .query("turns", game.turns)
+            .query("head-start", game.head_start)
             .format(format);
         self.connection.text(&request)
     }

@@ -4,6 +4,7 @@ use crate::notices::{at_most, size_of};
 use cake_game::wording::grouped;
 use cake_plan::estimate::Estimate;
 use cake_plan::plan::{Cell, Plan};
+use cake_plan::rules::RuleFields;
 use cake_plan::text::escape::json_line;
 use cake_plan::text::units::{counted, duration, listed};
 use cake_report::document::{Section, Table};
@@ -44,6 +45,8 @@ struct PlannedCell {
     games: u64,
     /// The time of the cell's games on one thread.
     estimated_seconds: f64,
+    #[serde(flatten)]
+    rules: RuleFields,
 }
 
 impl DryRun {
@@ -88,7 +91,8 @@ impl PlannedCell {
         PlannedCell {
             first,
             second,
-            shape: setting.shape.name(),
+            shape: setting.rules.shape.name(),
+            rules: RuleFields::of(setting.rules),
             slices: setting.slices(),
             values,
             games,
@@ -97,10 +101,11 @@ impl PlannedCell {
     }
 
     fn cake(&self) -> String {
-        match (self.slices, &self.values) {
+        let cakes = match (self.slices, &self.values) {
             (Some(slices), Some(values)) => format!("{} {slices} {values}", self.shape),
             _ => format!("{}, your cakes", self.shape),
-        }
+        };
+        cakes + &self.rules.clause()
     }
 }
 

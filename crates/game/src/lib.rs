@@ -1,9 +1,10 @@
 //! The cake game: rules, seeded cakes, strategies, plain and vector engines, and an exact solver.
 //!
 //! Two players take turns at a ring of numbered slices. The first takes any slice; from then on
-//! each takes one of the two beside the gap. The larger sum wins.
+//! each takes one of the two beside the gap. The larger sum wins. [`Rules`] can change the
+//! goal and the order of turns, and give a head start.
 //!
-//! Start with [`Position`] and [`Referee`] for the rules, and with [`Strategy`] for the players.
+//! Start with [`Position`] and [`Referee`] for a game, and with [`Strategy`] for the players.
 //!
 //! ```
 //! use cake_game::{Shape, Spec, play, solve};
@@ -25,6 +26,7 @@ pub mod limits;
 pub mod many;
 mod position;
 mod referee;
+mod rules;
 pub mod search;
 mod seeds;
 mod solver;
@@ -36,8 +38,9 @@ pub mod wording;
 pub use cakes::{CakeKind, Values, check_cake};
 pub use engine::Engine;
 pub use error::InputError;
-pub use position::{Position, Seat, Shape};
+pub use position::Position;
 pub use referee::{Game, IllegalMove, Referee, play};
+pub use rules::{GameRules, Goal, HeadStart, Rules, Seat, Shape, Turns};
 pub use seeds::{seat_seed, shuffle};
 pub use solver::{GameRegret, Solution, best_move, move_losses, solve};
 pub use strategies::{Family, Spec, registry};

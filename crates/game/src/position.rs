@@ -1,83 +1,22 @@
 //! What a player sees.
 
-use crate::error::{InputError, find_variant};
-use std::str::FromStr;
-use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Display,
-    IntoStaticStr,
-    VariantArray,
-    VariantNames,
-)]
-#[strum(serialize_all = "lowercase")]
-pub enum Shape {
-    /// The first move takes any slice.
-    #[default]
-    Ring,
-    /// Every move takes one of the two ends.
-    Row,
-}
-
-impl Shape {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
-impl FromStr for Shape {
-    type Err = InputError;
-
-    fn from_str(text: &str) -> Result<Self, InputError> {
-        find_variant("shape", text)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Seat {
-    First,
-    Second,
-}
-
-impl Seat {
-    pub const BOTH: [Seat; 2] = [Seat::First, Seat::Second];
-
-    /// 0 for the first player, 1 for the second.
-    #[inline]
-    pub fn index(self) -> usize {
-        self as usize
-    }
-
-    #[inline]
-    pub fn other(self) -> Seat {
-        Seat::BOTH[1 - self.index()]
-    }
-}
+use crate::{GameRules, Seat, Shape};
 
 /// A game in progress. What is left of the cake is an arc: `remaining()` slices from `left()` on.
 #[derive(Clone, Copy, Debug)]
 pub struct Position<'a> {
     pub(crate) cake: &'a [i64],
-    pub(crate) shape: Shape,
+    pub(crate) rules: GameRules,
     pub(crate) moves: &'a [usize],
     pub(crate) start: usize,
     pub(crate) len: usize,
 }
 
 impl<'a> Position<'a> {
-    pub(crate) fn initial(cake: &'a [i64], shape: Shape) -> Self {
+    pub(crate) fn initial(cake: &'a [i64], rules: GameRules) -> Self {
         Position {
             cake,
-            shape,
+            rules,
             moves: &[],
             start: 0,
             len: cake.len(),
@@ -91,8 +30,23 @@ impl<'a> Position<'a> {
     }
 
     #[inline]
-    pub fn shape(&self) -> Shape {
-        self.shape
+    pub fn rules(&self) -> GameRules {
+        self.rules
+    }
+
+    /// What a slice is worth to the player who takes it. Under any goal, more is better.
+    #[inline]
+    pub fn worth(&self, slice: usize) -> i64 {
+        self.rules.goal.worth(self.cake[slice])
+    }
+
+    /// The first player's margin so far, with the head start.
+    pub fn margin(&self) -> i64 {
+        let moves = self.moves.iter().zip(self.rules.turns.seats());
+        let taken: i64 = moves
+            .map(|(&slice, seat)| seat.sign() * self.cake[slice])
+            .sum();
+        self.rules.goal.worth(taken) - self.rules.head_start
     }
 
     /// The slices taken so far, in order.
@@ -109,13 +63,31 @@ impl<'a> Position<'a> {
 
     #[inline]
     pub fn turn(&self) -> Seat {
-        Seat::BOTH[(self.cake.len() - self.len) % 2]
+        self.rules.turns.seat(self.made())
+    }
+
+    /// Whether the player to move has made no move yet.
+    #[inline]
+    pub fn is_first_turn(&self) -> bool {
+        self.rules.turns.next(self.turn(), 0) == self.made()
+    }
+
+    /// Whether the player to move makes no move after this one.
+    #[inline]
+    pub fn is_last_turn(&self) -> bool {
+        self.rules.turns.next(self.turn(), self.made() + 1) >= self.cake.len()
+    }
+
+    /// How many slices have been taken.
+    #[inline]
+    pub(crate) fn made(&self) -> usize {
+        self.cake.len() - self.len
     }
 
     /// Whether this is the first move on a ring, which may take any slice.
     #[inline]
     pub fn is_free_opening(&self) -> bool {
-        self.shape == Shape::Ring && self.len == self.cake.len()
+        self.rules.shape == Shape::Ring && self.len == self.cake.len()
     }
 
     /// The slice at the arc's left end.
@@ -166,6 +138,12 @@ impl<'a> Position<'a> {
     pub(crate) fn values(&self) -> impl Iterator<Item = i64> + Clone + use<'a> {
         let (before, after) = self.cake.split_at(self.start);
         after.iter().chain(before).take(self.len).copied()
+    }
+
+    /// The [worth](Self::worth) of each slice of the arc, from left to right.
+    pub(crate) fn worths(&self) -> impl Iterator<Item = i64> + Clone + use<'a> {
+        let goal = self.rules.goal;
+        self.values().map(move |value| goal.worth(value))
     }
 
     /// Another arc of the same cake, for a search: it lacks the moves that lead to it.

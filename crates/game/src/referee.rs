@@ -1,6 +1,6 @@
 //! The plain engine. Only the referee changes a position.
 
-use crate::{Position, Seat, Shape, Strategy};
+use crate::{GameRules, Position, Rules, Seat, Strategy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("slice {slice} cannot be taken now")]
@@ -11,6 +11,7 @@ pub struct IllegalMove {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
+    pub rules: GameRules,
     /// The slices in the order in which they were taken.
     pub moves: Vec<usize>,
     /// The first player's sum and the second's.
@@ -25,20 +26,23 @@ pub struct Referee<'a> {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(cake: &'a [i64], shape: Shape) -> Self {
+    /// A `fair` head start costs a solve of the cake.
+    pub fn new(cake: &'a [i64], rules: impl Into<Rules>) -> Self {
+        let rules = rules.into().for_cake(cake);
         let game = Game {
+            rules,
             moves: Vec::with_capacity(cake.len()),
             totals: [0; 2],
         };
         Referee {
-            arc: Position::initial(cake, shape),
+            arc: Position::initial(cake, rules),
             game,
         }
     }
 
     /// The game after these moves, or as far as they are legal.
-    pub fn after(cake: &'a [i64], shape: Shape, moves: &[usize]) -> Self {
-        let mut referee = Referee::new(cake, shape);
+    pub fn after(cake: &'a [i64], rules: impl Into<Rules>, moves: &[usize]) -> Self {
+        let mut referee = Referee::new(cake, rules);
         let _ = moves.iter().try_for_each(|&slice| referee.take(slice));
         referee
     }
@@ -69,6 +73,10 @@ impl<'a> Referee<'a> {
         self.arc.len == 0
     }
 
+    pub fn rules(&self) -> GameRules {
+        self.game.rules
+    }
+
     pub fn totals(&self) -> [i64; 2] {
         self.game.totals
     }
@@ -82,14 +90,14 @@ impl<'a> Referee<'a> {
 /// Plays one game. Each strategy draws its randomness from its own seed.
 pub fn play(
     cake: &[i64],
-    shape: Shape,
+    rules: impl Into<Rules>,
     mut players: [&mut dyn Strategy; 2],
     seeds: [u64; 2],
 ) -> Result<Game, IllegalMove> {
+    let mut referee = Referee::new(cake, rules);
     for (player, seed) in players.iter_mut().zip(seeds) {
-        player.begin(cake, shape, seed);
+        player.begin(cake, referee.rules(), seed);
     }
-    let mut referee = Referee::new(cake, shape);
     while !referee.is_over() {
         let position = referee.position();
         let slice = players[position.turn().index()].choose(&position);
@@ -99,18 +107,38 @@ pub fn play(
 }
 
 impl Game {
+    /// Each player's [points](GameRules::points).
+    pub fn points(&self) -> [i64; 2] {
+        self.rules.points(self.totals)
+    }
+
+    /// The first player's advantage.
+    pub fn margin(&self) -> i64 {
+        self.rules.margin(self.totals)
+    }
+
+    /// The winner of a finished game, or `None` for a draw.
+    pub fn winner(&self) -> Option<Seat> {
+        let margin = self.margin();
+        Seat::BOTH.into_iter().find(|seat| seat.sign() * margin > 0)
+    }
+
+    /// The seat that is to move in an unfinished game.
+    pub fn turn(&self) -> Seat {
+        self.rules.turns.seat(self.moves.len())
+    }
+
     /// Puts one seat's positions to `strategy` again, and says whether it makes the same moves.
     /// Nothing else runs meanwhile, so a caller can measure one player by itself.
     pub fn replay_seat(
         &self,
         cake: &[i64],
-        shape: Shape,
         seat: Seat,
         strategy: &mut dyn Strategy,
         seed: u64,
     ) -> bool {
-        strategy.begin(cake, shape, seed);
-        let mut arc = Position::initial(cake, shape);
+        strategy.begin(cake, self.rules, seed);
+        let mut arc = Position::initial(cake, self.rules);
         for (made, &slice) in self.moves.iter().enumerate() {
             let position = Position {
                 moves: &self.moves[..made],

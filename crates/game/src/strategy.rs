@@ -1,11 +1,11 @@
 //! What the referee asks of a player.
 
-use crate::{Position, Seat, Shape};
+use crate::{GameRules, Position, Seat};
 
 /// A player. One value plays many games, one after another.
 pub trait Strategy: Send {
     /// Starts a game. Any randomness must come from `seed`.
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64);
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64);
 
     /// Picks one of `position.legal()`, of which there is at least one.
     fn choose(&mut self, position: &Position) -> usize;

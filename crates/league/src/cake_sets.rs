@@ -2,12 +2,12 @@
 
 use crate::rules::{Rules, builtin};
 use crate::secret::Secret;
-use cake_game::{CakeKind, Shape, Spec};
+use cake_game::{CakeKind, Spec};
 use cake_plan::plan::CakeList;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
-/// This opponent plays a cake of any size at once.
+/// This opponent plays a cake of any size that a league may have.
 const TIER_OPPONENT: &str = "perfect";
 const CHECK_OPPONENT: &str = "random";
 
@@ -39,9 +39,9 @@ pub(crate) struct CakeSets {
 pub(crate) struct CakeSet {
     /// A name such as `final tier 64`, from which its cakes and its seed are derived.
     pub name: String,
-    /// This and the secret are all that decides its cakes and its seed.
+    /// This and the secret are all that decides its cakes, its rules and its seed.
     pub key: String,
-    pub shape: Shape,
+    pub rules: cake_game::Rules,
     /// The cakes are not drawn from it, as a bot can work it out from its own.
     pub seed: u64,
     pub list: Arc<CakeList>,
@@ -53,17 +53,17 @@ pub(crate) struct CakeSet {
 impl CakeSets {
     /// `rules` have been checked.
     pub fn draw(rules: &Rules, secret: &Secret, stage: Stage) -> Self {
-        let shape = rules.cakes.shape;
+        let game = rules.cakes.rules();
         let values = rules.cakes.values;
         let draw = |part: &str, sizes: &[usize], count: u64, opponents: &[Spec]| {
             let name = format!("{} {part}", stage.name());
             let mut generator = secret.generator(&format!("cakes {name}"));
             let kinds = sizes.iter().cycle().take(count as usize);
-            let kinds = kinds.flat_map(|&slices| CakeKind::new(shape, slices, values));
+            let kinds = kinds.flat_map(|&slices| CakeKind::new(game, slices, values));
             let cakes = Vec::from_iter(kinds.map(|kind| kind.draw(&mut generator)));
             CakeSet {
-                key: format!("{name} {shape} {values} {sizes:?} {count}"),
-                shape,
+                key: format!("{name} {game} {values} {sizes:?} {count}"),
+                rules: game,
                 seed: secret.number(&format!("seed {name}")),
                 list: Arc::new(cakes.into()),
                 opponents: opponents.to_vec(),
@@ -103,7 +103,7 @@ impl CakeSet {
         CakeSet {
             name: "check".to_owned(),
             key: format!("check {count} {}", self.key),
-            shape: self.shape,
+            rules: self.rules,
             seed: self.seed,
             list: Arc::new(Vec::from_iter(cakes).into()),
             opponents: vec![builtin(CHECK_OPPONENT)],

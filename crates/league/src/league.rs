@@ -8,7 +8,7 @@ use crate::submission::{Installer, Refusal, Submission};
 use cake_plan::players::{GivenBot, PlayerError, PlayerResolver};
 use cake_proto::Player;
 use cake_runner::bots::entry::Content;
-use cake_runner::bots::{Trust, limits, sandbox};
+use cake_runner::bots::{StartError, Trust, check_rules, limits, sandbox};
 use std::sync::OnceLock;
 
 /// One assignment. Any number of threads may use it at once, each with its own
@@ -90,6 +90,8 @@ impl League {
                 own.memory_bytes = own.memory_bytes.min(limits::MAX_WASM_MEMORY_MIB << 20);
             }
         }
+        let fitness = check_rules(&player, &self.players.registry(), self.rules.cakes.rules());
+        fitness.map_err(|cause| StartError::Bot(cause.to_string()))?;
         Ok(player)
     }
 }

@@ -90,7 +90,7 @@ pub(crate) struct Lineup<'a> {
 impl Lineup<'_> {
     pub fn plan(&self) -> Plan {
         let mut plan = Plan::on_cakes(
-            self.set.shape,
+            self.set.rules,
             self.set.list.clone(),
             self.set.seed,
             self.players.clone(),

@@ -1,6 +1,6 @@
 //! What a plan asks of a machine, by formula alone, so that a service can refuse it at once.
 
-use crate::plan::{Plan, Setting};
+use crate::plan::{Plan, Setting, priced_under};
 use cake_game::{Engine, has_vector_form};
 use cake_runner::builtin::estimated_game_nanos;
 
@@ -11,7 +11,6 @@ const TABLE_BYTES_A_PAIR_OF_SLICES: f64 = 16.0;
 const MOST_TABLE_BYTES: f64 = 160e6;
 const REPORT_BYTES_A_CELL: f64 = 9e3;
 const BYTES_A_LISTED_SLICE: f64 = 32.0;
-const SOLVER_NANOS_A_SLICE: f64 = 500.0;
 const BATCH_NANOS: f64 = 100e3;
 
 /// What playing a plan would cost. Bots count for nothing here: they have limits of their own, and
@@ -41,13 +40,14 @@ impl Demand {
             let slices = sizes[cell.index / plan.pairs.len()];
             let games = cell.games as f64 * games_in_one;
             let pair = plan.pairs[cell.index % plan.pairs.len()];
-            let [first, second] = pair.map(|player| &specs[player]);
+            let rules = cell.setting.rules;
+            let [first, second] = &pair.map(|player| priced_under(&specs[player], rules));
             let nanos_on = |engine| estimated_game_nanos(first, second, slices, engine);
-            let solving_nanos = f64::from(plan.regret) * SOLVER_NANOS_A_SLICE * slices as f64;
-            let plain_nanos = nanos_on(Engine::Plain) + solving_nanos;
+            let solves = f64::from(plan.regret) + f64::from(rules.is_fair());
+            let plain_nanos = nanos_on(Engine::Plain) + solves * rules.solver_nanos(slices);
             let is_vector = plan.engine != Engine::Plain && has_vector_form(first, second, slices);
             let game_nanos = if is_vector {
-                nanos_on(plan.engine) * (1.0 + f64::from(plan.regret))
+                nanos_on(plan.engine) * (1.0 + solves)
             } else {
                 plain_nanos
             };

@@ -18,6 +18,7 @@ pub mod input;
 pub mod plan;
 pub mod players;
 pub mod request;
+pub mod rules;
 pub mod stats;
 mod stop;
 pub mod text;

@@ -1,7 +1,7 @@
 //! Draws a cake in mid-game as SVG. `document/html/drawing.js` draws the cakes that move.
 
 use crate::charts::{Chart, Point, WIDTH, text_width};
-use cake_game::Shape;
+use cake_game::{Position, Seat, Shape, Turns};
 use maud::{Markup, html};
 use std::f64::consts::TAU;
 
@@ -24,13 +24,14 @@ pub struct Pointer {
     pub word: &'static str,
 }
 
-/// Draws a cake after these moves, with the index of each slice.
-pub fn draw(cake: &[i64], shape: Shape, moves: &[usize], pointers: &[Pointer]) -> Markup {
+/// Draws a position's cake, with the index of each slice.
+pub fn draw(position: &Position, pointers: &[Pointer]) -> Markup {
+    let (cake, rules) = (position.cake(), position.rules());
     if cake.len() > MOST_SLICES_DRAWN {
         return html! { p.source { "This cake is too large to draw; the command holds it." } };
     }
-    let layout = Layout::new(cake, shape, 380.0, 128.0);
-    let mut chart = layout.draw(moves, "taken");
+    let layout = Layout::new(cake, rules.shape, 380.0, 128.0);
+    let mut chart = layout.draw(position.moves(), rules.turns, "taken");
     for slice in 0..cake.len() {
         let place = layout.place(slice);
         match pointers.iter().find(|pointer| pointer.slice == slice) {
@@ -46,15 +47,19 @@ pub fn draw(cake: &[i64], shape: Shape, moves: &[usize], pointers: &[Pointer]) -
 }
 
 /// Draws a small cake after two moves, to show the rules.
-pub(crate) fn example(shape: Shape) -> Chart {
+pub(crate) fn example(shape: Shape, turns: Turns) -> Chart {
     let (moves, legal) = match shape {
         Shape::Ring => ([5, 4], [3, 6]),
         Shape::Row => ([7, 0], [1, 6]),
     };
     let layout = Layout::new(&[3, 1, 4, 1, 5, 9, 2, 6], shape, WIDTH, 100.0);
-    let mut chart = layout.draw(&moves, "");
-    for (slice, seat) in moves.into_iter().zip(["first", "second"]) {
-        chart.text(layout.place(slice).note, "middle", seat);
+    let mut chart = layout.draw(&moves, turns, "");
+    for (slice, seat) in moves.into_iter().zip(turns.seats()) {
+        let name = match seat {
+            Seat::First => "first",
+            Seat::Second => "second",
+        };
+        chart.text(layout.place(slice).note, "middle", name);
     }
     for slice in legal {
         chart.shape("outlined", &layout.place(slice).outline);
@@ -125,7 +130,7 @@ impl Layout {
     }
 
     /// Draws the slices and their values. Those that were taken also get the class `taken_class`.
-    fn draw(&self, moves: &[usize], taken_class: &str) -> Chart {
+    fn draw(&self, moves: &[usize], turns: Turns, taken_class: &str) -> Chart {
         let count = self.values.len();
         let mut chart = Chart::new(self.width);
         chart.height = match self.form {
@@ -141,8 +146,9 @@ impl Layout {
             let place = self.place(slice);
             let (x, y) = place.value;
             let turn = moves.iter().position(|&taken| taken == slice);
-            let (area, fading) =
-                turn.map_or(("well", ""), |turn| (SEAT_AREAS[turn % 2], taken_class));
+            let (area, fading) = turn.map_or(("well", ""), |turn| {
+                (SEAT_AREAS[turns.seat(turn).index()], taken_class)
+            });
             chart.shape(format!("slice {area} {fading}").trim(), &place.outline);
             chart.text(
                 (x, y + half_height),
@@ -204,7 +210,9 @@ mod tests {
             word: "no",
         };
         for (shape, slices) in [(Shape::Ring, 5), (Shape::Ring, 200), (Shape::Row, 5)] {
-            let svg = draw(&vec![7; slices], shape, &[0, 1, slices - 1], &[pointer]).into_string();
+            let cake = vec![7; slices];
+            let referee = cake_game::Referee::after(&cake, shape, &[0, 1, slices - 1]);
+            let svg = draw(&referee.position(), &[pointer]).into_string();
             let counts = ["first-area", "second-area", "well", "played", ">2 no<"]
                 .map(|part| svg.matches(part).count());
             assert_eq!(counts, [2, 1, slices - 3, 1, 1], "{svg}");
@@ -215,7 +223,7 @@ mod tests {
     fn a_strip_stays_within_its_picture() {
         for cake in [vec![1; 300], vec![i64::MIN; 3], vec![-1000; 15], vec![5]] {
             let layout = Layout::new(&cake, Shape::Row, 380.0, 128.0);
-            let height = layout.draw(&[], "").height;
+            let height = layout.draw(&[], Turns::ALTERNATE, "").height;
             for (slice, value) in layout.values.iter().enumerate() {
                 let (x, y) = layout.place(slice).note;
                 let half = text_width(value) / 2.0;

@@ -32,9 +32,9 @@ pub use common::descriptions::describe as describe_setting;
 pub use document::ChartFile;
 pub use format::{Format, Layout, SCHEMA, UnknownFormat};
 pub use grid::data::{
-    Budget, Cell, Duel, Entry, FirstForfeit, GridSummary, Growth, Margins, Paper, PaperCell,
-    PlainCost, Report, Seat, SettingKey, SettingSummary, SkippedBot, Standing, Verdict, WorstBy,
-    WorstGame,
+    Balance, Budget, Cell, Duel, Entry, Fairest, FirstForfeit, GridSummary, Growth, Margins, Paper,
+    PaperCell, PlainCost, RankChange, Report, Seat, SettingKey, SettingSummary, SkippedBot,
+    Standing, Verdict, WorstBy, WorstGame,
 };
 pub use pipeline::{SearchReport, figures, render, worst_game};
 pub use runs::{RunList, StatusJson, runs, status};

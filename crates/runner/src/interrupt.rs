@@ -1,6 +1,6 @@
 //! The two ways to end a batch early: stopping it, and abandoning it.
 
-use cake_game::{Position, Shape, Spec, Strategy};
+use cake_game::{GameRules, Position, Spec, Strategy};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -79,8 +79,8 @@ struct Interruptible {
 }
 
 impl Strategy for Interruptible {
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
-        self.strategy.begin(cake, shape, seed);
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64) {
+        self.strategy.begin(cake, rules, seed);
     }
 
     fn choose(&mut self, position: &Position) -> usize {

@@ -2,7 +2,7 @@
 
 use crate::error::JobError;
 use crate::interrupt::Interrupt;
-use cake_game::{CakeKind, GameRegret, InputError, Shape, check_cake};
+use cake_game::{CakeKind, GameRegret, InputError, Rules, check_cake};
 use cake_proto::{Cakes, Job, NotableGame, Player, Side};
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ pub enum CakeSource<'a> {
         seed: u64,
     },
     Listed {
-        shape: Shape,
+        rules: Rules,
         first_game: u64,
         cakes: &'a [Vec<i64>],
     },
@@ -79,10 +79,10 @@ impl<'a> Matchup<'a> {
 
 impl<'a> CakeSource<'a> {
     fn of(job: &'a Job) -> Result<Self, InputError> {
-        let shape = job.shape.parse()?;
-        Ok(match &job.cakes {
+        let rules: Rules = job.rules.parse()?;
+        let source = match &job.cakes {
             Cakes::Generated { slices, values } => {
-                let kind = CakeKind::new(shape, *slices as usize, values.parse()?)?;
+                let kind = CakeKind::new(rules, *slices as usize, values.parse()?)?;
                 CakeSource::Generated {
                     kind,
                     seed: job.seed,
@@ -91,18 +91,22 @@ impl<'a> CakeSource<'a> {
             Cakes::Listed(cakes) => {
                 cakes.iter().try_for_each(|cake| check_cake(cake))?;
                 CakeSource::Listed {
-                    shape,
+                    rules,
                     first_game: job.ticket.games.start,
                     cakes,
                 }
             }
-        })
+        };
+        if job.regret || rules.is_fair() {
+            rules.check_solvable(source.most_slices())?;
+        }
+        Ok(source)
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn rules(&self) -> Rules {
         match self {
-            CakeSource::Generated { kind, .. } => kind.shape(),
-            CakeSource::Listed { shape, .. } => *shape,
+            CakeSource::Generated { kind, .. } => kind.rules(),
+            CakeSource::Listed { rules, .. } => *rules,
         }
     }
 

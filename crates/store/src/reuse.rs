@@ -33,7 +33,7 @@ pub enum Obstacle {
     Duel,
     #[error("it is a search, whose games are of its own choosing")]
     Search,
-    #[error("no cell has the same cakes and players")]
+    #[error("no cell has the same cakes, rules and players")]
     NoCommonCell,
     #[error("its cells have more games than are asked for")]
     MoreGames,

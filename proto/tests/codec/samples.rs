@@ -49,7 +49,7 @@ pub fn listed_job() -> Job {
     Job {
         ticket: ticket(),
         seed: 9,
-        shape: "row".into(),
+        rules: "row".into(),
         cakes: Cakes::Listed(vec![vec![3, -1, 4], vec![100_000_000_000], vec![0, 0]]),
         players: [
             Player::new("one", module),

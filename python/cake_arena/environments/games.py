@@ -1,11 +1,11 @@
 """The state that every environment holds: a game on each of some cakes."""
 
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import numpy.typing as npt
 
-from .. import _native, oracle
+from .. import _native, _rules, oracle
 from .._keywords import check_keys
 from .._numbers import MOST_SEED, Bools, Floats, Ints, integers, table, text, whole
 from ..errors import InputError
@@ -13,7 +13,7 @@ from ..errors import InputError
 Seat = Literal["first", "second"]
 
 
-class Rules(TypedDict, total=False):
+class Rules(_rules.Rules, total=False):
     slices: int
     values: str
     shape: str
@@ -40,7 +40,7 @@ class Games:
         self.count = whole("games", count, 1, _native.MOST_SLICES_AT_ONCE // self.slices)
         self._smallest_type = np.min_scalar_type(self.slices)
         self._values = rules.get("values", "uniform:1..100")
-        self._shape = text("shape", rules.get("shape", "ring"))
+        self._rules = _rules.names_of(rules.get("shape", "ring"), rules)
         self._rewards_margin = reward == "margin"
         self._opponent = None if opponent is None else (text("opponent", opponent), seat == "first")
         self.reset(rules.get("seed", 1))
@@ -71,7 +71,7 @@ class Games:
         self._actions: list[npt.NDArray[Any]] = []
 
     def _begin(self, cakes: Ints, seeds: tuple[int, int]) -> _native.Environment:
-        return _native.Environment(cakes, self._shape, self._rewards_margin, self._opponent, seeds)
+        return _native.Environment(cakes, self._rules, self._rewards_margin, self._opponent, seeds)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_native": None}
@@ -94,7 +94,9 @@ class Games:
     @property
     def bound(self) -> np.float32:
         """No number of an observation is further from 0."""
-        return np.float32(_native.MAX_VALUE * self.slices)
+        most = _native.MAX_VALUE * self.slices
+        head_start = self._rules[3].strip().lower()
+        return np.float32(most + (most if head_start == "fair" else abs(int(head_start))))
 
     def step(self, actions: npt.ArrayLike) -> Floats:
         taken, rewards = integers("actions", actions), np.empty(self.count, np.float32)

@@ -69,7 +69,7 @@ class TwoPlayerEnv(AECEnv[str, dict[str, Any], int | None]):  # type: ignore[mis
             self._was_dead_step(action)
             return
         reward, has_ended = self._games.step_one(action)
-        self.agent_selection = AGENTS[1 - AGENTS.index(mover)]
+        self.agent_selection = AGENTS[1 - AGENTS.index(mover) if has_ended else self._games.seat]
         self.rewards = {agent: reward if agent == mover else -reward for agent in AGENTS}
         self.terminations = dict.fromkeys(AGENTS, has_ended)
         self._cumulative_rewards[mover] = 0.0

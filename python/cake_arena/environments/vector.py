@@ -34,6 +34,11 @@ class VectorEnv:
     def cakes(self) -> Ints:
         return self._games.cakes.copy()
 
+    @property
+    def seat(self) -> int:
+        """Whose move the observations ask for: 0 for the first player, and 1 for the second."""
+        return self._games.seat
+
     def reset(
         self, *, seed: int | None = None, cakes: npt.ArrayLike | None = None
     ) -> tuple[Floats, dict[str, Bools]]:

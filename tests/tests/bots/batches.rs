@@ -52,7 +52,7 @@ if __name__ == '__main__':
         for (seat, shape) in [(0, "ring"), (1, "row")] {
             let on_uneven = |job| Job {
                 cakes: Cakes::Listed(uneven.clone()),
-                shape: shape.into(),
+                rules: shape.into(),
                 ..job
             };
             let [ours, singles, twins] = [
@@ -289,7 +289,7 @@ fn a_function_follows_a_game_in_which_its_move_was_overruled() {
     let mut bot = contestant(&player(&registry, "mine"), &registry, 1).unwrap();
     let cake = [1; 8];
     let mut referee = Referee::new(&cake, Shape::Row);
-    bot.begin(&cake, Shape::Row, 0, Seat::First);
+    bot.begin(&cake, referee.rules(), 0, Seat::First);
     for (seen, moves) in [("[]", [0, 1]), ("[0, 1]", [7, 2]), ("[0, 1, 7, 2]", [3, 4])] {
         bot.choose(&referee.position()).unwrap();
         assert_eq!(bot.take_debug_text(), seen);

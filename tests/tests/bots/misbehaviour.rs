@@ -35,12 +35,9 @@ fn check(act: &str, limits: &str, reason: Reason, detail: &str) {
         assert!(side.tally.fits(0..3));
         let recorded: Vec<_> = records::read(&side.records)
             .map(Result::unwrap)
-            .map(|game| (game.moves.len(), game.forfeit_by()))
+            .map(|game| (game.moves.len(), game.forfeit))
             .collect();
-        assert_eq!(
-            recorded,
-            [(8, None), (2 + seat, Some((seat, reason))), (8, None)]
-        );
+        assert_eq!(recorded, [(8, None), (2 + seat, Some(reason)), (8, None)]);
     }
     // A game that a signal has ended is played twice.
     let tries = if detail.contains("signal") { 2 } else { 1 };

@@ -115,7 +115,7 @@ pub fn job(registry: &BotRegistry, players: [&str; 2], games: Range<u64>) -> Job
             games,
         },
         seed: 1,
-        shape: "ring".into(),
+        rules: "ring".into(),
         cakes: Cakes::Generated {
             slices: 8,
             values: "uniform:100..200".into(),

@@ -209,7 +209,7 @@ fn the_example_builds_as_its_source_says_and_plays_as_minimax() {
         let [twin, bots] =
             [["minimax", "minimax"], ["wasm-minimax", "py-minimax"]].map(|players| {
                 let mut job = job(&registry, players, 0..20);
-                (job.shape, job.cakes, job.regret) = (
+                (job.rules, job.cakes, job.regret) = (
                     shape.into(),
                     Cakes::Generated {
                         slices,

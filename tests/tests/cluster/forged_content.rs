@@ -74,7 +74,7 @@ impl Forger {
                 games: 0..1,
             },
             seed: 1,
-            shape: "ring".into(),
+            rules: "ring".into(),
             cakes: Cakes::Listed(vec![vec![1, 2, 3]]),
             players: [bot.clone(), Player::builtin("greedy")],
             kind: JobKind::Games,

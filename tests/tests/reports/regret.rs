@@ -52,7 +52,7 @@ fn each_cells_command_replays_its_worst_game() {
         let moves: Vec<usize> = serde_json::from_value(game["moves"].clone()).unwrap();
         let losses = move_losses(
             &cake,
-            cell["shape"].as_str().unwrap().parse().unwrap(),
+            cell["shape"].as_str().unwrap().parse::<Shape>().unwrap(),
             &moves,
         );
         assert_eq!(cell["worst_game"]["points"], losses.iter().sum::<i64>());

@@ -318,7 +318,7 @@ mod tests {
                 games: 0..1,
             },
             seed: 1,
-            shape: "ring".into(),
+            rules: "ring".into(),
             cakes: Cakes::Listed(vec![vec![1]]),
             players: ["greedy", "dp"].map(Player::builtin),
             kind: JobKind::Games,

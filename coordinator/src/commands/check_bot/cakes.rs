@@ -1,4 +1,4 @@
-//! The flags that have `check-bot` use a grid's cakes.
+//! The flags that have `check-bot` use a grid's cakes, or other rules.
 
 use crate::args::cakes::LAYOUT_HELP;
 use crate::args::grid::GridArgs;
@@ -38,11 +38,26 @@ pub struct Args {
     games: Option<u64>,
 }
 
+#[derive(Default, PartialEq, clap::Args)]
+#[group(skip)]
+pub struct RuleLists {
+    /// most, least, or most,least
+    #[arg(long, value_name = "GOAL")]
+    goal: Vec<String>,
+    /// Orders of turns, such as ABBA
+    #[arg(long, value_name = "PATTERN")]
+    turns: Vec<String>,
+    /// Points in the second player's favour, or fair
+    #[arg(long, value_name = "N|fair", allow_hyphen_values = true)]
+    head_start: Vec<String>,
+}
+
 impl Args {
-    /// Returns `None` if no flag is given.
-    pub fn trials(self) -> Result<Option<Trials>> {
-        if self == Args::default() {
-            return Ok(None);
+    /// Returns the trials, and their cakes in words.
+    pub fn trials(self, rules: RuleLists) -> Result<(Trials, &'static str)> {
+        let has_cakes = self != Args::default();
+        if !has_cakes && rules == RuleLists::default() {
+            return Ok((Trials::small_and_odd(), "small and odd cakes"));
         }
         let flags = GridArgs {
             seed: self.seed,
@@ -51,6 +66,9 @@ impl Args {
             slices: self.slices,
             values: self.values,
             shape: self.shape,
+            goal: rules.goal,
+            turns: rules.turns,
+            head_start: rules.head_start,
             // This takes the place of the grid's own players, which need not be on this machine.
             strategies: vec!["random".to_owned()],
             ..GridArgs::default()
@@ -63,6 +81,12 @@ impl Args {
             ..Order::default()
         };
         let (plan, _) = order.resolve(None)?;
-        Ok(Some(Trials::of_plan(&plan, self.games)))
+        Ok(match has_cakes {
+            true => (Trials::of_plan(&plan, self.games), "the grid's cakes"),
+            false => (
+                Trials::small_and_odd_by_rules_of(&plan),
+                "small and odd cakes by these rules",
+            ),
+        })
     }
 }

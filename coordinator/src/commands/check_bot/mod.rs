@@ -7,7 +7,7 @@ use crate::args::bots::BotArgs;
 use crate::args::output::{TABLE_OR_JSON, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_plan::check::{self, Trials, Verdict};
+use cake_plan::check::{self, Verdict};
 use cake_plan::players::ALL_BOTS;
 use cake_plan::text::escape::{json_line, printable};
 use cake_report::{Format, SCHEMA};
@@ -32,6 +32,8 @@ pub struct Args {
     bots: BotArgs,
     #[command(flatten, next_help_heading = "Other cakes than the small and odd ones")]
     cakes: cakes::Args,
+    #[command(flatten, next_help_heading = "Other rules than the standard ones")]
+    rules: cakes::RuleLists,
 }
 
 /// The JSON that is printed for a single bot.
@@ -55,10 +57,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     // The names decide the form of the result, so that a script gets one form whatever a folder holds.
     let is_one = matches!(&names[..], [name] if name.trim() != ALL_BOTS);
-    let (trials, cakes) = match args.cakes.trials()? {
-        Some(trials) => (trials, "the grid's cakes"),
-        None => (Trials::small_and_odd(), "small and odd cakes"),
-    };
+    let (trials, cakes) = args.cakes.trials(args.rules)?;
     let bots = resolver.find_bots(&names)?;
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut done = 0;

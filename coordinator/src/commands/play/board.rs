@@ -1,6 +1,6 @@
 //! What is left of the cake, for a person who is to move.
 
-use cake_game::Position;
+use cake_game::{Position, Rules};
 use cake_report::document::WIDTH;
 
 const SHOWN_AT_EACH_END: usize = 100;
@@ -42,8 +42,14 @@ pub fn draw(position: &Position, totals: [i64; 2]) -> String {
     let blocks: Vec<String> = (blocks.iter())
         .map(|[slices, values]| format!("{}\n{}", slices.trim_end(), values.trim_end()))
         .collect();
+    let standing = match position.turn().sign() * position.margin() {
+        _ if Rules::from(position.rules()).is_standard() => String::new(),
+        0 => ", so you are level".to_owned(),
+        lead @ 1.. => format!(", so you lead by {lead}"),
+        lead => format!(", so you trail by {}", -lead),
+    };
     format!(
-        "\nYou have {yours}, your opponent {theirs}. You may take a slice in [brackets].\n{}",
+        "\nYou have {yours}, your opponent {theirs}{standing}. You may take a slice in [brackets].\n{}",
         blocks.join("\n\n")
     )
 }

@@ -4,14 +4,14 @@ use super::board;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
 use cake_game::wording::quoted;
-use cake_game::{Position, best_move};
+use cake_game::{GameRules, Goal, Position, best_move};
 use cake_report::transcripts::{seat_name, side_of};
 use std::io::{self, BufRead, Read, Write};
 
 const LONGEST_ANSWER: u64 = 4096;
 const HELP: &str = "\
-Take turns to take one slice; the larger sum of values wins. A ring is opened
-at any slice. After that, and in a row, only the two ends can be taken.
+A ring is opened at any slice. After that, and in a row, only the two ends can
+be taken.
   a slice's number   take that slice
   left, l; right, r  take that end
   hint, h            show the move of perfect play
@@ -51,7 +51,7 @@ pub fn choose(position: &Position, totals: [i64; 2], last_own: Option<usize>) ->
                 let value = position.cake()[best];
                 format!("Hint: perfect play takes slice {best}, worth {value}.")
             }
-            ("?" | "help", _) => HELP.to_owned(),
+            ("?" | "help", _) => format!("{}\n{HELP}", how_to_win(position.rules())),
             ("l" | "left" | "r" | "right", _) => {
                 "A whole ring has no ends. Type a slice's number.".to_owned()
             }
@@ -64,6 +64,27 @@ pub fn choose(position: &Position, totals: [i64; 2], last_own: Option<usize>) ->
             ),
         });
     }
+}
+
+fn how_to_win(rules: GameRules) -> String {
+    let winner = match rules.goal {
+        Goal::Most => "larger",
+        Goal::Least => "smaller",
+    };
+    let mut text = format!("Take turns to take one slice; the {winner} sum of values wins.");
+    if !rules.turns.alternate() {
+        text += &format!(
+            "\nThe turns repeat as {}, where A is the first player.",
+            rules.turns
+        );
+    }
+    if rules.head_start != 0 {
+        text += &format!(
+            "\nThe second player has a head start of {}.",
+            rules.head_start
+        );
+    }
+    text
 }
 
 fn read_line() -> Result<String> {

@@ -9,8 +9,8 @@ use crate::args::output::OutputArgs;
 use crate::failure::{Failure, Result};
 use crate::output::remark;
 use cake_game::limits::MAX_SLICES;
-use cake_game::{CakeKind, Game, Referee, Seat, Shape, Values};
-use cake_plan::grid::check_size;
+use cake_game::{CakeKind, Game, GameRules, Referee, Seat, Shape, Values};
+use cake_plan::grid::check_player;
 use cake_plan::input::{CakeList, count};
 use cake_report::games::{Forfeit, PlayedGame};
 use cake_runner::bots::{BotError, Contestant};
@@ -73,18 +73,17 @@ impl Args {
     }
 
     /// The user's cakes, or else game 0 of a run, with its distribution.
-    fn cakes(&self, shape: Shape) -> Result<(CakeList, Option<Values>)> {
+    fn cakes(&self) -> Result<(CakeList, Option<Values>)> {
         if let Some(list) = self.cakes.read()? {
             return Ok((list, None));
         }
-        let kind = CakeKind::new(shape, self.slices as usize, self.values);
+        let kind = CakeKind::new(Shape::Ring, self.slices as usize, self.values);
         let cake = kind.map_err(Failure::bad_input)?.cake(self.seed, 0);
         Ok((vec![cake].into(), Some(self.values)))
     }
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let shape = args.cakes.shape()?;
     let (destination, format) = args.output.checked()?;
     let mut resolver = args.bots.resolver()?;
     let players = match args.names()? {
@@ -103,12 +102,13 @@ pub fn run(args: Args) -> Result<()> {
             "stdin cannot hold both the cakes and your moves; give --cakes a file",
         ));
     }
-    let (list, values) = args.cakes(shape.unwrap_or(Shape::Ring))?;
+    let (list, values) = args.cakes()?;
+    let rules = args.cakes.rules(&list)?;
     let most_slices = list.cakes.iter().map(Vec::len).max().unwrap_or(0);
     let mut contestants = [None, None];
     for (contestant, player) in contestants.iter_mut().zip(&players) {
         if let Some(player) = player {
-            check_size(player, most_slices)?;
+            check_player(player, &resolver.registry(), rules(0), most_slices)?;
             *contestant = Some(resolver.contestant(player, args.seed)?);
         }
     }
@@ -123,8 +123,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut stopped = Ok(());
     destination.stream(|out| {
         for (index, cake) in (0..).zip(&list.cakes) {
-            let shape = shape.unwrap_or(list.shape(index));
-            let (game, forfeit) = match seats.play(cake, shape, index) {
+            let (game, forfeit) = match seats.play(cake, rules(index).for_cake(cake), index) {
                 Err(failure) if has_human && index > 0 => {
                     stopped = Err(failure);
                     break;
@@ -134,7 +133,6 @@ pub fn run(args: Args) -> Result<()> {
             let played = PlayedGame {
                 players: names,
                 index,
-                shape,
                 values,
                 name: list.name(index),
                 cake,
@@ -166,20 +164,25 @@ struct Seats<'a> {
 }
 
 impl Seats<'_> {
-    fn begin<'a>(&mut self, cake: &'a [i64], shape: Shape, index: u64) -> Referee<'a> {
+    fn begin<'a>(&mut self, cake: &'a [i64], rules: GameRules, index: u64) -> Referee<'a> {
         for (seat, contestant) in Seat::BOTH.into_iter().zip(&mut self.contestants) {
             if let Some(contestant) = contestant {
-                contestant.begin(cake, shape, index, seat);
+                contestant.begin(cake, rules, index, seat);
             }
         }
-        Referee::new(cake, shape)
+        Referee::new(cake, rules)
     }
 
     /// To undo, the game is begun again, and the opponent is asked for each earlier move again. Its
     /// memory and its random numbers are then as if the moves taken back had never been made.
-    fn play(&mut self, cake: &[i64], shape: Shape, index: u64) -> Result<(Game, Option<Forfeit>)> {
+    fn play(
+        &mut self,
+        cake: &[i64],
+        rules: GameRules,
+        index: u64,
+    ) -> Result<(Game, Option<Forfeit>)> {
         let is_human = self.contestants.each_ref().map(Option::is_none);
-        let mut referee = self.begin(cake, shape, index);
+        let mut referee = self.begin(cake, rules, index);
         // These are the moves from before an undo, which are made again.
         let mut kept = Vec::new();
         while !referee.is_over() {
@@ -201,12 +204,13 @@ impl Seats<'_> {
             let slice = match (chosen, repeated) {
                 (None | Some(Ok(_)), Some(slice)) => slice,
                 (None, None) => {
-                    let last_own = (0..moves.len()).rfind(|turn| is_human[turn % 2]);
+                    let last_own =
+                        (0..moves.len()).rfind(|&turn| is_human[rules.turns.seat(turn).index()]);
                     match human::choose(&position, referee.totals(), last_own)? {
                         Choice::Take(slice) => slice,
                         Choice::BackTo(turn) => {
                             kept = moves[..turn].to_vec();
-                            referee = self.begin(cake, shape, index);
+                            referee = self.begin(cake, rules, index);
                             continue;
                         }
                     }

@@ -4,7 +4,7 @@ mod rerun;
 
 use crate::error::{Result, RunsError};
 use cake_game::wording::{grouped, quoted};
-use cake_game::{Shape, Spec, Values};
+use cake_game::{Goal, HeadStart, Shape, Spec, Turns, Values};
 use cake_plan::plan::{Cell, Plan, Setting};
 use cake_plan::text::units::listed;
 use cake_proto::Player;
@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
-/// Names one game of a run. A part of the cake's kind may be left out if the run has only one.
+/// Names one game of a run. A part of the cake's kind, or a rule, may be left out if the run has only one.
 #[derive(Clone, Debug)]
 pub struct GameChoice {
     pub first: String,
@@ -25,6 +25,9 @@ pub struct GameChoice {
     pub slices: Option<usize>,
     pub values: Option<Values>,
     pub shape: Option<Shape>,
+    pub goal: Option<Goal>,
+    pub turns: Option<Turns>,
+    pub head_start: Option<HeadStart>,
 }
 
 pub fn render_game(
@@ -39,6 +42,12 @@ pub fn render_game(
 }
 
 fn render(game: &PlayedGame, format: Format) -> Result<String> {
+    let solvable = game.game.rules.check_solvable(game.cake.len());
+    solvable.map_err(|cause| {
+        RunsError::bad_input(format!(
+            "the moves cannot be judged: {cause}; `export` gives them as they are"
+        ))
+    })?;
     let mut text = Vec::new();
     game.show(format, true, &mut text)
         .map_err(RunsError::Write)?;
@@ -85,7 +94,16 @@ impl GameChoice {
         })?;
         let mut settings: Vec<(usize, &Setting)> = plan.settings.iter().enumerate().collect();
         narrow(&mut settings, "shape", self.shape, |setting| {
-            Some(setting.shape)
+            Some(setting.rules.shape)
+        })?;
+        narrow(&mut settings, "goal", self.goal, |setting| {
+            Some(setting.rules.goal)
+        })?;
+        narrow(&mut settings, "turns", self.turns, |setting| {
+            Some(setting.rules.turns)
+        })?;
+        narrow(&mut settings, "head-start", self.head_start, |setting| {
+            Some(setting.rules.head_start)
         })?;
         narrow(&mut settings, "slices", self.slices, Setting::slices)?;
         narrow(&mut settings, "values", self.values, |setting| {
@@ -142,7 +160,7 @@ fn narrow<T: PartialEq + Display>(
     let problem = match wanted {
         None if values.iter().all(|value| *value == values[0]) => return Ok(()),
         None => format!(
-            "this run has several kinds of cake; add --{flag} with one of {}",
+            "this run has several settings; add --{flag} with one of {}",
             choices(values)
         ),
         Some(_) if values.is_empty() => {

@@ -4,7 +4,7 @@ use super::{GameChoice, with_stored_game};
 use crate::error::{ErrorKind, Result, RunsError};
 use crate::order::bots_or_default;
 use crate::store_choice::StoreChoice;
-use cake_game::{Position, Seat, Shape};
+use cake_game::{GameRules, Position, Seat};
 use cake_plan::plan::Plan;
 use cake_plan::players::PlayerResolver;
 use cake_proto::Player;
@@ -112,12 +112,12 @@ fn play_again<'a>(
 ) -> Result<PlayedGame<'a>> {
     let outcome = play_game(
         stored.cake,
-        stored.shape,
+        stored.game.rules,
         stored.index,
         [&mut first, &mut second],
     );
     let (game, forfeit) = outcome.map_err(|error| RunsError::of_kind(ErrorKind::Failed, error))?;
-    let seat = Seat::BOTH[game.moves.len() % 2];
+    let seat = game.turn();
     if let Some(forfeit) = &forfeit {
         let name = stored.players[seat.index()];
         (first.show_printed)(name, game.moves.len(), &forfeit.stderr_tail);
@@ -147,7 +147,7 @@ fn comparison(stored: &PlayedGame, played: &PlayedGame) -> String {
             "This game DIFFERS from the stored one. At move {}, `{}` {} here, and {} in the stored game. \
              A bot may play otherwise if it uses the clock or chance of its own, or remembers earlier games.",
             turn + 1,
-            stored.players[turn % 2],
+            stored.players[stored.game.rules.turns.seat(turn).index()],
             action(played, turn),
             action(stored, turn),
         ),
@@ -162,8 +162,8 @@ struct Overheard<'a> {
 }
 
 impl Contestant for Overheard<'_> {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
-        self.contestant.begin(cake, shape, game, seat);
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
+        self.contestant.begin(cake, rules, game, seat);
     }
 
     /// A forfeit comes with its own debug text.

@@ -8,32 +8,43 @@ pub(crate) use draw::normal_quantile;
 pub(crate) use draw::{HALF_WORD_RANGE, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAILS};
 pub use values::Values;
 
-use crate::Shape;
+use crate::Rules;
 use crate::error::InputError;
 use crate::limits::{MAX_SLICES, MAX_VALUE};
 use crate::seeds::{CAKE_DOMAIN, Stream, derive, word};
 use crate::wording::grouped;
 
-/// A family of cakes, one for each seed and game.
+/// A family of cakes, one for each seed and game, with the rules by which they are played.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CakeKind {
-    shape: Shape,
+    rules: Rules,
     slices: usize,
     values: Values,
 }
 
 impl CakeKind {
-    pub fn new(shape: Shape, slices: usize, values: Values) -> Result<CakeKind, InputError> {
+    pub fn new(
+        rules: impl Into<Rules>,
+        slices: usize,
+        values: Values,
+    ) -> Result<CakeKind, InputError> {
+        let rules = rules.into();
         check_slices(slices)?;
+        rules.check_size(slices)?;
         Ok(CakeKind {
-            shape,
+            rules,
             slices,
             values: values.checked()?,
         })
     }
 
-    pub fn shape(&self) -> Shape {
-        self.shape
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    pub(crate) fn with_standard_rules(self) -> CakeKind {
+        let rules = self.rules.shape.into();
+        CakeKind { rules, ..self }
     }
 
     pub fn slices(&self) -> usize {
@@ -45,7 +56,7 @@ impl CakeKind {
     }
 
     /// The cake of one game. It is the same on every machine and in every version, and the same
-    /// for a ring as for a row.
+    /// under all rules.
     pub fn cake(&self, seed: u64, game: u64) -> Vec<i64> {
         let mut cake = vec![0; self.slices];
         self.fill(self.key(seed), game, &mut cake);

@@ -17,15 +17,16 @@ pub(super) struct Arcs {
 }
 
 enum Values {
-    /// Any sum of a cake's values then fits 32 bits.
+    /// Any margin then fits 32 bits.
     Narrow(Vec<i16>),
     Wide(Vec<i64>),
 }
 
 impl Arcs {
-    pub fn new(cakes: &Cakes) -> Self {
+    /// No head start is further from 0 than `head_start`.
+    pub fn new(cakes: &Cakes, head_start: i64) -> Self {
         let (slices, games) = (cakes.slices, cakes.numbered().len());
-        let most = (i64::from(i16::MAX) * slices as i64).min(i32::MAX.into());
+        let most = (i64::from(i16::MAX) * slices as i64).min(i64::from(i32::MAX) - head_start);
         let values = match cakes.weight <= most {
             true => Values::Narrow(rows_of(cakes, |value| value as i16)),
             false => Values::Wide(rows_of(cakes, |value| value)),
@@ -123,7 +124,7 @@ impl Arcs {
         });
     }
 
-    /// `sign` times a sum of a cake's values. AVX2 can convert only 32 bits in vectors.
+    /// `sign` times a margin. AVX2 can convert only 32 bits in vectors.
     #[inline(always)]
     pub fn float(&self, sign: i64, sum: i64) -> f32 {
         match self.values {

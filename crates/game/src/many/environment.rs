@@ -7,7 +7,9 @@ use super::Cakes;
 use super::arcs::Arcs;
 use crate::solver::option_margins;
 use crate::wording::grouped;
-use crate::{InputError, Position, Seat, Shape, Spec, Strategy, seat_seed};
+use crate::{
+    GameRules, HeadStart, InputError, Position, Rules, Seat, Shape, Spec, Strategy, seat_seed,
+};
 use fearless_simd::{Level, dispatch};
 use std::cell::OnceCell;
 
@@ -20,7 +22,7 @@ const MOST_TABLE_ENTRIES: usize = 1 << 28;
 pub enum Reward {
     /// 1, 0 or -1, at the end.
     Win,
-    /// The change in the player's lead since the last step.
+    /// The change in the player's lead since the last step. The first step has the head start.
     Margin,
 }
 
@@ -29,7 +31,7 @@ pub enum Reward {
 pub struct Setup {
     games: usize,
     slices: usize,
-    shape: Shape,
+    rules: Rules,
     reward: Reward,
     /// With its seat. Without one, the caller moves for both.
     opponent: Option<(Spec, Seat)>,
@@ -38,18 +40,18 @@ pub struct Setup {
 impl Setup {
     pub fn new(
         [games, slices]: [usize; 2],
-        shape: Shape,
+        rules: Rules,
         reward: Reward,
         opponent: Option<(Spec, Seat)>,
     ) -> Result<Self, InputError> {
         crate::cakes::check_slices(slices)?;
         let mut most = MOST_SLICES_AT_ONCE / slices;
         if let Some((spec, seat)) = &opponent {
-            spec.check_size(slices)?;
+            spec.checked(rules, slices)?;
             most = most.min(MOST_TABLE_ENTRIES / slices / slices).max(1);
-            if (slices, *seat) == (1, Seat::First) {
+            if rules.turns.count(seat.other(), slices) == 0 {
                 return Err(InputError(
-                    "on a cake of one slice, the second player has no move".into(),
+                    "on so small a cake, the second player has no move".into(),
                 ));
             }
         }
@@ -62,7 +64,7 @@ impl Setup {
         Ok(Setup {
             games,
             slices,
-            shape,
+            rules,
             reward,
             opponent,
         })
@@ -76,8 +78,8 @@ impl Setup {
         self.slices
     }
 
-    pub fn shape(&self) -> Shape {
-        self.shape
+    pub fn rules(&self) -> Rules {
+        self.rules
     }
 }
 
@@ -87,6 +89,8 @@ pub struct Environment {
     /// Only an opponent and the oracle need them.
     cakes: OnceCell<Vec<i64>>,
     arcs: Arcs,
+    /// Each game's head start. It is empty unless that is `fair`.
+    head_starts: Vec<i64>,
     /// The first player's.
     margins: Vec<i64>,
     /// The margins for which rewards have been given.
@@ -104,22 +108,37 @@ impl Environment {
                 "the cakes must be {games} of {slices} slices"
             )));
         }
-        let mut opponents = Vec::new();
-        for (number, cake) in cakes.numbered() {
-            if let Some((spec, seat)) = &setup.opponent {
-                let mut strategy = spec.build();
-                strategy.begin(cake, setup.shape, seat_seed(seed, number, *seat));
-                opponents.push((strategy, Vec::with_capacity(slices)));
-            }
-        }
+        let rules = setup.rules;
+        let fair = cakes.numbered().filter(|_| rules.is_fair());
+        let head_starts = Vec::from_iter(fair.map(|(_, cake)| rules.for_cake(cake).head_start));
+        let (margins, largest_head_start) = match rules.head_start {
+            HeadStart::Points(points) => (vec![-points; games], points.abs()),
+            HeadStart::Fair => (
+                head_starts.iter().map(|points| -points).collect(),
+                cakes.weight,
+            ),
+        };
         let mut environment = Environment {
             setup,
             cakes: OnceCell::new(),
-            arcs: Arcs::new(&cakes),
-            margins: vec![0; games],
+            arcs: Arcs::new(&cakes, largest_head_start),
+            head_starts,
+            margins,
             rewarded: vec![0; games],
-            opponents,
+            opponents: Vec::new(),
         };
+        if let Some((spec, seat)) = &environment.setup.opponent {
+            let begin = |(game, (number, cake))| {
+                let mut strategy = spec.build();
+                strategy.begin(
+                    cake,
+                    environment.rules_of(game),
+                    seat_seed(seed, number, *seat),
+                );
+                (strategy, Vec::with_capacity(slices))
+            };
+            environment.opponents = cakes.numbered().enumerate().map(begin).collect();
+        }
         environment.let_the_opponent_move();
         Ok(environment)
     }
@@ -138,7 +157,11 @@ impl Environment {
     }
 
     fn turn(&self) -> Seat {
-        Seat::BOTH[(self.setup.slices - self.remaining()) % 2]
+        (self.setup.rules.turns).seat(self.setup.slices - self.remaining())
+    }
+
+    fn rules_of(&self, game: usize) -> GameRules {
+        self.setup.rules.given(|| self.head_starts[game])
     }
 
     /// Fills each row of `out`, which has a place for each slice. It is the same in every game.
@@ -161,24 +184,26 @@ impl Environment {
 
     /// `out` has a row of one more than the slices for each game.
     pub fn observe(&self, out: &mut [f32]) {
-        self.arcs.observe(sign(self.seat()), &self.margins, out);
+        self.arcs.observe(self.seat().sign(), &self.margins, out);
     }
 
     /// As [`Cakes::move_values`], by action.
-    pub fn action_values(&self, out: &mut [i64]) {
+    pub fn action_values(&self, out: &mut [i64]) -> Result<(), InputError> {
+        self.setup.rules.check_solvable(self.setup.slices)?;
         for (game, row) in out.chunks_mut(self.setup.slices).enumerate() {
             let position = self.position(game);
             for (slice, margin) in position.legal().zip(option_margins(&position)) {
                 row[place_of(&position, slice)] = margin;
             }
         }
+        Ok(())
     }
 
     /// Takes an action in each game, lets the opponent reply, and writes the rewards of whoever acted.
     /// An illegal action changes nothing in any game.
     pub fn step(&mut self, actions: &[i64], rewards: &mut [f32]) -> Result<(), InputError> {
         self.check(actions)?;
-        let sign = sign(self.turn());
+        let sign = self.turn().sign();
         self.take(actions);
         self.let_the_opponent_move();
         let is_over = self.remaining() == 0;
@@ -202,7 +227,7 @@ impl Environment {
     pub fn forfeit_rewards(&self) -> Vec<f32> {
         let reward = |game: usize| {
             let rest = self.position(game);
-            let unrewarded = sign(self.seat()) * (self.margins[game] - self.rewarded[game]);
+            let unrewarded = self.seat().sign() * (self.margins[game] - self.rewarded[game]);
             match self.setup.reward {
                 Reward::Margin => (unrewarded - rest.values().map(i64::abs).sum::<i64>()) as f32,
                 Reward::Win => -1.0,
@@ -234,7 +259,8 @@ impl Environment {
         for (game, (_, moves)) in self.opponents.iter_mut().enumerate() {
             moves.push(self.arcs.slice(game, actions[game] as usize));
         }
-        (self.arcs).add_values(actions, sign(self.turn()), &mut self.margins);
+        let sign = self.setup.rules.goal.worth(self.turn().sign());
+        (self.arcs).add_values(actions, sign, &mut self.margins);
         match self.is_ring_whole() {
             true => self.arcs.open_rings(actions),
             false => self.arcs.remove_ends(actions),
@@ -242,21 +268,24 @@ impl Environment {
     }
 
     fn is_ring_whole(&self) -> bool {
-        self.setup.shape == Shape::Ring && self.remaining() == self.setup.slices
+        self.setup.rules.shape == Shape::Ring && self.remaining() == self.setup.slices
     }
 
     /// Without the moves that led to it.
     fn position(&self, game: usize) -> Position<'_> {
-        let Setup { slices, shape, .. } = self.setup;
+        let slices = self.setup.slices;
         let cakes = self.cakes.get_or_init(|| self.arcs.cakes());
-        let whole = Position::initial(&cakes[game * slices..][..slices], shape);
+        let whole = Position::initial(&cakes[game * slices..][..slices], self.rules_of(game));
         whole.arc(self.arcs.slice(game, 0), self.remaining())
     }
 
     fn let_the_opponent_move(&mut self) {
-        if self.remaining() == 0 || self.turn() == self.seat() {
-            return;
+        while self.remaining() > 0 && self.turn() != self.seat() {
+            self.make_the_opponents_move();
         }
+    }
+
+    fn make_the_opponents_move(&mut self) {
         let mut opponents = std::mem::take(&mut self.opponents);
         let choose = |(game, (strategy, moves)): (usize, &mut (Box<dyn Strategy>, Vec<usize>))| {
             let arc = self.position(game);
@@ -277,8 +306,7 @@ impl Observations {
         for (place, value) in row.iter_mut().zip(position.values()) {
             *place = value as f32;
         }
-        let taken = position.moves().iter().map(|&slice| position.cake()[slice]);
-        let lead = taken.fold(0, |lead, value| -(lead + value));
+        let lead = position.turn().sign() * position.margin();
         row.last_mut()
             .into_iter()
             .for_each(|last| *last = lead as f32);
@@ -298,8 +326,4 @@ impl Observations {
 
 fn place_of(position: &Position, slice: usize) -> usize {
     (slice + position.cake().len() - position.left()) % position.cake().len()
-}
-
-fn sign(seat: Seat) -> i64 {
-    [1, -1][seat.index()]
 }

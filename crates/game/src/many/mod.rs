@@ -11,14 +11,14 @@ pub use playing::Pair;
 use crate::limits::MAX_VALUE;
 use crate::vector::tables::{self, Table};
 use crate::vector::{Batch, MAX_SLICES};
-use crate::{CakeKind, InputError, Shape, check_cake};
+use crate::{CakeKind, InputError, Rules, check_cake};
 
 /// Cakes that have passed [`check_cake`].
 #[derive(Clone, Copy)]
 pub struct Cakes<'a> {
     values: &'a [i64],
     slices: usize,
-    shape: Shape,
+    rules: Rules,
     /// The number of the first. It names cakes in errors, and decides the players' seeds.
     first: u64,
     /// No cake's values, taken as positive, add up to more.
@@ -29,10 +29,11 @@ impl<'a> Cakes<'a> {
     pub fn new(
         values: &'a [i64],
         slices: usize,
-        shape: Shape,
+        rules: Rules,
         first: u64,
     ) -> Result<Self, InputError> {
         crate::cakes::check_slices(slices)?;
+        rules.check_size(slices)?;
         let values = &values[..values.len() / slices * slices];
         let bound = tables::bound_of(values);
         if bound > MAX_VALUE as u64 {
@@ -43,7 +44,7 @@ impl<'a> Cakes<'a> {
         Ok(Cakes {
             values,
             slices,
-            shape,
+            rules,
             first,
             weight: bound.min(MAX_VALUE as u64) as i64 * slices as i64,
         })
@@ -59,7 +60,8 @@ impl<'a> Cakes<'a> {
 pub fn generate(kind: &CakeKind, seed: u64, first: u64, out: &mut [i64]) {
     let games = first..first.saturating_add((out.len() / kind.slices()) as u64);
     if kind.slices() <= MAX_SLICES && games.end - games.start > 1 {
-        let batch = Batch::Generated(kind, games);
+        let kind = kind.with_standard_rules();
+        let batch = Batch::Generated(&kind, games);
         return tables::write(Table::Cakes, &batch, batch.weight(), seed, out);
     }
     for (cake, game) in out.chunks_mut(kind.slices()).zip(games) {

@@ -28,7 +28,8 @@ impl<'a> Builtins<'a> {
         should_stop: &'a dyn Fn() -> bool,
     ) -> Result<Self, InputError> {
         let (slices, regret) = (search.slices, search.by == Measure::Regret);
-        players.iter().try_for_each(|one| one.check_size(slices))?;
+        let [first, second] = players.map(|spec| spec.checked(search.rules, slices));
+        let players = [&first?, &second?];
         let is_vector = engine != Engine::Plain && has_vector_form(players[0], players[1], slices);
         let is_random = players.iter().any(|spec| !spec.is_deterministic());
         let vector = is_vector.then(|| VectorEngine::new(engine, players, run_seed, regret));
@@ -52,16 +53,16 @@ impl<'a> Builtins<'a> {
 
     fn play_plain(&mut self, game: u64, cake: &[i64]) -> [i64; 2] {
         let Search {
-            shape, seat, by, ..
+            rules, seat, by, ..
         } = self.search;
         let [first, second] = &mut self.plain;
         let seeds = Seat::BOTH.map(|seat| seat_seed(self.run_seed, game, seat));
-        let Ok(played) = play(cake, shape, [first.as_mut(), second.as_mut()], seeds) else {
+        let Ok(played) = play(cake, rules, [first.as_mut(), second.as_mut()], seeds) else {
             return [0, 0];
         };
-        let regret = (by == Measure::Regret).then(|| GameRegret::of(cake, shape, &played.moves));
+        let regret = (by == Measure::Regret).then(|| GameRegret::of(cake, rules, &played.moves));
         let lost = regret.map_or(0, |regret| regret.lost[seat.index()]);
-        by.fraction(seat, played.totals, lost)
+        by.fraction(seat, played.rules, played.totals, lost)
     }
 }
 
@@ -74,7 +75,7 @@ impl Evaluate for Builtins<'_> {
             _ => (0..).zip(cakes.flat_map(|cake| [cake; SEEDS])).collect(),
         };
         let weight = search.range[0].abs().max(search.range[1].abs()) * search.slices as i64;
-        let batch = Batch::Listed(search.shape, &games);
+        let batch = Batch::Listed(search.rules, &games);
         let outcomes = (self.vector.as_mut())
             .and_then(|engine| engine.play_within(&batch, weight, &mut |_| ()).ok());
         let Some(outcomes) = outcomes else {
@@ -84,7 +85,10 @@ impl Evaluate for Builtins<'_> {
         average(values, seeds, |at| {
             let regret = outcomes.regrets.get(at);
             let lost = regret.map_or(0, |regret| regret.lost[search.seat.index()]);
-            search.by.fraction(search.seat, outcomes.totals[at], lost)
+            let rules = outcomes.rules_of(at, search.rules);
+            search
+                .by
+                .fraction(search.seat, rules, outcomes.totals[at], lost)
         });
     }
 

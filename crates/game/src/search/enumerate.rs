@@ -49,7 +49,7 @@ fn keep(search: &Search, kept: &mut Vec<Kept>, cake: &[i64], value: f64) {
     if value == NO_VALUE || !kept.get(KEPT - 1).is_none_or(beats) {
         return;
     }
-    let class = class_of(cake, search.shape);
+    let class = class_of(cake, search.rules.shape);
     kept.retain(|other| other.3 != class || !beats(other));
     if kept.iter().all(|other| other.3 != class) {
         let place = kept.iter().position(beats).unwrap_or(kept.len());

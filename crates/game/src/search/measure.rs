@@ -2,7 +2,7 @@
 
 use super::NO_VALUE;
 use crate::error::find_variant;
-use crate::{InputError, Seat};
+use crate::{GameRules, InputError, Seat};
 use std::str::FromStr;
 use strum::{Display, IntoStaticStr, VariantArray, VariantNames};
 
@@ -14,7 +14,7 @@ pub enum Measure {
     /// Its total over the cake's.
     #[default]
     Share,
-    /// Its total minus the opponent's.
+    /// Its advantage at the end of the game.
     Margin,
     /// The points of margin that its moves lost against perfect play.
     Regret,
@@ -28,11 +28,16 @@ impl Measure {
     /// One game's numerator and denominator. Those of several games add up. The lower the
     /// quotient, the worse for `seat`, so regret is negated.
     #[inline]
-    pub fn fraction(self, seat: Seat, totals: [i64; 2], regret: u128) -> [i64; 2] {
-        let [own, other] = [totals[seat.index()], totals[seat.other().index()]];
+    pub fn fraction(
+        self,
+        seat: Seat,
+        rules: GameRules,
+        totals: [i64; 2],
+        regret: u128,
+    ) -> [i64; 2] {
         match self {
-            Measure::Share => [own, own + other],
-            Measure::Margin => [own - other, 1],
+            Measure::Share => [totals[seat.index()], totals[0] + totals[1]],
+            Measure::Margin => [seat.sign() * rules.margin(totals), 1],
             Measure::Regret => [-i64::try_from(regret).unwrap_or(i64::MAX), 1],
         }
     }

@@ -16,7 +16,7 @@ pub use symmetry::class_of;
 
 use crate::seeds::{CHAIN_DOMAIN, STAGE_DOMAIN, Stream, derive};
 use crate::wording::{grouped, quoted};
-use crate::{CakeKind, InputError, Seat, Shape, Values};
+use crate::{CakeKind, Goal, InputError, Rules, Seat, Values};
 
 /// Past this, a search would hardly leave the cake that it began with.
 pub const MAX_SLICES: usize = 1000;
@@ -44,7 +44,7 @@ pub trait Evaluate {
 /// What every chain of a search does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Search {
-    pub shape: Shape,
+    pub rules: Rules,
     pub slices: usize,
     /// The lowest and the highest value of a slice.
     pub range: [i64; 2],
@@ -82,6 +82,11 @@ impl Search {
             return refuse(format!(
                 "a search takes cakes of up to {most} slices, not {given}"
             ));
+        } else if by == Measure::Share && kind.rules().goal == Goal::Least {
+            return refuse(
+                "a small share is no failure when the smaller sum wins; search by margin or regret"
+                    .to_owned(),
+            );
         } else if by == Measure::Share && low < 0 {
             return refuse(format!(
                 "{values} has negative values, of which a share means nothing; search by margin or regret"
@@ -92,7 +97,7 @@ impl Search {
             ));
         }
         Ok(Search {
-            shape: kind.shape(),
+            rules: kind.rules(),
             slices,
             range: [low, high],
             seat,

@@ -26,24 +26,25 @@ impl EndGuide {
     pub fn takes_left(&mut self, arc: &Position) -> bool {
         let last = arc.start + arc.len - 1;
         if self.from_left.len() <= last {
-            self.extend(arc.cake, arc.shape, last);
+            self.extend(arc, last);
         }
         self.from_right[arc.cake.len() - 1 - arc.start] >= self.from_left[last]
     }
 
-    fn extend(&mut self, cake: &[i64], shape: Shape, last: usize) {
+    fn extend(&mut self, arc: &Position, last: usize) {
+        let Position { cake, rules, .. } = *arc;
         let stack = &mut self.stack;
         if self.from_right.is_empty() {
-            let backwards = cake.iter().rev();
-            if shape == Shape::Ring {
-                backwards.clone().for_each(|&slice| _ = push(stack, slice));
+            let backwards = cake.iter().rev().map(|&value| rules.goal.worth(value));
+            if rules.shape == Shape::Ring {
+                backwards.clone().for_each(|slice| _ = push(stack, slice));
             }
             self.from_right
-                .extend(backwards.map(|&slice| push(stack, slice)));
+                .extend(backwards.map(|slice| push(stack, slice)));
             stack.clear();
         }
         let places = self.from_left.len()..last + 1;
-        let slices = places.map(|place| cake[place.min(place.wrapping_sub(cake.len()))]);
+        let slices = places.map(|place| arc.worth(place.min(place.wrapping_sub(cake.len()))));
         self.from_left
             .extend(slices.map(|slice| push(stack, slice)));
     }

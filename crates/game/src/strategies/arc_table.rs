@@ -1,9 +1,10 @@
-//! The table behind `dp`, `minimax` and `exploit`: for every arc that can still come up, the sum
+//! The table behind `dp`, `minimax` and `exploit`: for every arc that can still come up, the worth
 //! that the player will take from it. The three differ only in what they expect of the opponent.
 
 use super::Form;
 use super::{Recipe, Strategy};
-use crate::{Position, Seat, Shape};
+use crate::limits::MAX_TABLE_SLICES;
+use crate::{GameRules, Position, Rules, Seat, Shape};
 
 /// 64 MiB. A larger table keeps only the rows that the game reaches first, and is filled again
 /// when the game has passed them.
@@ -13,10 +14,10 @@ const MAX_ENTRIES: usize = 8 << 20;
 pub(super) const MAX_WHOLE_SLICES: usize = 2_000;
 
 /// Whether the table is too large to be kept whole. The first player on a ring has twice the arcs.
-pub(super) fn is_capped(slices: usize, shape: Shape, seat: Seat) -> bool {
+pub(super) fn is_capped(slices: usize, rules: Rules, seat: Seat) -> bool {
     let layout = Layout {
-        len: slices.saturating_sub(seat.index()),
-        ring: shape == Shape::Ring && seat == Seat::First,
+        len: slices.saturating_sub(rules.turns.next(seat, 0)),
+        ring: rules.shape == Shape::Ring && seat == Seat::First,
         ..Layout::default()
     };
     layout.row_start(layout.len + 1) > MAX_ENTRIES
@@ -32,13 +33,17 @@ pub(super) trait Opponent: Send {
     }
 }
 
+pub(super) fn player(opponent: impl Opponent) -> impl Strategy {
+    TablePlayer::new(opponent, MAX_ENTRIES)
+}
+
 pub(super) fn recipe<O: Opponent + 'static>(
     opponent: impl Fn() -> O + Send + Sync + 'static,
     form: Option<Form>,
 ) -> Recipe {
-    let build = move || TablePlayer::new(opponent(), MAX_ENTRIES);
+    let build = move || player(opponent());
     Recipe {
-        max_slices: 20_000,
+        max_slices: MAX_TABLE_SLICES,
         looks_up: true,
         has_table: true,
         form,
@@ -50,13 +55,13 @@ pub(super) fn nanos(slices: f64) -> f64 {
     50.0 + slices * (18.0 + 0.6 * slices)
 }
 
-/// The position's values from its left end on; twice round a whole ring, so that no arc wraps.
+/// The worth of the position's slices from its left end on; twice round a whole ring, so that no arc wraps.
 pub(super) fn unroll(position: &Position, values: &mut Vec<i64>) {
     let laps = 1 + usize::from(position.is_free_opening());
     values.clear();
     values.reserve_exact(laps * position.len);
     for _ in 0..laps {
-        position.values().for_each(|value| values.push(value));
+        position.worths().for_each(|value| values.push(value));
     }
 }
 
@@ -162,15 +167,17 @@ impl<O: Opponent> TablePlayer<O> {
     fn best_known(&self, position: &Position) -> Option<usize> {
         let entry = |slice| self.layout.entry(&position.after(slice));
         entry(position.left()).and(entry(position.right()))?;
-        Some(position.best_by(|slice| entry(slice).map(|at| position.cake[slice] + self.table[at])))
+        Some(
+            position.best_by(|slice| entry(slice).map(|at| position.worth(slice) + self.table[at])),
+        )
     }
 }
 
 impl<O: Opponent> Strategy for TablePlayer<O> {
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64) {
         (self.layout, self.positions) = (Layout::default(), 0);
         if let Some(model) = self.opponent.model() {
-            model.begin(cake, shape, seed);
+            model.begin(cake, rules, seed);
         }
     }
 

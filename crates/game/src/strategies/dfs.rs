@@ -1,6 +1,6 @@
 use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position};
 
 pub(super) const FAMILY: Family = Family {
     name: "dfs",
@@ -37,8 +37,10 @@ struct Node {
 
 impl Dfs {
     /// Explores what is still unvisited below one option, and returns the best leaf's sum.
-    /// `size` is the position's count of slices, and `top` is the arc that the option leaves.
-    fn best_leaf_below(&mut self, top: Node, size: usize) -> i64 {
+    /// `top` is the arc that the option leaves.
+    fn best_leaf_below(&mut self, top: Node, position: &Position) -> i64 {
+        let size = position.len;
+        let seat = position.turn();
         let Dfs {
             stack,
             visited,
@@ -54,7 +56,7 @@ impl Dfs {
         }) = stack.pop()
         {
             *positions += 1;
-            let mine = i64::from((size - len as usize).is_multiple_of(2));
+            let mine = i64::from(position.arc(0, len as usize).turn() == seat);
             let with = |offset: u32| own_sum + mine * values[offset as usize];
             if len == 1 {
                 best = best.max(with(offset));
@@ -81,7 +83,7 @@ impl Dfs {
 }
 
 impl Strategy for Dfs {
-    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+    fn begin(&mut self, _: &[i64], _: GameRules, _: u64) {
         self.positions = 0;
     }
 
@@ -107,9 +109,9 @@ impl Strategy for Dfs {
             let top = Node {
                 offset: offset as u32,
                 len: size as u32 - 1,
-                own_sum: position.cake[slice],
+                own_sum: position.worth(slice),
             };
-            let sum = self.best_leaf_below(top, size);
+            let sum = self.best_leaf_below(top, position);
             if sum > best.0 {
                 best = (sum, slice);
             }

@@ -1,11 +1,11 @@
 use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position};
 
 pub(super) const FAMILY: Family = Family {
     name: "greedy",
     syntax: "greedy",
-    description: "takes the largest slice on offer",
+    description: "takes the best slice on offer",
     example: "greedy",
     has_vector_form: true,
     recipe,
@@ -24,13 +24,13 @@ struct Greedy {
 }
 
 impl Strategy for Greedy {
-    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+    fn begin(&mut self, _: &[i64], _: GameRules, _: u64) {
         self.positions = 0;
     }
 
     fn choose(&mut self, position: &Position) -> usize {
         self.positions += position.legal().len() as u64;
-        position.best_by(|slice| position.cake[slice])
+        position.best_by(|slice| position.worth(slice))
     }
 
     fn positions(&self) -> u64 {

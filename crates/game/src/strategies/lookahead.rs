@@ -1,7 +1,8 @@
 use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::limits::MAX_SLICES;
-use crate::{InputError, Position, Shape};
+use crate::solver::Recurrence;
+use crate::{GameRules, InputError, Position};
 
 pub(super) const FAMILY: Family = Family {
     name: "lookahead",
@@ -16,7 +17,7 @@ fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
     let horizon = arguments.count('K', MAX_SLICES)?;
     let build = move || Lookahead {
         horizon,
-        margins: Vec::new(),
+        recurrence: Recurrence::default(),
         positions: 0,
     };
     let nanos = move |n: f64| {
@@ -36,42 +37,21 @@ fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
 
 struct Lookahead {
     horizon: usize,
-    /// The mover's margin up to the horizon, for the arcs of one length, by their offset.
-    margins: Vec<i64>,
+    recurrence: Recurrence,
     positions: u64,
 }
 
 impl Strategy for Lookahead {
-    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+    fn begin(&mut self, _: &[i64], _: GameRules, _: u64) {
         self.positions = 0;
     }
 
     fn choose(&mut self, position: &Position) -> usize {
-        let ring = position.is_free_opening();
-        let arcs_at = |depth: usize| if ring { position.len } else { depth + 1 };
-        let horizon = self.horizon.min(position.len);
-        let margins = &mut self.margins;
-        margins.clear();
-        margins.resize(arcs_at(horizon) + 1, 0);
-        for depth in (1..horizon).rev() {
-            let (arcs, len) = (arcs_at(depth), position.len - depth);
-            for offset in 0..arcs {
-                let arc = position.arc(position.slice_at(offset), len);
-                let left = position.cake[arc.left()] - margins[offset + 1];
-                margins[offset] = left.max(position.cake[arc.right()] - margins[offset]);
-            }
-            margins[arcs] = margins[0];
-            self.positions += arcs as u64;
-        }
+        let count = |_, margins: &[i64]| self.positions += margins.len() as u64;
+        let margin_after = self.recurrence.run(position, self.horizon, count);
+        let best = position.best_by(margin_after);
         self.positions += position.legal().len() as u64;
-        position.best_by(|slice| {
-            let offset = if ring {
-                slice + 1
-            } else {
-                usize::from(slice == position.left())
-            };
-            position.cake[slice] - margins[offset]
-        })
+        best
     }
 
     fn positions(&self) -> u64 {

@@ -1,6 +1,6 @@
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::seeds::{Coins, Stream, below};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position};
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
@@ -53,8 +53,8 @@ struct Node {
     half_points: u32,
     /// The share of the points, kept because it is read more often than it changes.
     score: f64,
-    /// That player's margin so far.
-    lead: i64,
+    /// The first player's margin so far.
+    margin: i64,
 }
 
 impl Node {
@@ -100,14 +100,14 @@ impl Mcts {
 
     /// Draws a child that is not yet tried.
     fn expand(&mut self, parent: usize, position: &Position) -> usize {
-        let lead = self.tree[parent].lead;
+        let margin = self.tree[parent].margin;
         if self.tree[parent].first_child == 0 {
             self.tree[parent].first_child = self.tree.len() as u32;
             self.tree.extend(position.legal().map(|slice| Node {
                 slice: slice as u32,
                 start: position.after(slice).start as u32,
                 parent: parent as u32,
-                lead: position.cake[slice] - lead,
+                margin: margin + position.turn().sign() * position.worth(slice),
                 ..Node::default()
             }));
         }
@@ -118,21 +118,25 @@ impl Mcts {
         next
     }
 
-    /// The margin of the player to move, when both play on at random.
+    /// What is added to the first player's margin when both play on at random.
     fn play_out(&mut self, arc: &Position) -> i64 {
-        let (mut taken_left, mut len, mut margin) = (0, arc.len, 0);
+        let mut taken_left = 0;
+        let mut len = arc.len;
+        let mut lead = 0;
         while len > 0 {
             let (mut coins, count) = self.coins.toss_many(&mut self.stream, len);
+            let mut seconds = arc.rules.turns.seconds_from(arc.cake.len() - len);
             for _ in 0..count {
                 len -= 1;
                 let offset = taken_left + select_unpredictable(coins & 1 == 1, 0, len);
-                // The margin of whoever has just moved.
-                margin = arc.cake[arc.slice_at(offset)] - margin;
+                let value = arc.cake[arc.slice_at(offset)];
+                lead += select_unpredictable(seconds & 1 == 1, -value, value);
                 taken_left += (coins & 1) as usize;
                 coins >>= 1;
+                seconds >>= 1;
             }
         }
-        if arc.len % 2 == 1 { margin } else { -margin }
+        arc.rules.goal.worth(lead)
     }
 
     /// Descends to a new node, plays on at random, and credits the result to the nodes passed.
@@ -147,14 +151,17 @@ impl Mcts {
             node = self.expand(node, &root.arc(self.tree[node].start as usize, len));
             len -= 1;
         }
-        let Node { start, lead, .. } = self.tree[node];
-        let margin = lead - self.play_out(&root.arc(start as usize, len));
-        let mut half_points = (margin.signum() + 1) as u32;
-        self.tree[node].credit(half_points);
+        let Node { start, margin, .. } = self.tree[node];
+        let outcome = (margin + self.play_out(&root.arc(start as usize, len))).signum();
+        // A node's points are those of the player who has left `len` slices. The root's are never read.
+        let half_points = |len: usize| {
+            let taker = root.arc(0, root.len.min(len + 1)).turn();
+            (1 + taker.sign() * outcome) as u32
+        };
+        self.tree[node].credit(half_points(len));
         while node != 0 {
             (node, len) = (self.tree[node].parent as usize, len + 1);
-            half_points = 2 - half_points;
-            self.tree[node].credit(half_points);
+            self.tree[node].credit(half_points(len));
             self.choose_child(node, root.arc(0, len).legal().len());
         }
         self.positions += root.len as u64;
@@ -182,7 +189,7 @@ impl Mcts {
 }
 
 impl Strategy for Mcts {
-    fn begin(&mut self, _: &[i64], _: Shape, seed: u64) {
+    fn begin(&mut self, _: &[i64], _: GameRules, seed: u64) {
         (self.stream, self.coins, self.positions) = (Stream::new(seed), Coins::default(), 0);
     }
 
@@ -190,14 +197,10 @@ impl Strategy for Mcts {
         if position.len == 1 {
             return position.left();
         }
-        let lead = position
-            .moves
-            .iter()
-            .fold(0, |lead, &slice| position.cake[slice] - lead);
         self.tree.clear();
         self.tree.push(Node {
             start: position.start as u32,
-            lead,
+            margin: position.margin(),
             ..Node::default()
         });
         for _ in 0..self.playouts {

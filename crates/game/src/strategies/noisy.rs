@@ -1,7 +1,7 @@
 use super::random::Random;
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::seeds::{Stream, fraction};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position};
 use rand::Rng;
 
 pub(super) const FAMILY: Family = Family {
@@ -42,10 +42,10 @@ struct Noisy {
 }
 
 impl Strategy for Noisy {
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64) {
         self.stream = Stream::new(seed);
-        self.random.begin(cake, shape, self.stream.next_u64());
-        self.usual.begin(cake, shape, self.stream.next_u64());
+        self.random.begin(cake, rules, self.stream.next_u64());
+        self.usual.begin(cake, rules, self.stream.next_u64());
     }
 
     fn choose(&mut self, position: &Position) -> usize {

@@ -1,6 +1,6 @@
 use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position};
 
 pub(super) const FAMILY: Family = Family {
     name: "parity",
@@ -11,7 +11,13 @@ pub(super) const FAMILY: Family = Family {
     recipe,
 };
 
-fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
+fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
+    let turns = arguments.turns;
+    if !turns.alternate() {
+        return Err(InputError(format!(
+            "`parity` has no meaning with the turns {turns}: it counts on one move of the opponent after each of its own"
+        )));
+    }
     Ok(Recipe {
         looks_up: true,
         form: Some(Form::Parity),
@@ -34,7 +40,7 @@ impl Parity {
             let ring = position.cake.iter().chain(position.cake);
             let sums = ring.map(|slice| {
                 sign = -sign;
-                sum += sign * slice;
+                sum += sign * position.rules.goal.worth(*slice);
                 sum
             });
             self.sums = std::iter::once(0).chain(sums).collect();
@@ -44,7 +50,7 @@ impl Parity {
 }
 
 impl Strategy for Parity {
-    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+    fn begin(&mut self, _: &[i64], _: GameRules, _: u64) {
         *self = Parity::default();
     }
 
@@ -62,7 +68,7 @@ impl Strategy for Parity {
                 slice
             };
             let class_lead = if place.is_multiple_of(2) { lead } else { -lead };
-            (class_lead, position.cake[slice])
+            (class_lead, position.worth(slice))
         })
     }
 

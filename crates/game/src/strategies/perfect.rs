@@ -1,6 +1,7 @@
-use super::{Arguments, Family, Recipe, Strategy};
+use super::minimax::{self, Adversary};
+use super::{Arguments, Family, Recipe, Strategy, arc_table};
 use crate::solver::{EndGuide, best_move};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position, Seat};
 
 pub(super) const FAMILY: Family = Family {
     name: "perfect",
@@ -11,30 +12,46 @@ pub(super) const FAMILY: Family = Family {
     recipe,
 };
 
-fn recipe(_: &mut Arguments) -> Result<Recipe, InputError> {
+fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
+    let build = || Perfect {
+        guide: EndGuide::default(),
+        minimax: arc_table::player(Adversary),
+        positions: 0,
+    };
+    if !arguments.turns.alternate() {
+        return Ok(Recipe {
+            build: Box::new(move || Box::new(build())),
+            ..(minimax::FAMILY.recipe)(arguments)?
+        });
+    }
     let nanos = |n: f64| {
         let opening = (0.1 * n).min(30.0 * libm::log2(n.max(1.0)));
         50.0 + n * (20.0 + opening)
     };
     Ok(Recipe {
         looks_up: true,
-        ..Recipe::new(Perfect::default, nanos)
+        ..Recipe::new(build, nanos)
     })
 }
 
-#[derive(Default)]
-struct Perfect {
+struct Perfect<M> {
     guide: EndGuide,
+    /// The quick method needs alternate turns. Under any others, this plays.
+    minimax: M,
     positions: u64,
 }
 
-impl Strategy for Perfect {
-    fn begin(&mut self, _: &[i64], _: Shape, _: u64) {
+impl<M: Strategy> Strategy for Perfect<M> {
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64) {
+        self.minimax.begin(cake, rules, seed);
         self.guide.clear();
         self.positions = 0;
     }
 
     fn choose(&mut self, position: &Position) -> usize {
+        if !position.rules.turns.alternate() {
+            return self.minimax.choose(position);
+        }
         self.positions += position.legal().len() as u64;
         if position.len == 1 {
             return position.left();
@@ -46,6 +63,12 @@ impl Strategy for Perfect {
     }
 
     fn positions(&self) -> u64 {
-        self.positions
+        self.positions + self.minimax.positions()
+    }
+
+    fn anticipate(&mut self, position: &Position, seat: Seat) {
+        if !position.rules.turns.alternate() {
+            self.minimax.anticipate(position, seat);
+        }
     }
 }

@@ -1,7 +1,7 @@
 use super::Form;
 use super::{Arguments, Family, Recipe, Strategy};
 use crate::seeds::{Coins, Stream, below};
-use crate::{InputError, Position, Shape};
+use crate::{GameRules, InputError, Position};
 
 pub(super) const FAMILY: Family = Family {
     name: "random",
@@ -28,7 +28,7 @@ pub(super) struct Random {
 }
 
 impl Strategy for Random {
-    fn begin(&mut self, _: &[i64], _: Shape, seed: u64) {
+    fn begin(&mut self, _: &[i64], _: GameRules, seed: u64) {
         *self = Random {
             stream: Stream::new(seed),
             ..Random::default()

@@ -3,6 +3,7 @@
 use super::Form;
 use super::Spec;
 use super::{Family, Strategy};
+use crate::Turns;
 use crate::error::InputError;
 use crate::limits::MAX_SLICES;
 use crate::wording::{grouped, quoted};
@@ -47,6 +48,8 @@ pub(crate) struct Arguments<'a> {
     whole: &'a str,
     rest: Option<&'a str>,
     depth: usize,
+    /// The order of turns that the recipe is for.
+    pub turns: Turns,
     canonical: String,
 }
 
@@ -56,12 +59,14 @@ impl<'a> Arguments<'a> {
         whole: &'a str,
         rest: Option<&'a str>,
         depth: usize,
+        turns: Turns,
     ) -> Self {
         Arguments {
             family,
             whole,
             rest,
             depth,
+            turns,
             canonical: family.name.to_owned(),
         }
     }
@@ -91,7 +96,7 @@ impl<'a> Arguments<'a> {
     pub fn strategy(&mut self) -> Result<Spec, InputError> {
         let text = self.rest.take().filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| self.refuse("S must name a strategy"))?;
-        Ok(self.spell(Spec::parse(text, self.depth + 1)?))
+        Ok(self.spell(Spec::parse(text, self.depth + 1, self.turns)?))
     }
 
     pub fn refuse(&self, why: &str) -> InputError {

@@ -4,7 +4,7 @@ use super::{Arguments, Family, Form, Recipe, Strategy, arc_table, registry};
 use crate::error::{InputError, find_name};
 use crate::limits::{MAX_NESTING, MAX_SLICES};
 use crate::wording::{grouped, quoted};
-use crate::{Seat, Shape};
+use crate::{Rules, Seat, Turns};
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -17,12 +17,14 @@ const MAX_GAME_NANOS: f64 = 60e9;
 pub struct Spec {
     family: &'static Family,
     name: Arc<str>,
+    /// Its costs and limits are those of this order of turns.
+    turns: Turns,
     pub(crate) recipe: Arc<Recipe>,
 }
 
 impl Spec {
     /// `depth` counts this strategy and those around it.
-    pub(crate) fn parse(text: &str, depth: usize) -> Result<Spec, InputError> {
+    pub(crate) fn parse(text: &str, depth: usize, turns: Turns) -> Result<Spec, InputError> {
         if depth > MAX_NESTING {
             return Err(InputError(format!(
                 "a name may nest at most {MAX_NESTING} strategies"
@@ -31,13 +33,31 @@ impl Spec {
         let mut parts = text.splitn(2, ':');
         let names: Vec<_> = registry().iter().map(|family| family.name).collect();
         let family = &registry()[find_name("strategy", parts.next().unwrap_or_default(), &names)?];
-        let mut arguments = Arguments::new(family, text, parts.next(), depth);
-        let recipe = Arc::new((family.recipe)(&mut arguments)?);
+        let mut arguments = Arguments::new(family, text, parts.next(), depth, turns);
+        let mut recipe = (family.recipe)(&mut arguments)?;
+        recipe.form = recipe.form.filter(|form| form.allows(turns));
         Ok(Spec {
             family,
             name: arguments.finish()?.into(),
-            recipe,
+            turns,
+            recipe: Arc::new(recipe),
         })
+    }
+
+    /// The same strategy, with the costs and the limits that it has under these rules. It is an
+    /// error if the strategy has no meaning under them.
+    pub fn under(&self, rules: impl Into<Rules>) -> Result<Spec, InputError> {
+        match rules.into().turns {
+            turns if turns == self.turns => Ok(self.clone()),
+            turns => Spec::parse(&self.name, 1, turns),
+        }
+    }
+
+    /// Gives the strategy [`under`](Self::under) these rules, if it can play so many slices by them.
+    pub fn checked(&self, rules: impl Into<Rules>, slices: usize) -> Result<Spec, InputError> {
+        let spec = self.under(rules)?;
+        spec.check_size(slices)?;
+        Ok(spec)
     }
 
     /// The name without its arguments.
@@ -61,8 +81,8 @@ impl Spec {
 
     /// Whether it keeps only a part of its table on such a cake. Its costs then no longer grow as
     /// those of its algorithm do.
-    pub fn caps_its_table(&self, slices: usize, shape: Shape, seat: Seat) -> bool {
-        self.recipe.has_table && arc_table::is_capped(slices, shape, seat)
+    pub fn caps_its_table(&self, slices: usize, rules: Rules, seat: Seat) -> bool {
+        self.recipe.has_table && arc_table::is_capped(slices, rules, seat)
     }
 
     /// Refuses a size at which this strategy would take too much time or memory.
@@ -79,10 +99,10 @@ impl Spec {
                 &mut too_many
             }) = middle;
         }
-        let advice = if slices <= MAX_SLICES {
-            "; 'perfect' and 'greedy' play any size"
-        } else {
-            ""
+        let advice = match self.turns {
+            _ if slices > MAX_SLICES => String::new(),
+            turns if turns.alternate() => "; 'perfect' and 'greedy' play any size".to_owned(),
+            turns => format!(" with the turns {turns}"),
         };
         Err(InputError(format!(
             "{} is too costly for {} slices: its limit is {}{advice}",
@@ -105,7 +125,7 @@ impl FromStr for Spec {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        Spec::parse(text, 1)
+        Spec::parse(text, 1, Turns::ALTERNATE)
     }
 }
 

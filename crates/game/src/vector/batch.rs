@@ -1,7 +1,8 @@
 //! What the vector engine is given, and what it reports.
 
 use super::form::MAX_SLICES;
-use crate::{CakeKind, GameRegret, InputError, Seat, Shape};
+use crate::{CakeKind, GameRegret, GameRules, InputError, Rules, Seat};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// Games of one size.
@@ -9,7 +10,7 @@ use std::ops::Range;
 pub enum Batch<'a> {
     Generated(&'a CakeKind, Range<u64>),
     /// Each game's index and cake. The cakes must pass [`check_cake`](crate::check_cake).
-    Listed(Shape, &'a [(u64, &'a [i64])]),
+    Listed(Rules, &'a [(u64, &'a [i64])]),
 }
 
 /// Whose work has just ended. This crate has no clock, so the caller times the phases.
@@ -27,15 +28,34 @@ pub enum Phase {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcomes {
     pub totals: Vec<[i64; 2]>,
+    /// Each cake's head start. It is empty unless that is `fair`.
+    pub head_starts: Vec<i64>,
     /// Empty unless regret was asked for.
     pub regrets: Vec<GameRegret>,
 }
 
+impl Outcomes {
+    /// The rules of the game at this place, given those of the batch.
+    #[inline]
+    pub fn rules_of(&self, place: usize, rules: Rules) -> GameRules {
+        rules.given(|| self.head_starts[place])
+    }
+
+    /// Each game's [points](GameRules::points), given the rules of the batch.
+    pub fn points(&self, rules: Rules) -> Cow<'_, [[i64; 2]]> {
+        if rules.is_standard() {
+            return Cow::Borrowed(&self.totals);
+        }
+        let games = self.totals.iter().enumerate();
+        Cow::from_iter(games.map(|(place, &totals)| self.rules_of(place, rules).points(totals)))
+    }
+}
+
 impl Batch<'_> {
-    pub(super) fn shape(&self) -> Shape {
+    pub(super) fn rules(&self) -> Rules {
         match self {
-            Batch::Generated(kind, _) => kind.shape(),
-            Batch::Listed(shape, _) => *shape,
+            Batch::Generated(kind, _) => kind.rules(),
+            Batch::Listed(rules, _) => *rules,
         }
     }
 

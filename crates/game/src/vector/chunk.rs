@@ -7,7 +7,7 @@ use super::lanes::{LaneBits, Lanes, Line, triangle};
 use super::path::Path;
 use super::{load, regret, walk};
 use crate::strategies::Form;
-use crate::{Seat, Shape};
+use crate::{InputError, Rules, Seat, Shape, Turns};
 use fearless_simd::Simd;
 use std::ops::Range;
 
@@ -27,6 +27,7 @@ pub(super) fn blocks_at_once(slices: usize) -> usize {
 #[derive(Default)]
 struct Buffers {
     slices: usize,
+    rules: Rules,
     opened: usize,
     games: Vec<u64>,
     cakes: Vec<Line>,
@@ -38,7 +39,9 @@ struct Buffers {
 impl Buffers {
     fn prepare(&mut self, batch: &Batch, part: Range<usize>, lanes: usize) {
         let (blocks, slices) = (part.len().div_ceil(lanes), batch.slices());
-        (self.slices, self.opened) = (slices, usize::from(batch.shape() == Shape::Ring));
+        self.slices = slices;
+        self.rules = batch.rules();
+        self.opened = usize::from(self.rules.shape == Shape::Ring);
         self.games.clear();
         match batch {
             Batch::Generated(_, games) => self.games.extend(part.map(|at| games.start + at as u64)),
@@ -64,6 +67,7 @@ impl Buffers {
                         games: &self.games[index * lanes..][..lanes],
                         cake: &mut self.cakes[index * slices..][..slices],
                         opened: self.opened,
+                        turns: self.rules.turns,
                         opening,
                         choices: &mut self.choices[index * choices..][..choices],
                         scratch: &mut self.scratch,
@@ -97,6 +101,15 @@ impl Chunk {
         }
     }
 
+    pub fn check_turns(&self, turns: Turns) -> Result<(), InputError> {
+        match self.players.iter().all(|player| player.form.allows(turns)) {
+            true => Ok(()),
+            false => Err(InputError(format!(
+                "this pair has no vector form with the turns {turns}"
+            ))),
+        }
+    }
+
     pub fn play<S: Simd, V: Lanes<S>>(
         &mut self,
         simd: S,
@@ -107,6 +120,7 @@ impl Chunk {
         self.outcomes
             .totals
             .resize(games.next_multiple_of(V::LEN), [0; 2]);
+        self.outcomes.head_starts.clear();
         self.outcomes.regrets.clear();
         self.moves.iter_mut().for_each(Vec::clear);
         for first in (0..games).step_by(at_once) {
@@ -118,6 +132,7 @@ impl Chunk {
             self.score::<S, V>(simd, first, on_phase);
         }
         self.outcomes.totals.truncate(games);
+        self.outcomes.head_starts.truncate(games);
         self.outcomes.regrets.truncate(games);
         if let Some(moves) = &mut self.moves {
             moves.truncate(games * batch.slices());
@@ -129,8 +144,23 @@ impl Chunk {
         self.buffers.each_block(
             simd,
             #[inline(always)]
-            |index, block| loader.load::<S, V>(simd, first + index * V::LEN, block),
+            |index, block| {
+                loader.load::<S, V>(simd, first + index * V::LEN, block.games, block.cake)
+            },
         );
+        let rules = batch.rules();
+        if rules.is_fair() {
+            let head_starts = &mut self.outcomes.head_starts;
+            self.buffers.each_block(
+                simd,
+                #[inline(always)]
+                |_, block| {
+                    let margins: V =
+                        kernels::perfect_margin(simd, block.cake, rules, block.scratch);
+                    head_starts.extend((0..V::LEN).map(|lane| margins.lane(lane)));
+                },
+            );
+        }
     }
 
     fn decide<S: Simd, V: Lanes<S>>(&mut self, simd: S, on_phase: &mut dyn FnMut(Phase)) {
@@ -196,7 +226,11 @@ impl Chunk {
         first: usize,
         on_phase: &mut dyn FnMut(Phase),
     ) {
-        let (Outcomes { totals, regrets }, mut owned) = (&mut self.outcomes, Vec::new());
+        let Outcomes {
+            totals, regrets, ..
+        } = &mut self.outcomes;
+        let goal = self.buffers.rules.goal;
+        let mut owned = Vec::new();
         self.buffers.each_block(
             simd,
             #[inline(always)]
@@ -204,6 +238,7 @@ impl Chunk {
                 walk::score::<S, V>(
                     simd,
                     block,
+                    goal,
                     &mut owned,
                     &mut totals[first + index * V::LEN..],
                 )

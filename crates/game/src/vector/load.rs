@@ -1,12 +1,11 @@
 //! Puts cakes into lanes. Most are made there; the others are made whole and copied in.
 
 use super::batch::Batch;
-use super::block::Block;
 use super::lanes::{LaneBits, Lanes, Line};
 use super::rounded::Rounded;
 use super::words::Words;
-use crate::Values;
 use crate::cakes::HALF_WORD_RANGE;
+use crate::{Goal, Values};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};
 
@@ -29,30 +28,52 @@ impl<'a> CakeLoader<'a> {
         }
     }
 
-    /// `first` is the place in the batch of the block's first game.
+    /// Writes what each slice is worth. `first` is the place in the batch of the first of `games`.
     #[inline(always)]
-    pub fn load<S: Simd, V: Lanes<S>>(&mut self, simd: S, first: usize, block: Block) {
+    pub fn load<S: Simd, V: Lanes<S>>(
+        &mut self,
+        simd: S,
+        first: usize,
+        games: &[u64],
+        lines: &mut [Line],
+    ) {
+        self.load_values::<S, V>(simd, first, games, lines);
+        if self.batch.rules().goal == Goal::Least {
+            for line in lines {
+                line.set(V::all(simd, 0) - V::load(simd, line));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load_values<S: Simd, V: Lanes<S>>(
+        &mut self,
+        simd: S,
+        first: usize,
+        games: &[u64],
+        lines: &mut [Line],
+    ) {
         match self.batch {
             Batch::Generated(kind, _) => {
-                let streams = Words::<S, V>::interleaved(simd, block.games).words_of(self.key);
+                let streams = Words::<S, V>::interleaved(simd, games).words_of(self.key);
                 if let Values::Uniform { low, high } = kind.values()
                     && let Ok(range) = u32::try_from(high - low + 1)
                 {
-                    return uniform(simd, streams, low, range, block.cake);
+                    return uniform(simd, streams, low, range, lines);
                 }
                 let missing = match Rounded::of(kind.values()) {
-                    Some(values) => rounded(simd, streams, values, block.cake),
+                    Some(values) => rounded(simd, streams, values, lines),
                     None => LaneBits::MAX,
                 };
                 for lane in (0..V::LEN).filter(|lane| missing >> lane & 1 == 1) {
-                    kind.fill(self.key, block.games[lane], &mut self.one_cake);
-                    copy_in::<S, V>(&self.one_cake, lane, block.cake);
+                    kind.fill(self.key, games[lane], &mut self.one_cake);
+                    copy_in::<S, V>(&self.one_cake, lane, lines);
                 }
             }
             Batch::Listed(_, games) => {
                 for lane in 0..V::LEN {
                     let (_, cake) = games[(first + lane).min(games.len() - 1)];
-                    copy_in::<S, V>(cake, lane, block.cake);
+                    copy_in::<S, V>(cake, lane, lines);
                 }
             }
         }

@@ -5,6 +5,8 @@
 //! writes down, as one bit a lane, what it would do in every arc of that row where it is to move.
 //! The referee follows those bits. No step depends on which lane is where, so nothing gathers
 //! or branches.
+//!
+//! When the smaller sum wins, the cakes are negated as they are loaded, so no kernel knows the goal.
 
 mod batch;
 mod block;
@@ -97,6 +99,7 @@ impl VectorEngine {
         on_phase: &mut dyn FnMut(Phase),
     ) -> Result<&Outcomes, InputError> {
         batch.check()?;
+        self.chunk.check_turns(batch.rules().turns)?;
         let (chunk, level) = (&mut self.chunk, Level::new());
         #[cfg(target_arch = "x86_64")]
         match (

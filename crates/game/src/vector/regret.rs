@@ -4,7 +4,7 @@ use super::block::Block;
 use super::kernels::opening_loss;
 use super::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of};
 use super::path::Path;
-use crate::GameRegret;
+use crate::{GameRegret, Seat};
 use fearless_simd::prelude::*;
 
 /// Appends a regret for each lane.
@@ -23,31 +23,36 @@ pub(super) fn measure<S: Simd, V: Lanes<S>>(
     let mut loss = zero;
     block.scratch[..=row.len()].fill(Line::ZERO);
     for made in (0..block.cake.len()).rev() {
+        let seat = block.turns.seat(made);
         loss = match made.checked_sub(block.opened) {
             Some(step) => {
-                let lead: V = left_lead(simd, row, step_of(&mut path.reached, step), block.scratch);
+                let reached = step_of(&mut path.reached, step);
+                let lead: V = match block.turns.seat(made + 1) == seat {
+                    true => left_lead::<S, V, true>(simd, row, reached, block.scratch),
+                    false => left_lead::<S, V, false>(simd, row, reached, block.scratch),
+                };
                 lead.in_lanes(path.went_right[step], zero - lead).max(zero)
             }
-            None => opening_loss(simd, block.cake, block.scratch),
+            None => opening_loss(simd, block.cake, block.turns, block.scratch),
         };
-        optimal[made % 2] += loss.simd_eq(zero).select(one, zero);
-        for (lane, lost) in lost[made % 2][..V::LEN].iter_mut().enumerate() {
+        optimal[seat.index()] += loss.simd_eq(zero).select(one, zero);
+        for (lane, lost) in lost[seat.index()][..V::LEN].iter_mut().enumerate() {
             *lost += loss.lane(lane);
         }
     }
-    let slices = block.cake.len() as u32;
+    let moves = Seat::BOTH.map(|seat| block.turns.count(seat, block.cake.len()) as u32);
     regrets.extend((0..V::LEN).map(|lane| GameRegret {
         lost: [lost[0][lane] as u128, lost[1][lane] as u128],
         lost_in_opening: loss.lane(lane) as u64,
-        moves: [slices.div_ceil(2), slices / 2],
+        moves,
         optimal_moves: [optimal[0].lane(lane) as u32, optimal[1].lane(lane) as u32],
     }));
 }
 
 /// Takes the perfect `margins` one step back, and returns by how much the left end is the better
-/// in the arc that each lane came to.
+/// in the arc that each lane came to. With `AGAIN`, the same player makes the next move too.
 #[inline(always)]
-fn left_lead<S: Simd, V: Lanes<S>>(
+fn left_lead<S: Simd, V: Lanes<S>, const AGAIN: bool>(
     simd: S,
     row: &[Line],
     reached: &[LaneBits],
@@ -61,8 +66,15 @@ fn left_lead<S: Simd, V: Lanes<S>>(
     );
     let mut lead = V::all(simd, 0);
     for arc in 0..arcs {
-        let left = V::load(simd, &lefts[arc]) - V::load(simd, &margins[arc + 1]);
-        let right = V::load(simd, &rights[arc]) - V::load(simd, &margins[arc]);
+        let [left, right] = [V::load(simd, &lefts[arc]), V::load(simd, &rights[arc])];
+        let after = [
+            V::load(simd, &margins[arc + 1]),
+            V::load(simd, &margins[arc]),
+        ];
+        let [left, right] = match AGAIN {
+            true => [left + after[0], right + after[1]],
+            false => [left - after[0], right - after[1]],
+        };
         margins[arc].set(left.max(right));
         lead = (left - right).in_lanes(reached[arc], lead);
     }

@@ -1,16 +1,15 @@
 //! Work whose result is a row of numbers for each cake: the cake itself, or the value of each opening.
 
 use super::batch::Batch;
-use super::block::Block;
-use super::kernels::opening_sums;
+use super::kernels::opening_margins;
 use super::lanes::{Lanes, Line, MOST_LANES};
 use super::load::CakeLoader;
-use crate::Shape;
 use fearless_simd::{Level, Simd, dispatch, i16x32, i32x16, i64x8};
 
 pub(crate) enum Table<'a> {
+    /// What each slice is worth.
     Cakes,
-    /// As [`Solution::openings`](crate::Solution::openings), of cakes of at least two slices.
+    /// As [`Solution::openings`](crate::Solution::openings), with no head start.
     /// Each cake's sum is written here.
     Openings(&'a mut [i64]),
 }
@@ -46,29 +45,12 @@ fn write_in<S: Simd, V: Lanes<S>>(
     for (first, rows) in (0..).step_by(V::LEN).zip(out.chunks_mut(V::LEN * width)) {
         let games: [u64; MOST_LANES] =
             std::array::from_fn(|lane| first_game.wrapping_add((first + lane) as u64));
-        let block = Block {
-            games: &games[..V::LEN],
-            cake: &mut cake,
-            opened: 0,
-            opening: &mut { Line::ZERO },
-            choices: &mut [],
-            scratch: &mut [],
-        };
-        loader.load::<S, V>(simd, first, block);
+        loader.load::<S, V>(simd, first, &games[..V::LEN], &mut cake);
         let mut lines = &cake;
         if let Table::Openings(cake_sums) = &mut table {
-            let mut whole = V::all(simd, 0);
-            for slice in &cake {
-                whole += V::load(simd, slice);
-            }
+            let whole: V = opening_margins(simd, &cake, batch.rules(), &mut scratch, &mut margins);
             for (sum, lane) in cake_sums[first..].iter_mut().zip(0..V::LEN) {
-                *sum = whole.lane(lane);
-            }
-            let sums =
-                opening_sums::<S, V>(simd, &cake, batch.shape() == Shape::Ring, &mut scratch);
-            for (margin, sum) in margins.iter_mut().zip(sums) {
-                let own = V::load(simd, sum);
-                margin.set(own - (whole - own));
+                *sum = batch.rules().goal.worth(whole.lane(lane));
             }
             lines = &margins;
         }

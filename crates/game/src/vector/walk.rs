@@ -2,6 +2,7 @@
 
 use super::block::Block;
 use super::lanes::{LaneBits, Lanes, Line, triangle};
+use crate::{Goal, Seat, Turns};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
@@ -70,6 +71,7 @@ fn lacks<S: Simd, V: Lanes<S>>(numbers: V, bit: usize) -> V::Mask {
 pub(super) fn score<S: Simd, V: Lanes<S>>(
     simd: S,
     block: Block,
+    goal: Goal,
     owned: &mut Vec<LaneBits>,
     totals: &mut [[i64; 2]],
 ) {
@@ -84,12 +86,24 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(
     owned.clear();
     owned.resize(row.len() + OVERREAD, 0);
     for start in (0..row.len()).step_by(ARCS) {
-        follow(simd, block.choices, block.opened, start, carries, owned);
+        follow(
+            simd,
+            block.choices,
+            block.turns,
+            block.opened,
+            start,
+            carries,
+            owned,
+        );
     }
     let mut sum = first;
     for (slice, &lanes) in row.iter().zip(owned.iter()) {
         sum += V::load(simd, slice);
         first += V::load(simd, slice).in_lanes(lanes, zero);
+    }
+    if goal == Goal::Least {
+        first = zero - first;
+        sum = zero - sum;
     }
     let [first, second] = [first.to_array(), (sum - first).to_array()];
     for ((totals, first), second) in totals[..V::LEN]
@@ -109,6 +123,7 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(
 fn follow<S: Simd>(
     simd: S,
     choices: &[LaneBits],
+    turns: Turns,
     opened: usize,
     start: usize,
     carries: &mut [Line],
@@ -125,7 +140,7 @@ fn follow<S: Simd>(
     for (step, carry) in (first_step..).zip(&mut carries[first_step..]) {
         let goes_right = u32x16::from_slice(simd, &choices[entry..entry + ARCS]);
         let (left, right) = (here & !goes_right, here & goes_right);
-        if step % 2 == opened {
+        if turns.seat(opened + step) == Seat::First {
             from_left |= left;
             add_lanes(&mut owned[start + slices - 1 - step..], right);
         }

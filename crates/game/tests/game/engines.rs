@@ -1,8 +1,8 @@
 //! Every vector engine that the CPU has, against the plain one.
 
-use crate::{SEED, any_shape, plain_game, seeded, spec};
+use crate::{SEED, any_rules, has_kernels, plain_game, seeded, spec, vector_engines};
 use cake_game::{
-    Batch, CakeKind, Engine, GameRegret, Shape, VectorEngine, has_vector_form, limits, many,
+    Batch, CakeKind, Engine, GameRegret, Rules, Shape, VectorEngine, has_vector_form, limits, many,
     registry,
 };
 use proptest::prelude::*;
@@ -26,23 +26,17 @@ const VECTOR_FORMS: [&str; 15] = [
     "noisy:1:greedy",
 ];
 
-fn vector_engines() -> impl Iterator<Item = Engine> {
-    Engine::available()
-        .into_iter()
-        .filter(|&engine| engine != Engine::Plain)
-}
-
 fn check(batch: &Batch, names: [&str; 2]) {
-    let (shape, cakes): (Shape, Vec<(u64, Vec<i64>)>) = match batch {
+    let (rules, cakes): (Rules, Vec<(u64, Vec<i64>)>) = match batch {
         Batch::Generated(kind, games) => (
-            kind.shape(),
+            kind.rules(),
             games
                 .clone()
                 .map(|game| (game, kind.cake(SEED, game)))
                 .collect(),
         ),
-        Batch::Listed(shape, games) => (
-            *shape,
+        Batch::Listed(rules, games) => (
+            *rules,
             games
                 .iter()
                 .map(|(game, cake)| (*game, cake.to_vec()))
@@ -51,13 +45,14 @@ fn check(batch: &Batch, names: [&str; 2]) {
     };
     let games: Vec<_> = cakes
         .iter()
-        .map(|(index, cake)| plain_game(cake, shape, names, *index))
+        .map(|(index, cake)| plain_game(cake, rules, names, *index))
         .collect();
     let regret = |((_, cake), game): (&(u64, Vec<i64>), &cake_game::Game)| {
-        GameRegret::of(cake, shape, &game.moves)
+        GameRegret::of(cake, rules, &game.moves)
     };
     let regrets: Vec<_> = cakes.iter().zip(&games).map(regret).collect();
     let totals: Vec<_> = games.iter().map(|game| game.totals).collect();
+    let points: Vec<_> = games.iter().map(|game| game.points()).collect();
     let moves: Vec<_> = games.iter().flat_map(|game| game.moves.clone()).collect();
     // Regret needs wider lanes sooner, so the edges differ with and without it.
     for (engine, regret) in vector_engines().flat_map(|engine| [(engine, false), (engine, true)]) {
@@ -67,6 +62,11 @@ fn check(batch: &Batch, names: [&str; 2]) {
         let outcomes = lanes.play(batch, &mut |_| ()).unwrap();
         assert_eq!(outcomes.totals, totals, "{engine} {names:?} {batch:?}");
         assert_eq!(
+            *outcomes.points(rules),
+            points,
+            "{engine} {names:?} {batch:?}"
+        );
+        assert_eq!(
             outcomes.regrets,
             regrets[..if regret { regrets.len() } else { 0 }],
             "{engine} {names:?} {batch:?}"
@@ -75,12 +75,21 @@ fn check(batch: &Batch, names: [&str; 2]) {
     }
 }
 
-fn generated(shape: Shape, slices: usize, values: &str) -> CakeKind {
-    CakeKind::new(shape, slices, values.parse().unwrap()).unwrap()
+fn generated(rules: impl Into<Rules>, slices: usize, values: &str) -> CakeKind {
+    CakeKind::new(rules, slices, values.parse().unwrap()).unwrap()
 }
 
-fn any_pair() -> impl Strategy<Value = [&'static str; 2]> {
-    prop::array::uniform2(prop::sample::select(&VECTOR_FORMS[..]))
+/// Rules, and two strategies that have kernels for them.
+fn any_matchup() -> impl Strategy<Value = (Rules, [&'static str; 2])> {
+    any_rules().prop_flat_map(|rules| {
+        let names = VECTOR_FORMS
+            .into_iter()
+            .filter(|&name| has_kernels([name; 2], rules, 32));
+        (
+            Just(rules),
+            prop::array::uniform2(prop::sample::select(Vec::from_iter(names))),
+        )
+    })
 }
 
 /// Cakes of one size whose values, taken as positive, add up to just about what a lane holds.
@@ -111,12 +120,11 @@ fn cakes_at_a_lane_edge() -> impl Strategy<Value = Vec<Vec<i64>>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(800))]
 
     #[test]
     fn generated_cakes_give_the_same_games(
-        names in any_pair(),
-        shape in any_shape(),
+        (rules, names) in any_matchup(),
         slices in 1..70usize,
         values in prop::sample::select(vec![
             "uniform:1..100", "uniform:0..1", "uniform:-3..3", "uniform:5..5", "uniform:-500..500",
@@ -129,13 +137,13 @@ proptest! {
         first in prop_oneof![0..100u64, 0..1_000_000_000_000u64],
         games in 1..70u64,
     ) {
-        check(&Batch::Generated(&generated(shape, slices, values), first..first + games), names);
+        check(&Batch::Generated(&generated(rules, slices, values), first..first + games), names);
     }
 
     #[test]
-    fn sums_at_the_edge_of_a_lane_do_not_overflow(names in any_pair(), shape in any_shape(), cakes in cakes_at_a_lane_edge()) {
+    fn sums_at_the_edge_of_a_lane_do_not_overflow((rules, names) in any_matchup(), cakes in cakes_at_a_lane_edge()) {
         let games: Vec<_> = (0..).step_by(3).zip(cakes.iter().map(Vec::as_slice)).collect();
-        check(&Batch::Listed(shape, &games), names);
+        check(&Batch::Listed(rules, &games), names);
     }
 }
 
@@ -251,7 +259,25 @@ fn a_batch_that_lanes_cannot_hold_is_refused() {
     ] {
         assert!(
             lanes
-                .play(&Batch::Listed(Shape::Ring, games), &mut |_| ())
+                .play(&Batch::Listed(Rules::default(), games), &mut |_| ())
+                .is_err()
+        );
+    }
+}
+
+#[test]
+fn a_kernel_that_needs_alternate_turns_refuses_others() {
+    let kind = generated(
+        "ring most ABBA 0".parse::<Rules>().unwrap(),
+        8,
+        "uniform:1..9",
+    );
+    for name in ["dfs", "lookahead:3"] {
+        assert!(!has_kernels([name, "greedy"], kind.rules(), 8));
+        let mut lanes = VectorEngine::new(Engine::Auto, [&spec(name); 2], SEED, false).unwrap();
+        assert!(
+            lanes
+                .play(&Batch::Generated(&kind, 0..4), &mut |_| ())
                 .is_err()
         );
     }

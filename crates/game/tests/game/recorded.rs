@@ -15,7 +15,7 @@ fn recorded_games_come_out_move_for_move() {
         let cake: Vec<i64> = from_value(record["slices"].clone()).unwrap();
         let game = plain_game(
             &cake,
-            text("shape").parse().unwrap(),
+            text("shape").parse::<Shape>().unwrap(),
             [text("first"), text("second")],
             0,
         );

@@ -1,6 +1,6 @@
 //! The solver against the quadratic table.
 
-use crate::{any_cake, any_shape, margin, plain_game, seeded};
+use crate::{any_cake, any_shape, plain_game, seeded};
 use cake_game::{CakeKind, GameRegret, Referee, Shape, best_move, move_losses, solve};
 use proptest::prelude::*;
 
@@ -101,7 +101,7 @@ fn on_a_large_cake_the_margin_is_the_value_less_the_losses() {
         let game = plain_game(&cake, shape, ["greedy", "perfect"], 0);
         let [first, second] = solve(&cake, shape).totals;
         let lost = GameRegret::of(&cake, shape, &game.moves).lost;
-        assert_eq!(lost, [(first - second - margin(&game)) as u128, 0]);
+        assert_eq!(lost, [(first - second - game.margin()) as u128, 0]);
     }
 }
 

@@ -1,8 +1,9 @@
 //! What holds of every strategy in the registry, and what theory says of some.
 
-use crate::{SEED, any_cake, any_shape, margin, plain_game, seeded, spec};
+use crate::{SEED, any_cake, any_rules, any_shape, can_play, plain_game, seeded, spec};
 use cake_game::{
-    CakeKind, GameRegret, IllegalMove, Referee, Seat, Shape, play, registry, seat_seed, solve,
+    CakeKind, GameRegret, IllegalMove, Referee, Rules, Seat, Shape, play, registry, seat_seed,
+    solve,
 };
 use proptest::prelude::*;
 
@@ -31,13 +32,13 @@ fn seated<'a>(name: &'a str, seat: usize, opponent: &'a str) -> [&'a str; 2] {
     }
 }
 
-/// The most that `seat` can take from `victim`, by trying every way of playing.
+/// The most points that `seat` can get against `victim`, by trying every way of playing.
 fn most_against(victim: &mut dyn cake_game::Strategy, referee: &Referee, seat: usize) -> i64 {
     let position = referee.position();
     if referee.is_over() {
-        return referee.totals()[seat];
+        return referee.rules().points(referee.totals())[seat];
     }
-    victim.begin(position.cake(), position.shape(), 0);
+    victim.begin(position.cake(), position.rules(), 0);
     let own_turn = position.turn().index() == seat;
     let moves = if own_turn {
         position.legal().collect()
@@ -57,50 +58,54 @@ proptest! {
 
     #[test]
     fn a_game_is_legal_and_depends_only_on_its_seeds(
-        names in [any_strategy(), any_strategy()], earlier in any_cake(20), cake in any_cake(20), shape in any_shape(), index: u64,
+        names in [any_strategy(), any_strategy()], earlier in any_cake(20), cake in any_cake(20), rules in any_rules(), index: u64,
     ) {
-        let game = plain_game(&cake, shape, names, index);
+        prop_assume!(can_play(names, rules));
+        let game = plain_game(&cake, rules, names, index);
         prop_assert_eq!(game.totals[0] + game.totals[1], cake.iter().sum::<i64>());
         let [mut first, mut second] = names.map(|name| spec(name).build());
         play(&earlier, Shape::Ring, [first.as_mut(), second.as_mut()], [1, 2]).unwrap();
         for (seat, mut used) in Seat::BOTH.into_iter().zip([first, second]) {
             let seed = if spec(names[seat.index()]).is_deterministic() { 99 } else { seat_seed(SEED, index, seat) };
-            prop_assert!(game.replay_seat(&cake, shape, seat, used.as_mut(), seed));
+            prop_assert!(game.replay_seat(&cake, seat, used.as_mut(), seed));
         }
     }
 
     #[test]
-    fn the_margin_is_the_value_less_the_regrets(names in [any_strategy(), any_strategy()], cake in any_cake(20), shape in any_shape()) {
-        let game = plain_game(&cake, shape, names, 0);
-        let [first, second] = solve(&cake, shape).totals;
-        let lost = GameRegret::of(&cake, shape, &game.moves).lost.map(|lost| lost as i64);
-        prop_assert_eq!(margin(&game), first - second - lost[0] + lost[1]);
+    fn the_margin_is_the_value_less_the_regrets(names in [any_strategy(), any_strategy()], cake in any_cake(20), rules in any_rules()) {
+        prop_assume!(can_play(names, rules));
+        let game = plain_game(&cake, rules, names, 0);
+        let lost = GameRegret::of(&cake, rules, &game.moves).lost.map(|lost| lost as i64);
+        prop_assert_eq!(game.margin(), solve(&cake, rules).margin() - lost[0] + lost[1]);
     }
 
     #[test]
-    fn nobody_beats_minimaxs_guarantee(opponent in any_strategy(), seat in 0..2usize, cake in any_cake(20), shape in any_shape()) {
-        let game = plain_game(&cake, shape, seated("minimax", seat, opponent), 0);
-        prop_assert!(game.totals[seat] >= solve(&cake, shape).totals[seat]);
-        prop_assert_eq!(GameRegret::of(&cake, shape, &game.moves).lost[seat], 0);
+    fn nobody_beats_minimaxs_guarantee(opponent in any_strategy(), seat in 0..2usize, cake in any_cake(20), rules in any_rules()) {
+        prop_assume!(can_play([opponent; 2], rules));
+        let game = plain_game(&cake, rules, seated("minimax", seat, opponent), 0);
+        prop_assert!(game.points()[seat] >= game.rules.points(solve(&cake, rules).totals)[seat]);
+        prop_assert_eq!(GameRegret::of(&cake, rules, &game.moves).lost[seat], 0);
     }
 
     #[test]
-    fn nothing_takes_more_than_exploit(victim in any_victim(), seat in 0..2usize, cake in any_cake(11), shape in any_shape()) {
-        let game = plain_game(&cake, shape, seated(&format!("exploit:{victim}"), seat, victim), 0);
-        let most = most_against(spec(victim).build().as_mut(), &Referee::new(&cake, shape), seat);
-        prop_assert_eq!(game.totals[seat], most);
+    fn nothing_takes_more_than_exploit(victim in any_victim(), seat in 0..2usize, cake in any_cake(11), rules in any_rules()) {
+        prop_assume!(can_play([victim; 2], rules));
+        let game = plain_game(&cake, rules, seated(&format!("exploit:{victim}"), seat, victim), 0);
+        let most = most_against(spec(victim).build().as_mut(), &Referee::new(&cake, rules), seat);
+        prop_assert_eq!(game.points()[seat], most);
     }
 
     #[test]
-    fn parity_moving_first_never_loses_an_even_cake(opponent in any_strategy(), mut cake in any_cake(20), shape in any_shape()) {
+    fn parity_moving_first_never_loses_an_even_cake(opponent in any_strategy(), mut cake in any_cake(20), shape in any_shape(), goal in "most|least") {
+        let rules = Rules { goal: goal.parse().unwrap(), ..shape.into() };
         cake.resize(cake.len().next_multiple_of(2), 1);
-        prop_assert!(margin(&plain_game(&cake, shape, ["parity", opponent], 0)) >= 0);
+        prop_assert!(plain_game(&cake, rules, ["parity", opponent], 0).margin() >= 0);
     }
 
     #[test]
-    fn extreme_arguments_give_a_simpler_strategy(seat in 0..2usize, cake in any_cake(20), shape in any_shape()) {
+    fn extreme_arguments_give_a_simpler_strategy(seat in 0..2usize, cake in any_cake(20), rules in any_rules()) {
         for pair in [["lookahead:1", "greedy"], ["lookahead:20", "minimax"], ["noisy:0:dp", "dp"]] {
-            let [a, b] = pair.map(|name| plain_game(&cake, shape, seated(name, seat, "random"), 0));
+            let [a, b] = pair.map(|name| plain_game(&cake, rules, seated(name, seat, "random"), 0));
             prop_assert_eq!(a, b);
         }
     }
@@ -119,7 +124,7 @@ fn more_thought_and_less_noise_win_more() {
     ] {
         let wins = ladder.map(|name| {
             let won = |(index, cake): &(u64, Vec<i64>)| {
-                margin(&plain_game(cake, Shape::Ring, [name, "greedy"], *index)) > 0
+                plain_game(cake, Shape::Ring, [name, "greedy"], *index).margin() > 0
             };
             cakes(10, 200).filter(won).count()
         });
@@ -127,6 +132,25 @@ fn more_thought_and_less_noise_win_more() {
             wins[0] + 10 < wins[1] && wins[1] + 10 < wins[2] && wins[2] > 180,
             "{ladder:?} {wins:?}"
         );
+    }
+}
+
+#[test]
+fn mcts_searches_the_real_game() {
+    for rules in [
+        "ring least AB fair",
+        "row most ABBA fair",
+        "ring least AABBB fair",
+    ] {
+        let rules: Rules = rules.parse().unwrap();
+        // It must hold a draw against perfect play, and so needs the head start, the goal and the turns.
+        let held = ["mcts:3000", "mcts:2"].map(|name| {
+            let holds = |(index, cake): &(u64, Vec<i64>)| {
+                plain_game(cake, rules, ["minimax", name], *index).margin() == 0
+            };
+            cakes(8, 100).filter(holds).count()
+        });
+        assert!(held[0] >= 90 && held[1] <= 70, "{rules} {held:?}");
     }
 }
 

@@ -44,8 +44,9 @@ impl League {
     ) -> Result<CheckOutcome> {
         let player = match self.player(submission, Stage::Practice) {
             Ok(player) => player,
-            Err(Refusal { cause, .. }) => {
-                let findings = format!("{UNREADABLE}{cause}\n");
+            Err(Refusal { status, cause }) => {
+                let is_broken = status == Status::Broken;
+                let findings = format!("{}{cause}\n", if is_broken { BROKEN } else { UNREADABLE });
                 let verdict = Verdict::of(submission, false, findings);
                 return Ok(CheckOutcome::Verdict(verdict));
             }
@@ -166,20 +167,14 @@ impl League {
 
 /// Tells the first forfeit of these games as `check-bot` would. It is empty if there is none.
 fn findings_of(games: &Games) -> String {
-    let shape = games.set.shape;
     let first = games.forfeited().find_map(|game| {
         let details = game.details.as_ref()?;
-        let referee = Referee::after(game.cake, shape, &game.moves);
+        let referee = Referee::after(game.cake, games.set.rules, &game.moves);
         Some(Problem {
             reason: game.forfeit?.name(),
             detail: details.detail.clone(),
             stderr_tail: details.stderr_tail.clone(),
-            position: Some(Situation {
-                cake: game.cake.to_vec(),
-                shape: shape.name(),
-                moves: game.moves.clone(),
-                legal: referee.position().legal().collect(),
-            }),
+            position: Some(Situation::of(&referee.position())),
         })
     });
     let verdict = check::Verdict {

@@ -3,9 +3,10 @@
 use super::games::{Game, Games};
 use crate::assessment::{Forfeit, Mistake, Situation};
 use crate::cake_sets::CakeSet;
-use cake_game::{Referee, Seat, Shape, best_move};
+use cake_game::{Referee, Rules, Seat, best_move};
 use cake_plan::StopToken;
 use cake_plan::players::PlayerResolver;
+use cake_plan::rules::flags;
 use cake_plan::text::escape::shell_word;
 use cake_proto::Player;
 use cake_proto::records::Reason;
@@ -46,7 +47,7 @@ impl Examples<'_> {
             situation: self.situation(set, game, turn),
             taken: game.moves[turn],
             better: best_move(
-                &Referee::after(game.cake, set.shape, &game.moves[..turn]).position(),
+                &Referee::after(game.cake, set.rules, &game.moves[..turn]).position(),
             ),
             loss,
         };
@@ -99,16 +100,16 @@ impl Examples<'_> {
             opponent: game.opponent.to_string(),
             cake: game.cake.to_vec(),
             moves: game.moves[..turn].to_vec(),
-            command: self.command(set.shape, game),
+            command: self.command(set.rules, game),
         }
     }
 
     /// An opponent that uses chance would need the seed, so its moves are typed in its place.
-    fn command(&self, shape: Shape, game: &Game) -> String {
+    fn command(&self, rules: Rules, game: &Game) -> String {
         let (typed, opponent) = if game.opponent.is_deterministic() {
             (String::new(), game.opponent.to_string())
         } else {
-            let theirs = game.moves.iter().skip(game.seat.other().index()).step_by(2);
+            let theirs = rules.turns.of_seat(game.seat.other(), &game.moves);
             let typed: String = theirs.map(|slice| format!(" {slice}")).collect();
             (format!("printf '%s\\n'{typed} | "), "human".to_owned())
         };
@@ -117,7 +118,9 @@ impl Examples<'_> {
         let [first, second] = seats;
         let cake = Vec::from_iter(game.cake.iter().map(i64::to_string)).join(",");
         format!(
-            "{typed}coordinator play --first {first} --second {second} --shape {shape} --cake {cake}"
+            "{typed}coordinator play --first {first} --second {second} --shape {}{} --cake {cake}",
+            rules.shape,
+            flags(rules)
         )
     }
 }
@@ -136,7 +139,7 @@ fn replay(
         Seat::First => [ours.as_mut(), theirs.as_mut()],
         Seat::Second => [theirs.as_mut(), ours.as_mut()],
     };
-    let (again, forfeit) = bots::play_game(game.cake, set.shape, game.index, players).ok()?;
+    let (again, forfeit) = bots::play_game(game.cake, set.rules, game.index, players).ok()?;
     let same = forfeit.filter(|new| Some(new.reason) == game.forfeit && again.moves == game.moves);
     same.map(|forfeit| (forfeit.detail, forfeit.stderr_tail))
 }

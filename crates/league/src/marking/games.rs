@@ -87,10 +87,10 @@ impl<'a> Games<'a> {
                 replayer.each::<LeagueError>(games, |played| {
                     let index = played.index;
                     let moves = played.game.moves.clone();
-                    let mistakes = rubric::mistakes(played.cake, set.shape, seat, &moves);
+                    let mistakes = rubric::mistakes(played.cake, played.game.rules, seat, &moves);
                     let regret = match played.forfeit {
-                        Some(_) => rubric::forfeit_regret(played.cake, set.shape, seat),
-                        None => rubric::regret(played.cake, set.shape, seat, &mistakes),
+                        Some(_) => rubric::forfeit_regret(played.cake, played.game.rules, seat),
+                        None => rubric::regret(played.cake, played.game.rules, seat, &mistakes),
                     };
                     all.extend(set.list.cakes.get(index as usize).map(|cake| Game {
                         index,

@@ -5,32 +5,31 @@ use crate::cake_sets::CakeSet;
 use crate::error::Result;
 use crate::rules::Rules;
 use crate::runs::Context;
-use cake_game::{Seat, Shape, Spec, move_losses, play, seat_seed, solve};
+use cake_game::{GameRules, Seat, Spec, move_losses, play, seat_seed, solve};
 
 /// Perfect play is sure of this score over both seats, against anyone and on any cake.
 const EVEN_SCORE: f64 = 0.5;
 
 /// The regret of the cake's worst outcome, in which the opponent gets all that is worth having.
-pub fn forfeit_regret(cake: &[i64], shape: Shape, seat: Seat) -> u64 {
-    let totals = solve(cake, shape).totals;
-    let value = totals[seat.index()] - totals[seat.other().index()];
-    let worst_margin = -cake.iter().map(|slice| slice.abs()).sum::<i64>();
-    value.abs_diff(worst_margin)
+pub fn forfeit_regret(cake: &[i64], rules: GameRules, seat: Seat) -> u64 {
+    solve(cake, rules)
+        .margin()
+        .abs_diff(rules.forfeit_margin(cake, seat))
 }
 
 /// The place in `moves` and the loss of each of a seat's moves that lost something.
-pub fn mistakes(cake: &[i64], shape: Shape, seat: Seat, moves: &[usize]) -> Vec<(usize, u64)> {
-    let losses = move_losses(cake, shape, moves).into_iter();
+pub fn mistakes(cake: &[i64], rules: GameRules, seat: Seat, moves: &[usize]) -> Vec<(usize, u64)> {
+    let losses = move_losses(cake, rules, moves).into_iter();
     let losses = losses.map(i64::unsigned_abs).enumerate();
-    let own = losses.skip(seat.index()).step_by(2);
+    let own = rules.turns.of_seat(seat, losses);
     own.filter(|&(_, loss)| loss > 0).collect()
 }
 
 /// The regret of a finished game. It is capped at a forfeit's, so that giving up never pays.
-pub fn regret(cake: &[i64], shape: Shape, seat: Seat, mistakes: &[(usize, u64)]) -> u64 {
+pub fn regret(cake: &[i64], rules: GameRules, seat: Seat, mistakes: &[(usize, u64)]) -> u64 {
     match (mistakes.iter()).fold(0_u64, |sum, &(_, loss)| sum.saturating_add(loss)) {
         0 => 0,
-        lost => lost.min(forfeit_regret(cake, shape, seat)),
+        lost => lost.min(forfeit_regret(cake, rules, seat)),
     }
 }
 
@@ -51,9 +50,9 @@ pub fn reference_regret(reference: &Spec, set: &CakeSet, context: Context) -> Re
             players.rotate_left(seat.index());
             let seeds = Seat::BOTH.map(|seat| seat_seed(set.seed, index, seat));
             // A built-in makes no illegal move.
-            if let Ok(game) = play(cake, set.shape, players, seeds) {
-                let mistakes = mistakes(cake, set.shape, seat, &game.moves);
-                lost += regret(cake, set.shape, seat, &mistakes) as f64;
+            if let Ok(game) = play(cake, set.rules, players, seeds) {
+                let mistakes = mistakes(cake, game.rules, seat, &game.moves);
+                lost += regret(cake, game.rules, seat, &mistakes) as f64;
             }
         }
     }

@@ -29,8 +29,9 @@ pub struct Resemblance {
 
 /// The entry's mistakes that are not those of the textbook strategy that explains most of them.
 pub(super) fn unusual_mistakes(games: &Games) -> BTreeSet<u32> {
-    let shape = games.set.shape;
-    let specs = TEXTBOOK.split(' ').flat_map(str::parse::<Spec>);
+    let specs = TEXTBOOK
+        .split(' ')
+        .flat_map(|name| name.parse::<Spec>()?.under(games.set.rules));
     let quick = specs.filter(|spec| spec.estimated_nanos(games.set.most_slices()) <= MOST_NANOS);
     let mut strategies = Vec::from_iter(quick.map(|spec| spec.build()));
     let ends = |position: &Position| [position.legal().next(), position.legal().next_back()];
@@ -38,9 +39,10 @@ pub(super) fn unusual_mistakes(games: &Games) -> BTreeSet<u32> {
     let mut unexplained = vec![BTreeSet::new(); strategies.len() + 2];
     let mut all = BTreeSet::new();
     for game in games.all.iter().filter(|game| !game.mistakes.is_empty()) {
-        (strategies.iter_mut()).for_each(|strategy| strategy.begin(game.cake, shape, 0));
+        let rules = games.set.rules.for_cake(game.cake);
+        (strategies.iter_mut()).for_each(|strategy| strategy.begin(game.cake, rules, 0));
         for &(turn, _) in &game.mistakes {
-            let referee = Referee::after(game.cake, shape, &game.moves[..turn]);
+            let referee = Referee::after(game.cake, rules, &game.moves[..turn]);
             let position = referee.position();
             let taken = game.moves[turn];
             // The same slices may be left after other moves.

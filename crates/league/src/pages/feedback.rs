@@ -2,7 +2,7 @@
 
 use crate::assessment::{Assessment, Forfeit, Mistake, Results, Situation, Status};
 use crate::league::League;
-use cake_game::Referee;
+use cake_game::{Position, Referee, Seat};
 use cake_plan::text::escape::{printable, shell_word};
 use cake_plan::text::units::{
     counted, duration, listed, number, or_none, percent, points_interval, whole,
@@ -86,7 +86,7 @@ impl League {
             }
             (table)
             p.source {
-                "Your margin is your total less your opponent's, and regret is the margin that your moves give away "
+                "Your margin is how far you end ahead of your opponent, and regret is the margin that your moves give away "
                 "against perfect play. Your mark comes from other cakes of the same kind, so it may differ."
             }
         }
@@ -116,17 +116,19 @@ impl League {
                     word: "✓",
                 },
             ];
+            let referee = self.referee(situation);
+            let turn = referee.position();
             html! {
                 h3 { (title(situation)) " lost " (whole(*loss as f64)) }
                 div.example {
-                    figure { (cake::draw(&situation.cake, self.rules.cakes.shape, &situation.moves, &pointers)) }
+                    figure { (cake::draw(&turn, &pointers)) }
                     div {
                         p { "Your bot took " span.key.played { "✗ " (slice(taken)) } "." }
                         p {
                             "Perfect play takes " span.key.better { "✓ " (slice(better)) } ", which ends "
                             (whole(*loss as f64)) " better in margin if both play perfectly from there."
                         }
-                        (position(situation))
+                        (position(situation, &turn))
                     }
                 }
             }
@@ -167,10 +169,13 @@ impl League {
         }
     }
 
+    fn referee<'a>(&self, situation: &'a Situation) -> Referee<'a> {
+        Referee::after(&situation.cake, self.rules.cakes.rules(), &situation.moves)
+    }
+
     fn forfeit(&self, forfeit: &Forfeit) -> Markup {
         let situation = &forfeit.situation;
-        let shape = self.rules.cakes.shape;
-        let referee = Referee::after(&situation.cake, shape, &situation.moves);
+        let referee = self.referee(situation);
         let turn = referee.position();
         let ends = turn.legal().filter(|_| !turn.is_free_opening());
         let pointers = Vec::from_iter(ends.map(|slice| Pointer {
@@ -181,14 +186,14 @@ impl League {
         html! {
             h3 { (title(situation)) ": " (forfeit.reason) }
             div.example {
-                figure { (cake::draw(&situation.cake, shape, &situation.moves, &pointers)) }
+                figure { (cake::draw(&turn, &pointers)) }
                 div {
                     @if let Some(detail) = &forfeit.detail { p { "Your bot " (printable(detail)) "." } }
                     @if !forfeit.stderr_tail.trim().is_empty() {
                         p { "The end of its stderr:" }
                         pre { (lines(&forfeit.stderr_tail)) }
                     }
-                    (position(situation))
+                    (position(situation, &turn))
                 }
             }
         }
@@ -295,13 +300,13 @@ fn how_to_repeat() -> Markup {
     }
 }
 
-fn position(situation: &Situation) -> Markup {
+fn position(situation: &Situation, turn: &Position) -> Markup {
     let made = situation.moves.len();
-    let taken_by = |seat: usize, name: &str| {
-        let slices = situation.moves.iter().skip(seat).step_by(2);
+    let taken_by = |seat: Seat, name: &str| {
+        let slices = turn.rules().turns.of_seat(seat, turn.moves());
         let slices = Vec::from_iter(slices.map(usize::to_string));
         html! {
-            span.key.(["first", "second"][seat]) { (name) } " had taken "
+            span.key.(["first", "second"][seat.index()]) { (name) } " had taken "
             @match slices.len() {
                 0 => "nothing",
                 1 => { "slice " (slices[0]) },
@@ -313,7 +318,7 @@ fn position(situation: &Situation) -> Markup {
     html! {
         p {
             @if made == 0 { "It was the game's first move." } @else {
-                (taken_by(made % 2, "Your bot")) "; " (taken_by(1 - made % 2, &situation.opponent)) "."
+                (taken_by(turn.turn(), "Your bot")) "; " (taken_by(turn.turn().other(), &situation.opponent)) "."
             }
         }
         pre.command { (printable(&situation.command)) }

@@ -4,6 +4,7 @@ mod feedback;
 mod standings;
 
 use crate::league::League;
+use cake_plan::rules::RuleFields;
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::listed;
 use cake_report::embedding;
@@ -47,6 +48,11 @@ impl League {
     fn kind_of_cake(&self) -> String {
         let sizes = self.rules.cakes.slices.iter().map(usize::to_string);
         let sizes = listed(sizes);
-        format!("{}s of {sizes} slices", self.rules.cakes.shape)
+        let rules = self.rules.cakes.rules();
+        format!(
+            "{}s of {sizes} slices{}",
+            rules.shape,
+            RuleFields::of(rules).clause()
+        )
     }
 }

@@ -9,7 +9,7 @@ pub use live::LiveRules;
 pub(crate) use live::NamedColumns;
 
 use cake_game::wording::grouped;
-use cake_game::{CakeKind, Shape, Spec, Values};
+use cake_game::{CakeKind, Goal, HeadStart, Shape, Spec, Turns, Values};
 use cake_plan::grid::spelling::names;
 use cake_plan::input::InputError;
 use cake_proto::BotLimits;
@@ -45,7 +45,17 @@ pub struct Rules {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Cakes {
     #[serde(deserialize_with = "named")]
-    pub shape: Shape,
+    shape: Shape,
+    #[serde(deserialize_with = "named")]
+    goal: Goal,
+    #[serde(deserialize_with = "named")]
+    turns: Turns,
+    #[serde(
+        rename = "head-start",
+        alias = "head_start",
+        deserialize_with = "named"
+    )]
+    head_start: HeadStart,
     #[serde(deserialize_with = "sizes")]
     pub slices: Vec<usize>,
     #[serde(deserialize_with = "named")]
@@ -143,6 +153,9 @@ impl Default for Cakes {
     fn default() -> Self {
         Cakes {
             shape: Shape::Ring,
+            goal: Goal::default(),
+            turns: Turns::default(),
+            head_start: HeadStart::default(),
             // Small enough for a search with no table, so that only the tiers ask for efficiency.
             slices: vec![11, 12],
             values: Values::Uniform { low: 1, high: 100 },
@@ -169,6 +182,18 @@ impl Default for Rubric {
             baselines: 30.0,
             tiers: 20.0,
             reference: builtin("greedy"),
+        }
+    }
+}
+
+impl Cakes {
+    /// The rules of the game. A league's cakes are never too large to solve under them.
+    pub fn rules(&self) -> cake_game::Rules {
+        cake_game::Rules {
+            shape: self.shape,
+            goal: self.goal,
+            turns: self.turns,
+            head_start: self.head_start,
         }
     }
 }
@@ -254,7 +279,8 @@ impl Rules {
         let message = format!("a cake has at most {} slices", grouped(MOST_SLICES as u64));
         for (key, sizes) in [("cakes.slices", &cakes.slices), ("tiers.slices", &tiers)] {
             require(largest(sizes) <= MOST_SLICES, key, &message)?;
-            CakeKind::new(cakes.shape, largest(sizes), cakes.values).map_err(at("cakes.values"))?;
+            CakeKind::new(cakes.rules(), largest(sizes), cakes.values)
+                .map_err(at("cakes.values"))?;
         }
         for (key, count, least, sizes) in [
             ("cakes.final", cakes.r#final, 1, &cakes.slices),
@@ -277,6 +303,7 @@ impl Rules {
         let is_fit = (1..=MOST_BASELINES).contains(&self.baselines.len());
         let message = format!("name from 1 to {MOST_BASELINES} strategies");
         require(is_fit, "baselines", &message)?;
+        let rules = self.cakes.rules();
         let slices = largest(&self.cakes.slices);
         for (place, baseline) in self.baselines.iter().enumerate() {
             let message = format!("`{baseline}` is named twice");
@@ -285,10 +312,11 @@ impl Rules {
                 "baselines",
                 &message,
             )?;
-            baseline.check_size(slices).map_err(at("baselines"))?;
+            baseline.checked(rules, slices).map_err(at("baselines"))?;
         }
         let slices = slices.max(largest(&self.tiers.sizes()));
-        (self.rubric.reference.check_size(slices)).map_err(at("rubric.reference"))
+        (self.rubric.reference.checked(rules, slices)).map_err(at("rubric.reference"))?;
+        Ok(())
     }
 }
 

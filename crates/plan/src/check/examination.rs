@@ -102,7 +102,7 @@ impl Pair {
         let [bot, opponent] = &mut self.0;
         let mut players: [&mut dyn Contestant; 2] = [bot.as_mut(), opponent.as_mut()];
         players.rotate_left(trial.seat.index());
-        let (game, forfeit) = bots::play_game(&trial.cake, trial.shape, trial.index, players)?;
+        let (game, forfeit) = bots::play_game(&trial.cake, trial.rules, trial.index, players)?;
         Ok((game.moves, forfeit))
     }
 }
@@ -120,6 +120,12 @@ impl Examination<'_> {
             if let Err(error) = bots::try_start(self.bot, self.registry) {
                 return self.add_failed_start(when, error);
             }
+        }
+        if let Some(rules) = self.trials.other_rules()
+            && let Err(cause) = bots::check_rules(self.bot, self.registry, rules)
+        {
+            self.verdict.problems.push(cannot_start("", cause));
+            return Ok(());
         }
         if let Err(error) = self.play() {
             self.add_failed_start(" again", error.into())?;
@@ -235,13 +241,14 @@ impl Examination<'_> {
 
     /// Plays games as a run does, many to a line, and compares each with itself played alone.
     fn play_batches(&mut self, pair: &mut Pair) -> Result<(), BotError> {
-        let shape = self.trials.iter().next().map(|trial| trial.shape);
+        let first = || self.trials.iter().next().map(|trial| trial.rules);
+        let rules = self.trials.other_rules().or_else(first);
         let mut arena = Arena::new(self.registry.clone());
         for seat in Seat::BOTH {
             let alike = self
                 .trials
                 .iter()
-                .filter(|trial| Some(trial.shape) == shape && trial.seat == seat);
+                .filter(|trial| Some(trial.rules) == rules && trial.seat == seat);
             let numbered = (0..)
                 .zip(alike)
                 .map(|(index, trial)| Trial { index, ..trial });
@@ -279,9 +286,9 @@ impl Examination<'_> {
         Ok(())
     }
 
-    /// `trials` have one shape and one seat, and are numbered from 0.
+    /// `trials` have the same rules and one seat, and are numbered from 0.
     fn play_batch(&self, arena: &mut Arena, trials: &[Trial]) -> Result<Vec<Ending>, BotError> {
-        let Some(&Trial { shape, seat, .. }) = trials.first() else {
+        let Some(&Trial { rules, seat, .. }) = trials.first() else {
             return Ok(Vec::new());
         };
         let mut players = [self.bot.clone(), Player::builtin(OPPONENT)];
@@ -295,7 +302,7 @@ impl Examination<'_> {
                 games: 0..trials.len() as u64,
             },
             seed: self.trials.seed,
-            shape: shape.to_string(),
+            rules: rules.to_string(),
             cakes: Cakes::Listed(trials.iter().map(|trial| trial.cake.clone()).collect()),
             players,
             kind: JobKind::Games,

@@ -27,8 +27,9 @@ impl Verdict {
                 let legal = list(&at.legal);
                 let _ = writeln!(
                     text,
-                    "  cake   {cake} ({})\n  moves  {moves}\n  legal  {legal}",
-                    at.shape
+                    "  cake   {cake} ({}{})\n  moves  {moves}\n  legal  {legal}",
+                    at.shape,
+                    at.rules.clause()
                 );
             }
             for line in problem.stderr_tail.lines() {

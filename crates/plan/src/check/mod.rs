@@ -8,6 +8,8 @@ pub use examination::verdict_on;
 pub use trials::Trials;
 
 use crate::players::NamedBot;
+use crate::rules::RuleFields;
+use cake_game::Position;
 use cake_runner::bots::BotRegistry;
 use serde::Serialize;
 use std::iter;
@@ -61,6 +63,20 @@ pub struct Situation {
     pub shape: &'static str,
     pub moves: Vec<usize>,
     pub legal: Vec<usize>,
+    #[serde(flatten)]
+    pub rules: RuleFields,
+}
+
+impl Situation {
+    pub fn of(position: &Position) -> Self {
+        Situation {
+            cake: position.cake().to_vec(),
+            shape: position.rules().shape.name(),
+            moves: position.moves().to_vec(),
+            legal: position.legal().collect(),
+            rules: RuleFields::of(position.rules()),
+        }
+    }
 }
 
 /// Examines up to `threads` bots at a time, and tells each verdict as it comes. The verdicts are in

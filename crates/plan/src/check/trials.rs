@@ -3,7 +3,7 @@
 use super::Situation;
 use crate::plan::{CakeSource, Plan, Setting};
 use cake_game::limits::MAX_VALUE;
-use cake_game::{Referee, Seat, Shape};
+use cake_game::{Referee, Rules, Seat, Shape};
 
 /// This many of a grid's generated cakes are tried, over all its settings.
 const GENERATED_CAKES: u64 = 20;
@@ -13,15 +13,21 @@ const LISTED_CAKES: u64 = 200;
 /// Cakes, each of which a bot plays from both seats against `random`.
 pub struct Trials {
     pub(super) seed: u64,
-    /// Each setting comes with its number of cakes. `None` stands for the built-in cakes.
-    settings: Option<Vec<(Setting, u64)>>,
+    cakes: TrialCakes,
+}
+
+enum TrialCakes {
+    /// The built-in cakes are played under each of these rules, in both shapes.
+    SmallAndOdd(Vec<Rules>),
+    /// Each setting comes with its number of cakes.
+    OfSettings(Vec<(Setting, u64)>),
 }
 
 #[derive(Clone)]
 pub(super) struct Trial {
     pub index: u64,
     pub cake: Vec<i64>,
-    pub shape: Shape,
+    pub rules: Rules,
     pub seat: Seat,
 }
 
@@ -30,7 +36,16 @@ impl Trials {
     pub fn small_and_odd() -> Trials {
         Trials {
             seed: 1,
-            settings: None,
+            cakes: TrialCakes::SmallAndOdd(vec![Rules::default()]),
+        }
+    }
+
+    /// The same cakes, under each of the plan's rules.
+    pub fn small_and_odd_by_rules_of(plan: &Plan) -> Trials {
+        let rules = plan.settings.iter().map(|setting| setting.rules);
+        Trials {
+            cakes: TrialCakes::SmallAndOdd(rules.collect()),
+            ..Trials::small_and_odd()
         }
     }
 
@@ -44,7 +59,7 @@ impl Trials {
         let settings = plan.settings.iter();
         Trials {
             seed: plan.seed,
-            settings: Some(
+            cakes: TrialCakes::OfSettings(
                 settings
                     .map(|setting| (setting.clone(), count(setting)))
                     .collect(),
@@ -52,9 +67,23 @@ impl Trials {
         }
     }
 
+    /// Some rules of the trials that are not the standard ones.
+    pub(super) fn other_rules(&self) -> Option<Rules> {
+        let is_other = |rules: &Rules| !rules.is_standard();
+        match &self.cakes {
+            TrialCakes::SmallAndOdd(all) => all.iter().copied().find(is_other),
+            TrialCakes::OfSettings(all) => {
+                all.iter().map(|(setting, _)| setting.rules).find(is_other)
+            }
+        }
+    }
+
     pub(super) fn iter(&self) -> Box<dyn DoubleEndedIterator<Item = Trial> + '_> {
-        let Some(settings) = &self.settings else {
-            return Box::new(small_and_odd().into_iter());
+        let settings = match &self.cakes {
+            TrialCakes::SmallAndOdd(all) => {
+                return Box::new(all.iter().copied().flat_map(small_and_odd));
+            }
+            TrialCakes::OfSettings(settings) => settings,
         };
         Box::new(settings.iter().flat_map(move |(setting, cakes)| {
             (0..*cakes).flat_map(move |index| {
@@ -62,7 +91,7 @@ impl Trials {
                 Seat::BOTH.map(|seat| Trial {
                     index,
                     cake: cake.clone(),
-                    shape: setting.shape,
+                    rules: setting.rules,
                     seat,
                 })
             })
@@ -71,7 +100,7 @@ impl Trials {
 }
 
 /// No value in the first cakes is also an index, so that the one cannot pass for the other.
-fn small_and_odd() -> Vec<Trial> {
+fn small_and_odd(rules: Rules) -> Vec<Trial> {
     let mixed = |slices: i64| {
         (0..slices)
             .map(|slice| 100 + (slice * 37 + 11) % 61)
@@ -96,7 +125,7 @@ fn small_and_odd() -> Vec<Trial> {
                 trials.push(Trial {
                     index: trials.len() as u64,
                     cake: cake.clone(),
-                    shape,
+                    rules: Rules { shape, ..rules },
                     seat,
                 });
             }
@@ -107,18 +136,7 @@ fn small_and_odd() -> Vec<Trial> {
 
 impl Trial {
     pub fn after(&self, moves: &[usize]) -> Situation {
-        let mut referee = Referee::new(&self.cake, self.shape);
-        let moves = moves
-            .iter()
-            .copied()
-            .take_while(|&slice| referee.take(slice).is_ok())
-            .collect();
-        Situation {
-            cake: self.cake.clone(),
-            shape: self.shape.name(),
-            moves,
-            legal: referee.position().legal().collect(),
-        }
+        Situation::of(&Referee::after(&self.cake, self.rules, moves).position())
     }
 
     /// Where two playings of this game part, if they do.

@@ -3,7 +3,8 @@
 use super::{MOST_CELLS, TuningNameError};
 use crate::input::InputError;
 use crate::players::{BrokenBot, PlayerError};
-use cake_game::wording::grouped;
+use cake_game::wording::{grouped, quoted};
+use cake_runner::bots::ModuleError;
 use std::path::PathBuf;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,21 +45,27 @@ pub enum GridError {
         key: Option<&'static str>,
         error: PlayerError,
     },
-    /// A built-in strategy cannot play cakes so large.
+    /// A built-in strategy cannot play cakes so large, or has no meaning under the rules.
     #[error(transparent)]
-    TooCostly(cake_game::InputError),
+    UnfitStrategy(cake_game::InputError),
+    #[error("bot {} is refused: {cause}", quoted(name))]
+    UnfitBot { name: String, cause: ModuleError },
     /// This holds the bots that were left out.
     #[error("no strategy is left for one of the seats{}", .0.iter().map(|bot| format!("\n{bot}")).collect::<String>())]
     EmptySeat(Vec<BrokenBot>),
     #[error(
-        "{} cells are past the limit of {} in a grid; sweep fewer strategies, sizes or values",
+        "{} cells are past the limit of {} in a grid; sweep fewer strategies, sizes, values or rules",
         grouped(*.0 as u64),
         grouped(MOST_CELLS as u64)
     )]
     TooManyCells(usize),
-    #[error("a duel is played on one kind of cake; give one size, one distribution and one shape")]
+    #[error(
+        "a duel is played on one kind of cake; give one size, one distribution and one shape, and one value of each rule"
+    )]
     DuelOnSeveralKinds,
-    #[error("a search has one kind of cake; give one size, one distribution and one shape")]
+    #[error(
+        "a search has one kind of cake; give one size, one distribution and one shape, and one value of each rule"
+    )]
     SearchOnSeveralKinds,
     /// The name of a strategy to tune has no range, or a wrong one.
     #[error(transparent)]

@@ -15,6 +15,7 @@ impl Grid {
             None => plan.names_in_seat(1),
         };
         let settings = || plan.settings.iter();
+        let rules = || settings().map(|setting| setting.rules);
         let values = settings().filter_map(Setting::values).copied();
         let cakes = plan.own_cakes().cloned().map(match plan.duel() {
             Some(_) => Cakes::Drawn,
@@ -31,7 +32,12 @@ impl Grid {
             second,
             slices: distinct(settings().filter_map(Setting::slices), |&size| size),
             values: distinct(values, ToString::to_string),
-            shape: distinct(settings().map(|setting| setting.shape), |&shape| shape),
+            shape: distinct(rules().map(|rules| rules.shape), |&shape| shape),
+            goal: distinct(rules().map(|rules| rules.goal), |&goal| goal),
+            turns: distinct(rules().map(|rules| rules.turns), |&turns| turns),
+            head_start: distinct(rules().map(|rules| rules.head_start), |&head_start| {
+                head_start
+            }),
             cakes,
             layout: None,
             columns: None,
@@ -100,6 +106,9 @@ impl Grid {
             slices: or(self.slices, other.slices),
             values: or(self.values, other.values),
             shape: or(self.shape, other.shape),
+            goal: or(self.goal, other.goal),
+            turns: or(self.turns, other.turns),
+            head_start: or(self.head_start, other.head_start),
             cakes: self.cakes.or(other.cakes),
             layout: self.layout.or(other.layout),
             columns: self.columns.or(other.columns),

@@ -22,14 +22,14 @@ pub use error::GridError;
 pub use file::GridFile;
 pub(crate) use keys::GridKey;
 pub use ranges::{RangeError, TuningNameError};
-pub use resolve::check_size;
+pub use resolve::check_player;
 pub use tuning::TuningOptions;
 pub(crate) use values::parse_switch;
 pub use worst::WorstOptions;
 
 use crate::input::{CakeList, Columns, Encoding, Layout, ReadOptions, Rows};
 use crate::players::StoredBot;
-use cake_game::{Engine, Shape, Values};
+use cake_game::{Engine, Goal, HeadStart, Shape, Turns, Values};
 use cakes::Cakes;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -72,6 +72,13 @@ pub struct Grid {
     values: Vec<Values>,
     #[serde(with = "spelling::names", skip_serializing_if = "Vec::is_empty")]
     shape: Vec<Shape>,
+    #[serde(with = "spelling::names", skip_serializing_if = "Vec::is_empty")]
+    goal: Vec<Goal>,
+    #[serde(with = "spelling::names", skip_serializing_if = "Vec::is_empty")]
+    turns: Vec<Turns>,
+    #[serde(alias = "head_start")]
+    #[serde(with = "spelling::names", skip_serializing_if = "Vec::is_empty")]
+    head_start: Vec<HeadStart>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cakes: Option<Cakes>,
     #[serde(with = "spelling::name", skip_serializing_if = "Option::is_none")]
@@ -160,6 +167,24 @@ impl Grid {
 
     pub fn shape(mut self, shapes: impl IntoIterator<Item = Shape>) -> Self {
         self.shape = shapes.into_iter().collect();
+        self
+    }
+
+    /// Whether the larger or the smaller sum wins.
+    pub fn goal(mut self, goals: impl IntoIterator<Item = Goal>) -> Self {
+        self.goal = goals.into_iter().collect();
+        self
+    }
+
+    /// The orders in which the players take slices.
+    pub fn turns(mut self, orders: impl IntoIterator<Item = Turns>) -> Self {
+        self.turns = orders.into_iter().collect();
+        self
+    }
+
+    /// Points in the second player's favour.
+    pub fn head_start(mut self, head_starts: impl IntoIterator<Item = HeadStart>) -> Self {
+        self.head_start = head_starts.into_iter().collect();
         self
     }
 

@@ -5,8 +5,9 @@ use super::{Grid, GridError, MOST_CELLS, MOST_GAMES, Result, distinct, values};
 use crate::input::{Layout, Limits};
 use crate::plan::{CakeSource, Plan, PlanKind, Setting};
 use crate::players::{PlayerError, PlayerResolver};
-use cake_game::{CakeKind, Shape, Spec, Values};
+use cake_game::{CakeKind, Goal, HeadStart, Rules, Shape, Spec, Turns, Values};
 use cake_proto::Player;
+use cake_runner::bots::{self, BotRegistry};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -14,6 +15,9 @@ fn defaults() -> Grid {
     Grid::default()
         .strategies(["greedy", "dfs", "dp", "minimax"])
         .shape([Shape::Ring])
+        .goal([Goal::default()])
+        .turns([Turns::default()])
+        .head_start([HeadStart::default()])
         .slices([32])
         // The paper does not give its distribution.
         .values([Values::Uniform { low: 1, high: 100 }])
@@ -64,6 +68,10 @@ impl Grid {
         for size in &self.slices {
             values::parse_size(&size.to_string(), "slices")
                 .map_err(|error| GridError::value("slices", error))?;
+        }
+        for head_start in &self.head_start {
+            (head_start.to_string().parse::<HeadStart>())
+                .map_err(|error| GridError::value("head-start", error))?;
         }
         self.check_read_options()?;
         let mut grid = self.clone().over(defaults())?;
@@ -153,8 +161,20 @@ impl Grid {
     ) -> Result<Plan> {
         let settings = self.settings(pairs.len())?;
         let most_slices = settings.iter().map(Setting::most_slices).max().unwrap_or(0);
-        for player in &players {
-            check_size(player, most_slices)?;
+        let all_rules = settings.iter().map(|setting| setting.rules);
+        let registry = resolver.registry();
+        for rules in distinct(all_rules, |rules| {
+            (rules.turns, rules.is_fair(), rules.is_standard())
+        }) {
+            (rules.check_size(most_slices))
+                .map_err(|error| GridError::value("head-start", error))?;
+            if self.regret == Some(true) {
+                (rules.check_solvable(most_slices))
+                    .map_err(|error| GridError::value("regret", error))?;
+            }
+            for player in &players {
+                check_player(player, &registry, rules, most_slices)?;
+            }
         }
         let games = match settings.first().map(|setting| &setting.cakes) {
             Some(CakeSource::Listed(list)) => list.cakes.len() as u64,
@@ -184,16 +204,39 @@ impl Grid {
         Ok(plan)
     }
 
-    /// The settings go shape by shape, then distribution by distribution, so that a sweep of sizes
-    /// stays together.
+    /// Every combination of the shapes, goals, orders of turns and head starts, in that order.
+    fn rules(&self, pairs: usize) -> Result<Vec<Rules>> {
+        let shapes = distinct(&self.shape, |&&shape| shape);
+        let goals = distinct(&self.goal, |&&goal| goal);
+        let orders = distinct(&self.turns, |&&turns| turns);
+        let head_starts = distinct(&self.head_start, |&&head_start| head_start);
+        let others = (shapes.len() * goals.len() * orders.len()).saturating_mul(head_starts.len());
+        check_cells(pairs, others)?;
+        let mut all = Vec::new();
+        for &shape in shapes {
+            for &&goal in &goals {
+                for &&turns in &orders {
+                    all.extend(head_starts.iter().map(|&&head_start| Rules {
+                        shape,
+                        goal,
+                        turns,
+                        head_start,
+                    }));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// The settings go by their rules, and then by distribution, so that a sweep of sizes stays
+    /// together.
     pub(super) fn settings(&self, pairs: usize) -> Result<Vec<Setting>> {
-        let shapes = distinct(self.shape.iter().copied(), |&shape| shape);
+        let all_rules = self.rules(pairs)?;
         if let Some(Cakes::File(path)) = &self.cakes {
             return Err(GridError::UnreadCakes(path.clone()));
         }
         let sources = match self.cakes.as_ref().and_then(Cakes::list) {
             Some(list) => {
-                check_cells(pairs, shapes.len())?;
                 Limits::RUN.check(list).map_err(GridError::Cakes)?;
                 let mut list = list.clone();
                 if !list.shapes.is_empty() {
@@ -201,10 +244,10 @@ impl Grid {
                 }
                 vec![CakeSource::Listed(list)]
             }
-            None => self.generated(pairs * shapes.len())?,
+            None => self.generated(pairs * all_rules.len())?,
         };
-        let of_shape = |shape| (sources.iter().cloned()).map(move |cakes| Setting { shape, cakes });
-        Ok(shapes.into_iter().flat_map(of_shape).collect())
+        let under = |rules| (sources.iter().cloned()).map(move |cakes| Setting { rules, cakes });
+        Ok(all_rules.into_iter().flat_map(under).collect())
     }
 
     fn generated(&self, cells_each: usize) -> Result<Vec<CakeSource>> {
@@ -223,14 +266,22 @@ impl Grid {
     }
 }
 
-/// Refuses a built-in strategy that is too costly for cakes of this size.
-pub fn check_size(player: &Player, slices: usize) -> Result<()> {
+/// Refuses a player who cannot play by these rules, or is too costly for cakes of this size.
+pub fn check_player(
+    player: &Player,
+    registry: &BotRegistry,
+    rules: Rules,
+    slices: usize,
+) -> Result<()> {
     if player.is_bot() {
-        return Ok(());
+        return bots::check_rules(player, registry, rules).map_err(|cause| GridError::UnfitBot {
+            name: player.to_string(),
+            cause,
+        });
     }
     let spec = player.name.parse::<Spec>();
-    spec.and_then(|spec| spec.check_size(slices))
-        .map_err(GridError::TooCostly)
+    let checked = spec.and_then(|spec| spec.checked(rules, slices));
+    checked.map(drop).map_err(GridError::UnfitStrategy)
 }
 
 pub(super) fn check_cells(these: usize, times: usize) -> Result<()> {

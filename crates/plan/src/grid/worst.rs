@@ -3,11 +3,11 @@
 use super::spelling::{self, one};
 use super::{Grid, GridError, Result};
 use crate::input::{choice, count};
-use crate::plan::{CakeSource, Plan, PlanKind, Setting, Worst, builtin_spec};
+use crate::plan::{CakeSource, Plan, PlanKind, Setting, Worst, builtin_spec, priced_under};
 use crate::players::PlayerResolver;
 use cake_game::search::{MAX_CHAIN_CAKES, MAX_SLICES, Measure, SEEDS, Search};
 use cake_game::wording::grouped;
-use cake_game::{CakeKind, Engine, Seat};
+use cake_game::{CakeKind, Engine, Goal, Seat};
 use cake_proto::Player;
 use cake_runner::builtin::estimated_game_nanos;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -129,7 +129,7 @@ impl Grid {
         let mut pair = [0, players.len() - 1];
         pair.rotate_left(options.seat.index());
         let mut search = search_of(&grid.settings(1)?, options)?;
-        let defaults = DefaultSizes::of(pair.map(|player| &players[player]), search.slices);
+        let defaults = DefaultSizes::of(pair.map(|player| &players[player]), &search);
         let budget = options.budget.unwrap_or(defaults.budget);
         if !(1..=MOST_BUDGET).contains(&budget) {
             let message = format!("budget must be from 1 to {}", grouped(MOST_BUDGET));
@@ -166,10 +166,12 @@ fn search_of(settings: &[Setting], options: &WorstOptions) -> Result<Search> {
     };
     let key_at_fault = if slices > MAX_SLICES {
         "slices"
+    } else if options.by == Measure::Share && setting.rules.goal == Goal::Least {
+        "by"
     } else {
         "values"
     };
-    CakeKind::new(setting.shape, slices, values)
+    CakeKind::new(setting.rules, slices, values)
         .and_then(|kind| Search::new(kind, options.seat, options.by))
         .map_err(|error| GridError::value(key_at_fault, error))
 }
@@ -181,8 +183,10 @@ struct DefaultSizes {
 }
 
 impl DefaultSizes {
-    fn of(players: [&Player; 2], slices: usize) -> Self {
-        let [Some(first), Some(second)] = players.map(builtin_spec) else {
+    fn of(players: [&Player; 2], search: &Search) -> Self {
+        let Search { rules, slices, .. } = *search;
+        let spec = |player| Some(priced_under(&builtin_spec(player)?, rules));
+        let [Some(first), Some(second)] = players.map(spec) else {
             return DefaultSizes {
                 budget: BOT_BUDGET,
                 longest_chain: BOT_CHAIN_CAKES,

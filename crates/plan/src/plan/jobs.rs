@@ -1,7 +1,9 @@
 //! Turns a range of a cell's games into the job that a worker plays.
 
-use super::{CakeList, CakeSource, Plan, PlanKind, Setting, StopRule, Tuning, builtin_spec};
-use cake_game::Spec;
+use super::{
+    CakeList, CakeSource, Plan, PlanKind, Setting, StopRule, Tuning, builtin_spec, priced_under,
+};
+use cake_game::{Rules, Spec};
 use cake_proto::{Cakes, Job, JobKind, ListedSample, Player, Ticket};
 use cake_runner::{builtin, search};
 use sha2::{Digest, Sha256};
@@ -151,7 +153,7 @@ impl Jobs {
             },
             kind,
             seed,
-            shape: setting.shape.to_string(),
+            rules: setting.rules.to_string(),
             cakes,
             players: self.players(cell),
             engine: self.plan.engine.to_string(),
@@ -192,22 +194,30 @@ impl Jobs {
     }
 }
 
-/// The pair of each cell, with the slices of its largest cake.
-fn pairs_and_sizes(plan: &Plan) -> impl Iterator<Item = ([usize; 2], usize)> {
-    let sizes = plan.settings.iter().map(Setting::most_slices);
-    sizes.flat_map(|slices| plan.pairs.iter().map(move |&pair| (pair, slices)))
+/// The pair of each cell, with its rules and the slices of its largest cake.
+fn pairs_and_sizes(plan: &Plan) -> impl Iterator<Item = ([usize; 2], Rules, usize)> {
+    let of_setting = |setting: &Setting| {
+        let (rules, slices) = (setting.rules, setting.most_slices());
+        plan.pairs.iter().map(move |&pair| (pair, rules, slices))
+    };
+    plan.settings.iter().flat_map(of_setting)
 }
 
 fn estimated_nanos(plan: &Plan) -> Vec<f64> {
     let specs: Vec<Option<Spec>> = plan.players.iter().map(builtin_spec).collect();
     let games_in_one = plan.games_in_one();
     pairs_and_sizes(plan)
-        .map(|(pair, slices)| match pair.map(|player| &specs[player]) {
-            [Some(first), Some(second)] => {
-                builtin::estimated_game_nanos(first, second, slices, plan.engine)
-            }
-            _ => UNKNOWN_GAME_NANOS,
-        })
+        .map(
+            |(pair, rules, slices)| match pair.map(|player| &specs[player]) {
+                [Some(first), Some(second)] => {
+                    let [first, second] = [first, second].map(|spec| priced_under(spec, rules));
+                    let playing =
+                        builtin::estimated_game_nanos(&first, &second, slices, plan.engine);
+                    playing + rules.head_start_nanos(slices)
+                }
+                _ => UNKNOWN_GAME_NANOS,
+            },
+        )
         .map(|nanos| nanos * games_in_one)
         .collect()
 }
@@ -221,7 +231,10 @@ fn cost_games(plan: &Plan) -> Vec<u64> {
     let is_sampled = || is_sampled.iter().copied().cycle().take(plan.cell_count());
     let cells: Vec<_> = (pairs_and_sizes(plan).zip(is_sampled()))
         .filter(|&(_, is_sampled)| is_sampled)
-        .map(|(([first, second], slices), _)| (specs[first].clone(), specs[second].clone(), slices))
+        .map(|((pair, rules, slices), _)| {
+            let [first, second] = pair.map(|player| priced_under(&specs[player], rules));
+            (first, second, slices)
+        })
         .collect();
     let fewest_games = plan.cells().map(|cell| cell.games).min().unwrap_or(0);
     let sure_games = match plan.stop() {
@@ -259,7 +272,7 @@ fn plan_hash(plan: &Plan) -> u64 {
         hash.update(format!("{identity:?}"));
     }
     for setting in &plan.settings {
-        let kind_of_cake = (setting.shape, setting.slices(), setting.values());
+        let kind_of_cake = (setting.rules, setting.slices(), setting.values());
         hash.update(format!("{kind_of_cake:?}"));
     }
     for cake in plan.own_cakes().iter().flat_map(|list| &list.cakes) {

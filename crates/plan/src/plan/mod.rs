@@ -21,7 +21,7 @@ pub use stopping::StopRule;
 pub use tuning::{Objective, ParamRange, Stage, StageKind, TunedStrategy, Tuning};
 
 use crate::input::ReadOptions;
-use cake_game::{Engine, Shape, Spec};
+use cake_game::{Engine, Rules, Spec};
 use cake_proto::Player;
 use cake_runner::bots::entry::Content;
 use std::collections::{BTreeMap, HashSet};
@@ -71,7 +71,7 @@ impl Plan {
     /// A plan in which each pair plays each of the cakes once, with no cost sample. The caller adds
     /// the bots' files to `content`.
     pub fn on_cakes(
-        shape: Shape,
+        rules: impl Into<Rules>,
         cakes: Arc<CakeList>,
         seed: u64,
         players: Vec<Player>,
@@ -84,7 +84,7 @@ impl Plan {
             players,
             pairs,
             settings: vec![Setting {
-                shape,
+                rules: rules.into(),
                 cakes: CakeSource::Listed(cakes),
             }],
             regret: false,
@@ -180,6 +180,11 @@ pub(crate) fn builtin_spec(player: &Player) -> Option<Spec> {
         return None;
     }
     player.name.parse().ok()
+}
+
+/// A strategy with the costs that it has under these rules. A plan has none that they refuse.
+pub(crate) fn priced_under(spec: &Spec, rules: Rules) -> Spec {
+    spec.under(rules).unwrap_or_else(|_| spec.clone())
 }
 
 /// Whether a player is known to draw from its seed. Nothing says so of a bot before it plays.

@@ -1,13 +1,13 @@
 //! The kinds of cake on which a plan is played.
 
 use crate::input::CakeList;
-use cake_game::{CakeKind, Shape, Values};
+use cake_game::{CakeKind, Rules, Values};
 use std::sync::Arc;
 
-/// A kind of cake, on which every pair plays.
+/// A kind of cake and the rules, by which every pair plays.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
-    pub shape: Shape,
+    pub rules: Rules,
     pub cakes: CakeSource,
 }
 
@@ -24,7 +24,7 @@ impl Setting {
     pub fn is_like(&self, other: &Setting) -> bool {
         match (&self.cakes, &other.cakes) {
             (CakeSource::Listed(ours), CakeSource::Listed(theirs)) => {
-                self.shape == other.shape && ours.cakes == theirs.cakes
+                self.rules == other.rules && ours.cakes == theirs.cakes
             }
             _ => self == other,
         }
@@ -57,7 +57,7 @@ impl Setting {
     pub fn cake(&self, seed: u64, game: u64) -> Option<Vec<i64>> {
         match &self.cakes {
             CakeSource::Generated { slices, values } => Some(
-                CakeKind::new(self.shape, *slices, *values)
+                CakeKind::new(self.rules, *slices, *values)
                     .ok()?
                     .cake(seed, game),
             ),

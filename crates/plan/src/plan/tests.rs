@@ -2,6 +2,7 @@ use super::*;
 use crate::grid::{Grid, TuningOptions};
 use crate::players::{NamedFunction, PlayerResolver};
 use crate::tuner::Tuner;
+use cake_game::Shape;
 use cake_proto::JobKind;
 use cake_runner::bots::function::{Function, Turns};
 use std::collections::HashSet;

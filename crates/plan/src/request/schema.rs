@@ -59,6 +59,15 @@ fn description(key: GridKey) -> &'static str {
         GridKey::Shape => {
             "ring (the first player opens anywhere), row (only at an end), or both. The default is the shape that your own cakes have, or else ring."
         }
+        GridKey::Goal => {
+            "most, the default, if the larger sum wins; least if the smaller does; or both."
+        }
+        GridKey::Turns => {
+            "Who takes each slice, as a pattern that repeats, such as ABBA. A is the first player. The default is AB. A list sweeps."
+        }
+        GridKey::HeadStart => {
+            "Points in the second player's favour, or fair, with which perfect play draws on every cake. The default is 0. A list sweeps."
+        }
         GridKey::Cakes => {
             "The cakes themselves, as in a JSON file of cakes, such as [[3, 1, 4]]. A file's name is refused."
         }

@@ -6,6 +6,7 @@ mod bradley_terry;
 pub mod cost;
 mod duel;
 pub mod elo;
+pub mod fairness;
 pub mod margin;
 pub mod paired;
 pub mod ranking;

@@ -3,7 +3,7 @@
 use super::distinct;
 use crate::shell::Command;
 use crate::transcripts::seat_name;
-use cake_game::Engine;
+use cake_game::{Engine, Rules};
 use cake_plan::plan::{
     Duel, EloModel, Objective, Plan, PlanKind, Setting, TunedStrategy, Tuning, Worst, bots_hash,
 };
@@ -170,11 +170,23 @@ fn tune(
     Some(command)
 }
 
-/// Adds the flags that say which cakes are played.
+/// Adds the shape, and each other rule that is not the standard one throughout.
+pub fn add_rules(command: &mut Command, plan: &Plan) {
+    let all = distinct(plan.settings.iter().map(|setting| setting.rules));
+    let shapes = distinct(all.iter().map(|rules| rules.shape.name()));
+    command.flag("shape", shapes.join(","));
+    for (place, (key, usual)) in Rules::default().keyed().into_iter().enumerate() {
+        let values = distinct(all.iter().map(|rules| rules.keyed()[place].1.clone()));
+        if values != [usual] {
+            command.list(key, values);
+        }
+    }
+}
+
+/// Adds the flags that say which cakes are played, and by which rules.
 pub fn add_settings(command: &mut Command, plan: &Plan) {
     let settings = || plan.settings.iter();
-    let shapes = distinct(settings().map(|setting| setting.shape.name()));
-    command.flag("shape", shapes.join(","));
+    add_rules(command, plan);
     if let Some(list) = plan.own_cakes() {
         command.flag("cakes", &list.file);
     }

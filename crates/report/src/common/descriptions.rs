@@ -2,6 +2,7 @@
 
 use cake_game::Values;
 use cake_plan::plan::{CakeSource, Setting};
+use cake_plan::rules::RuleFields;
 use cake_plan::text::units::counted;
 
 /// What slices are worth, in words.
@@ -20,11 +21,11 @@ pub fn describe(setting: &Setting) -> String {
 
 /// `count` tells how many cakes a user gave, where they were not loaded.
 pub fn describe_with_count(setting: &Setting, count: Option<u64>) -> String {
-    match &setting.cakes {
+    let cakes = match &setting.cakes {
         CakeSource::Generated { slices, values } => {
             format!(
                 "{} of {} {}",
-                setting.shape,
+                setting.rules.shape,
                 counted(*slices as u64, "slice"),
                 worth(values)
             )
@@ -37,9 +38,10 @@ pub fn describe_with_count(setting: &Setting, count: Option<u64>) -> String {
             };
             format!(
                 "{}, {}{source}",
-                setting.shape,
+                setting.rules.shape,
                 counted(count.unwrap_or(list.cakes.len() as u64), "cake")
             )
         }
-    }
+    };
+    cakes + &RuleFields::of(setting.rules).clause()
 }

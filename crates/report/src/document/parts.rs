@@ -121,6 +121,9 @@ pub(crate) enum GameChoice {
 #[derive(Serialize)]
 pub(crate) struct DrawnGame {
     pub shape: &'static str,
+    pub turns: String,
+    /// The first player's advantage at the end.
+    pub margin: i64,
     pub cake: Vec<i64>,
     pub moves: Vec<usize>,
     /// What each move gave away against perfect play.

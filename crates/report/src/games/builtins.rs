@@ -17,14 +17,15 @@ pub(super) fn play_again<E: From<ReplayError>>(
 ) -> Result<(), E> {
     let setting = replayer.cell.setting;
     let mut generated = Vec::new();
-    let [first, second] = (replayer.cell.players).map(|player| player.name.parse::<Spec>());
+    let [first, second] =
+        (replayer.cell.players).map(|player| player.name.parse::<Spec>()?.under(setting.rules));
     let players = [first.map_err(damaged)?, second.map_err(damaged)?];
     let at_once = SLICES_AT_ONCE.div_ceil(setting.most_slices().max(1));
     for start in games.clone().step_by(at_once) {
         let part = start..games.end.min(start + at_once as u64);
         let cakes: Vec<(u64, &[i64])> = match &setting.cakes {
             &CakeSource::Generated { slices, values } => {
-                let kind = CakeKind::new(setting.shape, slices, values).map_err(damaged)?;
+                let kind = CakeKind::new(setting.rules, slices, values).map_err(damaged)?;
                 generated.resize((part.end - start) as usize * slices, 0);
                 many::generate(&kind, replayer.seed, start, &mut generated);
                 part.zip(generated.chunks(slices)).collect()
@@ -66,15 +67,19 @@ fn in_lanes<E: From<ReplayError>>(
     let regret = replayer.wants_regret;
     let engine = VectorEngine::new(Engine::Auto, players.each_ref(), seed, regret);
     let mut engine = engine.map_err(damaged)?.with_moves();
-    let batch = Batch::Listed(replayer.cell.setting.shape, cakes);
+    let rules = replayer.cell.setting.rules;
+    let batch = Batch::Listed(rules, cakes);
     let outcomes = engine.play(&batch, &mut |_| ()).map_err(damaged)?.clone();
     let moves = engine.moves().chunks(cakes[0].1.len());
     for (place, (&(index, cake), moves)) in cakes.iter().zip(moves).enumerate() {
-        let moves = moves.to_vec();
-        let totals = outcomes.totals[place];
+        let game = Game {
+            rules: outcomes.rules_of(place, rules),
+            moves: moves.to_vec(),
+            totals: outcomes.totals[place],
+        };
         visit(&PlayedGame {
             known_regret: outcomes.regrets.get(place).map(|regret| regret.lost),
-            ..replayer.played(names(replayer), index, cake, Game { moves, totals })
+            ..replayer.played(names(replayer), index, cake, game)
         })?;
     }
     Ok(())
@@ -87,10 +92,10 @@ fn one_by_one<E: From<ReplayError>>(
     mut visit: impl FnMut(&PlayedGame) -> Result<(), E>,
 ) -> Result<(), E> {
     let [mut first, mut second] = players.each_ref().map(Spec::build);
-    let shape = replayer.cell.setting.shape;
+    let rules = replayer.cell.setting.rules;
     cakes.iter().try_for_each(|&(index, cake)| {
         let seeds = Seat::BOTH.map(|seat| seat_seed(replayer.seed, index, seat));
-        let game = play(cake, shape, [first.as_mut(), second.as_mut()], seeds).map_err(damaged)?;
+        let game = play(cake, rules, [first.as_mut(), second.as_mut()], seeds).map_err(damaged)?;
         visit(&replayer.played(names(replayer), index, cake, game))
     })
 }

@@ -1,7 +1,7 @@
 //! The games of a search's worst cakes. Game `k` is that of the cake with rank `k`, from 0.
 
 use super::{Forfeit, PlayedGame};
-use cake_game::{Referee, Seat};
+use cake_game::Referee;
 use cake_proto::records::Reason;
 use cake_proto::{Findings, FoundCake};
 use cake_store::record::RunRecord;
@@ -33,13 +33,12 @@ impl<'a> FoundGames<'a> {
 
     fn game(&self, index: u64, found: &'a FoundCake) -> PlayedGame<'_> {
         let setting = self.run.plan.cell(0).setting;
-        let game = Referee::after(&found.cake, setting.shape, &found.moves).into_game();
+        let game = Referee::after(&found.cake, setting.rules, &found.moves).into_game();
         let reason = (found.forfeit.as_ref()).and_then(|forfeit| Reason::named(&forfeit.reason));
-        let seat = Seat::BOTH[game.moves.len() % 2];
+        let seat = game.turn();
         PlayedGame {
             players: self.names.each_ref().map(String::as_str),
             index,
-            shape: setting.shape,
             values: setting.values().copied(),
             name: None,
             cake: &found.cake,

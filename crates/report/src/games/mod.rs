@@ -8,7 +8,7 @@ pub use found::{FoundGames, findings};
 pub use recorded::{ReplayError, with_game};
 pub use recorded::{Replayer, moves};
 
-use cake_game::{Game, Seat, Shape, Spec, Values};
+use cake_game::{Game, Seat, Spec, Values, move_losses};
 use cake_proto::Player;
 use cake_proto::records::Reason;
 
@@ -18,7 +18,6 @@ pub(crate) type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
 pub struct PlayedGame<'a> {
     pub players: [&'a str; 2],
     pub index: u64,
-    pub shape: Shape,
     /// `None` for a user's cake.
     pub values: Option<Values>,
     /// What the user's file calls the cake.
@@ -39,15 +38,20 @@ pub struct Forfeit {
 impl PlayedGame<'_> {
     /// `None` for a draw.
     pub fn winner(&self) -> Option<Seat> {
-        let [first, second] = self.game.totals;
         match &self.forfeit {
             Some(forfeit) => Some(forfeit.seat.other()),
-            None => (first != second).then_some(if first > second {
-                Seat::First
-            } else {
-                Seat::Second
-            }),
+            None => self.game.winner(),
         }
+    }
+
+    /// A forfeited game has no margin.
+    pub fn margin(&self) -> Option<i64> {
+        self.forfeit.is_none().then(|| self.game.margin())
+    }
+
+    /// What each move lost against perfect play.
+    pub fn losses(&self) -> Vec<i64> {
+        move_losses(self.cake, self.game.rules, &self.game.moves)
     }
 }
 

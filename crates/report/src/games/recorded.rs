@@ -1,7 +1,7 @@
 //! A run's games, found again. Built-ins play them anew from the seed; a bot's are read from its records.
 
 use super::{Forfeit, FoundGames, PlayedGame, builtins};
-use cake_game::{Game, Referee, Seat};
+use cake_game::{Game, Referee};
 use cake_plan::plan::{CakeSource, Cell, Plan};
 use cake_proto::records::{self, GameRecord};
 use cake_store::{RunKey, Store, StoreError};
@@ -114,7 +114,6 @@ impl Replayer<'_> {
         PlayedGame {
             players,
             index,
-            shape: setting.shape,
             values: setting.values().copied(),
             name: match &setting.cakes {
                 CakeSource::Listed(list) => list.name(index),
@@ -131,16 +130,14 @@ impl Replayer<'_> {
         if record.slices != cake.len() {
             return Err(damaged("its moves are those of another cake"));
         }
-        let mut referee = Referee::new(cake, self.cell.setting.shape);
+        let mut referee = Referee::new(cake, self.cell.setting.rules);
         record
             .moves
             .iter()
             .try_for_each(|&slice| referee.take(slice))
             .map_err(damaged)?;
-        let forfeit = record.forfeit_by().map(|(seat, reason)| Forfeit {
-            seat: Seat::BOTH[seat],
-            reason,
-        });
+        let seat = referee.position().turn();
+        let forfeit = record.forfeit.map(|reason| Forfeit { seat, reason });
         Ok((referee.into_game(), forfeit))
     }
 }

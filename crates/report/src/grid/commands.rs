@@ -19,7 +19,10 @@ pub fn replay(analysis: &Analysis, cell: Cell, game: u64) -> Command {
         command.flag("values", values);
     }
     if analysis.varies.shape {
-        command.flag("shape", cell.setting.shape);
+        command.flag("shape", cell.setting.rules.shape);
+    }
+    for (key, value) in analysis.varies.rules_of(cell.setting) {
+        command.flag(key, value);
     }
     command
 }

@@ -6,8 +6,9 @@ use crate::common::distinct;
 use crate::document::Explanation;
 use crate::grid::analysis::Analysis;
 use crate::grid::analysis::paper;
+use crate::transcripts::seat_name;
 use cake_game::wording::grouped;
-use cake_game::{Shape, Values, registry};
+use cake_game::{Goal, HeadStart, Rules, Shape, Values, registry};
 use cake_plan::plan::{CakeSource, Setting};
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::{counted, listed};
@@ -38,7 +39,7 @@ fn has_shape(analysis: &Analysis, shape: Shape) -> bool {
         .plan
         .settings
         .iter()
-        .any(|setting| setting.shape == shape)
+        .any(|setting| setting.rules.shape == shape)
 }
 
 /// An example of each shape that was played.
@@ -46,19 +47,56 @@ fn figures(analysis: &Analysis) -> Vec<Figure> {
     let shapes = [Shape::Ring, Shape::Row]
         .into_iter()
         .filter(|&shape| has_shape(analysis, shape));
-    let caption =
-        "A small example, after two moves. The first player takes one of the outlined slices next.";
+    let turns = all_rules(analysis).next().unwrap_or_default().turns;
+    let caption = format!(
+        "A small example, after two moves. The {} player takes one of the outlined slices next.",
+        seat_name(turns.seat(2))
+    );
     shapes
-        .map(|shape| Figure::new(format!("A {shape}"), caption, cake::example(shape)))
+        .map(|shape| Figure::new(format!("A {shape}"), &caption, cake::example(shape, turns)))
         .collect()
+}
+
+fn all_rules(analysis: &Analysis) -> impl Iterator<Item = Rules> {
+    let settings = analysis.run.plan.settings.iter();
+    settings.map(|setting| setting.rules)
+}
+
+/// Who moves when, and who wins.
+fn rules(analysis: &Analysis) -> Markup {
+    let orders = distinct(all_rules(analysis).map(|rules| rules.turns));
+    let goals = distinct(all_rules(analysis).map(|rules| rules.goal));
+    let has_head_start = all_rules(analysis).any(|rules| rules.head_start != HeadStart::default());
+    html! {
+        @if orders.iter().all(|turns| turns.alternate()) {
+            "They take one slice each in turn until none is left. "
+        } @else {
+            "They take one slice at a time until none is left. The " b { "turns" } ", here "
+            (listed(orders.iter().map(ToString::to_string)))
+            ", are a pattern that repeats: A is a move of the first player, and B one of the second. "
+        }
+        @match goals[..] {
+            [Goal::Most] => "The larger sum wins",
+            [Goal::Least] => "The smaller sum wins",
+            _ => { "The larger sum wins if the " b { "goal" } " is most, and the smaller if it is least" }
+        }
+        @if has_head_start {
+            ", once a " b { "head start" } " of some points has been counted in the second player's favour. "
+        } @else {
+            ", and equal sums draw. "
+        }
+        @if all_rules(analysis).any(Rules::is_fair) {
+            "A " b { "fair" } " head start is the one with which perfect play draws on that cake. "
+        }
+        "The " b { "margin" } " is " (analysis.what_a_margin_is()) "."
+    }
 }
 
 fn game(analysis: &Analysis) -> Markup {
     html! {
         p {
             "Two players share a cake of slices. Each slice has a value, and both players see them all. "
-            "They take one slice each in turn until none is left. The larger sum wins, and equal sums draw. "
-            "The " b { "margin" } " is the first player's sum minus the second's."
+            (rules(analysis))
         }
         @if has_shape(analysis, Shape::Ring) {
             p { "On a " b { "ring" } ", the first player takes any slice. After that, only the two slices beside the gap may be taken." }
@@ -95,7 +133,7 @@ fn cakes(analysis: &Analysis) -> Markup {
                 _ => { "Each game has a fresh random cake of " (slices(sizes)) ". " }
             }
             @if let [values] = distributions[..] { "Its values are " (how_drawn(values)) ". " }
-            @if analysis.is_sweep() { "Each kind of cake is called a " b { "setting" } ", and is ranked by itself. " }
+            @if analysis.is_sweep() { "Each kind of cake, with its rules, is called a " b { "setting" } ", and is ranked by itself. " }
             @if distributions.len() > 1 { "The slices' values are drawn in one of these ways:" }
         }
         @if distributions.len() > 1 {
@@ -161,12 +199,12 @@ fn how_it_plays(player: &Player, players: &[Player]) -> String {
 fn built_in(name: &str, players: &[Player]) -> String {
     let (family, argument) = name.split_once(':').unwrap_or((name, ""));
     let words = match family {
-        "greedy" => "always takes the most valuable slice on offer",
+        "greedy" => "always takes the best slice on offer",
         "dfs" => {
             "searches the possible games depth first, visiting each position once, and heads for the best total that it saw, with no thought of its opponent"
         }
         "dp" => {
-            "uses dynamic programming to find its largest possible total, in the hope that every later move, its opponent's too, will suit it"
+            "uses dynamic programming to find its best possible total, in the hope that every later move, its opponent's too, will suit it"
         }
         "minimax" => {
             "plays perfectly: it looks ahead to the end of the game, and expects the best reply to every move"
@@ -175,7 +213,7 @@ fn built_in(name: &str, players: &[Player]) -> String {
             "plays as perfectly as minimax, by a method that stays fast on very large cakes"
         }
         "parity" => {
-            "splits an even number of remaining slices into two alternating sets and takes from the more valuable set; with an odd number left it takes the best slice on offer"
+            "splits an even number of remaining slices into two alternating sets and takes from the better set; with an odd number left it takes the best slice on offer"
         }
         "lookahead" => &format!(
             "looks at the next {} only, and expects the best replies within them",

@@ -5,7 +5,7 @@ use super::commands;
 use super::limits::{MOST_CELLS, detailed_settings};
 use crate::document::{DrawnGame, GameChoice, Games, ShownGame};
 use crate::games::Moves;
-use cake_game::move_losses;
+use cake_game::{Referee, move_losses};
 use cake_plan::plan::Cell;
 use cake_plan::text::escape::printable;
 
@@ -64,11 +64,14 @@ fn drawn(
         .cake(analysis.run.plan.seed, game)
         .filter(|cake| cake.len() <= room)?;
     let moves = moves(cell.index, game)?;
-    let losses = move_losses(&cake, cell.setting.shape, &moves);
+    let rules = cell.setting.rules;
+    let losses = move_losses(&cake, rules, &moves);
     *budget -= cake.len();
     let is_whole = losses.len() == cake.len();
     is_whole.then(|| DrawnGame {
-        shape: cell.setting.shape.name(),
+        shape: rules.shape.name(),
+        turns: rules.turns.to_string(),
+        margin: Referee::after(&cake, rules, &moves).position().margin(),
         cake,
         moves,
         losses,

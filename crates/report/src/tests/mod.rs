@@ -29,7 +29,7 @@ const FORMATS: [Format; 6] = [
 fn record(names: &[impl AsRef<str>], sizes: &[usize], games: u64) -> RunRecord {
     let count = names.len();
     let setting = |&slices: &usize| Setting {
-        shape: Shape::Ring,
+        rules: Shape::Ring.into(),
         cakes: CakeSource::Generated {
             slices,
             values: "uniform:1..100".parse().unwrap(),

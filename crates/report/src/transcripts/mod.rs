@@ -6,7 +6,7 @@ mod text;
 
 pub use rows::JsonGame;
 pub(crate) use text::transcript;
-pub use text::{cake_line, seat_name, side_of};
+pub use text::{cake_line, outcome, seat_name, side_of};
 
 use crate::format::Format;
 use crate::games::PlayedGame;
@@ -15,8 +15,9 @@ use std::io::{self, Write};
 
 impl PlayedGame<'_> {
     /// Writes the game in full, with what each move lost. `is_first` tells whether it begins the output.
+    /// Its cake must be [small enough to solve](cake_game::Rules::check_solvable).
     pub fn show(&self, format: Format, is_first: bool, out: &mut dyn Write) -> io::Result<()> {
-        let losses = cake_game::move_losses(self.cake, self.shape, &self.game.moves);
+        let losses = self.losses();
         match format {
             Format::Json => rows::write_json(self, Extra::Losses(&losses), out),
             Format::Csv => {

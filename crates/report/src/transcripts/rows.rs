@@ -6,6 +6,7 @@ use crate::format::SCHEMA;
 use crate::games::PlayedGame;
 use crate::number_lists;
 use cake_game::{GameRegret, Values};
+use cake_plan::rules::RuleFields;
 use cake_plan::text::escape::printable_json;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -38,6 +39,10 @@ pub struct JsonGame<'a> {
     first_total: i64,
     second_total: i64,
     forfeit: Option<JsonForfeit<'a>>,
+    #[serde(flatten)]
+    rules: RuleFields,
+    /// The first player's advantage. A forfeited game has none.
+    margin: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     losses: Option<&'a [i64]>,
     #[serde(flatten)]
@@ -60,7 +65,7 @@ struct Regret {
 
 /// A forfeited game has no regret.
 fn regret(played: &PlayedGame) -> [Option<u128>; 2] {
-    let solve = || GameRegret::of(played.cake, played.shape, &played.game.moves).lost;
+    let solve = || GameRegret::of(played.cake, played.game.rules, &played.game.moves).lost;
     match played.forfeit {
         Some(_) => [None; 2],
         None => played.known_regret.unwrap_or_else(solve).map(Some),
@@ -73,7 +78,7 @@ pub fn write_json(played: &PlayedGame, extra: Extra, mut out: impl Write) -> io:
         first: played.players[0],
         second: played.players[1],
         game: played.index,
-        shape: played.shape.name(),
+        shape: played.game.rules.shape.name(),
         values: played.values.map(|values| values.to_string()),
         name: played.name,
         cake: played.cake,
@@ -84,6 +89,8 @@ pub fn write_json(played: &PlayedGame, extra: Extra, mut out: impl Write) -> io:
             seat: seat_name(forfeit.seat),
             reason: forfeit.reason.name(),
         }),
+        rules: RuleFields::of(played.game.rules),
+        margin: played.margin(),
         losses: match extra {
             Extra::Losses(losses) => Some(losses),
             _ => None,
@@ -125,7 +132,9 @@ pub fn header(extra: Extra) -> String {
         Extra::Losses(_) => &["losses"],
         Extra::Regret => &["first_regret", "second_regret"],
     };
-    csv::to_string(COLUMNS.iter().chain(last), None::<[Field; 0]>)
+    // Programs may count columns, so the rules go after all others.
+    let rules = ["goal", "turns", "head_start"];
+    csv::to_string(COLUMNS.iter().chain(last).chain(&rules), None::<[Field; 0]>)
 }
 
 /// Writes games of one cell as rows of CSV.
@@ -138,6 +147,7 @@ pub struct CsvRows<W: Write> {
 struct CellFields {
     players: [Field; 2],
     values: Field,
+    turns: Field,
 }
 
 impl<W: Write> CsvRows<W> {
@@ -152,6 +162,7 @@ impl<W: Write> CsvRows<W> {
         let shared = self.shared.get_or_insert_with(|| CellFields {
             players: played.players.map(Field::from),
             values: played.values.as_ref().map(Values::to_string).into(),
+            turns: played.game.rules.turns.to_string().into(),
         });
         let [first_total, second_total] = played.game.totals;
         let forfeit = played.forfeit.as_ref();
@@ -159,13 +170,13 @@ impl<W: Write> CsvRows<W> {
         row.field(&shared.players[0])?;
         row.field(&shared.players[1])?;
         row.number(Some(played.index))?;
-        row.word(played.shape.name())?;
+        row.word(played.game.rules.shape.name())?;
         row.number(Some(played.cake.len()))?;
         row.field(&shared.values)?;
         row.field(&played.name.into())?;
         row.number(Some(first_total))?;
         row.number(Some(second_total))?;
-        row.number(forfeit.is_none().then(|| first_total - second_total))?;
+        row.number(played.margin())?;
         row.word(played.winner().map_or("draw", seat_name))?;
         row.word(forfeit.map_or("", |forfeit| forfeit.reason.name()))?;
         row.list(played.cake)?;
@@ -177,6 +188,9 @@ impl<W: Write> CsvRows<W> {
                 .into_iter()
                 .try_for_each(|lost| row.number(lost))?,
         }
+        row.word(played.game.rules.goal.name())?;
+        row.field(&shared.turns)?;
+        row.number(Some(played.game.rules.head_start))?;
         row.end_row()
     }
 

@@ -2,7 +2,8 @@
 
 use crate::document::{Section, Table};
 use crate::games::PlayedGame;
-use cake_game::{Position, Referee, Seat, Shape, Values, solve};
+use cake_game::{GameRules, Position, Referee, Seat, Values, solve};
+use cake_plan::rules::RuleFields;
 use cake_plan::text::units::counted;
 use std::cmp::Reverse;
 
@@ -25,15 +26,17 @@ pub fn side_of(position: &Position, slice: usize) -> &'static str {
 }
 
 /// What kind of cake it is, and its values, cut short if there are very many.
-pub fn cake_line(cake: &[i64], shape: Shape, values: Option<Values>) -> String {
+pub fn cake_line(cake: &[i64], rules: GameRules, values: Option<Values>) -> String {
     let shown: Vec<String> = cake.iter().take(MOST_VALUES).map(i64::to_string).collect();
     let more = if cake.len() > MOST_VALUES { " ..." } else { "" };
     let from = values
         .map(|values| format!(" from {values}"))
         .unwrap_or_default();
     format!(
-        "A {shape} of {}{from}: {}{more}",
+        "A {} of {}{from}{}: {}{more}",
+        rules.shape,
         counted(cake.len() as u64, "slice"),
+        RuleFields::of(rules).clause(),
         shown.join(" ")
     )
 }
@@ -49,7 +52,7 @@ pub fn transcript(played: &PlayedGame, losses: &[i64]) -> Section {
         played.index
     ));
     let review = Review::of(played, losses);
-    section.text(cake_line(played.cake, played.shape, played.values));
+    section.text(cake_line(played.cake, played.game.rules, played.values));
     section.table(review.table(played));
     if losses.len() > MOST_MOVES {
         section.text("These are the opening and the costliest moves; --format json has all.");
@@ -64,26 +67,36 @@ fn player(played: &PlayedGame, seat: Seat) -> String {
 }
 
 fn result(played: &PlayedGame) -> String {
-    let totals = played.game.totals;
-    match (&played.forfeit, played.winner()) {
-        (Some(forfeit), _) => {
-            let loser = player(played, forfeit.seat);
-            let winner = player(played, forfeit.seat.other());
-            format!(
-                "Result: {loser} forfeits at move {} ({}), so {winner} wins.",
-                played.game.moves.len() + 1,
-                forfeit.reason.name()
-            )
-        }
-        (None, Some(seat)) => {
-            format!(
-                "Result: {} wins, {} to {}.",
-                player(played, seat),
-                totals[seat.index()],
-                totals[seat.other().index()]
-            )
-        }
-        (None, None) => format!("Result: a draw, {} each.", totals[0]),
+    let Some(forfeit) = &played.forfeit else {
+        let name = |seat| player(played, seat);
+        return format!(
+            "Result: {}.",
+            outcome(played.game.rules, played.game.totals, name)
+        );
+    };
+    let loser = player(played, forfeit.seat);
+    let winner = player(played, forfeit.seat.other());
+    format!(
+        "Result: {loser} forfeits at move {} ({}), so {winner} wins.",
+        played.game.moves.len() + 1,
+        forfeit.reason.name()
+    )
+}
+
+/// Says how a finished game ended, as in `greedy (first) wins, 19 to 11`.
+pub fn outcome(rules: GameRules, totals: [i64; 2], name: impl Fn(Seat) -> String) -> String {
+    let margin = rules.margin(totals);
+    let seat = Seat::BOTH[usize::from(margin < 0)];
+    let [own, other] = [seat, seat.other()].map(|seat| totals[seat.index()]);
+    match (margin, rules.head_start) {
+        (0, 0) => format!("a draw, {own} each"),
+        (0, _) => format!("a draw after the head start, with sums of {own} and {other}"),
+        (_, 0) => format!("{} wins, {own} to {other}", name(seat)),
+        _ => format!(
+            "{} wins by {} after the head start, with a sum of {own} against {other}",
+            name(seat),
+            margin.abs()
+        ),
     }
 }
 
@@ -97,20 +110,22 @@ struct Review<'a> {
 
 impl<'a> Review<'a> {
     fn of(played: &PlayedGame, losses: &'a [i64]) -> Self {
-        let [first, second] = solve(played.cake, played.shape).totals;
-        let value = first - second;
+        let value = solve(played.cake, played.game.rules).margin();
         let loser = played
             .winner()
             .filter(|_| played.forfeit.is_none())
             .map(Seat::other);
-        let mut movers_margin = value;
+        let mut margin = value;
         let mut losing_move = None;
-        for (turn, loss) in losses.iter().enumerate() {
-            if loser == Some(Seat::BOTH[turn % 2]) && movers_margin >= 0 && movers_margin - loss < 0
-            {
+        for (turn, (loss, seat)) in losses
+            .iter()
+            .zip(played.game.rules.turns.seats())
+            .enumerate()
+        {
+            if loser == Some(seat) && (0..*loss).contains(&(seat.sign() * margin)) {
                 losing_move = Some(turn);
             }
-            movers_margin = loss - movers_margin;
+            margin -= seat.sign() * loss;
         }
         Review {
             losses,
@@ -131,7 +146,7 @@ impl<'a> Review<'a> {
 
     fn table(&self, played: &PlayedGame) -> Table {
         let mistakes = self.mistakes();
-        let mut referee = Referee::new(played.cake, played.shape);
+        let mut referee = Referee::new(played.cake, played.game.rules);
         // Long totals would push the losses off the line.
         let is_small = played.cake.iter().map(|value| value.abs()).sum::<i64>() < SHORT_TOTAL;
         let totals = if is_small { 2 } else { 0 };
@@ -200,12 +215,8 @@ impl<'a> Review<'a> {
             ),
         };
         let lost = |seat: Seat| {
-            self.losses
-                .iter()
-                .skip(seat.index())
-                .step_by(2)
-                .map(|&loss| i128::from(loss))
-                .sum::<i128>()
+            let own = played.game.rules.turns.of_seat(seat, self.losses);
+            own.map(|&loss| i128::from(loss)).sum::<i128>()
         };
         let [first, second] =
             Seat::BOTH.map(|seat| format!("{} {}", player(played, seat), lost(seat)));

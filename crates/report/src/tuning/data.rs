@@ -7,6 +7,7 @@ use crate::format::SCHEMA;
 use crate::transcripts::seat_name;
 use cake_game::Seat;
 use cake_plan::plan::{Objective, ParamRange, StageKind, Tuning};
+use cake_plan::rules::RuleFields;
 use cake_plan::stats::{Estimate, ratio};
 use cake_plan::tuner::{Candidate, Tuner};
 use cake_store::record::{CellRecord, RunRecord};
@@ -33,6 +34,8 @@ pub struct TuningReport {
     pub by: Objective,
     pub ranges: Vec<ParamRange>,
     pub seed: u64,
+    #[serde(flatten)]
+    pub rules: RuleFields,
     pub targets: Vec<Target>,
     /// The lowest and the highest score that were found, if the tuning has targets.
     pub reachable: Option<[f64; 2]>,
@@ -159,6 +162,12 @@ impl TuningReport {
             by: tuning.by,
             ranges: tuning.ranges.clone(),
             seed: plan.seed,
+            rules: RuleFields::of(
+                plan.settings
+                    .first()
+                    .map(|setting| setting.rules)
+                    .unwrap_or_default(),
+            ),
             reachable: reachable
                 .filter(|_| !tuning.targets.is_empty())
                 .map(Into::into),

@@ -7,6 +7,7 @@ use crate::format::SCHEMA;
 use crate::games::{FoundGames, findings};
 use crate::transcripts::seat_name;
 use cake_game::search::{Measure, Search};
+use cake_plan::rules::RuleFields;
 use cake_store::record::{RunRecord, Status};
 use serde::Serialize;
 use serde_json::json;
@@ -25,6 +26,8 @@ pub struct WorstReport {
     /// `share`, `margin` or `regret`.
     pub by: String,
     pub shape: String,
+    #[serde(flatten)]
+    pub rules: RuleFields,
     pub slices: usize,
     pub values: String,
     pub seed: u64,
@@ -102,7 +105,8 @@ impl WorstReport {
             against: name(search.seat.other()),
             seat: seat_name(search.seat).to_owned(),
             by: search.by.to_string(),
-            shape: search.shape.to_string(),
+            shape: search.rules.shape.to_string(),
+            rules: RuleFields::of(search.rules),
             slices: search.slices,
             values: cell
                 .setting

@@ -9,7 +9,6 @@ use crate::common::{self, ReportedRun, commands};
 use crate::document::{Document, DrawnForfeit, DrawnGame, GameChoice, Games, Part, ShownGame};
 use crate::games::{FoundGames, PlayedGame};
 use crate::transcripts::seat_name;
-use cake_game::move_losses;
 use cake_plan::plan::Worst;
 use cake_plan::text::escape::{json_line, printable};
 use cake_store::record::RunRecord;
@@ -58,10 +57,12 @@ impl ReportedRun for WorstRun<'_> {
 fn shown(played: PlayedGame) -> ShownGame {
     let is_drawn = played.cake.len() <= DrawnGame::MOST_SLICES;
     let drawn = || DrawnGame {
-        shape: played.shape.name(),
+        shape: played.game.rules.shape.name(),
+        turns: played.game.rules.turns.to_string(),
+        margin: played.game.margin(),
         cake: played.cake.to_vec(),
         moves: played.game.moves.clone(),
-        losses: move_losses(played.cake, played.shape, &played.game.moves),
+        losses: played.losses(),
         forfeit: played.forfeit.as_ref().map(|forfeit| DrawnForfeit {
             seat: seat_name(forfeit.seat),
             reason: forfeit.reason.name(),

@@ -1,13 +1,12 @@
 //! The worst cakes, in words.
 
 use super::{WorstCake, WorstReport};
-use crate::common::commands::{add_bots, bots_file, of_run, typed};
+use crate::common::commands::{add_bots, add_rules, bots_file, of_run, typed};
 use crate::common::descriptions::describe;
 use crate::document::{Section, Table};
 use crate::games::{FoundGames, findings};
 use crate::shell::Command;
 use crate::transcripts::transcript;
-use cake_game::move_losses;
 use cake_game::search::{Measure, Search};
 use cake_game::wording::grouped;
 use cake_plan::text::units::{counted, number, or_none, percent};
@@ -89,10 +88,7 @@ pub fn sections(report: &WorstReport, run: &RunRecord) -> Vec<Section> {
     let Some(worst) = games.iter().next() else {
         return Vec::new();
     };
-    let mut game = transcript(
-        &worst,
-        &move_losses(worst.cake, worst.shape, &worst.game.moves),
-    );
+    let mut game = transcript(&worst, &worst.losses());
     game.title = "The game on the worst cake".to_owned();
     let forfeit = findings(run).and_then(|found| found.cakes.first()?.forfeit.as_ref());
     if let Some(forfeit) = forfeit.filter(|forfeit| !forfeit.detail.is_empty()) {
@@ -143,7 +139,7 @@ fn cakes(report: &WorstReport, run: &RunRecord) -> Section {
     for (seat, player) in ["first", "second"].iter().zip(run.plan.cell(0).players) {
         play.flag(seat, typed(run, player));
     }
-    play.flag("shape", &report.shape);
+    add_rules(&mut play, &run.plan);
     add_bots(&mut play, bots_file(run), &run.plan.players);
     section.commands([save, play]);
     section

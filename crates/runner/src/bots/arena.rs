@@ -110,14 +110,14 @@ impl Arena {
             self.prepare(matchup, &cakes, Seat::Second)?,
         ];
         idle::trim();
-        let mut recorder = Recorder::new(matchup.job, cakes.shape());
+        let mut recorder = Recorder::new(matchup.job);
         if self.trial_results.len() > MAX_TRIAL_RESULTS {
             self.trial_results.clear();
         }
         let functions = || seats.iter().filter_map(AnyPlayer::function);
         let lock = (functions().next()).map_or_else(Default::default, |bot| bot.function.lock());
         let must_be_alone = functions().any(|bot| bot.function.manner() == Manner::OneGame);
-        let shape = cakes.shape();
+        let rules = cakes.rules();
         let slices = cakes.most_slices();
         let mut games = matchup.games.clone();
         let _sharing = Affinity::allow_sharing();
@@ -133,7 +133,7 @@ impl Arena {
             {
                 let together = games.start..games.start + count;
                 let cakes: Vec<_> = together.clone().map(|game| cakes.cake(game)).collect();
-                let play = || lockstep::play(&cakes, shape, games.start, [first, second]);
+                let play = || lockstep::play(&cakes, rules, games.start, [first, second]);
                 let Some(played) = lock.during(must_be_alone, play)? else {
                     one_by_one_until = together.end;
                     continue;
@@ -150,7 +150,7 @@ impl Arena {
                     }
                 }
                 let players = seats.each_mut().map(AnyPlayer::contestant);
-                let play = || play_game(&cake, shape, game, players);
+                let play = || play_game(&cake, rules, game, players);
                 let (played, forfeit) = lock.during(must_be_alone, play)?;
                 recorder.add(game, &cake, played, forfeit);
             }
@@ -252,12 +252,7 @@ impl Arena {
         let player = matchup.players[seat.index()];
         Ok(match locate(player, &self.registry, seed, abandon)? {
             Located::Builtin(builtin) => {
-                let most_slices = cakes.most_slices();
-                builtin
-                    .spec
-                    .check_size(most_slices)
-                    .map_err(BotError::unplayable)?;
-                AnyPlayer::Builtin(builtin.until(abandon, most_slices))
+                AnyPlayer::Builtin(builtin.fitted(cakes.rules(), cakes.most_slices(), abandon)?)
             }
             Located::Function(function) => AnyPlayer::Function(function),
             Located::Process(bot) => {

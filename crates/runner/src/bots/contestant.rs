@@ -4,14 +4,14 @@ use super::launch::StartError;
 use super::spawn::last_words;
 use super::toolchain::missing_package;
 use crate::error::JobError;
-use cake_game::{Game, Position, Referee, Seat, Shape};
+use cake_game::{Game, GameRules, Position, Referee, Rules, Seat};
 use cake_proto::records::Reason;
 use std::fmt::Display;
 use std::time::Duration;
 
 pub trait Contestant {
     /// Starts game number `game` of the run. Whatever goes wrong shows at the next move.
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat);
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat);
 
     /// A legal move. After a fault, the game is over.
     fn choose(&mut self, position: &Position) -> Result<usize, Fault>;
@@ -193,16 +193,17 @@ impl BotError {
 /// seat's bot is killed, the game begins again.
 pub fn play_game(
     cake: &[i64],
-    shape: Shape,
+    rules: impl Into<Rules>,
     game: u64,
     mut players: [&mut dyn Contestant; 2],
 ) -> Result<(Game, Option<Forfeit>), BotError> {
+    let rules = rules.into().for_cake(cake);
     let mut was_killed = [false; 2];
     'game: loop {
         for (player, seat) in players.iter_mut().zip(Seat::BOTH) {
-            player.begin(cake, shape, game, seat);
+            player.begin(cake, rules, game, seat);
         }
-        let mut referee = Referee::new(cake, shape);
+        let mut referee = Referee::new(cake, rules);
         while !referee.is_over() {
             let position = referee.position();
             let seat = position.turn().index();

@@ -7,7 +7,7 @@ use super::cost::{LONGEST_TRACED_GAME, Measurable};
 use super::lockstep::{Due, Lockstep, Turn, TurnList, forced_move};
 use crate::identity::random_word;
 use crate::interrupt::AbandonFlag;
-use cake_game::{Position, Referee, Seat, Shape, seat_seed};
+use cake_game::{GameRules, Position, Referee, Seat, seat_seed};
 use cake_proto::{Params, Player, PlayerKind};
 use parking_lot::RwLock;
 use std::any::Any;
@@ -68,7 +68,8 @@ impl GamesLock {
 /// Games that are played together.
 pub struct Round {
     pub cakes: Vec<Vec<i64>>,
-    pub shape: Shape,
+    /// The rules of each game. They differ in their head starts at most.
+    pub rules: Vec<GameRules>,
     pub first_game: u64,
     /// The seed of each game, which is the one that a program would get as `seed`.
     pub seeds: Vec<u64>,
@@ -89,7 +90,10 @@ impl Turns {
     pub fn referees(&self) -> impl Iterator<Item = (usize, Referee<'_>)> {
         self.games.iter().map(|(place, moves)| {
             let cake = &self.round.cakes[*place];
-            (*place, Referee::after(cake, self.round.shape, moves))
+            (
+                *place,
+                Referee::after(cake, self.round.rules[*place], moves),
+            )
         })
     }
 }
@@ -186,13 +190,13 @@ impl Lockstep for FunctionBot {
         self.function.manner() == Manner::Batched
     }
 
-    fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat) {
-        let games = (first_game..).take(cakes.len());
+    fn begin_many(&mut self, games: &[Referee], first_game: u64, seat: Seat) {
+        let numbers = (first_game..).take(games.len());
         let round = Round {
-            cakes: cakes.to_vec(),
-            shape,
+            cakes: Vec::from_iter(games.iter().map(|game| game.position().cake().to_vec())),
+            rules: games.iter().map(Referee::rules).collect(),
             first_game,
-            seeds: Vec::from_iter(games.map(|game| seat_seed(self.run_seed, game, seat))),
+            seeds: Vec::from_iter(numbers.map(|game| seat_seed(self.run_seed, game, seat))),
             params: self.params.clone(),
             notes: OnceLock::new(),
         };
@@ -213,8 +217,8 @@ impl Lockstep for FunctionBot {
 }
 
 impl Contestant for FunctionBot {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
-        self.begin_many(&[cake.to_vec()], shape, game, seat);
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
+        self.begin_many(&[Referee::new(cake, rules)], game, seat);
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {

@@ -1,7 +1,7 @@
 //! Plays many games at once, move by move, so that one round trip to a bot serves them all.
 
 use super::contestant::{BotError, Fault};
-use cake_game::{Game, Position, Referee, Seat, Shape};
+use cake_game::{Game, Position, Referee, Rules, Seat};
 
 /// The most slices that the cakes which are played at once may have together.
 pub const MOST_SLICES: usize = 1 << 16;
@@ -26,8 +26,8 @@ pub struct Due<'a> {
     referees: &'a [Referee<'a>],
     /// The places of the games in which it must move.
     places: &'a [usize],
-    /// How many moves each of those games has had.
-    pub made: usize,
+    /// Whether these are its first moves of those games.
+    pub are_first: bool,
 }
 
 impl<'a> Due<'a> {
@@ -48,7 +48,7 @@ pub trait Lockstep {
     /// Whether it is asked for a game's last slice, which leaves it no choice.
     fn is_asked_forced_moves(&self) -> bool;
 
-    fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat);
+    fn begin_many(&mut self, games: &[Referee], first_game: u64, seat: Seat);
 
     /// Fills `moves`, which is empty, with a legal move for each turn.
     fn choose_many(&mut self, due: &Due, moves: &mut Vec<usize>) -> Result<(), Fault>;
@@ -62,11 +62,11 @@ pub trait Lockstep {
 /// `None` after a forfeit, as only playing them one by one can tell which game it belongs to.
 pub fn play(
     cakes: &[Vec<i64>],
-    shape: Shape,
+    rules: Rules,
     first_game: u64,
     mut players: [&mut dyn Lockstep; 2],
 ) -> Result<Option<Vec<Game>>, BotError> {
-    let played = match play_to_a_fault(cakes, shape, first_game, &mut players) {
+    let played = match play_to_a_fault(cakes, rules, first_game, &mut players) {
         Err(Fault::Error(error)) => return Err(error),
         played => played.ok(),
     };
@@ -78,19 +78,19 @@ pub fn play(
 
 fn play_to_a_fault(
     cakes: &[Vec<i64>],
-    shape: Shape,
+    rules: Rules,
     first_game: u64,
     players: &mut [&mut dyn Lockstep; 2],
 ) -> Result<Vec<Game>, Fault> {
+    let mut referees: Vec<Referee> = cakes.iter().map(|cake| Referee::new(cake, rules)).collect();
     for (player, seat) in players.iter_mut().zip(Seat::BOTH) {
-        player.begin_many(cakes, shape, first_game, seat);
+        player.begin_many(&referees, first_game, seat);
     }
-    let mut referees: Vec<Referee> = cakes.iter().map(|cake| Referee::new(cake, shape)).collect();
     let fewest_slices = cakes.iter().map(Vec::len).min().unwrap_or(0);
     let mut places: Vec<usize> = (0..cakes.len()).collect();
     let mut moves = Vec::with_capacity(cakes.len());
-    for made in 0.. {
-        let player = &mut players[made % 2];
+    for (made, seat) in rules.turns.seats().enumerate() {
+        let player = &mut players[seat.index()];
         if made + 1 >= fewest_slices {
             let unasked = usize::from(!player.is_asked_forced_moves());
             places.retain(|&place| referees[place].position().remaining() > unasked);
@@ -102,7 +102,7 @@ fn play_to_a_fault(
             first_game,
             referees: &referees,
             places: &places,
-            made,
+            are_first: rules.turns.previous(made).is_none(),
         };
         moves.clear();
         player.choose_many(&due, &mut moves)?;

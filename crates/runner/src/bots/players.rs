@@ -1,7 +1,7 @@
 //! Turns a job's description of a player into a [`Contestant`].
 
 use super::contestant::{BotError, Contestant, Fault};
-use super::entry::Module;
+use super::entry::{Content, Module};
 use super::function::FunctionBot;
 use super::launch::StartError;
 use super::lockstep::{Due, Lockstep, Turn};
@@ -9,7 +9,7 @@ use super::process::ProcessBot;
 use super::registry::{BotRegistry, Origin, ProgramId};
 use super::wasm::{Compiled, ModuleError, WasmBot};
 use crate::interrupt::AbandonFlag;
-use cake_game::{Position, Seat, Shape, Spec, Strategy, seat_seed};
+use cake_game::{GameRules, Position, Referee, Rules, Seat, Spec, Strategy, seat_seed};
 use cake_proto::{BotLimits, Player, PlayerKind};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -86,6 +86,20 @@ pub fn try_start(player: &Player, registry: &Arc<BotRegistry>) -> Result<(), Sta
     Ok(())
 }
 
+/// Refuses a module that cannot be told these rules. Every other kind of bot reads them in its turn.
+pub fn check_rules(
+    player: &Player,
+    registry: &BotRegistry,
+    rules: Rules,
+) -> Result<(), ModuleError> {
+    match player.bot_hash().and_then(|hash| registry.content(hash)) {
+        Some(Content::Module(module)) if !rules.is_standard() => {
+            Compiled::new(module.bytes())?.check_rules(rules)
+        }
+        _ => Ok(()),
+    }
+}
+
 fn compile(module: &Module, limits: BotLimits, run_seed: u64) -> Result<WasmBot, ModuleError> {
     WasmBot::new(Rc::new(Compiled::new(module.bytes())?), limits, run_seed)
 }
@@ -115,26 +129,33 @@ impl Builtin {
         })
     }
 
-    pub fn until(self, abandon: &AbandonFlag, most_slices: usize) -> Builtin {
-        Builtin {
+    /// Makes it ready for a matchup, and refuses rules or sizes that it cannot play.
+    pub fn fitted(
+        self,
+        rules: Rules,
+        most_slices: usize,
+        abandon: &AbandonFlag,
+    ) -> Result<Builtin, BotError> {
+        Ok(Builtin {
+            spec: (self.spec.checked(rules, most_slices)).map_err(BotError::unplayable)?,
             abandon: abandon.clone(),
             most_slices,
             ..self
-        }
+        })
     }
 
-    fn begin_at(&mut self, index: usize, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
+    fn begin_at(&mut self, index: usize, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
         if index == self.strategies.len() {
             self.strategies
                 .push(self.abandon.build(&self.spec, self.most_slices));
         }
-        self.strategies[index].begin(cake, shape, seat_seed(self.run_seed, game, seat));
+        self.strategies[index].begin(cake, rules, seat_seed(self.run_seed, game, seat));
     }
 }
 
 impl Contestant for Builtin {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
-        self.begin_at(0, cake, shape, game, seat);
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
+        self.begin_at(0, cake, rules, game, seat);
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
@@ -154,9 +175,10 @@ impl Lockstep for Builtin {
         false
     }
 
-    fn begin_many(&mut self, cakes: &[Vec<i64>], shape: Shape, first_game: u64, seat: Seat) {
-        for (index, cake) in cakes.iter().enumerate() {
-            self.begin_at(index, cake, shape, first_game + index as u64, seat);
+    fn begin_many(&mut self, games: &[Referee], first_game: u64, seat: Seat) {
+        for (index, game) in games.iter().enumerate() {
+            let cake = game.position().cake();
+            self.begin_at(index, cake, game.rules(), first_game + index as u64, seat);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::contestant::{BotCost, Forfeit};
 use crate::matchup::{PlayedSide, add_regret};
 use crate::measure::Stopwatch;
-use cake_game::{Engine, Game, GameRegret, Seat, Shape, search};
+use cake_game::{Engine, Game, GameRegret, Seat, Shape};
 use cake_proto::records::{GameRecord, Reason};
 use cake_proto::{FirstForfeit, Job, Side, Timed};
 
@@ -12,7 +12,6 @@ const FULL_RECORDS_BYTES: usize = 5 << 19;
 
 pub struct Recorder<'a> {
     job: &'a Job,
-    shape: Shape,
     played: PlayedSide,
     stopwatch: Stopwatch,
     /// The games in which each seat was asked for a move: its CPU time is averaged over these.
@@ -20,7 +19,7 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(job: &'a Job, shape: Shape) -> Self {
+    pub fn new(job: &'a Job) -> Self {
         let side = Side {
             engine: Engine::Plain.to_string(),
             ..Side::default()
@@ -31,7 +30,6 @@ impl<'a> Recorder<'a> {
         };
         Recorder {
             job,
-            shape,
             played,
             stopwatch: Stopwatch::start(),
             asked: [0; 2],
@@ -40,8 +38,11 @@ impl<'a> Recorder<'a> {
 
     pub fn add(&mut self, index: u64, cake: &[i64], game: Game, forfeit: Option<Forfeit>) {
         let side = &mut self.played.side;
+        let rules = game.rules;
+        let points = game.points();
+        let seat_to_move = game.turn();
         let record = GameRecord {
-            ring: self.shape == Shape::Ring,
+            ring: rules.shape == Shape::Ring,
             slices: cake.len(),
             moves: game.moves,
             forfeit: forfeit.as_ref().map(|forfeit| forfeit.reason),
@@ -53,10 +54,9 @@ impl<'a> Recorder<'a> {
                     .forfeit
                     .is_some_and(|reason| reason != Reason::Skipped),
             );
-        self.asked
-            .iter_mut()
-            .take(turns)
-            .for_each(|games| *games += 1);
+        for (games, seat) in self.asked.iter_mut().zip(Seat::BOTH) {
+            *games += u64::from(rules.turns.next(seat, 0) < turns);
+        }
         let before = 2 * side.tally.wins + side.tally.draws;
         match forfeit {
             Some(Forfeit {
@@ -65,7 +65,7 @@ impl<'a> Recorder<'a> {
                 stderr_tail,
             }) => {
                 side.tally.add_forfeit(
-                    record.moves.len() % 2,
+                    seat_to_move.index(),
                     FirstForfeit {
                         game: index,
                         reason: reason.name().to_owned(),
@@ -74,21 +74,21 @@ impl<'a> Recorder<'a> {
                     },
                 );
             }
-            None => side.tally.add_game(index, game.totals),
+            None => side.tally.add_game(index, points),
         }
         if self.job.scores_each_cake() {
             self.played
                 .half_points
                 .push((2 * side.tally.wins + side.tally.draws - before) as u8);
-            self.played.margins.push(match record.forfeit_by() {
-                Some((seat, _)) => [-1, 1][seat] * search::weight(cake),
-                None => game.totals[0] - game.totals[1],
+            self.played.margins.push(match record.forfeit {
+                Some(_) => rules.forfeit_margin(cake, seat_to_move),
+                None => rules.margin(game.totals),
             });
         }
         if self.job.regret && record.forfeit.is_none() {
             // Working out regret does not count as playing time.
             self.count_playing_time();
-            let regret = GameRegret::of(cake, self.shape, &record.moves);
+            let regret = GameRegret::of(cake, rules, &record.moves);
             add_regret(&mut self.played.side, index, &regret);
             self.stopwatch.lap();
         }

@@ -7,7 +7,7 @@ use super::registry::BotRegistry;
 use super::streaks::{STREAK, StreakKey};
 use super::wasm::WasmBot;
 use crate::matchup::CakeSource;
-use cake_game::{CakeKind, Position, Seat, Shape};
+use cake_game::{CakeKind, GameRules, Position, Seat};
 use cake_proto::records::Reason;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -47,14 +47,14 @@ impl SkippingProcess {
 }
 
 impl Contestant for SkippingProcess {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
         self.streak.size = cake.len().ilog2();
         self.game = game;
-        self.bot.begin(cake, shape, game, seat);
+        self.bot.begin(cake, rules, game, seat);
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
-        if position.moves().len() < 2 && self.registry.streaks.lock().skips(&self.streak) {
+        if position.is_first_turn() && self.registry.streaks.lock().skips(&self.streak) {
             return Err(Fault::forfeit(
                 Reason::Skipped,
                 format!("had timed out or failed to start in {STREAK} games in a row"),
@@ -63,7 +63,7 @@ impl Contestant for SkippingProcess {
         let chosen = self.bot.choose(position);
         let chosen = chosen.map_err(|fault| self.bot.unless_package_is_missing(fault));
         let has_ended = match &chosen {
-            Ok(_) => position.remaining() <= 2,
+            Ok(_) => position.is_last_turn(),
             Err(Fault::Forfeit(_)) => true,
             Err(Fault::Killed(_)) => self.killed_in.replace(self.game) == Some(self.game),
             // A game without a result says nothing about the bot.
@@ -119,9 +119,9 @@ impl SkippingWasm {
         let kind = match cakes {
             CakeSource::Generated { kind, .. } => *kind,
             // A job holds only its own part of a user's cakes.
-            CakeSource::Listed { shape, .. } => "uniform:1..100"
+            CakeSource::Listed { rules, .. } => "uniform:1..100"
                 .parse()
-                .and_then(|values| CakeKind::new(*shape, slices, values))
+                .and_then(|values| CakeKind::new(*rules, slices, values))
                 .map_err(BotError::unplayable)?,
         };
         let key = format!(
@@ -144,7 +144,7 @@ impl SkippingWasm {
             let mut players: [&mut dyn Contestant; 2] = [&mut bot, &mut greedy];
             players.rotate_left(self.seat.index());
             let (_, forfeit) =
-                play_game(&kind.cake(self.run_seed, game), kind.shape(), game, players)?;
+                play_game(&kind.cake(self.run_seed, game), kind.rules(), game, players)?;
             if forfeit.is_none_or(|forfeit| forfeit.reason != Reason::Timeout) {
                 return Ok(false);
             }
@@ -154,7 +154,7 @@ impl SkippingWasm {
 }
 
 impl Contestant for SkippingWasm {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
         self.has_reduced_fuel =
             game > 0 && self.failed_trials.is_some_and(|(_, has_failed)| has_failed);
         self.bot.set_move_fuel(if self.has_reduced_fuel {
@@ -162,7 +162,7 @@ impl Contestant for SkippingWasm {
         } else {
             self.move_fuel
         });
-        self.bot.begin(cake, shape, game, seat);
+        self.bot.begin(cake, rules, game, seat);
     }
 
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {

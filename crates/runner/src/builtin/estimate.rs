@@ -1,7 +1,7 @@
 //! What games will cost, by formula. These are pure, so a plan is the same on every machine.
 
 use crate::measure::QUICK_NANOS;
-use cake_game::{Engine, Spec, estimated_vector_nanos};
+use cake_game::{Engine, Rules, Spec, estimated_vector_nanos};
 use cake_proto::{Cakes, Job, JobKind, Player, ROUNDS};
 
 /// The default cost sample may take this long, or this share of the run's time if that is more.
@@ -35,15 +35,20 @@ pub fn is_tiny_batch(job: &Job) -> bool {
     if job.players.iter().any(Player::is_bot) || matches!(job.kind, JobKind::Chains(_)) {
         return false;
     }
-    let [Ok(first), Ok(second)] = job.players.each_ref().map(|player| player.name.parse()) else {
+    let Ok(rules) = job.rules.parse::<Rules>() else {
+        return false;
+    };
+    let spec = |player: &Player| player.name.parse::<Spec>()?.under(rules);
+    let [Ok(first), Ok(second)] = job.players.each_ref().map(spec) else {
         return false;
     };
     let slices = match &job.cakes {
         Cakes::Generated { slices, .. } => *slices as usize,
         Cakes::Listed(cakes) => cakes.iter().map(Vec::len).max().unwrap_or(0),
     };
-    let game_nanos =
-        estimated_game_nanos(&first, &second, slices, Engine::Plain) + plain_regret_nanos(slices);
+    let game_nanos = estimated_game_nanos(&first, &second, slices, Engine::Plain)
+        + rules.solver_nanos(slices)
+        + rules.head_start_nanos(slices);
     let games = job.ticket.games.end.saturating_sub(job.ticket.games.start);
     // Twice for a duel's mirror, and twice for the cost sample.
     4.0 * games as f64 * game_nanos < 1e6
@@ -62,10 +67,6 @@ pub(super) fn too_few_for_lanes(first: &Spec, second: &Spec, slices: usize, game
     const SLOW_NANOS: f64 = 50e6;
     let one_vector = LANES * estimated_vector_nanos(first, second, slices).unwrap_or(0.0);
     one_vector > SLOW_NANOS && !is_quicker_in_lanes(first, second, slices, games)
-}
-
-pub(super) fn plain_regret_nanos(slices: usize) -> f64 {
-    500.0 * slices as f64
 }
 
 /// A seat makes half of the moves, and timing one takes two reads.

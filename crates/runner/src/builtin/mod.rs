@@ -43,7 +43,7 @@ pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
         record(
             &mut played,
             games.start,
-            &outcomes,
+            &outcomes.points(checked.cakes.rules()),
             matchup.job.scores_each_cake(),
         );
         for (game, regret) in games.clone().zip(&outcomes.regrets) {
@@ -56,12 +56,12 @@ pub fn play(matchup: &Matchup) -> Result<PlayedSide, JobError> {
     }
 }
 
-fn record(played: &mut PlayedSide, first_game: u64, outcomes: &Outcomes, keeps_each: bool) {
+fn record(played: &mut PlayedSide, first_game: u64, points: &[[i64; 2]], keeps_each: bool) {
     let side = &mut played.side;
     let mut stopwatch = Stopwatch::start();
-    side.tally.add_games(first_game, &outcomes.totals);
+    side.tally.add_games(first_game, points);
     if keeps_each {
-        let margins = outcomes.totals.iter().map(|[first, second]| first - second);
+        let margins = points.iter().map(|[first, second]| first - second);
         let half_points = margins.clone().map(|margin| (margin.signum() + 1) as u8);
         played.half_points.extend(half_points);
         played.margins.extend(margins);
@@ -78,8 +78,7 @@ impl<'a> CheckedMatchup<'a> {
                 return Err(JobError::NotBuiltin(player.to_string()));
             }
             let spec: Spec = player.name.parse()?;
-            spec.check_size(most_slices)?;
-            Ok(spec)
+            Ok(spec.checked(cakes.rules(), most_slices)?)
         };
         let [first, second] = matchup.players;
         Ok(CheckedMatchup {
@@ -119,8 +118,10 @@ impl<'a> CheckedMatchup<'a> {
                 0
             });
         }
+        let rules = self.cakes.rules();
+        nanos += rules.head_start_nanos(self.most_slices);
         if self.job.regret {
-            nanos += estimate::plain_regret_nanos(self.most_slices);
+            nanos += rules.solver_nanos(self.most_slices);
         }
         ((STEP_NANOS / nanos) as u64).clamp(1, plain::MAX_RECORDED_GAMES)
     }

@@ -42,7 +42,7 @@ pub(super) fn play_game(
 ) -> Result<RecordedGame, JobError> {
     let cake = checked.cakes.cake(index);
     let seeds = Seat::BOTH.map(|seat| seat_seed(checked.job.seed, index, seat));
-    match cake_game::play(&cake, checked.cakes.shape(), players, seeds) {
+    match cake_game::play(&cake, checked.cakes.rules(), players, seeds) {
         Ok(game) => Ok(RecordedGame { index, cake, game }),
         Err(illegal) => Err(JobError::IllegalMove {
             game: index,
@@ -59,9 +59,16 @@ impl Step {
             &[]
         };
         let regret = |game: &RecordedGame| {
-            GameRegret::of(&game.cake, checked.cakes.shape(), &game.game.moves)
+            GameRegret::of(&game.cake, checked.cakes.rules(), &game.game.moves)
         };
+        let fair = self
+            .games
+            .iter()
+            .filter(|_| checked.cakes.rules().is_fair());
         Outcomes {
+            head_starts: fair
+                .map(|recorded| recorded.game.rules.head_start)
+                .collect(),
             totals: self
                 .games
                 .iter()
@@ -95,14 +102,11 @@ impl Step {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cake_game::Game;
+    use cake_game::{Referee, Shape};
 
     #[test]
     fn a_disagreement_names_its_game() {
-        let game = Game {
-            moves: vec![0],
-            totals: [7, 0],
-        };
+        let game = Referee::after(&[7], Shape::Ring, &[0]).into_game();
         let step = Step {
             games: vec![RecordedGame {
                 index: 12,

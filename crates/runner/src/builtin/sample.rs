@@ -64,8 +64,7 @@ impl<'a> Measured<'a> {
         if moves_slowly(spec, checked.most_slices) {
             return Measured::Live(Metered::new(strategy));
         }
-        let shape = checked.cakes.shape();
-        let replay = BuiltinReplay::new(checked.build(spec), spec, seat, shape, checked.job.seed);
+        let replay = BuiltinReplay::new(checked.build(spec), spec, seat, checked.job.seed);
         Measured::Replayed(strategy, replay)
     }
 

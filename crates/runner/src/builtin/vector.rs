@@ -3,7 +3,7 @@
 use super::CheckedMatchup;
 use crate::matchup::CakeSource;
 use crate::measure::Stopwatch;
-use cake_game::{Batch, GameRegret, InputError, Outcomes, Phase, Shape, VectorEngine};
+use cake_game::{Batch, GameRegret, InputError, Outcomes, Phase, Rules, VectorEngine};
 use cake_proto::{Side, Timed};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -33,7 +33,7 @@ pub(super) fn play<'a>(
             Cow::Borrowed(engine.play(&Batch::Generated(kind, games.clone()), &mut on_phase)?)
         }
         CakeSource::Listed {
-            shape,
+            rules,
             first_game,
             cakes,
         } => {
@@ -42,7 +42,7 @@ pub(super) fn play<'a>(
                 .map(|game| (game, &cakes[(game - first_game) as usize][..]));
             Cow::Owned(play_by_size(
                 engine,
-                *shape,
+                *rules,
                 listed.collect(),
                 checked.job.regret,
                 &mut on_phase,
@@ -65,7 +65,7 @@ pub(super) fn play<'a>(
 /// Plays consecutive games in groups of one size, and puts their outcomes back in order.
 fn play_by_size(
     engine: &mut VectorEngine,
-    shape: Shape,
+    rules: Rules,
     mut games: Vec<(u64, &[i64])>,
     regret: bool,
     on_phase: &mut dyn FnMut(Phase),
@@ -73,19 +73,22 @@ fn play_by_size(
     let first_game = games.first().map_or(0, |(game, _)| *game);
     let mut all = Outcomes {
         totals: vec![[0; 2]; games.len()],
+        head_starts: vec![0; if rules.is_fair() { games.len() } else { 0 }],
         regrets: vec![GameRegret::default(); if regret { games.len() } else { 0 }],
     };
     games.sort_by_key(|(_, cake)| cake.len());
     for group in games.chunk_by(|a, b| a.1.len() == b.1.len()) {
-        let outcomes = engine.play(&Batch::Listed(shape, group), on_phase)?;
+        let outcomes = engine.play(&Batch::Listed(rules, group), on_phase)?;
         let places = group.iter().map(|(game, _)| (game - first_game) as usize);
-        places
-            .clone()
-            .zip(&outcomes.totals)
-            .for_each(|(place, totals)| all.totals[place] = *totals);
-        places
-            .zip(&outcomes.regrets)
-            .for_each(|(place, regret)| all.regrets[place] = *regret);
+        scatter(&outcomes.totals, places.clone(), &mut all.totals);
+        scatter(&outcomes.head_starts, places.clone(), &mut all.head_starts);
+        scatter(&outcomes.regrets, places, &mut all.regrets);
     }
     Ok(all)
+}
+
+fn scatter<T: Copy>(items: &[T], places: impl Iterator<Item = usize>, all: &mut [T]) {
+    for (&item, place) in items.iter().zip(places) {
+        all[place] = item;
+    }
 }

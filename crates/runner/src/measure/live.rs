@@ -5,7 +5,7 @@ use super::allocator::Footprint;
 use super::replay::plain_cost;
 use super::rounds::round_of;
 use super::{Stopwatch, yardstick};
-use cake_game::{Position, Shape, Strategy};
+use cake_game::{GameRules, Position, Strategy};
 use cake_proto::{OwnCost, SeatCost};
 
 pub(crate) struct Metered<'a> {
@@ -58,8 +58,8 @@ impl<'a> Metered<'a> {
 }
 
 impl Strategy for Metered<'_> {
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
-        ((), self.preparing_nanos) = self.measure(|strategy| strategy.begin(cake, shape, seed));
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64) {
+        ((), self.preparing_nanos) = self.measure(|strategy| strategy.begin(cake, rules, seed));
     }
 
     fn choose(&mut self, position: &Position) -> usize {

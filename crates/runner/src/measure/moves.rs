@@ -1,7 +1,7 @@
 //! Times each of a built-in strategy's moves in one game, to find the slowest.
 
 use super::Stopwatch;
-use cake_game::{Game, Position, Shape, Strategy};
+use cake_game::{Game, GameRules, Position, Strategy};
 
 /// About this many games of a cost sample have each move timed.
 pub const WATCHED_GAMES: u64 = 8;
@@ -30,15 +30,15 @@ impl<'a> MoveClock<'a> {
     pub(super) fn timed_part(game: &Game) -> Game {
         Game {
             moves: game.moves.iter().copied().take(2 * TIMED_MOVES).collect(),
-            totals: game.totals,
+            ..*game
         }
     }
 }
 
 impl Strategy for MoveClock<'_> {
-    fn begin(&mut self, cake: &[i64], shape: Shape, seed: u64) {
+    fn begin(&mut self, cake: &[i64], rules: GameRules, seed: u64) {
         let mut stopwatch = Stopwatch::start();
-        self.strategy.begin(cake, shape, seed);
+        self.strategy.begin(cake, rules, seed);
         self.preparing_nanos = stopwatch.lap();
     }
 

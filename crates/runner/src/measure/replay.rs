@@ -4,7 +4,7 @@ use super::allocator::Footprint;
 use super::moves::MoveClock;
 use super::{RecordedGame, Replay, Stopwatch, time_rounds};
 use crate::error::JobError;
-use cake_game::{Engine, Seat, Shape, Spec, Strategy, seat_seed};
+use cake_game::{Engine, Seat, Spec, Strategy, seat_seed};
 use cake_proto::{OwnCost, SeatCost, Timed};
 
 /// Games that take less than this together are timed twice more, as one interrupt would dwarf them.
@@ -18,7 +18,6 @@ pub(crate) struct BuiltinReplay<'a> {
     strategy: Box<dyn Strategy>,
     spec: &'a Spec,
     seat: Seat,
-    shape: Shape,
     run_seed: u64,
     footprint: Footprint,
     positions: u64,
@@ -28,18 +27,11 @@ pub(crate) struct BuiltinReplay<'a> {
 
 impl<'a> BuiltinReplay<'a> {
     /// `strategy` was built from `spec`, and has not played yet.
-    pub fn new(
-        strategy: Box<dyn Strategy>,
-        spec: &'a Spec,
-        seat: Seat,
-        shape: Shape,
-        run_seed: u64,
-    ) -> Self {
+    pub fn new(strategy: Box<dyn Strategy>, spec: &'a Spec, seat: Seat, run_seed: u64) -> Self {
         BuiltinReplay {
             strategy,
             spec,
             seat,
-            shape,
             run_seed,
             footprint: Footprint::default(),
             positions: 0,
@@ -73,7 +65,7 @@ impl<'a> BuiltinReplay<'a> {
             games.iter().find(|RecordedGame { index, cake, game }| {
                 let seed = seat_seed(self.run_seed, *index, self.seat);
                 let strategy = self.strategy.as_mut();
-                let is_same = game.replay_seat(cake, self.shape, self.seat, strategy, seed);
+                let is_same = game.replay_seat(cake, self.seat, strategy, seed);
                 positions += self.strategy.positions();
                 !is_same
             })
@@ -92,7 +84,7 @@ impl<'a> BuiltinReplay<'a> {
         let seed = seat_seed(self.run_seed, recorded.index, self.seat);
         let mut clock = MoveClock::new(self.strategy.as_mut());
         let opening = MoveClock::timed_part(&recorded.game);
-        opening.replay_seat(&recorded.cake, self.shape, self.seat, &mut clock, seed);
+        opening.replay_seat(&recorded.cake, self.seat, &mut clock, seed);
         clock.nanos
     }
 
@@ -146,11 +138,10 @@ pub(super) fn plain_cost(rounds: OwnCost, peak_bytes: u64, positions: u64) -> Se
 pub fn replay_seat(
     spec: &Spec,
     seat: Seat,
-    shape: Shape,
     run_seed: u64,
     games: &[RecordedGame],
 ) -> Result<SeatCost, JobError> {
-    let mut replay = BuiltinReplay::new(spec.build(), spec, seat, shape, run_seed);
+    let mut replay = BuiltinReplay::new(spec.build(), spec, seat, run_seed);
     let [rounds, _] = time_rounds(games, [Some(&mut replay), None])?;
     Ok(replay.cost(rounds))
 }

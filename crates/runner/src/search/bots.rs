@@ -65,7 +65,7 @@ impl<'a> AnyPlayers<'a> {
     /// Finds out whether the players' moves depend on their seeds, on cakes of the chain's own.
     pub fn probe(&mut self, chain: u64) -> bool {
         let (search, [low, high]) = (self.search, self.search.range);
-        let kind = CakeKind::new(search.shape, search.slices, Values::Uniform { low, high });
+        let kind = CakeKind::new(search.rules, search.slices, Values::Uniform { low, high });
         let mut is_random = false;
         if let Ok(kind) = kind {
             let cake = |game| {
@@ -96,7 +96,7 @@ impl<'a> AnyPlayers<'a> {
     pub fn judge(&mut self, cake: &[i64], is_random: bool) -> Option<FoundCake> {
         let mut found = FoundCake {
             cake: cake.to_vec(),
-            class: class_of(cake, self.search.shape),
+            class: class_of(cake, self.search.rules.shape),
             ..FoundCake::default()
         };
         if !self.has_forfeited(cake) {
@@ -161,9 +161,10 @@ impl<'a> AnyPlayers<'a> {
         let cakes = matchup.cakes()?;
         let told = played.side.tally.forfeits.map(|seat| seat.first);
         for (game, record) in matchup.games.zip(&games) {
-            let Some((seat, reason)) = record.forfeit_by() else {
+            let Some(reason) = record.forfeit else {
                 continue;
             };
+            let seat = self.search.rules.turns.seat(record.moves.len()).index();
             self.has_timed_out |= matches!(reason, Reason::Timeout | Reason::Skipped);
             if seat == own_seat && reason != Reason::Skipped {
                 (self.forfeited.entry(cakes.cake(game))).or_insert((game, record.clone()));
@@ -190,16 +191,14 @@ impl<'a> AnyPlayers<'a> {
     /// The cake's value as a fraction, over the games that were finished.
     fn fraction(&self, cake: &[i64], games: &[GameRecord]) -> [i64; 2] {
         let Search {
-            shape, seat, by, ..
+            rules, seat, by, ..
         } = self.search;
+        let rules = rules.for_cake(cake);
         let of_game = |game: &GameRecord| {
-            let regret = (by == Measure::Regret).then(|| GameRegret::of(cake, shape, &game.moves));
+            let regret = (by == Measure::Regret).then(|| GameRegret::of(cake, rules, &game.moves));
             let lost = regret.map_or(0, |regret| regret.lost[seat.index()]);
-            by.fraction(
-                seat,
-                Referee::after(cake, shape, &game.moves).totals(),
-                lost,
-            )
+            let totals = Referee::after(cake, rules, &game.moves).totals();
+            by.fraction(seat, rules, totals, lost)
         };
         let finished = games.iter().filter(|game| game.forfeit.is_none());
         finished.map(of_game).fold([0; 2], Measure::add)

@@ -12,7 +12,7 @@ use cake_game::search::{Builtins, MAX_CHAIN_CAKES, Search};
 use cake_game::{CakeKind, Engine, InputError, Referee, Seat, Spec};
 use cake_proto::{ChainSearch, Findings, FirstForfeit, FoundCake, Job};
 
-/// A search as a job holds it. The job's cakes give its shape, its size and its range of values.
+/// A search as a job holds it. The job's cakes give its rules, its size and its range of values.
 pub fn describe(search: &Search) -> ChainSearch {
     ChainSearch {
         measure: search.by.to_string(),
@@ -80,7 +80,7 @@ pub(crate) fn play(
                     ..forfeit
                 },
             ),
-            None => tally.add_game(chain, totals(&search, findings.cakes.first())),
+            None => tally.add_game(chain, points(&search, findings.cakes.first())),
         }
         played.side.findings.merge(&findings);
         if matchup.interrupt.is_due() {
@@ -110,9 +110,11 @@ fn builtins<'a>(
     Builtins::new(search, players, engine, job.seed, build, should_stop).map(Some)
 }
 
-fn totals(search: &Search, found: Option<&FoundCake>) -> [i64; 2] {
+fn points(search: &Search, found: Option<&FoundCake>) -> [i64; 2] {
     found.map_or([0; 2], |found| {
-        Referee::after(&found.cake, search.shape, &found.moves).totals()
+        Referee::after(&found.cake, search.rules, &found.moves)
+            .into_game()
+            .points()
     })
 }
 

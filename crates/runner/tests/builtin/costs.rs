@@ -1,5 +1,5 @@
 use crate::{PAPER, job, play, uniform};
-use cake_game::{Game, Seat, Shape, Spec};
+use cake_game::{Referee, Seat, Shape, Spec};
 use cake_proto::{Job, SeatCost};
 use cake_runner::builtin::{default_cost_games, is_tiny_batch};
 use cake_runner::measure::{RecordedGame, peak_bytes, replay_seat, thread_cpu_nanos};
@@ -102,7 +102,6 @@ fn a_slow_strategy_measured_as_it_plays_agrees_with_its_replay() {
     let replayed = replay_seat(
         &specs[0],
         Seat::First,
-        Shape::Ring,
         1,
         &[RecordedGame {
             index: 0,
@@ -120,23 +119,13 @@ fn a_slow_strategy_measured_as_it_plays_agrees_with_its_replay() {
 
 #[test]
 fn a_replay_that_differs_is_an_error() {
-    let game = Game {
-        moves: vec![0, 1],
-        totals: [1, 9],
-    };
+    let game = Referee::after(&[1, 9], Shape::Ring, &[0, 1]).into_game();
     let games = [RecordedGame {
         index: 4,
         cake: vec![1, 9],
         game,
     }];
-    let error = replay_seat(
-        &"greedy".parse().unwrap(),
-        Seat::First,
-        Shape::Ring,
-        1,
-        &games,
-    )
-    .unwrap_err();
+    let error = replay_seat(&"greedy".parse().unwrap(), Seat::First, 1, &games).unwrap_err();
     assert!(error.to_string().contains("game 4"), "{error}");
 }
 

@@ -31,7 +31,7 @@ fn job(players: [&str; 2], games: Range<u64>) -> Job {
             games,
         },
         seed: 1,
-        shape: "ring".to_owned(),
+        rules: "ring".to_owned(),
         cakes: uniform(32),
         players: players.map(Player::builtin),
         kind: JobKind::Games,

@@ -78,7 +78,7 @@ fn a_mirrored_job_reports_each_games_points() {
     let cakes = Cakes::Listed(vec![vec![2, 1], vec![1, 1], vec![1, 9, 1]]);
     let result = play(&Job {
         cakes,
-        shape: "row".to_owned(),
+        rules: "row".to_owned(),
         kind: JobKind::MirroredGames,
         ..job(["greedy"; 2], 0..3)
     });
@@ -117,7 +117,7 @@ fn a_job_that_makes_no_sense_is_refused() {
         (job(["dp"; 2], 2..2), "games 2..2"),
         (
             Job {
-                shape: "cube".to_owned(),
+                rules: "cube".to_owned(),
                 ..good()
             },
             "shape",

@@ -131,6 +131,14 @@ fn form(url: &str, bots: &[String]) -> Markup {
                     }
                 }
                 section {
+                    h2 { "Rules" }
+                    div.fields {
+                        (choice("goal", "Who wins", &[("", "The larger sum"), ("least", "The smaller sum"), ("most,least", "Try both")], ""))
+                        (text("turns", "Turns", "AB", "A pattern that repeats, such as ABBA. A list sweeps."))
+                        (text("head-start", "Head start", "0", "Points for the second player, or fair. A list sweeps."))
+                    }
+                }
+                section {
                     h2 { "Games" }
                     div.fields {
                         div data-kind="grid duel tune" { (text("games", "Games for each pair", "the default", "Such as 500 or 1e6. In a duel, the most.")) }

@@ -15,7 +15,7 @@ const OPPONENTS: [(&str, &str); 7] = [
     ("minimax", "minimax: never errs"),
     ("lookahead:3", "lookahead:3: sees three moves ahead"),
     ("mcts:100", "mcts:100: tries random games"),
-    ("greedy", "greedy: takes the larger slice"),
+    ("greedy", "greedy: takes the better slice"),
     ("dp", "dp: hopes for your help"),
     ("dfs", "dfs: searches depth first"),
     ("random", "random: tosses a coin"),
@@ -65,7 +65,7 @@ fn content(opponents: Markup) -> Markup {
                         button #again type="button" { "Start again" }
                         button #fresh .primary type="button" aria-keyshortcuts="n" { "New cake" }
                     }
-                    small { "Take turns to take a slice; the larger sum wins. After the first, only the two beside the gap may go. Keys: ← → Enter H U N" }
+                    small { span #how-to-win {} " After the first, only the two beside the gap may go. Keys: ← → Enter H U N" }
                 }
                 section {
                     form #rules novalidate {
@@ -79,6 +79,11 @@ fn content(opponents: Markup) -> Markup {
                             div.fields {
                                 (choice("shape", "Shape", &[("", "Ring"), ("row", "Row")], ""))
                                 (text("seed", "Seed", "1", ""))
+                            }
+                            div.fields {
+                                (choice("goal", "Who wins", &[("", "The larger sum"), ("least", "The smaller sum")], ""))
+                                (text("turns", "Turns", "AB", "Such as ABBA."))
+                                (text("head-start", "Head start", "0", "For the second player, or fair."))
                             }
                             (text("values", "Values", "uniform:1..20", ""))
                             (text("cake", "Or this very cake", "2, 8, 1, 10, 9", ""))

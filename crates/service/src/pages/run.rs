@@ -114,7 +114,10 @@ fn games(plan: &Plan) -> Markup {
                 (menu("second", &plan.names_in_seat(1), second))
                 (menu_if_several("slices", settings().filter_map(Setting::slices)))
                 (menu_if_several("values", settings().filter_map(Setting::values)))
-                (menu_if_several("shape", settings().map(|setting| setting.shape)))
+                (menu_if_several("shape", settings().map(|setting| setting.rules.shape)))
+                (menu_if_several("goal", settings().map(|setting| setting.rules.goal)))
+                (menu_if_several("turns", settings().map(|setting| setting.rules.turns)))
+                (menu_if_several("head-start", settings().map(|setting| setting.rules.head_start)))
                 label { "game " input name="game" type="number" min="0" placeholder="the worst"; }
                 button { "Show" }
             }

@@ -6,14 +6,16 @@ use crate::error::{ApiError, Result, invalid_at};
 use crate::state::{Opponent, OpponentKey};
 use crate::uploads;
 use axum::Json;
-use cake_game::{CakeKind, Referee, Seat, Shape, Spec, best_move, move_losses};
-use cake_plan::grid::check_size;
+use cake_game::{CakeKind, HeadStart, Referee, Rules, Seat, Spec, best_move, move_losses};
+use cake_plan::grid::check_player;
+use cake_plan::grid::spelling::name;
 use cake_plan::input::parse_cake;
-use cake_proto::Player;
+use cake_plan::rules::RuleFields;
 use cake_report::SCHEMA;
 use cake_runner::bots::contestant;
 use cake_store::Store;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::time::{Duration, Instant};
 use utoipa::ToSchema;
 
@@ -36,7 +38,11 @@ pub struct PlayRequest {
     values: String,
     seed: u64,
     shape: String,
-    /// Both players' moves so far. The opponent then moves, if it is its turn.
+    goal: String,
+    turns: String,
+    /// A number, or `fair`.
+    head_start: Value,
+    /// Both players' moves so far. The opponent then moves for as long as it is its turn.
     moves: Vec<usize>,
 }
 
@@ -51,6 +57,9 @@ impl Default for PlayRequest {
             values: "uniform:1..100".into(),
             seed: 1,
             shape: "ring".into(),
+            goal: "most".into(),
+            turns: "AB".into(),
+            head_start: Value::Null,
             moves: Vec::new(),
         }
     }
@@ -61,10 +70,14 @@ pub struct PlayState {
     schema: u32,
     opponent: String,
     shape: &'static str,
+    #[serde(flatten)]
+    rules: RuleFields,
     cake: Vec<i64>,
     moves: Vec<usize>,
     /// The first player's total, and the second's.
     totals: [i64; 2],
+    /// The first player's advantage so far, with the head start.
+    margin: i64,
     /// The slices that you may take. There are none once the game is over.
     legal: Vec<usize>,
     /// The perfect move at each turn so far, and then at your next turn.
@@ -95,8 +108,9 @@ fn check_slices(key: &str, slices: usize) -> Result<()> {
 }
 
 /// A bot's time is limited move by move. A built-in strategy is held to its estimate beforehand.
-fn check_opponent(caller: &Caller, player: &Player, slices: usize) -> Result<()> {
-    check_size(player, slices).map_err(ApiError::invalid)?;
+fn check_opponent(caller: &Caller, opponent: &Opponent, rules: Rules, slices: usize) -> Result<()> {
+    let player = &opponent.player;
+    check_player(player, &opponent.registry, rules, slices).map_err(ApiError::invalid)?;
     if player.is_bot() {
         return Ok(());
     }
@@ -105,7 +119,18 @@ fn check_opponent(caller: &Caller, player: &Player, slices: usize) -> Result<()>
 }
 
 impl PlayRequest {
-    fn cake(&self, shape: Shape) -> Result<Vec<i64>> {
+    fn rules(&self) -> Result<Rules> {
+        let head_start: Option<HeadStart> =
+            name::deserialize(&self.head_start).map_err(invalid_at("head-start"))?;
+        Ok(Rules {
+            shape: self.shape.parse().map_err(invalid_at("shape"))?,
+            goal: self.goal.parse().map_err(invalid_at("goal"))?,
+            turns: self.turns.parse().map_err(invalid_at("turns"))?,
+            head_start: head_start.unwrap_or_default(),
+        })
+    }
+
+    fn cake(&self, rules: Rules) -> Result<Vec<i64>> {
         if let Some(text) = &self.cake {
             let cake = parse_cake(text).map_err(invalid_at("cake"))?;
             check_slices("cake", cake.len())?;
@@ -113,7 +138,7 @@ impl PlayRequest {
         }
         check_slices("slices", self.slices)?;
         let values = self.values.parse().map_err(invalid_at("values"))?;
-        let kind = CakeKind::new(shape, self.slices, values).map_err(invalid_at("values"))?;
+        let kind = CakeKind::new(rules, self.slices, values).map_err(invalid_at("values"))?;
         Ok(kind.cake(self.seed, 0))
     }
 
@@ -141,11 +166,13 @@ impl PlayRequest {
     /// The opponent is asked for each of its earlier moves again, which gives it back its memory and
     /// its random numbers.
     fn play(&self, caller: &Caller, store: &Store) -> Result<PlayState> {
-        let shape: Shape = self.shape.parse().map_err(invalid_at("shape"))?;
-        let cake = self.cake(shape)?;
+        let rules = self.rules()?;
+        let cake = self.cake(rules)?;
         let at_opponent = |error: ApiError| error.at("opponent");
-        let Opponent { player, registry } = self.opponent(caller, store).map_err(at_opponent)?;
-        check_opponent(caller, &player, cake.len()).map_err(at_opponent)?;
+        let opponent = self.opponent(caller, store).map_err(at_opponent)?;
+        check_opponent(caller, &opponent, rules, cake.len()).map_err(at_opponent)?;
+        let Opponent { player, registry } = opponent;
+        let rules = rules.for_cake(&cake);
         let mut opponent =
             contestant(&player, &registry, self.seed).map_err(invalid_at("opponent"))?;
         let seat = if self.opponent_starts {
@@ -153,10 +180,10 @@ impl PlayRequest {
         } else {
             Seat::Second
         };
-        opponent.begin(&cake, shape, 0, seat);
+        opponent.begin(&cake, rules, 0, seat);
 
         let began = Instant::now();
-        let mut referee = Referee::new(&cake, shape);
+        let mut referee = Referee::new(&cake, rules);
         let mut given_moves = self.moves.iter().copied();
         let mut best = Vec::new();
         let mut forfeit = None;
@@ -193,8 +220,10 @@ impl PlayRequest {
         Ok(PlayState {
             schema: SCHEMA,
             opponent: player.to_string(),
-            shape: shape.name(),
-            losses: move_losses(&cake, shape, &game.moves),
+            shape: rules.shape.name(),
+            rules: RuleFields::of(rules),
+            margin: game.margin(),
+            losses: move_losses(&cake, rules, &game.moves),
             legal: legal.unwrap_or_default(),
             moves: game.moves,
             totals: game.totals,

@@ -119,6 +119,13 @@ pub struct GameQuery {
     values: Option<String>,
     /// Its shape, if the run has both.
     shape: Option<String>,
+    /// The goal, if the run has both.
+    goal: Option<String>,
+    /// The order of turns, if the run has several.
+    turns: Option<String>,
+    /// The head start, if the run has several.
+    #[serde(rename = "head-start")]
+    head_start: Option<String>,
 }
 
 fn parse<T: FromStr<Err: std::fmt::Display>>(key: &str, text: Option<String>) -> Result<Option<T>> {
@@ -147,6 +154,9 @@ pub async fn replay(
         slices: query.slices,
         values: parse("values", query.values)?,
         shape: parse("shape", query.shape)?,
+        goal: parse("goal", query.goal)?,
+        turns: parse("turns", query.turns)?,
+        head_start: parse("head-start", query.head_start)?,
     };
     let render = move |caller: &Caller, store: &Store| {
         let run = caller.find(store, &id)?;

@@ -246,7 +246,7 @@ impl OldSetting {
             }
         };
         Ok(StoredSetting {
-            shape: self.shape,
+            rules: self.shape,
             cakes,
         })
     }

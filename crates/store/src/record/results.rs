@@ -1,6 +1,7 @@
 //! A run with all its results, from which a report is made.
 
 use super::{RunStatus, RunSummary, WorkerRecord};
+use cake_game::Rules;
 use cake_plan::plan::Plan;
 use cake_proto::{Findings, PairedMargins, SeatCost, Side, Tally, WorstRegrets};
 use sha2::{Digest as _, Sha256};
@@ -66,6 +67,7 @@ impl CellRecord {
 
 impl RunRecord {
     /// The start of the SHA-256 of every cell's count of games and checksum, in the plan's order.
+    /// Unless all rules are standard, each setting's rules go before those.
     pub fn digest(&self) -> String {
         let mut digest = Digest::of(&self.plan);
         for cell in &self.cells {
@@ -100,8 +102,13 @@ pub(crate) struct Digest {
 
 impl Digest {
     pub fn of(plan: &Plan) -> Self {
+        let mut hash = Sha256::new();
+        let all_rules = || plan.settings.iter().map(|setting| setting.rules);
+        if !all_rules().all(Rules::is_standard) {
+            all_rules().for_each(|rules| hash.update(format!("{rules}\n")));
+        }
         Digest {
-            hash: Sha256::new(),
+            hash,
             cells_to_skip: plan.first_digested_cell(),
         }
     }

@@ -37,7 +37,7 @@ stored_enum!(StoredEloModel for EloModel {
     Margin = "margin",
 });
 
-/// The shape and the size of its cakes are those of the plan's one setting.
+/// Its rules and the size of its cakes are those of the plan's one setting.
 #[derive(Serialize, Deserialize)]
 pub struct StoredWorst {
     pub range: [i64; 2],
@@ -138,7 +138,7 @@ impl StoredWorst {
     fn into_worst(self, settings: &[Setting]) -> Result<Worst, Malformed> {
         let setting = settings.first().ok_or(Malformed::Search)?;
         let search = Search {
-            shape: setting.shape,
+            rules: setting.rules,
             slices: setting.slices().ok_or(Malformed::Search)?,
             range: self.range,
             seat: self.seat.into(),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// The JSON of the table `run_plan`. Shapes, distributions and engines have the names that users type.
+/// The JSON of the table `run_plan`. Rules, distributions and engines have the names that users type.
 #[derive(Serialize, Deserialize)]
 pub struct StoredPlan {
     pub kind: StoredKind,
@@ -34,7 +34,9 @@ pub struct StoredPlan {
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredSetting {
-    pub shape: String,
+    /// The formats before 4 had only the shape, which is how standard rules are spelt.
+    #[serde(rename = "shape")]
+    pub rules: String,
     pub cakes: StoredCakes,
 }
 
@@ -184,7 +186,7 @@ impl StoredSetting {
             })),
         };
         Ok(Setting {
-            shape: self.shape.parse()?,
+            rules: self.rules.parse()?,
             cakes,
         })
     }

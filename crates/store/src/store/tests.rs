@@ -40,7 +40,7 @@ fn plan(games: u64, kind: PlanKind) -> Plan {
         kind,
         games,
         settings: vec![Setting {
-            shape: Shape::Ring,
+            rules: Shape::Ring.into(),
             cakes,
         }],
         ..Plan::on_cakes(
@@ -69,7 +69,7 @@ fn with_cakes(mut plan: Plan, file: &str, cakes: i64) -> Plan {
         ..CakeList::default()
     };
     plan.settings = vec![Setting {
-        shape: plan.settings[0].shape,
+        rules: plan.settings[0].rules,
         cakes: CakeSource::Listed(Arc::new(list)),
     }];
     plan

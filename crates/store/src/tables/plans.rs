@@ -62,7 +62,7 @@ fn save_settings(db: &Connection, run: &RunRow, settings: &[Setting]) -> Sql<Vec
             }
         };
         stored.push(StoredSetting {
-            shape: setting.shape.to_string(),
+            rules: setting.rules.to_string(),
             cakes,
         });
     }

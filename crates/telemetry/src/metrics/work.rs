@@ -228,7 +228,7 @@ mod tests {
                 games: 0..10,
             },
             seed: 1,
-            shape: "ring".into(),
+            rules: "ring".into(),
             cakes: Cakes::Listed(Vec::new()),
             players: ["lookahead:3", "dp"].map(Player::builtin),
             kind: JobKind::MirroredGames,

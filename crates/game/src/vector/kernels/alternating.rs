@@ -15,7 +15,7 @@ pub(super) fn plan_dfs<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
     if plan.faces_even_arcs() {
         return plan_even_arcs::<S, V, true>(simd, plan);
     }
-    for step in plan.steps() {
+    for step in plan.alternate_steps() {
         step_of(plan.choices, step).fill(LaneBits::MAX);
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{i8x64, i16x32};
 
 #[inline(always)]
 pub(super) fn plan<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
-    let (steps, row, choices) = (plan.steps(), plan.row, plan.choices);
+    let (steps, row, choices) = (plan.alternate_steps(), plan.row, plan.choices);
     // Greedy adds nothing up, so small slices can be compared as bytes, in half the registers.
     let spans_registers = S::u8s::LEN < size_of::<Line>();
     let bytes = &mut plan.scratch[..row.len()];

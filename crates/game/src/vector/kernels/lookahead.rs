@@ -56,7 +56,7 @@ pub(super) fn scores<'a, S: Simd, V: Lanes<S>>(
 
 #[inline(always)]
 pub(super) fn plan<S: Simd, V: Lanes<S>>(simd: S, horizon: usize, plan: Plan) {
-    for step in plan.steps() {
+    for step in plan.alternate_steps() {
         let len = plan.row.len() - step;
         let horizon = horizon.min(len);
         plan.scratch[..=step + horizon].fill(Line::ZERO);

@@ -1,6 +1,7 @@
 //! The strategies' vector forms. Each can `open` a ring, and `plan` its moves in a row.
 
 mod alternating;
+mod any_order;
 mod greedy;
 mod lookahead;
 mod pass;
@@ -8,12 +9,12 @@ mod random;
 mod table;
 
 pub(super) use random::{add_noise, add_noise_to_opening};
-pub(super) use table::{opening_loss, opening_sums, plan_both_minimax};
+pub(super) use table::{opening_loss, opening_margins, perfect_margin, plan_both_minimax};
 
 use super::block::Block;
 use super::lanes::{LaneBits, Lanes, Line};
-use crate::Seat;
 use crate::strategies::{Expects, Form};
+use crate::{Seat, Turns};
 use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,11 @@ pub(super) struct Player {
 /// A row, and the place for one seat's choices in it.
 struct Plan<'a> {
     row: &'a [Line],
-    /// The seat moves at this step, 0 or 1, and at every second one after it.
+    seat: Seat,
+    turns: Turns,
+    /// The moves of the game that go before the row's step 0.
+    opened: usize,
+    /// The seat's first step. With alternate turns, it is 0 or 1.
     first_step: usize,
     choices: &'a mut [LaneBits],
     scratch: &'a mut [Line],
@@ -36,10 +41,13 @@ struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     #[inline(always)]
-    fn new(block: Block<'a>, first_step: usize) -> Plan<'a> {
+    fn new(block: Block<'a>, seat: Seat) -> Plan<'a> {
         Plan {
             row: &block.cake[block.opened..],
-            first_step,
+            seat,
+            turns: block.turns,
+            opened: block.opened,
+            first_step: block.turns.next(seat, block.opened) - block.opened,
             choices: block.choices,
             scratch: block.scratch,
         }
@@ -47,8 +55,27 @@ impl<'a> Plan<'a> {
 
     /// The seat's steps, but for the game's last, in which either choice takes the same slice.
     #[inline(always)]
-    fn steps(&self) -> std::iter::StepBy<std::ops::Range<usize>> {
+    fn steps(&self) -> impl Iterator<Item = usize> + use<> {
+        let Plan {
+            seat,
+            turns,
+            opened,
+            ..
+        } = *self;
+        let last = self.row.len().saturating_sub(1);
+        let next = move |step: &usize| Some(turns.next(seat, opened + step + 1) - opened);
+        std::iter::successors(Some(self.first_step), next).take_while(move |&step| step < last)
+    }
+
+    /// The same as [`Self::steps`] and quicker, for a kernel that needs alternate turns.
+    #[inline(always)]
+    fn alternate_steps(&self) -> std::iter::StepBy<std::ops::Range<usize>> {
         (self.first_step..self.row.len().saturating_sub(1)).step_by(2)
+    }
+
+    #[inline(always)]
+    fn moves_at(&self, step: usize) -> bool {
+        self.turns.seat(self.opened + step) == self.seat
     }
 
     #[inline(always)]
@@ -59,14 +86,13 @@ impl<'a> Plan<'a> {
 
 impl Player {
     #[inline(always)]
-    fn plan_in(self, block: Block) -> Plan {
-        let first_step = (self.seat.index() + block.opened) % 2;
-        Plan::new(block, first_step)
-    }
-
-    #[inline(always)]
     pub fn open<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
-        let Block { cake, scratch, .. } = block;
+        let Block {
+            cake,
+            turns,
+            scratch,
+            ..
+        } = block;
         let scores = match self.form {
             _ if cake.len() == 1 => cake,
             Form::Random => {
@@ -81,13 +107,13 @@ impl Player {
             Form::Parity => alternating::parity_scores::<S, V>(simd, cake, scratch),
             Form::Lookahead(horizon) => lookahead::scores::<S, V>(simd, horizon, cake, scratch),
             Form::Table(Expects::Helper) => {
-                table::scores::<S, V, table::Helper>(simd, cake, scratch)
+                table::scores::<S, V, table::Helper>(simd, cake, turns, scratch)
             }
             Form::Table(Expects::Adversary) => {
-                table::scores::<S, V, table::Adversary>(simd, cake, scratch)
+                table::scores::<S, V, table::Adversary>(simd, cake, turns, scratch)
             }
             Form::Table(Expects::Greedy) => {
-                table::scores::<S, V, table::Greedy>(simd, cake, scratch)
+                table::scores::<S, V, table::Greedy>(simd, cake, turns, scratch)
             }
         };
         block.opening.set(first_best::<S, V>(simd, scores).0);
@@ -96,9 +122,10 @@ impl Player {
     #[inline(always)]
     pub fn plan<S: Simd, V: Lanes<S>>(self, simd: S, block: Block) {
         let (games, opened) = (block.games, block.opened);
-        let plan = self.plan_in(block);
+        let plan = Plan::new(block, self.seat);
         match self.form {
-            Form::Greedy => greedy::plan::<S, V>(simd, plan),
+            Form::Greedy if plan.turns.alternate() => greedy::plan::<S, V>(simd, plan),
+            Form::Greedy => any_order::plan_greedy::<S, V>(simd, plan),
             Form::Dfs => alternating::plan_dfs::<S, V>(simd, plan),
             Form::Parity => alternating::plan_parity::<S, V>(simd, plan),
             Form::Random => random::plan::<S, V>(simd, self, games, opened, plan),

@@ -114,7 +114,7 @@ pub(in crate::vector) fn add_noise_to_opening<S: Simd, V: Lanes<S>>(
 pub(in crate::vector) fn add_noise<S: Simd, V: Lanes<S>>(simd: S, player: Player, block: Block) {
     let streams = seeds::<S, V>(simd, player, block.games);
     let has_opened = opens(player, block.opened);
-    let plan = player.plan_in(block);
+    let plan = Plan::new(block, player.seat);
     let mut states = streams.word(0);
     if has_opened {
         let spent = is_noise(streams, player.noise, 0);

@@ -2,9 +2,10 @@
 //! arc in which it is to move.
 
 use super::pass::{Opponent, Visitor, pass, two_passes};
-use super::{Plan, doubled, first_best};
+use super::{Plan, any_order, doubled, first_best};
 use crate::vector::block::Block;
 use crate::vector::lanes::{LaneBits, Lanes, Line, triangle};
+use crate::{Rules, Shape, Turns};
 use fearless_simd::prelude::*;
 
 pub(super) struct Helper;
@@ -68,8 +69,12 @@ impl<S: Simd, V: Lanes<S>> Visitor<S, V> for Keeper<'_> {
 pub(super) fn scores<'a, S: Simd, V: Lanes<S>, O: Opponent>(
     simd: S,
     cake: &[Line],
+    turns: Turns,
     scratch: &'a mut [Line],
 ) -> &'a [Line] {
+    if !turns.alternate() {
+        return any_order::opening_sums::<S, V, O>(simd, cake, true, turns, scratch);
+    }
     let slices = cake.len();
     let (ring, rest) = doubled(cake, scratch);
     let (sums, scores) = rest.split_at_mut(slices + 4);
@@ -132,6 +137,9 @@ impl<S: Simd, V: Lanes<S>, const BOTH: bool> Visitor<S, V> for Recorder<'_, BOTH
 
 #[inline(always)]
 pub(super) fn plan<S: Simd, V: Lanes<S>, O: Opponent, const BOTH: bool>(simd: S, plan: Plan) {
+    if !plan.turns.alternate() {
+        return any_order::plan_table::<S, V, O, BOTH>(simd, plan);
+    }
     let (slices, longest) = (
         plan.row.len(),
         plan.row.len().saturating_sub(plan.first_step),
@@ -156,19 +164,27 @@ pub(super) fn plan<S: Simd, V: Lanes<S>, O: Opponent, const BOTH: bool>(simd: S,
 /// The adversary that one `minimax` expects is the other, so one table serves both.
 #[inline(always)]
 pub(in crate::vector) fn plan_both_minimax<S: Simd, V: Lanes<S>>(simd: S, block: Block) {
-    plan::<S, V, Adversary, true>(simd, Plan::new(block, 0));
+    let seat = block.turns.seat(block.opened);
+    plan::<S, V, Adversary, true>(simd, Plan::new(block, seat));
 }
 
-/// The first player's sum under perfect play after each opening, of at least two slices.
+/// The first player's sum under perfect play after each opening.
 #[inline(always)]
-pub(in crate::vector) fn opening_sums<'a, S: Simd, V: Lanes<S>>(
+fn opening_sums<'a, S: Simd, V: Lanes<S>>(
     simd: S,
     cake: &[Line],
-    is_ring: bool,
+    rules: Rules,
     scratch: &'a mut [Line],
 ) -> &'a [Line] {
-    if is_ring {
-        return scores::<S, V, Adversary>(simd, cake, scratch);
+    if cake.len() == 1 {
+        scratch[0] = cake[0];
+        return &scratch[..1];
+    }
+    if rules.shape == Shape::Ring {
+        return scores::<S, V, Adversary>(simd, cake, rules.turns, scratch);
+    }
+    if !rules.turns.alternate() {
+        return any_order::opening_sums::<S, V, Adversary>(simd, cake, false, rules.turns, scratch);
     }
     let (slices, (ends, sums)) = (cake.len(), scratch.split_at_mut(2));
     for len in (shortest(cake, slices, &mut sums[..slices + 1 - slices % 2])..=slices).step_by(2) {
@@ -179,17 +195,57 @@ pub(in crate::vector) fn opening_sums<'a, S: Simd, V: Lanes<S>>(
     ends
 }
 
+#[inline(always)]
+fn sum_of<S: Simd, V: Lanes<S>>(simd: S, cake: &[Line]) -> V {
+    let mut whole = V::all(simd, 0);
+    for slice in cake {
+        whole += V::load(simd, slice);
+    }
+    whole
+}
+
+/// Writes the margin of each opening under perfect play with no head start. Returns the cake's worth.
+#[inline(always)]
+pub(in crate::vector) fn opening_margins<S: Simd, V: Lanes<S>>(
+    simd: S,
+    cake: &[Line],
+    rules: Rules,
+    scratch: &mut [Line],
+    margins: &mut [Line],
+) -> V {
+    let whole: V = sum_of(simd, cake);
+    let sums = opening_sums::<S, V>(simd, cake, rules, scratch);
+    for (margin, sum) in margins.iter_mut().zip(sums) {
+        let own = V::load(simd, sum);
+        margin.set(own - (whole - own));
+    }
+    whole
+}
+
+/// The margin under perfect play with no head start.
+#[inline(always)]
+pub(in crate::vector) fn perfect_margin<S: Simd, V: Lanes<S>>(
+    simd: S,
+    cake: &[Line],
+    rules: Rules,
+    scratch: &mut [Line],
+) -> V {
+    let own = first_best::<S, V>(simd, opening_sums::<S, V>(simd, cake, rules, scratch)).1;
+    own - (sum_of::<S, V>(simd, cake) - own)
+}
+
 /// The margin lost by opening a ring at its first slice.
 #[inline(always)]
 pub(in crate::vector) fn opening_loss<S: Simd, V: Lanes<S>>(
     simd: S,
     cake: &[Line],
+    turns: Turns,
     scratch: &mut [Line],
 ) -> V {
     let scores = if cake.len() == 1 {
         cake
     } else {
-        scores::<S, V, Adversary>(simd, cake, scratch)
+        scores::<S, V, Adversary>(simd, cake, turns, scratch)
     };
     let shortfall = first_best::<S, V>(simd, scores).1 - V::load(simd, &scores[0]);
     shortfall + shortfall

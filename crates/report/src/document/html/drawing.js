@@ -6,6 +6,8 @@ const WIDTH = 460;
 const SEAT_FILLS = ["first-area", "second-area"];
 const byId = (id) => document.getElementById(id);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+// The seat that makes a move of a game: 0 for the first player, and 1 for the second.
+const seatOf = ({ turns }, turn) => Number(turns[turn % turns.length] === "B");
 const shown = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 1 });
 const brief = (number) => number.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const clipped = (name) => ([...name].length > 18 ? [...name].slice(0, 17).join("") + "…" : name);
@@ -98,7 +100,8 @@ function drawSlices(cake, layout, { smallest, largest }) {
   });
 }
 
-function drawCake({ shape: form, cake, moves }, names, made) {
+function drawCake(game, names, made) {
+  const { shape: form, cake, moves } = game;
   const isRing = form === "ring";
   const layout = isRing
     ? ringLayout(cake.length, { width: WIDTH, height: 440, outer: 198, inner: 112, valueRadius: 172 })
@@ -110,12 +113,12 @@ function drawCake({ shape: form, cake, moves }, names, made) {
   parts.forEach((slice, index) => {
     const turn = taken.indexOf(index);
     const [x, y] = layout.place(index).index;
-    slice.firstChild.setAttribute("class", `slice ${turn < 0 ? "well" : SEAT_FILLS[turn % 2]}`);
+    slice.firstChild.setAttribute("class", `slice ${turn < 0 ? "well" : SEAT_FILLS[seatOf(game, turn)]}`);
     if (layout.room >= 16) slice.append(label(x, y + 4, "tiny muted middle", String(index)));
   });
   if (made) parts.push(shape("path", { d: layout.place(moves[made - 1]).outline, class: "outlined" }));
   names.forEach((name, seat) => {
-    const total = sum(taken.filter((_, turn) => turn % 2 === seat).map((index) => cake[index]));
+    const total = sum(taken.filter((_, turn) => seatOf(game, turn) === seat).map((index) => cake[index]));
     const y = totalsTop + 50 * seat;
     parts.push(
       label(WIDTH / 2, y, "big middle total", shown(total)),
@@ -125,12 +128,13 @@ function drawCake({ shape: form, cake, moves }, names, made) {
   return chart(height, `The cake after ${made} moves`, parts);
 }
 
-function drawLosses({ losses }, made) {
+function drawLosses(game, made) {
+  const { losses } = game;
   const [most, width] = [Math.max(0, ...losses), (WIDTH - 4) / losses.length];
   const bars = losses.map((loss, turn) => {
     const height = Math.max(2, (90 * loss) / Math.max(1, most));
     const box = { x: 2 + turn * width, y: 112 - height, width: width * 0.85, height };
-    return [SEAT_FILLS[turn % 2], ...(turn === made - 1 ? ["outlined"] : [])].map((style) => shape("rect", { ...box, class: style }));
+    return [SEAT_FILLS[seatOf(game, turn)], ...(turn === made - 1 ? ["outlined"] : [])].map((style) => shape("rect", { ...box, class: style }));
   });
   return chart(132, "Points given away by each move", [
     ...bars.flat(),
@@ -140,15 +144,15 @@ function drawLosses({ losses }, made) {
   ]);
 }
 
-function commentary({ cake, moves, losses, forfeit }, names, made) {
+function commentary(game, names, made) {
+  const { cake, moves, losses, forfeit, margin } = game;
   if (!moves.length) return `${names[0]} forfeits before its first move: ${forfeit.reason}.`;
   if (!made) return `${names[0]} is to move. Step with the buttons, or with the slider and the arrow keys.`;
   const [index, loss] = [moves[made - 1], losses[made - 1]];
   const judgement = loss ? `That gives away ${shown(loss)} against perfect play.` : "No move was better.";
-  const move = `Move ${made}: ${names[(made - 1) % 2]} takes slice ${index}, worth ${shown(cake[index])}. ${judgement}`;
+  const move = `Move ${made}: ${names[seatOf(game, made - 1)]} takes slice ${index}, worth ${shown(cake[index])}. ${judgement}`;
   if (made < moves.length) return move;
   if (forfeit) return `${move} Then the ${forfeit.seat} player forfeits: ${forfeit.reason}.`;
-  const margin = sum(moves.map((slice, turn) => (turn % 2 ? -cake[slice] : cake[slice])));
   return `${move} ${margin ? `The ${margin > 0 ? "first" : "second"} player wins by ${shown(Math.abs(margin))}.` : "It is a draw."}`;
 }
 

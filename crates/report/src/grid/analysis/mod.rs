@@ -2,7 +2,9 @@
 
 mod cell;
 pub mod duel;
+pub mod fairness;
 pub mod paper;
+pub mod rank_changes;
 mod repeats;
 mod series;
 mod setting;
@@ -14,6 +16,7 @@ pub use setting::{Comparable, SettingResult};
 
 use crate::common::descriptions::describe;
 use crate::common::distinct;
+use cake_game::{Goal, HeadStart};
 use cake_plan::plan::{Cell, Setting};
 use cake_plan::stats::cost::Speed;
 use cake_plan::text::units::{counted, listed};
@@ -21,6 +24,7 @@ use cake_proto::Player;
 use cake_store::record::RunRecord;
 use cake_store::{RunKey, Store, StoreError};
 use duel::DuelResult;
+use fairness::Fairness;
 use repeats::Repeats;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -34,6 +38,8 @@ pub struct Analysis<'a> {
     pub seated: [Vec<usize>; 2],
     pub comparable: Comparable,
     pub varies: Varies,
+    /// There is one for each setting if a strategy plays itself, and else none.
+    pub fairness: Vec<Fairness<'a>>,
     pub duel: Option<DuelResult>,
     /// The run's store, unless a command finds it by default.
     pub store: Option<PathBuf>,
@@ -48,6 +54,35 @@ pub struct Varies {
     pub shape: bool,
     pub slices: bool,
     pub values: bool,
+    /// The goal, the order of turns and the head start.
+    rules: [bool; 3],
+}
+
+impl Varies {
+    pub fn any_rule(self) -> bool {
+        self.rules.contains(&true)
+    }
+
+    /// The key and the value of each of a setting's rules that varies, but for its shape.
+    pub fn rules_of(
+        self,
+        setting: &Setting,
+    ) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        let keyed = self.any_rule().then(|| setting.rules.keyed());
+        let all = keyed.into_iter().flatten().zip(self.rules);
+        all.filter_map(|(rule, varies)| varies.then_some(rule))
+    }
+
+    /// The same in words, as in `head start 12`.
+    pub fn words_for_rules(self, setting: &Setting) -> impl Iterator<Item = String> + use<> {
+        (self.rules_of(setting)).map(|(key, value)| format!("{} {value}", key.replace('-', " ")))
+    }
+
+    /// The shape and the rules of a setting, as far as they vary.
+    fn words_for_game(self, setting: &Setting) -> impl Iterator<Item = String> + use<> {
+        let shape = self.shape.then(|| setting.rules.shape.to_string());
+        shape.into_iter().chain(self.words_for_rules(setting))
+    }
 }
 
 impl<'a> Analysis<'a> {
@@ -87,15 +122,22 @@ impl<'a> Analysis<'a> {
                 speed,
             )
         };
+        let settings = Vec::from_iter(plan.settings.iter().map(result));
         Analysis {
             run,
-            settings: plan.settings.iter().map(result).collect(),
+            fairness: Fairness::all(plan, &settings),
+            settings,
             seated,
             comparable,
             varies: Varies {
-                shape: differs(|a, b| a.shape == b.shape),
+                shape: differs(|a, b| a.rules.shape == b.rules.shape),
                 slices: differs(|a, b| a.slices() == b.slices()),
                 values: differs(|a, b| a.values() == b.values()),
+                rules: [
+                    differs(|a, b| a.rules.goal == b.rules.goal),
+                    differs(|a, b| a.rules.turns == b.rules.turns),
+                    differs(|a, b| a.rules.head_start == b.rules.head_start),
+                ],
             },
             duel: DuelResult::new(run),
             store: None,
@@ -162,7 +204,6 @@ impl<'a> Analysis<'a> {
     /// What tells a setting from the run's others.
     pub fn label(&self, setting: &Setting) -> String {
         let parts = [
-            self.varies.shape.then(|| setting.shape.to_string()),
             setting
                 .slices()
                 .filter(|_| self.varies.slices)
@@ -172,11 +213,30 @@ impl<'a> Analysis<'a> {
                 .filter(|_| self.varies.values)
                 .map(ToString::to_string),
         ];
-        let label = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let parts = self
+            .varies
+            .words_for_game(setting)
+            .chain(parts.into_iter().flatten());
+        let label = Vec::from_iter(parts).join(", ");
         if label.is_empty() {
             describe(setting)
         } else {
             label
+        }
+    }
+
+    /// Says what a margin is under the run's rules, as in "the first player's sum minus the second's".
+    pub fn what_a_margin_is(&self) -> String {
+        let all = || self.run.plan.settings.iter().map(|setting| setting.rules);
+        let has_goal = |goal| all().any(|rules| rules.goal == goal);
+        let lead = match [Goal::Most, Goal::Least].map(has_goal) {
+            [_, false] => "the first player's sum minus the second's",
+            [false, true] => "the second player's sum minus the first's",
+            [true, true] => "the first player's lead towards the goal",
+        };
+        match all().all(|rules| rules.head_start == HeadStart::default()) {
+            true => lead.to_owned(),
+            false => format!("{lead}, less the head start"),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The figures of Ma and Liu, "Performance Comparison of Algorithms in Cake Cutting Game".
 
 use super::Analysis;
-use cake_game::Shape;
+use cake_game::Rules;
 use cake_plan::stats::Estimate;
 use cake_plan::stats::trend::Class;
 use cake_proto::Player;
@@ -35,10 +35,10 @@ const SPACE: [[Class; 2]; 4] = [
     [Class::Quadratic, Class::Linear],
 ];
 
-/// The class of space that the paper gives, if the player is one of its four and the cake a ring.
-pub fn space(player: &Player, seat: usize, shape: Shape) -> Option<Class> {
+/// The class of space that the paper gives, if the player is one of its four and the game its own.
+pub fn space(player: &Player, seat: usize, rules: Rules) -> Option<Class> {
     let number = STRATEGIES.iter().position(|&name| name == player.name)?;
-    (shape == Shape::Ring && !player.is_bot()).then_some(SPACE[number][seat])
+    (rules == Rules::default() && !player.is_bot()).then_some(SPACE[number][seat])
 }
 
 /// The paper beside a run of its grid.
@@ -67,7 +67,7 @@ impl Comparison {
         };
         let setting = result.setting;
         let cake = (
-            setting.shape.to_string(),
+            setting.rules.to_string(),
             setting.slices()?,
             setting.values()?.to_string(),
         );

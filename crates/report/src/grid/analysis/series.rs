@@ -33,12 +33,10 @@ impl Analysis<'_> {
             let Some(values) = result.setting.values() else {
                 continue;
             };
-            let parts = [
-                self.varies.shape.then(|| result.setting.shape.to_string()),
-                self.varies.values.then(|| values.to_string()),
-            ];
+            let values = self.varies.values.then(|| values.to_string());
+            let parts = self.varies.words_for_game(result.setting).chain(values);
             let number = *numbers
-                .entry(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+                .entry(Vec::from_iter(parts).join(", "))
                 .or_insert_with_key(|label| {
                     all.push(Series {
                         label: label.clone(),
@@ -57,9 +55,9 @@ impl Analysis<'_> {
     pub fn growth(&self, series: &Series, player: usize, seat: usize) -> Growth {
         let spec = built_in(&self.run.plan.players[player]);
         let is_whole = |result: &&SettingResult| {
-            let (slices, shape) = (result.setting.most_slices(), result.setting.shape);
-            let spec = spec.as_ref();
-            spec.is_none_or(|spec| !spec.caps_its_table(slices, shape, Seat::BOTH[seat]))
+            let (slices, rules) = (result.setting.most_slices(), result.setting.rules);
+            let spec = spec.as_ref().and_then(|spec| spec.under(rules).ok());
+            spec.is_none_or(|spec| !spec.caps_its_table(slices, rules, Seat::BOTH[seat]))
         };
         let (whole, capped) = series
             .settings

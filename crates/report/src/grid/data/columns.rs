@@ -36,6 +36,7 @@ impl Report {
                 self.duel.as_ref().map_or(Value::Null, duel_margin_columns),
                 seats(relative_cost_columns),
                 json!({"independent_games": cell.independent_games}),
+                json!(cell.setting.rules),
             ];
             Map::from_iter(parts.into_iter().flat_map(fields))
         }))

@@ -30,7 +30,7 @@ pub struct Duel {
     pub normalized_elo: Option<f64>,
     pub score: Option<f64>,
     pub score_ci: Option<[f64; 2]>,
-    /// Its total minus the other's, in the mean game. A forfeit counts as the cake's worst margin.
+    /// Its advantage in the mean game. A forfeit counts as the cake's worst margin.
     pub margin: Option<f64>,
     pub margin_ci: Option<[f64; 2]>,
     /// The likelihood of superiority.

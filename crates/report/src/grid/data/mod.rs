@@ -3,12 +3,15 @@
 mod cell;
 mod columns;
 mod duel;
+mod fairness;
 mod run;
 mod setting;
 mod sizes;
 
+pub use crate::grid::analysis::rank_changes::RankChange;
 pub use cell::{Cell, FirstForfeit, Margins, PaperCell, PlainCost, Seat, WorstBy, WorstGame};
 pub use duel::{Duel, Verdict};
+pub use fairness::{Balance, Fairest};
 pub use run::{Entry, GridSummary, SkippedBot};
 pub use setting::{SettingKey, SettingSummary, Standing};
 pub use sizes::{Budget, Growth};
@@ -55,6 +58,9 @@ pub struct Report {
     /// games are comparable are ranked.
     pub ranking: Vec<Standing>,
     pub settings: Vec<SettingSummary>,
+    /// It is empty unless a strategy plays itself. Perfect play comes last in each setting.
+    pub fairness: Vec<Balance>,
+    pub fairest: Option<Fairest>,
     pub growth: Vec<Growth>,
     /// Only a sweep of sizes has budgets. They come setting by setting, from the smallest budget.
     pub budgets: Vec<Budget>,
@@ -105,9 +111,11 @@ impl Report {
             ranking: settings()
                 .flat_map(|result| Standing::all(analysis, result))
                 .collect(),
-            settings: settings()
-                .map(|result| SettingSummary::new(analysis, result))
+            settings: (settings().zip(analysis.rank_changes()))
+                .map(|(result, change)| SettingSummary::new(analysis, result, change))
                 .collect(),
+            fairness: Balance::all(analysis),
+            fairest: Fairest::of(analysis),
             growth: Growth::all(analysis),
             budgets: Budget::all(analysis),
             workers: run.workers.iter().map(Worker::from).collect(),

@@ -3,6 +3,7 @@
 use crate::common::distinct;
 use crate::grid::analysis::Analysis;
 use cake_plan::plan::{CakeSource, Plan, Setting, StopRule};
+use cake_plan::rules::HeadStartField;
 use cake_proto::{Language, Player};
 use serde::Serialize;
 
@@ -16,6 +17,9 @@ pub struct GridSummary {
     pub first: Vec<String>,
     pub second: Vec<String>,
     pub shape: Vec<String>,
+    pub goal: Vec<String>,
+    pub turns: Vec<String>,
+    pub head_start: Vec<HeadStartField>,
     pub slices: Vec<usize>,
     pub values: Vec<String>,
     /// The file of a user's own cakes.
@@ -45,7 +49,12 @@ impl GridSummary {
             strategies: analysis.players().map(name).collect(),
             first,
             second,
-            shape: distinct(settings().map(|setting| setting.shape.to_string())),
+            shape: distinct(settings().map(|setting| setting.rules.shape.to_string())),
+            goal: distinct(settings().map(|setting| setting.rules.goal.to_string())),
+            turns: distinct(settings().map(|setting| setting.rules.turns.to_string())),
+            head_start: distinct(
+                settings().map(|setting| HeadStartField(setting.rules.head_start)),
+            ),
             slices: distinct(settings().filter_map(Setting::slices)),
             values: distinct(
                 settings()

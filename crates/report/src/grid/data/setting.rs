@@ -1,24 +1,29 @@
 //! What was found on each kind of cake.
 
 use crate::common::distinct;
+use crate::grid::analysis::rank_changes::RankChange;
 use crate::grid::analysis::{Analysis, SEATS, SettingResult};
 use cake_plan::plan::Setting;
+use cake_plan::rules::RuleFields;
 use cake_plan::stats::Estimate;
 use serde::Serialize;
 
-/// Names a kind of cake. `slices` and `values` are `None` for a user's own cakes.
+/// Names a kind of cake and its rules. `slices` and `values` are `None` for a user's own cakes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SettingKey {
     pub shape: String,
     pub slices: Option<usize>,
     pub values: Option<String>,
+    #[serde(flatten)]
+    pub rules: RuleFields,
 }
 
 impl SettingKey {
     pub(super) fn new(setting: &Setting) -> Self {
         SettingKey {
-            shape: setting.shape.to_string(),
+            shape: setting.rules.shape.to_string(),
+            rules: RuleFields::of(setting.rules),
             slices: setting.slices(),
             values: setting.values().map(ToString::to_string),
         }
@@ -100,10 +105,16 @@ pub struct SettingSummary {
     pub leader_loses_to: Vec<String>,
     /// `first` or `second`, if the two seats have different players. Only that seat is ranked.
     pub ranked_seat: Option<String>,
+    /// In a sweep of rules, how the ranking differs from that of the same cakes under the base rules.
+    pub ranking_change: Option<RankChange>,
 }
 
 impl SettingSummary {
-    pub(super) fn new(analysis: &Analysis, result: &SettingResult) -> Self {
+    pub(super) fn new(
+        analysis: &Analysis,
+        result: &SettingResult,
+        ranking_change: Option<RankChange>,
+    ) -> Self {
         let ranking = &result.ranking;
         let upsets = ranking.upsets.iter().filter(|upset| upset.is_clear());
         SettingSummary {
@@ -114,6 +125,7 @@ impl SettingSummary {
             clear_leader: ranking.has_clear_leader,
             leader_loses_to: distinct(upsets.map(|upset| analysis.name(upset.rival).to_owned())),
             ranked_seat: ranking.seat.map(|seat| SEATS[seat].to_owned()),
+            ranking_change,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::SettingKey;
 use crate::grid::analysis::{Analysis, SEATS, Series, paper};
+use cake_plan::rules::RuleFields;
 use cake_plan::stats::Estimate;
 use cake_plan::stats::trend::Trend;
 use serde::Serialize;
@@ -14,6 +15,8 @@ use serde::Serialize;
 pub struct Growth {
     pub shape: String,
     pub values: Option<String>,
+    #[serde(flatten)]
+    pub rules: RuleFields,
     pub strategy: String,
     /// `first` or `second`.
     pub seat: String,
@@ -26,7 +29,7 @@ pub struct Growth {
     pub cpu_class: Option<String>,
     pub memory_class: Option<String>,
     pub positions_class: Option<String>,
-    /// The class of space that section 5 of the paper derives, for its four strategies on a ring.
+    /// The class of space that section 5 of the paper derives, for its four strategies in its own game.
     pub paper_memory_class: Option<String>,
     /// The sizes that were fitted.
     pub sizes: Vec<usize>,
@@ -50,10 +53,11 @@ impl Growth {
         let trends = [growth.time, growth.memory, growth.positions];
         let [time, memory, positions] = trends.map(|trend| trend?.exponent);
         let class = |trend: Option<Trend>| Some(trend?.class?.to_string());
-        let in_paper = paper::space(&analysis.run.plan.players[player], seat, setting.shape);
+        let in_paper = paper::space(&analysis.run.plan.players[player], seat, setting.rules);
         Some(Growth {
             shape: key.shape,
             values: key.values,
+            rules: key.rules,
             strategy: analysis.name(player).to_owned(),
             seat: SEATS[seat].to_owned(),
             cpu_exponent: time?.value,

@@ -25,7 +25,7 @@ pub fn figures(analysis: &Analysis, result: &SettingResult) -> Vec<Figure> {
         })
     });
     let axis = Axis::tight(
-        "first player's sum minus second's",
+        "the first player's margin",
         number,
         ends.chain([-2.0, 2.0]).collect(),
     );

@@ -5,6 +5,7 @@ use crate::charts::{
 };
 use crate::common::descriptions::worth;
 use crate::grid::analysis::{Analysis, Series, SettingResult};
+use cake_plan::rules::RuleFields;
 use cake_plan::text::units::{percent, whole};
 
 /// There are at most this many charts of each kind. The tables have what is left out.
@@ -35,9 +36,10 @@ pub(super) fn kind(series: &Series) -> String {
         _ => "",
     };
     format!(
-        "a {} of {sizes}slices {}",
-        setting.shape,
-        setting.values().map(worth).unwrap_or_default()
+        "a {} of {sizes}slices {}{}",
+        setting.rules.shape,
+        setting.values().map(worth).unwrap_or_default(),
+        RuleFields::of(setting.rules).clause()
     )
 }
 

@@ -1,6 +1,6 @@
 //! What a run found, in words.
 
-use super::{growth, leader, value};
+use super::{fairness, growth, leader, rank_changes, value};
 use crate::common::descriptions::describe;
 use crate::grid::analysis::paper::Comparison;
 use crate::grid::analysis::{Analysis, SettingResult};
@@ -25,6 +25,7 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
         (None, _) if analysis.run.plan.pairs.len() == 1 => vec![sweep_first_move(analysis)],
         (None, _) => vec![
             leader::of_sweep(analysis),
+            rank_changes::sentence(analysis),
             sweep_first_move(analysis),
             sweep_cost(analysis),
             (analysis.largest()).and_then(|largest| value::unmeasured(analysis, largest)),
@@ -34,6 +35,7 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
     findings
         .into_iter()
         .chain([
+            fairness::sentence(analysis),
             repeats(analysis),
             skipped(analysis),
             forfeits(analysis),

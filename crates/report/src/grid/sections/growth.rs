@@ -67,7 +67,7 @@ pub fn section(analysis: &Analysis) -> Option<Section> {
 fn add_fits(section: &mut Section, analysis: &Analysis, fits: &[&Fit], has_kinds: bool) {
     let in_paper = |fit: &&Fit| {
         let player = &analysis.run.plan.players[fit.player];
-        paper::space(player, fit.seat, fit.series.settings[0].setting.shape)
+        paper::space(player, fit.seat, fit.series.settings[0].setting.rules)
     };
     let has_paper = fits.iter().any(|fit| in_paper(fit).is_some());
     let note = match has_paper {

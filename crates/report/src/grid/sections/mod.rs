@@ -4,9 +4,11 @@ mod bots;
 mod budgets;
 pub mod conclusion;
 mod cost;
+mod fairness;
 mod growth;
 mod leader;
 mod outcomes;
+mod rank_changes;
 mod regret;
 mod sweep;
 mod value;
@@ -66,6 +68,7 @@ pub fn setting<'a>(analysis: &'a Analysis, result: &'a SettingResult) -> Vec<Ill
         Some(win_rates.with_charts(charts(analysis, result, &[heat_map, seats]))),
         paper,
         margins,
+        fairness::of_setting(analysis, result).map(Into::into),
     ];
     outcomes
         .into_iter()

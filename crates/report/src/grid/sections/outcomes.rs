@@ -138,9 +138,10 @@ pub fn margins(analysis: &Analysis, result: &SettingResult) -> Option<Section> {
         .iter()
         .find_map(|cell| margin::mean(&cell.tally))?;
     let mut section = Section::new("Margins");
-    let mut text =
-        "The mean of the first player's sum minus the second's, in points. Columns move first."
-            .to_owned();
+    let mut text = format!(
+        "The mean of {}, in points. Columns move first.",
+        analysis.what_a_margin_is()
+    );
     if !has_few_players(analysis) {
         let estimates = result.cells.iter().filter_map(CellResult::margin);
         let reach = estimates.map(Estimate::reach).reduce(f64::max);
@@ -248,7 +249,10 @@ pub fn duel(analysis: &Analysis, result: &SettingResult, duel: &DuelResult) -> S
         counts.row(names().chain([tally.wins, tally.draws, tally.losses].map(grouped)));
         figures.row(names().chain(results(cell)));
     }
-    section.text("The results of whoever moves first. A margin is its sum minus the other's.");
+    section.text(format!(
+        "The results of whoever moves first. A margin is {}.",
+        analysis.what_a_margin_is()
+    ));
     section.table(counts);
     section.table(figures);
     section

@@ -1,6 +1,6 @@
 //! A run of several settings: one row for each.
 
-use super::{FEW_PLAYERS, MOST_ROWS, add_table, budgets, cost, growth, outcomes, regret};
+use super::{FEW_PLAYERS, MOST_ROWS, add_table, budgets, cost, fairness, growth, outcomes, regret};
 use crate::common::descriptions::describe;
 use crate::document::{Block, INTERVAL, Illustrated, Section, Table};
 use crate::grid::analysis::{Analysis, SEATS, SettingResult};
@@ -18,6 +18,7 @@ pub fn sections<'a>(analysis: &'a Analysis) -> Vec<Illustrated<'a>> {
         Some(rankings.with_charts(|| figures::sweep::scores(analysis))),
         scores(analysis).filter(|_| !is_whole).map(Into::into),
         against_one(analysis).map(Into::into),
+        fairness::section(analysis).map(Into::into),
         time(analysis).map(Into::into),
         slowest_moves(analysis).map(Into::into),
         growth::section(analysis).map(|it| it.with_charts(|| figures::growth::costs(analysis))),
@@ -196,8 +197,9 @@ fn against_one(analysis: &Analysis) -> Option<Section> {
     let mut section = Section::new("Results of each pairing");
     let alone = analysis.name(analysis.seated[seat][0]);
     section.text(format!(
-        "{alone} always moves {}. Wins are the first player's, and a margin is its sum minus the second's.",
-        SEATS[seat]
+        "{alone} always moves {}. Wins are the first player's, and a margin is {}.",
+        SEATS[seat],
+        analysis.what_a_margin_is()
     ));
     let table = Table::new()
         .text("setting")

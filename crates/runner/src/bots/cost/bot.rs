@@ -56,7 +56,7 @@ pub fn measure(bot: &mut dyn Measurable, sample: &Sample) -> Option<OwnCost> {
         // It has not recorded these games itself, so only now is its pace known.
         games.truncate(affordable_games(pace, warming));
     }
-    let moves = sample.most_slices().div_ceil(2) as u32;
+    let moves = sample.most_moves() as u32;
     let mut cost = match pace.filter(|&pace| pace < SLOW_MOVE * moves) {
         Some(pace) => {
             let lead = (LEAD.div_duration_f64(pace) as usize).clamp(1, warming_games.len());

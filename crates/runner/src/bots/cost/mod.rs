@@ -69,16 +69,18 @@ pub(super) fn of_builtin(
     seat: Seat,
 ) -> Result<SeatCost, BotError> {
     let mut sample = Sample::of(matchup, seat)?;
-    let spec = builtin.spec.clone();
-    sample.keep_sizes(|slices| spec.check_size(slices).is_ok());
+    let rules = sample.rules;
+    sample.keep_sizes(|slices| builtin.spec.checked(rules, slices).is_ok());
     let abandon = &matchup.interrupt.abandon;
     let slices = sample.most_slices();
-    let games = sample.record_builtin(&mut builtin.until(abandon, slices))?;
+    let mut builtin = builtin.fitted(rules, slices, abandon)?;
+    let games = sample.record_builtin(&mut builtin)?;
+    let spec = builtin.spec;
     if games.is_empty() {
         return Ok(SeatCost::default());
     }
     let strategy = abandon.build(&spec, slices);
-    let mut replay = BuiltinReplay::new(strategy, &spec, seat, sample.shape, sample.run_seed);
+    let mut replay = BuiltinReplay::new(strategy, &spec, seat, sample.run_seed);
     let [rounds, _] = time_rounds(&games, [Some(&mut replay), None])?;
     let mut cost = replay.cost(rounds);
     let watched = games.iter().take(WATCHED_GAMES as usize);

@@ -6,7 +6,7 @@ use crate::bots::players::Builtin;
 use crate::identity::random_word;
 use crate::matchup::{CakeSource, Matchup};
 use crate::measure::RecordedGame;
-use cake_game::{Seat, Shape, check_cake, seat_seed};
+use cake_game::{Rules, Seat, check_cake, seat_seed};
 use cake_proto::{ListedSample, ROUNDS};
 use std::time::{Duration, Instant};
 
@@ -30,7 +30,7 @@ type Numbered = (u64, Vec<i64>);
 pub struct Sample {
     /// Any beginning of this list is a fair sample of the cell.
     cakes: Vec<Numbered>,
-    pub shape: Shape,
+    pub rules: Rules,
     pub run_seed: u64,
     seat: Seat,
 }
@@ -62,7 +62,11 @@ impl Sample {
             }
             (CakeSource::Listed { .. }, Some(listed)) => {
                 let mut cakes = listed.cakes.clone();
-                cakes.retain(|(_, cake)| check_cake(cake).is_ok());
+                cakes.retain(|(_, cake)| {
+                    check_cake(cake)
+                        .and(source.rules().check_size(cake.len()))
+                        .is_ok()
+                });
                 cakes.sort_by_key(|&(game, _)| ListedSample::place_of(game));
                 Box::new(cakes.into_iter())
             }
@@ -74,7 +78,7 @@ impl Sample {
         };
         Ok(Sample {
             cakes: cakes.take(MOST_GAMES).take_while(has_room).collect(),
-            shape: source.shape(),
+            rules: source.rules(),
             run_seed: job.seed,
             seat,
         })
@@ -93,10 +97,14 @@ impl Sample {
         sizes.max().unwrap_or(1)
     }
 
+    /// The moves that the seat makes on the largest cake.
+    pub fn most_moves(&self) -> usize {
+        self.rules.turns.count(self.seat, self.most_slices())
+    }
+
     pub fn request(&self, games: Vec<RecordedGame>, question: Question) -> ReplayRequest {
         ReplayRequest {
             games,
-            shape: self.shape,
             seat: self.seat,
             run_seed: self.run_seed,
             question,
@@ -200,7 +208,7 @@ impl<'a> PacedPlayer<'a> {
             }
             let mut players: [&mut dyn Contestant; 2] = [self.player, &mut self.opponent];
             players.rotate_left(self.sample.seat.index());
-            match play_game(&cake, self.sample.shape, index, players)? {
+            match play_game(&cake, self.sample.rules, index, players)? {
                 (game, None) => finished.push(RecordedGame { index, cake, game }),
                 (_, Some(_)) => self.forfeits += 1,
             }

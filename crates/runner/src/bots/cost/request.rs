@@ -2,13 +2,12 @@
 
 use crate::bots::lockstep::forced_move;
 use crate::measure::RecordedGame;
-use cake_game::{Referee, Seat, Shape, seat_seed};
+use cake_game::{Referee, Seat, seat_seed};
 
 /// Recorded games, in which a bot is to make one seat's moves again. Its answers do not matter.
 #[derive(Clone)]
 pub struct ReplayRequest {
     pub games: Vec<RecordedGame>,
-    pub shape: Shape,
     pub seat: Seat,
     pub run_seed: u64,
     pub question: Question,
@@ -45,7 +44,7 @@ impl ReplayRequest {
     /// For each call of `choose` in a game: the count of the moves before it, and its two legal
     /// slices, which are -1 if all are legal.
     pub fn steps(&self, game: &RecordedGame) -> Vec<(i32, i32, i32)> {
-        let mut referee = Referee::new(&game.cake, self.shape);
+        let mut referee = Referee::new(&game.cake, game.game.rules);
         let mut steps = Vec::new();
         for (made, &slice) in (0..).zip(&game.game.moves) {
             let position = referee.position();

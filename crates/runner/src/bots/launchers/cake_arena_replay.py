@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     Step = tuple[int, int, int]
     # A game's turn, its cake, all its moves, and the steps at which `choose` is called.
     Recorded = tuple[Any, list[int], list[int], list[Step]]
-    # A turn's cake, moves and legal slices.
-    Lists = tuple[list[int], list[int], list[int]]
+    # A turn's cake, moves and legal slices, and whether it is the first.
+    Lists = tuple[list[int], list[int], list[int], bool]
     # A game's turn, the lists of some of its steps, and whether those end the game.
     Part = tuple[Any, list[Lists], bool]
 
@@ -31,9 +31,10 @@ UNTRACED_PACKAGES = ("jax", "numba", "tensorflow", "torch")
 
 def lists_of(game: "Recorded", step: "Step") -> "Lists":
     """Returns a turn's own copies of the cake, the moves and the legal slices."""
-    _, cake, moves, _ = game
+    _, cake, moves, steps = game
     made, left, right = step
-    return cake.copy(), moves[:made], [left, right] if left >= 0 else list(range(len(cake)))
+    legal = [left, right] if left >= 0 else list(range(len(cake)))
+    return cake.copy(), moves[:made], legal, step == steps[0]
 
 
 def stretches_of(games: "list[Recorded]", stretch: int, seed: "Seed") -> "Iterator[list[Part]]":
@@ -61,7 +62,7 @@ def time_idly(parts: "list[Part]", clock: "Clock") -> int:
     """Times the loop of `time_stretch` without its calls."""
     began = clock()
     for turn, prepared, _ in parts:
-        for turn.cake, turn.moves, turn.legal in prepared:
+        for turn.cake, turn.moves, turn.legal, turn.first_turn in prepared:
             pass
     return clock() - began
 
@@ -70,7 +71,7 @@ def time_stretch(choose: "Choose", parts: "list[Part]", clock: "Clock") -> int:
     ours = min(time_idly(parts, clock) for _ in range(3))
     began = clock()
     for turn, prepared, is_last in parts:
-        for turn.cake, turn.moves, turn.legal in prepared:
+        for turn.cake, turn.moves, turn.legal, turn.first_turn in prepared:
             choose(turn)
         if is_last:
             # Freeing its notes is part of what the function costs.
@@ -94,7 +95,7 @@ def trace_game(choose: "Choose", game: "Recorded", tracer: "Any") -> int:
         before = tracer.get_traced_memory()[0]
         lists = lists_of(game, step)
         ours = tracer.get_traced_memory()[0] - before
-        turn.cake, turn.moves, turn.legal = lists
+        turn.cake, turn.moves, turn.legal, turn.first_turn = lists
         tracer.reset_peak()
         choose(turn)
         most = max(most, tracer.get_traced_memory()[1] - ours)

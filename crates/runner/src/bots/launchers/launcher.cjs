@@ -9,6 +9,8 @@ const vm = require("node:vm");
 
 const NAME_BYTES = 40;
 const PARAM_BYTES = NAME_BYTES + 8;
+const ORDER_START = 32;
+const MINE_START = ORDER_START + 72;
 
 // Lets a file define these two names without exporting them.
 const FOUND =
@@ -98,11 +100,18 @@ function* requests() {
 
 // Returns the games that begin, and the words that follow them.
 function readGames(words) {
-  const [, count, , , isRing, paramCount] = words;
-  const shape = isRing ? "ring" : "row";
+  const [, count, , , isRing, isLeast, firstMove, mineCount] = words;
   const bytes = Buffer.from(words.buffer);
+  const shared = {
+    shape: isRing ? "ring" : "row",
+    goal: isLeast ? "least" : "most",
+    turns: bytes.latin1Slice(ORDER_START, bytes.indexOf(0, ORDER_START)),
+    firstMove,
+  };
+  const allMine = Array.from(bytes.subarray(MINE_START, MINE_START + mineCount), Boolean);
   const params = [];
-  let at = 6;
+  let at = (MINE_START + mineCount) / 4 + 2;
+  const paramCount = words[at - 2];
   for (; params.length < paramCount; at += PARAM_BYTES / 4) {
     const name = bytes.latin1Slice(4 * at, 4 * at + NAME_BYTES).replace(/\0+$/, "");
     params.push([name, bytes.readDoubleLE(4 * at + NAME_BYTES)]);
@@ -116,17 +125,32 @@ function readGames(words) {
   while (games.length < count) {
     const game = next();
     const seed = next();
+    const headStart = next();
     const cake = [];
     for (let left = next(); left > 0; left--) cake.push(next());
-    games.push({ cake, shape, moves: [], game, seed, params: Object.fromEntries(params), notes: {}, random: undefined });
+    const mine = allMine.slice(0, cake.length);
+    games.push({ cake, shared, moves: [], game, seed, headStart, mine, params: Object.fromEntries(params), notes: {}, random: undefined });
   }
   return { games, rest: words.subarray(at) };
 }
 
-// The lists are copies, which the bot may change. `left` is negative if all slices are legal.
-function turnOf({ cake, shape, moves, game, seed, params, notes }, left, right) {
-  const legal = left < 0 ? cake.map((_, slice) => slice) : [left, right];
-  return { cake: cake.slice(), shape, moves: moves.slice(), legal, game, seed, params, notes };
+// The bot may change `cake`, `moves` and `legal`, which are copies. `left` is negative if all slices are legal.
+function turnOf({ cake, shared, moves, game, seed, headStart, mine, params, notes }, left, right) {
+  return {
+    cake: cake.slice(),
+    shape: shared.shape,
+    moves: moves.slice(),
+    legal: left < 0 ? cake.map((_, slice) => slice) : [left, right],
+    game,
+    seed,
+    params,
+    notes,
+    goal: shared.goal,
+    turns: shared.turns,
+    head_start: headStart,
+    mine,
+    first_turn: moves.length === shared.firstMove,
+  };
 }
 
 // Asks the bot for each turn of a request.

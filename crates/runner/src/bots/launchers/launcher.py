@@ -11,25 +11,37 @@ if TYPE_CHECKING:
     from typing import Any
 
     Choose = Callable[["Turn"], Any]
-    # A game's turn, its cake, and its moves so far.
-    Game = tuple["Turn", list[int], list[int]]
+    # A game's turn, its cake, its moves so far, and how many moves go before the bot's first.
+    Game = tuple["Turn", list[int], list[int], int]
 
 # The name of the bot's folder as a package, if it has no name of its own.
 OWN_PACKAGE = "__entry__"
 NAME_BYTES = 40
 PARAM_BYTES = NAME_BYTES + 8
+ORDER_END = 16 + 72
 DREW_AT_RANDOM = "drew from a default random generator while several games were open"
 
 
 class Turn:
-    """What `choose` is given. Its lists are copies, which the bot may change."""
+    """What `choose` is given. The bot may change `cake`, `moves` and `legal`, which are copies."""
 
     cake: "list[int]"
     moves: "list[int]"
     legal: "list[int]"
+    first_turn: bool
 
-    def __init__(self, shape: str, game: int, seed: int, params: "dict[str, Any]") -> None:
-        self.shape = shape
+    def __init__(
+        self,
+        names: "tuple[str, str, str]",
+        game: int,
+        seed: int,
+        head_start: int,
+        mine: "list[bool]",
+        params: "dict[str, Any]",
+    ) -> None:
+        self.shape, self.goal, self.turns = names
+        self.head_start = head_start
+        self.mine = mine
         self.game = game
         self.seed = seed
         self.params = params
@@ -177,20 +189,25 @@ def read_params(data: memoryview) -> "dict[str, Any]":
     return params
 
 
-def read_games(data: memoryview, count: int) -> "list[Game]":
-    is_ring, param_count = data[:8].cast("i")
-    shape = "ring" if is_ring else "row"
-    params_end = 8 + param_count * PARAM_BYTES
-    params = read_params(data[8:params_end])
+def read_games(data: memoryview, count: int) -> "tuple[list[Game], int]":
+    """Returns the games, and how many bytes they take."""
+    is_ring, is_least, first_move, mine_count = data[:16].cast("i")
+    order = data[16:ORDER_END].tobytes().rstrip(b"\0").decode()
+    names = ("ring" if is_ring else "row", "least" if is_least else "most", order)
+    mine_end = ORDER_END + mine_count
+    mine = list(data[ORDER_END:mine_end].cast("?"))
+    params_end = mine_end + 8 + data[mine_end : mine_end + 8].cast("q")[0] * PARAM_BYTES
+    params = read_params(data[mine_end + 8 : params_end])
     numbers = data[params_end:].cast("q").tolist()
     games: list[Game] = []
     end = 0
     for _ in range(count):
-        start = end + 3
-        turn = Turn(shape, numbers[end], numbers[end + 1], params.copy())
-        end = start + numbers[end + 2]
-        games.append((turn, numbers[start:end], []))
-    return games
+        start = end + 4
+        game, seed, head_start, slices = numbers[end:start]
+        end = start + slices
+        turn = Turn(names, game, seed, head_start, mine[:slices], params.copy())
+        games.append((turn, numbers[start:end], [], first_move))
+    return games, params_end + 8 * end
 
 
 def answer(choose: "Choose", games: "list[Game]", columns: "list[int]", turns: int) -> str:
@@ -203,11 +220,12 @@ def answer(choose: "Choose", games: "list[Game]", columns: "list[int]", turns: i
     answers = []
     are_indexes = True
     for place, new, left, right in rows:
-        turn, cake, moves = games[place]
+        turn, cake, moves, first_move = games[place]
         moves += new
         turn.cake = cake.copy()
         turn.moves = moves.copy()
         turn.legal = [left, right] if left >= 0 else list(range(len(cake)))
+        turn.first_turn = len(moves) == first_move
         chosen = choose(turn)
         if type(chosen) is not int:
             try:
@@ -233,13 +251,11 @@ def replay(choose: "Choose", generators: Generators, request: memoryview) -> str
     from cake_arena_replay import measure
 
     count, _, stretch = request[:12].cast("i")
-    games = read_games(request[12:], count)
-    params_end = 20 + request[16:20].cast("i")[0] * PARAM_BYTES
-    games_end = params_end + sum(8 * (3 + len(cake)) for _, cake, _ in games)
-    words = request[games_end:].cast("i").tolist()
+    games, size = read_games(request[12:], count)
+    words = request[12 + size :].cast("i").tolist()
     recorded = []
     end = 1
-    for turn, cake, _ in games:
+    for turn, cake, _, _ in games:
         moves = words[end : end + len(cake)]
         start = end + len(cake) + 1
         end = start + 3 * words[start - 1]
@@ -263,7 +279,7 @@ def serve(choose: "Choose", generators: Generators, requests: "Any", replies: "A
             if new_games:
                 # The old games' notes must go before the new games take their memory.
                 games.clear()
-                games = read_games(request[12:columns_start], new_games)
+                games, _ = read_games(request[12:columns_start], new_games)
             if new_games == 1:
                 generators.seed(games[0][0].seed)
             if len(games) == 1:

@@ -17,9 +17,13 @@
 //!
 //! | field | holds |
 //! |---|---|
-//! | `is_ring`, `param_count` | 1 for rings or 0 for rows; how many parameters follow |
+//! | `is_ring`, `is_least` | 1 for rings or 0 for rows; 1 if the smaller sum wins or else 0 |
+//! | `first_move`, `mine_count` | How many moves go before the bot's first; how many bytes `mine` has |
+//! | `order` | The order of turns in 72 bytes, padded with zeros |
+//! | `mine` | A byte for each move, which is 1 if the move is the bot's. No game has more moves |
+//! | `param_count` | As an `i64`, how many parameters follow |
 //! | each parameter | Its name in 40 bytes, padded with zeros, and its value as an `f64` |
-//! | each game | As `i64`s: its number, its seed, its count of slices, and each slice's value |
+//! | each game | As `i64`s: its number, its seed, its head start, its count of slices, and each slice's value |
 //!
 //! Then come the turns, column by column:
 //!

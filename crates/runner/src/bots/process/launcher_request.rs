@@ -2,10 +2,12 @@
 
 use crate::bots::cost::ReplayRequest;
 use crate::bots::lockstep::TurnList;
-use cake_game::Shape;
+use cake_game::{GameRules, Goal, Seat, Shape};
 use cake_proto::Params;
 
 const NAME_BYTES: usize = 40;
+/// The longest order of turns fits in these, with a zero after it.
+const ORDER_BYTES: usize = 72;
 /// It stands for both legal slices at a ring's opening.
 const ANY_SLICE: [u8; 4] = (-1i32).to_le_bytes();
 
@@ -15,11 +17,13 @@ pub struct LauncherRequest {
     params: Vec<u8>,
     /// For each `Turn::index`, the place of its game among those that the launcher was told of.
     places: Vec<usize>,
+    /// How many moves of each game the launcher has been told of.
+    told: usize,
 }
 
 impl LauncherRequest {
     pub fn new(params: &Params) -> LauncherRequest {
-        let mut bytes = word(params.iter().count()).to_vec();
+        let mut bytes = (params.iter().count() as i64).to_le_bytes().to_vec();
         for (name, value) in params.iter() {
             let name_end = bytes.len() + NAME_BYTES;
             bytes.extend(name.bytes());
@@ -30,39 +34,55 @@ impl LauncherRequest {
             bytes: Vec::new(),
             params: bytes,
             places: Vec::new(),
+            told: 0,
         }
     }
 
     /// Begins the turns' games, in place of all earlier ones.
     pub fn first<'a>(&mut self, turns: impl TurnList<'a>, seed_of: impl Fn(u64) -> u64) -> &[u8] {
-        let position = turns.clone().next().map(|turn| turn.position);
-        let made = position.map_or(0, |position| position.moves().len());
-        let is_ring = position.is_some_and(|position| position.shape() == Shape::Ring);
+        self.told = 0;
+        let made = self.tell_of(turns.clone());
         self.begin(turns.len(), turns.len(), made);
-        self.bytes.extend(word(usize::from(is_ring)));
-        self.bytes.extend(&self.params);
+        let sizes = turns.clone().map(|turn| turn.position.cake().len());
+        if let Some((turn, slices)) = turns.clone().next().zip(sizes.max()) {
+            self.add_setting(turn.position.rules(), turn.position.turn(), slices);
+        }
         self.places.clear();
         for (place, turn) in turns.clone().enumerate() {
             self.places.resize(turn.index + 1, place);
-            self.add_game(turn.game, seed_of(turn.game), turn.position.cake());
+            self.add_game(
+                turn.game,
+                seed_of(turn.game),
+                turn.position.rules(),
+                turn.position.cake(),
+            );
         }
         self.finish(turns, made)
     }
 
-    /// Each turn follows the bot's last in its game, by that move and one of the opponent.
+    /// Each turn follows the bot's last in its game.
     pub fn next<'a>(&mut self, turns: impl TurnList<'a>) -> &[u8] {
-        self.begin(0, turns.len(), 2);
-        self.finish(turns, 2)
+        let new_moves = self.tell_of(turns.clone());
+        self.begin(0, turns.len(), new_moves);
+        self.finish(turns, new_moves)
+    }
+
+    /// Returns how many moves of each game are new to the launcher.
+    fn tell_of<'a>(&mut self, mut turns: impl TurnList<'a>) -> usize {
+        let made = turns.next().map_or(0, |turn| turn.position.moves().len());
+        made.saturating_sub(std::mem::replace(&mut self.told, made))
     }
 
     /// Asks for the figures of recorded games, which take the place of all earlier ones.
     pub fn replay(&mut self, request: &ReplayRequest) -> &[u8] {
         let (lead, stretch) = request.question.lead_and_stretch();
         self.begin(request.games.len(), 0, stretch);
-        (self.bytes).extend(word(usize::from(request.shape == Shape::Ring)));
-        self.bytes.extend(&self.params);
+        let sizes = request.games.iter().map(|game| game.cake.len());
+        if let Some((game, slices)) = request.games.first().zip(sizes.max()) {
+            self.add_setting(game.game.rules, request.seat, slices);
+        }
         for game in &request.games {
-            self.add_game(game.index, request.seed(game), &game.cake);
+            self.add_game(game.index, request.seed(game), game.game.rules, &game.cake);
         }
         self.bytes.extend(word(lead));
         for game in &request.games {
@@ -76,8 +96,25 @@ impl LauncherRequest {
         self.with_length()
     }
 
-    fn add_game(&mut self, game: u64, seed: u64, cake: &[i64]) {
-        for number in [game, seed, cake.len() as u64] {
+    /// Adds what games that begin together share. None has more than `slices`.
+    fn add_setting(&mut self, rules: GameRules, seat: Seat, slices: usize) {
+        let moves = slices.next_multiple_of(8);
+        let fields = [
+            usize::from(rules.shape == Shape::Ring),
+            usize::from(rules.goal == Goal::Least),
+            rules.turns.next(seat, 0),
+            moves,
+        ];
+        self.bytes.extend(fields.map(word).as_flattened());
+        let order_end = self.bytes.len() + ORDER_BYTES;
+        self.bytes.extend(rules.turns.to_string().bytes());
+        self.bytes.resize(order_end, 0);
+        (self.bytes).extend(rules.turns.mine(seat, moves).map(u8::from));
+        self.bytes.extend(&self.params);
+    }
+
+    fn add_game(&mut self, game: u64, seed: u64, rules: GameRules, cake: &[i64]) {
+        for number in [game, seed, rules.head_start as u64, cake.len() as u64] {
             self.bytes.extend(number.to_le_bytes());
         }
         let values = cake.iter().flat_map(|value| value.to_le_bytes());

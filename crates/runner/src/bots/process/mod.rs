@@ -18,7 +18,7 @@ use super::lockstep::{Due, Lockstep, Turn, TurnList, forced_move};
 use super::registry::{BotRegistry, ProgramId};
 use super::spawn::Affinity;
 use crate::interrupt::AbandonFlag;
-use cake_game::{Position, Seat, Shape, seat_seed};
+use cake_game::{GameRules, Position, Referee, Seat, seat_seed};
 use cake_proto::records::Reason;
 use cake_proto::{BotLimits, Params};
 use launcher_request::LauncherRequest;
@@ -302,9 +302,14 @@ fn ask_many<'a>(
 }
 
 impl Contestant for ProcessBot {
-    fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seat: Seat) {
-        self.request
-            .begin(cake, shape, game, seat_seed(self.run_seed, game, seat));
+    fn begin(&mut self, cake: &[i64], rules: GameRules, game: u64, seat: Seat) {
+        self.request.begin(
+            cake,
+            rules,
+            seat,
+            game,
+            seat_seed(self.run_seed, game, seat),
+        );
         self.game = game;
         self.begin_games(seat);
     }
@@ -312,8 +317,9 @@ impl Contestant for ProcessBot {
     fn choose(&mut self, position: &Position) -> Result<usize, Fault> {
         let moves = position.moves();
         // Not so at its first move, or if the caller has made another move in its place.
+        let previous = position.rules().turns.previous(moves.len());
         let follows = (self.last_answer.take())
-            .is_some_and(|(made, answer)| moves.len() == made + 2 && moves[made] == answer);
+            .is_some_and(|(made, answer)| previous == Some(made) && moves[made] == answer);
         let turn = Turn {
             index: 0,
             game: self.game,
@@ -329,7 +335,7 @@ impl Contestant for ProcessBot {
             None => self.ask(iter::once(turn), !follows, std::slice::from_mut(&mut slice))?,
         }
         self.last_answer = Some((moves.len(), slice));
-        if position.remaining() <= 2 {
+        if position.is_last_turn() {
             self.widen(1, position.cake().len());
         }
         Ok(slice)
@@ -359,13 +365,13 @@ impl Lockstep for ProcessBot {
         (self.process.as_ref()).is_some_and(|process| process.protocol.asks_forced_moves())
     }
 
-    fn begin_many(&mut self, _cakes: &[Vec<i64>], _shape: Shape, _first_game: u64, seat: Seat) {
+    fn begin_many(&mut self, _games: &[Referee], _first_game: u64, seat: Seat) {
         self.begin_games(seat);
     }
 
     fn choose_many(&mut self, due: &Due, moves: &mut Vec<usize>) -> Result<(), Fault> {
         moves.resize(due.turns().len(), 0);
-        self.ask(due.turns(), due.made < 2, moves)
+        self.ask(due.turns(), due.are_first, moves)
     }
 
     fn end_many(&mut self, games: usize, slices: usize) -> bool {

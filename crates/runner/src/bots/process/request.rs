@@ -1,7 +1,7 @@
 //! The lines of JSON that a bot reads.
 
 use crate::bots::lockstep::{Turn, TurnList};
-use cake_game::{Position, Shape};
+use cake_game::{GameRules, Position, Seat};
 use cake_proto::Params;
 
 /// The cake is written once a game and each move once, so that a move costs next to nothing.
@@ -11,9 +11,9 @@ pub struct Request {
     /// The length of the part that the next move's line begins with.
     lasting: usize,
     moves_written: usize,
-    /// What follows the legal moves.
-    ending: String,
-    /// The last member of a turn, with its comma, if the bot has parameters.
+    /// What follows the legal moves, up to the value of `first_turn`.
+    ending: Vec<u8>,
+    /// A member of a turn, with its comma, if the bot has parameters.
     params: String,
 }
 
@@ -26,14 +26,25 @@ impl Request {
         }
     }
 
-    pub fn begin(&mut self, cake: &[i64], shape: Shape, game: u64, seed: u64) {
+    pub fn begin(&mut self, cake: &[i64], rules: GameRules, seat: Seat, game: u64, seed: u64) {
+        let GameRules {
+            shape,
+            goal,
+            turns,
+            head_start,
+        } = rules;
         self.line.clear();
         self.line.extend(br#"{"cake":["#);
         append(&mut self.line, cake);
         self.line
             .extend(format!(r#"],"shape":"{shape}","moves":["#).bytes());
         (self.lasting, self.moves_written) = (self.line.len(), 0);
-        self.ending = format!("],\"game\":{game},\"seed\":{seed}{}}}\n", self.params);
+        self.ending = format!(r#"],"game":{game},"seed":{seed}{}"#, self.params).into_bytes();
+        let rules = format!(r#","goal":"{goal}","turns":"{turns}","head_start":{head_start}"#);
+        self.ending.extend(rules.bytes());
+        self.ending.extend(br#","mine":["#);
+        append(&mut self.ending, turns.mine(seat, cake.len()));
+        self.ending.extend(br#"],"first_turn":"#);
     }
 
     pub fn line(&mut self, position: &Position) -> &[u8] {
@@ -45,7 +56,11 @@ impl Request {
         (self.lasting, self.moves_written) = (self.line.len(), position.moves().len());
         self.line.extend(br#"],"legal":["#);
         append(&mut self.line, position.legal());
-        self.line.extend(self.ending.as_bytes());
+        self.line.extend(&self.ending);
+        self.line.extend(match position.is_first_turn() {
+            true => "true}\n".as_bytes(),
+            false => "false}\n".as_bytes(),
+        });
         &self.line
     }
 }
@@ -77,14 +92,20 @@ impl BatchRequest {
         self.line.extend(br#"{"games":["#);
         for Turn { game, position, .. } in turns {
             separate(&mut self.line);
-            (self.game).begin(position.cake(), position.shape(), game, seed_of(game));
+            (self.game).begin(
+                position.cake(),
+                position.rules(),
+                position.turn(),
+                game,
+                seed_of(game),
+            );
             self.line.extend(self.game.line(&position).trim_ascii_end());
         }
         self.line.extend(b"]}\n");
         &self.line
     }
 
-    /// Each turn follows the bot's last in its game, by one move of the opponent.
+    /// Each turn follows the bot's last in its game.
     pub fn next_line<'a>(&mut self, turns: impl TurnList<'a>) -> &[u8] {
         let BatchRequest { line, games, .. } = self;
         line.clear();
@@ -96,18 +117,18 @@ impl BatchRequest {
                 .filter_map(|turn| games.binary_search(&turn.index).ok()),
         );
         line.extend(br#"],"moves":["#);
-        append(
-            line,
-            turns
-                .clone()
-                .filter_map(|turn| turn.position.moves().last()),
-        );
+        for Turn { position, .. } in turns.clone() {
+            let order = position.rules().turns;
+            let moves = position.moves();
+            let replies = &moves[order.previous(moves.len()).map_or(0, |own| own + 1)..];
+            match order.alternate() {
+                true => append(line, replies),
+                false => append_list(line, replies),
+            }
+        }
         line.extend(br#"],"legal":["#);
         for turn in turns {
-            separate(line);
-            line.push(b'[');
-            append(line, turn.position.legal());
-            line.push(b']');
+            append_list(line, turn.position.legal());
         }
         line.extend(b"]}\n");
         line
@@ -118,6 +139,13 @@ fn separate(line: &mut Vec<u8>) {
     if line.last() != Some(&b'[') {
         line.push(b',');
     }
+}
+
+fn append_list(line: &mut Vec<u8>, numbers: impl IntoIterator<Item: serde::Serialize>) {
+    separate(line);
+    line.push(b'[');
+    append(line, numbers);
+    line.push(b']');
 }
 
 /// Adds to the array that `line` leaves open.
@@ -132,20 +160,47 @@ fn append(line: &mut Vec<u8>, numbers: impl IntoIterator<Item: serde::Serialize>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cake_game::Referee;
+    use cake_game::{Referee, Rules, Shape};
 
     #[test]
     fn the_line_is_pinned() {
         let cake = [3, -1, 4, 10];
         let mut referee = Referee::new(&cake, Shape::Ring);
         let mut request = Request::default();
-        request.begin(&cake, Shape::Ring, 7, 99);
+        request.begin(&cake, referee.rules(), Seat::First, 7, 99);
         let mut lines = request.line(&referee.position()).to_vec();
         referee.take(1).unwrap();
         referee.take(2).unwrap();
         lines.extend(request.line(&referee.position()));
-        let expected = r#"{"cake":[3,-1,4,10],"shape":"ring","moves":[],"legal":[0,1,2,3],"game":7,"seed":99}
-{"cake":[3,-1,4,10],"shape":"ring","moves":[1,2],"legal":[3,0],"game":7,"seed":99}
+        let expected = r#"{"cake":[3,-1,4,10],"shape":"ring","moves":[],"legal":[0,1,2,3],"game":7,"seed":99,"goal":"most","turns":"AB","head_start":0,"mine":[true,false,true,false],"first_turn":true}
+{"cake":[3,-1,4,10],"shape":"ring","moves":[1,2],"legal":[3,0],"game":7,"seed":99,"goal":"most","turns":"AB","head_start":0,"mine":[true,false,true,false],"first_turn":false}
+"#;
+        assert_eq!(String::from_utf8(lines).unwrap(), expected);
+    }
+
+    fn turn<'a>(referees: &'a [Referee], index: usize) -> Turn<'a> {
+        Turn {
+            index,
+            game: 7 + index as u64,
+            position: referees[index].position(),
+        }
+    }
+
+    #[test]
+    fn with_other_turns_a_batch_lists_the_opponents_moves() {
+        let rules: Rules = "row most AABB 0".parse().unwrap();
+        let mut referees = [Referee::new(&[1; 6], rules)];
+        let mut request = BatchRequest::default();
+        request.first_line([turn(&referees, 0)].into_iter(), |game| game);
+        let mut lines = Vec::new();
+        for moves in [&[0][..], &[1, 5, 2]] {
+            moves
+                .iter()
+                .for_each(|&slice| referees[0].take(slice).unwrap());
+            lines.extend(request.next_line([turn(&referees, 0)].into_iter()));
+        }
+        let expected = r#"{"active":[0],"moves":[[]],"legal":[[1,5]]}
+{"active":[0],"moves":[[5,2]],"legal":[[3,4]]}
 "#;
         assert_eq!(String::from_utf8(lines).unwrap(), expected);
     }
@@ -154,13 +209,6 @@ mod tests {
     fn the_lines_of_a_batch_are_pinned() {
         let cakes = [&[5, 6][..], &[3, -1, 4, 10]];
         let mut referees = cakes.map(|cake| Referee::new(cake, Shape::Ring));
-        fn turn<'a>(referees: &'a [Referee], index: usize) -> Turn<'a> {
-            Turn {
-                index,
-                game: 7 + index as u64,
-                position: referees[index].position(),
-            }
-        }
         let mut request = BatchRequest::default();
         let turns = [turn(&referees, 0), turn(&referees, 1)];
         let mut lines = request
@@ -169,7 +217,7 @@ mod tests {
         referees[1].take(1).unwrap();
         referees[1].take(2).unwrap();
         lines.extend(request.next_line([turn(&referees, 1)].into_iter()));
-        let expected = r#"{"games":[{"cake":[5,6],"shape":"ring","moves":[],"legal":[0,1],"game":7,"seed":77},{"cake":[3,-1,4,10],"shape":"ring","moves":[],"legal":[0,1,2,3],"game":8,"seed":88}]}
+        let expected = r#"{"games":[{"cake":[5,6],"shape":"ring","moves":[],"legal":[0,1],"game":7,"seed":77,"goal":"most","turns":"AB","head_start":0,"mine":[true,false],"first_turn":true},{"cake":[3,-1,4,10],"shape":"ring","moves":[],"legal":[0,1,2,3],"game":8,"seed":88,"goal":"most","turns":"AB","head_start":0,"mine":[true,false,true,false],"first_turn":true}]}
 {"active":[1],"moves":[2],"legal":[[3,0]]}
 "#;
         assert_eq!(String::from_utf8(lines).unwrap(), expected);

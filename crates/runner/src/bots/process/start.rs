@@ -57,8 +57,9 @@ impl ProcessBot {
         self.limits.move_cpu_millis = TRIAL_MOVE_MILLIS;
         self.limits.move_wall_millis = TRIAL_MOVE_MILLIS;
         self.process = Some(process);
-        self.begin(&TRIAL_CAKE, Shape::Ring, 0, Seat::First);
-        let chosen = self.choose(&Referee::new(&TRIAL_CAKE, Shape::Ring).position());
+        let trial = Referee::new(&TRIAL_CAKE, Shape::Ring);
+        self.begin(&TRIAL_CAKE, trial.rules(), 0, Seat::First);
+        let chosen = self.choose(&trial.position());
         self.process = None;
         self.limits = limits;
         lack_of_package(&chosen.err()?)

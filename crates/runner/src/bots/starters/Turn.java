@@ -2,7 +2,7 @@
 // This copy is for your editor and your own tests. The arena has its own.
 
 public class Turn {
-    /** The value of every slice, taken or not. The three arrays are copies, which you may change. */
+    /** The value of every slice, taken or not. This array and the next two are copies, which you may change. */
     public long[] cake;
     /** Any index to open a ring; otherwise the left end and the right end. */
     public int[] legal;
@@ -10,6 +10,18 @@ public class Turn {
     public int[] moves;
     /** Otherwise the cake is a row. */
     public boolean isRing;
+    /** This is "most" if the larger sum wins, and "least" if the smaller does. */
+    public String goal = "most";
+    /** Whether the goal is "least". */
+    public boolean isLeast;
+    /** The order of turns, which repeats. A is the first player. */
+    public String turns = "AB";
+    /** Points in the second player's favour. */
+    public long headStart;
+    /** For each move of the game, whether it is yours. */
+    public boolean[] mine;
+    /** Whether this is your first move of the game. */
+    public boolean firstTurn;
     /** The game's number. */
     public long game;
     /** The arena seeds Math.random and Collections.shuffle from this. Seed a Random yourself. */

@@ -30,6 +30,7 @@ static __inline double cake_find_param(const CakeParam *params, int count, const
 
 #include <any>
 #include <string>
+#include <string_view>
 #include <vector>
 
 struct Turn {
@@ -39,6 +40,12 @@ struct Turn {
     bool is_ring = true;         // Otherwise the cake is a row.
     long long game = 0;          // The game's number.
     long long seed = 0;          // The arena seeds rand() with this. Seed other generators yourself.
+    std::string_view goal = "most"; // "most" if the larger sum wins, and "least" if the smaller does.
+    bool is_least = false;          // Whether the goal is "least".
+    std::string_view turns = "AB";  // The order of turns, which repeats. A is the first player.
+    long long head_start = 0;       // Points in the second player's favour.
+    const bool *mine = nullptr;     // For each move of the game, whether it is yours.
+    bool first_turn = false;        // Whether this is your first move of the game.
     const CakeParam *params = nullptr;
     int param_count = 0;
     std::any *kept_notes = nullptr;
@@ -68,6 +75,12 @@ typedef struct Turn {
     int is_ring;    /* Otherwise the cake is a row. */
     long long game; /* The game's number. */
     long long seed; /* The arena seeds rand() with this. */
+    const char *goal;          /* "most" if the larger sum wins, and "least" if the smaller does. */
+    int is_least;              /* Whether the goal is "least". */
+    const char *turns;         /* The order of turns, which repeats. A is the first player. */
+    long long head_start;      /* Points in the second player's favour. */
+    const unsigned char *mine; /* For each move of the game, whether it is yours. */
+    int first_turn;            /* Whether this is your first move of the game. */
     const CakeParam *params;
     int param_count;
     void **kept_notes;

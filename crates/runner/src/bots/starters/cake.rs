@@ -17,6 +17,18 @@ pub struct Turn<'a> {
     pub moves: &'a [usize],
     /// Otherwise the cake is a row.
     pub is_ring: bool,
+    /// This is "most" if the larger sum wins, and "least" if the smaller does.
+    pub goal: &'a str,
+    /// Whether the goal is "least".
+    pub is_least: bool,
+    /// The order of turns, such as "AB", which repeats. A is the first player.
+    pub turns: &'a str,
+    /// Points in the second player's favour.
+    pub head_start: i64,
+    /// For each move of the game, whether it is yours.
+    pub mine: &'a [bool],
+    /// Whether this is your first move of the game.
+    pub first_turn: bool,
     /// The game's number.
     pub game: u64,
     /// Seed your random numbers with this, and your games can be repeated.

@@ -3,6 +3,7 @@
 // Returns the index of the slice to take, which must be one of `turn.legal`.
 // `turn.cake` has every slice's value, and `turn.moves` the indexes that both players have taken.
 // A turn also has `shape`, `game`, `seed`, `params` and `notes`.
+// Under other rules, read `goal`, `turns`, `head_start`, `mine` and `first_turn`.
 function choose(turn) {
   let best = turn.legal[0];
   for (const index of turn.legal) {

@@ -8,6 +8,7 @@ def choose(turn: Any) -> int:
 
     `turn.cake` has every slice's value, and `turn.moves` the indexes that both players have taken.
     A turn also has `shape`, `game`, `seed`, `params` and `notes`.
+    Under other rules, read `goal`, `turns`, `head_start`, `mine` and `first_turn`.
     """
     best: int = turn.legal[0]
     for index in turn.legal:

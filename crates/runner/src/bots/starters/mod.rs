@@ -1,4 +1,4 @@
-//! The bots that `new-bot` writes for users to start from. Each plays as `greedy` does.
+//! The bots that `new-bot` writes for users to start from. Each plays as `greedy` does under the standard rules.
 
 use cake_proto::Language;
 

@@ -1,7 +1,8 @@
 //! Checks a module and compiles it.
 
 use crate::bots::limits::{self, LimitError, mebibytes};
-use wasmi::{CompilationMode, Config, Engine, Module};
+use cake_game::Rules;
+use wasmi::{CompilationMode, Config, Engine, FuncType, Module, ValType};
 
 const MAX_CALL_DEPTH: usize = 100_000;
 const MAX_STACK_BYTES: usize = 8 << 20;
@@ -17,6 +18,10 @@ pub enum ModuleError {
     Invalid(String),
     #[error("the module imports `{name}`, and a bot may import nothing; {advice}")]
     Import { name: String, advice: &'static str },
+    #[error(
+        "the module plays only the standard rules, as it does not export `rules(i32, i64, i32, i64)`"
+    )]
+    CannotTakeRules,
     #[error(transparent)]
     Limit(#[from] LimitError),
 }
@@ -54,6 +59,17 @@ impl Compiled {
             });
         }
         Ok(Compiled { engine, module })
+    }
+
+    pub fn check_rules(&self, rules: Rules) -> Result<(), ModuleError> {
+        if rules.is_standard() {
+            return Ok(());
+        }
+        let wanted = FuncType::new([ValType::I32, ValType::I64, ValType::I32, ValType::I64], []);
+        match self.module.get_export("rules") {
+            Some(export) if export.func() == Some(&wanted) => Ok(()),
+            _ => Err(ModuleError::CannotTakeRules),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::contestant::{BotCost, BotError, Contestant, Fault, legal_move};
 use super::limits::{self, GAME_FUEL, mebibytes};
 use crate::interrupt::AbandonFlag;
 use crate::measure::Stopwatch;
-use cake_game::{Position, Seat, Shape, seat_seed};
+use cake_game::{GameRules, Goal, Position, Seat, Shape, seat_seed};
 use cake_proto::BotLimits;
 use cake_proto::records::Reason;
 use compile::brief;
@@ -39,6 +39,8 @@ pub struct WasmBot {
 struct Sandbox {
     store: Store<Limiter>,
     memory: Memory,
+    /// A module that plays only the standard rules has none.
+    rules: Option<TypedFunc<(i32, i64, i32, i64), ()>>,
     begin: TypedFunc<(i32, i32, i64), i32>,
     choose: TypedFunc<(i32, i32), i32>,
     game_fuel_left: u64,
@@ -114,6 +116,7 @@ impl WasmBot {
             memory: instance
                 .get_memory(&store, "memory")
                 .ok_or_else(|| lacks("its memory as `memory`"))?,
+            rules: instance.get_typed_func(&store, "rules").ok(),
             begin: instance
                 .get_typed_func(&store, "begin")
                 .map_err(|_| lacks("`begin(i32, i32, i64) -> i32`"))?,
@@ -125,11 +128,31 @@ impl WasmBot {
         })
     }
 
+    fn tell_rules(&self, sandbox: &mut Sandbox, rules: GameRules) -> Result<(), Fault> {
+        let Some(export) = &sandbox.rules else {
+            let checked = self.compiled.check_rules(rules.into());
+            return checked.map_err(|cause| BotError::unplayable(cause).into());
+        };
+        let pattern = rules.turns.pattern();
+        let bits = pattern
+            .clone()
+            .enumerate()
+            .map(|(bit, seat)| (seat.index() as u64) << bit);
+        let arguments = (
+            i32::from(rules.goal == Goal::Least),
+            bits.sum::<u64>() as i64,
+            pattern.count() as i32,
+            rules.head_start,
+        );
+        (self.call(&mut sandbox.store, export, arguments)).map_err(|error| self.fault(&error))
+    }
+
     fn write_cake(&self, sandbox: &mut Sandbox, position: &Position) -> Result<(), Fault> {
+        self.tell_rules(sandbox, position.rules())?;
         let cake = position.cake();
         let arguments = (
             cake.len() as i32,
-            i32::from(position.shape() == Shape::Ring),
+            i32::from(position.rules().shape == Shape::Ring),
             self.seed as i64,
         );
         let address = self
@@ -220,7 +243,7 @@ impl WasmBot {
 }
 
 impl Contestant for WasmBot {
-    fn begin(&mut self, _cake: &[i64], _shape: Shape, game: u64, seat: Seat) {
+    fn begin(&mut self, _cake: &[i64], _rules: GameRules, game: u64, seat: Seat) {
         self.seed = seat_seed(self.run_seed, game, seat);
         self.sandbox = None;
     }

@@ -19,7 +19,7 @@ impl WasmBot {
         game: &RecordedGame,
         mut after_move: impl FnMut(),
     ) -> Option<()> {
-        let mut referee = Referee::new(&game.cake, request.shape);
+        let mut referee = Referee::new(&game.cake, game.game.rules);
         let mut is_new = true;
         for &slice in &game.game.moves {
             let position = referee.position();
@@ -50,7 +50,7 @@ impl WasmBot {
     /// add a third to the quickest, so both are done before the clock starts.
     fn time_game(&mut self, request: &ReplayRequest, game: &RecordedGame) -> Option<u64> {
         let mut sandbox = self.instance_for(request, game)?;
-        let mut referee = Referee::new(&game.cake, request.shape);
+        let mut referee = Referee::new(&game.cake, game.game.rules);
         let opening = referee.clone();
         let mut arcs = Vec::new();
         for &slice in &game.game.moves {

@@ -32,7 +32,7 @@ fn plan(games: u64, kind: PlanKind, batch_games: Option<u64>) -> Plan {
         players: ["greedy", "dp"].map(Player::builtin).into(),
         pairs: vec![[0, 1], [1, 0]],
         settings: vec![Setting {
-            shape: Shape::Ring,
+            rules: Shape::Ring.into(),
             cakes: CakeSource::Generated {
                 slices: 32,
                 values: "uniform:1..100".parse().unwrap(),

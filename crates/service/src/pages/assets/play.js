@@ -21,17 +21,37 @@ function layTable({ cake, shape: form }) {
   return slices;
 }
 
-function verdict({ totals, forfeit, opponent }, seat) {
-  const lead = totals[seat] - totals[1 - seat];
+const leadOf = ({ margin }, seat) => (seat ? -margin : margin);
+const lastOwnMove = (game, seat) => game.moves.findLastIndex((_, turn) => seatOf(game, turn) === seat);
+
+function howToWin({ goal, turns, head_start: headStart }, seat) {
+  const order = turns === "AB" ? "Take turns to take a slice" : `The turns repeat as ${turns}, and you are ${"AB"[seat]}`;
+  const favoured = Number(headStart > 0) === seat ? "your" : "your opponent's";
+  const extra = headStart ? `, with a head start of ${shown(Math.abs(headStart))} in ${favoured} favour` : "";
+  return `${order}; the ${goal === "most" ? "larger" : "smaller"} sum wins${extra}.`;
+}
+
+// Says what was taken last: the opponent's slices since your last, or else your own.
+function news(game, seat) {
+  const { cake, moves, opponent } = game;
+  const replies = moves.slice(lastOwnMove(game, seat) + 1).map((slice) => `the ${shown(cake[slice])}`);
+  if (replies.length) return `${opponent} took ${new Intl.ListFormat("en").format(replies)}.`;
+  return moves.length ? `You took the ${shown(cake[moves.at(-1)])}, and move again.` : `The cake is worth ${shown(sum(cake))} in all.`;
+}
+
+function verdict(game, seat) {
+  const { forfeit, opponent } = game;
+  const lead = leadOf(game, seat);
   if (forfeit) return `You win: ${opponent} forfeits`;
   if (!lead) return "A draw";
   return `${lead > 0 ? "You win" : `${opponent} wins`} by ${shown(Math.abs(lead))}`;
 }
 
-function summary({ totals, losses, forfeit, opponent }, seat) {
+function summary(game, seat) {
+  const { losses, forfeit, opponent } = game;
   if (forfeit) return `It ${forfeit}.`;
-  const [yours, theirs] = [seat, 1 - seat].map((whose) => sum(losses.filter((_, turn) => turn % 2 === whose)));
-  const perfect = totals[seat] - totals[1 - seat] + yours - theirs;
+  const [yours, theirs] = [seat, 1 - seat].map((whose) => sum(losses.filter((_, turn) => seatOf(game, turn) === whose)));
+  const perfect = leadOf(game, seat) + yours - theirs;
   const gave = (who, points) => (points ? `${who} gave away ${shown(points)}` : `${who} played perfectly`);
   const outcome = perfect ? `${perfect > 0 ? "win" : "lose"} by ${shown(Math.abs(perfect))}` : "draw";
   return `${gave("You", yours)}, and ${gave(opponent, theirs)}. With perfect play on both sides, you ${outcome}.`;
@@ -41,7 +61,7 @@ function review(game, names, look) {
   const { cake, moves, losses, best } = game;
   const rows = moves.map((slice, turn) => {
     const cost = losses[turn] ? [element("b", {}, `cost ${shown(losses[turn])}`), `: the ${shown(cake[best[turn]])} was better`] : ["perfect"];
-    const taken = element("span", { class: `key ${SEATS[turn % 2]}` }, `${names[turn % 2]} took ${shown(cake[slice])}`);
+    const taken = element("span", { class: `key ${SEATS[seatOf(game, turn)]}` }, `${names[seatOf(game, turn)]} took ${shown(cake[slice])}`);
     const row = element("button", { type: "button" }, taken, element("span", {}, ...cost));
     row.onclick = () => look(turn);
     return element("li", {}, row);
@@ -58,29 +78,30 @@ function offerPlay(form) {
   const draw = (moves, legal, hinted) => {
     slices.forEach((slice, index) => {
       const [turn, isLegal] = [moves.indexOf(index), legal.includes(index)];
-      const classes = [turn >= 0 && `taken by-${SEATS[turn % 2]}`, isLegal && "legal", index === hinted && "hinted"];
-      const state = turn >= 0 ? `, taken by ${names()[turn % 2]}` : index === hinted ? ", the best move" : "";
+      const classes = [turn >= 0 && `taken by-${SEATS[seatOf(game, turn)]}`, isLegal && "legal", index === hinted && "hinted"];
+      const state = turn >= 0 ? `, taken by ${names()[seatOf(game, turn)]}` : index === hinted ? ", the best move" : "";
       filled(slice, { class: classes.filter(Boolean).join(" "), tabindex: isLegal ? 0 : -1, "aria-disabled": !isLegal }, []);
       slice.setAttribute("aria-label", `Slice ${index}, worth ${game.cake[index]}${state}`);
     });
     SEATS.forEach((name, whose) => {
       byId(`${name}-name`).textContent = names()[whose];
-      byId(`${name}-total`).textContent = shown(sum(moves.filter((_, turn) => turn % 2 === whose).map((index) => game.cake[index])));
+      byId(`${name}-total`).textContent = shown(sum(moves.filter((_, turn) => seatOf(game, turn) === whose).map((index) => game.cake[index])));
     });
     byId("play").dataset.seat = SEATS[seat];
     byId("hint").disabled = !legal.length;
-    byId("undo").disabled = game.moves.length <= seat;
+    byId("undo").disabled = lastOwnMove(game, seat) < 0;
+    byId("how-to-win").textContent = howToWin(game, seat);
   };
 
   const look = (turn) => {
     const [slice, better, loss] = [game.moves[turn], game.best[turn], game.losses[turn]];
     draw(game.moves.slice(0, turn + 1), [], loss ? better : slice);
-    say(`Move ${turn + 1}: ${names()[turn % 2]} took the ${shown(game.cake[slice])}`, loss ? `That cost ${shown(loss)}. The outlined ${shown(game.cake[better])} was better.` : "No move was better.");
+    say(`Move ${turn + 1}: ${names()[seatOf(game, turn)]} took the ${shown(game.cake[slice])}`, loss ? `That cost ${shown(loss)}. The outlined ${shown(game.cake[better])} was better.` : "No move was better.");
     byId("play").scrollIntoView({ block: "nearest" });
   };
 
   const show = () => {
-    const { moves, legal, cake, opponent } = game;
+    const { moves, legal, cake } = game;
     const hadFocus = byId("board").contains(document.activeElement);
     draw(moves, legal);
     byId("review").hidden = legal.length > 0 || !moves.length;
@@ -89,7 +110,7 @@ function offerPlay(form) {
       return say(verdict(game, seat), summary(game, seat));
     }
     const options = legal.length > 2 ? "any slice" : legal.map((index) => `the ${shown(cake[index])}`).join(" or ");
-    say(`Your move: take ${options}`, moves.length ? `${opponent} took the ${shown(cake[moves.at(-1)])}.` : `The cake is worth ${shown(sum(cake))} in all.`);
+    say(`Your move: take ${options}`, news(game, seat));
     if (hadFocus) slices[legal[0]].focus({ preventScroll: true });
   };
 
@@ -123,6 +144,9 @@ function offerPlay(form) {
       slices: Number(slicesWanted),
       values: typed("values") || form.values.placeholder,
       shape: form.shape.value || "ring",
+      goal: form.goal.value || "most",
+      turns: typed("turns") || form.turns.placeholder,
+      "head-start": typed("head-start") || null,
       seed: Number(seed),
     });
   };
@@ -131,9 +155,10 @@ function offerPlay(form) {
     if (isBusy || !game.legal.includes(index)) return;
     const moves = [...game.moves, index];
     const isLast = moves.length === game.cake.length;
+    const hasReply = !isLast && seatOf(game, moves.length) !== seat;
     draw(moves, []);
-    say(isLast ? "Counting…" : `${game.opponent} is thinking…`, `You took the ${shown(game.cake[index])}.`);
-    ask(moves, isLast ? 0 : REPLY_MILLIS);
+    say(hasReply ? `${game.opponent} is thinking…` : "Counting…", `You took the ${shown(game.cake[index])}.`);
+    ask(moves, hasReply ? REPLY_MILLIS : 0);
   };
 
   byId("board").onclick = ({ target }) => take(Number(target.closest("[data-slice]")?.dataset.slice));
@@ -142,7 +167,7 @@ function offerPlay(form) {
     draw(game.moves, game.legal, best);
     byId("remark").textContent = `Perfect play takes the outlined ${shown(game.cake[best])}.`;
   };
-  byId("undo").onclick = () => ask(game.moves.slice(0, game.moves.findLastIndex((_, turn) => turn % 2 === seat)));
+  byId("undo").onclick = () => ask(game.moves.slice(0, lastOwnMove(game, seat)));
   byId("again").onclick = begin;
   byId("fresh").onclick = () => {
     [form.seed.value, form.cake.value] = [1 + Math.floor(Math.random() * 1e6), ""];

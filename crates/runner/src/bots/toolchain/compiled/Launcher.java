@@ -25,6 +25,7 @@ import java.util.Random;
 
 public final class Launcher {
     private static final int NAME_BYTES = 40;
+    private static final int ORDER_BYTES = 72;
     private static final int LONGEST_CAUSE = 200;
     private static final int SHOWN_FRAMES = 8;
 
@@ -54,8 +55,11 @@ public final class Launcher {
     final Method choose;
     private final Constructor<?> newTurn;
     private final TurnField cake, legal, moves, isRing, number, seed, params;
+    private final TurnField goal, isLeast, order, headStart, mine, firstTurn;
     private ByteBuffer request = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
     private Game[] games;
+    /** How many moves go before the bot's first. */
+    private int firstMove;
 
     private Launcher(Method choose) throws ReflectiveOperationException, IOException {
         // Whatever the bot prints is debug text, and it has nothing to read.
@@ -74,6 +78,12 @@ public final class Launcher {
         number = new TurnField(turn, "game");
         seed = new TurnField(turn, "seed");
         params = new TurnField(turn, "params");
+        goal = new TurnField(turn, "goal");
+        isLeast = new TurnField(turn, "isLeast");
+        order = new TurnField(turn, "turns");
+        headStart = new TurnField(turn, "headStart");
+        mine = new TurnField(turn, "mine");
+        firstTurn = new TurnField(turn, "firstTurn");
     }
 
     /** A bot's own copy of the class may lack a field that the bot does not read. */
@@ -209,12 +219,14 @@ public final class Launcher {
 
     private void beginGames(int count) throws ReflectiveOperationException {
         boolean areRings = request.getInt() != 0;
+        boolean smallerWins = request.getInt() != 0;
+        firstMove = request.getInt();
+        boolean[] allMine = new boolean[request.getInt()];
+        String letters = readText(ORDER_BYTES);
+        for (int move = 0; move < allMine.length; move++) allMine[move] = request.get() != 0;
         Map<String, Double> values = new LinkedHashMap<>();
-        for (int left = request.getInt(); left > 0; left--) {
-            byte[] name = new byte[NAME_BYTES];
-            request.get(name);
-            // `trim` also removes the zeros after the name.
-            values.put(new String(name, StandardCharsets.UTF_8).trim(), request.getDouble());
+        for (long left = request.getLong(); left > 0; left--) {
+            values.put(readText(NAME_BYTES), request.getDouble());
         }
         games = new Game[count];
         for (int place = 0; place < count; place++) {
@@ -223,6 +235,7 @@ public final class Launcher {
             game.turn = newTurn.newInstance();
             number.set(game.turn, request.getLong());
             game.seed = request.getLong();
+            headStart.set(game.turn, request.getLong());
             game.cake = new long[(int) request.getLong()];
             game.moves = new int[game.cake.length];
             for (int index = 0; index < game.cake.length; index++) {
@@ -230,8 +243,19 @@ public final class Launcher {
             }
             seed.set(game.turn, game.seed);
             isRing.set(game.turn, areRings);
+            goal.set(game.turn, smallerWins ? "least" : "most");
+            isLeast.set(game.turn, smallerWins);
+            order.set(game.turn, letters);
+            mine.set(game.turn, Arrays.copyOf(allMine, game.cake.length));
             params.set(game.turn, new LinkedHashMap<>(values));
         }
+    }
+
+    private String readText(int count) {
+        byte[] bytes = new byte[count];
+        request.get(bytes);
+        // `trim` also removes the zeros after the text.
+        return new String(bytes, StandardCharsets.UTF_8).trim();
     }
 
     int[] readInts(int count) {
@@ -272,6 +296,7 @@ public final class Launcher {
         cake.set(game.turn, game.cake.clone());
         moves.set(game.turn, Arrays.copyOf(game.moves, game.moveCount));
         legal.set(game.turn, game.legal(left, right));
+        firstTurn.set(game.turn, game.moveCount == firstMove);
         seedGenerators(game);
         return choose.invoke(null, game.turn);
     }

@@ -22,6 +22,7 @@ final class Replay {
     private static final MethodHandle SET_CAKE = setter("cake");
     private static final MethodHandle SET_MOVES = setter("moves");
     private static final MethodHandle SET_LEGAL = setter("legal");
+    private static final MethodHandle SET_FIRST_TURN = setter("firstTurn");
     /** The bot's answers are kept here, lest the JIT compiler drop the work behind them. */
     static Object answer;
 
@@ -31,6 +32,7 @@ final class Replay {
         Object cake;
         Object moves;
         Object legal;
+        Object firstTurn;
     }
 
     private final Step[] steps;
@@ -113,6 +115,7 @@ final class Replay {
                 step.cake = game.cake.clone();
                 step.moves = Arrays.copyOf(game.moves, turns[at]);
                 step.legal = game.legal(turns[at + 1], turns[at + 2]);
+                step.firstTurn = at == 0;
                 steps[stepCount++] = step;
                 if (stepCount == steps.length) timeSteps();
             }
@@ -136,6 +139,7 @@ final class Replay {
             SET_CAKE.invokeExact(step.turn, step.cake);
             SET_MOVES.invokeExact(step.turn, step.moves);
             SET_LEGAL.invokeExact(step.turn, step.legal);
+            SET_FIRST_TURN.invokeExact(step.turn, step.firstTurn);
             answer = (Object) CHOOSE.invokeExact(step.turn);
         }
     }

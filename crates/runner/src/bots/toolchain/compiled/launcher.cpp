@@ -23,6 +23,11 @@ static void begin_game(const cake_arena_request &request, const cake_arena_game 
     turn.cake.assign(game.cake, game.cake + game.slices);
     turn.moves.clear();
     turn.is_ring = request.is_ring;
+    turn.goal = request.is_least ? "least" : "most";
+    turn.is_least = request.is_least;
+    turn.turns = request.order;
+    turn.head_start = game.head_start;
+    turn.mine = static_cast<const bool *>(request.mine);
     turn.game = game.number;
     turn.seed = game.seed;
     turn.params = static_cast<const CakeParam *>(request.params);
@@ -39,7 +44,9 @@ static void begin_games(const cake_arena_request &request, std::vector<Game> &ga
 }
 
 // It is not inlined, so that the bot's frame is on the stack only while the bot runs.
-__attribute__((noinline)) static void play(cake_arena_game &game, ::Turn &turn) {
+__attribute__((noinline)) static void play(const cake_arena_request &request, cake_arena_game &game,
+                                           ::Turn &turn) {
+    turn.first_turn = game.move_count == request.first_move;
     for (int at = turn.moves.size(); at < game.move_count; at++) {
         turn.moves.push_back(game.moves[at]);
     }
@@ -58,8 +65,9 @@ static void begin_recorded(void *kept, const cake_arena_request *request,
     static_cast<Game *>(kept)->turn.legal.reserve(game->slices);
 }
 
-static void play_recorded(void *kept, const cake_arena_request *, cake_arena_game *game) noexcept {
-    cake_arena::play(*game, static_cast<Game *>(kept)->turn);
+static void play_recorded(void *kept, const cake_arena_request *request,
+                          cake_arena_game *game) noexcept {
+    cake_arena::play(*request, *game, static_cast<Game *>(kept)->turn);
 }
 
 static void serve(const cake_arena_request &request, std::vector<Game> &games) {
@@ -72,7 +80,7 @@ static void serve(const cake_arena_request &request, std::vector<Game> &games) {
         if (request.new_games > 0) cake_arena::begin_games(request, games);
         for (int at = 0; at < request.turns; at++) {
             int place = request.places[at];
-            cake_arena::play(request.games[place], games[place].turn);
+            cake_arena::play(request, request.games[place], games[place].turn);
         }
         cake_arena_answer();
     } catch (const std::exception &error) {

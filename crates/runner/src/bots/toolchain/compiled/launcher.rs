@@ -23,6 +23,7 @@ struct SharedGame {
     legal: *const i32,
     number: u64,
     seed: u64,
+    head_start: i64,
     random: u64,
     notes: *mut c_void,
     note_bytes: usize,
@@ -38,9 +39,13 @@ struct Request {
     games: *mut SharedGame,
     places: *const i32,
     params: *const Param,
+    order: *const c_char,
+    mine: *const bool,
     new_games: i32,
     turns: i32,
     is_ring: i32,
+    is_least: i32,
+    first_move: i32,
     param_count: i32,
 }
 
@@ -76,6 +81,7 @@ struct Game {
 struct Launcher {
     games: Vec<Game>,
     params: Vec<(String, f64)>,
+    order: String,
     legal: Vec<usize>,
 }
 
@@ -92,6 +98,7 @@ impl Launcher {
     unsafe fn begin_games(&mut self, request: &Request, count: usize) {
         self.games.resize_with(count, Game::default);
         self.games.iter_mut().for_each(Game::begin);
+        self.order = CStr::from_ptr(request.order).to_string_lossy().into_owned();
         self.params.clear();
         for param in slice::from_raw_parts(request.params, request.param_count as usize) {
             let name = CStr::from_ptr(param.name.as_ptr()).to_string_lossy();
@@ -127,11 +134,18 @@ impl Launcher {
         let legal = slice::from_raw_parts((*shared).legal, (*shared).legal_count as usize);
         self.legal.clear();
         self.legal.extend(legal.iter().map(|&slice| slice as usize));
+        let is_least = request.is_least != 0;
         (*shared).answer = choose(Turn {
             cake: slice::from_raw_parts((*shared).cake, (*shared).slices as usize),
             legal: &self.legal,
             moves: &game.moves,
             is_ring: request.is_ring != 0,
+            goal: if is_least { "least" } else { "most" },
+            is_least,
+            turns: &self.order,
+            head_start: (*shared).head_start,
+            mine: slice::from_raw_parts(request.mine, (*shared).slices as usize),
+            first_turn: (*shared).move_count == request.first_move,
             game: (*shared).number,
             seed: (*shared).seed,
             params: &self.params,

@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { PARAM_BYTES = 48, LONGEST_CAUSE = 200, LONGEST_ANSWER = 21 };
+enum { PARAM_BYTES = 48, ORDER_BYTES = 72, LONGEST_CAUSE = 200, LONGEST_ANSWER = 21 };
 
 /* A bot's own function of the same name takes the place of one that is marked so. */
 #define REPLACEABLE __attribute__((weak))
@@ -94,8 +94,13 @@ static const int *begin_games(const int *fields) {
     first = latest;
     latest = spare;
     request.is_ring = fields[0];
-    request.param_count = fields[1];
-    request.params = fields + 2;
+    request.is_least = fields[1];
+    request.first_move = fields[2];
+    request.order = (const char *)(fields + 4);
+    request.mine = request.order + ORDER_BYTES;
+    const long long *param_count = (const long long *)(request.order + ORDER_BYTES + fields[3]);
+    request.param_count = *param_count;
+    request.params = param_count + 1;
     request.games = reserve(&games, request.new_games * sizeof *request.games);
     const char *after_params = (const char *)request.params + request.param_count * PARAM_BYTES;
     const long long *next = (const long long *)after_params;
@@ -105,8 +110,9 @@ static const int *begin_games(const int *fields) {
         struct cake_arena_game *game = &request.games[place];
         game->number = next[0];
         game->seed = next[1];
-        game->slices = next[2];
-        game->cake = next + 3;
+        game->head_start = next[2];
+        game->slices = next[3];
+        game->cake = next + 4;
         game->random = game->seed;
         game->note_bytes = 0;
         game->moves = next_moves;

@@ -11,6 +11,7 @@ struct cake_arena_game {
     const int *legal;
     long long number;
     long long seed;
+    long long head_start;
     /* The state of this game's random numbers. */
     unsigned long long random;
     /* What `cake_notes` gives to a bot in C. The memory goes on to later games. */
@@ -31,11 +32,18 @@ struct cake_arena_request {
     const int *places;
     /* Each is a name in 40 bytes, and a `double`. */
     const void *params;
+    /* The order of turns. */
+    const char *order;
+    /* A byte for each move, which is 1 if the move is the bot's. */
+    const void *mine;
     /* How many games have just begun, in place of all earlier ones. */
     int new_games;
     /* It is 0 in a replay, which `cake_arena_replay` answers. */
     int turns;
     int is_ring;
+    int is_least;
+    /* How many moves go before the bot's first. */
+    int first_move;
     int param_count;
 };
 
