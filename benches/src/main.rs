@@ -33,6 +33,7 @@ const AREAS: &[Area] = &[
     ("bots", bots::run),
     ("costs", costs::run),
     ("engine", engine::run),
+    ("rules", engine::rules::run),
     ("search", engine::search::run),
     ("solver", solver::run),
     ("local", local::run),

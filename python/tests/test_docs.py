@@ -28,6 +28,15 @@ def test_the_trained_policy_beats_greedy():
     assert runpy.run_path(ROOT / "examples/python/train_policy.py")["result"].verdict == "stronger"
 
 
+def test_each_puzzle_has_one_winning_opening_and_beats_greedy(coordinator):
+    runpy.run_path(ROOT / "examples/python/puzzles.py")
+    rules = "--cakes puzzles.csv --turns ABBA --head-start 3"
+    solved = coordinator(f"solve {rules}")
+    assert [sum(margin > 0 for margin in cake["openings"]) for cake in solved] == [1] * 20
+    [report] = coordinator(f"submit --first greedy,minimax --second minimax {rules}")
+    assert [(cell["wins"], cell["losses"]) for cell in report["cells"]] == [(0, 20), (20, 0)]
+
+
 def test_the_extensions_types_are_its_own(home):
     (home / "allowed").write_text("cake_arena._native.__all__")
     stubtest = "-m mypy.stubtest --allowlist allowed cake_arena._native".split()

@@ -137,6 +137,38 @@ def play_a_game(page):
     look(page, "review")
 
 
+def play_by_other_rules(page):
+    page.goto(f"{URL}/play?cake=2,8,1,10,9,4&opponent=greedy&turns=ABBA&head-start=5")
+    expect(page.locator("#how-to-win")).to_have_text(
+        "The turns repeat as ABBA, and you are A; the larger sum wins, "
+        "with a head start of 5 in your opponent's favour."
+    )
+    take(page, 3)
+    expect(page.locator("#remark")).to_have_text("greedy took the 9 and the 4.")
+    take(page, 0)
+    expect(page.locator("#remark")).to_have_text("You took the 2, and move again.")
+    page.keyboard.press("u")
+    expect(page.locator("#board .taken")).to_have_count(3)
+    expect(page.locator("#prompt")).to_contain_text("Your move")
+    take(page, 2)
+    expect(page.locator("#remark")).to_have_text("You took the 1, and move again.")
+    look(page, "play-rules")
+    take(page, 1)
+    # The sums alone would be a win by 4.
+    expect(page.locator("#prompt")).to_have_text("greedy wins by 1")
+    expect(page.locator(".scores b")).to_have_text(["19", "15"])
+    expect(page.locator("#moves li").nth(2)).to_contain_text("greedy took 4")
+
+
+def sweep_the_rules(page):
+    page.goto(f"{URL}/new")
+    page.get_by_label("Turns").fill("AB,ABBA")
+    page.get_by_label("Head start").fill("fair")
+    page.get_by_label("Who wins").select_option("least")
+    expect(page.locator("#estimate")).to_contain_text("32 cells")
+    look(page, "new-rules")
+
+
 def bring_a_bot(page):
     """As a member, who first has to log in."""
     file = {"name": "Timid Bot.py", "mimeType": "text/plain", "buffer": BOT}
@@ -174,6 +206,8 @@ with chromium() as browser:
     look(visitor, "empty")
     for step in (submit_the_papers_grid, step_through_a_game, watch_a_long_duel, play_a_game):
         step(visitor)
+    play_by_other_rules(visitor)
+    sweep_the_rules(visitor)
     search_and_tune(visitor)
     visitor.close()
     bring_a_bot(open_page(browser, f"{URL}/new"))

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# From x86-64 Linux: checks that the programs compile for macOS, and runs cake-game's tests on
-# emulated Arm. Nothing is linked or run for macOS.
+# From x86-64 Linux: checks that the programs compile for macOS, runs cake-game's tests on emulated
+# Arm, and builds cake-game for WebAssembly. Nothing is linked or run for macOS.
 #
-#   tests/run --platforms [macos|arm]       by default, both
+#   tests/run --platforms [macos|arm|wasm]       by default, all
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . tests/scripts/tools.sh
 
-# conda-forge has no standard library for both targets in a later version.
+# conda-forge has no standard library for all these targets in a later version.
 RUST_VERSION=1.94.0
 ZIG_VERSION=0.15.2
 
@@ -57,15 +57,23 @@ arm() (
     echo "The engines' tests pass on Arm."
 )
 
-case ${1:-both} in
+wasm() (
+    use_toolchain wasm32-unknown-unknown
+    cargo build --locked --ignore-rust-version --target wasm32-unknown-unknown -p cake-game
+    echo "cake-game builds for WebAssembly."
+)
+
+case ${1:-all} in
 macos) macos ;;
 arm) arm ;;
-both)
+wasm) wasm ;;
+all)
     macos
     arm
+    wasm
     ;;
 *)
-    echo "usage: tests/run --platforms [macos|arm]" >&2
+    echo "usage: tests/run --platforms [macos|arm|wasm]" >&2
     exit 2
     ;;
 esac

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod peak;
+pub mod rules;
 pub mod search;
 mod trial;
 

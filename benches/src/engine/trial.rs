@@ -1,7 +1,7 @@
 //! Times the worker's own path from a job to its tally, on one thread.
 
 use crate::Result;
-use cake_game::{Engine, Spec};
+use cake_game::{Engine, Rules, Spec};
 use cake_proto::{Cakes, Job, JobKind, Player, Side, Ticket};
 use cake_runner::builtin;
 use cake_runner::matchup::Matchup;
@@ -25,6 +25,8 @@ pub fn best_of_each(count: usize, mut nanos: impl FnMut(usize) -> Result<f64>) -
 #[derive(Clone, Copy)]
 pub struct Trial {
     pub players: [&'static str; 2],
+    /// The rules are spelt as in a job.
+    pub rules: &'static str,
     pub slices: u32,
     pub values: &'static str,
     pub engine: Engine,
@@ -36,6 +38,7 @@ impl Trial {
     pub fn paper(players: [&'static str; 2]) -> Trial {
         Trial {
             players,
+            rules: "ring",
             slices: 32,
             values: "uniform:1..100",
             engine: Engine::Auto,
@@ -53,7 +56,7 @@ impl Trial {
                 games: 0..games,
             },
             seed: 1,
-            rules: "ring".to_owned(),
+            rules: self.rules.to_owned(),
             cakes: Cakes::Generated {
                 slices: self.slices,
                 values: self.values.to_owned(),
@@ -81,7 +84,8 @@ impl Trial {
 
     /// CPU nanoseconds a game, cakes and tallies included.
     pub fn nanos(&self) -> Result<f64> {
-        let [first, second] = self.players.map(str::parse::<Spec>);
+        let rules: Rules = self.rules.parse()?;
+        let [first, second] = self.players.map(|name| name.parse::<Spec>()?.under(rules));
         let estimate =
             builtin::estimated_game_nanos(&first?, &second?, self.slices as usize, self.engine);
         let games = (TRIAL_NANOS / estimate / if self.regret { 4.0 } else { 1.0 }).ceil();

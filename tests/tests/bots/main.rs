@@ -12,6 +12,7 @@ mod fairness;
 mod misbehaviour;
 mod naming;
 mod rerun;
+mod rules;
 mod runs;
 mod support;
 mod warden;

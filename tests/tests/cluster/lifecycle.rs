@@ -49,6 +49,22 @@ fn the_cluster_gives_the_local_report_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn the_cluster_gives_the_local_digest_under_other_rules() {
+    let cluster = Cluster::new(Broker::shared_vhost().url());
+    let _worker = cluster.worker_with(&["--accept-bots"]);
+    let bot = "def choose(turn):\n    return turn.legal[(turn.head_start + sum(turn.mine) + turn.first_turn) % 2]\n";
+    cluster.sandbox.write("mine.py", bot);
+    let grid = "--strategies greedy,minimax,mcts:5,mine.py --slices 9 --games 40 --batch-games 25 --regret \
+        --goal most,least --turns AB,ABBA --head-start 7,fair";
+    let grid = Vec::from_iter(grid.split_whitespace());
+    let there = cluster.submit(&grid).finish(PATIENCE).json();
+    let here = cluster.sandbox.json(&[&["submit"], &grid[..]].concat());
+    assert_eq!(there["games"], 8 * 16 * 40);
+    assert_eq!(there["digest"], here["digest"]);
+    assert_eq!(there["fairness"], here["fairness"]);
+}
+
+#[test]
 fn a_duel_ends_at_the_same_cake_as_it_does_locally_even_if_cancelled_and_resumed() {
     let cluster = Cluster::new(Broker::shared_vhost().url());
     let duel = ["duel", "greedy", "dp"];

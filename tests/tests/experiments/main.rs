@@ -4,6 +4,7 @@ mod cake_files;
 mod dry_run;
 mod human;
 mod repeating;
+mod rules;
 mod runs;
 mod single_games;
 mod stored_games;

@@ -1,7 +1,7 @@
 //! What students are given: nothing of others or of the secret, and commands that work.
 
 use crate::support::*;
-use cake_game::{Shape, move_losses};
+use cake_game::{Rules, move_losses};
 use cake_tests::{PATIENCE, Sandbox, binary};
 use serde_json::Value;
 
@@ -59,20 +59,27 @@ fn each_command_repeats_its_mistake() {
         ("bob/main.py", "from idea import choose\n"),
         ("bob/idea.py", QUIRKY),
     ]);
-    for (entry, folder, shape, rules) in [
+    for (entry, folder, game_rules, rules) in [
         (
             "its-mine-yours",
             "class",
-            Shape::Ring,
+            "ring",
             "baselines = 'minimax'\n[cakes]",
         ),
         (
             "bob",
             "class/bob",
-            Shape::Row,
+            "row",
             "baselines = 'random'\n[cakes]\nshape = 'row'\nvalues = 'uniform:-90..-1'",
         ),
+        (
+            "bob",
+            "class/bob",
+            "ring least AABB fair",
+            "baselines = 'random'\n[cakes]\ngoal = 'least'\nturns = 'AABB'\nhead-start = 'fair'",
+        ),
     ] {
+        let game_rules: Rules = game_rules.parse().unwrap();
         sandbox.write(
             "rules.toml",
             format!("{rules}\nfinal = 1\nstandings = 0\n[tiers]\nslices = 13\n"),
@@ -87,9 +94,9 @@ fn each_command_repeats_its_mistake() {
                 number_after(&example, " lost "),
             );
             assert_eq!(moves[turn], number_after(&example, "✗ slice "));
-            assert_eq!(move_losses(&cake, shape, &moves)[turn], loss as i64);
+            assert_eq!(move_losses(&cake, game_rules, &moves)[turn], loss as i64);
             moves[turn] = number_after(&example, "✓ slice ");
-            assert_eq!(move_losses(&cake, shape, &moves[..=turn])[turn], 0);
+            assert_eq!(move_losses(&cake, game_rules, &moves[..=turn])[turn], 0);
             assert!(example.contains("class=\"played\"") && example.contains("class=\"better\""));
             losses.push(loss);
         }

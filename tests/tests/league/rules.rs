@@ -1,5 +1,6 @@
 //! Rules files.
 
+use crate::support::{GREEDY, MINIMAX, RULES, class_of, fields, figure, mark};
 use cake_experiment::league::{League, Rules, Secret};
 use proptest::prelude::*;
 
@@ -46,6 +47,16 @@ fn a_wrong_file_is_refused_with_the_line_or_the_key() {
         ),
         ("baselines = [\n'greedy'\n\n[cakes]", "line 1"),
         ("title = 'a'\nTitle = 'b'", "set twice"),
+        (
+            "cakes.turns = 'BA'",
+            "line 1: an order of turns begins with A",
+        ),
+        ("cakes.goal = ['most', 'least']", "line 1"),
+        ("cakes.head-start = 1.5", "line 1"),
+        (
+            "baselines = 'parity'\ncakes.turns = 'ABBA'",
+            "`baselines`: `parity` has no meaning",
+        ),
         ("cakes.final = 0", "`cakes.final`"),
         ("cakes.final = 1e12", "10,000"),
         ("cakes.final = 1.000", "line 1"),
@@ -110,4 +121,34 @@ proptest! {
             Err(error) => prop_assert!(error.line().unwrap_or(1) <= text.split('\n').count()),
         }
     }
+}
+
+#[test]
+fn a_class_is_marked_by_the_rules_of_its_assignment() {
+    let modest = "def choose(turn):\n    return min(turn.legal, key=turn.cake.__getitem__)\n";
+    let sandbox = class_of(&[
+        ("copied.py", MINIMAX),
+        ("largest.py", GREEDY),
+        ("modest.py", modest),
+    ]);
+    sandbox.write(
+        "class/module.wasm",
+        include_bytes!("../../../examples/bots/minimax.wasm"),
+    );
+    let standard = mark(&sandbox);
+    assert_eq!(fields(&standard["module"], "status mark"), "ok|100.0");
+    assert_eq!(fields(&standard["copied"], "status mark"), "ok|100.0");
+
+    // The games of the first marking are in the store, and must not be taken for these.
+    let other = "[cakes]\ngoal = 'least'\nturns = 'ABBA'\nhead_start = -20";
+    sandbox.write("rules.toml", RULES.replace("[cakes]", other));
+    let marks = mark(&sandbox);
+    assert_eq!(marks["module"]["status"], "broken");
+    assert!(
+        sandbox
+            .read("results/marks.csv")
+            .contains("plays only the standard rules")
+    );
+    assert!(figure(&marks["copied"], "mark") < figure(&marks["modest"], "mark"));
+    assert!(figure(&marks["largest"], "mark") < figure(&marks["modest"], "mark"));
 }

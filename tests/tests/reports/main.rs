@@ -4,6 +4,7 @@ mod browser;
 mod claims;
 mod comparable;
 mod costs;
+mod fairness;
 mod files;
 mod findings;
 mod formats;

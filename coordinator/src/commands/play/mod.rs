@@ -133,6 +133,7 @@ pub fn run(args: Args) -> Result<()> {
             let played = PlayedGame {
                 players: names,
                 index,
+                has_other_rules: !rules(index).is_standard(),
                 values,
                 name: list.name(index),
                 cake,

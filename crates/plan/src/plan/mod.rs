@@ -99,6 +99,11 @@ impl Plan {
         }
     }
 
+    /// Whether any setting has other rules than the standard ones.
+    pub fn has_other_rules(&self) -> bool {
+        (self.settings.iter()).any(|setting| !setting.rules.is_standard())
+    }
+
     /// Lets no cell play more than these games.
     pub fn cap_games(&mut self, most: u64) {
         self.games = self.games.min(most);

@@ -39,6 +39,7 @@ impl<'a> FoundGames<'a> {
         PlayedGame {
             players: self.names.each_ref().map(String::as_str),
             index,
+            has_other_rules: !setting.rules.is_standard(),
             values: setting.values().copied(),
             name: None,
             cake: &found.cake,

@@ -18,6 +18,8 @@ pub(crate) type Moves<'a> = &'a dyn Fn(usize, u64) -> Option<Vec<usize>>;
 pub struct PlayedGame<'a> {
     pub players: [&'a str; 2],
     pub index: u64,
+    /// Whether other rules than the standard ones were asked for. A `fair` head start may come to 0.
+    pub has_other_rules: bool,
     /// `None` for a user's cake.
     pub values: Option<Values>,
     /// What the user's file calls the cake.

@@ -114,6 +114,7 @@ impl Replayer<'_> {
         PlayedGame {
             players,
             index,
+            has_other_rules: !setting.rules.is_standard(),
             values: setting.values().copied(),
             name: match &setting.cakes {
                 CakeSource::Listed(list) => list.name(index),

@@ -60,12 +60,12 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
         Extra::Nothing
     };
     match format {
-        Format::Csv => out.write_all(rows::header(extra).as_bytes())?,
+        Format::Csv => out.write_all(rows::header(extra, plan.has_other_rules()).as_bytes())?,
         Format::Json => {}
         _ => return Err(ExportError::Format),
     }
     if let Some(search) = &search {
-        let mut rows = Rows::new(format, out);
+        let mut rows = Rows::new(plan, format, out);
         FoundGames::of(search)
             .iter()
             .try_for_each(|game| rows.write(&game, extra))?;
@@ -156,7 +156,7 @@ impl Chunk {
             wants_regret: plan.regret,
         };
         let mut text = Vec::with_capacity(CHUNK_BYTES);
-        let mut rows = Rows::new(format, &mut text);
+        let mut rows = Rows::new(plan, format, &mut text);
         replayer.each(self.games.clone(), |game| rows.write(game, extra))?;
         rows.finish()?;
         Ok(text)
@@ -170,9 +170,9 @@ enum Rows<W: Write> {
 }
 
 impl<W: Write> Rows<W> {
-    fn new(format: Format, out: W) -> Self {
+    fn new(plan: &Plan, format: Format, out: W) -> Self {
         match format {
-            Format::Csv => Rows::Csv(Box::new(CsvRows::new(out))),
+            Format::Csv => Rows::Csv(Box::new(CsvRows::new(out, plan.has_other_rules()))),
             _ => Rows::Json(out),
         }
     }

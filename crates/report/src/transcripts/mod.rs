@@ -23,11 +23,13 @@ impl PlayedGame<'_> {
             Format::Csv => {
                 // A writer of CSV flushes as it ends, and `out` should not be flushed for each game.
                 let mut row = Vec::new();
-                let mut rows = CsvRows::new(&mut row);
+                let mut rows = CsvRows::new(&mut row, self.has_other_rules);
                 rows.write(self, Extra::Losses(&losses))?;
                 rows.finish()?;
                 if is_first {
-                    out.write_all(rows::header(Extra::Losses(&losses)).as_bytes())?;
+                    out.write_all(
+                        rows::header(Extra::Losses(&losses), self.has_other_rules).as_bytes(),
+                    )?;
                 }
                 out.write_all(&row)
             }

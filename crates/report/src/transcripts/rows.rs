@@ -126,20 +126,23 @@ const COLUMNS: [&str; 14] = [
     "moves",
 ];
 
-pub fn header(extra: Extra) -> String {
+/// Only games by other rules than the standard ones have columns for the rules.
+pub fn header(extra: Extra, has_other_rules: bool) -> String {
     let last: &[&str] = match extra {
         Extra::Nothing => &[],
         Extra::Losses(_) => &["losses"],
         Extra::Regret => &["first_regret", "second_regret"],
     };
-    // Programs may count columns, so the rules go after all others.
-    let rules = ["goal", "turns", "head_start"];
-    csv::to_string(COLUMNS.iter().chain(last).chain(&rules), None::<[Field; 0]>)
+    let rules = ["goal", "turns", "head_start"]
+        .iter()
+        .filter(|_| has_other_rules);
+    csv::to_string(COLUMNS.iter().chain(last).chain(rules), None::<[Field; 0]>)
 }
 
 /// Writes games of one cell as rows of CSV.
 pub struct CsvRows<W: Write> {
     writer: Writer<W>,
+    has_other_rules: bool,
     /// The fields that are the same in all the rows, which are spelt only for the first.
     shared: Option<CellFields>,
 }
@@ -151,9 +154,10 @@ struct CellFields {
 }
 
 impl<W: Write> CsvRows<W> {
-    pub fn new(out: W) -> Self {
+    pub fn new(out: W, has_other_rules: bool) -> Self {
         CsvRows {
             writer: Writer::new(out),
+            has_other_rules,
             shared: None,
         }
     }
@@ -188,9 +192,11 @@ impl<W: Write> CsvRows<W> {
                 .into_iter()
                 .try_for_each(|lost| row.number(lost))?,
         }
-        row.word(played.game.rules.goal.name())?;
-        row.field(&shared.turns)?;
-        row.number(Some(played.game.rules.head_start))?;
+        if self.has_other_rules {
+            row.word(played.game.rules.goal.name())?;
+            row.field(&shared.turns)?;
+            row.number(Some(played.game.rules.head_start))?;
+        }
         row.end_row()
     }
 

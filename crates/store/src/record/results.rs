@@ -1,7 +1,6 @@
 //! A run with all its results, from which a report is made.
 
 use super::{RunStatus, RunSummary, WorkerRecord};
-use cake_game::Rules;
 use cake_plan::plan::Plan;
 use cake_proto::{Findings, PairedMargins, SeatCost, Side, Tally, WorstRegrets};
 use sha2::{Digest as _, Sha256};
@@ -103,9 +102,9 @@ pub(crate) struct Digest {
 impl Digest {
     pub fn of(plan: &Plan) -> Self {
         let mut hash = Sha256::new();
-        let all_rules = || plan.settings.iter().map(|setting| setting.rules);
-        if !all_rules().all(Rules::is_standard) {
-            all_rules().for_each(|rules| hash.update(format!("{rules}\n")));
+        let has_other_rules = plan.has_other_rules();
+        for setting in plan.settings.iter().filter(|_| has_other_rules) {
+            hash.update(format!("{}\n", setting.rules));
         }
         Digest {
             hash,

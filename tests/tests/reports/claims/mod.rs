@@ -4,6 +4,7 @@
 //! the claim out again from the report's figures. So a new sentence fails until it has a check.
 
 mod costs;
+mod fairness;
 mod outcomes;
 mod searches;
 
@@ -18,6 +19,8 @@ use std::collections::BTreeSet;
 /// A template with a `{}` for each hole, and a check that takes the words in the holes.
 type Claim = (&'static str, fn(&Run, &[&str]) -> bool);
 
+const SETTING_KEYS: [&str; 5] = ["shape", "goal", "turns", "head_start", "slices"];
+
 struct Run(Value);
 
 impl Run {
@@ -29,7 +32,7 @@ impl Run {
     }
 
     fn of_setting(&self, key: &str, setting: &Value) -> Vec<&Value> {
-        let is_of_it = |row: &&Value| ["shape", "slices"].iter().all(|&it| row[it] == setting[it]);
+        let is_of_it = |row: &&Value| SETTING_KEYS.iter().all(|&it| row[it] == setting[it]);
         list(&self.0[key]).iter().filter(is_of_it).collect()
     }
 
@@ -123,7 +126,14 @@ const BUILT_INS: [&str; 9] = [
 ];
 
 /// These runs reach the sentences that chance would miss.
-const RARE_RUNS: [&str; 13] = [
+const RARE_RUNS: [&str; 20] = [
+    "submit --turns AB,ABBA,AABB --goal most,least --slices 12 --games 600 --cost-games 0",
+    "submit --strategies greedy,minimax --head-start 0,30,fair --slices 12 --games 300",
+    "submit --strategies random,minimax --head-start fair --turns ABBA --slices 8 --games 50",
+    "submit --strategies lookahead:9,minimax --head-start fair --slices 8 --games 400",
+    "submit --strategies lookahead:7,minimax --head-start 14 --turns ABBA --slices 12 --games 60",
+    "submit --strategies dp,dfs,random --head-start 0,10,20,30 --slices 8 --games 4",
+    "submit --strategies greedy --turns AB,ABBA --slices 8,20001 --games 2 --cost-games 0",
     "submit --games 100",
     "submit --strategies greedy,minimax,exploit:greedy,dp --shape row --slices 15 --games 2000",
     "submit --strategies greedy,minimax,exploit:greedy,dp --shape row --slices 13,15 --games 2000",
@@ -190,7 +200,13 @@ fn each_sentence_of_a_conclusion_follows_from_the_json() {
         "[bots.absent]\ncommand = ['./none']\n[bots.lines]\ncommand = ['python3', 'lines.py']\n";
     sandbox.write("bots.toml", bots);
 
-    let claims = [outcomes::CLAIMS, costs::CLAIMS, searches::CLAIMS].concat();
+    let claims = [
+        fairness::CLAIMS,
+        outcomes::CLAIMS,
+        costs::CLAIMS,
+        searches::CLAIMS,
+    ]
+    .concat();
     let mut unused = BTreeSet::from_iter(claims.iter().map(|claim| claim.0));
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(28);
     let random_runs = (0..70).map(|_| random_run(&mut rng));
@@ -201,7 +217,13 @@ fn each_sentence_of_a_conclusion_follows_from_the_json() {
             let is_headline = place == 0 && run.0["settings"].is_array();
             let entry = run.without_scope(entry.as_str().unwrap(), is_headline);
             let sentences = entry.strip_suffix('.').unwrap().split(". ");
-            for clause in sentences.flat_map(|sentence| sentence.split("; ")) {
+            // In a list of settings, a semicolon begins no clause.
+            let separator = if entry.starts_with("Compared with") {
+                ". "
+            } else {
+                "; "
+            };
+            for clause in sentences.flat_map(|sentence| sentence.split(separator)) {
                 let fits =
                     |&(template, check): &Claim| Some((template, check, holes(template, clause)?));
                 let found = claims.iter().find_map(fits);

@@ -1,4 +1,4 @@
-//! A `choose` function is enough in C, C++, Java and Rust.
+//! A `choose` function is enough in C, C++, Java, JavaScript and Rust.
 
 use crate::support::Class;
 use serde_json::Value;
@@ -39,6 +39,7 @@ fn digests(class: &Class, bots: &[&str], flags: &str) -> Vec<Vec<String>> {
 fn interleaved(file: &str, source: &str) -> String {
     match file.rsplit('.').next().unwrap() {
         "java" => format!("{source}\nclass Flags {{ static boolean INTERLEAVE_GAMES = true; }}"),
+        "js" => format!("{source}\nconst INTERLEAVE_GAMES = true;"),
         "rs" => format!("{source}\nconst INTERLEAVE_GAMES: bool = true;"),
         _ => format!("{source}\n#define INTERLEAVE_GAMES 1\n"),
     }
@@ -55,9 +56,24 @@ fn gets_the_turns_of_python(file: &str, source: &str) {
     // The largest cakes make a request that is longer than one read.
     let cakes = "--slices 1,2,9,100 --shape ring,row --games 110 --batch-games 110";
     let values = "--values uniform:-100000000000..100000000000";
-    let played = digests(&class, &bots, &format!("--second random {cakes} {values}"));
-    assert_eq!(played[1], played[0]);
-    assert_eq!(played[2], played[0]);
+    let longest = format!("AABBB{}", "B".repeat(58) + "A");
+    let by_other_rules = format!(
+        "--slices 2,9,70 --games 30 --turns ABBA,{longest} --goal least --head-start=-7,fair"
+    );
+    for settings in [cakes, &by_other_rules] {
+        let played = digests(
+            &class,
+            &bots,
+            &format!("--second random {settings} {values}"),
+        );
+        assert_eq!(played[1], played[0]);
+        assert_eq!(played[2], played[0]);
+    }
+}
+
+#[test]
+fn javascript_gets_all_of_a_turn() {
+    gets_the_turns_of_python("probe.js", include_str!("probes/probe.js"));
 }
 
 #[test]

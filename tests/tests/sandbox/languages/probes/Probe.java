@@ -26,6 +26,12 @@ public class Probe {
             mix(calls);
             mix((long) (turn.param("edge", 0) * 4));
             mix((long) turn.param("ed", 7));
+            mix(turn.goal.length());
+            mix(turn.isLeast ? 1 : 0);
+            mix(turn.headStart);
+            mix(turn.firstTurn ? 1 : 0);
+            turn.turns.chars().forEach(Probe::mix);
+            for (boolean isMine : turn.mine) mix(isMine ? 1 : 0);
             for (long value : turn.cake) mix(value);
             for (int index : turn.moves) mix(index);
             for (int index : turn.legal) mix(index);

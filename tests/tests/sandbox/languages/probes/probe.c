@@ -1,5 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include "cake.h"
 
 /* The launcher must not take these for the library's. */
@@ -20,6 +21,12 @@ static int choose(const Turn *turn) {
     mix(++calls[0]);
     mix(cake_param(turn, "edge", 0) * 4);
     mix(cake_param(turn, "ed", 7));
+    mix(strlen(turn->goal));
+    mix(turn->is_least);
+    mix(turn->head_start);
+    mix(turn->first_turn);
+    for (const char *letter = turn->turns; *letter; letter++) mix(*letter);
+    for (int at = 0; at < turn->slices; at++) mix(turn->mine[at]);
     for (int at = 0; at < turn->slices; at++) mix(turn->cake[at]);
     for (int at = 0; at < turn->move_count; at++) mix(turn->moves[at]);
     for (int at = 0; at < turn->legal_count; at++) mix(turn->legal[at]);

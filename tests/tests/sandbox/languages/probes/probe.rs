@@ -11,6 +11,10 @@ fn choose(turn: &Turn) -> usize {
     numbers.push(*calls);
     numbers.push((turn.param("edge", 0.0) * 4.0) as i64);
     numbers.push(turn.param("ed", 7.0) as i64);
+    numbers.extend([turn.goal.len() as i64, turn.is_least as i64]);
+    numbers.extend([turn.head_start, turn.first_turn as i64]);
+    numbers.extend(turn.turns.bytes().map(i64::from));
+    numbers.extend(turn.mine.iter().map(|&is_mine| is_mine as i64));
     numbers.extend(turn.cake);
     numbers.extend(turn.moves.iter().chain(turn.legal).map(|&at| at as i64));
     let mix = |mixed: i64, number: i64| (mixed * 31 + number).rem_euclid(1009);
