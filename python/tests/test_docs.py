@@ -37,6 +37,21 @@ def test_each_puzzle_has_one_winning_opening_and_beats_greedy(coordinator):
     assert [(cell["wins"], cell["losses"]) for cell in report["cells"]] == [(0, 20), (20, 0)]
 
 
+def test_the_documented_noise_is_that_of_noisy():
+    names = {}
+    for page in ("cakes", "designers"):
+        exec((ROOT / f"docs/{page}.md").read_text().split("```python")[1].split("```")[0], names)
+
+    def level(turn):
+        noise = turn.notes.setdefault("noise", names["Noise"](0.6, turn.seed))
+        move = noise.move(turn.legal, opens_ring=not turn.moves)
+        return max(turn.legal, key=turn.cake.__getitem__) if move is None else move
+
+    players = [level, "noisy:0.6:greedy"]
+    report = ca.submit(strategies=players, slices=300, turns="ABBA", games=5, cost_games=0)
+    assert len({cell["digest"] for cell in report.cells}) == 1
+
+
 def test_the_extensions_types_are_its_own(home):
     (home / "allowed").write_text("cake_arena._native.__all__")
     stubtest = "-m mypy.stubtest --allowlist allowed cake_arena._native".split()

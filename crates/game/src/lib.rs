@@ -46,3 +46,8 @@ pub use solver::{GameRegret, Solution, best_move, move_losses, solve};
 pub use strategies::{Family, Spec, registry};
 pub use strategy::Strategy;
 pub use vector::{Batch, Outcomes, Phase, VectorEngine, estimated_vector_nanos, has_vector_form};
+
+/// The example in the page for designers runs as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/designers.md")]
+struct DesignersPage;

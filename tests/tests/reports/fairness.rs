@@ -9,9 +9,9 @@ fn perfect_rows(report: &Value) -> Vec<&Value> {
     rows.filter(|row| row["strategy"].is_null()).collect()
 }
 
-/// The figures are those of an independent program, on 4,000 other rings.
+/// The win rates and median margins are those of an independent program, on 4,000 other rings.
 #[test]
-fn perfect_play_has_the_scores_that_are_known() {
+fn perfect_play_has_the_results_that_are_known() {
     let line = "submit --strategies minimax --turns AB,ABBA,AABB --slices 12,31,32 --games 4000 --cost-games 0";
     let report = json(&Sandbox::new(), line);
     let known = [
@@ -26,14 +26,14 @@ fn perfect_play_has_the_scores_that_are_known() {
         (1.0, 156.0),
     ];
     assert_eq!(perfect_rows(&report).len(), known.len());
-    for ((row, cell), (score, margin)) in perfect_rows(&report)
+    for ((row, cell), (wins, margin)) in perfect_rows(&report)
         .iter()
         .zip(list(&report["cells"]))
         .zip(known)
     {
-        assert!((figure(&row["first_score"]) - score).abs() < 0.035, "{row}");
+        assert!((figure(&cell["win_rate"]) - wins).abs() < 0.035, "{row}");
         assert!(
-            (figure(&cell["mean_margin"]) - margin).abs() < 7.0,
+            (figure(&row["even_head_start"]) - margin).abs() < 7.0,
             "{cell}"
         );
     }

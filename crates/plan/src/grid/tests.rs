@@ -97,7 +97,7 @@ fn every_key_can_be_set_from_a_flag_and_unset() {
     use strum::VariantArray;
 
     let texts =
-        "dp dp dp 8..9 permutation row mine.csv rows B:F 2: utf-8 1e3 0 false 0.5 plain 2 0"
+        "dp dp dp 8..9 permutation row least ABBA fair mine.csv rows B:F 2: utf-8 1e3 0 false 0.5 plain 2 0"
             .split(' ');
     assert_eq!(texts.clone().count(), GridKey::VARIANTS.len());
     for (&key, text) in GridKey::VARIANTS.iter().zip(texts) {

@@ -35,6 +35,7 @@ fn full_requests() -> [Value; 5] {
         json!({
             "strategies": "dp,dfs", "first": "greedy", "slices": "4..6", "values": "permutation",
             "shape": ["row"], "games": "1e3", "seed": u64::MAX, "regret": true, "precision": 2,
+            "goal": "least", "turns": ["AB", "ABBA"], "head-start": [-3, "fair"],
             "engine": "plain", "batch-games": 7, "cost-games": 0,
             "label": "all", "like": "last", "reuse": "last", "skip-broken": true, "share": true,
         }),

@@ -29,6 +29,10 @@ pub struct Ranking {
     pub has_leader_met_all: bool,
     /// The worst first.
     pub upsets: Vec<Upset>,
+    /// These are the scores of the standings, in their order.
+    scores: Jackknife,
+    /// The number of independent cakes behind the scores.
+    cakes: u64,
 }
 
 /// A strategy of the best score that took under half the points of its games against one rival.
@@ -91,6 +95,7 @@ struct Meetings<'a> {
 }
 
 /// Figures from all the games, and again with each fold of the cakes left out.
+#[derive(Clone, Debug, Default)]
 struct Jackknife {
     whole: Vec<f64>,
     partial: Vec<Vec<f64>>,
@@ -147,13 +152,27 @@ impl Ranking {
             rating: ratings[local],
         };
         let standings: Vec<Standing> = order.iter().map(standing).collect();
-        let lead = scores.estimate(|all| (1.0 + all[order[0]] - all[order[1]]) / 2.0, 0.0);
-        Ranking {
+        let in_order = |all: &Vec<f64>| order.iter().map(|&local| all[local]).collect();
+        let mut ranking = Ranking {
             standings,
             first_move,
-            has_clear_leader: lead.widened(cakes).low > 0.5,
+            scores: Jackknife {
+                whole: in_order(&scores.whole),
+                partial: scores.partial.iter().map(in_order).collect(),
+            },
+            cakes,
             ..Ranking::default()
-        }
+        };
+        ranking.has_clear_leader = ranking.is_clearly_above(0, 1);
+        ranking
+    }
+
+    /// Whether one score exceeds another by more than sampling error. It takes places in the standings.
+    pub fn is_clearly_above(&self, place: usize, other: usize) -> bool {
+        let lead = self
+            .scores
+            .estimate(|all| (1.0 + all[place] - all[other]) / 2.0, 0.0);
+        lead.widened(self.cakes).low > 0.5
     }
 
     /// Those who share the best score.

@@ -128,46 +128,50 @@ fn spans(run: &Run, words: &[&str]) -> bool {
             .all(|row| (lowest..=highest).contains(&score(row)))
 }
 
-/// Works out from the ranking how each setting differs from the first with the same cakes.
 fn with_change<'a>(run: &'a Run, wanted: &str) -> Vec<&'a Value> {
     let all = list(&run.0["settings"]);
-    let change = |setting: &Value| {
-        let has_its_cakes = |other: &&Value| {
-            other["slices"] == setting["slices"] && other["shape"] == setting["shape"]
-        };
-        let base = all
-            .iter()
-            .find(has_its_cakes)
-            .filter(|&base| base != setting)?;
-        let [before, after] = [base, setting].map(|it| {
-            let mut rows = run.of_setting("ranking", it);
-            rows.sort_by_key(|row| row["strategy"].as_str());
-            rows
-        });
-        let is_above = |a: &Value, b: &Value| figure(&a["score_ci"][0]) > figure(&b["score_ci"][1]);
-        let has_fallen = |a: usize| {
-            (0..before.len())
-                .any(|b| is_above(before[a], before[b]) && is_above(after[b], after[a]))
-        };
-        Some(
-            if before
-                .iter()
-                .zip(&after)
-                .all(|(old, new)| old["rank"] == new["rank"])
-            {
-                "same"
-            } else if (0..before.len()).any(has_fallen) {
-                "changed"
-            } else {
-                "unclear"
-            },
-        )
-    };
-    assert!(
+    assert!(all.iter().all(|setting| fits_the_rankings(run, setting)));
+    Vec::from_iter(
         all.iter()
-            .all(|setting| setting["ranking_change"].as_str() == change(setting))
-    );
-    Vec::from_iter(all.iter().filter(|setting| change(setting) == Some(wanted)))
+            .filter(|setting| setting["ranking_change"] == wanted),
+    )
+}
+
+/// Holds a setting's change to its ranking, and to that of the first setting with the same cakes.
+fn fits_the_rankings(run: &Run, setting: &Value) -> bool {
+    let has_its_cakes =
+        |other: &&Value| other["slices"] == setting["slices"] && other["shape"] == setting["shape"];
+    let base = list(&run.0["settings"]).iter().find(has_its_cakes).unwrap();
+    let [before, after] = [base, setting].map(|it| {
+        let mut rows = run.of_setting("ranking", it);
+        rows.sort_by_key(|row| row["strategy"].as_str());
+        rows
+    });
+    let has_swap = |is_above: &dyn Fn(&Value, &Value, &Value) -> bool| {
+        let places = 0..before.len();
+        places.clone().any(|a| {
+            places.clone().any(|b| {
+                is_above(base, before[a], before[b]) && is_above(setting, after[b], after[a])
+            })
+        })
+    };
+    let is_same = before
+        .iter()
+        .zip(&after)
+        .all(|(old, new)| old["rank"] == new["rank"]);
+    match setting["ranking_change"].as_str() {
+        None => base == setting,
+        Some("same") => is_same,
+        Some("changed") => has_swap(&|_, a, b| figure(&a["score"]) > figure(&b["score"])),
+        Some(_) => {
+            !is_same
+                && !has_swap(&|setting, a, b| {
+                    let leads_clearly =
+                        a["rank"] == 1 && b["rank"] == 2 && setting["clear_leader"] == true;
+                    leads_clearly || figure(&a["score_ci"][0]) > figure(&b["score_ci"][1])
+                })
+        }
+    }
 }
 
 fn are_named(run: &Run, change: &str, count: &str, labels: &str) -> bool {

@@ -126,7 +126,8 @@ const BUILT_INS: [&str; 9] = [
 ];
 
 /// These runs reach the sentences that chance would miss.
-const RARE_RUNS: [&str; 20] = [
+const RARE_RUNS: [&str; 21] = [
+    "submit --strategies random,greedy,lookahead:3,minimax --slices 12 --values uniform:1..20 --turns AB,ABBA --games 5000 --cost-games 0",
     "submit --turns AB,ABBA,AABB --goal most,least --slices 12 --games 600 --cost-games 0",
     "submit --strategies greedy,minimax --head-start 0,30,fair --slices 12 --games 300",
     "submit --strategies random,minimax --head-start fair --turns ABBA --slices 8 --games 50",

@@ -3,7 +3,7 @@
 use super::{Analysis, SettingResult};
 use cake_game::Rules;
 use cake_plan::plan::Setting;
-use cake_plan::stats::ranking::Standing;
+use cake_plan::stats::ranking::{Ranking, Standing};
 use serde::Serialize;
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ pub enum RankChange {
     Same,
     /// Ranks differ, but only within sampling error or by a tie.
     Unclear,
-    /// Two strategies have changed places, and their intervals lie apart under both rules.
+    /// Two strategies have changed places, and their order is clear under both rules.
     Changed,
 }
 
@@ -54,24 +54,39 @@ impl<'a> Analysis<'a> {
             let base = bases
                 .get(&cakes(result.setting))
                 .filter(|_| !is_base(&result))?;
-            compare(&base.ranking.standings, &result.ranking.standings)
+            compare(&base.ranking, &result.ranking)
         };
         self.settings.iter().map(change).collect()
     }
 }
 
-fn compare(before: &[Standing], after: &[Standing]) -> Option<RankChange> {
-    let both = |old: &Standing| Some([*old, *after.iter().find(|new| new.player == old.player)?]);
-    let players: Vec<[Standing; 2]> = before.iter().map(both).collect::<Option<_>>()?;
-    let is_above = |a: &Standing, b: &Standing| a.score.low > b.score.high;
-    let has_fallen = |[old, new]: &[Standing; 2]| {
-        (players.iter()).any(|other| is_above(old, &other[0]) && is_above(&other[1], new))
+fn compare(before: &Ranking, after: &Ranking) -> Option<RankChange> {
+    let new_place = |old: &Standing| {
+        after
+            .standings
+            .iter()
+            .position(|new| new.player == old.player)
     };
-    if players.len() < 2 {
+    let new_places: Vec<usize> = before
+        .standings
+        .iter()
+        .map(new_place)
+        .collect::<Option<_>>()?;
+    let places = || new_places.iter().copied().enumerate();
+    let keeps_its_rank =
+        |(old, new): (usize, usize)| before.standings[old].rank == after.standings[new].rank;
+    let is_overtaken = |(old, new): (usize, usize)| {
+        let mut risers =
+            places().filter(|&(other_old, other_new)| other_old > old && other_new < new);
+        risers.any(|(other_old, other_new)| {
+            before.is_clearly_above(old, other_old) && after.is_clearly_above(other_new, new)
+        })
+    };
+    if new_places.len() < 2 {
         None
-    } else if players.iter().all(|[old, new]| old.rank == new.rank) {
+    } else if places().all(keeps_its_rank) {
         Some(RankChange::Same)
-    } else if players.iter().any(has_fallen) {
+    } else if places().any(is_overtaken) {
         Some(RankChange::Changed)
     } else {
         Some(RankChange::Unclear)

@@ -35,7 +35,12 @@ fn table(analysis: &Analysis, all: &[Fairness]) -> Option<Section> {
         false => Table::new(),
     };
     let headings = ["first's score %", INTERVAL, "draws %", "even head start"];
-    let table = table.text("both play").keyed().numbers(headings);
+    // Beside the settings' names, a terminal has no room for the head start's interval.
+    let last_heading = (!has_settings).then_some(INTERVAL);
+    let table = table
+        .text("both play")
+        .keyed()
+        .numbers(headings.into_iter().chain(last_heading));
     let rows = all.iter().flat_map(|fairness| {
         let mut label = analysis.label(fairness.setting);
         fairness.balances().map(move |(player, balance)| {
@@ -47,10 +52,16 @@ fn table(analysis: &Analysis, all: &[Fairness]) -> Option<Section> {
                 or_none(balance.even_head_start, |even| even.value.to_string()),
             ];
             let setting = has_settings.then(|| std::mem::take(&mut label));
-            setting.into_iter().chain(cells).collect()
+            let ends = balance.even_head_start.and_then(|even| even.interval);
+            let interval =
+                last_heading.map(|_| or_none(ends, |[low, high]| format!("{low} to {high}")));
+            setting.into_iter().chain(cells).chain(interval).collect()
         })
     });
     add_table(&mut section, table, rows);
+    if has_settings {
+        section.text("The JSON report has the intervals of the head starts.");
+    }
     if all.iter().any(|fairness| fairness.setting.rules.is_fair()) {
         section.text(format!("A setting with a fair head start has no even one ({NONE}), as each of its cakes has its own."));
     }
