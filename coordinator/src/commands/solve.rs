@@ -18,6 +18,8 @@ use std::io::{self, Write};
 /// If a cake has more openings than this, its table shows only the best ones.
 const MOST_OPENINGS: usize = 100;
 const BEST_OPENINGS: usize = 10;
+/// The last columns of CSV are left out under the standard rules.
+const RULE_COLUMNS: usize = 3;
 const CSV_HEADINGS: [&str; 12] = [
     "game",
     "name",
@@ -87,9 +89,15 @@ fn write(
         .map(|(game, cake)| Solved::new(game, list.name(game), cake, rules(game)));
     match format {
         Format::Csv => {
+            let unused = if rules(0).is_standard() {
+                RULE_COLUMNS
+            } else {
+                0
+            };
+            let columns = CSV_HEADINGS.len() - unused;
             let mut writer = csv::Writer::new(out);
-            writer.row(CSV_HEADINGS)?;
-            all.try_for_each(|solved| writer.row(solved.csv_row()))?;
+            writer.row(CSV_HEADINGS.into_iter().take(columns))?;
+            all.try_for_each(|solved| writer.row(solved.csv_row().into_iter().take(columns)))?;
             writer.finish()
         }
         Format::Json => all.try_for_each(|solved| out.write_all(json_line(&solved).as_bytes())),

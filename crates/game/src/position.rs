@@ -1,6 +1,6 @@
 //! What a player sees.
 
-use crate::{GameRules, Seat, Shape};
+use crate::{GameRules, Goal, Seat, Shape, Turns};
 
 /// A game in progress. What is left of the cake is an arc: `remaining()` slices from `left()` on.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,20 @@ impl<'a> Position<'a> {
     #[inline]
     pub fn is_last_turn(&self) -> bool {
         self.rules.turns.next(self.turn(), self.made() + 1) >= self.cake.len()
+    }
+
+    /// As [`Turns::specialised`], with the standard goal as a constant too.
+    #[inline(always)]
+    pub(crate) fn specialised<T>(&self, work: impl FnOnce(&Position<'a>) -> T) -> T {
+        if !self.rules.turns.alternate() || self.rules.goal != Goal::Most {
+            return work(self);
+        }
+        let rules = GameRules {
+            goal: Goal::Most,
+            turns: Turns::ALTERNATE,
+            ..self.rules
+        };
+        work(&Position { rules, ..*self })
     }
 
     /// How many slices have been taken.

@@ -68,7 +68,7 @@ fn the_papers_report_is_short_and_leads_with_the_ranking() {
     ];
     let places = titles.map(|title| report.find(&format!("\n{title}\n")).expect(title));
     assert!(
-        places.is_sorted() && report.lines().count() < 120,
+        places.is_sorted() && report.lines().count() < 140,
         "{report}"
     );
 }

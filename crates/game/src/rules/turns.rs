@@ -58,6 +58,16 @@ impl Turns {
         self.period == 2
     }
 
+    /// Has `work` compiled twice, once with the alternate turns as a constant. The standard game then
+    /// pays nothing for the others.
+    #[inline(always)]
+    pub(crate) fn specialised<T>(self, work: impl FnOnce(Turns) -> T) -> T {
+        match self.alternate() {
+            true => work(Turns::ALTERNATE),
+            false => work(self),
+        }
+    }
+
     /// The seat of each move of the pattern.
     pub fn pattern(self) -> impl Iterator<Item = Seat> + Clone {
         self.seats().take(self.period.into())
@@ -66,7 +76,16 @@ impl Turns {
     /// The seat that makes a move.
     #[inline]
     pub fn seat(self, made: usize) -> Seat {
-        Seat::BOTH[(self.seconds >> self.place(made) & 1) as usize]
+        Seat::BOTH[match self.alternate() {
+            true => made % 2,
+            false => (self.seconds >> self.place(made) & 1) as usize,
+        }]
+    }
+
+    /// Whether the player who makes this move makes the next one too.
+    #[inline]
+    pub(crate) fn moves_again(self, made: usize) -> bool {
+        !self.alternate() && self.seat(made) == self.seat(made + 1)
     }
 
     /// The seat of each move, from the opening on. It never ends.
@@ -114,9 +133,20 @@ impl Turns {
         (0..made).rfind(|&earlier| self.seat(earlier) == self.seat(made))
     }
 
+    /// Bit `k` is set if the move `made + k` and the one before it have different players.
+    #[inline]
+    pub(crate) fn changes_from(self, made: usize) -> u64 {
+        match self.alternate() {
+            true => u64::MAX,
+            false => {
+                self.seconds_from(made) ^ self.seconds_from(made + usize::from(self.period) - 1)
+            }
+        }
+    }
+
     /// Bit `k` is set if the second player makes the move `made + k`.
     #[inline]
-    pub(crate) fn seconds_from(self, made: usize) -> u64 {
+    fn seconds_from(self, made: usize) -> u64 {
         let place = self.place(made) as u32;
         let repeat = self.seconds.unbounded_shl(u32::from(self.period) - place);
         self.seconds >> place | repeat

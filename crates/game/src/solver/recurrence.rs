@@ -15,7 +15,7 @@ impl Recurrence {
     /// player to move gets of those slices by taking it.
     ///
     /// `visit` sees each row, from the deepest back, with the number of moves that lead to it.
-    #[inline]
+    #[inline(always)]
     pub fn run<'a, V: FnMut(usize, &[i64])>(
         &'a mut self,
         position: &'a Position,
@@ -25,9 +25,9 @@ impl Recurrence {
         let is_ring = position.is_free_opening();
         let arcs_at = |depth: usize| if is_ring { position.len } else { depth + 1 };
         // A margin changes sides whenever the turn does.
-        let carry = |depth: usize| {
-            let seat = |depth| position.rules.turns.seat(position.made() + depth);
-            seat(depth).sign() * seat(depth + 1).sign()
+        let carry = |depth: usize| match position.rules.turns.moves_again(position.made() + depth) {
+            true => 1,
+            false => -1,
         };
         let horizon = horizon.min(position.len);
         let margins = &mut self.margins;

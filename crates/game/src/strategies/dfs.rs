@@ -38,6 +38,7 @@ struct Node {
 impl Dfs {
     /// Explores what is still unvisited below one option, and returns the best leaf's sum.
     /// `top` is the arc that the option leaves.
+    #[inline(always)]
     fn best_leaf_below(&mut self, top: Node, position: &Position) -> i64 {
         let size = position.len;
         let seat = position.turn();
@@ -111,7 +112,10 @@ impl Strategy for Dfs {
                 len: size as u32 - 1,
                 own_sum: position.worth(slice),
             };
-            let sum = self.best_leaf_below(top, position);
+            let sum = position.specialised(
+                #[inline(always)]
+                |position| self.best_leaf_below(top, position),
+            );
             if sum > best.0 {
                 best = (sum, slice);
             }

@@ -47,9 +47,13 @@ impl Strategy for Lookahead {
     }
 
     fn choose(&mut self, position: &Position) -> usize {
-        let count = |_, margins: &[i64]| self.positions += margins.len() as u64;
-        let margin_after = self.recurrence.run(position, self.horizon, count);
-        let best = position.best_by(margin_after);
+        let best = position.specialised(
+            #[inline(always)]
+            |position| {
+                let count = |_, margins: &[i64]| self.positions += margins.len() as u64;
+                position.best_by(self.recurrence.run(position, self.horizon, count))
+            },
+        );
         self.positions += position.legal().len() as u64;
         best
     }

@@ -99,6 +99,7 @@ impl Mcts {
     }
 
     /// Draws a child that is not yet tried.
+    #[inline(always)]
     fn expand(&mut self, parent: usize, position: &Position) -> usize {
         let margin = self.tree[parent].margin;
         if self.tree[parent].first_child == 0 {
@@ -119,29 +120,32 @@ impl Mcts {
     }
 
     /// What is added to the first player's margin when both play on at random.
+    #[inline(always)]
     fn play_out(&mut self, arc: &Position) -> i64 {
         let mut taken_left = 0;
         let mut len = arc.len;
+        // This is the lead of whoever has just moved.
         let mut lead = 0;
         while len > 0 {
             let (mut coins, count) = self.coins.toss_many(&mut self.stream, len);
-            let mut seconds = arc.rules.turns.seconds_from(arc.cake.len() - len);
+            let mut changes = arc.rules.turns.changes_from(arc.cake.len() - len);
             for _ in 0..count {
                 len -= 1;
                 let offset = taken_left + select_unpredictable(coins & 1 == 1, 0, len);
                 let value = arc.cake[arc.slice_at(offset)];
-                lead += select_unpredictable(seconds & 1 == 1, -value, value);
+                lead = value + if changes & 1 == 1 { -lead } else { lead };
                 taken_left += (coins & 1) as usize;
                 coins >>= 1;
-                seconds >>= 1;
+                changes = changes.rotate_right(1);
             }
         }
-        arc.rules.goal.worth(lead)
+        arc.rules.goal.worth(arc.arc(0, 1).turn().sign() * lead)
     }
 
     /// Descends to a new node, plays on at random, and credits the result to the nodes passed.
     ///
     /// A node's next choice is worked out on the way back, where no level waits for another.
+    #[inline(always)]
     fn simulate(&mut self, root: &Position) {
         let (mut node, mut len) = (0, root.len);
         while self.tree[node].best_child != 0 {
@@ -203,9 +207,14 @@ impl Strategy for Mcts {
             margin: position.margin(),
             ..Node::default()
         });
-        for _ in 0..self.playouts {
-            self.simulate(position);
-        }
+        position.specialised(
+            #[inline(always)]
+            |position| {
+                for _ in 0..self.playouts {
+                    self.simulate(position);
+                }
+            },
+        );
         let options = &self.tree[1..=position.legal().len()];
         let comes_first =
             |node: &Node| std::cmp::Reverse((node.slice as usize != position.left(), node.slice));

@@ -34,8 +34,7 @@ impl Spec {
         let names: Vec<_> = registry().iter().map(|family| family.name).collect();
         let family = &registry()[find_name("strategy", parts.next().unwrap_or_default(), &names)?];
         let mut arguments = Arguments::new(family, text, parts.next(), depth, turns);
-        let mut recipe = (family.recipe)(&mut arguments)?;
-        recipe.form = recipe.form.filter(|form| form.allows(turns));
+        let recipe = (family.recipe)(&mut arguments)?;
         Ok(Spec {
             family,
             name: arguments.finish()?.into(),

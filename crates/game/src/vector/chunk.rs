@@ -102,12 +102,17 @@ impl Chunk {
     }
 
     pub fn check_turns(&self, turns: Turns) -> Result<(), InputError> {
-        match self.players.iter().all(|player| player.form.allows(turns)) {
-            true => Ok(()),
-            false => Err(InputError(format!(
-                "this pair has no vector form with the turns {turns}"
-            ))),
+        if !turns.alternate()
+            && self
+                .players
+                .iter()
+                .any(|player| player.form == Form::Parity)
+        {
+            return Err(InputError(format!(
+                "`parity` cannot play with the turns {turns}"
+            )));
         }
+        Ok(())
     }
 
     pub fn play<S: Simd, V: Lanes<S>>(
@@ -257,7 +262,12 @@ impl Chunk {
             self.buffers.each_block(
                 simd,
                 #[inline(always)]
-                |_, block| regret::measure::<S, V>(simd, block, &mut path, regrets),
+                |_, block| {
+                    block.turns.specialised(
+                        #[inline(always)]
+                        |turns| regret::measure::<S, V>(simd, block, turns, &mut path, regrets),
+                    )
+                },
             );
             on_phase(Phase::Regret);
         }

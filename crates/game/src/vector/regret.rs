@@ -1,10 +1,10 @@
 //! What each lane's moves lost against perfect play.
 
 use super::block::Block;
-use super::kernels::opening_loss;
+use super::kernels::{opening_loss, options};
 use super::lanes::{LaneBits, Lanes, Line, MOST_LANES, step_of};
 use super::path::Path;
-use crate::{GameRegret, Seat};
+use crate::{GameRegret, Seat, Turns};
 use fearless_simd::prelude::*;
 
 /// Appends a regret for each lane.
@@ -12,6 +12,7 @@ use fearless_simd::prelude::*;
 pub(super) fn measure<S: Simd, V: Lanes<S>>(
     simd: S,
     block: Block,
+    turns: Turns,
     path: &mut Path,
     regrets: &mut Vec<GameRegret>,
 ) {
@@ -23,24 +24,21 @@ pub(super) fn measure<S: Simd, V: Lanes<S>>(
     let mut loss = zero;
     block.scratch[..=row.len()].fill(Line::ZERO);
     for made in (0..block.cake.len()).rev() {
-        let seat = block.turns.seat(made);
+        let seat = turns.seat(made);
         loss = match made.checked_sub(block.opened) {
             Some(step) => {
                 let reached = step_of(&mut path.reached, step);
-                let lead: V = match block.turns.seat(made + 1) == seat {
-                    true => left_lead::<S, V, true>(simd, row, reached, block.scratch),
-                    false => left_lead::<S, V, false>(simd, row, reached, block.scratch),
-                };
+                let lead: V = left_lead(simd, row, reached, turns.moves_again(made), block.scratch);
                 lead.in_lanes(path.went_right[step], zero - lead).max(zero)
             }
-            None => opening_loss(simd, block.cake, block.turns, block.scratch),
+            None => opening_loss(simd, block.cake, turns, block.scratch),
         };
         optimal[seat.index()] += loss.simd_eq(zero).select(one, zero);
         for (lane, lost) in lost[seat.index()][..V::LEN].iter_mut().enumerate() {
             *lost += loss.lane(lane);
         }
     }
-    let moves = Seat::BOTH.map(|seat| block.turns.count(seat, block.cake.len()) as u32);
+    let moves = Seat::BOTH.map(|seat| turns.count(seat, block.cake.len()) as u32);
     regrets.extend((0..V::LEN).map(|lane| GameRegret {
         lost: [lost[0][lane] as u128, lost[1][lane] as u128],
         lost_in_opening: loss.lane(lane) as u64,
@@ -50,12 +48,13 @@ pub(super) fn measure<S: Simd, V: Lanes<S>>(
 }
 
 /// Takes the perfect `margins` one step back, and returns by how much the left end is the better
-/// in the arc that each lane came to. With `AGAIN`, the same player makes the next move too.
+/// in the arc that each lane came to.
 #[inline(always)]
-fn left_lead<S: Simd, V: Lanes<S>, const AGAIN: bool>(
+fn left_lead<S: Simd, V: Lanes<S>>(
     simd: S,
     row: &[Line],
     reached: &[LaneBits],
+    moves_again: bool,
     margins: &mut [Line],
 ) -> V {
     let arcs = reached.len();
@@ -66,15 +65,12 @@ fn left_lead<S: Simd, V: Lanes<S>, const AGAIN: bool>(
     );
     let mut lead = V::all(simd, 0);
     for arc in 0..arcs {
-        let [left, right] = [V::load(simd, &lefts[arc]), V::load(simd, &rights[arc])];
-        let after = [
-            V::load(simd, &margins[arc + 1]),
-            V::load(simd, &margins[arc]),
-        ];
-        let [left, right] = match AGAIN {
-            true => [left + after[0], right + after[1]],
-            false => [left - after[0], right - after[1]],
-        };
+        let (left, right) = options::<S, V>(
+            simd,
+            [&lefts[arc], &rights[arc]],
+            &margins[arc..arc + 2],
+            moves_again,
+        );
         margins[arc].set(left.max(right));
         lead = (left - right).in_lanes(reached[arc], lead);
     }

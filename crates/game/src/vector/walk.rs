@@ -86,14 +86,19 @@ pub(super) fn score<S: Simd, V: Lanes<S>>(
     owned.clear();
     owned.resize(row.len() + OVERREAD, 0);
     for start in (0..row.len()).step_by(ARCS) {
-        follow(
-            simd,
-            block.choices,
-            block.turns,
-            block.opened,
-            start,
-            carries,
-            owned,
+        block.turns.specialised(
+            #[inline(always)]
+            |turns| {
+                follow(
+                    simd,
+                    block.choices,
+                    turns,
+                    block.opened,
+                    start,
+                    carries,
+                    owned,
+                )
+            },
         );
     }
     let mut sum = first;

@@ -266,20 +266,41 @@ fn a_batch_that_lanes_cannot_hold_is_refused() {
 }
 
 #[test]
-fn a_kernel_that_needs_alternate_turns_refuses_others() {
-    let kind = generated(
-        "ring most ABBA 0".parse::<Rules>().unwrap(),
-        8,
-        "uniform:1..9",
-    );
-    for name in ["dfs", "lookahead:3"] {
-        assert!(!has_kernels([name, "greedy"], kind.rules(), 8));
-        let mut lanes = VectorEngine::new(Engine::Auto, [&spec(name); 2], SEED, false).unwrap();
-        assert!(
-            lanes
-                .play(&Batch::Generated(&kind, 0..4), &mut |_| ())
-                .is_err()
+fn with_other_turns_every_kernel_but_paritys_plays() {
+    let rules: Rules = "ring most ABBA 0".parse().unwrap();
+    for name in VECTOR_FORMS {
+        assert_eq!(
+            has_kernels([name; 2], rules, 32),
+            !name.contains("parity"),
+            "{name}"
         );
+    }
+    let kind = generated(rules, 8, "uniform:1..9");
+    let mut lanes = VectorEngine::new(Engine::Auto, [&spec("parity"); 2], SEED, false).unwrap();
+    assert!(
+        lanes
+            .play(&Batch::Generated(&kind, 0..4), &mut |_| ())
+            .is_err()
+    );
+}
+
+#[test]
+fn with_other_turns_every_strategy_agrees_on_small_cakes() {
+    for rules in [
+        "ring most ABBA 0",
+        "row least AAB 1",
+        "ring least AAABB fair",
+        "ring most ABB 0",
+    ] {
+        for name in VECTOR_FORMS
+            .into_iter()
+            .filter(|name| !name.contains("parity"))
+        {
+            for slices in 1..=9 {
+                let kind = generated(rules.parse::<Rules>().unwrap(), slices, "uniform:-1..3");
+                check(&Batch::Generated(&kind, 0..40), [name; 2]);
+            }
+        }
     }
 }
 

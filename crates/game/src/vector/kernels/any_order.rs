@@ -1,5 +1,5 @@
-//! The tables and `greedy`, one move at a time, for any order of turns. The other kernels take two
-//! moves at once, which needs players who alternate.
+//! The tables, `dfs` and `greedy`, one move at a time, for any order of turns. Their other kernels take
+//! two moves at once, which needs players who alternate.
 
 use super::pass::Opponent;
 use super::{Plan, doubled};
@@ -99,6 +99,75 @@ pub(super) fn plan_table<S: Simd, V: Lanes<S>, O: Opponent, const BOTH: bool>(si
             },
         );
     }
+}
+
+/// Gives the sum at the best leaf that `dfs` reaches in a row. Its walk takes some slices from the
+/// right, and then only from the left, so each arc needs just two sums. `visit` sees each arc in which
+/// `dfs` is to move, by its step and its offset, with the best sums by the left end and by the right.
+#[inline(always)]
+fn best_leaf<S: Simd, V: Lanes<S>>(
+    simd: S,
+    row: &[Line],
+    is_mine: impl Fn(usize) -> bool,
+    scratch: &mut [Line],
+    mut visit: impl FnMut(usize, usize, [V; 2]),
+) -> V {
+    let sums = &mut scratch[..2 * (row.len() + 1)];
+    sums.fill(Line::ZERO);
+    let (from_the_left, best) = sums.split_at_mut(row.len() + 1);
+    for step in (0..row.len()).rev() {
+        let is_mine = is_mine(step);
+        let ends = row.iter().zip(&row[row.len() - 1 - step..]);
+        for (arc, (left, right)) in ends.enumerate() {
+            let mut by_left = V::load(simd, &from_the_left[arc + 1]);
+            let mut by_right = V::load(simd, &best[arc]);
+            if is_mine {
+                by_left += V::load(simd, left);
+                by_right += V::load(simd, right);
+                visit(step, arc, [by_left, by_right]);
+            }
+            from_the_left[arc].set(by_left);
+            best[arc].set(by_left.max(by_right));
+        }
+    }
+    V::load(simd, &best[0])
+}
+
+#[inline(always)]
+pub(super) fn plan_dfs<S: Simd, V: Lanes<S>>(simd: S, plan: Plan) {
+    let Plan {
+        turns,
+        opened,
+        seat,
+        ..
+    } = plan;
+    best_leaf::<S, V>(
+        simd,
+        plan.row,
+        |step| turns.seat(opened + step) == seat,
+        plan.scratch,
+        #[inline(always)]
+        |step, arc, [left, right]| step_of(plan.choices, step)[arc] = !left.beats(right),
+    );
+}
+
+/// Only the last two openings reach a leaf, as [with alternate turns](super::alternating::dfs_opening).
+#[inline(always)]
+pub(super) fn dfs_opening<S: Simd, V: Lanes<S>>(
+    simd: S,
+    cake: &[Line],
+    turns: Turns,
+    scratch: &mut [Line],
+) -> V {
+    let last = cake.len() - 1;
+    let is_mine = |step: usize| turns.seat(1 + step) == Seat::First;
+    let after_last: V = best_leaf(simd, &cake[..last], is_mine, scratch, |_, _, _| ());
+    let mut by_previous = V::all(simd, 0);
+    for slice in turns.of_seat(Seat::First, (0..last).rev().chain([last])) {
+        by_previous += V::load(simd, &cake[slice]);
+    }
+    let is_better = by_previous.simd_gt(V::load(simd, &cake[last]) + after_last);
+    is_better.select(V::all(simd, last as i64 - 1), V::all(simd, last as i64))
 }
 
 #[inline(always)]

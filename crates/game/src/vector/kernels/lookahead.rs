@@ -1,14 +1,29 @@
 use super::{Plan, doubled};
+use crate::Turns;
 use crate::vector::lanes::{Lanes, Line, step_of};
 use fearless_simd::Simd;
 
 /// The mover's margins after taking the left end and the right end of an arc.
 #[inline(always)]
-fn options<S: Simd, V: Lanes<S>>(simd: S, [left, right]: [&Line; 2], shorter: &[Line]) -> (V, V) {
+pub(in crate::vector) fn options<S: Simd, V: Lanes<S>>(
+    simd: S,
+    [left, right]: [&Line; 2],
+    shorter: &[Line],
+    moves_again: bool,
+) -> (V, V) {
     (
-        V::load(simd, left) - V::load(simd, &shorter[1]),
-        V::load(simd, right) - V::load(simd, &shorter[0]),
+        margin::<S, V>(simd, left, &shorter[1], moves_again),
+        margin::<S, V>(simd, right, &shorter[0], moves_again),
     )
+}
+
+/// The mover's margin, given its slice and the margin of whoever moves next.
+#[inline(always)]
+fn margin<S: Simd, V: Lanes<S>>(simd: S, slice: &Line, next: &Line, moves_again: bool) -> V {
+    match moves_again {
+        true => V::load(simd, slice) + V::load(simd, next),
+        false => V::load(simd, slice) - V::load(simd, next),
+    }
 }
 
 /// Turns the margins of arcs one shorter into those of the first `arcs` arcs of `len` slices.
@@ -18,6 +33,7 @@ fn lengthen<S: Simd, V: Lanes<S>>(
     row: &[Line],
     len: usize,
     arcs: usize,
+    moves_again: bool,
     margins: &mut [Line],
 ) {
     let (lefts, rights, margins) = (
@@ -26,8 +42,8 @@ fn lengthen<S: Simd, V: Lanes<S>>(
         &mut margins[..arcs + 1],
     );
     for arc in 0..arcs {
-        let (left, right) =
-            options::<S, V>(simd, [&lefts[arc], &rights[arc]], &margins[arc..arc + 2]);
+        let ends = [&lefts[arc], &rights[arc]];
+        let (left, right) = options::<S, V>(simd, ends, &margins[arc..arc + 2], moves_again);
         margins[arc].set(left.max(right));
     }
 }
@@ -38,17 +54,25 @@ pub(super) fn scores<'a, S: Simd, V: Lanes<S>>(
     simd: S,
     horizon: usize,
     cake: &[Line],
+    turns: Turns,
     scratch: &'a mut [Line],
 ) -> &'a [Line] {
     let slices = cake.len();
     let (ring, margins) = doubled(cake, scratch);
     margins[..=slices].fill(Line::ZERO);
     for depth in (1..horizon).rev() {
-        lengthen::<S, V>(simd, ring, slices - depth, slices, margins);
+        lengthen::<S, V>(
+            simd,
+            ring,
+            slices - depth,
+            slices,
+            turns.moves_again(depth),
+            margins,
+        );
         margins[slices] = margins[0];
     }
     for (opening, slice) in cake.iter().enumerate() {
-        let score = V::load(simd, slice) - V::load(simd, &margins[opening + 1]);
+        let score = margin::<S, V>(simd, slice, &margins[opening + 1], turns.moves_again(0));
         margins[opening].set(score);
     }
     &margins[..slices]
@@ -56,19 +80,27 @@ pub(super) fn scores<'a, S: Simd, V: Lanes<S>>(
 
 #[inline(always)]
 pub(super) fn plan<S: Simd, V: Lanes<S>>(simd: S, horizon: usize, plan: Plan) {
-    for step in plan.alternate_steps() {
+    for step in plan.steps() {
+        let moves_again = |depth: usize| plan.turns.moves_again(plan.opened + step + depth);
         let len = plan.row.len() - step;
         let horizon = horizon.min(len);
         plan.scratch[..=step + horizon].fill(Line::ZERO);
         for depth in (1..horizon).rev() {
-            lengthen::<S, V>(simd, plan.row, len - depth, step + depth + 1, plan.scratch);
+            lengthen::<S, V>(
+                simd,
+                plan.row,
+                len - depth,
+                step + depth + 1,
+                moves_again(depth),
+                plan.scratch,
+            );
         }
         let ends = plan.row.iter().zip(&plan.row[len - 1..]);
         let arcs = step_of(plan.choices, step)
             .iter_mut()
             .zip(plan.scratch.windows(2));
         for ((choice, shorter), (left, right)) in arcs.zip(ends) {
-            let (left, right) = options::<S, V>(simd, [left, right], shorter);
+            let (left, right) = options::<S, V>(simd, [left, right], shorter, moves_again(0));
             *choice = right.beats(left);
         }
     }

@@ -8,6 +8,7 @@ mod pass;
 mod random;
 mod table;
 
+pub(super) use lookahead::options;
 pub(super) use random::{add_noise, add_noise_to_opening};
 pub(super) use table::{opening_loss, opening_margins, perfect_margin, plan_both_minimax};
 
@@ -63,7 +64,12 @@ impl<'a> Plan<'a> {
             ..
         } = *self;
         let last = self.row.len().saturating_sub(1);
-        let next = move |step: &usize| Some(turns.next(seat, opened + step + 1) - opened);
+        let next = move |step: &usize| {
+            Some(match turns.alternate() {
+                true => step + 2,
+                false => turns.next(seat, opened + step + 1) - opened,
+            })
+        };
         std::iter::successors(Some(self.first_step), next).take_while(move |&step| step < last)
     }
 
@@ -99,13 +105,17 @@ impl Player {
                 return random::open::<S, V>(simd, self, block.games, cake.len(), block.opening);
             }
             Form::Dfs => {
-                return block
-                    .opening
-                    .set(alternating::dfs_opening::<S, V>(simd, cake));
+                return block.opening.set(match turns.alternate() {
+                    true => alternating::dfs_opening::<S, V>(simd, cake),
+                    false => any_order::dfs_opening::<S, V>(simd, cake, turns, scratch),
+                });
             }
             Form::Greedy => cake,
             Form::Parity => alternating::parity_scores::<S, V>(simd, cake, scratch),
-            Form::Lookahead(horizon) => lookahead::scores::<S, V>(simd, horizon, cake, scratch),
+            Form::Lookahead(horizon) => turns.specialised(
+                #[inline(always)]
+                |turns| lookahead::scores::<S, V>(simd, horizon, cake, turns, scratch),
+            ),
             Form::Table(Expects::Helper) => {
                 table::scores::<S, V, table::Helper>(simd, cake, turns, scratch)
             }
@@ -126,10 +136,14 @@ impl Player {
         match self.form {
             Form::Greedy if plan.turns.alternate() => greedy::plan::<S, V>(simd, plan),
             Form::Greedy => any_order::plan_greedy::<S, V>(simd, plan),
-            Form::Dfs => alternating::plan_dfs::<S, V>(simd, plan),
+            Form::Dfs if plan.turns.alternate() => alternating::plan_dfs::<S, V>(simd, plan),
+            Form::Dfs => any_order::plan_dfs::<S, V>(simd, plan),
             Form::Parity => alternating::plan_parity::<S, V>(simd, plan),
             Form::Random => random::plan::<S, V>(simd, self, games, opened, plan),
-            Form::Lookahead(horizon) => lookahead::plan::<S, V>(simd, horizon, plan),
+            Form::Lookahead(horizon) => plan.turns.specialised(
+                #[inline(always)]
+                |turns| lookahead::plan::<S, V>(simd, horizon, Plan { turns, ..plan }),
+            ),
             Form::Table(Expects::Helper) => table::plan::<S, V, table::Helper, false>(simd, plan),
             Form::Table(Expects::Adversary) => {
                 table::plan::<S, V, table::Adversary, false>(simd, plan)
