@@ -134,3 +134,5 @@ def test_what_needs_alternate_turns_is_refused():
         ca.play([1, 2], "parity", "greedy", turns="ABBA")
     with pytest.raises(ca.InputError, match="20,000"):
         ca.solve(ca.cakes(1, 20_001), turns="ABBA")
+    with pytest.raises(ca.InputError, match="games"):
+        ca.VectorEnv(100, slices=10_000, turns="ABBA", head_start="fair")

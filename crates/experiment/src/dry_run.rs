@@ -115,9 +115,9 @@ impl DryRun {
         let mut section = Section::new(format!("Dry run: {}", size_of(plan)));
         let players = listed(plan.players.iter().map(ToString::to_string));
         let pairs = counted(plan.pairs.len() as u64, "pair");
-        let kinds = counted(plan.settings.len() as u64, "kind");
+        let settings = counted(plan.settings.len() as u64, "setting");
         section.text(format!(
-            "{pairs} of {players}, on {kinds} of cake, with seed {}.",
+            "{pairs} of {players}, in {settings}, with seed {}.",
             plan.seed
         ));
         let mut shown: Vec<&PlannedCell> = self.cells.iter().collect();

@@ -183,7 +183,7 @@ impl<'a> Position<'a> {
     }
 
     /// The first legal slice among those of the greatest score.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn best_by<T: PartialOrd>(&self, mut score: impl FnMut(usize) -> T) -> usize {
         if !self.is_free_opening() {
             return self.end(score(self.left()) >= score(self.right()));

@@ -46,9 +46,12 @@ impl Setup {
     ) -> Result<Self, InputError> {
         crate::cakes::check_slices(slices)?;
         let mut most = MOST_SLICES_AT_ONCE / slices;
+        // With other turns, a fair head start values every arc of each cake, as an opponent may.
+        if opponent.is_some() || (rules.is_fair() && !rules.turns.alternate()) {
+            most = most.min(MOST_TABLE_ENTRIES / slices / slices).max(1);
+        }
         if let Some((spec, seat)) = &opponent {
             spec.checked(rules, slices)?;
-            most = most.min(MOST_TABLE_ENTRIES / slices / slices).max(1);
             if rules.turns.count(seat.other(), slices) == 0 {
                 return Err(InputError(
                     "on so small a cake, the second player has no move".into(),

@@ -30,7 +30,10 @@ impl Strategy for Greedy {
 
     fn choose(&mut self, position: &Position) -> usize {
         self.positions += position.legal().len() as u64;
-        position.best_by(|slice| position.worth(slice))
+        position.specialised(
+            #[inline(always)]
+            |position| position.best_by(|slice| position.worth(slice)),
+        )
     }
 
     fn positions(&self) -> u64 {

@@ -171,6 +171,7 @@ impl Mcts {
         self.positions += root.len as u64;
     }
 
+    #[inline(always)]
     fn choose_child(&mut self, parent: usize, children: usize) {
         if self.tried(parent) < children {
             return;

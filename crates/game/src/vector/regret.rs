@@ -34,8 +34,9 @@ pub(super) fn measure<S: Simd, V: Lanes<S>>(
             None => opening_loss(simd, block.cake, turns, block.scratch),
         };
         optimal[seat.index()] += loss.simd_eq(zero).select(one, zero);
-        for (lane, lost) in lost[seat.index()][..V::LEN].iter_mut().enumerate() {
-            *lost += loss.lane(lane);
+        let losses = loss.to_array();
+        for (lost, &loss) in lost[seat.index()].iter_mut().zip(losses.as_ref()) {
+            *lost += V::widened(loss);
         }
     }
     let moves = Seat::BOTH.map(|seat| turns.count(seat, block.cake.len()) as u32);
