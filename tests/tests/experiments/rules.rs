@@ -24,6 +24,17 @@ fn the_standard_rules_keep_the_papers_digest_however_they_are_spelt() {
     assert_eq!(report["paper"]["same_ranking"], true);
 }
 
+/// Stored runs are replayed from their seeds, so no change may move this.
+#[test]
+fn the_games_of_a_seed_are_pinned_under_other_rules() {
+    let strategies =
+        "greedy,dfs,dp,perfect,random,lookahead:3,exploit:dp,mcts:20,noisy:0.2:minimax";
+    let rules = "--goal most,least --turns AB,AABBB --head-start=-5,fair";
+    let line =
+        format!("submit --strategies {strategies} --slices 11 --games 8 --cost-games 0 {rules}");
+    assert_eq!(json(&Sandbox::new(), &line)["digest"], "ece1c0bfff282f46");
+}
+
 #[test]
 fn other_rules_change_the_digest_and_are_not_reused() {
     let sandbox = Sandbox::new();
