@@ -65,7 +65,7 @@ fn content(opponents: Markup) -> Markup {
                         button #again type="button" { "Start again" }
                         button #fresh .primary type="button" aria-keyshortcuts="n" { "New cake" }
                     }
-                    small { span #how-to-win {} " After the first, only the two beside the gap may go. Keys: ← → Enter H U N" }
+                    small { span #how-to-win {} " After the first slice, only the two beside the gap may be taken. Keys: ← → Enter H U N" }
                 }
                 section {
                     form #rules novalidate {
