@@ -40,7 +40,7 @@ pub use engine::Engine;
 pub use error::InputError;
 pub use position::Position;
 pub use referee::{Game, IllegalMove, Referee, play};
-pub use rules::{GameRules, Goal, HeadStart, Rules, Seat, Shape, Turns};
+pub use rules::{GameRules, Goal, HeadStart, Rules, Seat, Shape, Turns, weight};
 pub use seeds::{seat_seed, shuffle};
 pub use solver::{GameRegret, Solution, best_move, move_losses, solve};
 pub use strategies::{Family, Spec, registry};

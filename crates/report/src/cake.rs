@@ -1,7 +1,8 @@
 //! Draws a cake in mid-game as SVG. `document/html/drawing.js` draws the cakes that move.
 
 use crate::charts::{Chart, Point, WIDTH, text_width};
-use cake_game::{Position, Seat, Shape, Turns};
+use crate::transcripts::seat_name;
+use cake_game::{Position, Shape, Turns};
 use maud::{Markup, html};
 use std::f64::consts::TAU;
 
@@ -55,11 +56,7 @@ pub(crate) fn example(shape: Shape, turns: Turns) -> Chart {
     let layout = Layout::new(&[3, 1, 4, 1, 5, 9, 2, 6], shape, WIDTH, 100.0);
     let mut chart = layout.draw(&moves, turns, "");
     for (slice, seat) in moves.into_iter().zip(turns.seats()) {
-        let name = match seat {
-            Seat::First => "first",
-            Seat::Second => "second",
-        };
-        chart.text(layout.place(slice).note, "middle", name);
+        chart.text(layout.place(slice).note, "middle", seat_name(seat));
     }
     for slice in legal {
         chart.shape("outlined", &layout.place(slice).outline);

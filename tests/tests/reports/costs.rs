@@ -71,4 +71,9 @@ fn the_papers_report_is_short_and_leads_with_the_ranking() {
         places.is_sorted() && report.lines().count() < 140,
         "{report}"
     );
+    let fairness = &report[report.find("\nHow fair is it?\n").unwrap()..places[2]];
+    assert!(
+        report.replace(fairness, "").lines().count() < 120,
+        "{report}"
+    );
 }

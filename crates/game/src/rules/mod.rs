@@ -136,9 +136,14 @@ impl GameRules {
 
     /// The margin of a game that `seat` forfeits. No game on this cake can end worse for that seat.
     pub fn forfeit_margin(self, cake: &[i64], seat: Seat) -> i64 {
-        let weight: i64 = cake.iter().map(|value| value.abs()).sum();
-        -seat.sign() * weight - self.head_start
+        -seat.sign() * weight(cake) - self.head_start
     }
+}
+
+/// The sum of a cake's absolute values. The players' sums cannot differ by more.
+#[inline]
+pub fn weight(cake: &[i64]) -> i64 {
+    cake.iter().map(|value| value.abs()).sum()
 }
 
 impl Default for Rules {

@@ -52,6 +52,23 @@ impl Turns {
         period: 2,
     };
 
+    /// The order that repeats these letters, which have been checked.
+    fn repeating(letters: &[u8]) -> Turns {
+        let repeats = |&period: &usize| {
+            letters
+                .chunks(period)
+                .all(|part| part == &letters[..period])
+        };
+        let period = (1..letters.len()).find(repeats).unwrap_or(letters.len());
+        let bits = (0..u64::BITS).zip(letters.iter().cycle());
+        Turns {
+            seconds: bits
+                .map(|(bit, &letter)| u64::from(letter == b'B') << bit)
+                .sum(),
+            period: period as u8,
+        }
+    }
+
     #[inline]
     pub fn alternate(self) -> bool {
         // Every pattern begins with an `A` and has a `B`.
@@ -59,7 +76,7 @@ impl Turns {
     }
 
     /// Has `work` compiled twice, once with the alternate turns as a constant. The standard game then
-    /// pays nothing for the others.
+    /// does not look up the pattern at each move.
     #[inline(always)]
     pub(crate) fn specialised<T>(self, work: impl FnOnce(Turns) -> T) -> T {
         match self.alternate() {
@@ -86,6 +103,12 @@ impl Turns {
     #[inline]
     pub(crate) fn moves_again(self, made: usize) -> bool {
         !self.alternate() && self.seat(made) == self.seat(made + 1)
+    }
+
+    /// The next mover's margin times this is the margin of whoever makes this move.
+    #[inline]
+    pub(crate) fn carry(self, made: usize) -> i64 {
+        if self.moves_again(made) { 1 } else { -1 }
     }
 
     /// The seat of each move, from the opening on. It never ends.
@@ -202,23 +225,5 @@ impl FromStr for Turns {
         Err(InputError(format!(
             "an order of turns {fault}; not {shown}"
         )))
-    }
-}
-
-impl Turns {
-    fn repeating(letters: &[u8]) -> Turns {
-        let repeats = |&period: &usize| {
-            letters
-                .chunks(period)
-                .all(|part| part == &letters[..period])
-        };
-        let period = (1..letters.len()).find(repeats).unwrap_or(letters.len());
-        let bits = (0..u64::BITS).zip(letters.iter().cycle());
-        Turns {
-            seconds: bits
-                .map(|(bit, &letter)| u64::from(letter == b'B') << bit)
-                .sum(),
-            period: period as u8,
-        }
     }
 }

@@ -1,10 +1,12 @@
 //! A chain that tries its share of all cakes, in the order of counting.
 
-use super::{Budget, FORFEIT, KEPT, NO_VALUE, Search, class_of, weight};
+use super::{Budget, FORFEIT, KEPT, NO_VALUE, Search, class_of};
+use crate::weight;
 
 const AT_ONCE: u64 = 256;
 
-/// Value, weight, cake and class: the worst sorts first, and among equals the simplest.
+/// Value, weight, cake and class: the worst sorts first, and among equals the one of the lowest weight,
+/// which is the easiest to follow.
 type Kept = (f64, i64, Vec<i64>, u64);
 
 pub(super) fn worst(search: &Search, chain: u64, budget: &mut Budget) -> Vec<Vec<i64>> {

@@ -160,11 +160,6 @@ pub fn stage_seed(run_seed: u64, stage: u64, opponent: u64) -> u64 {
     derive(run_seed, &[STAGE_DOMAIN, stage, opponent])
 }
 
-/// Of two cakes that are equally bad, that of the lower weight is easier to follow.
-pub fn weight(cake: &[i64]) -> i64 {
-    cake.iter().map(|value| value.abs()).sum()
-}
-
 /// The players, and how many cakes they may still be given.
 struct Budget<'a> {
     players: &'a mut dyn Evaluate,

@@ -1,7 +1,8 @@
 //! Makes a cake's values smaller and fewer, for as long as it stays as bad.
 
 use super::symmetry::common_divisor;
-use super::{Budget, Search, weight};
+use super::{Budget, Search};
+use crate::weight;
 
 struct Shrinking<'a, 'b> {
     search: &'a Search,

@@ -143,7 +143,7 @@ pub fn move_losses(cake: &[i64], rules: impl Into<Rules>, moves: &[usize]) -> Ve
     took_left.resize(row.len, true);
     let margins = margins_along(&row, &took_left);
     for (made, margins) in (row.made()..position.made()).zip(margins.windows(2)) {
-        let carry = if rules.turns.moves_again(made) { 1 } else { -1 };
+        let carry = rules.turns.carry(made);
         losses.push(margins[0] - (row.worth(moves[made]) + carry * margins[1]));
     }
     losses

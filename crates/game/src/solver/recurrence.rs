@@ -2,7 +2,7 @@
 
 use crate::Position;
 
-/// It keeps its row from one use to the next.
+/// The search holds its row from one use to the next, so that later uses seldom allocate.
 #[derive(Default)]
 pub(crate) struct Recurrence {
     /// The mover's margin up to the horizon, for the arcs of one length. They go by their offset
@@ -24,11 +24,7 @@ impl Recurrence {
     ) -> impl Fn(usize) -> i64 + use<'a, V> {
         let is_ring = position.is_free_opening();
         let arcs_at = |depth: usize| if is_ring { position.len } else { depth + 1 };
-        // A margin changes sides whenever the turn does.
-        let carry = |depth: usize| match position.rules.turns.moves_again(position.made() + depth) {
-            true => 1,
-            false => -1,
-        };
+        let carry = |depth: usize| position.rules.turns.carry(position.made() + depth);
         let horizon = horizon.min(position.len);
         let margins = &mut self.margins;
         margins.clear();

@@ -36,7 +36,7 @@ fn recipe(arguments: &mut Arguments) -> Result<Recipe, InputError> {
 
 struct Perfect<M> {
     guide: EndGuide,
-    /// The quick method needs alternate turns. Under any others, this plays.
+    /// The quick method needs alternate turns. Under any other order, this strategy chooses the moves.
     minimax: M,
     positions: u64,
 }

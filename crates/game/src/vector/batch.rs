@@ -1,7 +1,7 @@
 //! What the vector engine is given, and what it reports.
 
 use super::form::MAX_SLICES;
-use crate::{CakeKind, GameRegret, GameRules, InputError, Rules, Seat};
+use crate::{CakeKind, GameRegret, GameRules, InputError, Rules, Seat, weight};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -80,9 +80,7 @@ impl Batch<'_> {
                 kind.values().reach(kind.slices()).ceil() as i64 * kind.slices() as i64
             }
             Batch::Listed(_, games) => {
-                let weights = games
-                    .iter()
-                    .map(|(_, cake)| cake.iter().map(|value| value.abs()).sum());
+                let weights = games.iter().map(|(_, cake)| weight(cake));
                 weights.max().unwrap_or(0)
             }
         }

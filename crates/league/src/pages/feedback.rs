@@ -9,6 +9,7 @@ use cake_plan::text::units::{
 };
 use cake_report::cake::{self, Pointer};
 use cake_report::document::{Table, printable_lines};
+use cake_report::transcripts::seat_name;
 use cake_runner::bots::limits::{PROCESS_DEFAULTS, mebibytes};
 use maud::{Markup, html};
 
@@ -306,7 +307,7 @@ fn position(situation: &Situation, turn: &Position) -> Markup {
         let slices = turn.rules().turns.of_seat(seat, turn.moves());
         let slices = Vec::from_iter(slices.map(usize::to_string));
         html! {
-            span.key.(["first", "second"][seat.index()]) { (name) } " had taken "
+            span.key.(seat_name(seat)) { (name) } " had taken "
             @match slices.len() {
                 0 => "nothing",
                 1 => { "slice " (slices[0]) },

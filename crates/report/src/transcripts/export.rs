@@ -59,18 +59,20 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
     } else {
         Extra::Nothing
     };
+    let has_other_rules = plan.has_other_rules();
     match format {
-        Format::Csv => out.write_all(rows::header(extra, plan.has_other_rules()).as_bytes())?,
+        Format::Csv => out.write_all(rows::header(extra, has_other_rules).as_bytes())?,
         Format::Json => {}
         _ => return Err(ExportError::Format),
     }
     if let Some(search) = &search {
-        let mut rows = Rows::new(plan, format, out);
+        let mut rows = Rows::new(format, has_other_rules, out);
         FoundGames::of(search)
             .iter()
             .try_for_each(|game| rows.write(&game, extra))?;
         return rows.finish();
     }
+    let rows_of = move |chunk: Chunk| chunk.rows(plan, format, extra, has_other_rules);
     // Chunks go to the threads round-robin, and their rows are taken in the same order.
     thread::scope(|scope| {
         let start = |_| {
@@ -79,7 +81,7 @@ pub fn export(store: &Store, run: &RunKey, format: Format, out: &mut dyn Write) 
             let work = move || {
                 chunks
                     .iter()
-                    .try_for_each(|chunk| finish.send(chunk.rows(plan, format, extra)).ok())
+                    .try_for_each(|chunk| finish.send(rows_of(chunk)).ok())
             };
             let thread = thread::Builder::new().spawn_scoped(scope, work);
             thread
@@ -147,7 +149,13 @@ fn chunk_games(cell: &Cell) -> usize {
 }
 
 impl Chunk {
-    fn rows(&self, plan: &Plan, format: Format, extra: Extra) -> Result<Vec<u8>> {
+    fn rows(
+        &self,
+        plan: &Plan,
+        format: Format,
+        extra: Extra,
+        has_other_rules: bool,
+    ) -> Result<Vec<u8>> {
         let replayer = Replayer {
             seed: plan.seed,
             cell: plan.cell(self.cell),
@@ -156,7 +164,7 @@ impl Chunk {
             wants_regret: plan.regret,
         };
         let mut text = Vec::with_capacity(CHUNK_BYTES);
-        let mut rows = Rows::new(plan, format, &mut text);
+        let mut rows = Rows::new(format, has_other_rules, &mut text);
         replayer.each(self.games.clone(), |game| rows.write(game, extra))?;
         rows.finish()?;
         Ok(text)
@@ -170,9 +178,9 @@ enum Rows<W: Write> {
 }
 
 impl<W: Write> Rows<W> {
-    fn new(plan: &Plan, format: Format, out: W) -> Self {
+    fn new(format: Format, has_other_rules: bool, out: W) -> Self {
         match format {
-            Format::Csv => Rows::Csv(Box::new(CsvRows::new(out, plan.has_other_rules()))),
+            Format::Csv => Rows::Csv(Box::new(CsvRows::new(out, has_other_rules))),
             _ => Rows::Json(out),
         }
     }

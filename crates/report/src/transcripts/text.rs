@@ -2,7 +2,7 @@
 
 use crate::document::{Section, Table};
 use crate::games::PlayedGame;
-use cake_game::{GameRules, Position, Referee, Seat, Values, solve};
+use cake_game::{GameRules, Position, Referee, Seat, Values, solve, weight};
 use cake_plan::rules::RuleFields;
 use cake_plan::text::units::counted;
 use std::cmp::Reverse;
@@ -148,7 +148,7 @@ impl<'a> Review<'a> {
         let mistakes = self.mistakes();
         let mut referee = Referee::new(played.cake, played.game.rules);
         // Long totals would push the losses off the line.
-        let is_small = played.cake.iter().map(|value| value.abs()).sum::<i64>() < SHORT_TOTAL;
+        let is_small = weight(played.cake) < SHORT_TOTAL;
         let totals = if is_small { 2 } else { 0 };
         let table = Table::new()
             .numbers(["move"])

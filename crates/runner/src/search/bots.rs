@@ -3,8 +3,8 @@
 use crate::bots::{Arena, BotError};
 use crate::interrupt::{AbandonFlag, Interrupt};
 use crate::matchup::{Matchup, PlayedSide};
-use cake_game::search::{Evaluate, FORFEIT, Measure, NO_VALUE, SEEDS, Search, class_of, weight};
-use cake_game::{CakeKind, GameRegret, Referee, Values};
+use cake_game::search::{Evaluate, FORFEIT, Measure, NO_VALUE, SEEDS, Search, class_of};
+use cake_game::{CakeKind, GameRegret, Referee, Values, weight};
 use cake_proto::records::{self, GameRecord, Reason};
 use cake_proto::{Cakes, FirstForfeit, FoundCake, Job, JobKind};
 use std::collections::HashMap;
