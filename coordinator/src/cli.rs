@@ -1,6 +1,5 @@
 //! The commands, the flags that all of them take, and the function that carries out each.
 
-use crate::args::output::TextFormat;
 use crate::commands::{self, manage};
 use crate::context::Context;
 use crate::failure::Result;
@@ -73,7 +72,7 @@ enum Command {
     /// Go on with an unfinished run
     Resume(commands::resume::Args),
     /// List the runs in the store
-    Runs(TextFormat),
+    Runs(manage::RunsArgs),
     /// Show a run's progress and its workers
     Status(manage::StatusArgs),
     /// Show a run's findings

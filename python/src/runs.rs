@@ -261,7 +261,7 @@ pub fn export(call: Call, run: String, unfinished: bool) -> PyResult<String> {
 
 #[pyfunction]
 pub fn list_runs(call: Call) -> PyResult<String> {
-    call.carry_out(|runs, _| runs.list(Format::Json))
+    call.carry_out(|runs, _| runs.list(Format::Json, false))
 }
 
 #[pyfunction]

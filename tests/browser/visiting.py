@@ -14,10 +14,10 @@ DESK = {"width": 1200, "height": 820}
 errors = []
 
 
-def open_page(browser, link):
+def open_page(browser, link, zone="UTC"):
     origin = "/".join(link.split("/")[:3])
     allowed = (origin, "data:")
-    page = browser.new_context(viewport=DESK, reduced_motion="reduce").new_page()
+    page = browser.new_context(viewport=DESK, reduced_motion="reduce", timezone_id=zone).new_page()
     page.set_default_timeout(120_000)
     page.on("console", lambda line: line.type == "error" and errors.append(line.text))
     page.on("pageerror", lambda error: errors.append(str(error)))

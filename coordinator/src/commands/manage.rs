@@ -8,6 +8,15 @@ use crate::output::Destination;
 use cake_report::Format;
 
 #[derive(clap::Args)]
+pub struct RunsArgs {
+    /// Also list the runs in which leagues played their single entries
+    #[arg(long)]
+    league: bool,
+    #[command(flatten)]
+    output: TextFormat,
+}
+
+#[derive(clap::Args)]
 pub struct StatusArgs {
     #[command(flatten)]
     run: RunArg,
@@ -24,8 +33,8 @@ pub struct ChangeArgs {
     format: Format,
 }
 
-pub fn runs(output: TextFormat, context: &Context) -> Result<()> {
-    let list = context.runs()?.list(output.format)?;
+pub fn runs(args: RunsArgs, context: &Context) -> Result<()> {
+    let list = context.runs()?.list(args.output.format, args.league)?;
     Destination::Stdout.write(&list)
 }
 

@@ -92,11 +92,12 @@ impl Runs for HttpRuns {
             .map_err(|error| opened.locate(error))
     }
 
-    fn list(&self, format: Format) -> Result<String> {
+    fn list(&self, format: Format, with_league: bool) -> Result<String> {
         let mut runs = Vec::new();
         let mut after = None;
         loop {
             let request = Request::get(&["runs"]).query("limit", Some(LONGEST_PAGE));
+            let request = request.query("league", with_league.then_some(true));
             let page: RunPage = self.connection.json(&request.query("after", after))?;
             runs.extend(page.list.into_summaries());
             after = page.next;

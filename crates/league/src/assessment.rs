@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// One entry on the cakes of one stage. It depends on no other entry.
 ///
-/// The store has this as JSON once a league is closed, so no field of it or within it may be renamed.
+/// The store has this as JSON for a live league, so no field of it or within it may be renamed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
     pub stage: Stage,
@@ -18,7 +18,7 @@ pub struct Assessment {
     pub language: Option<String>,
     /// The file of the hand-in that plays.
     pub main: Option<String>,
-    /// An entry that is [`Status::Unmarked`] has no points.
+    /// Only a bot that was tried has points.
     pub points: Option<Points>,
     /// Only an entry that played has results.
     pub results: Option<Results>,
@@ -27,24 +27,27 @@ pub struct Assessment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = MarkStatus))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// It played, with or without forfeits.
     Ok,
-    /// The hand-in holds no bot, or is past a limit.
+    /// The hand-in holds no bot, and has a mark of 0. Only a league that was closed in store format 3 has this.
     Unreadable,
     /// It does not build or start.
     Broken,
-    /// It has no mark yet. The machine lacks something or has a fault, or a person must say which
-    /// file is the bot.
+    /// It has no mark yet. The machine lacks something or has a fault, or a person must look at it.
     Unmarked,
-    /// Nothing was uploaded to a live league.
+    /// Nothing was handed in.
     Missing,
+    /// The teacher has set the mark. Only an [`Outcome`](crate::Outcome) has this.
+    Adjusted,
 }
 
 /// What each part of the rubric gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Points {
     pub regret: f64,
     pub baselines: f64,
@@ -72,9 +75,9 @@ pub struct Results {
     pub largest_cake: Option<usize>,
     /// The tiers end with the first in which it forfeited.
     pub tiers: Vec<Tier>,
-    /// The costliest comes first. The final lists none, as its cakes are secret.
+    /// The costliest comes first. Those of the final show its secret cakes.
     pub mistakes: Vec<Mistake>,
-    /// Some of its forfeits, tiers included. The final lists none.
+    /// Some of its forfeits, tiers included.
     pub forfeited_games: Vec<Forfeit>,
     /// Checksums of the mistakes that no textbook strategy explains.
     pub(crate) unusual_mistakes: BTreeSet<u32>,
@@ -139,7 +142,7 @@ pub struct Forfeit {
 }
 
 impl Assessment {
-    /// An entry that did not play has no points at all if it is unmarked, and else 0.
+    /// An entry that did not play has 0 points if that is its own fault, and else none at all.
     pub(crate) fn without_games(stage: Stage, status: Status, cause: String) -> Self {
         Assessment {
             stage,
@@ -147,11 +150,24 @@ impl Assessment {
             cause: Some(cause),
             language: None,
             main: None,
-            points: (status != Status::Unmarked).then(Points::default),
+            points: matches!(status, Status::Broken | Status::Unreadable).then(Points::default),
             results: None,
             contents_hash: None,
             path_at_home: String::new(),
         }
+    }
+
+    pub fn missing() -> Self {
+        Self::without_games(
+            Stage::Final,
+            Status::Missing,
+            "nothing was handed in".to_owned(),
+        )
+    }
+
+    /// The CPU time that the bot's own process took for a game against the baselines.
+    pub fn cpu_seconds_per_game(&self) -> Option<f64> {
+        self.results.as_ref()?.cpu_seconds_per_game
     }
 
     pub(crate) fn toolchain(&self) -> Option<&str> {
@@ -161,8 +177,12 @@ impl Assessment {
     /// The mark is rounded to one decimal.
     pub fn mark(&self) -> Option<f64> {
         let total = |points: Points| points.regret + points.baselines + points.tiers;
-        (self.points).map(|points| (10.0 * total(points)).round() / 10.0)
+        (self.points).map(|points| to_one_decimal(total(points)))
     }
+}
+
+pub(crate) fn to_one_decimal(mark: f64) -> f64 {
+    (10.0 * mark).round() / 10.0
 }
 
 impl Status {
@@ -180,10 +200,5 @@ impl Results {
 impl Score {
     pub(crate) fn of(Estimate { value, low, high }: Estimate) -> Self {
         Score { value, low, high }
-    }
-
-    pub(crate) fn estimate(self) -> Estimate {
-        let Score { value, low, high } = self;
-        Estimate { value, low, high }
     }
 }

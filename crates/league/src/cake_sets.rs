@@ -103,10 +103,19 @@ impl CakeSet {
         CakeSet {
             name: "check".to_owned(),
             key: format!("check {count} {}", self.key),
+            ..self.with(cakes.collect(), vec![builtin(CHECK_OPPONENT)])
+        }
+    }
+
+    /// A set like this one, with other cakes and other opponents.
+    pub fn with(&self, cakes: Vec<Vec<i64>>, opponents: Vec<Spec>) -> CakeSet {
+        CakeSet {
+            name: self.name.clone(),
+            key: self.key.clone(),
             rules: self.rules,
             seed: self.seed,
-            list: Arc::new(Vec::from_iter(cakes).into()),
-            opponents: vec![builtin(CHECK_OPPONENT)],
+            list: Arc::new(cakes.into()),
+            opponents,
             reference_regret: OnceLock::new(),
         }
     }

@@ -8,7 +8,7 @@ use crate::submission::{Installer, Refusal, Submission};
 use cake_plan::players::{GivenBot, PlayerError, PlayerResolver};
 use cake_proto::Player;
 use cake_runner::bots::entry::Content;
-use cake_runner::bots::{StartError, Trust, check_rules, limits, sandbox};
+use cake_runner::bots::{StartError, Trust, check_rules, sandbox};
 use std::sync::OnceLock;
 
 /// One assignment. Any number of threads may use it at once, each with its own
@@ -47,6 +47,15 @@ impl League {
         League { trust, ..self }
     }
 
+    /// `rules` have been checked.
+    pub(crate) fn with_rules(self, rules: Rules) -> Self {
+        League {
+            rules,
+            cake_sets: Default::default(),
+            ..self
+        }
+    }
+
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -71,6 +80,13 @@ impl League {
         self.secret.tag(&format!("entry {hash}"))
     }
 
+    /// Ends the submission's processes, which would otherwise wait for games that never come.
+    pub(crate) fn stop_processes(&self, submission: &Submission) {
+        if let Ok(content) = submission.content() {
+            self.players.registry().stop_idle(content.hash());
+        }
+    }
+
     pub(crate) fn cake_sets(&self, stage: Stage) -> &CakeSets {
         self.cake_sets[stage as usize]
             .get_or_init(|| CakeSets::draw(&self.rules, &self.secret, stage))
@@ -82,14 +98,12 @@ impl League {
     /// cakes could write them to the stderr of a practice game. Stored runs are found by these names.
     pub(crate) fn player(&self, submission: &Submission, stage: Stage) -> Result<Player, Refusal> {
         let content = submission.content()?;
-        let mut player = content.player(&format!("league:{}-{}", stage.name(), submission.id()));
-        if let Some(own) = player.limits_mut() {
-            *own = self.rules.limits_over(*own);
-            own.may_interleave = false;
-            if let Content::Module(_) = content {
-                own.memory_bytes = own.memory_bytes.min(limits::MAX_WASM_MEMORY_MIB << 20);
-            }
+        let mut name = format!("league:{}-{}", stage.name(), submission.id());
+        if stage == Stage::Final && submission.remarkings > 0 {
+            name += &format!("-{}", submission.remarkings);
         }
+        let mut player = content.player(&name);
+        self.rules.limit(&mut player);
         let fitness = check_rules(&player, &self.players.registry(), self.rules.cakes.rules());
         fitness.map_err(|cause| StartError::Bot(cause.to_string()))?;
         Ok(player)

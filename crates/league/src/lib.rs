@@ -1,8 +1,8 @@
 //! Marks a class, as a loop over ordinary runs. `docs/league.md` describes it for teachers.
 //!
-//! A [`League`] is [`Rules`] and a [`Secret`]. It admits each hand-in as a [`Submission`], assesses
-//! it alone against the baselines, and plays it against the others for the [`Standings`]. A
-//! [`live::Live`] league does the same for uploads as they come.
+//! A [`League`] is [`Rules`] and a [`Secret`]. It admits each hand-in as a [`Submission`], and
+//! assesses it alone against the baselines. An [`Outcome`] adds lateness and the teacher's decisions.
+//! The hand-ins come from a course system's [`download`], or as uploads to a [`live::Live`] league.
 //!
 //! The league only decides which runs it needs, and reads their results; a
 //! [`Supervisor`](cake_scheduler::supervisor::Supervisor) drives them. Start reading at `league.rs`,
@@ -30,12 +30,16 @@
 
 mod assessment;
 mod cake_sets;
+mod deadline;
+pub mod download;
 mod error;
 mod files;
+mod kit;
 mod league;
 pub mod live;
 mod marking;
 mod moment;
+mod outcome;
 mod pages;
 mod people;
 mod rules;
@@ -49,14 +53,16 @@ pub use assessment::{
     Assessment, BaselineScore, Forfeit, Mistake, Points, Results, Score, Situation, Status, Tier,
 };
 pub use cake_sets::Stage;
+pub use deadline::{Deadline, DeadlineError};
 pub use error::LeagueError;
 pub use files::FileError;
 pub use league::League;
 pub use marking::{Assessments, MarkedEntry, Resemblance, resemblances};
-pub use moment::{Moment, MomentError};
-pub use pages::{GENERATOR, STYLE};
+pub use moment::Moment;
+pub use outcome::{Adjustment, AdjustmentError, Lateness, Outcome};
+pub use pages::{Feedback, MOST_SLICES_IN_PLAY, STYLE};
 pub use rules::{LiveRules, Rules, RulesError};
 pub use runs::Context;
 pub use secret::{Secret, SecretError};
-pub use standings::{Meeting, Standing, Standings};
+pub use standings::{RoundRobin, Standing, Standings};
 pub use submission::Submission;

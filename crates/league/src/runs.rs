@@ -27,15 +27,7 @@ pub(crate) enum GameSource {
 }
 
 impl GameSource {
-    /// `results` come oldest first. Format 3 took the oldest. Otherwise the newest is best, as it has the
-    /// toolchain that was offered last.
-    pub fn put_best_first<T>(self, results: &mut [T]) {
-        if self == GameSource::Current {
-            results.reverse();
-        }
-    }
-
-    pub fn includes(self, plan: &Plan) -> bool {
+    fn includes(self, plan: &Plan) -> bool {
         let mut entries = plan.players.iter().filter(|player| player.is_bundle());
         entries.all(|entry| {
             // Format 3 recorded no toolchain, and let games interleave.
@@ -85,6 +77,7 @@ pub(crate) struct Lineup<'a> {
     pub content: Vec<&'a Content>,
     /// These are indexes into `players`, first seat then second.
     pub pairs: Vec<[usize; 2]>,
+    pub is_round_robin: bool,
 }
 
 impl Lineup<'_> {
@@ -144,22 +137,21 @@ impl League {
         LeagueRun {
             set: self.set_tag(lineup.set),
             lineup: self.secret.tag(&format!("run {who_plays}")),
+            is_round_robin: lineup.is_round_robin,
         }
     }
 }
 
 impl League {
-    /// The oldest comes first.
-    pub(crate) fn complete_runs(&self, set: &CakeSet, store: &Store) -> Result<Vec<RunKey>> {
-        keep_complete(store.league_runs(&self.set_tag(set))?, store)
-    }
-
     /// The complete run of the lineup that still counts.
     pub(crate) fn finished_run(&self, lineup: &Lineup, context: Context) -> Result<Option<RunKey>> {
         let offered = lineup.toolchains(context);
         let store = context.store;
         let mut runs = keep_complete(store.league_runs_of(&self.tags(lineup))?, store)?;
-        context.source.put_best_first(&mut runs);
+        // Format 3 took the oldest run. Otherwise the newest is best, as it has the latest toolchain.
+        if context.source == GameSource::Current {
+            runs.reverse();
+        }
         for run in runs {
             if counts(&run, &offered, context.source, store)? {
                 return Ok(Some(run));

@@ -3,7 +3,7 @@
 use crate::assessment::{Assessment, Status};
 use crate::cake_sets::Stage;
 use cake_plan::players::{GivenBot, Unplayable};
-use cake_runner::bots::entry::{Content, EntryError};
+use cake_runner::bots::entry::Content;
 use cake_runner::bots::{BotRegistry, StartError, Trust, content_hash};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -19,6 +19,8 @@ pub struct Submission {
     pub(crate) path_at_home: String,
     /// The file that plays, unless no bot can be read.
     pub(crate) main: Option<String>,
+    /// How often the teacher has asked for its final to be played again.
+    pub(crate) remarkings: u32,
 }
 
 /// Why a submission does not play.
@@ -57,6 +59,7 @@ impl Submission {
             hand_in: bot.hand_in.clone().map(install),
             path_at_home: path_at_home(bot),
             main: main_file(bot),
+            remarkings: 0,
         }
     }
 
@@ -66,17 +69,11 @@ impl Submission {
         &self.id
     }
 
+    /// A hand-in from which no bot can be read was never tried, so a person must look at it.
     pub(crate) fn content(&self) -> Result<&Content, Refusal> {
         match &self.hand_in {
             Ok(installed) => Ok(&installed.content),
-            // A person must say which file is the bot, or see why this machine cannot read one.
-            Err(Unplayable::Entry(
-                cause @ (EntryError::SeveralBots { .. } | EntryError::Unreadable { .. }),
-            )) => Err(Refusal::unmarked(cause)),
-            Err(cause) => Err(Refusal {
-                status: Status::Unreadable,
-                cause: cause.to_string(),
-            }),
+            Err(cause) => Err(Refusal::unmarked(cause)),
         }
     }
 
@@ -97,18 +94,19 @@ impl Submission {
         })
     }
 
-    /// A hash of its files' contents, whatever their names and white space.
+    /// A hash of its source files, whatever their names and white space.
     pub(crate) fn contents_hash(&self) -> Option<String> {
         let bundle = match self.content().ok()? {
             Content::Bundle(bundle) => bundle,
             module => return Some(module.hash().to_owned()),
         };
-        let hash = |(_, contents): (&str, &[u8])| {
+        let hash = |contents: &[u8]| {
             let visible = contents.iter().filter(|byte| !byte.is_ascii_whitespace());
             content_hash(&Vec::from_iter(visible.copied()))
         };
-        let mut hashes: Vec<String> = bundle.files().map(hash).collect();
+        let mut hashes: Vec<String> = bundle.own_code().map(hash).collect();
         hashes.sort();
+        hashes.dedup();
         Some(content_hash(hashes.concat().as_bytes()))
     }
 }

@@ -184,6 +184,7 @@ impl From<LiveError> for ApiError {
             LiveError::Archive(_) => StatusCode::INTERNAL_SERVER_ERROR,
             LiveError::TooOften { .. } => StatusCode::TOO_MANY_REQUESTS,
             LiveError::TooMuch => StatusCode::PAYLOAD_TOO_LARGE,
+            LiveError::Main(_) | LiveError::NoUpload => return Self::invalid(error).at("main"),
             _ => StatusCode::CONFLICT,
         };
         Self::new(status, error)

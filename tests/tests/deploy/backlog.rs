@@ -77,10 +77,9 @@ fn a_league_counts_a_thread_for_each_entrant_whose_games_wait() {
     home.write("people.csv", "name\nAda\nBob\nCy\n");
     let flags = ["--league=class.toml", "--drain-seconds=2", "--broker", &url];
     let service = Service::start_in(home, &flags);
-    // The baselines' games with each other.
-    wait_for_playable(&service, |both| both == [2.0, 0.0]);
     let accepting = (service.home).worker(&url, &["--threads=1", "--accept-bots"]);
-    wait_for_playable(&service, |both| both == [0.0, 0.0]);
+    let is_attached = || service.get("/cluster")["workers"][0].is_object();
+    cake_tests::wait_until("the worker is attached", cake_tests::PATIENCE, is_attached);
     stop(accepting, &service);
 
     for row in service.home.read("class.links.csv").lines().skip(1) {

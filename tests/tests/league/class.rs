@@ -28,6 +28,7 @@ fn write_class() -> Sandbox {
             "copy/mine.py",
             &QUIRKY.replace("    ", "\t").replace('\n', "\r\n"),
         ),
+        ("copy/notes.txt", "An extra file hides nothing."),
         ("disguised.py", &QUIRKY.replace("worth", "my_own_idea")),
         ("empty.py", ""),
         ("essay/report.pdf", "%PDF"),
@@ -186,20 +187,21 @@ fn every_kind_of_hand_in_gets_the_right_row() {
         assert!(figure(&rows[entry], "mark") < figure(&rows["greedy-c"], "mark"));
     }
 
-    for (entry, status, cause) in [
-        ("empty", "unreadable", "is empty"),
-        ("essay", "unreadable", "no source file"),
-        ("typo", "broken", "oops"),
+    for (entry, outcome, cause) in [
+        ("empty", "unmarked|", "is empty"),
+        ("essay", "unmarked|", "no source file"),
+        ("typo", "broken|0.0", "oops"),
     ] {
-        assert_eq!(fields(entry, "status mark score"), format!("{status}|0.0|"));
+        assert_eq!(fields(entry, "status mark score"), format!("{outcome}|"));
         assert!(rows[entry]["cause"].contains(cause), "{:?}", rows[entry]);
         assert!(
             sandbox
                 .read(&format!("results/feedback/{entry}.html"))
                 .contains(cause)
         );
-        assert!(summary.contains(&format!("{entry} is {status}")));
+        assert!(summary.contains(&format!("{entry} is {}", rows[entry]["status"])));
     }
+    assert!(summary.find("essay is unmarked") < summary.find("also-flawless"));
 
     for entry in rows.keys() {
         let alike = match &**entry {
@@ -214,7 +216,7 @@ fn every_kind_of_hand_in_gets_the_right_row() {
             "{entry}"
         );
     }
-    assert!(summary.contains("copy and original have the same files"));
+    assert!(summary.contains("copy and original have the same source files"));
     assert!(
         summary.contains("crashing forfeited: crash on "),
         "{summary}"
@@ -223,17 +225,14 @@ fn every_kind_of_hand_in_gets_the_right_row() {
     let table = standings(&sandbox);
     let row_of = |name: &str| table.iter().find(|row| row[1] == name).unwrap();
     let place = |entry: &str| row_of(&rows[entry]["alias"])[0].parse::<usize>().unwrap();
-    assert_eq!(table.len(), 15 + 3);
+    assert_eq!(table.len(), 16, "an unmarked entry has no place");
     assert_eq!(
-        LANGUAGES.map(|language| place(&format!("greedy-{language}"))),
-        [4; 6]
+        ["flawless", "also-flawless", "slow", "looping", "typo"].map(place),
+        [1, 1, 3, 15, 15]
     );
-    assert!(place("flawless") < 4 && place("slow") == place("flawless") && place("looping") == 15);
-    let landmark = row_of("greedy");
-    assert_eq!(
-        [&landmark[0], &landmark[2]],
-        ["", &row_of(&rows["greedy-c"]["alias"])[2]]
-    );
+    let greedy_places = LANGUAGES.map(|language| place(&format!("greedy-{language}")));
+    assert_eq!(greedy_places, [greedy_places[0]; 6]);
+    assert_eq!(row_of(&rows["slow"]["alias"])[2], "90.0");
 }
 
 #[test]

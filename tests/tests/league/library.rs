@@ -1,9 +1,7 @@
 //! The library, as a service uses it: from memory, an entry at a time, on several threads.
 
 use crate::support::*;
-use cake_experiment::league::{
-    Assessment, Context, League, Meeting, Rules, Secret, Stage, Submission,
-};
+use cake_experiment::league::{Assessment, Context, League, Rules, Secret, Stage, Submission};
 use cake_experiment::players::GivenBot;
 use cake_experiment::store::{Store, StoreOptions};
 use cake_experiment::supervisor::Supervisor;
@@ -22,16 +20,7 @@ fn supervisor() -> Supervisor {
     Supervisor::new(Executor::threads(2).unwrap().into(), StopToken::new())
 }
 
-/// Modules, which need no helper process from this program. Each takes the slice that `choice` gives.
-fn admit(league: &League, choice: &str) -> Submission {
-    let text = format!(
-        r#"(module (memory (export "memory") 1) (global $n (mut i32) (i32.const 0))
-             (func (export "begin") (param i32 i32 i64) (result i32) (global.set $n (local.get 0)) (i32.const 0))
-             (func (export "choose") (param $start i32) (param $len i32) (result i32) {choice}))"#
-    );
-    admit_bytes(league, &wat::parse_str(text).unwrap())
-}
-
+/// A module needs no helper process from this program.
 fn admit_bytes(league: &League, module: &[u8]) -> Submission {
     let hand_in = Content::from_upload("bot.wasm", module.into());
     league.admit(&GivenBot::new("anyone", hand_in)).unwrap()
@@ -65,59 +54,6 @@ fn threads_that_assess_one_hand_in_at_once_share_its_games() {
     assert_eq!(run_ids(&sandbox).len(), 3, "the baselines, and two tiers");
     let json = serde_json::to_string(&a).unwrap();
     assert_eq!(serde_json::from_str::<Assessment>(&json).unwrap(), a);
-}
-
-#[test]
-fn the_order_of_uploads_does_not_change_the_standings() {
-    let league = league();
-    let right = "(i32.rem_u (i32.add (local.get $start) (i32.sub (local.get $len) (i32.const 1))) (global.get $n))";
-    let [left, right, old] =
-        ["(local.get $start)", right, "unreachable"].map(|choice| admit(&league, choice));
-    let [flawless, twin] = [(); 2].map(|()| admit_bytes(&league, MODULE));
-    let supervisor = supervisor();
-    let after_uploads = |order: &[&Submission]| {
-        let sandbox = Sandbox::new();
-        let store = Store::open(&sandbox.db()).unwrap();
-        let (context, mut known) = (Context::new(&store, &supervisor), Vec::<Meeting>::new());
-        for count in 0..order.len() {
-            let (newcomer, others) = (&order[count..=count], &order[..count]);
-            let new =
-                league.play_meetings(newcomer, others, &known, Stage::Practice, context, |_| ());
-            known.extend(new.unwrap());
-        }
-        assert_eq!(
-            league
-                .stored_meetings(order.iter().map(|one| one.id()), Stage::Practice, &store)
-                .unwrap(),
-            known
-        );
-        assert_eq!(
-            league
-                .stored_meetings([left.id()], Stage::Final, &store)
-                .unwrap(),
-            []
-        );
-        let current = [
-            ("L", left.id()),
-            ("R", right.id()),
-            ("F", flawless.id()),
-            ("T", twin.id()),
-            ("N", "none"),
-        ];
-        league.standings(&current, &known)
-    };
-    let standings = after_uploads(&[&old, &left, &flawless, &right, &twin]);
-    assert_eq!(standings, after_uploads(&[&twin, &right, &left, &flawless]));
-    let row = |name: &str| standings.rows.iter().find(|row| row.name == name).unwrap();
-    assert_eq!(
-        ["F", "T", "minimax"].map(|name| row(name).place),
-        [Some(1), Some(1), None]
-    );
-    assert_eq!(row("L").place.min(row("R").place), Some(3));
-    assert_eq!(
-        (row("L").games, &standings.unplaced[..]),
-        (5 * 2 * 4, &["N".to_owned()][..])
-    );
 }
 
 #[test]

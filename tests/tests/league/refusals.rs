@@ -14,7 +14,8 @@ fn bad_folders_and_secrets_are_named_and_nothing_is_written() {
     sandbox.write("wrong.toml", "[cakes]\nfinal = 'many'\n");
     for (flags, part) in [
         ("absent --output out", "absent"),
-        ("class.zip --output out", "unpack"),
+        ("class.zip --output out", "class.zip: its zip is damaged"),
+        ("class --output out --layout canvas", "as Canvas names them"),
         ("nobody --output out", "holds no hand-in"),
         (
             "class --output out/../class/out",

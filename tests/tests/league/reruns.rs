@@ -47,11 +47,8 @@ fn a_rerun_plays_only_what_is_new_or_changed() {
     let own_note = sandbox.write("results/feedback/note.html", annotated);
     let second = mark(&sandbox);
     assert!(second["ada"] == first["ada"] && second["bob"] != first["bob"] && second.len() == 2);
-    let (baselines, tiers, round_robin) = (3 * (10 + 4), 2 * 2, (1 + 3) * 4);
-    assert_eq!(
-        games_played(&sandbox) - before,
-        2 * (baselines + tiers + round_robin)
-    );
+    let (baselines, tiers) = (3 * (10 + 4), 2 * 2);
+    assert_eq!(games_played(&sandbox) - before, 2 * (baselines + tiers));
     assert!(own_note.exists() && !sandbox.path().join("results/feedback/cy.html").exists());
     let afresh = class_of(&[CLASS[0], ("bob.py", GREEDY)]);
     assert_eq!(
@@ -108,10 +105,47 @@ fn an_interrupted_or_killed_marking_goes_on_to_the_same_marks() {
 fn a_cluster_gives_the_same_marks_and_standings() {
     let url = Broker::shared_vhost().url();
     let (home, local, away) = (class_of(&CLASS), class_of(&CLASS), Sandbox::new());
+    home.write("rules.toml", with_round_robin(RULES));
     let marking = home.spawn(home.coordinator(&words(&format!("{MARK} --broker {url}"))));
     marking.wait_for_log("no worker");
     let _worker = away.worker(&url, &["--accept-bots"]);
     marking.finish(PATIENCE).success();
     assert_eq!(marks(&home), mark(&local));
     assert_eq!(standings(&home), standings(&local));
+}
+
+#[test]
+fn the_round_robin_is_one_ordinary_run_and_the_only_one_that_is_listed() {
+    let sandbox = class_of(&CLASS);
+    let listed = |flags: &str| {
+        sandbox.json(&words(&format!("runs {flags}")))["runs"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    let rows = mark(&sandbox);
+    let places = standings(&sandbox);
+    assert_eq!(
+        (listed(""), listed("--league")),
+        (0, run_ids(&sandbox).len())
+    );
+
+    sandbox.write("rules.toml", with_round_robin(RULES));
+    let summary = sandbox.json(&words(MARK));
+    assert_eq!((listed(""), standings(&sandbox)), (1, places));
+    let report = sandbox.json(&["report", "last"]);
+    assert_eq!(report["run"], summary["round_robin"]);
+    assert_eq!(report["games"], 6 * 5 * 4);
+    let alias = rows["ada"]["alias"].to_lowercase().replace(' ', "-");
+    let mut ranking = report["ranking"].as_array().unwrap().iter();
+    let ada = ranking.find(|row| row["strategy"].as_str().unwrap().starts_with(&alias));
+    let score = format!(
+        "<td>{:.1}%</td>",
+        100.0 * ada.unwrap()["score"].as_f64().unwrap()
+    );
+    assert!(sandbox.read("results/standings.html").contains(&score));
+    assert_eq!(
+        sandbox.json(&words(MARK))["round_robin"],
+        summary["round_robin"]
+    );
 }

@@ -101,6 +101,16 @@ fn rules_that_are_not_utf8_are_read_in_the_encoding_that_they_name() {
 }
 
 #[test]
+fn rules_are_written_as_a_file_that_gives_the_same_rules() {
+    let text = "title = \"It's \\\"cake\\\" \\\\ \\u007f \\u202e 李\"\nbaselines = ['noisy:0.25:greedy', 'mcts:10']\n\
+        cakes = { shape = 'row', goal = 'least', turns = 'ABBA', head-start = -3, values = 'normal:5:2', standings = 2 }\n\
+        limits = { move_cpu_seconds = 0.25, move_fuel = 1e9 }\nrubric.regret = 12.5\nlate = { points = 1, points_a_day = 2 }";
+    for rules in [Rules::parse(text).unwrap(), Rules::default()] {
+        assert_eq!(Rules::parse(&rules.to_toml()).unwrap(), rules);
+    }
+}
+
+#[test]
 fn rules_from_json_are_checked_too() {
     let rules: Rules = serde_json::from_str(r#"{"cakes": {"final": 0}}"#).unwrap();
     assert!(League::new(rules, Secret::generate().unwrap()).is_err());

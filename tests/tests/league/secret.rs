@@ -108,6 +108,7 @@ fn marks_feedback_secrets_and_their_folders_are_the_owners_alone() {
 #[test]
 fn what_a_secret_gives_is_pinned() {
     let sandbox = class_of(&[("ada.py", GREEDY)]);
+    sandbox.write("rules.toml", with_round_robin(RULES));
     let alias = &mark(&sandbox)["ada"]["alias"];
     let plan = &plans(&sandbox, "final baselines")[0];
     assert_eq!(
@@ -136,7 +137,6 @@ fn the_tags_of_a_leagues_runs_are_pinned() {
         format!("{}-{}", tags.set, tags.lineup)
     }));
     for pinned in [
-        "66124b07f77fdb33-9c38a895801a0a97",
         "617c806bf464d8bd-cb751cd1e0e4d546",
         "617c806bf464d8bd-1d67e07d1f46b312",
         "617c806bf464d8bd-0668e8ebd02f35cc",

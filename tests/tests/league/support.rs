@@ -4,6 +4,7 @@ use cake_experiment::plan::{CakeSource, Plan};
 use cake_experiment::store::Store;
 use cake_tests::{Output, Sandbox};
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
 pub const GREEDY: &str = include_str!("../../../examples/bots/choose.py");
 pub const MINIMAX: &str = include_str!("../../../examples/bots/minimax.py");
@@ -18,7 +19,6 @@ pub const RULES: &str = "baselines = ['random', 'greedy', 'minimax']
 slices = [7, 8]
 final = 10
 practice = 4
-standings = 4
 [tiers]
 slices = [10, 30]
 cakes = 1
@@ -37,6 +37,25 @@ pub fn class_of(hand_ins: &[(&str, &str)]) -> Sandbox {
         sandbox.write(&format!("class/{name}"), source);
     }
     sandbox
+}
+
+pub fn with_round_robin(rules: &str) -> String {
+    rules.replace("[cakes]\n", "[cakes]\nstandings = 4\n")
+}
+
+pub fn zip_of(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, contents) in files {
+        let options = zip::write::SimpleFileOptions::default();
+        zip.start_file(name.as_ref(), options).unwrap();
+        zip.write_all(contents.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn unzip(bytes: Vec<u8>, folder: &std::path::Path) {
+    let mut zip = zip::ZipArchive::new(std::io::Cursor::new(bytes)).unwrap();
+    zip.extract(folder).unwrap();
 }
 
 pub fn words(command: &str) -> Vec<&str> {
@@ -60,7 +79,7 @@ pub fn rows(csv: &str) -> Vec<Row> {
 pub fn marks_in(csv: &str) -> BTreeMap<String, Row> {
     let keyed = rows(csv).into_iter().map(|mut row| {
         let time = row.remove("cpu_ms_per_game").unwrap();
-        assert_eq!(time.parse::<f64>().is_ok(), row["status"] == "ok");
+        assert_eq!(time.parse::<f64>().is_ok(), !row["games"].is_empty());
         (row["entry"].clone(), row)
     });
     keyed.collect()
@@ -124,7 +143,7 @@ pub fn between(page: &str, start: &str, end: &str) -> Vec<String> {
         .collect()
 }
 
-/// The place, name and score of each row of `standings.html`.
+/// The place, alias and mark of each row of `standings.html`.
 pub fn standings(sandbox: &Sandbox) -> Vec<[String; 3]> {
     let page = sandbox.read("results/standings.html");
     let row = |row: &String| {

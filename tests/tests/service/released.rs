@@ -49,14 +49,13 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
-/// Leaves out the columns that the release lacks, and those that depend on the machine, its Python
-/// and its time zone.
+/// Leaves out the columns that depend on the machine, its Python and its time zone.
 fn marks(table: &str) -> Vec<BTreeMap<String, String>> {
     let mut reader = csv::Reader::from_reader(table.as_bytes());
     let mut rows: Vec<BTreeMap<String, String>> =
         reader.deserialize().map(Result::unwrap).collect();
     for row in &mut rows {
-        let left_out = ["main", "toolchain", "cpu_ms_per_game", "cause", "uploaded"];
+        let left_out = ["cpu_ms_per_game", "cause", "uploaded"];
         row.retain(|column, _| !left_out.contains(&&**column));
     }
     rows
@@ -106,18 +105,25 @@ fn an_upgraded_store_keeps_its_links_its_upload_and_the_run_that_was_accepted() 
 }
 
 #[test]
-fn an_upgraded_league_goes_on_to_the_same_marks_and_standings() {
+fn an_upgraded_league_goes_on_to_the_same_marks() {
     let (service, kept) = serve_class();
     let is_done = |league: &Value| {
         league["phase"] == "marked" && league["to_check"] == 0 && league["to_play"] == 0
     };
     let league = || Some(service.get("/league")).filter(is_done);
     let league = wait_for("the league's last games", PATIENCE, league);
-    for key in ["secret_hash", "board", "standings"] {
-        assert_eq!(league[key], kept["league"][key], "{key}");
+    assert_eq!(league["secret_hash"], kept["league"]["secret_hash"]);
+    let table = marks(&service.call(ADMIN, "GET /league/marks", "").text);
+    let released = marks(text(&kept["marks"]));
+    assert_eq!(table.len(), released.len());
+    for (row, released) in table.iter().zip(released) {
+        // Someone who handed nothing in had a 0, and has no mark.
+        let is_points = |column: &str| column == "mark" || column.ends_with("_points");
+        for (column, field) in &released {
+            let is_emptied = released["status"] == "missing" && is_points(column);
+            assert_eq!(row[column], if is_emptied { "" } else { field }, "{column}");
+        }
     }
-    let table = service.call(ADMIN, "GET /league/marks", "").text;
-    assert_eq!(marks(&table), marks(text(&kept["marks"])));
     for entrant in kept["entrants"].as_array().unwrap() {
         let own = service
             .call(text(&entrant["token"]), "GET /league/people/me", "")

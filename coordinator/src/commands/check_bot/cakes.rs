@@ -1,9 +1,10 @@
-//! The flags that have `check-bot` use a grid's cakes, or other rules.
+//! The flags that have `check-bot` use a grid's or a league's cakes, or other rules.
 
 use crate::args::cakes::LAYOUT_HELP;
 use crate::args::grid::GridArgs;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use cake_experiment::runs::Order;
+use cake_league::Rules;
 use cake_plan::check::Trials;
 use cake_plan::input::count;
 use std::path::PathBuf;
@@ -53,6 +54,27 @@ pub struct RuleLists {
 }
 
 impl Args {
+    /// The trials of a league's rules, which leave only the number of cakes to choose.
+    pub fn trials_of_league(
+        self,
+        rules: RuleLists,
+        league: &Rules,
+    ) -> Result<(Trials, &'static str)> {
+        let games = self.games;
+        if (Args {
+            games: None,
+            ..self
+        }) != Args::default()
+            || rules != RuleLists::default()
+        {
+            return Err(Failure::at_flag(
+                "rules",
+                "it sets the cakes and the game, so give no other flag for those",
+            ));
+        }
+        Ok((league.trials(games), "the league's practice cakes"))
+    }
+
     /// Returns the trials, and their cakes in words.
     pub fn trials(self, rules: RuleLists) -> Result<(Trials, &'static str)> {
         let has_cakes = self != Args::default();

@@ -1,4 +1,4 @@
-//! `check-bot`: tries bots on small and odd cakes or on a grid's, and says what is wrong with them.
+//! `check-bot`: tries bots on small and odd cakes or on a grid's or a league's, and says what is wrong with them.
 
 mod cakes;
 mod text;
@@ -7,18 +7,21 @@ use crate::args::bots::BotArgs;
 use crate::args::output::{TABLE_OR_JSON, format_among};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
+use cake_league::Rules;
 use cake_plan::check::{self, Verdict};
 use cake_plan::players::ALL_BOTS;
 use cake_plan::text::escape::{json_line, printable};
 use cake_report::{Format, SCHEMA};
 use serde::Serialize;
 use serde_json::json;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(
     mut_arg("skip_broken", |flag| flag.hide(true)),
     after_help = "Examples:
   coordinator check-bot mine.py
+  coordinator check-bot mine.py --rules rules.toml
   coordinator check-bot mine --bots bots.toml
   coordinator check-bot --bots handins/ --grid final.toml"
 )]
@@ -28,6 +31,9 @@ pub struct Args {
     names: Vec<String>,
     #[arg(long, default_value = "table", value_parser = format_among(TABLE_OR_JSON))]
     format: Format,
+    /// A league's rules: use its game, its kind of cakes and its limits
+    #[arg(long = "rules", value_name = "FILE")]
+    league: Option<PathBuf>,
     #[command(flatten)]
     bots: BotArgs,
     #[command(flatten, next_help_heading = "Other cakes than the small and odd ones")]
@@ -57,8 +63,17 @@ pub fn run(args: Args) -> Result<()> {
     }
     // The names decide the form of the result, so that a script gets one form whatever a folder holds.
     let is_one = matches!(&names[..], [name] if name.trim() != ALL_BOTS);
-    let (trials, cakes) = args.cakes.trials(args.rules)?;
-    let bots = resolver.find_bots(&names)?;
+    let league = args.league.as_deref().map(Rules::load).transpose()?;
+    let (trials, cakes) = match &league {
+        Some(league) => args.cakes.trials_of_league(args.rules, league)?,
+        None => args.cakes.trials(args.rules)?,
+    };
+    let mut bots = resolver.find_bots(&names)?;
+    if let Some(league) = &league {
+        bots.iter_mut()
+            .flat_map(|named| &mut named.bot)
+            .for_each(|bot| league.limit(bot));
+    }
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut done = 0;
     let verdicts = check::examine(&bots, &resolver.registry(), &trials, threads, |verdict| {

@@ -1,7 +1,11 @@
-//! `league mark`: from a folder of hand-ins to marks, feedback and standings.
+//! `league mark`: from a class's hand-ins to marks, feedback, standings and a filled gradebook.
 
-use super::output_folder::OutputFolder;
-use super::summary::Summary;
+use super::class::{Class, ClassArgs};
+use super::ledger::NewFile;
+use super::output_folder::{
+    FEEDBACK_ZIP, GRADEBOOK, MARKS, OutputFolder, SECRET_HASH, STANDINGS, page_of,
+};
+use super::summary::{Summary, Written};
 use crate::args::bots::TRUST_HELP;
 use crate::args::output::{TABLE_OR_JSON, format_among};
 use crate::args::place::PlaceArgs;
@@ -13,8 +17,12 @@ use crate::progress::ProgressDisplay;
 use crate::signals::Signals;
 use cake_experiment::runs::ProgressMeter;
 use cake_game::Engine;
-use cake_league::{League, LeagueError, MarkedEntry, Rules, Secret};
-use cake_plan::players::{ALL_BOTS, GivenBot, PlayerError, PlayerResolver};
+use cake_league::download::{Layout, feedback_zip};
+use cake_league::live::is_published;
+use cake_league::{
+    Assessment, Assessments, Feedback, League, LeagueError, MarkedEntry, Outcome, Secret, Standings,
+};
+use cake_plan::players::GivenBot;
 use cake_plan::text::units::counted;
 use cake_proto::Language;
 use cake_report::Format;
@@ -22,22 +30,21 @@ use cake_runner::bots::entry::Content;
 use cake_runner::bots::refuse_exposed;
 use cake_scheduler::Progress;
 use cake_scheduler::supervisor::Supervisor;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coordinator league mark handins/ --output results/
-  coordinator league mark handins/ --output results/ --rules rules.toml
+  coordinator league mark submissions.zip --output results/ --gradebook grades.csv
+  coordinator league mark submissions.zip --output results/ --rules rules.toml --adjust adjust.csv
   coordinator league mark mine/ --output check/ --secret published.secret")]
 pub struct Args {
-    /// A folder in which each file, folder or zip is one student's bot
-    folder: PathBuf,
     /// Where to write marks.csv, standings.html and feedback/
     #[arg(long, short, value_name = "DIR")]
     output: PathBuf,
-    /// A TOML file that sets cakes, baselines, tiers, limits and the rubric
-    #[arg(long, value_name = "FILE")]
-    rules: Option<PathBuf>,
+    #[command(flatten)]
+    class: ClassArgs,
     /// The secret that the cakes are drawn from [default: DIR.secret, which is made if need be]
     #[arg(long, value_name = "FILE")]
     secret: Option<PathBuf>,
@@ -51,31 +58,34 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let rules = args.rules.as_deref().map(Rules::load).transpose()?;
-    let folder = OutputFolder::new(&args.output, &args.folder, args.rules.as_deref())?;
-    let bots = read_class(&args.folder)?;
+    let hand_ins = &args.class.hand_ins;
+    let mut folder = OutputFolder::new(&args.output, hand_ins, &args.class.files())?;
+    let is_secret_named = args.secret.is_some();
+    let class = args.class.read(&folder, is_secret_named)?;
+    let students = &class.download.students;
+    let bots = Vec::from_iter(students.iter().filter_map(|student| student.bot()));
     let place = args.place.place().check(Engine::Auto)?;
-    let secret_file = args
-        .secret
-        .clone()
-        .unwrap_or_else(|| folder.beside("secret"));
-    let alias_file = folder.beside("aliases");
+    let secret_file = (args.secret.clone()).unwrap_or_else(|| folder.beside("secret"));
     let store_file = context.store.path()?;
     folder.refuse_within("the secret", &secret_file)?;
     folder.refuse_within("the store", &store_file)?;
-    let private = [&args.folder, &args.output, &secret_file, &store_file];
+    let private = [hand_ins, &args.output, &secret_file, &store_file];
     refuse_exposed(
         private.map(PathBuf::as_path),
         bots.iter().filter_map(language_of),
     )
     .map_err(Failure::bad_input)?;
-    let secret = folder.secret(&secret_file, args.secret.is_some())?;
-    folder.prepare(bots.iter().map(|bot| &*bot.name))?;
-    let alias_secret = Secret::of_aliases(&alias_file)?;
-    let league = League::new(rules.unwrap_or_default(), secret)
+    let secret = folder.secret(&secret_file, is_secret_named)?;
+    folder.prepare(names_of_outputs(&class))?;
+    let aliases = Secret::of_aliases(&folder.beside("aliases"))?;
+    let aliases = aliases.aliases(students.iter().map(|student| &*student.entry));
+    let store = context.store.create()?;
+    if !is_secret_named && is_published(&secret, &store).map_err(Failure::failed)? {
+        return Err(spent(&secret_file));
+    }
+    let league = League::new(class.rules.clone(), secret)
         .map_err(Failure::bad_input)?
         .trust_bots(args.trust_bots);
-    let store = context.store.create()?;
     let metrics_addr = args.place.metrics_addr.as_deref();
     let executor = executor::start(place, metrics_addr, &context.store, |_| Vec::new())?;
     let signals = Signals::listen()?;
@@ -85,47 +95,161 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let playing = cake_league::Context::new(&store, &supervisor);
     let failure = |error| unfinished(error, &signals);
 
-    let class = bots.iter().map(|bot| league.admit(bot).map_err(failure));
-    let class = class.collect::<Result<Vec<_>>>()?;
-    tracing::info!("marking {}", counted(class.len() as u64, "hand-in"));
+    let submissions = bots.iter().map(|bot| league.admit(bot).map_err(failure));
+    let submissions = submissions.collect::<Result<Vec<_>>>()?;
+    let layout = class.download.layout;
+    tracing::info!(
+        "marking {} from {}",
+        counted(bots.len() as u64, "hand-in"),
+        layout.title()
+    );
     let assessed = league
-        .assess_class(&class, playing, show_progress(context))
+        .assess_class(&submissions, playing, show_progress(context))
         .map_err(failure)?;
-    let aliases = alias_secret.aliases(bots.iter().map(|bot| &*bot.name));
-    let entries: Vec<MarkedEntry> = (bots.iter().zip(&assessed))
-        .map(|(bot, both)| MarkedEntry::new(bot, &aliases[&bot.name], &both.marked))
-        .collect();
+    let assessed = BTreeMap::from_iter(bots.iter().map(|bot| &*bot.name).zip(assessed));
+    let entries = marked_entries(&class, &assessed, &aliases);
+    let standings = Standings::by_mark(entries.iter().map(|entry| {
+        let outcome = &entry.outcome;
+        (
+            entry.alias,
+            outcome.mark(),
+            outcome.assessment.cpu_seconds_per_game(),
+        )
+    }));
 
     // The marks do not need the round robin, so they are written before it is played.
-    folder.write_hash(league.secret())?;
-    folder.write_feedback(entries.iter().zip(&assessed).map(|(marked, both)| {
-        let page = league.feedback_page(marked.name, marked.alias, &both.practice);
-        (marked.entry, page)
-    }))?;
-    folder.write_marks(&league.marks_csv(&entries))?;
-    tracing::info!("wrote the marks and the feedback; playing the round robin");
-    let standings = league
-        .play_standings(&class, &entries, playing, show_progress(context))
-        .map_err(failure)?;
-    folder.write_standings(&league.standings_page(&standings))?;
-    let summary = Summary::new(&league, &entries, &folder.path, &secret_file);
-    Destination::Stdout.write(&summary.render(args.format))
+    let (mut files, gradebook_notes) = results(&league, &class, &entries, &assessed)?;
+    files.push(NewFile::public(
+        STANDINGS,
+        league.standings_page(&standings),
+    ));
+    folder.write_record(&class.record)?;
+    folder.ledger.replace_all(&files).map_err(after_games)?;
+    let mut round_robin = None;
+    if league.has_round_robin() {
+        tracing::info!("wrote the marks and the feedback; playing the round robin");
+        let has_played = |(bot, _): &(&GivenBot, _)| assessed[&*bot.name].marked.results.is_some();
+        let playing_by_alias = (bots.iter().zip(&submissions).filter(has_played))
+            .map(|(bot, submission)| (aliases[&bot.name].as_str(), submission));
+        let played = league
+            .play_round_robin(
+                &standings,
+                &playing_by_alias.collect(),
+                playing,
+                show_progress(context),
+            )
+            .map_err(failure)?;
+        let page = league.standings_page(&standings.with_scores(&played));
+        folder
+            .ledger
+            .write(&[NewFile::public(STANDINGS, page)])
+            .map_err(after_games)?;
+        round_robin = played.run;
+    }
+    let written = Written {
+        folder: &folder.path,
+        secret: &secret_file,
+        gradebook_notes,
+        round_robin,
+    };
+    Destination::Stdout.write(&Summary::new(&league, layout, &entries, written).render(args.format))
 }
 
-/// Reads the hand-ins, in the order of their ids.
-fn read_class(folder: &Path) -> Result<Vec<GivenBot>> {
-    let read = |mut class: PlayerResolver| class.read_hand_ins(&[ALL_BOTS.to_owned()]);
-    let shown = folder.display();
-    let refusal = match PlayerResolver::with_hand_ins(folder).and_then(read) {
-        Ok((_, bots)) => return Ok(bots),
-        Err(_) if folder.is_file() => {
-            format!("{shown} is not a folder; unpack the hand-ins into one, and name that")
+fn names_of_outputs(class: &Class) -> Vec<String> {
+    let mut names = vec![MARKS, STANDINGS, SECRET_HASH];
+    names.extend(class.gradebook.as_ref().map(|_| GRADEBOOK));
+    names.extend((class.download.layout == Layout::Moodle).then_some(FEEDBACK_ZIP));
+    let students = class.download.students.iter().filter(|it| it.has_hand_in());
+    let pages = students.map(|student| page_of(&student.entry));
+    names.into_iter().map(str::to_owned).chain(pages).collect()
+}
+
+fn marked_entries<'a>(
+    class: &'a Class,
+    assessed: &BTreeMap<&str, Assessments>,
+    aliases: &'a BTreeMap<String, String>,
+) -> Vec<MarkedEntry<'a>> {
+    let entries = class.download.students.iter().map(|student| {
+        let both = assessed.get(&*student.entry);
+        let marked = both.map_or_else(Assessment::missing, |both| both.marked.clone());
+        MarkedEntry {
+            entry: &student.entry,
+            name: &student.name,
+            id: &student.id,
+            email: &student.email,
+            team: student.team.as_deref(),
+            file: &student.file,
+            alias: &aliases[&student.entry],
+            outcome: Outcome::new(
+                &class.rules,
+                marked.into(),
+                student.lateness,
+                student.adjustment.clone(),
+            ),
+            extra: Vec::new(),
         }
-        Err(PlayerError::NoBots(_)) => format!("{shown} holds no hand-in"),
-        Err(error @ PlayerError::BotsFileInFolder(_)) => format!("{error}; take it out"),
-        Err(error) => return Err(error.into()),
-    };
-    Err(Failure::bad_input(refusal))
+    });
+    entries.collect()
+}
+
+/// Returns all files but the standings, and the notes on the gradebook if there is one.
+fn results(
+    league: &League,
+    class: &Class,
+    entries: &[MarkedEntry],
+    assessed: &BTreeMap<&str, Assessments>,
+) -> Result<(Vec<NewFile>, Option<Vec<String>>)> {
+    let mut files = vec![NewFile::public(SECRET_HASH, league.secret().hash() + "\n")];
+    let mut pages = Vec::new();
+    for (student, entry) in class.download.students.iter().zip(entries) {
+        if let Some(both) = assessed.get(entry.entry) {
+            let feedback = Feedback {
+                name: entry.name,
+                alias: entry.alias,
+                outcome: Some(&entry.outcome),
+                games: Some(&both.practice),
+                is_served: false,
+            };
+            pages.push((student, league.feedback_page(&feedback)));
+        }
+    }
+    if class.download.layout == Layout::Moodle {
+        let zip = feedback_zip(
+            pages
+                .iter()
+                .map(|(student, page)| (*student, page.as_str())),
+        );
+        files.push(NewFile::private(
+            FEEDBACK_ZIP,
+            zip.map_err(Failure::failed)?,
+        ));
+    }
+    files.extend(
+        (pages.into_iter()).map(|(student, page)| NewFile::private(page_of(&student.entry), page)),
+    );
+    files.push(NewFile::private(MARKS, league.marks_csv(entries)));
+    let notes = class.gradebook.as_ref().map(|gradebook| {
+        let marks = entries
+            .iter()
+            .filter_map(|it| Some((it.entry, it.outcome.mark()?)));
+        let filled = gradebook.filled(&marks.collect(), class.rules.full_marks());
+        files.push(NewFile::private(GRADEBOOK, filled.bytes));
+        filled.notes
+    });
+    Ok((files, notes))
+}
+
+fn spent(secret: &Path) -> Failure {
+    Failure::bad_input(format!(
+        "{} is the secret of a closed league, which has published it. To mark a new class, remove it, \
+         and a new one is made. To check a mark of that league, name it with --secret",
+        secret.display()
+    ))
+}
+
+/// A marking may take hours, so a file may have been edited meanwhile.
+fn after_games(failure: Failure) -> Failure {
+    Failure::failed(failure).followed_by(". The games are kept, so the same command is then quick")
 }
 
 fn language_of(bot: &GivenBot) -> Option<Language> {

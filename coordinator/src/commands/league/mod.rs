@@ -1,7 +1,11 @@
 //! `league`: the commands of a teacher, and of an entrant.
 
+mod class;
+mod handout;
+mod ledger;
 mod mark;
 mod output_folder;
+mod record;
 mod secret;
 mod summary;
 #[cfg(feature = "service")]
@@ -16,7 +20,9 @@ use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Mark a folder of hand-ins, and write marks, feedback and standings
+    /// Write the assignment, the starters and try.py for your students
+    Handout(handout::Args),
+    /// Mark a download or a folder of hand-ins, and write marks, feedback and the gradebook
     Mark(Box<mark::Args>),
     /// Print the hash of a league's secret, which is made if its file is not there
     Secret(secret::Args),
@@ -37,6 +43,7 @@ pub struct UploadArgs {
 
 pub fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Handout(args) => handout::run(args),
         Command::Mark(args) => mark::run(*args, context),
         Command::Secret(args) => secret::run(args),
         #[cfg(feature = "service")]

@@ -1,9 +1,11 @@
-//! The folder that a marking writes, and the secret that is kept beside it.
+//! The folder that a marking writes, and the secret and the record that are kept beside it.
 
+use super::ledger::{Ledger, read_json};
+use super::record::Record;
 use crate::failure::{Failure, Result};
-use cake_experiment::files::{OutputFile, refuse_inputs};
-use cake_league::{GENERATOR, Secret};
-use std::collections::HashSet;
+use cake_experiment::files::OutputFile;
+use cake_league::Secret;
+use cake_plan::text::escape::{json_line, printable};
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::ErrorKind;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
@@ -12,7 +14,11 @@ use std::path::{Component, Path, PathBuf};
 pub const MARKS: &str = "marks.csv";
 pub const STANDINGS: &str = "standings.html";
 pub const FEEDBACK: &str = "feedback";
-const SECRET_HASH: &str = "secret-hash.txt";
+pub const FEEDBACK_ZIP: &str = "feedback.zip";
+pub const GRADEBOOK: &str = "gradebook.csv";
+pub const SECRET_HASH: &str = "secret-hash.txt";
+const IF_IN_THE_WAY: &str = "Move it away, or give another --output. To correct a mark, give --adjust FILE, \
+    which later markings keep";
 /// Only its owner may list or enter a folder of this mode.
 const OWNER_ONLY: u32 = 0o700;
 
@@ -20,12 +26,11 @@ pub struct OutputFolder {
     /// The path as the user typed it.
     pub path: PathBuf,
     resolved: PathBuf,
-    /// The folder of hand-ins, and the rules file if there is one.
-    inputs: Vec<PathBuf>,
+    pub ledger: Ledger,
 }
 
 /// Makes a path absolute, and follows its links as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     let mut place = PathBuf::new();
     for part in std::path::absolute(path)
         .as_deref()
@@ -43,12 +48,12 @@ fn resolved(path: &Path) -> PathBuf {
 
 impl OutputFolder {
     /// Checks where the folder is, and writes nothing.
-    pub fn new(path: &Path, hand_ins: &Path, rules: Option<&Path>) -> Result<Self> {
-        let inputs = [hand_ins].into_iter().chain(rules);
+    pub fn new(path: &Path, hand_ins: &Path, other_inputs: &[&Path]) -> Result<Self> {
+        let inputs = other_inputs.iter().copied().chain([hand_ins]);
         let folder = OutputFolder {
             path: path.to_owned(),
             resolved: resolved(path),
-            inputs: inputs.map(Path::to_owned).collect(),
+            ledger: Ledger::open(path, inputs.map(Path::to_owned).collect(), IF_IN_THE_WAY)?,
         };
         let refusal = if folder.resolved.starts_with(resolved(hand_ins)) {
             "is within the folder of hand-ins, and would be taken for one; name another"
@@ -88,13 +93,40 @@ impl OutputFolder {
     }
 
     /// Makes the folders, and checks that their files can be written before any game is played.
-    pub fn prepare<'a>(&self, entries: impl Iterator<Item = &'a str>) -> Result<()> {
+    pub fn prepare(&self, names: impl IntoIterator<Item = String>) -> Result<()> {
         self.create()?;
-        let names = [MARKS, STANDINGS, SECRET_HASH].map(str::to_owned);
-        for name in names.into_iter().chain(entries.map(page_of)) {
-            self.file(&name)?;
+        names
+            .into_iter()
+            .try_for_each(|name| self.ledger.check(&name, None).map(drop))
+    }
+
+    /// Gives `new` the adjustments of the earlier marking. It refuses another assignment than that one.
+    pub fn continue_record(&self, new: &mut Record, is_secret_named: bool) -> Result<()> {
+        let file = self.beside("record");
+        let Some(earlier) = read_json::<Record>(&file)? else {
+            return Ok(());
+        };
+        let Some(difference) = new.difference_from(&earlier) else {
+            new.adjustments = earlier.adjustments;
+            return Ok(());
+        };
+        // Nothing would be replaced, and the user has chosen the cakes.
+        if is_secret_named && !self.path.join(MARKS).exists() {
+            return Ok(());
         }
-        Ok(())
+        Err(Failure::bad_input(printable(&format!(
+            "{} and its secret belong to the marking of {}, which was another assignment: {difference}. \
+             Give another --output, which gets new cakes. If this is the same assignment, remove {}, \
+             and give its --adjust file again",
+            self.path.display(),
+            earlier.source,
+            file.display()
+        ))))
+    }
+
+    pub fn write_record(&self, record: &Record) -> Result<()> {
+        let file = OutputFile::checked(&self.beside("record"))?.private();
+        Ok(file.write(&json_line(record))?)
     }
 
     fn create(&self) -> Result<()> {
@@ -149,55 +181,8 @@ impl OutputFolder {
         }
         Ok(secret)
     }
-
-    fn file(&self, name: &str) -> Result<OutputFile> {
-        let path = self.path.join(name);
-        refuse_inputs(&path, &self.inputs)?;
-        Ok(OutputFile::checked(&path)?)
-    }
-
-    /// Checks the file again, as a marking may take hours.
-    fn file_after_games(&self, name: &str) -> Result<OutputFile> {
-        self.file(name).map_err(Failure::failed)
-    }
-
-    pub fn write_hash(&self, secret: &Secret) -> Result<()> {
-        let file = self.file_after_games(SECRET_HASH)?;
-        Ok(file.write(&(secret.hash() + "\n"))?)
-    }
-
-    pub fn write_standings(&self, page: &str) -> Result<()> {
-        Ok(self.file_after_games(STANDINGS)?.write(page)?)
-    }
-
-    pub fn write_marks(&self, table: &str) -> Result<()> {
-        Ok(self.file_after_games(MARKS)?.private().write(table)?)
-    }
-
-    /// Each item is an entry's id and its page. The page of an entry that the earlier marks have, and
-    /// that has gone since, is removed. So call this before [`Self::write_marks`].
-    pub fn write_feedback<'a>(&self, pages: impl Iterator<Item = (&'a str, String)>) -> Result<()> {
-        let mut written = HashSet::new();
-        for (entry, page) in pages {
-            let file = self.file_after_games(&page_of(entry))?;
-            file.private().write(&page)?;
-            written.insert(entry);
-        }
-        let earlier = fs::read_to_string(self.path.join(MARKS)).unwrap_or_default();
-        // Each row begins with an entry's id, which never needs quotes.
-        for (entry, _) in earlier.lines().filter_map(|row| row.split_once(',')) {
-            let file = self.path.join(page_of(entry));
-            let is_ours = || fs::read_to_string(&file).is_ok_and(|page| page.contains(GENERATOR));
-            if !written.contains(entry) && !entry.contains('/') && is_ours() {
-                fs::remove_file(&file).map_err(|error| {
-                    Failure::failed(format!("cannot remove {}: {error}", file.display()))
-                })?;
-            }
-        }
-        Ok(())
-    }
 }
 
-fn page_of(entry: &str) -> String {
+pub fn page_of(entry: &str) -> String {
     format!("{FEEDBACK}/{entry}.html")
 }

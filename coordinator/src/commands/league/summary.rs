@@ -1,27 +1,46 @@
 //! What `league mark` prints when it is done.
 
-use super::output_folder::{FEEDBACK, MARKS, STANDINGS};
+use super::output_folder::{FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, MARKS, STANDINGS};
+use cake_league::download::Layout;
 use cake_league::{League, MarkedEntry, Status, resemblances};
 use cake_plan::text::escape::{json_line, printable};
 use cake_plan::text::units::{listed, number, or_none, percent};
 use cake_report::document::Table;
 use cake_report::{Format, SCHEMA};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::path::Path;
 
-const UNMARKED_ADVICE: &str = "An unmarked entry has no mark yet. Remove the cause, and run the \
-    same command again: it plays only what is missing.";
+const UNMARKED_ADVICE: &str = "Install what is missing, or set a main file or a mark with --adjust. Then \
+    run the same command again, which plays only what is new.";
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
     schema: u32,
+    layout: &'static str,
     secret_hash: String,
     full_marks: f64,
+    /// The unmarked come first.
     entries: Vec<Row<'a>>,
+    #[serde(flatten)]
+    written: Written<'a>,
     #[serde(skip)]
-    folder: &'a Path,
+    source: Layout,
     #[serde(skip)]
-    secret: &'a Path,
+    has_late_penalty: bool,
+}
+
+/// What the marking has left behind.
+#[derive(Serialize)]
+pub struct Written<'a> {
+    #[serde(skip)]
+    pub folder: &'a Path,
+    #[serde(skip)]
+    pub secret: &'a Path,
+    /// This is `None` without a gradebook.
+    pub gradebook_notes: Option<Vec<String>>,
+    /// The id of its run.
+    pub round_robin: Option<String>,
 }
 
 /// Its keys are columns of `marks.csv`.
@@ -29,11 +48,16 @@ pub struct Summary<'a> {
 struct Row<'a> {
     entry: &'a str,
     name: &'a str,
+    id: &'a str,
+    email: &'a str,
     alias: &'a str,
     status: Status,
     main: Option<&'a str>,
-    cause: Option<&'a str>,
+    cause: Option<Cow<'a, str>>,
     mark: Option<f64>,
+    late: Option<bool>,
+    late_penalty: Option<f64>,
+    reason: Option<&'a str>,
     score: Option<f64>,
     regret_per_game: Option<f64>,
     forfeits: Option<u64>,
@@ -45,22 +69,28 @@ struct Row<'a> {
 impl<'a> Summary<'a> {
     pub fn new(
         league: &League,
-        class: &[MarkedEntry<'a>],
-        folder: &'a Path,
-        secret: &'a Path,
+        layout: Layout,
+        class: &'a [MarkedEntry],
+        written: Written<'a>,
     ) -> Self {
-        let alike = resemblances(&Vec::from_iter(class.iter().map(|one| one.assessment)));
+        let alike = resemblances(class);
         let ids = |places: &[usize]| places.iter().map(|&place| class[place].entry).collect();
         let rows = class.iter().zip(alike).map(|(one, alike)| {
-            let results = one.assessment.results.as_ref();
+            let outcome = &one.outcome;
+            let results = outcome.assessment.results.as_ref();
             Row {
                 entry: one.entry,
                 name: one.name,
+                id: one.id,
+                email: one.email,
                 alias: one.alias,
-                status: one.assessment.status,
-                main: one.assessment.main.as_deref(),
-                cause: one.assessment.cause.as_deref(),
-                mark: one.assessment.mark(),
+                status: outcome.status(),
+                main: outcome.assessment.main.as_deref(),
+                cause: outcome.cause(),
+                mark: outcome.mark(),
+                late: outcome.lateness.is_late(),
+                late_penalty: outcome.late_penalty(),
+                reason: outcome.adjustment.as_ref().map(|it| &*it.reason),
                 score: results.map(|results| results.score.value),
                 regret_per_game: results.map(|results| results.regret_per_game),
                 forfeits: results.map(|results| results.forfeit_count()),
@@ -69,13 +99,17 @@ impl<'a> Summary<'a> {
                 same_mistakes_as: ids(&alike.same_mistakes),
             }
         });
+        let mut entries = Vec::from_iter(rows);
+        entries.sort_by_key(|row| row.status != Status::Unmarked);
         Summary {
             schema: SCHEMA,
+            layout: layout.name(),
             secret_hash: league.secret().hash(),
             full_marks: league.rules().full_marks(),
-            entries: rows.collect(),
-            folder,
-            secret,
+            entries,
+            written,
+            source: layout,
+            has_late_penalty: league.rules().has_late_penalty(),
         }
     }
 
@@ -83,30 +117,72 @@ impl<'a> Summary<'a> {
         if format == Format::Json {
             return json_line(self);
         }
-        let paragraphs = [self.notes(), self.files()].into_iter();
-        let paragraphs = paragraphs.filter(|lines| !lines.is_empty()).map(|lines| {
-            let lines = lines.iter().map(|line| printable(line) + "\n");
-            format!("\n{}", String::from_iter(lines))
-        });
-        self.table() + &String::from_iter(paragraphs)
+        let paragraph =
+            |lines: Vec<String>| String::from_iter(lines.iter().map(|line| printable(line) + "\n"));
+        let parts = [
+            paragraph(vec![self.source_in_words()]),
+            paragraph(self.unmarked()),
+            self.table(),
+            paragraph(self.notes()),
+            paragraph(self.written.gradebook_notes.clone().unwrap_or_default()),
+            paragraph(self.files()),
+        ];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n")
+    }
+
+    fn source_in_words(&self) -> String {
+        match self.source {
+            Layout::Plain => {
+                "Read a plain folder, in which each file, folder or zip is one student's."
+                    .to_owned()
+            }
+            other => format!("Read a download from {}.", other.title()),
+        }
+    }
+
+    fn with_status(&self, status: Status) -> impl Iterator<Item = &Row<'a>> {
+        self.entries.iter().filter(move |row| row.status == status)
+    }
+
+    fn unmarked(&self) -> Vec<String> {
+        let line = |row: &Row| format!("{} is unmarked: {}", row.entry, row.first_line_of_cause());
+        let mut lines = Vec::from_iter(self.with_status(Status::Unmarked).map(line));
+        if !lines.is_empty() {
+            lines.push(UNMARKED_ADVICE.to_owned());
+        }
+        lines
     }
 
     fn table(&self) -> String {
         let mark = format!("mark of {}", self.full_marks);
-        let figures = [&mark, "score", "regret", "forfeits", "largest cake"];
-        let table = Table::new().text("entry").text("status");
-        let mut table = table.numbers(figures).text("main");
+        let has_ids = self.entries.iter().any(|row| !row.id.is_empty());
+        let has_lateness = self.entries.iter().any(|row| row.late.is_some());
+        let mut table = Table::new().text("entry");
+        if has_ids {
+            table = table.text("id");
+        }
+        table = table
+            .text("status")
+            .numbers([&mark, "score", "regret", "forfeits"]);
+        if has_lateness {
+            table = table.text("late");
+        }
+        table = table.text("main");
         for row in &self.entries {
-            table.row([
-                row.entry.to_owned(),
+            let mut cells = vec![row.entry.to_owned()];
+            cells.extend(has_ids.then(|| printable(row.id)));
+            cells.extend([
                 row.status.name().to_owned(),
                 or_none(row.mark, |mark| format!("{mark:.1}")),
                 or_none(row.score, percent),
                 or_none(row.regret_per_game, number),
                 or_none(row.forfeits, |count| count.to_string()),
-                or_none(row.largest_cake, |slices| slices.to_string()),
-                printable(row.main.unwrap_or_default()),
             ]);
+            cells.extend(
+                has_lateness.then(|| if row.late == Some(true) { "yes" } else { "" }.to_owned()),
+            );
+            cells.push(printable(row.main.unwrap_or_default()));
+            table.row(cells);
         }
         table.render()
     }
@@ -116,19 +192,22 @@ impl<'a> Summary<'a> {
         let mut notes = Vec::new();
         for row in &self.entries {
             let entry = row.entry;
-            let cause = row.cause.and_then(|cause| cause.lines().next());
-            match (row.status, cause) {
-                (Status::Ok, None) => {}
-                (Status::Ok, Some(cause)) => notes.push(format!("{entry} forfeited: {cause}")),
-                (status, cause) => {
-                    let cause = cause.unwrap_or_default();
-                    notes.push(format!("{entry} is {}: {cause}", status.name()));
+            let cause = row.first_line_of_cause();
+            match row.status {
+                Status::Ok if !cause.is_empty() => {
+                    notes.push(format!("{entry} forfeited: {cause}"))
                 }
+                Status::Broken => notes.push(format!("{entry} is broken: {cause}")),
+                _ => {}
             }
+            notes.extend(
+                row.reason
+                    .map(|reason| format!("{entry} is adjusted: {reason}")),
+            );
         }
         for row in &self.entries {
             for (others, what) in [
-                (&row.same_files_as, "have the same files"),
+                (&row.same_files_as, "have the same source files"),
                 (&row.same_mistakes_as, "make the same unusual mistakes"),
             ] {
                 // A group is told once, by its first member.
@@ -138,23 +217,55 @@ impl<'a> Summary<'a> {
                 }
             }
         }
-        if self.entries.iter().any(|row| row.mark.is_none()) {
-            notes.push(UNMARKED_ADVICE.to_owned());
+        let missing = Vec::from_iter(self.with_status(Status::Missing).map(|row| row.entry));
+        if !missing.is_empty() {
+            notes.push(format!(
+                "Nothing was handed in by {}, so those marks are empty.",
+                listed(missing)
+            ));
+        }
+        let is_undated = |row: &&Row| row.late.is_none() && row.status == Status::Ok;
+        let undated = Vec::from_iter(self.entries.iter().filter(is_undated).map(|row| row.entry));
+        if self.has_late_penalty && !undated.is_empty() {
+            let whose = if undated.len() == self.entries.len() {
+                "anyone".to_owned()
+            } else {
+                listed(undated)
+            };
+            notes.push(format!("No late penalty was taken from {whose}, as a plain file does not say when it was handed in."));
         }
         notes
     }
 
     fn files(&self) -> Vec<String> {
-        let at = |name| self.folder.join(name).display().to_string();
-        vec![
-            format!("For you:          {}", at(MARKS)),
-            format!("For each student: their page in {}", at(FEEDBACK)),
-            format!("To post:          {}", at(STANDINGS)),
-            format!(
-                "To keep:          {}, whose SHA-256 is",
-                self.secret.display()
-            ),
-            format!("  {}", self.secret_hash),
-        ]
+        let written = &self.written;
+        let at = |name| written.folder.join(name).display().to_string();
+        let mut lines = vec![format!("For you:          {}", at(MARKS))];
+        if written.gradebook_notes.is_some() {
+            lines.push(format!("To upload:        {}", at(GRADEBOOK)));
+        }
+        if self.source == Layout::Moodle {
+            lines.push(format!(
+                "To upload:        {}, as feedback files",
+                at(FEEDBACK_ZIP)
+            ));
+        }
+        lines.push(format!("For each student: their page in {}", at(FEEDBACK)));
+        lines.push(format!("To post:          {}", at(STANDINGS)));
+        if let Some(run) = &written.round_robin {
+            lines.push(format!("The round robin:  coordinator report {run}"));
+        }
+        lines.push(format!(
+            "To keep:          {}, whose SHA-256 is",
+            written.secret.display()
+        ));
+        lines.push(format!("  {}", self.secret_hash));
+        lines
+    }
+}
+
+impl Row<'_> {
+    fn first_line_of_cause(&self) -> &str {
+        (self.cause.as_deref().and_then(|cause| cause.lines().next())).unwrap_or_default()
     }
 }

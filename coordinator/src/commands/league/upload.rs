@@ -43,11 +43,12 @@ fn verdict(entrant: &EntrantView, upload: &UploadView, url: &str) -> String {
         text += &format!("The file that plays is {}.\n", printable(main));
     }
     if upload.late {
-        text += "It came after your deadline, and is marked late.\n";
+        text += "It came after your deadline, so it is late.\n";
     }
     if let Some(counted) = entrant.counted {
-        text +=
-            &format!("Upload {counted} counts. The feedback and the board are at {url}/league\n");
+        text += &format!(
+            "Upload {counted} is the one that will be marked. Your feedback is at {url}/league\n"
+        );
     }
     text
 }

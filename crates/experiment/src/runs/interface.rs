@@ -23,8 +23,8 @@ pub trait Runs {
     /// Checks an order and estimates its time. Nothing is stored.
     fn estimate(&self, order: &Order, format: Format) -> Result<String>;
 
-    /// Lists the runs, newest first.
-    fn list(&self, format: Format) -> Result<String>;
+    /// Lists the runs, newest first. The runs of a league's single entries need `with_league`.
+    fn list(&self, format: Format, with_league: bool) -> Result<String>;
 
     fn status(&self, run: &str, format: Format) -> Result<String>;
 

@@ -21,6 +21,7 @@ use cake_plan::plan::Plan;
 use cake_plan::players::PlayerResolver;
 use cake_report::{ChartFile, ExportError, Format, Layout};
 use cake_scheduler::{Error, Executor, ResumeOptions, Run, RunOptions};
+use cake_store::record::RunSummary;
 use cake_store::record::Status;
 use cake_store::{RunKey, Store, StoreError, reuse};
 use std::cell::OnceCell;
@@ -168,8 +169,10 @@ impl Runs for LocalRuns {
         Ok(dry_run.render(&checked.plan, format))
     }
 
-    fn list(&self, format: Format) -> Result<String> {
-        Ok(cake_report::runs(&self.store.open()?.runs()?, format))
+    fn list(&self, format: Format, with_league: bool) -> Result<String> {
+        let is_wanted = |run: &RunSummary| with_league || run.is_listed();
+        let (runs, _) = (self.store.open()?).page_of_runs(None, usize::MAX, is_wanted)?;
+        Ok(cake_report::runs(&runs, format))
     }
 
     fn status(&self, run: &str, format: Format) -> Result<String> {

@@ -6,7 +6,7 @@ use super::entrant::Entrant;
 use super::state::{STAGES, Task};
 use crate::league::League;
 use cake_plan::plan::UNKNOWN_GAME_NANOS;
-use cake_runner::bots::entry::Content;
+use cake_runner::bots::entry::language_of_file;
 use cake_scheduler::supervisor::MOST_TURNS;
 use cake_scheduler::{Forecast, FurtherDemand, WaitingGames, WorkerDemand};
 use std::collections::BTreeMap;
@@ -22,16 +22,14 @@ impl FurtherDemand for Live {
                 *games_by_owner.entry(owner).or_default() += games.max(1);
             }
         });
-        let waiting = games_by_owner.into_iter().map(|(owner, games)| {
-            let entrant = owner.map(|place| &state.entrants[place]);
-            let measured = entrant.and_then(Entrant::seconds_a_game);
-            let (has_entry, demand) = match entrant.map(Entrant::counted_content) {
-                // Every worker can play the built-ins and modules.
-                None | Some(Some(Content::Module(_))) => (false, forecast.demand_for_builtins()),
-                Some(Some(Content::Bundle(bundle))) => {
-                    (true, forecast.demand_for_entry(Some(bundle.language())))
-                }
-                _ => (true, forecast.demand_for_entry(None)),
+        let entrants = games_by_owner.into_iter();
+        let entrants = entrants.filter_map(|(owner, games)| Some((&state.entrants[owner?], games)));
+        let waiting = entrants.map(|(entrant, games)| {
+            let measured = entrant.seconds_a_game();
+            let (has_entry, demand) = match entrant.counted_main().map(language_of_file) {
+                // Every worker can play a module.
+                Some(None) => (false, forecast.demand_for_builtins()),
+                language => (true, forecast.demand_for_entry(language.flatten())),
             };
             WaitingGames {
                 seconds: games as f64 * measured.unwrap_or(UNKNOWN_GAME_NANOS / 1e9),
@@ -54,27 +52,21 @@ impl Task {
                 delay.is_some().then_some(2 * CHECKED_CAKES)
             }
             Task::Assess { stage, .. } => Some(league.cake_sets(*stage).games_of_an_entry()),
-            Task::Meet(round) => {
-                let set = &league.cake_sets(round.stage).standings;
-                let with_others = 2 * round.others.len() * set.list.cakes.len();
-                Some(set.games_of_an_entry() + with_others as u64)
-            }
+            // The one plays nothing, and the other is a run already.
+            Task::Confirm | Task::RoundRobin => None,
         }
     }
 }
 
 impl Entrant {
-    /// The content of the upload that counts. After a restart it is unknown until it is read again.
-    fn counted_content(&self) -> Option<&Content> {
-        let assessed = STAGES.iter().filter_map(|&stage| self.assessed(stage));
-        let mut known = assessed.map(|(own, _)| own).chain(&self.built);
-        let counted = known.find(|own| Some(own.id()) == self.submission_id())?;
-        counted.content().ok()
+    /// The file that plays of the upload that counts, if its verdict names one.
+    fn counted_main(&self) -> Option<&str> {
+        self.counted()?.verdict.as_ref()?.main.as_deref()
     }
 
     fn seconds_a_game(&self) -> Option<f64> {
         let mut assessed = STAGES.iter().filter_map(|&stage| self.assessed(stage));
-        let results = assessed.find_map(|(_, assessment)| assessment.results.as_ref());
+        let results = assessed.find_map(|assessment| assessment.results.as_ref());
         results.map(|results| results.wall_seconds_per_game)
     }
 }

@@ -57,6 +57,7 @@ impl League {
         if !has_workers || offered.is_none() || offered == here {
             let is_alike = offered == here;
             let outcome = self.check_here(submission, &player, here);
+            self.stop_processes(submission);
             // The signal that stops the service may be what ended the bot.
             context.check_stop()?;
             let is_sure = matches!(&outcome, CheckOutcome::Verdict(it) if it.passed || is_alike);
@@ -158,7 +159,11 @@ impl League {
         Ok(submission.refused(assessment.stage, Refusal::unmarked(cause)))
     }
 
-    fn offered_toolchain(&self, submission: &Submission, context: Context) -> Option<String> {
+    pub(super) fn offered_toolchain(
+        &self,
+        submission: &Submission,
+        context: Context,
+    ) -> Option<String> {
         let player = self.player(submission, Stage::Practice).ok()?;
         let executor = context.supervisor.executor();
         toolchains::offered(executor, &player, submission.content().ok()?)

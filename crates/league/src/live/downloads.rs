@@ -1,11 +1,12 @@
-//! What the teacher takes away: the marks, and everyone's sources.
+//! The files of a live league: the marks and everyone's sources for the teacher, and the kit for all.
 
 use super::{Live, Result};
-use crate::assessment::{Assessment, Status};
-use crate::cake_sets::Stage;
+use crate::download::sources::{FOLDER, INDEX, Listing, MODULE_FILE, Played};
 use crate::marking::MarkedEntry;
+use cake_plan::players::Unplayable;
+use cake_plan::text::escape::json_line;
+use cake_proto::Toolchain;
 use cake_runner::bots::entry::{Content, id_of};
-use std::borrow::Cow;
 use std::io::Write;
 use zip::result::ZipResult;
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
@@ -15,16 +16,6 @@ impl Live {
     pub fn marks_csv(&self) -> Result<String> {
         let state = self.state.lock();
         state.check_marked()?;
-        let missing = || {
-            let cause = "nothing was uploaded".to_owned();
-            Cow::Owned(Assessment::without_games(
-                Stage::Final,
-                Status::Missing,
-                cause,
-            ))
-        };
-        let marked = |own| state.assessment(own, Stage::Final).unwrap_or_else(missing);
-        let assessments = Vec::from_iter(state.entrants.iter().map(marked));
         let mut class = Vec::new();
         for (place, (own, person)) in state.entrants.iter().zip(&self.people).enumerate() {
             let counted = own.counted();
@@ -35,10 +26,10 @@ impl Live {
                 name: &person.name,
                 id: &person.id,
                 email: &person.email,
-                is_late: counted.map(|upload| own.is_late(upload)),
+                team: None,
                 file: counted.map_or("", |upload| &upload.file),
                 alias: &self.aliases[place],
-                assessment: &assessments[place],
+                outcome: state.outcome(own, &self.league.rules),
                 extra: vec![
                     ("upload", of_counted(&|one| one.number.to_string())),
                     ("uploaded", of_counted(&|one| one.time.to_string())),
@@ -49,23 +40,41 @@ impl Live {
         Ok(self.league.marks_csv(&class))
     }
 
+    /// Writes a zip of the students' kit. `toolchains` are those that play the bots.
+    pub fn write_kit(&self, toolchains: &[Toolchain], out: impl Write) -> Result<()> {
+        let mut zip = ZipWriter::new_stream(out);
+        for (path, text) in self.league.rules.kit(toolchains) {
+            add(&mut zip, "kit", &[(&path, text.as_bytes())])?;
+        }
+        Ok(zip.finish().map(drop)?)
+    }
+
     /// Writes a zip, in which `uploads/` has every upload, and `marked/` those that count, for `league mark`.
     pub fn write_sources(&self, out: impl Write) -> Result<()> {
         let mut zip = ZipWriter::new_stream(out);
         let store = self.store.lock().for_another_thread()?;
+        let mut index = Vec::new();
         for (entrant, person) in self.people.iter().enumerate() {
-            let view = self.entrant(entrant, true);
-            let uploads = self.state.lock().entrants[entrant].uploads.clone();
-            for (upload, shown) in uploads.iter().zip(&view.uploads) {
+            let state = self.state.lock();
+            let own = &state.entrants[entrant];
+            let uploads =
+                Vec::from_iter(own.uploads.iter().map(|it| (it.clone(), own.is_late(it))));
+            let counted = own.counted().map(|upload| upload.number);
+            let outcome = state.outcome(own, &self.league.rules);
+            drop(state);
+            let mut played = Played::Nothing;
+            for (upload, is_late) in &uploads {
                 let bytes = self.rows(&store).bytes(person.key(), upload.number)?;
-                let hand_in = self.hand_in(upload, bytes.clone(), &store)?.hand_in;
-                let late = if shown.late { "-late" } else { "" };
+                let hand_in = self
+                    .hand_in(entrant, upload, bytes.clone(), &store)?
+                    .hand_in;
+                let late = if *is_late { "-late" } else { "" };
                 let folder = format!("uploads/{}/{}{late}", person.entry, upload.number);
                 let name = safe_name(&upload.file);
                 let mut files = vec![(&*name, &*bytes)];
                 let unpacked = match &hand_in {
                     Ok(Content::Bundle(bundle)) => bundle.files().collect(),
-                    Ok(Content::Module(module)) => vec![("bot.wasm", &**module.bytes())],
+                    Ok(Content::Module(module)) => vec![(MODULE_FILE, &**module.bytes())],
                     _ => files.clone(),
                 };
                 // What the command line sends is of no use as it is.
@@ -73,12 +82,37 @@ impl Live {
                     files.clone_from(&unpacked);
                 }
                 add(&mut zip, &folder, &files)?;
-                if view.counted == Some(upload.number) {
-                    add(&mut zip, &format!("marked/{}", person.entry), &unpacked)?;
+                if counted == Some(upload.number) {
+                    add(&mut zip, &format!("{FOLDER}/{}", person.entry), &unpacked)?;
+                    played = as_played(&hand_in);
                 }
             }
+            index.push(Listing {
+                entry: person.entry.clone(),
+                name: person.name.clone(),
+                id: person.id.clone(),
+                email: person.email.clone(),
+                lateness: outcome.lateness,
+                adjustment: outcome.adjustment,
+                played,
+            });
         }
+        add(&mut zip, FOLDER, &[(INDEX, json_line(&index).as_bytes())])?;
         Ok(zip.finish().map(drop)?)
+    }
+}
+
+fn as_played(hand_in: &std::result::Result<Content, Unplayable>) -> Played {
+    match hand_in {
+        Ok(Content::Bundle(bundle)) => Played::Bundle {
+            files: bundle.files().map(|(path, _)| path.to_owned()).collect(),
+            main: bundle.main().to_owned(),
+            style: bundle.style(),
+        },
+        Ok(_) => Played::Module,
+        Err(cause) => Played::NoBot {
+            cause: cause.to_string(),
+        },
     }
 }
 

@@ -3,8 +3,10 @@
 use crate::assessment::Assessment;
 use crate::cake_sets::Stage;
 use crate::moment::Moment;
+use crate::outcome::Lateness;
 use crate::submission::Submission;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// What the machine could not check or mark is tried again after this, and then after ever longer.
@@ -20,7 +22,7 @@ pub struct Entrant {
     pub uploads: Vec<Upload>,
     /// The number of the upload whose check is in the queue.
     pub checking: Option<u32>,
-    /// The upload that was checked last is kept, so that it need not be built again for its games.
+    /// The upload that was checked last is kept until it has its feedback, so that it is built only once.
     pub built: Option<Submission>,
     pub playing: Option<CountedUpload>,
     /// Why their games cannot go on at present.
@@ -39,11 +41,22 @@ pub struct Upload {
     pub sha256: String,
     pub time: Moment,
     pub verdict: Option<Verdict>,
+    /// What is known of it in each stage. With this, a restart need not read any game.
+    #[serde(default)]
+    pub assessed: [Option<Assessed>; 2],
     #[serde(skip)]
     pub is_check_due: bool,
     /// Why the machine could not give it a verdict. This says nothing of the bot, so it is not stored.
     #[serde(skip)]
     pub delay: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Assessed {
+    /// A hash of the rules that it was assessed under.
+    pub rules: String,
+    pub remarkings: u32,
+    pub assessment: Arc<Assessment>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,22 +77,23 @@ pub enum CheckOutcome {
     Delay(String),
 }
 
-/// The upload that counts, and what is known of it in each stage.
 pub struct CountedUpload {
     pub number: u32,
-    pub stages: [StageState; 2],
-}
-
-#[derive(Default)]
-pub struct StageState {
-    /// Whether its assessment has been put in the queue.
-    pub is_asked: bool,
-    pub assessed: Option<(Submission, Assessment)>,
+    /// For each stage, whether its assessment is known or has been put in the queue.
+    pub is_asked: [bool; 2],
 }
 
 impl Upload {
     pub fn has_passed(&self) -> bool {
         self.verdict.as_ref().is_some_and(|verdict| verdict.passed)
+    }
+
+    pub fn assessment(&self, stage: Stage) -> Option<&Arc<Assessment>> {
+        Some(&self.assessed[stage as usize].as_ref()?.assessment)
+    }
+
+    pub fn practice_mark(&self) -> Option<f64> {
+        self.assessment(Stage::Practice)?.mark()
     }
 }
 
@@ -123,24 +137,21 @@ impl Entrant {
         }
     }
 
-    pub fn record_check(&mut self, number: u32, outcome: CheckOutcome, built: Submission) {
-        let upload = self.upload_mut(number);
-        upload.is_check_due = false;
-        match outcome {
-            CheckOutcome::Verdict(verdict) => {
-                let old = upload.verdict.replace(verdict.clone());
-                upload.delay = None;
-                if old.is_some_and(|old| old.submission != verdict.submission) {
-                    self.playing.take_if(|playing| playing.number == number);
-                }
-            }
-            CheckOutcome::Delay(cause) => {
-                upload.verdict = None;
-                upload.delay = Some(cause);
-                self.try_again_later();
-            }
+    /// Takes an upload as its check has left it. `built` is its submission.
+    pub fn record_check(&mut self, upload: Upload, built: Submission) {
+        let number = upload.number;
+        if upload.delay.is_some() {
+            self.try_again_later();
         }
-        self.built = Some(built);
+        if upload.assessed.iter().all(Option::is_none) {
+            self.playing.take_if(|playing| playing.number == number);
+        }
+        let needs_feedback = upload.has_passed() && upload.practice_mark().is_none();
+        *self.upload_mut(number) = upload;
+        let is_counted = self.counted().is_some_and(|it| it.number == number);
+        if is_counted {
+            self.built = needs_feedback.then_some(built);
+        }
         self.checking.take_if(|checking| *checking == number);
     }
 
@@ -163,10 +174,20 @@ impl Entrant {
         for upload in &mut self.uploads {
             upload.is_check_due |= upload.delay.is_some();
         }
-        for stage in self.playing.iter_mut().flat_map(|one| &mut one.stages) {
-            if (stage.assessed.as_ref()).is_some_and(|(_, last)| last.mark().is_none()) {
-                stage.is_asked = false;
+        for stage in [Stage::Practice, Stage::Final] {
+            if self
+                .assessed(stage)
+                .is_some_and(|last| last.mark().is_none())
+            {
+                self.ask_again(stage);
             }
+        }
+    }
+
+    /// What is known of the stage is shown until the new assessment has come.
+    pub fn ask_again(&mut self, stage: Stage) {
+        if let Some(playing) = &mut self.playing {
+            playing.is_asked[stage as usize] = false;
         }
     }
 
@@ -182,7 +203,16 @@ impl Entrant {
     }
 
     pub fn is_late(&self, upload: &Upload) -> bool {
-        self.deadline.is_some_and(|deadline| upload.time > deadline)
+        self.lateness(upload) != Lateness::InTime
+    }
+
+    pub fn lateness(&self, upload: &Upload) -> Lateness {
+        Lateness::after((self.deadline).map_or(0, |deadline| upload.time.seconds_since(deadline)))
+    }
+
+    /// The upload that would count if all had passed their checks.
+    pub fn foremost(&self) -> Option<&Upload> {
+        self.uploads.iter().max_by_key(|upload| self.rank(upload))
     }
 
     /// Of two uploads with the same verdict, the one of the higher rank counts.
@@ -205,14 +235,16 @@ impl Entrant {
         best.filter(|upload| !upload.has_passed())
     }
 
-    /// The [`Submission::id`] of the upload that counts.
-    pub fn submission_id(&self) -> Option<&str> {
-        Some(&self.counted()?.verdict.as_ref()?.submission)
+    /// What is known of the upload that counts.
+    pub fn assessed(&self, stage: Stage) -> Option<&Arc<Assessment>> {
+        self.counted()?.assessment(stage)
     }
 
-    pub fn assessed(&self, stage: Stage) -> Option<&(Submission, Assessment)> {
-        self.playing.as_ref()?.stages[stage as usize]
-            .assessed
-            .as_ref()
+    /// The last upload with feedback before the one that counts, if that earned more.
+    pub fn better_upload(&self) -> Option<&Upload> {
+        let counted = self.counted()?;
+        let earlier = &self.uploads[..counted.number as usize - 1];
+        let last = earlier.iter().rfind(|it| it.practice_mark().is_some())?;
+        (last.practice_mark()? > counted.practice_mark()?).then_some(last)
     }
 }

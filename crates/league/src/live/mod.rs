@@ -1,35 +1,37 @@
 //! A league that takes uploads: it checks each, gives feedback, keeps a board, and plays a final.
 //!
-//! The store has the uploads, their verdicts and the teacher's decisions. All else follows from
-//! those and from the league's runs, so a restart loses nothing. Closing stores the results too.
+//! The store has the uploads, their verdicts and assessments, and the teacher's decisions. So a restart
+//! loses nothing, and plays nothing again.
 
 mod backlog;
 mod checking;
-mod closing;
+mod decisions;
 mod downloads;
 mod entrant;
+mod format3;
 mod identity;
 mod opening;
 mod playing;
 mod state;
+mod teaching;
 mod views;
 
 pub use crate::people::{PeopleError, Person, RowProblem, read_people};
 pub use downloads::safe_name;
-pub use opening::{LeagueFiles, OpenError};
-pub use views::{Check, EntrantView, LeagueView, Phase, UploadView};
+pub use opening::{LeagueFiles, OpenError, is_published};
+pub use views::{BetterUpload, Check, EntrantView, LeagueView, Phase, UploadView};
 
 use crate::league::League;
 use crate::moment::Moment;
-use cake_plan::text::units::counted;
+use cake_plan::text::units::{counted, listed};
+use cake_runner::bots::entry::EntryError;
 use cake_scheduler::supervisor::TaskQueue;
 use cake_store::{LeagueRows, Store, StoreError};
 use entrant::Upload;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-use state::{Decisions, State, Task};
+use state::{State, Task};
 use std::sync::Arc;
-use views::Fitted;
 
 /// This is enough for any entry that is within its own limits, and for what is zipped along with it.
 pub const MOST_UPLOAD_BYTES: usize = 16 << 20;
@@ -41,6 +43,10 @@ const HOUR_SECONDS: i64 = 3600;
 pub struct Live {
     league: League,
     secret_hash: String,
+    /// A stored assessment counts only if it was made under the rules with this hash.
+    rules_hash: String,
+    /// Whether the rules file differs from the rules under which marks were released, which hold.
+    has_stale_rules_file: bool,
     people: Vec<Person>,
     aliases: Vec<String>,
     /// This is held over each change, so that `state` follows the store. It is locked before `state`.
@@ -48,17 +54,17 @@ pub struct Live {
     state: Mutex<State>,
     /// The tasks follow from `state`, which is locked before this.
     queue: TaskQueue<Task>,
-    /// The standings of each stage, as they were last fitted.
-    fitted: [Mutex<Option<Fitted>>; 2],
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum LiveError {
     #[error("the marking is closed")]
     Closed,
-    #[error("you are at the limit of {limit} uploads an hour; the next is possible in {seconds} s")]
+    #[error("the mark has been released, so only an adjustment by the teacher can change it")]
+    Released,
+    #[error("you may make {limit} uploads an hour; the next is possible in {}", counted(seconds.div_ceil(60), "minute"))]
     TooOften { limit: u64, seconds: u64 },
-    #[error("your uploads would be past the limit of {} MiB in all", MOST_KEPT_BYTES >> 20)]
+    #[error("your uploads may have {} MiB in all, and this one would take them past that", MOST_KEPT_BYTES >> 20)]
     TooMuch,
     #[error(
         "the final has not been played; it is played at the deadline, or when the teacher asks"
@@ -66,15 +72,22 @@ pub enum LiveError {
     NoFinal,
     #[error("the final is still being played: {} to go", counted(*.0 as u64, "hand-in"))]
     Unmarked(usize),
-    #[error(
-        "games for the standings are still being played; wait for them, or close without them with `?unmarked=true`"
-    )]
+    #[error("games are still being played that may change a mark; try again when they are done")]
     StillPlaying,
     #[error(
-        "{} would be left without a mark for good; see the causes in marks.csv, or close with `?unmarked=true`",
+        "{} would be left without a mark; see the causes in marks.csv, or close with `?unmarked=true` and set those marks yourself",
         counted(*.0 as u64, "hand-in")
     )]
     WithoutMarks(usize),
+    #[error(
+        "closing publishes the secret, and an extension still runs for {}; release the others' marks now, and close when it is over",
+        listed(.0.iter().cloned())
+    )]
+    Extensions(Vec<String>),
+    #[error("this person has no upload, so there is no main file to set")]
+    NoUpload,
+    #[error("that file cannot play: {0}")]
+    Main(#[from] EntryError),
     #[error("cannot write the archive: {0}")]
     Archive(#[from] zip::result::ZipError),
     #[error(transparent)]
@@ -96,8 +109,7 @@ impl Live {
         &self.aliases[entrant]
     }
 
-    /// Returns once the upload is safe in the store. Sending the latest upload again changes nothing,
-    /// unless that has failed its check.
+    /// Returns once the upload is safe in the store. Sending the latest upload again stores nothing.
     pub fn upload(&self, entrant: usize, file: &str, bytes: &[u8]) -> Result<UploadView> {
         let mut upload = Upload {
             number: 1,
@@ -106,6 +118,7 @@ impl Live {
             sha256: hex::encode(Sha256::digest(bytes)),
             time: Moment::now(),
             verdict: None,
+            assessed: Default::default(),
             is_check_due: true,
             delay: None,
         };
@@ -113,16 +126,13 @@ impl Live {
         {
             let state = self.state.lock();
             let own = &state.entrants[entrant];
-            if state.decisions.is_closed {
-                return Err(LiveError::Closed);
-            }
             if let Some(last) = own.uploads.last() {
-                let has_failed = last.verdict.is_some() && !last.has_passed();
-                if last.sha256 == upload.sha256 && last.file == file && !has_failed {
+                if last.sha256 == upload.sha256 && last.file == file {
                     return Ok(UploadView::of(own, last));
                 }
                 upload.number = last.number + 1;
             }
+            state.check_unreleased(entrant)?;
             self.check_quota(&own.uploads, &upload)?;
         }
         let key = self.people[entrant].key();
@@ -156,33 +166,6 @@ impl Live {
         };
         let bytes = (self.rows(&self.store.lock())).bytes(self.people[entrant].key(), number)?;
         Ok(Some((upload.file, bytes)))
-    }
-
-    /// Gives one person a deadline of their own, or with `None` the league's again. It holds for
-    /// their earlier uploads too.
-    pub fn extend(&self, entrant: usize, deadline: Option<Moment>) -> Result<()> {
-        let key = self.people[entrant].key().to_owned();
-        self.decide(|decisions| match deadline {
-            Some(deadline) => _ = decisions.extensions.insert(key, deadline),
-            None => _ = decisions.extensions.remove(&key),
-        })
-    }
-
-    /// Begins the final, as the deadline does. From then on, an upload that comes to count is marked too.
-    pub fn begin_final(&self) -> Result<()> {
-        self.decide(|decisions| decisions.is_final_asked = true)
-    }
-
-    fn decide(&self, change: impl FnOnce(&mut Decisions)) -> Result<()> {
-        let store = self.store.lock();
-        let mut decisions = self.state.lock().decisions.clone();
-        if decisions.is_closed {
-            return Err(LiveError::Closed);
-        }
-        change(&mut decisions);
-        self.rows(&store).put_decisions(&decisions)?;
-        self.change(|state| state.decisions = decisions);
-        Ok(())
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {

@@ -1,16 +1,17 @@
 //! Opens a live league from its files, and takes up what the store has of it.
 
 use super::Live;
+use super::decisions::Decisions;
 use super::entrant::{Entrant, Upload};
 use super::identity::settle_keys;
-use super::state::{Decisions, STAGES, State, Task};
-use crate::cake_sets::Stage;
+use super::state::{State, Task};
+use crate::deadline::{Deadline, DeadlineError};
 use crate::error::LeagueError;
 use crate::files::{FileError, load_people};
 use crate::league::League;
 use crate::moment::Moment;
 use crate::people::Person;
-use crate::rules::{LiveRules, Rules};
+use crate::rules::{LiveRules, Rules, RulesError};
 use crate::secret::Secret;
 use cake_game::wording::quoted;
 use cake_plan::text::escape::printable;
@@ -23,6 +24,11 @@ use cake_store::{LeagueRows, Store, StoreError};
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+/// The file with this ending, beside the rules, says that the league has begun, and in which store.
+const STORE_NOTE: &str = "store";
+const FOR_A_NEW_CLASS: &str = "For a new class or a new assignment, put its rules and its list in a \
+    folder of their own, where they get a new secret";
+
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
     #[error(transparent)]
@@ -33,6 +39,31 @@ pub enum OpenError {
         aliases.display()
     )]
     SecretGone { secret: PathBuf, aliases: PathBuf },
+    #[error(
+        "this league is closed and its secret is published, so it cannot take {0}. {FOR_A_NEW_CLASS}"
+    )]
+    Spent(String),
+    #[error(
+        "{} belongs to a league that the store {} does not have, and may have been published. To go on \
+         with that league, name its store with --db{}. {FOR_A_NEW_CLASS}",
+        secret.display(),
+        store.display(),
+        last_store.as_ref().map_or(String::new(), |path| format!("; it was last {}", printable(path)))
+    )]
+    OtherStore {
+        secret: PathBuf,
+        store: PathBuf,
+        last_store: Option<String>,
+    },
+    #[error(transparent)]
+    Deadline(#[from] DeadlineError),
+    #[error("the rules under which the league's marks were released cannot be read: {0}")]
+    ReleasedRules(Box<RulesError>),
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error("a league runs uploads only in the sandbox, which is not to be had here: {0}")]
     NoSandbox(SandboxError),
     #[error(transparent)]
@@ -40,7 +71,7 @@ pub enum OpenError {
     #[error(
         "the list of people has someone new, and lacks {}, whose uploads are stored. Under [live] \
          in the rules, add `renamed = [[{first:?}, \"NEW\"]]` if the list has that person as NEW \
-         (such as {}), or `left = {gone:?}` if they have left the class",
+         (such as {}), or `left = {gone:?}` if they have left the class. {FOR_A_NEW_CLASS}",
         listed(gone.iter().map(|key| quoted(key).to_string())),
         quoted(newcomer),
         first = gone.first().map_or("", String::as_str)
@@ -80,15 +111,33 @@ impl LeagueFiles {
         }
         let private = [&secret, &aliases, &list, store];
         refuse_exposed(private, Language::ALL.iter().copied())?;
-        // This reads a store of an older format without changing it. `open` tells why one cannot be read.
-        if secret.exists()
-            && let Ok(store) = Store::open_existing(store)
+        // This reads a store of an older format without changing it.
+        let opened = Store::open_existing(store);
+        let mut is_in_store = false;
+        if let Ok(store) = &opened
+            && secret.exists()
         {
-            let rows = LeagueRows {
-                store: &store,
-                league: &Secret::load(&secret)?.hash(),
-            };
-            StoredClass::read(&rules.live, &mut people.clone(), &rows)?;
+            let league = &Secret::load(&secret)?.hash();
+            let rows = LeagueRows { store, league };
+            is_in_store = !StoredClass::read(&rules.live, &mut people.clone(), &rows)?.is_new;
+        }
+        // `open` tells why a store that is there cannot be read.
+        if !is_in_store && (opened.is_ok() || !store.exists()) {
+            let last_store = std::fs::read_to_string(rules_file.with_extension(STORE_NOTE)).ok();
+            let has_begun = last_store.is_some() || rules_file.with_extension("links.csv").exists();
+            if has_begun && secret.exists() {
+                return Err(OpenError::OtherStore {
+                    secret,
+                    store: store.to_owned(),
+                    last_store: last_store.map(|path| path.trim().to_owned()),
+                });
+            }
+            rules
+                .live
+                .deadline
+                .as_ref()
+                .map(Deadline::require_zone)
+                .transpose()?;
         }
         Ok(LeagueFiles {
             rules_file: rules_file.to_owned(),
@@ -103,18 +152,31 @@ impl LeagueFiles {
     pub fn open(self, store: Store) -> Result<Live, OpenError> {
         let league = League::new(self.rules, Secret::load_or_create(&self.secret)?);
         let league = league.map_err(|cause| FileError::Rules {
-            path: self.rules_file,
+            path: self.rules_file.clone(),
             cause: Box::new(cause),
         })?;
         let names = Secret::of_aliases(&self.aliases)?;
-        Live::open(league, self.people, &names, store)
+        let store_path =
+            std::path::absolute(store.path()).unwrap_or_else(|_| store.path().to_owned());
+        let live = Live::open(league, self.people, &names, store)?;
+        let path = self.rules_file.with_extension(STORE_NOTE);
+        let note = format!("{}\n", store_path.display());
+        // A league that has begun may lie in a folder that cannot be written.
+        match std::fs::write(&path, note) {
+            Err(cause)
+                if !path.exists() && !self.rules_file.with_extension("links.csv").exists() =>
+            {
+                Err(OpenError::Unwritable { path, cause })
+            }
+            _ => Ok(live),
+        }
     }
 }
 
 impl Live {
     /// Takes up what `store` has of the league with this secret. `names` gives the aliases.
     pub fn open(
-        league: League,
+        mut league: League,
         mut people: Vec<Person>,
         names: &Secret,
         store: Store,
@@ -124,12 +186,25 @@ impl Live {
             store: &store,
             league: &secret_hash,
         };
-        let mut class = StoredClass::read(&league.rules.live, &mut people, &rows)?;
-        if class.keys != class.decisions.keys {
-            class.decisions.keys = class.keys;
+        let class = StoredClass::read(&league.rules.live, &mut people, &rows)?;
+        if class.has_changed {
             rows.put_decisions(&class.decisions)?;
         }
-        let mut state = State::new(class.decisions, class.entrants, &league);
+        let mut has_stale_rules_file = false;
+        if let Some(text) = &class.decisions.rules {
+            let mut rules =
+                Rules::parse(text).map_err(|cause| OpenError::ReleasedRules(cause.into()))?;
+            rules.live = league.rules.live.clone();
+            has_stale_rules_file = rules != league.rules;
+            league = league.with_rules(rules);
+        }
+        if has_stale_rules_file {
+            tracing::warn!(
+                "marks have been released, so the rules of that time hold, and not the changes in the rules file"
+            );
+        }
+        let rules_hash = league.secret.tag(&league.rules.to_toml());
+        let mut state = State::new(class.decisions, class.entrants, &league, &rules_hash);
         let mut of_absent = class.absent.values().flatten();
         state.lacks_someone = of_absent.any(|upload| upload.verdict.is_some());
         if !class.absent.is_empty() {
@@ -139,29 +214,21 @@ impl Live {
             );
         }
         let queue = TaskQueue::default();
-        state.update(&league, &queue, Moment::now());
-        if let Some(source) = state.game_source() {
-            for stage in STAGES {
-                let ids = state.entrants.iter().filter_map(Entrant::submission_id);
-                let mut stored = league.meetings_from(source, ids, stage, &store)?;
-                source.put_best_first(&mut stored);
-                state.add_meetings(&league, stage, stored);
-            }
-        }
         if !state.decisions.is_closed {
-            let among_baselines = Task::meet(Stage::Practice, None, Vec::new());
-            queue.add(None, Priority::High, among_baselines);
+            queue.add(None, Priority::High, Task::Confirm);
         }
+        state.update(&league, &queue, Moment::now());
         let aliases = names.aliases(people.iter().map(Person::key));
         Ok(Live {
             league,
             secret_hash,
+            rules_hash,
+            has_stale_rules_file,
             aliases: Vec::from_iter(people.iter().map(|one| aliases[one.key()].clone())),
             people,
             store: store.into(),
             state: state.into(),
             queue,
-            fitted: Default::default(),
         })
     }
 
@@ -169,6 +236,13 @@ impl Live {
     pub fn token_name(&self, entrant: usize) -> String {
         self.people[entrant].key.clone() + &token_ending(&self.secret_hash)
     }
+}
+
+/// Whether the store has a closed league with this secret. Closing has shown the secret to all its people.
+pub fn is_published(secret: &Secret, store: &Store) -> Result<bool, StoreError> {
+    let league = &secret.hash();
+    let decisions: Option<Decisions> = LeagueRows { store, league }.decisions()?;
+    Ok(decisions.is_some_and(|decisions| decisions.is_closed))
 }
 
 /// A store may serve one class after another, so a token's name tells its league.
@@ -180,8 +254,10 @@ fn token_ending(secret_hash: &str) -> String {
 struct StoredClass {
     decisions: Decisions,
     entrants: Vec<Entrant>,
-    /// What [`Decisions::keys`] must become for this list of people.
-    keys: BTreeMap<String, String>,
+    /// Whether the store has nothing of the league.
+    is_new: bool,
+    /// Whether `decisions` differ from the store's.
+    has_changed: bool,
     /// The uploads of those who are not in the list, by their keys.
     absent: BTreeMap<String, Vec<Upload>>,
 }
@@ -194,7 +270,7 @@ impl StoredClass {
         people: &mut [Person],
         rows: &LeagueRows,
     ) -> Result<Self, OpenError> {
-        let decisions: Decisions = rows.decisions()?.unwrap_or_default();
+        let stored: Option<Decisions> = rows.decisions()?;
         let mut uploads = BTreeMap::<String, Vec<Upload>>::new();
         for (key, upload) in rows.uploads()? {
             uploads.entry(key).or_default().push(upload);
@@ -204,7 +280,25 @@ impl StoredClass {
         for token in rows.store.tokens()? {
             known.extend(token.name.strip_suffix(&ending).map(str::to_owned));
         }
-        let keys = settle_keys(people, &known, &rules.renamed, &decisions.keys);
+        let is_new = stored.is_none() && known.is_empty();
+        let mut decisions = stored.clone().unwrap_or_default();
+        decisions.needs_zone |= is_new;
+        if decisions.needs_zone {
+            rules
+                .deadline
+                .as_ref()
+                .map(Deadline::require_zone)
+                .transpose()?;
+        }
+        settle_keys(people, &known, &rules.renamed, &mut decisions);
+        let has_changed =
+            stored.is_none_or(|it| it.keys != decisions.keys || it.rows != decisions.rows);
+        let is_unknown =
+            |key: &String| !known.contains(key) && !decisions.released.contains_key(key);
+        let newcomer = people.iter().find(|person| is_unknown(&person.key));
+        if decisions.is_closed {
+            check_unspent(rules, newcomer, &decisions)?;
+        }
 
         let entrant = |person: &Person| {
             Entrant::new(&person.key, uploads.remove(&person.key).unwrap_or_default())
@@ -212,7 +306,6 @@ impl StoredClass {
         let entrants = people.iter().map(entrant).collect();
         let has_left = |key: &String| rules.left.iter().any(|left| left.to_lowercase() == *key);
         let gone = Vec::from_iter(uploads.keys().filter(|key| !has_left(key)).cloned());
-        let newcomer = people.iter().find(|person| !known.contains(&person.key));
         if let Some(newcomer) = newcomer.filter(|_| !gone.is_empty()) {
             let newcomer = newcomer.key.clone();
             return Err(OpenError::UploadsWithoutPerson { gone, newcomer });
@@ -220,8 +313,30 @@ impl StoredClass {
         Ok(StoredClass {
             decisions,
             entrants,
-            keys,
+            is_new,
+            has_changed,
             absent: uploads,
         })
+    }
+}
+
+/// A closed league still shows its marks. It refuses the signs of a new class: a new person, or a new deadline.
+fn check_unspent(
+    rules: &LiveRules,
+    newcomer: Option<&Person>,
+    closed: &Decisions,
+) -> Result<(), OpenError> {
+    if let Some(person) = newcomer {
+        return Err(OpenError::Spent(format!(
+            "new people, such as {}",
+            quoted(&person.key)
+        )));
+    }
+    let deadline = rules.deadline.as_ref().map(Deadline::moment);
+    let is_ahead = deadline.is_some_and(|deadline| deadline > Moment::now());
+    // Store format 3 does not have the deadline.
+    match is_ahead && closed.rules.is_some() && deadline != closed.deadline_at_closing {
+        true => Err(OpenError::Spent("a new deadline".to_owned())),
+        false => Ok(()),
     }
 }

@@ -1,17 +1,19 @@
 //! What each task of a live league does when the supervisor gives it a turn.
 
 use super::Live;
-use super::entrant::{CheckOutcome, Upload};
-use super::state::{Round, Task};
+use super::entrant::{Assessed, CheckOutcome, Upload};
+use super::state::{STAGES, Task};
+use crate::assessment::Status;
 use crate::cake_sets::Stage;
 use crate::error::{LeagueError, Result};
 use crate::runs::{Context, GameSource};
 use crate::submission::Submission;
 use cake_plan::players::GivenBot;
-use cake_runner::bots::entry::Content;
+use cake_runner::bots::entry::{Content, HandInFiles};
 use cake_scheduler::Progress;
 use cake_scheduler::supervisor::{Slots, Supervisor, TaskId, Turn, TurnEnd};
 use cake_store::{Store, StoreError};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -54,59 +56,68 @@ impl Live {
     }
 
     fn perform(&self, turn: &Turn<Task>, supervisor: &Supervisor) -> Result<()> {
-        let Some(source) = self.state.lock().game_source() else {
-            return Ok(());
-        };
+        let source = self.state.lock().game_source();
         let store = self.store_of(turn.owner)?;
         let context = Context {
             store: &store,
             supervisor,
             stop: &turn.stop,
             // An entrant has one thread at a time.
-            most_batches: Some(1),
-            source,
+            most_batches: turn.owner.and(Some(1)),
+            source: source.unwrap_or(GameSource::Current),
         };
         match &turn.task {
-            Task::Check { entrant, upload } => self.check(*entrant, upload.clone(), context),
+            Task::Check { entrant, upload } => self.check(turn.id, *entrant, upload, context),
             Task::Assess {
                 stage,
                 entrant,
                 upload,
             } => self.assess(turn.id, *stage, *entrant, upload, context),
-            Task::Meet(round) => self.meet(turn, round.clone(), context),
+            Task::Confirm => self.confirm(context),
+            Task::RoundRobin => self.play_round_robin(context),
         }
     }
 
-    fn check(&self, entrant: usize, mut upload: Upload, context: Context) -> Result<()> {
+    fn check(&self, id: TaskId, entrant: usize, upload: &Upload, context: Context) -> Result<()> {
         let number = upload.number;
-        let submission = self.admit(entrant, &upload, context.store)?;
+        let submission = self.admit(entrant, upload, context.store)?;
         let on_progress = |progress: &Progress| {
             if let Some(wait) = &progress.waiting_for {
                 let mut state = self.state.lock();
                 state.entrants[entrant].upload_mut(number).delay = Some(wait.to_string());
             }
         };
-        let earlier = upload.verdict.take();
-        let earlier = earlier.filter(|it| self.league.is_current(it, &submission, context));
-        let is_new = earlier.is_none();
-        let outcome = match earlier {
-            Some(verdict) => CheckOutcome::Verdict(verdict),
-            None => self.league.check(&submission, context, on_progress)?,
-        };
+        let earlier = upload.verdict.as_ref();
+        let outcome =
+            match earlier.is_some_and(|it| self.league.is_current(it, &submission, context)) {
+                true => None,
+                false => Some(self.league.check(&submission, context, on_progress)?),
+            };
         let store = self.store.lock();
-        if self.state.lock().decisions.is_closed {
+        let Some(mut upload) = self.upload_of_task(id, entrant, number) else {
             return Ok(());
-        }
-        match &outcome {
-            CheckOutcome::Verdict(verdict) if is_new => {
-                upload.verdict = Some(verdict.clone());
-                let key = self.people[entrant].key();
-                (self.rows(&store)).put_upload(key, number, &upload, None)?;
+        };
+        upload.is_check_due = false;
+        upload.delay = None;
+        match outcome {
+            None => {}
+            Some(CheckOutcome::Verdict(verdict)) => {
+                upload.verdict = Some(verdict);
+                upload.assessed = Default::default();
+                (self.rows(&store)).put_upload(
+                    self.people[entrant].key(),
+                    number,
+                    &upload,
+                    None,
+                )?;
             }
-            CheckOutcome::Verdict(_) => {}
-            CheckOutcome::Delay(cause) => tracing::warn!("an upload waits for its check: {cause}"),
+            Some(CheckOutcome::Delay(cause)) => {
+                tracing::warn!("an upload waits for its check: {cause}");
+                upload.verdict = None;
+                upload.delay = Some(cause);
+            }
         }
-        self.change(|state| state.entrants[entrant].record_check(number, outcome, submission));
+        self.change(|state| state.entrants[entrant].record_check(upload, submission));
         Ok(())
     }
 
@@ -119,6 +130,7 @@ impl Live {
         context: Context,
     ) -> Result<()> {
         let league = &self.league;
+        let number = upload.number;
         let submission = self.admit(entrant, upload, context.store)?;
         let Some(verdict) = &upload.verdict else {
             return Ok(());
@@ -130,35 +142,94 @@ impl Live {
             league.allow_for_toolchain(played, verdict, &submission, context)?
         } else {
             // Its verdict is on other files than these, so it is checked again first.
-            self.change(|state| {
-                state.entrants[entrant]
-                    .upload_mut(upload.number)
-                    .is_check_due = true;
-            });
+            self.change(|state| state.entrants[entrant].upload_mut(number).is_check_due = true);
             return Ok(());
         };
+        // Only a person can help a hand-in that holds no bot.
+        let may_play_later = assessment.status == Status::Unmarked && submission.content().is_ok();
+        let assessed = Some(Assessed {
+            rules: self.rules_hash.clone(),
+            remarkings: submission.remarkings,
+            assessment: assessment.into(),
+        });
+        let store = self.store.lock();
+        let Some(mut upload) = self.upload_of_task(id, entrant, number) else {
+            return Ok(());
+        };
+        upload.assessed[stage as usize].clone_from(&assessed);
+        (self.rows(&store)).put_upload(self.people[entrant].key(), number, &upload, None)?;
         self.change(|state| {
-            // The task has been removed if another upload has come to count meanwhile.
-            if self.queue.contains(id) {
-                state.add_assessment(&self.queue, entrant, submission, assessment);
+            let own = &mut state.entrants[entrant];
+            own.upload_mut(number).assessed[stage as usize] = assessed;
+            own.built = None;
+            if may_play_later {
+                own.try_again_later();
             }
         });
         Ok(())
     }
 
-    fn meet(&self, turn: &Turn<Task>, mut round: Round, context: Context) -> Result<()> {
-        if round.known.is_none() {
-            self.state.lock().prepare(&self.league, &mut round);
-            self.queue.replace(turn.id, Task::Meet(round.clone()));
+    /// The upload as it is now, unless the task has been dropped. The caller holds the store's lock.
+    fn upload_of_task(&self, id: TaskId, entrant: usize, number: u32) -> Option<Upload> {
+        let state = self.state.lock();
+        (self.queue.contains(id)).then(|| state.entrants[entrant].upload(number).clone())
+    }
+
+    /// Asks for a new assessment wherever the stored one would not be played in the same way now.
+    fn confirm(&self, context: Context) -> Result<()> {
+        for entrant in 0..self.people.len() {
+            context.check_stop()?;
+            let upload = {
+                let state = self.state.lock();
+                let own = &state.entrants[entrant];
+                own.counted().filter(|_| !state.is_released(own)).cloned()
+            };
+            let Some(upload) = upload.filter(|it| it.assessed.iter().any(Option::is_some)) else {
+                continue;
+            };
+            let submission = self.admit(entrant, &upload, context.store)?;
+            let offered = self.league.offered_toolchain(&submission, context);
+            let verdict = upload.verdict.as_ref();
+            let has_same_files = verdict.is_some_and(|it| it.submission == submission.id());
+            for stage in STAGES {
+                let Some(assessment) = upload.assessment(stage) else {
+                    continue;
+                };
+                let played_with = assessment
+                    .toolchain()
+                    .or(verdict.and_then(|it| it.toolchain.as_deref()));
+                if !has_same_files
+                    || offered
+                        .as_deref()
+                        .is_some_and(|now| Some(now) != played_with)
+                {
+                    self.change(|state| state.entrants[entrant].ask_again(stage));
+                }
+            }
         }
-        let own = Vec::from_iter(&round.own);
-        let others = Vec::from_iter(&round.others);
-        let known = round.known.as_deref().unwrap_or_default();
-        let watch = self.watch(turn.owner);
-        let played =
-            (self.league).play_meetings(&own, &others, known, round.stage, context, watch)?;
-        self.change(|state| state.add_meetings(&self.league, round.stage, played));
         Ok(())
+    }
+
+    fn play_round_robin(&self, context: Context) -> Result<()> {
+        let mut submissions = Vec::new();
+        for (entrant, alias) in self.aliases.iter().enumerate() {
+            let state = self.state.lock();
+            let own = &state.entrants[entrant];
+            let has_played =
+                (state.assessment(own, Stage::Final)).is_some_and(|it| it.results.is_some());
+            let upload = own.counted().filter(|_| has_played).cloned();
+            drop(state);
+            if let Some(upload) = upload {
+                submissions.push((alias.as_str(), self.admit(entrant, &upload, context.store)?));
+            }
+        }
+        let playing = BTreeMap::from_iter(submissions.iter().map(|(alias, one)| (*alias, one)));
+        let standings = self.standings(&self.state.lock());
+        let played = (self.league).play_round_robin(&standings, &playing, context, |_| ())?;
+        let store = self.store.lock();
+        let mut decisions = self.state.lock().decisions.clone();
+        decisions.round_robin = Some(played);
+        Ok(self.keep(&store, decisions)?)
     }
 
     /// Returns a function that notes why the entrant's games are waiting, whenever they are.
@@ -184,20 +255,33 @@ impl Live {
 
     fn admit(&self, entrant: usize, upload: &Upload, store: &Store) -> Result<Submission> {
         let bytes = (self.rows(store)).bytes(self.people[entrant].key(), upload.number)?;
-        self.league.admit(&self.hand_in(upload, bytes, store)?)
+        let mut submission = self
+            .league
+            .admit(&self.hand_in(entrant, upload, bytes, store)?)?;
+        submission.remarkings =
+            (self.state.lock().decisions).remarkings_of(self.people[entrant].key());
+        Ok(submission)
     }
 
-    /// An upload as it was read for its check, even if its bytes would give another main file or other
-    /// text today.
+    /// An upload with the main file that the teacher has set. Without one, it is as it was read for
+    /// its check, even if its bytes would give another main file or other text today.
     pub(super) fn hand_in(
         &self,
+        entrant: usize,
         upload: &Upload,
         bytes: Arc<[u8]>,
         store: &Store,
     ) -> Result<GivenBot, StoreError> {
+        let key = self.people[entrant].key();
+        let main = (self.state.lock().decisions.main_of(key, upload.number)).map(str::to_owned);
+        let content = match &main {
+            Some(main) => HandInFiles::from_upload(&upload.file, bytes.clone())
+                .and_then(|it| it.with_main(main)),
+            None => Content::from_upload(&upload.file, bytes.clone()),
+        };
         let mut bot = GivenBot {
             path: upload.file.clone(),
-            ..GivenBot::new("", Content::from_upload(&upload.file, bytes.clone()))
+            ..GivenBot::new("", content)
         };
         let Some(verdict) = &upload.verdict else {
             return Ok(bot);

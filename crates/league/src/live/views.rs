@@ -1,18 +1,19 @@
-//! What a live league shows. Nothing of the final is shown to an entrant before it is closed.
+//! What a live league shows. An entrant sees their mark once it is released, and the final's cakes only
+//! once the marking is closed.
 
 use super::entrant::{Entrant, Upload};
 use super::state::State;
 use super::{Live, LiveError};
+use crate::assessment::{Assessment, Points, Status};
 use crate::cake_sets::Stage;
 use crate::moment::Moment;
+use crate::outcome::{Adjustment, Outcome};
+use crate::pages::Feedback;
 use crate::standings::Standings;
 use cake_report::SCHEMA;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
-
-/// While games are coming in, the standings are fitted no more often.
-const REFIT: Duration = Duration::from_secs(1);
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -31,11 +32,15 @@ pub struct LeagueView {
     pub to_check: usize,
     /// Entrants who have games to play.
     pub to_play: usize,
-    /// Entrants who have no mark in the final, for a cause that is not theirs alone. Only an administrator sees this.
+    /// Entrants who have handed in, and have no mark. Only an administrator sees this and the next two.
     pub unmarked: Option<usize>,
-    /// The standings on the practice cakes.
+    /// Entrants whom a release would show their mark.
+    pub to_release: Option<usize>,
+    /// Entrants whose extension still runs.
+    pub extended: Option<usize>,
+    /// The order by the mark on the practice cakes.
     pub board: Standings,
-    /// The standings on the final's cakes. An administrator sees them, and all do once the marking is closed.
+    /// The order by mark. An administrator sees it, and all do once the marking is closed.
     pub standings: Option<Standings>,
 }
 
@@ -57,6 +62,9 @@ pub struct EntrantView {
     pub schema: u32,
     pub entry: String,
     pub name: String,
+    /// The id and the email are those of the list of people, and may be empty.
+    pub id: String,
+    pub email: String,
     pub alias: String,
     /// This is the league's deadline, unless they have an extension.
     pub deadline: Option<Moment>,
@@ -71,10 +79,26 @@ pub struct EntrantView {
     pub has_feedback: bool,
     /// The mark on the practice cakes.
     pub practice_mark: Option<f64>,
-    /// The mark in the final. An administrator sees it, and the entrant does once the marking is closed.
+    /// The upload before the one that counts, if it earned more on the practice cakes.
+    pub better_upload: Option<BetterUpload>,
+    /// Whether they are shown their mark.
+    pub is_released: bool,
+    /// An administrator sees this and the next four, and the entrant does once their mark is released.
     pub mark: Option<f64>,
-    /// Why it did not play, or its first forfeit. This is shown with the mark.
+    pub status: Option<Status>,
+    /// What the bot earned in the final.
+    pub points: Option<Points>,
+    pub late_penalty: Option<f64>,
+    pub adjustment: Option<Adjustment>,
+    /// Why it did not play, or its first forfeit. The entrant sees this once the marking is closed.
     pub cause: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct BetterUpload {
+    pub number: u32,
+    pub practice_mark: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,13 +128,6 @@ pub enum Check {
     Waiting,
     Passed,
     Failed,
-}
-
-/// Standings, with the version of the state that they were fitted from, and when.
-pub struct Fitted {
-    standings: Standings,
-    version: u64,
-    time: Instant,
 }
 
 impl UploadView {
@@ -148,35 +165,38 @@ impl State {
 
 impl Live {
     pub fn view(&self, is_for_teacher: bool) -> LeagueView {
-        let phase = self.phase();
         let (to_check, to_play) = self.backlog();
+        let rules = &self.league.rules;
+        let now = Moment::now();
+        let state = self.state.lock();
+        let phase = state.phase();
         let is_closed = phase == Phase::Closed;
         let shows_final = is_closed || (is_for_teacher && phase != Phase::Open);
-        let rules = &self.league.rules;
-        let state = self.state.lock();
-        let unmarked = is_for_teacher.then(|| state.unmarked());
-        let results = state.decisions.results.as_ref();
-        let full_marks = results.map_or(rules.full_marks(), |results| results.full_marks);
-        drop(state);
+        let count = |holds: &dyn Fn(&Entrant) -> bool| {
+            is_for_teacher.then(|| state.entrants.iter().filter(|own| holds(own)).count())
+        };
         LeagueView {
             schema: SCHEMA,
             title: rules.title.clone(),
             phase,
-            now: Moment::now(),
-            deadline: rules.live.deadline,
-            full_marks,
+            now,
+            deadline: rules.deadline(),
+            full_marks: rules.full_marks(),
             secret_hash: self.secret_hash.clone(),
             secret: is_closed.then(|| self.league.secret.reveal().trim().to_owned()),
             to_check,
             to_play,
-            unmarked,
-            board: self.standings(Stage::Practice, to_play == 0),
-            standings: shows_final.then(|| self.standings(Stage::Final, to_play == 0)),
+            unmarked: is_for_teacher.then(|| state.unmarked(rules)),
+            to_release: count(&|own| state.is_releasable(own, rules, now)),
+            extended: count(&|own| !is_closed && state.has_running_extension(own, now)),
+            board: self.board(&state),
+            standings: shows_final.then(|| self.standings(&state)),
         }
     }
 
-    fn phase(&self) -> Phase {
-        self.state.lock().phase()
+    /// Whether the rules file has been changed since marks were released, which has no effect.
+    pub fn has_stale_rules_file(&self) -> bool {
+        self.has_stale_rules_file
     }
 
     /// The uploads that wait for their verdict, and the entrants who have games to play.
@@ -195,17 +215,30 @@ impl Live {
         let state = self.state.lock();
         let person = &self.people[entrant];
         let own = &state.entrants[entrant];
-        let assessment = |stage| state.assessment(own, stage);
-        let practice = assessment(Stage::Practice);
-        let marked =
-            assessment(Stage::Final).filter(|_| is_for_teacher || state.decisions.is_closed);
+        let practice = state.assessment(own, Stage::Practice);
+        let is_shown = is_for_teacher || state.shows_mark(own);
+        let outcome = is_shown.then(|| state.outcome(own, &self.league.rules));
+        let outcome = outcome.as_ref();
+        let has_played = state.assessment(own, Stage::Final).is_some();
+        let shows_cause = has_played && (is_for_teacher || state.decisions.is_closed);
+        let is_known = |outcome: &&Outcome| {
+            has_played || outcome.mark().is_some() || (state.is_final_due && own.uploads.is_empty())
+        };
         let checked_main = own
             .counted()
             .and_then(|one| one.verdict.as_ref()?.main.clone());
+        let better_upload = own.better_upload().and_then(|upload| {
+            Some(BetterUpload {
+                number: upload.number,
+                practice_mark: upload.practice_mark()?,
+            })
+        });
         EntrantView {
             schema: SCHEMA,
             entry: person.entry.clone(),
             name: person.name.clone(),
+            id: person.id.clone(),
+            email: person.email.clone(),
             alias: self.aliases[entrant].clone(),
             deadline: own.deadline,
             uploads: Vec::from_iter(own.uploads.iter().map(|one| UploadView::of(own, one))),
@@ -214,54 +247,83 @@ impl Live {
             waiting_for: own.waiting_for.clone(),
             has_feedback: practice.is_some(),
             practice_mark: practice.and_then(|one| one.mark()),
-            mark: marked.as_ref().and_then(|one| one.mark()),
-            cause: marked.and_then(|one| one.cause.clone()),
+            better_upload,
+            is_released: state.shows_mark(own),
+            mark: outcome.and_then(Outcome::mark),
+            status: outcome.filter(is_known).map(Outcome::status),
+            points: outcome.and_then(|one| one.assessment.points),
+            late_penalty: outcome.and_then(Outcome::late_penalty),
+            adjustment: outcome.and_then(|one| one.adjustment.clone()),
+            cause: outcome
+                .filter(|_| shows_cause)
+                .and_then(|one| Some(one.cause()?.into_owned())),
         }
     }
 
-    /// The page for the upload that counts, once its practice games are played.
-    pub fn feedback(&self, entrant: usize) -> Option<String> {
+    /// An entrant's mark, if the reader may see it.
+    pub fn outcome(&self, entrant: usize, is_for_teacher: bool) -> Option<Outcome> {
         let state = self.state.lock();
-        let assessment = state.assessment(&state.entrants[entrant], Stage::Practice)?;
-        let assessment = assessment.into_owned();
-        drop(state);
-        let name = &self.people[entrant].name;
-        Some(
-            self.league
-                .feedback_page(name, self.alias(entrant), &assessment),
-        )
+        let own = &state.entrants[entrant];
+        let is_known = state.assessment(own, Stage::Final).is_some();
+        let is_shown = state.shows_mark(own) || (is_for_teacher && is_known);
+        is_shown.then(|| state.outcome(own, &self.league.rules))
     }
 
-    pub(super) fn standings(&self, stage: Stage, must_be_current: bool) -> Standings {
-        let mut fitted = self.fitted[stage as usize].lock();
+    /// An entrant's games in one stage, if they are played and the reader may see their cakes.
+    pub fn games(
+        &self,
+        entrant: usize,
+        stage: Stage,
+        is_for_teacher: bool,
+    ) -> Option<Arc<Assessment>> {
         let state = self.state.lock();
-        if let Some(results) = &state.decisions.results {
-            return results.standings[stage as usize].clone();
+        let is_shown = stage == Stage::Practice || is_for_teacher || state.decisions.is_closed;
+        state
+            .assessment(&state.entrants[entrant], stage)
+            .filter(|_| is_shown)
+    }
+
+    /// The page on one stage's games of the upload that counts. That of the final explains the mark.
+    pub fn feedback(&self, entrant: usize, stage: Stage, is_for_teacher: bool) -> Option<String> {
+        let outcome = self
+            .outcome(entrant, is_for_teacher)
+            .filter(|_| stage == Stage::Final);
+        let games = self.games(entrant, stage, is_for_teacher);
+        let feedback = Feedback {
+            name: &self.people[entrant].name,
+            alias: self.alias(entrant),
+            outcome: outcome.as_ref(),
+            games: games.as_deref(),
+            is_served: true,
+        };
+        (outcome.is_some() || games.is_some()).then(|| self.league.feedback_page(&feedback))
+    }
+
+    fn board(&self, state: &State) -> Standings {
+        let entrants = state.entrants.iter().zip(&self.aliases);
+        Standings::by_mark(entrants.filter_map(|(own, alias)| {
+            let practice = state.assessment(own, Stage::Practice)?;
+            Some((
+                alias.as_str(),
+                practice.mark(),
+                practice.cpu_seconds_per_game(),
+            ))
+        }))
+    }
+
+    pub(super) fn standings(&self, state: &State) -> Standings {
+        let entrants = state.entrants.iter().zip(&self.aliases);
+        let standings = Standings::by_mark(entrants.map(|(own, alias)| {
+            let outcome = state.outcome(own, &self.league.rules);
+            (
+                alias.as_str(),
+                outcome.mark(),
+                outcome.assessment.cpu_seconds_per_game(),
+            )
+        }));
+        match &state.decisions.round_robin {
+            Some(round_robin) => standings.with_scores(round_robin),
+            None => standings,
         }
-        let version = state.version;
-        if let Some(last) = &*fitted {
-            let is_recent = !must_be_current && last.time.elapsed() < REFIT;
-            if last.version == version || is_recent {
-                return last.standings.clone();
-            }
-        }
-        let mut entries = Vec::new();
-        for (entrant, alias) in state.entrants.iter().zip(&self.aliases) {
-            let plays = stage == Stage::Final || entrant.counted().is_some_and(Upload::has_passed);
-            if plays && let Some(id) = entrant.submission_id() {
-                entries.push((alias.as_str(), id.to_owned()));
-            }
-        }
-        let meetings = Vec::from_iter(state.meetings[stage as usize].values().cloned());
-        // Fitting a large class takes a while, during which uploads must not wait.
-        drop(state);
-        let entries = Vec::from_iter(entries.iter().map(|(alias, id)| (*alias, id.as_str())));
-        let standings = (self.league).standings(&entries, meetings.iter().map(AsRef::as_ref));
-        *fitted = Some(Fitted {
-            standings: standings.clone(),
-            version,
-            time: Instant::now(),
-        });
-        standings
     }
 }

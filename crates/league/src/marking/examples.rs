@@ -17,8 +17,6 @@ use std::time::{Duration, Instant};
 
 const MOST_MISTAKES: usize = 4;
 const MOST_FORFEITS: usize = 20;
-/// After this, no further forfeit is played again for its stderr.
-const REPLAY_TIME: Duration = Duration::from_secs(3);
 
 pub struct Examples<'a> {
     /// The games against the baselines, and then those of each tier.
@@ -54,12 +52,14 @@ impl Examples<'_> {
         found.into_iter().take(MOST_MISTAKES).map(mistake).collect()
     }
 
-    /// Those whose details the run has kept come first. Skipped games have nothing to show.
+    /// Those whose details the run has kept come first. Skipped games have nothing to show. Others
+    /// are played again for their details, for `replay_time` at most.
     pub fn forfeits(
         &self,
         player: &Player,
         bots: &PlayerResolver,
         stop: &StopToken,
+        replay_time: Duration,
     ) -> Vec<Forfeit> {
         let mut found = Vec::new();
         for games in self.played {
@@ -69,7 +69,7 @@ impl Examples<'_> {
             found.extend(asked.map(|game| (games.set, game)));
         }
         found.sort_by_key(|(_, game)| (game.details.is_none(), !game.opponent.is_deterministic()));
-        let deadline = Instant::now() + REPLAY_TIME;
+        let deadline = Instant::now() + replay_time;
         let forfeit = |(set, game): (&CakeSet, &Game)| {
             // A timeout would only take its time again.
             let may_replay = game.forfeit != Some(Reason::Timeout)

@@ -62,6 +62,7 @@ pub fn lineup<'a>(set: &'a CakeSet, submission: &'a Submission, player: &Player)
         ),
         content: submission.content().into_iter().collect(),
         pairs: (1..=set.opponents.len()).flat_map(both_seats).collect(),
+        is_round_robin: false,
     }
 }
 

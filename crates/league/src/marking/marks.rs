@@ -3,46 +3,26 @@
 use super::{Resemblance, resemblances};
 use crate::assessment::{Assessment, Score};
 use crate::league::League;
-use cake_plan::players::GivenBot;
+use crate::outcome::Outcome;
 use cake_report::csv::{self, Field};
-use std::path::Path;
 
-/// An entry as its teacher knows it, with its assessment in the final.
+/// An entry as its teacher knows it, with its mark.
 #[derive(Clone, Debug)]
 pub struct MarkedEntry<'a> {
     /// The entry's id.
     pub entry: &'a str,
     pub name: &'a str,
-    /// The id and the email are those of the list of people, and may be empty.
+    /// The id and the email may be empty.
     pub id: &'a str,
     pub email: &'a str,
-    /// This is `None` unless the time of the hand-in is known.
-    pub is_late: Option<bool>,
+    /// Students who handed in together have the same text here.
+    pub team: Option<&'a str>,
     /// The hand-in's file or folder.
     pub file: &'a str,
     pub alias: &'a str,
-    pub assessment: &'a Assessment,
+    pub outcome: Outcome,
     /// Further columns, which end the row. The first entry's give the headings.
     pub extra: Vec<(&'a str, String)>,
-}
-
-impl<'a> MarkedEntry<'a> {
-    pub fn new(bot: &'a GivenBot, alias: &'a str, assessment: &'a Assessment) -> Self {
-        let file = Path::new(&bot.path)
-            .file_name()
-            .and_then(|name| name.to_str());
-        MarkedEntry {
-            entry: &bot.name,
-            name: bot.display_name.as_ref().unwrap_or(&bot.name),
-            id: "",
-            email: "",
-            is_late: None,
-            file: file.unwrap_or_default(),
-            alias,
-            assessment,
-            extra: Vec::new(),
-        }
-    }
 }
 
 /// The headings of the columns, and one entry's field in each.
@@ -63,6 +43,12 @@ impl Row {
         self.fields.push(Field::fixed(number, decimals));
     }
 
+    /// A mark has one decimal, unless a teacher gave it more.
+    fn mark(&mut self, heading: &str, mark: Option<f64>) {
+        let decimals = mark.and_then(|mark| Some(mark.to_string().split_once('.')?.1.len()));
+        self.number(heading, decimals.unwrap_or(1), mark);
+    }
+
     fn score(&mut self, heading: &str, score: Option<Score>) {
         self.number(heading, 4, score.map(|score| score.value));
         self.number(&format!("{heading}_low"), 4, score.map(|score| score.low));
@@ -73,7 +59,7 @@ impl Row {
 impl League {
     /// The rows are in the order given. The table names people, so it is for the teacher alone.
     pub fn marks_csv(&self, class: &[MarkedEntry]) -> String {
-        let alike = resemblances(&Vec::from_iter(class.iter().map(|one| one.assessment)));
+        let alike = resemblances(class);
         let first = self.row(class.first(), &Resemblance::default(), class);
         let rows = (class.iter().zip(&alike))
             .map(|(entry, alike)| self.row(Some(entry), alike, class).fields);
@@ -82,7 +68,8 @@ impl League {
 
     /// Without an entry it has only its headings.
     fn row(&self, entry: Option<&MarkedEntry>, alike: &Resemblance, class: &[MarkedEntry]) -> Row {
-        let assessment = entry.map(|entry| entry.assessment);
+        let outcome = entry.map(|entry| &entry.outcome);
+        let assessment = outcome.map(|outcome| &*outcome.assessment);
         let points = assessment.and_then(|one| one.points);
         let results = assessment.and_then(|one| one.results.as_ref());
         let mut row = Row::default();
@@ -90,15 +77,24 @@ impl League {
         row.text("name", entry.map_or("", |one| one.name));
         row.text("id", entry.map_or("", |one| one.id));
         row.text("email", entry.map_or("", |one| one.email));
-        row.text("status", assessment.map_or("", |one| one.status.name()));
-        row.number("mark", 1, assessment.and_then(Assessment::mark));
-        let is_late = entry.and_then(|one| one.is_late);
+        row.text("status", outcome.map_or("", |one| one.status().name()));
+        row.mark("mark", outcome.and_then(Outcome::mark));
+        let is_late = outcome.and_then(|one| one.lateness.is_late());
         row.text(
             "late",
             is_late.map_or("", |late| if late { "yes" } else { "no" }),
         );
         let main = assessment.and_then(|one| one.main.as_deref());
         row.text("main", main.unwrap_or_default());
+        row.mark("earned", assessment.and_then(Assessment::mark));
+        let days_late = outcome.and_then(|one| one.lateness.days());
+        row.number("days_late", 0, days_late.map(|days| days as f64));
+        row.mark("late_penalty", outcome.and_then(Outcome::late_penalty));
+        let adjustment = outcome.and_then(|one| one.adjustment.as_ref());
+        row.text(
+            "reason",
+            &on_one_line(adjustment.map_or("", |one| &one.reason)),
+        );
         row.number("regret_points", 2, points.map(|points| points.regret));
         row.number("baseline_points", 2, points.map(|points| points.baselines));
         row.number("tier_points", 2, points.map(|points| points.tiers));
@@ -110,8 +106,8 @@ impl League {
         row.number("cpu_ms_per_game", 3, cpu_seconds.map(|time| 1e3 * time));
         let largest = results.map(|one| one.largest_cake.unwrap_or(0));
         row.number("largest_cake", 0, largest.map(|slices| slices as f64));
-        let cause = assessment.and_then(|one| one.cause.as_deref());
-        row.text("cause", &on_one_line(cause.unwrap_or_default()));
+        let cause = outcome.and_then(Outcome::cause);
+        row.text("cause", &on_one_line(&cause.unwrap_or_default()));
         for (heading, others) in [
             ("same_files_as", &alike.same_files),
             ("same_mistakes_as", &alike.same_mistakes),

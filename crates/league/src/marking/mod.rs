@@ -7,7 +7,7 @@ mod class;
 mod examples;
 mod games;
 mod marks;
-mod rubric;
+pub(crate) mod rubric;
 mod similarity;
 
 pub use class::Assessments;
@@ -26,7 +26,10 @@ use cake_runner::bots::StartError;
 use cake_scheduler::Progress;
 use cake_store::RunKey;
 use examples::Examples;
+use std::time::Duration;
 
+/// After this, no further forfeit is played again for its stderr.
+const REPLAY_TIME: Duration = Duration::from_secs(3);
 pub(crate) const NO_STORED_GAMES: &str =
     "the league is closed, and the store lacks its games under these rules";
 
@@ -66,7 +69,9 @@ impl League {
             planned: self.cake_sets(stage).games_of_an_entry(),
             on_progress,
         };
-        match self.results(submission, stage, context, meter) {
+        let results = self.results(submission, stage, context, meter);
+        self.stop_processes(submission);
+        match results {
             Ok((results, cause)) => Ok(Assessment {
                 stage,
                 status: Status::Ok,
@@ -109,7 +114,9 @@ impl League {
                 break;
             }
         }
-        let reference = |set| rubric::reference_regret(&self.rules.rubric.reference, set, context);
+        let reference = |set| {
+            rubric::reference_regret(&self.rules.rubric.reference, set, || context.check_stop())
+        };
         let mut tiers = Vec::new();
         for games in &played[1..] {
             tiers.push(Tier {
@@ -138,17 +145,19 @@ impl League {
             forfeited_games: Vec::new(),
             unusual_mistakes: Default::default(),
         };
-        match stage {
-            Stage::Final => results.unusual_mistakes = similarity::unusual_mistakes(main),
-            Stage::Practice => {
-                let examples = Examples {
-                    played: &played,
-                    path: &submission.path_at_home,
-                };
-                results.mistakes = examples.mistakes();
-                results.forfeited_games = examples.forfeits(&player, &self.players, context.stop);
-            }
+        let mut replay_time = REPLAY_TIME;
+        if stage == Stage::Final {
+            results.unusual_mistakes = similarity::unusual_mistakes(main);
+            // The marks must not wait for examples that nobody sees before the secret is published.
+            replay_time = Duration::ZERO;
         }
+        let examples = Examples {
+            played: &played,
+            path: &submission.path_at_home,
+        };
+        results.mistakes = examples.mistakes();
+        results.forfeited_games =
+            examples.forfeits(&player, &self.players, context.stop, replay_time);
         Ok((results, first_forfeit(&played)))
     }
 

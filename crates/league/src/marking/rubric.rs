@@ -2,13 +2,11 @@
 
 use crate::assessment::{Points, Results};
 use crate::cake_sets::CakeSet;
-use crate::error::Result;
 use crate::rules::Rules;
-use crate::runs::Context;
 use cake_game::{GameRules, Seat, Spec, move_losses, play, seat_seed, solve};
 
 /// Perfect play is sure of this score over both seats, against anyone and on any cake.
-const EVEN_SCORE: f64 = 0.5;
+pub const EVEN_SCORE: f64 = 0.5;
 
 /// The regret of the cake's worst outcome, in which the opponent gets all that is worth having.
 pub fn forfeit_regret(cake: &[i64], rules: GameRules, seat: Seat) -> u64 {
@@ -33,8 +31,12 @@ pub fn regret(cake: &[i64], rules: GameRules, seat: Seat, mistakes: &[(usize, u6
     }
 }
 
-/// The regret a game that `reference` has in an entry's place.
-pub fn reference_regret(reference: &Spec, set: &CakeSet, context: Context) -> Result<f64> {
+/// The regret a game that `reference` has in an entry's place. `check_stop` is called before each game.
+pub fn reference_regret<E>(
+    reference: &Spec,
+    set: &CakeSet,
+    check_stop: impl Fn() -> Result<(), E>,
+) -> Result<f64, E> {
     if let Some(known) = set.reference_regret.get() {
         return Ok(*known);
     }
@@ -45,7 +47,7 @@ pub fn reference_regret(reference: &Spec, set: &CakeSet, context: Context) -> Re
     {
         let mut theirs = opponent.build();
         for (index, cake) in (0..).zip(&set.list.cakes) {
-            context.check_stop()?;
+            check_stop()?;
             let mut players = [ours.as_mut() as _, theirs.as_mut() as _];
             players.rotate_left(seat.index());
             let seeds = Seat::BOTH.map(|seat| seat_seed(set.seed, index, seat));

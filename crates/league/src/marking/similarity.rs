@@ -1,6 +1,7 @@
 //! Finds entries with the same files, or the same unusual mistakes. It proves no copying.
 
 use super::games::Games;
+use super::marks::MarkedEntry;
 use crate::assessment::Assessment;
 use cake_game::{Position, Referee, Spec};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -21,7 +22,7 @@ const LEAST_OVERLAP: f64 = 0.8;
 /// The other entries that one resembles, as places in the list that was given.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Resemblance {
-    /// Files count as the same even if their names and white space differ.
+    /// Only source files count, and they are the same even if their names and white space differ.
     pub same_files: Vec<usize>,
     /// This leaves out the entries that have the same files.
     pub same_mistakes: Vec<usize>,
@@ -60,8 +61,12 @@ pub(super) fn unusual_mistakes(games: &Games) -> BTreeSet<u32> {
     fewest.filter(are_many).unwrap_or_default()
 }
 
-/// Returns one for each of the final's assessments, in their order.
-pub fn resemblances(class: &[&Assessment]) -> Vec<Resemblance> {
+/// Returns one for each entry, in their order. The members of a team share a hand-in, and are not told.
+pub fn resemblances(entries: &[MarkedEntry]) -> Vec<Resemblance> {
+    let class = Vec::from_iter(entries.iter().map(|entry| &*entry.outcome.assessment));
+    let are_a_team = |one: usize, other: usize| {
+        one == other || (entries[one].team.is_some() && entries[one].team == entries[other].team)
+    };
     let mut by_files = HashMap::new();
     let mut by_mistake = HashMap::new();
     for (entry, assessment) in class.iter().enumerate() {
@@ -98,7 +103,7 @@ pub fn resemblances(class: &[&Assessment]) -> Vec<Resemblance> {
             same_files: twins
                 .iter()
                 .copied()
-                .filter(|&twin| twin != entry)
+                .filter(|&twin| !are_a_team(entry, twin))
                 .collect(),
             same_mistakes: shared.into_keys().collect(),
         }

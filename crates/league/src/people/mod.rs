@@ -11,7 +11,7 @@ use cake_runner::bots::entry::{id_of, with_suffix};
 use columns::{Columns, LONGEST_FIELD};
 use std::collections::HashMap;
 
-/// Every pair plays, and the results of all are held in memory.
+/// The teacher's page lists them all, and their results are held in memory.
 const MOST_PEOPLE: usize = 500;
 pub(crate) const LIMIT_MIB: u64 = 4;
 /// The encoding in which a store of format 3 has most names that were not saved as UTF-8.
@@ -108,7 +108,8 @@ pub fn read_people(bytes: &[u8], rules: &LiveRules) -> Result<Vec<Person>, Peopl
             person.former_keys.extend(garbled.former_keys);
         }
     }
-    Ok(with_entries(people))
+    name_entries(&mut people);
+    Ok(people)
 }
 
 /// The table is cut at the separator under which the most headings are found.
@@ -183,7 +184,8 @@ fn people_of(
     }
 }
 
-fn with_entries(mut people: Vec<Person>) -> Vec<Person> {
+/// People of one name are told apart by their keys.
+pub(crate) fn name_entries(people: &mut [Person]) {
     let plain = Vec::from_iter(people.iter().map(|person| id_of(&person.name)));
     for (person, entry) in people.iter_mut().zip(&plain) {
         person.entry = match plain.iter().filter(|other| *other == entry).count() {
@@ -191,5 +193,4 @@ fn with_entries(mut people: Vec<Person>) -> Vec<Person> {
             _ => with_suffix(entry, person.key.as_bytes()),
         };
     }
-    people
 }

@@ -41,7 +41,7 @@ pub(crate) fn encoding_advice(error: &InputError) -> &'static str {
              for Western Europe, \"windows-1250\" for Central Europe, and so on"
         }
         InputError::NotText(NotText::Binary) => {
-            ". For a list of people in UTF-16, add `encoding = \"utf-16le\"` under [live] in the rules"
+            ". For a table in UTF-16, add `encoding = \"utf-16le\"` under [live] in the rules"
         }
         _ => "",
     }

@@ -1,11 +1,11 @@
 //! The table `[live]` of a rules file.
 
-use super::values::{count, moment};
-use crate::moment::Moment;
+use super::values::{count, deadline};
+use crate::deadline::Deadline;
 use cake_plan::input::Encoding;
 use serde::{Deserialize, Deserializer};
 
-/// The rules that only a live league uses.
+/// The rules of a live league. A marking from a download uses only the deadline and the encoding.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LiveRules {
@@ -19,8 +19,8 @@ pub struct LiveRules {
     /// The people who have uploads, and are no longer in the class.
     #[serde(deserialize_with = "texts")]
     pub(crate) left: Vec<String>,
-    #[serde(deserialize_with = "moment")]
-    pub deadline: Option<Moment>,
+    #[serde(deserialize_with = "deadline")]
+    pub deadline: Option<Deadline>,
     /// The most uploads that one entrant may make in an hour.
     #[serde(deserialize_with = "count")]
     pub uploads_an_hour: u64,

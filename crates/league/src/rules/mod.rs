@@ -3,16 +3,19 @@
 mod file;
 mod live;
 mod values;
+mod writing;
 
 pub(crate) use file::encoding_advice;
 pub use live::LiveRules;
 pub(crate) use live::NamedColumns;
 
+use crate::deadline::Deadline;
+use crate::moment::Moment;
 use cake_game::wording::grouped;
 use cake_game::{CakeKind, Goal, HeadStart, Shape, Spec, Turns, Values};
 use cake_plan::grid::spelling::names;
 use cake_plan::input::InputError;
-use cake_proto::BotLimits;
+use cake_proto::{BotLimits, Player, PlayerKind};
 use cake_runner::bots::limits;
 use cake_runner::toml_file::TomlError;
 use serde::Deserialize;
@@ -38,6 +41,7 @@ pub struct Rules {
     pub(crate) tiers: Tiers,
     limits: Limits,
     pub(crate) rubric: Rubric,
+    pub(crate) late: LatePenalty,
     pub live: LiveRules,
 }
 
@@ -106,6 +110,17 @@ pub(crate) struct Rubric {
     pub reference: Spec,
 }
 
+/// The points that a late hand-in loses.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LatePenalty {
+    #[serde(deserialize_with = "amount")]
+    pub points: f64,
+    /// It loses these too, for each day that has begun since its deadline.
+    #[serde(deserialize_with = "amount")]
+    pub points_a_day: f64,
+}
+
 /// Each message is worded to follow the file's name, and a colon unless it has a [line](Self::line).
 #[derive(Debug, thiserror::Error)]
 pub enum RulesError {
@@ -144,6 +159,7 @@ impl Default for Rules {
             tiers: Tiers::default(),
             limits: Limits::default(),
             rubric: Rubric::default(),
+            late: LatePenalty::default(),
             live: LiveRules::default(),
         }
     }
@@ -161,7 +177,7 @@ impl Default for Cakes {
             values: Values::Uniform { low: 1, high: 100 },
             r#final: 50,
             practice: 20,
-            standings: 20,
+            standings: 0,
         }
     }
 }
@@ -221,6 +237,31 @@ impl Rules {
     /// The mark of a flawless entry.
     pub fn full_marks(&self) -> f64 {
         self.rubric.regret + self.rubric.baselines + self.rubric.tiers
+    }
+
+    /// Words that tell this assignment from another: its title and its game.
+    pub fn subject(&self) -> String {
+        format!("{} ({})", self.title, self.cakes.rules())
+    }
+
+    pub(crate) fn deadline(&self) -> Option<Moment> {
+        self.live.deadline.as_ref().map(Deadline::moment)
+    }
+
+    pub fn has_late_penalty(&self) -> bool {
+        self.late != LatePenalty::default()
+    }
+
+    /// Gives a bot the limits of these rules, and one game at a time.
+    pub fn limit(&self, bot: &mut Player) {
+        let is_module = matches!(bot.kind, PlayerKind::Module { .. });
+        if let Some(own) = bot.limits_mut() {
+            *own = self.limits_over(*own);
+            own.may_interleave = false;
+            if is_module {
+                own.memory_bytes = own.memory_bytes.min(limits::MAX_WASM_MEMORY_MIB << 20);
+            }
+        }
     }
 
     /// Lays the limits that the rules set over `defaults`.

@@ -2,7 +2,7 @@
 
 pub use cake_plan::grid::spelling::sizes;
 
-use crate::moment::Moment;
+use crate::deadline::Deadline;
 use cake_game::wording::quoted;
 use cake_plan::grid::spelling::{name, one};
 use serde::de::{Deserializer, Error};
@@ -25,7 +25,7 @@ pub fn count<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
     given(one(from, parse)?)
 }
 
-pub fn moment<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Moment>, D::Error> {
+pub fn deadline<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Deadline>, D::Error> {
     one(from, str::parse)
 }
 

@@ -32,6 +32,9 @@ pub enum SecretError {
 }
 
 impl Secret {
+    /// The cakes of the students' kit are drawn from this.
+    pub(crate) const PUBLIC: Secret = Secret([0; 32]);
+
     /// Makes a new secret from the system's random numbers.
     pub fn generate() -> Result<Self, SecretError> {
         let mut bytes = [0; 32];

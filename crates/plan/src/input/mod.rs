@@ -15,7 +15,7 @@ pub use cakes::{Limits, Reading, check_file_size, parse_cake, read_cakes};
 pub use error::{Choice, Doubt, InputError, OptionStyle, Problem, Relation};
 pub use list::CakeList;
 pub use options::{Columns, Layout, ReadOptions, Rows, Span};
-pub use table::{Row, Table, column_letters};
+pub use table::{HeadedRows, Row, Table, column_letters};
 pub use value::{ValueError, count};
 pub(crate) use value::{choice, variant};
 pub use workbook::WorkbookError;

@@ -27,6 +27,15 @@ pub struct Row {
     pub(super) untrimmed: csv::StringRecord,
 }
 
+/// The rows of a table, around its row of headings.
+#[derive(Clone, Debug)]
+pub struct HeadedRows {
+    pub separator: char,
+    /// The headings are the last of these.
+    pub above: Vec<Row>,
+    pub below: Vec<Row>,
+}
+
 impl Row {
     /// Gives a cell without the spaces around it. A cell past the row's end is empty.
     pub fn cell(&self, column: usize) -> &str {
@@ -36,6 +45,11 @@ impl Row {
     /// Gives every cell that the file has in this row, empty ones too.
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         self.untrimmed.iter().map(str::trim)
+    }
+
+    /// Gives the cells with their spaces, for writing the row again.
+    pub fn untrimmed_cells(&self) -> impl Iterator<Item = &str> {
+        self.untrimmed.iter()
     }
 }
 
@@ -74,6 +88,38 @@ impl Table {
             Some(separator) => vec![separator],
             None => SEPARATORS.into_iter().filter(may_be).collect(),
         }
+    }
+
+    /// Finds the first row that `read_headings` accepts, under whichever separator gives one.
+    pub fn rows_under<T>(
+        &self,
+        read_headings: impl Fn(&Row) -> Option<T>,
+    ) -> Result<Option<(T, HeadedRows)>> {
+        let mut bad_quote = None;
+        for separator in self.separators() {
+            let mut above = match self.rows(separator) {
+                Ok(rows) => Vec::from_iter(rows),
+                Err(error) => {
+                    bad_quote = Some(error);
+                    continue;
+                }
+            };
+            let found = (1..)
+                .zip(&above)
+                .find_map(|(end, row)| Some((end, read_headings(row)?)));
+            if let Some((end, headings)) = found {
+                let below = above.split_off(end);
+                return Ok(Some((
+                    headings,
+                    HeadedRows {
+                        separator,
+                        above,
+                        below,
+                    },
+                )));
+            }
+        }
+        bad_quote.map_or(Ok(None), Err)
     }
 
     /// Cuts the table at an ASCII `separator`. A space stands for any run of white space.

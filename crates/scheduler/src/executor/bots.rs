@@ -60,6 +60,19 @@ impl Executor {
         player.is_bundle().then(|| self.choose_for(bot))?
     }
 
+    /// A toolchain for each language whose entries can be played now, with all its packages.
+    pub fn offered_toolchains(&self) -> Vec<Toolchain> {
+        let mut toolchains = match self.machines(Engine::Auto) {
+            Machines::This => bots::usable_toolchains(),
+            Machines::Workers(offers) => {
+                Vec::from_iter(offers.into_iter().flat_map(|it| it.toolchains))
+            }
+        };
+        toolchains.sort();
+        toolchains.dedup_by_key(|toolchain| toolchain.language);
+        toolchains
+    }
+
     fn choose_for(&self, bot: BundledBot) -> Option<Toolchain> {
         self.machines(Engine::Auto).choose(&[], &[bot]).pop()?
     }

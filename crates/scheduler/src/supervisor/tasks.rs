@@ -158,13 +158,6 @@ impl<T: Clone> TaskQueue<T> {
         });
     }
 
-    /// Changes what the task's later turns are given.
-    pub fn replace(&self, id: TaskId, task: T) {
-        if let Some(queued) = self.state.lock().tasks.get_mut(&id) {
-            queued.task = task;
-        }
-    }
-
     /// Removes the tasks of `owner` that are `unwanted`, and stops those of them that are going.
     pub fn remove(&self, owner: Option<usize>, unwanted: impl Fn(&T) -> bool) {
         self.change(|state| {

@@ -4,6 +4,7 @@ use super::Caller;
 use crate::class::Class;
 use crate::error::{ApiError, Result};
 use cake_game::wording::quoted;
+use cake_plan::players::PlayerResolver;
 
 impl Caller {
     pub fn class(&self) -> Result<&Class> {
@@ -14,6 +15,14 @@ impl Caller {
     /// The caller's own place in the league's list of people.
     pub fn place(&self) -> Option<usize> {
         self.service.place_of(&self.person)
+    }
+
+    /// The players whom the caller may meet on the Play page. An entrant meets only the built-ins.
+    pub fn opponents(&self) -> Result<PlayerResolver> {
+        match self.place() {
+            Some(_) => Ok(PlayerResolver::default()),
+            None => Ok(self.service.resolver()?),
+        }
     }
 
     /// The place of the entrant whom `entry` names, which may be `me`. Only an administrator learns

@@ -58,8 +58,8 @@ pub fn page(caller: &Caller, title: &str, content: Markup) -> String {
     let mut shown_name = &caller.person.name;
     if let Some(class) = &caller.service.class {
         if let Some(place) = caller.place() {
-            // An entrant reaches only the league.
-            tabs.clear();
+            // An entrant reaches only this and the league.
+            tabs.retain(|&(path, _)| path == "/play");
             shown_name = &class.live.people()[place].name;
         }
         tabs.push(("/league", "League"));

@@ -23,7 +23,7 @@ const OPPONENTS: [(&str, &str); 7] = [
 
 pub async fn page(caller: Caller) -> Result<Response> {
     let render = |caller: &Caller, store: &Store| {
-        let bots = caller.service.resolver()?.bot_names();
+        let bots = caller.opponents()?.bot_names();
         let uploads = store.uploads()?;
         let own = uploads
             .iter()
@@ -37,12 +37,16 @@ pub async fn page(caller: Caller) -> Result<Response> {
             }
             input #other hidden aria-label="The strategy's name" placeholder="noisy:0.2:minimax" autocapitalize="off" spellcheck="false";
         };
-        Ok(layout::page(caller, "Play", content(opponents)))
+        Ok(layout::page(
+            caller,
+            "Play",
+            content(opponents, caller.place().is_none()),
+        ))
     };
     Ok(layout::respond(caller.query(render).await?))
 }
 
-fn content(opponents: Markup) -> Markup {
+fn content(opponents: Markup, may_upload: bool) -> Markup {
     let bot_file =
         html! { input #bot type="file" accept=(BOT_FILES) aria-describedby=(described_by("bot")); };
     html! {
@@ -60,12 +64,12 @@ fn content(opponents: Markup) -> Markup {
                     }
                     p #remark aria-live="polite" {}
                     div.controls {
-                        button #hint type="button" aria-keyshortcuts="h" { "Hint" }
-                        button #undo type="button" aria-keyshortcuts="u" { "Undo" }
+                        button #hint type="button" aria-keyshortcuts="h" { "Hint " (key("H")) }
+                        button #undo type="button" aria-keyshortcuts="u" { "Undo " (key("U")) }
                         button #again type="button" { "Start again" }
-                        button #fresh .primary type="button" aria-keyshortcuts="n" { "New cake" }
+                        button #fresh .primary type="button" aria-keyshortcuts="n" { "New cake " (key("N")) }
                     }
-                    small { span #how-to-win {} " After the first slice, only the two beside the gap may be taken. Keys: ← → Enter H U N" }
+                    small { span #how-to-win {} " After the first slice, only the two beside the gap may be taken. Click a slice, or choose it with the arrow keys and press Enter." }
                 }
                 section {
                     form #rules novalidate {
@@ -87,7 +91,7 @@ fn content(opponents: Markup) -> Markup {
                             }
                             (text("values", "Values", "uniform:1..20", ""))
                             (text("cake", "Or this very cake", "2, 8, 1, 10, 9", ""))
-                            (field("bot", "A bot of your own", "", bot_file))
+                            @if may_upload { (field("bot", "A bot of your own", "", bot_file)) }
                         }
                         p #form-error .error role="alert" {}
                     }
@@ -102,4 +106,8 @@ fn content(opponents: Markup) -> Markup {
             }
         }
     }
+}
+
+fn key(letter: &str) -> Markup {
+    html! { kbd aria-hidden="true" { (letter) } }
 }

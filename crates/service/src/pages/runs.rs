@@ -40,9 +40,7 @@ pub async fn page(
 }
 
 fn list(caller: &Caller, store: &Store, query: &ListQuery) -> Result<Markup> {
-    // A league's many runs would bury the others.
-    let with_league = !query.search.is_empty();
-    let (runs, next) = query.page(caller, store, with_league)?;
+    let (runs, next) = query.page(caller, store)?;
     let newest = format!(
         "/?search={}",
         utf8_percent_encode(&query.search, NON_ALPHANUMERIC)

@@ -7,6 +7,7 @@ use crate::state::{Opponent, OpponentKey};
 use crate::uploads;
 use axum::Json;
 use cake_game::{CakeKind, HeadStart, Referee, Rules, Seat, Spec, best_move, move_losses};
+use cake_league::MOST_SLICES_IN_PLAY;
 use cake_plan::grid::check_player;
 use cake_plan::grid::spelling::name;
 use cake_plan::input::parse_cake;
@@ -19,7 +20,8 @@ use serde_json::Value;
 use std::time::{Duration, Instant};
 use utoipa::ToSchema;
 
-/// The slices of a larger cake would be too small to click.
+/// The slices of a larger cake would be too small to click. A cake that is given may be larger, as a
+/// league shows mistakes on those.
 const MOST_SLICES: usize = 64;
 /// An opponent has this long for all its moves in one request.
 const PATIENCE: Duration = Duration::from_secs(40);
@@ -99,11 +101,11 @@ pub async fn play(
         .await
 }
 
-fn check_slices(key: &str, slices: usize) -> Result<()> {
-    if (1..=MOST_SLICES).contains(&slices) {
+fn check_slices(key: &str, slices: usize, most: usize) -> Result<()> {
+    if (1..=most).contains(&slices) {
         return Ok(());
     }
-    let detail = format!("a cake to play by hand has 1 to {MOST_SLICES} slices");
+    let detail = format!("a cake to play by hand has 1 to {most} slices");
     Err(ApiError::invalid(detail).at(key))
 }
 
@@ -133,10 +135,10 @@ impl PlayRequest {
     fn cake(&self, rules: Rules) -> Result<Vec<i64>> {
         if let Some(text) = &self.cake {
             let cake = parse_cake(text).map_err(invalid_at("cake"))?;
-            check_slices("cake", cake.len())?;
+            check_slices("cake", cake.len(), MOST_SLICES_IN_PLAY)?;
             return Ok(cake);
         }
-        check_slices("slices", self.slices)?;
+        check_slices("slices", self.slices, MOST_SLICES)?;
         let values = self.values.parse().map_err(invalid_at("values"))?;
         let kind = CakeKind::new(rules, self.slices, values).map_err(invalid_at("values"))?;
         Ok(kind.cake(self.seed, 0))
@@ -149,7 +151,7 @@ impl PlayRequest {
             upload: self.upload.clone(),
         };
         caller.service.opponents.get_or_build(key, || {
-            let mut resolver = caller.service.resolver()?;
+            let mut resolver = caller.opponents()?;
             let mut name = self.opponent.clone();
             if let Some(hash) = &self.upload {
                 let bot = uploads::bot_in_upload(store, hash, None)?;

@@ -47,7 +47,7 @@ impl AcceptedRun {
 #[utoipa::path(get, path = "/runs", operation_id = "list_runs", params(ListQuery), responses((status = OK, description = "A page of runs", body = RunPage)))]
 pub async fn list(caller: Caller, Query(query): Query<ListQuery>) -> Result<Json<RunPage>> {
     let (runs, next) = caller
-        .query(move |caller, store| query.page(caller, store, true))
+        .query(move |caller, store| query.page(caller, store))
         .await?;
     let list = RunList::new(&runs);
     Ok(Json(RunPage { list, next }))

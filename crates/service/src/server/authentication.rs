@@ -14,7 +14,7 @@ use cake_store::{CredentialKind, Role};
 use std::sync::Arc;
 
 /// An entrant needs these routes besides those of the league.
-const ALSO_FOR_ENTRANTS: [&str; 3] = ["/pages.css", "/pages.js", "/logout"];
+const ALSO_FOR_ENTRANTS: [&str; 4] = ["/pages.css", "/pages.js", "/logout", "/play"];
 
 /// Gives each request that it lets through a [`Caller`].
 pub async fn authenticate(
@@ -52,11 +52,11 @@ fn check_entrant(service: &Service, entrant: &Person, route: &str) -> Result<()>
         let detail = "you are not on the list of this service's league";
         return Err(ApiError::new(StatusCode::UNAUTHORIZED, detail));
     }
-    let is_of_league = route.trim_start_matches(PREFIX).starts_with("/league");
-    if is_of_league || ALSO_FOR_ENTRANTS.contains(&route) {
+    let route = route.trim_start_matches(PREFIX);
+    if route.starts_with("/league") || ALSO_FOR_ENTRANTS.contains(&route) {
         return Ok(());
     }
     Err(ApiError::forbidden(
-        "an entrant's token reaches only the league",
+        "an entrant's token reaches only the league, and Play",
     ))
 }

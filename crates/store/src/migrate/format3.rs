@@ -84,6 +84,7 @@ fn league_of_label(label: &str) -> Option<StoredLeagueRun> {
     (is_hash(set) && is_hash(lineup)).then(|| StoredLeagueRun {
         set: set.to_owned(),
         lineup: lineup.to_owned(),
+        is_round_robin: label.contains(" final standings "),
     })
 }
 

@@ -34,13 +34,22 @@ pub enum Status {
     Failed,
 }
 
-/// What a run plays for a league. Both parts are hashes that only the league's secret gives.
+/// What a run plays for a league. Its two texts are hashes that only the league's secret gives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LeagueRun {
     /// The hash of the set of cakes and of the bots' limits.
     pub set: String,
     /// The hash of the players and their pairs.
     pub lineup: String,
+    /// Whether it is the round robin of a class, and not one of the many runs of a single entry.
+    pub is_round_robin: bool,
+}
+
+impl RunSummary {
+    /// A league has several runs for each entry. They would bury all others, so lists leave them out.
+    pub fn is_listed(&self) -> bool {
+        self.league.as_ref().is_none_or(|run| run.is_round_robin)
+    }
 }
 
 /// A run without its plan and results, which is cheap to read.

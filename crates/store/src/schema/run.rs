@@ -55,9 +55,11 @@ pub struct RunRow {
 pub struct StoredLeagueRun {
     pub set: String,
     pub lineup: String,
+    #[serde(default)]
+    pub is_round_robin: bool,
 }
 
-convert_fields!(StoredLeagueRun for LeagueRun { set, lineup });
+convert_fields!(StoredLeagueRun for LeagueRun { set, lineup, is_round_robin });
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

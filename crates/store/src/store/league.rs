@@ -4,7 +4,7 @@ use super::Store;
 use crate::Sql;
 use crate::error::Result;
 use crate::record::{LeagueRun, RunKey};
-use crate::schema::run::{RunRow, StoredLeagueRun};
+use crate::schema::run::RunRow;
 use crate::tables::checksum::{integer, put, to_json, verified_json, verify};
 use crate::tables::content;
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -15,16 +15,20 @@ use std::sync::Arc;
 const UPLOAD: &str = "an upload to the league";
 
 impl Store {
-    /// The runs that a league has made on this set of cakes, oldest first.
-    pub fn league_runs(&self, set: &str) -> Result<Vec<RunKey>> {
-        self.find_league_runs(set, |run| run.set == set)
-    }
-
     /// The runs that a league has made of exactly this lineup, oldest first.
     pub fn league_runs_of(&self, wanted: &LeagueRun) -> Result<Vec<RunKey>> {
-        self.find_league_runs(&wanted.lineup, |run| {
-            run.set == wanted.set && run.lineup == wanted.lineup
-        })
+        // Only rows whose JSON holds the lineup's hash are parsed, which spares nearly all of them.
+        let sql = "SELECT * FROM run WHERE instr(json, ?) ORDER BY seq";
+        let runs: Vec<RunRow> = self.read(|db| {
+            db.prepare_cached(sql)?
+                .query_map([&wanted.lineup], RunRow::read)?
+                .collect()
+        })?;
+        let is_wanted = |run: &&RunRow| {
+            (run.league.as_ref())
+                .is_some_and(|it| it.set == wanted.set && it.lineup == wanted.lineup)
+        };
+        Ok(runs.iter().filter(is_wanted).map(RunRow::key).collect())
     }
 
     /// The oldest run in which the name of a player holds this id of a league's submission.
@@ -33,24 +37,6 @@ impl Store {
                    ORDER BY seq LIMIT 1";
         let run = self.read(|db| db.query_row(sql, [submission], RunRow::read).optional())?;
         Ok(run.as_ref().map(RunRow::key))
-    }
-
-    /// Only rows whose JSON holds `hash` somewhere are parsed, which spares most of them.
-    fn find_league_runs(
-        &self,
-        hash: &str,
-        is_wanted: impl Fn(&StoredLeagueRun) -> bool,
-    ) -> Result<Vec<RunKey>> {
-        let sql = "SELECT * FROM run WHERE instr(json, ?) ORDER BY seq";
-        let runs: Vec<RunRow> = self.read(|db| {
-            db.prepare_cached(sql)?
-                .query_map([hash], RunRow::read)?
-                .collect()
-        })?;
-        let wanted = runs
-            .iter()
-            .filter(|run| run.league.as_ref().is_some_and(&is_wanted));
-        Ok(wanted.map(RunRow::key).collect())
     }
 }
 

@@ -86,14 +86,16 @@ impl Store {
         Ok((key, lock))
     }
 
-    /// `name` is a run's id, or `last` for the owner's latest.
+    /// `name` is a run's id, or `last` for the owner's latest that is [listed](RunSummary::is_listed).
     pub fn find(&self, name: &str) -> Result<RunKey> {
         let name = name.trim().to_lowercase();
         let found = self.read(|db| {
             if name == "last" {
                 let owner = self.options.owner_name();
-                RunRow::latest(db, |run| run.owner == owner)
-                    .map(|run| run.as_ref().map(RunRow::key))
+                RunRow::latest(db, |run| {
+                    run.owner == owner && self.summary_of(run).is_listed()
+                })
+                .map(|run| run.as_ref().map(RunRow::key))
             } else {
                 RunRow::find(db, &name)
             }

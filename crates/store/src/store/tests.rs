@@ -576,6 +576,7 @@ fn a_league_finds_its_runs_by_their_field_and_not_by_a_label() {
     let league_run = |set: &str, lineup: &str| LeagueRun {
         set: set.into(),
         lineup: lineup.into(),
+        is_round_robin: false,
     };
     let [first, second, _] =
         [("set-a", "one"), ("set-a", "two"), ("set-b", "two")].map(|(set, lineup)| {
@@ -598,7 +599,10 @@ fn a_league_finds_its_runs_by_their_field_and_not_by_a_label() {
 
     let ids =
         |runs: Result<Vec<RunKey>>| Vec::from_iter(runs.unwrap().into_iter().map(|run| run.id));
-    assert_eq!(ids(store.league_runs("set-a")), [&*first.id, &*second.id]);
+    assert_eq!(
+        ids(store.league_runs_of(&league_run("set-a", "one"))),
+        [&*first.id]
+    );
     let wanted = league_run("set-a", "two");
     assert_eq!(ids(store.league_runs_of(&wanted)), [&*second.id]);
     assert_eq!(store.summary(&second).unwrap().league, Some(wanted));

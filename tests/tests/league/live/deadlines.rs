@@ -35,11 +35,14 @@ fn a_late_upload_is_kept_and_marked_late_and_an_extension_makes_it_count() {
     };
     assert_eq!(fields("ada-lovelace"), "ok|0.00|1|no|1");
     assert_eq!(fields("bob-noyce"), "ok|50.00|1|yes|1");
-    assert_eq!(fields("cy-twombly"), "missing|0.00|||0");
+    assert_eq!(fields("cy-twombly"), "missing||||0");
     extend(&class, "ada-lovelace", json!("2099-01-01 00:00")).json();
     assert_eq!(fields("ada-lovelace"), "ok|50.00|2|no|0");
     extend(&class, "ada-lovelace", Value::Null).json();
     assert_eq!(fields("ada-lovelace"), "ok|50.00|2|yes|2");
+    // A time without a zone is in that of the league's deadline.
+    let extended = extend(&class, "ada-lovelace", json!("1 Feb 2099, 5 pm")).json();
+    assert_eq!(extended["deadline"], "2099-02-01T16:00:00Z");
     assert!(
         extend(&class, "ada-lovelace", json!("Friday"))
             .refusal(422)
@@ -87,8 +90,7 @@ fn the_sources_and_the_published_secret_give_the_finals_marks_again() {
     extend(&class, "ada-lovelace", Value::Null).refusal(409);
 
     let sources = service.call(ADMIN, "GET /league/sources", "").bytes;
-    let mut sources = zip::ZipArchive::new(std::io::Cursor::new(sources)).unwrap();
-    sources.extract(teacher.path()).unwrap();
+    unzip(sources, teacher.path());
     assert_eq!(teacher.read("uploads/ada-lovelace/2/bot.py"), BROKEN);
     assert_eq!(teacher.read("uploads/ada-lovelace/3/a.txt"), "notes");
     teacher.write("published", closed["secret"].as_str().unwrap());
@@ -100,25 +102,65 @@ fn the_sources_and_the_published_secret_give_the_finals_marks_again() {
     .success();
     assert_eq!(marks(&teacher).len(), 3);
     for (entry, mut row) in marks(&teacher) {
-        row.retain(|column, _| !["name", "email", "late", "alias", "file"].contains(&&**column));
+        row.retain(|column, _| !["alias", "file"].contains(&&**column));
         assert!(
             row.iter()
                 .all(|(column, field)| marked[&entry][column] == *field),
             "{row:?}"
         );
     }
-    let scores = |rows: Vec<String>| rows.join(" ");
     let live = closed["standings"]["rows"].as_array().unwrap().iter();
     assert_eq!(
-        scores(
-            live.map(|row| format!("{:.1}%", 100.0 * row["score"]["value"].as_f64().unwrap()))
-                .collect()
-        ),
-        scores(
+        Vec::from_iter(live.map(|row| row["mark"].as_f64().unwrap())),
+        Vec::from_iter(
             standings(&teacher)
-                .into_iter()
-                .map(|[.., score]| score)
-                .collect()
+                .iter()
+                .map(|[.., mark]| mark.parse::<f64>().unwrap())
         )
     );
+}
+
+#[test]
+fn the_sources_give_the_same_marks_whatever_the_uploads_are_named() {
+    let class = Class::start("deadline = '2020-01-31 17:00Z'\n[late]\npoints = 10", &[]);
+    let two_bots = zip_of(&[("first.py", GREEDY), ("second.py", FLAWLESS)]);
+    // Read from a folder, the first would be an editor's backup, and the last a bot.
+    for (who, name, bytes) in [
+        ("ada", "~$mine.py", FLAWLESS.as_bytes()),
+        ("bob", "both.zip", &two_bots),
+        ("cy", "mine.py!", FLAWLESS.as_bytes()),
+    ] {
+        let route = format!("POST /league/people/me/uploads?name={name}");
+        class.service.call(class.token(who), &route, bytes).json();
+    }
+    class
+        .post(
+            "people/bob-noyce/adjustment",
+            json!({"main": "second.py", "reason": "He said so"}),
+        )
+        .json();
+    let marked = class.play_final();
+    let outcomes = |rows: &BTreeMap<String, Row>| {
+        Vec::from_iter(
+            rows.values()
+                .map(|row| fields(row, "status mark main reason")),
+        )
+    };
+    assert_eq!(
+        outcomes(&marked),
+        [
+            "ok|90.0|~$mine.py|",
+            "ok|90.0|second.py|He said so",
+            "unmarked|||"
+        ]
+    );
+
+    let teacher = class_of(&[]);
+    teacher.write("rules.toml", class.service.home.read("class.toml"));
+    teacher.write(
+        "sources.zip",
+        class.service.call(ADMIN, "GET /league/sources", "").bytes,
+    );
+    run(&teacher, &MARK.replace("class", "sources.zip")).success();
+    assert_eq!(outcomes(&marks(&teacher)), outcomes(&marked));
 }

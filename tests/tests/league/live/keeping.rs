@@ -9,7 +9,6 @@ use cake_experiment::{Run, RunOptions};
 use cake_runner::bots::entry::{Content, EntryError};
 use cake_tests::Signal;
 use serde_json::json;
-use std::io::Write;
 
 const RELEASED_STORE: &[u8] = include_bytes!("../../cli/released/class-3.db");
 const RELEASED_CLASS: &str = include_str!("../../cli/released/class-3.json");
@@ -20,7 +19,7 @@ fn league(secret: &str) -> League {
 }
 
 /// The store and the files of a class that the release began, and what the release answered of it.
-fn released_class() -> (Sandbox, Value) {
+pub fn released_class() -> (Sandbox, Value) {
     let kept: Value = serde_json::from_str(RELEASED_CLASS).unwrap();
     let home = Sandbox::new();
     std::fs::write(home.db(), RELEASED_STORE).unwrap();
@@ -71,30 +70,22 @@ fn a_closed_league_keeps_its_results_under_other_rules_without_python_and_withou
 }
 
 #[test]
-fn a_confirmed_close_waits_for_no_standings_and_gives_nobody_a_0_for_being_absent() {
-    // It stalls on the eleventh cake, which only the standings have.
-    let stalling = GREEDY.replace(
-        "    return",
-        "    __import__('time').sleep(100 * (turn.game > 9))\n    return",
-    );
-    let home = Class::home("[limits]\nmove_wall_seconds = 120");
-    let rules = home
-        .read("class.toml")
-        .replace("standings = 4", "standings = 12");
-    home.write("class.toml", rules);
+fn a_close_gives_nobody_a_0_for_being_absent_and_is_followed_by_the_round_robin() {
+    let home = Class::home("");
+    home.write("class.toml", with_round_robin(&home.read("class.toml")));
     let mut class = Class::start_in(home, &[]);
-    class.upload("ada", &stalling);
+    class.upload("ada", FLAWLESS);
     class.upload("bob", GREEDY);
     class.service.stop(Signal::TERM);
     let without_bob = PEOPLE.replace("Bob;Noyce;bob@uni.example\r\n", "");
     class.service.home.write("people.csv", without_bob);
     class.service.start_again();
-    class.service.call(ADMIN, "POST /league/final", "").json();
-    let is_marked = || class.service.get("/league")["phase"] == "marked";
-    cake_tests::wait_until("the marks", PATIENCE, is_marked);
-    let close = |query| (class.service).call(ADMIN, &format!("POST /league/close{query}"), "");
-    assert!(close("").refusal(409).contains("still being played"));
-    assert_eq!(close("?unmarked=true").json()["phase"], "closed");
+    class.play_final();
+    let listed = |class: &Class| class.service.get("/runs")["runs"].as_array().unwrap().len();
+    assert_eq!(listed(&class), 0);
+    assert_eq!(class.post("close", Value::Null).json()["phase"], "closed");
+    assert!(class.at_rest()["standings"]["rows"][0]["score"].as_f64() > Some(0.5));
+    assert_eq!(listed(&class), 1);
 
     class.service.stop(Signal::TERM);
     class.service.home.write("people.csv", PEOPLE);
@@ -131,14 +122,17 @@ fn a_league_that_the_release_closed_keeps_its_marks_and_plays_nothing() {
     let released = marks_in(kept["marks"].as_str().unwrap());
     for (entry, row) in &marks {
         let columns = "status mark score regret_per_game cause language alias upload";
-        assert_eq!(fields(row, columns), fields(&released[entry], columns));
+        match &*row["status"] {
+            "missing" => assert_eq!(released[entry]["status"], "missing"),
+            _ => assert_eq!(fields(row, columns), fields(&released[entry], columns)),
+        }
     }
     assert_eq!(fields(&marks["student-1"], "mark main"), "100.0|bot.py");
     let standings = class.at_rest()["standings"].take();
-    assert_eq!(standings["rows"].as_array().unwrap().len(), 2 + 2);
+    assert_eq!(standings["rows"].as_array().unwrap().len(), 3);
     assert_eq!(run_ids(&class.service.home), runs);
 
-    let is_stored = || rows.decisions::<Value>().unwrap().unwrap()["results"].is_object();
+    let is_stored = || rows.decisions::<Value>().unwrap().unwrap()["rules"].is_string();
     cake_tests::wait_until("the results are stored", PATIENCE, is_stored);
     let rules = class.service.home.read("class.toml");
     (class.service.home).write("class.toml", rules.replace("final = 3", "final = 4"));
@@ -184,13 +178,7 @@ fn an_open_league_of_the_release_plays_its_entries_again_and_its_module_not() {
 
 #[test]
 fn an_upload_keeps_the_main_file_with_which_it_was_checked() {
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, source) in [("ada.py", FLAWLESS), ("mine.py", GREEDY)] {
-        let options = zip::write::SimpleFileOptions::default();
-        zip.start_file(name, options).unwrap();
-        zip.write_all(source.as_bytes()).unwrap();
-    }
-    let bytes = zip.finish().unwrap().into_inner();
+    let bytes = zip_of(&[("ada.py", FLAWLESS), ("mine.py", GREEDY)]);
     // The release took the file that is named as the zip is, and today's rule takes `mine.py`.
     let as_released = Content::from_upload_with_main("ada.zip", bytes[..].into(), |bundle| {
         bundle.main() == "ada.py" && bundle.style() == cake_runner::bots::entry::Style::Function
@@ -241,14 +229,29 @@ fn a_list_that_is_read_better_changes_no_link_and_no_alias() {
 }
 
 #[test]
-fn a_changed_email_is_refused_until_the_rules_say_whose_the_uploads_are() {
+fn a_corrected_email_keeps_the_person_and_a_wholly_new_row_needs_a_line_in_the_rules() {
     let mut class = Class::start("", &[]);
     class.upload("ada", GREEDY);
     class.at_rest();
-    let before = class.own("ada");
+    let own = |class: &Class| {
+        ["alias", "uploads", "practice_mark"].map(|key| class.own("ada")[key].take())
+    };
+    let before = own(&class);
+    class.service.stop(Signal::TERM);
+    (class.service.home).write("people.csv", PEOPLE.replace("ada@", "countess@"));
+    class.service.start_again();
+    assert_eq!(own(&class), before);
+    assert_eq!(
+        fields(&class.play_final()["ada-lovelace"], "email status"),
+        "countess@uni.example|ok"
+    );
+
     class.service.stop(Signal::TERM);
     let home = &class.service.home;
-    home.write("people.csv", PEOPLE.replace("ada@", "lovelace@"));
+    home.write(
+        "people.csv",
+        PEOPLE.replace("Lovelace;ada@", "King;lovelace@"),
+    );
     assert_refused(
         run(home, SERVE),
         "`renamed = [[\"ada@uni.example\", \"NEW\"]]`",
@@ -259,7 +262,7 @@ fn a_changed_email_is_refused_until_the_rules_say_whose_the_uploads_are() {
     home.write("class.toml", home.read("class.toml") + line);
     class.service.start_again();
     class.at_rest();
-    assert_eq!(class.own("ada"), before);
+    assert_eq!(own(&class), before);
 
     class.service.stop(Signal::TERM);
     let home = &class.service.home;

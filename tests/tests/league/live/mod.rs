@@ -4,6 +4,8 @@ mod deadlines;
 mod keeping;
 mod machines;
 mod privacy;
+mod releasing;
+mod terms;
 mod uploads;
 
 use crate::support::*;
@@ -119,6 +121,16 @@ impl Class {
             .unwrap_or_default()
     }
 
+    /// Calls a route of the teacher's, under `/league/`.
+    fn post(&self, route: &str, body: Value) -> cake_tests::Answer {
+        (self.service).call(ADMIN, &format!("POST /league/{route}"), body.to_string())
+    }
+
+    fn play_final(&self) -> BTreeMap<String, Row> {
+        self.post("final", Value::Null).json();
+        self.marks()
+    }
+
     fn marks(&self) -> BTreeMap<String, Row> {
         self.at_rest();
         marks_in(&self.service.call(ADMIN, "GET /league/marks", "").text)
@@ -126,8 +138,8 @@ impl Class {
 }
 
 #[test]
-fn an_entrant_goes_from_link_to_board_and_the_teacher_to_the_marks_in_chromium() {
-    let class = Class::start("deadline = 2099-01-31T17:00:00Z", &[]);
+fn a_student_goes_from_their_link_to_their_explained_mark_in_chromium() {
+    let class = Class::start("deadline = 2099-01-31T17:00:00Z\n[late]\npoints = 5", &[]);
     class.send("bob", GREEDY).json();
     class.service.visit(
         "league.py",
@@ -152,6 +164,8 @@ fn a_league_that_cannot_begin_names_the_file_and_the_cause() {
     home.write("course/people.csv", "name\nAda\nada\n");
     assert_refused(serve(), "course/people.csv: line 3");
     home.write("course/people.csv", PEOPLE);
+    home.write("course/class.toml", "live.deadline = '2030-01-31 17:00'");
+    assert_refused(serve(), "needs a time zone");
     home.write("course/class.aliases", SECRET);
     assert_refused(serve(), "course/class.secret is gone");
     assert!(!home.db().exists());

@@ -99,11 +99,14 @@ fn no_route_gives_away_a_name_a_source_a_stderr_or_the_final() {
             .refusal(403);
     }
 
+    class.post("release", Value::Null).json();
+    assert!(class.own("ada")["mark"].is_number());
+    assert_eq!(seen(class.token("ada"), &[&of_final, &of_bob]), [""; 0]);
+    assert_eq!(seen(class.token("bob"), &[&of_final, &of_ada]), [""; 0]);
+
     service.call(ADMIN, "POST /league/close", "").json();
-    assert_eq!(
-        seen(class.token("bob"), &[&of_final, &of_ada]),
-        [SECRET.trim()]
-    );
+    assert_eq!(seen(class.token("bob"), &[&of_ada]), [""; 0]);
+    assert_eq!(seen(&member, &[&of_final]), [SECRET.trim()]);
     assert_eq!(seen(&member, &[&of_ada, &of_bob]), [""; 0]);
     assert!(
         class.own("ada")["cause"]

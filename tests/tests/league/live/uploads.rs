@@ -29,6 +29,8 @@ fn a_failed_upload_says_why_and_leaves_the_last_good_one_playing() {
 
     class.upload("ada", QUIRKY);
     assert_ne!(class.at_rest()["board"], before["board"]);
+    let better = serde_json::json!({"number": 1, "practice_mark": 100.0});
+    assert_eq!(class.own("ada")["better_upload"], better);
     let feedback = class
         .service
         .call(class.token("ada"), "GET /league/people/me/feedback", "");
@@ -53,15 +55,21 @@ fn the_board_is_the_same_in_any_order_of_uploads_and_on_a_cluster() {
     for (who, source) in [("cy", GREEDY), ("bob", QUIRKY), ("ada", MINIMAX)] {
         at_once.send(who, source).json();
     }
-    let league = at_once.at_rest();
-    assert_eq!(league["board"], in_turn.at_rest()["board"]);
-    let rows = ["ada", "cy", "bob"].map(|who| at_once.board_row(&league, who));
-    assert!(
-        rows.iter()
-            .zip(1..)
-            .all(|(row, place)| row["place"] == place && row["games"] == 5 * 2 * 4)
-    );
-    assert_eq!(league["board"]["rows"].as_array().unwrap().len(), 3 + 3);
+    let places = |class: &Class| {
+        let league = class.at_rest();
+        assert_eq!(league["board"]["rows"].as_array().unwrap().len(), 3);
+        ["ada", "bob", "cy"].map(|who| {
+            let row = class.board_row(&league, who);
+            assert!(
+                row["mark"] == class.own(who)["practice_mark"]
+                    && row["cpu_seconds_per_game"].is_f64()
+            );
+            (row["place"].clone(), row["mark"].clone())
+        })
+    };
+    assert_eq!(places(&at_once), places(&in_turn));
+    in_turn.upload("bob", FLAWLESS);
+    assert_eq!(places(&in_turn).map(|(place, _)| place), [1, 1, 3]);
 }
 
 #[test]
@@ -88,7 +96,7 @@ fn kill_9_loses_no_accepted_upload_and_a_restart_plays_nothing_again() {
     }
     let (runs, bob) = (run_ids(&class.service.home), class.own("bob"));
     assert!(bob["counted"] == 2 && bob["uploads"][0]["check"] == "failed");
-    assert_eq!(board["rows"].as_array().unwrap().len(), 3 + 3);
+    assert_eq!(board["rows"].as_array().unwrap().len(), 3);
 
     assert_eq!(class.service.stop(Signal::TERM), 0);
     class.service.home.write(
@@ -140,6 +148,9 @@ fn each_entrant_has_a_quota_and_a_repeated_upload_uses_none_of_it() {
             .refusal(429)
             .contains("2 uploads an hour")
     );
+    for _ in 0..3 {
+        assert_eq!(class.upload("bob", BROKEN)["number"], 1);
+    }
     assert_eq!(class.send("bob", FLAWLESS).status, 201);
 }
 
@@ -155,13 +166,13 @@ fn the_command_uploads_a_file_or_a_folder_and_tells_the_verdict() {
             .run(&student, class.token("ada"), &["league", "upload", path])
     };
     assert!(upload("mine").success().starts_with(
-        "Upload 1 passed its check.\nThe file that plays is idea.py.\nUpload 1 counts."
+        "Upload 1 passed its check.\nThe file that plays is idea.py.\nUpload 1 is the one"
     ));
     let failed = upload("typo.py");
     assert!(
         failed.code == 1
             && failed.stdout.contains("SyntaxError")
-            && failed.stdout.contains("Upload 1 counts")
+            && failed.stdout.contains("Upload 1 is the one")
     );
     assert_refused(upload("absent.py"), "absent.py");
     assert_refused(run(&student, "league upload mine"), "--server");

@@ -1,10 +1,12 @@
-//! Lists a hand-in that is a zip. Nothing is written to the disk, and no stated size is believed.
+//! Lists a hand-in that is a zip, and unpacks a zip of hand-ins. No stated size is believed.
 
 use super::EntryError;
 use super::clutter::{MARKERS, is_clutter, is_unused_file};
-use super::files::{Container, check_count, not_regular};
+use super::files::{Container, MAX_ZIP_BYTES, check_count, not_regular, unreadable};
 use std::collections::HashSet;
-use std::io::{self, Read, Seek};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek};
+use std::path::Path;
 use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive};
 
 // Unix's kinds of file, as zips record them.
@@ -14,6 +16,9 @@ const FOLDER: u32 = 0o040_000;
 const LINK: u32 = 0o120_000;
 /// Many programs record permissions alone.
 const UNSTATED: u32 = 0;
+
+pub const MAX_DOWNLOAD_BYTES: u64 = 2 << 30;
+pub const MAX_DOWNLOAD_FILES: usize = 200_000;
 
 pub struct Archive<R>(ZipArchive<R>);
 
@@ -48,6 +53,36 @@ impl<R: Read + Seek> Archive<R> {
         }
         Ok(members)
     }
+}
+
+/// Writes the files of a zip of hand-ins into an empty folder. A hand-in that is too large, or that
+/// holds a link, is written so that reading it gives that cause, and costs the others nothing.
+pub fn unpack_download(zip: &Path, folder: &Path) -> Result<(), EntryError> {
+    let file = File::open(zip).map_err(|error| unreadable(zip, &error))?;
+    let mut archive = Archive::new(BufReader::new(file))?;
+    let members = archive.members()?;
+    if members.len() > MAX_DOWNLOAD_FILES {
+        return Err(EntryError::DownloadTooLarge);
+    }
+    let mut room = MAX_DOWNLOAD_BYTES;
+    for (path, kind, index) in members {
+        let target = folder.join(&path);
+        let mut write = || {
+            fs::create_dir_all(target.parent().unwrap_or(folder))?;
+            if !matches!(kind, REGULAR | UNSTATED) {
+                // This link points at itself, so no later member can be written through it.
+                return std::os::unix::fs::symlink(&target, &target).map(|()| 0);
+            }
+            let mut contents = archive.open(&index)?.take(MAX_ZIP_BYTES as u64 + 1);
+            io::copy(&mut contents, &mut File::create_new(&target)?)
+        };
+        let written = write().map_err(|error| EntryError::CannotUnpack {
+            path,
+            cause: error.to_string(),
+        })?;
+        room = (room.checked_sub(written)).ok_or(EntryError::DownloadTooLarge)?;
+    }
+    Ok(())
 }
 
 impl<R: Read + Seek> Container for Archive<R> {

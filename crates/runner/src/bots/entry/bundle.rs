@@ -42,6 +42,25 @@ impl Bundle {
         }
     }
 
+    /// Makes a bundle again of exactly the files that [`Self::unpack`] wrote into `folder`.
+    pub fn repack(
+        folder: &Path,
+        paths: &[String],
+        main: &str,
+        style: Style,
+    ) -> Result<Bundle, EntryError> {
+        files::check(paths.iter().map(|path| (path.as_str(), 0)))?;
+        let mut files = Files::new();
+        let mut room = files::MAX_BYTES;
+        for path in paths {
+            let read = files::open(&folder.join(path)).and_then(|it| files::read_at_most(it, room));
+            let contents = read.map_err(|error| files::unreadable(Path::new(path), &error))?;
+            room = (room.checked_sub(contents.len())).ok_or_else(|| files::too_large(path))?;
+            files.insert(path.clone(), contents);
+        }
+        Self::pack(&files, main, style)
+    }
+
     pub(super) fn pack(files: &Files, main: &str, style: Style) -> Result<Bundle, EntryError> {
         let style = match style {
             Style::Program => PROGRAM,
@@ -101,6 +120,15 @@ impl Bundle {
     /// programs. A path may begin with `-` or `@`.
     pub fn sources(&self) -> Vec<&str> {
         parts::compiled_with(self.main(), self.style(), self.files())
+    }
+
+    /// The contents of the source files and headers that its author wrote. The files that `new-bot`
+    /// supplies are left out, unless one is the bot.
+    pub fn own_code(&self) -> impl Iterator<Item = &[u8]> {
+        let is_own = |&(path, contents): &(&str, &[u8])| {
+            path == self.main() || parts::is_own_code(path, contents)
+        };
+        self.files().filter(is_own).map(|(_, contents)| contents)
     }
 
     /// The top-level names that its Python files import, whether they are packages, parts of the

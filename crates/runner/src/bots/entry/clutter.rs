@@ -30,10 +30,15 @@ pub fn is_clutter(name: &str, is_beside_marker: bool) -> bool {
         || (is_beside_marker && is_one_of(name, "debug release doc tmp"))
 }
 
+/// Whether a file is a text for people, such as a report.
+pub fn is_document(name: &str) -> bool {
+    is_one_of(&extension(name), "md pdf doc docx odt rtf ppt pptx pages")
+}
+
 /// Documents, and what was built on another machine.
 pub fn is_unused_file(name: &str) -> bool {
     let extension = extension(name);
-    is_one_of(&extension, "md pdf doc docx odt rtf ppt pptx pages")
+    is_document(name)
         || is_one_of(&extension, "class o pyc exe pdb ilk gch iml sln vcxproj")
         || (is_one_of(stem(name), "README LICENSE") && matches!(&*extension, "" | "txt" | "rst"))
 }
@@ -43,6 +48,14 @@ pub fn is_executable(path: &str, contents: &[u8]) -> bool {
     const ELF_AND_MACH_O: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     matches!(&*extension(path), "" | "out")
         && (ELF_AND_MACH_O.iter()).any(|magic| contents.starts_with(magic))
+}
+
+/// The script with which students try their bots begins with this.
+pub const KIT_MARK: &str = "\"\"\"Tries a bot for a Cake Arena assignment";
+
+/// Students often hand that script in beside their bot.
+pub fn is_kit(contents: &[u8]) -> bool {
+    contents.starts_with(KIT_MARK.as_bytes())
 }
 
 fn is_one_of(name: &str, names: &str) -> bool {

@@ -1,10 +1,10 @@
 //! The files of a bot that a run keeps: a bundle or a module.
 
 use super::{
-    Bundle, CommandBundle, EntryError, Module, Style, bundle, command, display_name, files,
-    language_of_file, main_file, tidy,
+    Bundle, CommandBundle, EntryError, HandInFiles, Module, Style, bundle, command, display_name,
+    files, language_of_file, tidy,
 };
-use crate::bots::limits::{MAX_MODULE_BYTES, PROCESS_DEFAULTS, WASM_DEFAULTS};
+use crate::bots::limits::{PROCESS_DEFAULTS, WASM_DEFAULTS};
 use cake_proto::{BundleKind, ContentId, ContentKind, Player, PlayerKind};
 use std::path::Path;
 use std::sync::Arc;
@@ -25,12 +25,12 @@ impl Content {
         let target = path
             .canonicalize()
             .map_err(|error| files::unreadable(path, &error))?;
-        Self::read_as(&target, path.file_name().map_or(&target, Path::new))
+        HandInFiles::read(&target, path.file_name().map_or(&target, Path::new))?.find_bot()
     }
 
     /// Reads a path that [`hand_ins`](super::hand_ins) gave, which must be no link.
     pub fn read_listed(path: &Path) -> Result<Content, EntryError> {
-        Self::read_as(path, path)
+        HandInFiles::read(path, path)?.find_bot()
     }
 
     /// Reads a file from its name and its bytes. Those may also be what [`Self::bytes`] gave.
@@ -38,9 +38,7 @@ impl Content {
         if bytes.starts_with(bundle::MAGIC) {
             return Self::received(ContentKind::Bundle, bytes);
         }
-        let is_module = bytes.starts_with(b"\0asm");
-        let name = if is_module { "module.wasm" } else { name };
-        Self::of_files(files::from_memory(name, &bytes)?, Path::new(name))
+        HandInFiles::from_upload(name, bytes)?.find_bot()
     }
 
     /// Reads an upload with each of its source files as the main file, in each style, and gives the
@@ -121,32 +119,5 @@ impl Content {
             limits: PROCESS_DEFAULTS,
         };
         Player::new(name, kind)
-    }
-
-    fn read_as(path: &Path, named: &Path) -> Result<Content, EntryError> {
-        let name = named.file_name().unwrap_or_default().to_string_lossy();
-        Self::of_files(files::read(path, &name)?, named)
-    }
-
-    /// Source files that make a bot come first. Without them, a single module is the bot.
-    fn of_files(files: files::Files, named: &Path) -> Result<Content, EntryError> {
-        let mut files = tidy::tidy(files, &display_name(named))?;
-        let no_main_file = match main_file::find(&files) {
-            Ok((main, style)) => {
-                let main = tidy::name_java_files(&mut files, main);
-                return Bundle::pack(&files, &main, style).map(Content::Bundle);
-            }
-            Err(error) => error,
-        };
-        let mut modules = files
-            .iter()
-            .filter(|(path, _)| files::extension(path) == "wasm");
-        let (Some((_, module)), None) = (modules.next(), modules.next()) else {
-            return Err(no_main_file);
-        };
-        if module.len() as u64 > MAX_MODULE_BYTES {
-            return Err(EntryError::ModuleTooLarge);
-        }
-        Ok(Content::Module(Module::new(module[..].into())))
     }
 }

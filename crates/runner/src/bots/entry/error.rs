@@ -1,5 +1,6 @@
 //! Why a file, a folder or a zip is no bot.
 
+use super::archive::{MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_FILES};
 use super::files::{MAX_BYTES, MAX_FILES, MAX_PATH_BYTES, MAX_ZIP_BYTES, shown};
 use super::folder::MAX_HAND_INS;
 use crate::bots::limits::MAX_MODULE_BYTES;
@@ -40,6 +41,14 @@ pub enum EntryError {
     ZipPathTooLong(String),
     #[error("{} in its zip points outside it", shown(.0))]
     ZipPathLeadsOut(String),
+    #[error(
+        "it holds more than {} GiB or {} files, the limit for a zip of hand-ins; unpack it, and name the folder",
+        MAX_DOWNLOAD_BYTES >> 30,
+        grouped(MAX_DOWNLOAD_FILES as u64)
+    )]
+    DownloadTooLarge,
+    #[error("cannot unpack {}: {cause}", shown(.path))]
+    CannotUnpack { path: String, cause: String },
 
     /// The text says what each source file lacks.
     #[error("{0}")]
@@ -48,6 +57,8 @@ pub enum EntryError {
         "any of {candidates} could be the bot; let only the right one have the name `mine`, with its extension, or remove the others"
     )]
     SeveralBots { candidates: String },
+    #[error("{} is not the name of exactly one of its source files, which are {sources}", shown(.typed))]
+    NoSuchMain { typed: String, sources: String },
     #[error("its module is larger than {} MiB, the limit for a WebAssembly bot", MAX_MODULE_BYTES >> 20)]
     ModuleTooLarge,
     #[error("it is a WebAssembly module, not an entry")]

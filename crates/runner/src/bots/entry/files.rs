@@ -63,7 +63,7 @@ fn single(name: &str, contents: Vec<u8>) -> Result<Files, EntryError> {
     Ok([(name.trim_start_matches('.').to_owned(), contents)].into())
 }
 
-fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, EntryError> {
+pub fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, EntryError> {
     let listed = container.list()?;
     let mut read = |(path, key): &(String, _), most| {
         (container.open(key))
@@ -83,7 +83,7 @@ fn read_all(mut container: impl Container, may_hold_zip: bool) -> Result<Files, 
     for item in &listed {
         let path = &item.0;
         let contents = read(item, room)?;
-        if clutter::is_executable(path, &contents) {
+        if clutter::is_executable(path, &contents) || clutter::is_kit(&contents) {
             continue;
         }
         room = (room.checked_sub(contents.len())).ok_or_else(|| too_large(path))?;
@@ -106,7 +106,7 @@ pub fn insert(files: &mut Files, path: String, contents: Vec<u8>) -> Result<(), 
 }
 
 /// Gives one byte more, if there is more.
-fn read_at_most(file: impl Read, most: usize) -> io::Result<Vec<u8>> {
+pub fn read_at_most(file: impl Read, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(most as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -172,7 +172,7 @@ fn check_zip_size(bytes: usize) -> Result<(), EntryError> {
     Ok(())
 }
 
-fn too_large(path: &str) -> EntryError {
+pub fn too_large(path: &str) -> EntryError {
     EntryError::TooLarge(path.to_owned())
 }
 
@@ -205,4 +205,8 @@ pub fn stem(path: &str) -> &str {
 pub fn extension(path: &str) -> String {
     let extension = file_name(path).rsplit_once('.').unwrap_or_default().1;
     extension.to_ascii_lowercase()
+}
+
+pub fn is_header(path: &str) -> bool {
+    matches!(&*extension(path), "h" | "hh" | "hpp")
 }

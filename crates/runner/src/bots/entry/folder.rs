@@ -87,3 +87,29 @@ impl Container for Folder<'_> {
         files::open(path)
     }
 }
+
+/// Files that make one hand-in, each with the name that its author gave it.
+pub struct Loose<'a>(pub &'a [(String, PathBuf)]);
+
+impl Container for Loose<'_> {
+    type Key = PathBuf;
+
+    fn list(&mut self) -> Result<Vec<(String, PathBuf)>, EntryError> {
+        let mut listed = self.0.to_vec();
+        listed.retain(|(name, _)| !is_litter(name) && !is_unused_file(name));
+        check_count(listed.len())?;
+        for (name, path) in &listed {
+            let found = path.symlink_metadata();
+            check_regular(
+                name,
+                found.map_err(|error| unreadable(path, &error))?.file_type(),
+            )?;
+        }
+        listed.sort();
+        Ok(listed)
+    }
+
+    fn open(&mut self, path: &PathBuf) -> io::Result<impl Read> {
+        files::open(path)
+    }
+}

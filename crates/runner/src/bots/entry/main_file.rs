@@ -1,10 +1,10 @@
 //! Finds which of a hand-in's files is the bot, and how it is played. Where several files could
 //! be the bot, only a name decides.
 
-use super::files::{Files, extension, shown, stem};
+use super::files::{Files, extension, file_name, is_header, shown, stem};
 use super::source::{Facts, Source};
 use super::supplied::{is_support_file, is_unchanged_starter};
-use super::{EntryError, Style};
+use super::{EntryError, Style, language_of_file};
 use cake_proto::Language;
 
 const KINDS: &str =
@@ -20,12 +20,52 @@ struct Candidate<'a> {
 
 /// Returns the path of the file that plays.
 pub fn find(files: &Files) -> Result<(String, Style), EntryError> {
+    find_among(files, |hand_in| hand_in.eligible())
+}
+
+/// How the file of this path is played, if it is a bot.
+pub fn style_of(files: &Files, main: &str) -> Result<Style, EntryError> {
+    let only_main = |hand_in: &HandIn| {
+        let place = hand_in
+            .sources
+            .iter()
+            .position(|source| source.path == main);
+        Vec::from_iter(place)
+    };
+    Ok(find_among(files, only_main)?.1)
+}
+
+/// The path of the source file or module that a person means by `typed`.
+pub fn path_named(files: &Files, typed: &str) -> Result<String, EntryError> {
+    let is_code = |path: &&str| language_of_file(path).is_some() || extension(path) == "wasm";
+    let sources: Vec<&str> = files.keys().map(String::as_str).filter(is_code).collect();
+    let path = typed.replace('\\', "/");
+    if sources.contains(&path.as_str()) {
+        return Ok(path);
+    }
+    let has_name = |source: &&&str| file_name(source).eq_ignore_ascii_case(file_name(&path));
+    match sources.iter().filter(has_name).collect::<Vec<_>>()[..] {
+        [only] => Ok((*only).to_owned()),
+        _ if sources.is_empty() => Err(EntryError::NoBot(format!(
+            "it holds no source file; {KINDS}"
+        ))),
+        _ => Err(EntryError::NoSuchMain {
+            typed: typed.to_owned(),
+            sources: listed(sources.into_iter()),
+        }),
+    }
+}
+
+fn find_among(
+    files: &Files,
+    eligible: impl Fn(&HandIn) -> Vec<usize>,
+) -> Result<(String, Style), EntryError> {
     let sources: Vec<Source> = files
         .iter()
         .filter_map(|(path, contents)| Source::new(path, contents))
         .collect();
     let entry = HandIn::new(files, &sources);
-    let eligible = entry.eligible();
+    let eligible = eligible(&entry);
     let mut candidates = entry.candidates(&eligible);
     let importers = entry.importers(&eligible, &candidates);
     // If no file defines `choose`, an import gives that name to another function.
@@ -144,8 +184,9 @@ impl<'a> HandIn<'a> {
             [_] => format!("{paths} neither defines {choose} nor {program}"),
             _ => format!("none of {paths} defines {choose} or {program}"),
         };
+        let usually_eligible = self.eligible();
         let passed_over: Vec<&str> = (0..self.sources.len())
-            .filter(|at| !eligible.contains(at) && !is_support_file(&self.sources[*at]))
+            .filter(|at| !usually_eligible.contains(at) && !is_support_file(&self.sources[*at]))
             .map(|at| self.sources[at].path)
             .collect();
         if !passed_over.is_empty() {
@@ -182,9 +223,7 @@ fn has_greeting_in_a_part(files: &Files, sources: &[Source]) -> bool {
     let is_part =
         |source: &&Source| !source.is_script() && !source.facts.defines_main && !source.is_test();
     let mut parts = sources.iter().filter(is_part);
-    let mut headers = files
-        .iter()
-        .filter(|(path, _)| matches!(&*extension(path), "h" | "hh" | "hpp"));
+    let mut headers = files.iter().filter(|(path, _)| is_header(path));
     parts.any(|part| part.facts.says_ready)
         || headers.any(|(_, header)| Facts::of(Language::Cpp, header).says_ready)
 }

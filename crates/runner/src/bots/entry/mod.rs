@@ -10,6 +10,7 @@ mod error;
 mod fields;
 mod files;
 mod folder;
+mod hand_in;
 mod id;
 mod language;
 mod main_file;
@@ -21,19 +22,23 @@ mod supplied;
 mod tests;
 mod tidy;
 
+pub use archive::unpack_download;
 pub use bundle::Bundle;
+pub use clutter::{KIT_MARK, is_document};
 pub(super) use clutter::{is_clutter, is_litter};
 pub use command::CommandBundle;
 pub(super) use command::ItemKind;
 pub use content::Content;
 pub use error::EntryError;
 pub use folder::hand_ins;
+pub use hand_in::HandInFiles;
 pub use id::{display_name, id_of, with_suffix};
 pub use language::language_of_file;
 pub use module::Module;
 
 /// How an entry is played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Style {
     /// It speaks the protocol itself.
     Program,

@@ -2,9 +2,9 @@
 //! packages that it imports.
 
 use super::Style;
-use super::files::stem;
+use super::files::{file_name, is_header, stem};
 use super::source::Source;
-use super::supplied::is_unchanged_starter;
+use super::supplied::{is_support_file, is_support_name, is_unchanged_starter};
 use cake_proto::Language;
 use std::collections::BTreeSet;
 
@@ -50,6 +50,15 @@ fn is_second_copy(source: &Source, main: &Source, sources: &[Source]) -> bool {
     let is_original =
         |other: &Source| other.language == Language::Java && stem(other.path) == class;
     main.class() == Some(class) || (!is_original(source) && sources.iter().any(is_original))
+}
+
+/// Whether a file is a source file or a header that holds something of its author's.
+pub fn is_own_code(path: &str, contents: &[u8]) -> bool {
+    let is_own = match Source::new(path, contents) {
+        Some(source) => !is_support_file(&source) && !is_unchanged_starter(&source, contents),
+        None => is_header(path) && !is_support_name(file_name(path)),
+    };
+    is_own && !contents.trim_ascii().is_empty()
 }
 
 /// The top-level names that the Python files among `files` import.

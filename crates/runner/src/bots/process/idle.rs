@@ -168,6 +168,13 @@ pub fn trim() {
     stop(evicted);
 }
 
+impl BotRegistry {
+    /// Ends the waiting processes of a bot that will not play again soon.
+    pub fn stop_idle(&self, hash: &str) {
+        stop_where(|idle| idle.program.hash == hash && std::ptr::eq(idle.registry.as_ptr(), self));
+    }
+}
+
 pub fn stop_where(is_chosen: impl Fn(&Idle) -> bool) {
     let mut pool = POOL.lock();
     let (chosen, others) = pool.idle.drain(..).partition(is_chosen);

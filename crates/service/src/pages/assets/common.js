@@ -31,7 +31,7 @@ function showProblem(form, problem, key = problem?.key) {
   const field = [...form.querySelectorAll(".field")].find((field) => field.dataset.key === key && !field.closest("[hidden]"));
   field?.querySelector("input, select").setAttribute("aria-invalid", "true");
   field?.closest("details")?.setAttribute("open", "");
-  (field?.querySelector(".error") ?? byId("form-error")).textContent = sentence(problem.detail);
+  (field?.querySelector(".error") ?? form.querySelector(".form-error") ?? byId("form-error")).textContent = sentence(problem.detail);
   return field;
 }
 
@@ -53,6 +53,12 @@ function patch(old, fresh) {
   while (old.childNodes.length > children.length) old.lastChild.remove();
 }
 
+// The server writes times in its own zone, which is seldom the reader's.
+function showInOwnZone(time) {
+  const parts = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
+  time.textContent = new Date(time.dateTime).toLocaleString("en-GB", parts);
+}
+
 let refreshes = 0;
 let isAway = false;
 
@@ -69,6 +75,7 @@ async function refresh() {
   if (!text) return;
   const parts = Object.assign(element("template"), { innerHTML: text }).content;
   parts.querySelectorAll("figure").forEach(offerToSave);
+  parts.querySelectorAll("time.local").forEach(showInOwnZone);
   for (const part of [...parts.children]) patch(byId(part.id), part);
   dispatchEvent(new Event("refreshed"));
 }
@@ -93,4 +100,5 @@ addEventListener("click", async ({ target }) => {
   refresh();
 });
 
+document.querySelectorAll("time.local").forEach(showInOwnZone);
 if (document.querySelector("[data-live]")) stayCurrent();

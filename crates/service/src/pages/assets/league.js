@@ -19,10 +19,17 @@ onSubmit(byId("hand-in"), (form) => {
   return call("POST", `${form.dataset.route}?name=${encodeURIComponent(file.name)}`, file);
 });
 
-onSubmit(byId("extension"), async (form) => {
-  await call("POST", `${byId("person").dataset.route}/extension`, { deadline: form.deadline.value.trim() || null });
+async function changePerson(action, body) {
+  await call("POST", `${byId("person").dataset.route}/${action}`, body);
   byId("person").close();
+}
+
+onSubmit(byId("extension"), (form) => {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return changePerson("extension", { deadline: form.deadline.value.trim() || null, zone });
 });
+onSubmit(byId("adjustment-form"), (form) => changePerson("adjustment", Object.fromEntries(new FormData(form))));
+onSubmit(byId("remark-form"), () => changePerson("remark"));
 
 byId("new-link")?.addEventListener("click", async () => {
   const answer = await call("POST", `${byId("person").dataset.route}/link`).catch((problem) => problem);
@@ -35,7 +42,9 @@ addEventListener("click", ({ target }) => {
   byId("person-name").textContent = person;
   byId("person").dataset.route = route;
   byId("link").hidden = true;
-  byId("extension").reset();
-  showProblem(byId("extension"), null);
+  for (const form of byId("person").querySelectorAll("form")) {
+    form.reset();
+    showProblem(form, null);
+  }
   byId("person").showModal();
 });

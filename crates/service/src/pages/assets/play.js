@@ -127,7 +127,8 @@ function offerPlay(form) {
     if (game) show();
   };
 
-  const begin = () => {
+  // A league's feedback opens a game after some moves.
+  const begin = (moves = []) => {
     const typed = (name) => form[name].value.trim();
     const chosen = form.opponent.selectedOptions[0];
     byId("other").hidden = !!chosen.value;
@@ -135,8 +136,8 @@ function offerPlay(form) {
     const wrong = Object.entries({ slices: slicesWanted, seed }).find(([, text]) => !/^\d{1,15}$/.test(text));
     if (wrong) return showProblem(form, { key: wrong[0], detail: "give a whole number" });
     // The address then gives the same game again, as for a lecture.
-    history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form), ["other", typed("other")]].filter(([, value]) => value))}`);
-    ask([], 0, {
+    history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form), ["other", typed("other")], ["moves", moves.join()]].filter(([, value]) => value))}`);
+    ask(moves, 0, {
       opponent: chosen.value || typed("other") || byId("other").placeholder,
       upload: chosen.dataset.upload,
       "opponent-starts": !!form.starts.value,
@@ -168,7 +169,7 @@ function offerPlay(form) {
     byId("remark").textContent = `Perfect play takes the outlined ${shown(game.cake[best])}.`;
   };
   byId("undo").onclick = () => ask(game.moves.slice(0, lastOwnMove(game, seat)));
-  byId("again").onclick = begin;
+  byId("again").onclick = () => begin();
   byId("fresh").onclick = () => {
     [form.seed.value, form.cake.value] = [1 + Math.floor(Math.random() * 1e6), ""];
     begin();
@@ -199,7 +200,7 @@ function offerPlay(form) {
   }
   if (form.opponent.selectedIndex < 0) form.opponent.selectedIndex = 0;
   if (byId("other").value) form.opponent.value = "";
-  begin();
+  begin(new URLSearchParams(location.search).get("moves")?.match(/\d+/g)?.map(Number));
 }
 
 if (byId("play")) offerPlay(byId("rules"));

@@ -21,22 +21,29 @@ pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> 
         let live = &caller.class()?.live;
         let league = live.view(caller.is_administrator());
         let own = caller.place().map(|place| live.entrant(place, false));
-        let state = state(&league, own.as_ref());
+        let top = html! {
+            (state(&league, own.as_ref()))
+            div #own-mark { @if let Some(place) = caller.place() { (entrant::mark(live, place, &league)) } }
+        };
         let rest = html! {
             div #league data-live {
-                @if let Some(own) = &own { (entrant::uploads(&league, own)) }
-                @if caller.is_administrator() { (teacher::class(&league, &People::of(live).people)) }
+                @if let Some((own, place)) = own.as_ref().zip(caller.place()) { (entrant::uploads(live, place, own)) }
+                @if caller.is_administrator() { (teacher::class(live, &league, &People::of(live).people)) }
                 (boards(&league, own.as_ref().map(|own| &*own.alias)))
             }
         };
         if part.live {
-            return Ok(html! { (state) (rest) }.into_string());
+            return Ok(html! { (top) (rest) }.into_string());
         }
         // Forms stay out of what is refreshed.
         let content = html! {
-            div.heading { h1 { (printable(&league.title)) } }
-            (state)
-            @if let Some(own) = &own { (entrant::form(&league, own, caller.service.gate.url())) }
+            div.heading {
+                h1 { (printable(&league.title)) }
+                a.button href={ (PREFIX) "/league/assignment" } { "Read the assignment" }
+                a.button href={ (PREFIX) "/league/kit" } { "Download the kit" }
+            }
+            (top)
+            @if let Some(own) = own.as_ref().filter(|own| !own.is_released) { (entrant::form(own, caller.service.gate.url())) }
             (rest)
             @if caller.is_administrator() { (teacher::dialog()) }
         };
@@ -49,31 +56,36 @@ fn state(league: &LeagueView, own: Option<&EntrantView>) -> Markup {
     let deadline = own.map_or(league.deadline, |own| own.deadline);
     let of_full = |mark: f64| format!("{mark} of {}", league.full_marks);
     html! {
-        div #league-state .figures {
+        div #league-state .figures data-released[own.is_some_and(|own| own.is_released)] {
             p {
                 b { (deadline.map_or("No deadline".into(), |deadline| time_left(deadline, league.now))) }
                 @if let Some(deadline) = deadline {
-                    small { @if Some(deadline) == league.deadline { "The deadline: " } @else { "Your own deadline: " } (deadline) }
+                    small { @if Some(deadline) == league.deadline { "The deadline is " } @else { "Your own deadline is " } (time(deadline)) "." }
                 }
             }
             @if let Some(own) = own {
-                p { b { (own.alias) } small { "your alias on the board" } }
+                p { b { (own.alias) } small { "This is your name on the board." } }
                 @match (own.mark, own.practice_mark) {
-                    (Some(mark), _) => p { b { (of_full(mark)) } small { "your mark in the final" } },
-                    (_, Some(mark)) => p { b { (of_full(mark)) } small { "on the practice cakes" } },
+                    (Some(mark), _) => p { b { (of_full(mark)) } small { "This is your mark." } },
+                    (_, Some(mark)) => p { b { (of_full(mark)) } small { "Your bot earns this on the practice cakes." } },
                     _ => {}
                 }
             } @else {
-                p { b { (league.to_check) } small { "waiting for a verdict" } }
-                p { b { (league.to_play) } small { "with games to play" } }
+                p { b { (league.to_check) } small { "uploads wait for their check" } }
+                p { b { (league.to_play) } small { "bots have games to play" } }
             }
         }
     }
 }
 
+/// The pages' script shows it in the reader's own time zone.
+fn time(moment: Moment) -> Markup {
+    html! { time.local datetime=(moment.in_utc()) { (moment) } }
+}
+
 fn time_left(deadline: Moment, now: Moment) -> String {
     let Ok(seconds) = u64::try_from(deadline.seconds_since(now)) else {
-        return "The time is up".to_owned();
+        return "The deadline has passed".to_owned();
     };
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
     let unit = units.into_iter().find(|&(size, _)| seconds >= 2 * size);
@@ -84,22 +96,18 @@ fn time_left(deadline: Moment, now: Moment) -> String {
 fn boards(league: &LeagueView, own: Option<&str>) -> Markup {
     html! {
         @if let Some(standings) = &league.standings {
-            section #standings { h2 { "The final's standings" } (standings.to_html(own)) }
+            section #standings { h2 { "The final marks" } (standings.to_html(own)) }
         }
         section #league-board {
             h2 { "The board" }
-            p.byline {
-                "Every pair plays the practice cakes from both seats. The rows in italics are built-in strategies. "
-                "Marks do not depend on these places."
-                @if league.to_play > 0 { " Games are still coming in." }
-            }
+            p { "It shows what each bot earns on the practice cakes. Your mark does not depend on your place." }
             (league.board.to_html(own))
         }
         p #secret .source {
-            "The cakes are drawn from a secret whose SHA-256 is " code { (league.secret_hash) } ". "
+            "The cakes are made from a secret number, whose fingerprint (SHA-256) is " code { (league.secret_hash) } ". "
             @match &league.secret {
-                Some(secret) => { "The secret is " code { (secret) } "." },
-                None => "It is published here when the marking is closed.",
+                Some(secret) => { "The secret is " code { (secret) } ". With it, anyone can check a mark." },
+                None => "The secret is published here when the marking is closed, so that anyone can check a mark.",
             }
         }
     }
@@ -111,10 +119,10 @@ fn route(entry: &str) -> String {
 
 fn badges(upload: &UploadView) -> Markup {
     let (class, words) = match upload.check {
-        Check::Passed => ("complete", "passed"),
-        Check::Failed => ("failed", "failed"),
+        Check::Passed => ("complete", "passed its check"),
+        Check::Failed => ("failed", "failed its check"),
         _ if upload.waiting_for.is_some() => ("waiting", "not checked yet"),
-        _ => ("running", "checking"),
+        _ => ("running", "being checked"),
     };
     html! {
         span.badge.(class) { (words) }

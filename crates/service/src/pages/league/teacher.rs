@@ -1,18 +1,26 @@
 //! The teacher's part of the league's page.
 
-use super::{badges, route};
+use super::{badges, route, time};
 use crate::pages::forms;
 use cake_client::api::PREFIX;
-use cake_league::live::{EntrantView, LeagueView, Phase};
+use cake_league::Status;
+use cake_league::live::{EntrantView, LeagueView, Live, Phase};
 use cake_plan::text::escape::printable;
-use cake_plan::text::units::{counted, or_none};
+use cake_plan::text::units::counted;
 use maud::{Markup, html};
 
-const CLOSING: &str = "Close the marking for good? The secret is published, each entrant sees their mark, \
-    and no upload or extension is possible after it.";
+const CLOSING: &str = "Close the marking for good? Everyone sees their mark, the secret is published, \
+    and nobody can upload after it.";
+const RELEASING: &str = "Show these students their marks? They cannot upload after it, and their marks \
+    then change only if you adjust them.";
+const MARKING_AGAIN: &str = "Play the final again, for everyone whose mark is not released?";
+/// A compiler's message would make a row as tall as a screen.
+const LONGEST_CAUSE: usize = 200;
 
-pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
+pub fn class(live: &Live, league: &LeagueView, people: &[EntrantView]) -> Markup {
     let with_upload = people.iter().filter(|one| !one.uploads.is_empty()).count();
+    let mut people = Vec::from_iter(people);
+    people.sort_by_key(|person| person.status != Some(Status::Unmarked));
     html! {
         section #class {
             h2 { "The class" }
@@ -21,25 +29,25 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
                 @match league.phase {
                     Phase::Open => "The final is played at the deadline, or when you ask.",
                     Phase::Final => "The final is being played.",
-                    Phase::Marked if league.to_play > 0 => "The marks are ready, and games for the standings are still being played.",
-                    Phase::Marked => "The marks are ready. Until you close the marking, a new upload or an extension can change them.",
-                    _ => "The marking is closed.",
+                    Phase::Marked => "The marks are ready. Until a mark is released, a new upload or an extension can change it.",
+                    Phase::Closed => "The marking is closed. You can still adjust a mark.",
+                }
+                @if let Some(count @ 1..) = league.unmarked {
+                    " The list begins with " (counted(count as u64, "hand-in")) " that you must look at."
+                }
+                @if let Some(count @ 1..) = league.extended {
+                    " The marking cannot be closed during an extension, and " (count) " of them "
+                    @if count == 1 { "is" } @else { "are" } " not over."
                 }
             }
-            div.state {
-                @if league.phase == Phase::Open {
-                    button type="button" data-post={ (PREFIX) "/league/final" } { "Play the final now" }
-                }
-                @if matches!(league.phase, Phase::Marked | Phase::Closed) {
-                    a.button.primary href={ (PREFIX) "/league/marks" } { "Download the marks" }
-                }
-                a.button href={ (PREFIX) "/league/sources" } { "Download all sources" }
-                @if league.phase == Phase::Marked { (close_button(league)) }
+            @if live.has_stale_rules_file() {
+                p.notice { "The rules file has changed since marks were released. The rules of that time still hold." }
             }
+            div.state { (buttons(league)) }
             div.table { table {
                 thead { tr {
-                    @for heading in ["name", "last upload", "counts"] { th.text scope="col" { (heading) } }
-                    @for heading in ["practice", "final"] { th scope="col" { (heading) } }
+                    @for heading in ["name", "last upload", "upload to mark"] { th.text scope="col" { (heading) } }
+                    @for heading in ["practice", "mark"] { th scope="col" { (heading) } }
                     td {}
                 } }
                 tbody { @for person in people { (row(league, person)) } }
@@ -48,61 +56,110 @@ pub fn class(league: &LeagueView, people: &[EntrantView]) -> Markup {
     }
 }
 
-fn close_button(league: &LeagueView) -> Markup {
-    let unmarked = league.unmarked.unwrap_or(0);
-    let mut route = format!("{PREFIX}/league/close");
-    let mut question = CLOSING.to_owned();
-    if unmarked > 0 {
-        let hand_ins = counted(unmarked as u64, "hand-in");
-        question += &format!(" It leaves {hand_ins} without a mark, for you to mark by hand.");
+fn post_button(action: &str, words: &str, question: Option<&str>) -> Markup {
+    html! { button type="button" data-post={ (PREFIX) "/league/" (action) } data-confirm=[question] { (words) } }
+}
+
+fn buttons(league: &LeagueView) -> Markup {
+    let is_marked = league.phase == Phase::Marked;
+    html! {
+        @if league.phase == Phase::Open { (post_button("final", "Play the final now", None)) }
+        @if is_marked || league.phase == Phase::Closed {
+            a.button.primary href={ (PREFIX) "/league/marks" } { "Download the marks" }
+        }
+        a.button href={ (PREFIX) "/league/sources" } { "Download all sources" }
+        @if is_marked {
+            (post_button("remark", "Play the final again", Some(MARKING_AGAIN)))
+            @if let Some(count @ 1..) = league.to_release {
+                (post_button("release", &format!("Release {}", counted(count as u64, "mark")), Some(RELEASING)))
+            }
+            @if league.extended == Some(0) { (close_button(league.unmarked.unwrap_or(0))) }
+        }
     }
-    if league.to_play > 0 {
-        question += " The standings will lack the games that are still being played.";
+}
+
+fn close_button(unmarked: usize) -> Markup {
+    if unmarked == 0 {
+        return post_button("close", "Close the marking", Some(CLOSING));
     }
-    if unmarked > 0 || league.to_play > 0 {
-        route += "?unmarked=true";
-    }
-    html! { button type="button" data-post=(route) data-confirm=(question) { "Close the marking" } }
+    let hand_ins = counted(unmarked as u64, "hand-in");
+    let question = format!("{CLOSING} It leaves {hand_ins} without a mark, until you set one.");
+    post_button("close?unmarked=true", "Close the marking", Some(&question))
 }
 
 fn row(league: &LeagueView, person: &EntrantView) -> Markup {
     let route = route(&person.entry);
+    // People of one name are told apart by these.
+    let details = [&person.email, &person.id].into_iter();
+    let details = details.filter(|text| !text.is_empty() && **text != person.name);
+    let details = printable(&Vec::from_iter(details.map(String::as_str)).join(", "));
+    let name = printable(&person.name);
+    let is_unmarked = person.status == Some(Status::Unmarked);
     html! {
         tr id={ "entry-" (person.entry) } {
             td.text {
-                b { (printable(&person.name)) }
+                b { (name) }
+                small { (details) }
                 small { (person.alias) }
-                @if let Some(own) = person.deadline.filter(|&own| Some(own) != league.deadline) { small.why { "until " (own) } }
+                @if let Some(own) = person.deadline.filter(|&own| Some(own) != league.deadline) {
+                    small.why { "Their deadline is " (time(own)) "." }
+                }
             }
-            td.text { @if let Some(last) = person.uploads.last() { (badges(last)) small { (last.time) } } }
+            td.text { @if let Some(last) = person.uploads.last() { (badges(last)) small { (time(last.time)) } } }
             td.text {
-                @if let Some(number) = person.counted { a href={ (route) "/uploads/" (number) } { (number) " of " (person.uploads.len()) } }
+                @if let Some(number) = person.counted { a href={ (route) "/uploads/" (number) } { "upload " (number) } }
                 @if let Some(main) = &person.main { small { (printable(main)) } }
                 @if let Some(cause) = &person.waiting_for { small.why { "Its games wait: " (printable(cause)) } }
+                @if let Some(cause) = person.cause.as_ref().filter(|_| is_unmarked) {
+                    small.why.cause { (printable(&String::from_iter(cause.chars().take(LONGEST_CAUSE)))) }
+                }
+                @if let Some(adjustment) = &person.adjustment { small.cause { "You adjusted it: " (printable(&adjustment.reason)) } }
             }
             td { @if let Some(mark) = person.practice_mark { a href={ (route) "/feedback" } title="The feedback" { (mark) } } }
-            td title=[person.cause.as_deref()] {
-                @if person.mark.is_none() && person.cause.is_some() { "unmarked" } @else { (or_none(person.mark, |mark| mark.to_string())) }
+            td {
+                @match (person.mark, person.status) {
+                    (Some(mark), Some(Status::Adjusted)) => (mark),
+                    (Some(mark), _) => a href={ (route) "/mark" } title="How it was earned" { (mark) },
+                    (None, status) => (status.map_or("", Status::name)),
+                }
+                @if person.is_released && league.phase != Phase::Closed { small { "released" } }
             }
-            td { button type="button" data-person=(printable(&person.name)) data-route=(route) { "Change…" } }
+            td { button type="button" data-person={ (name) @if !details.is_empty() { " (" (details) ")" } } data-route=(route) { "Change…" } }
         }
     }
 }
 
 pub fn dialog() -> Markup {
+    let error = html! { small.error.form-error role="alert" {} };
     html! {
         dialog #person aria-labelledby="person-name" {
             h2 #person-name {}
             form #extension {
-                (forms::text("deadline", "Their own deadline", "2030-01-31 17:00", "By the server's clock. Leave it empty for the league's."))
-                button.primary { "Set the deadline" }
-                small #form-error .error role="alert" {}
+                (forms::text("deadline", "Their own deadline", "2030-01-31 17:00", "This is in your own time zone. Leave it empty for the league's deadline."))
+                button { "Set the deadline" }
+                (error)
             }
-            p { "A new link ends the old one, and logs its browsers out." }
-            pre #link hidden {}
-            form.state method="dialog" {
-                button #new-link type="button" { "Make a new link" }
-                button { "Done" }
+            form #adjustment-form {
+                div.fields {
+                    (forms::text("mark", "Their mark", "", "Leave it empty for what the bot earns."))
+                    (forms::text("main", "The file that plays", "", "Leave it empty to keep it."))
+                }
+                (forms::text("reason", "Your reason", "", "It is kept, and they see it with their mark."))
+                button { "Adjust" }
+                (error)
+            }
+            form #remark-form {
+                p { "If the machine was too busy, their bot may have missed a time limit." }
+                button { "Play their final again" }
+                (error)
+            }
+            div {
+                p { "A new link ends the old one, and logs its browsers out." }
+                pre #link hidden {}
+                form.state method="dialog" {
+                    button #new-link type="button" { "Make a new link" }
+                    button.primary { "Done" }
+                }
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The board, and one entrant's uploads and feedback.
+//! The board, the kit, and one entrant's uploads, feedback and mark.
 
 use super::download;
 use crate::bodies::{self, HTML};
@@ -11,6 +11,7 @@ use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use cake_league::Stage;
 use cake_league::live::{EntrantView, LeagueView, MOST_UPLOAD_BYTES, UploadView, safe_name};
 
 /// Show the league's deadline and its board
@@ -19,6 +20,32 @@ pub async fn league(caller: Caller) -> Result<Json<LeagueView>> {
     let view =
         |caller: &Caller, _: &_| Ok(Json(caller.class()?.live.view(caller.is_administrator())));
     caller.query(view).await
+}
+
+/// Show the assignment
+#[utoipa::path(get, path = "/league/assignment", responses((status = OK, description = "A page", body = String, content_type = "text/html")))]
+pub async fn assignment(caller: Caller) -> Result<Response> {
+    let page = |caller: &Caller, _: &_| {
+        let toolchains = caller.service.supervisor.executor().offered_toolchains();
+        Ok(caller
+            .class()?
+            .live
+            .league()
+            .rules()
+            .assignment(&toolchains))
+    };
+    Ok(([(CONTENT_TYPE, HTML)], caller.render(page).await?).into_response())
+}
+
+/// Download the assignment, the starters and try.py
+#[utoipa::path(get, path = "/league/kit", responses((status = OK, description = "A zip", body = String, content_type = "application/zip")))]
+pub async fn kit(caller: Caller) -> Result<Response> {
+    caller.class()?;
+    let zip = caller.stream(|caller, _, out| {
+        let toolchains = caller.service.supervisor.executor().offered_toolchains();
+        Ok(caller.class()?.live.write_kit(&toolchains, out)?)
+    });
+    Ok(download("application/zip", "kit.zip", zip))
 }
 
 /// Show an entrant's uploads and marks (that entrant)
@@ -82,12 +109,31 @@ pub async fn source(
     responses((status = OK, description = "A page, from the practice cakes", body = String, content_type = "text/html"))
 )]
 pub async fn feedback(caller: Caller, Path(entry): Path<String>) -> Result<Response> {
-    let entrant = caller.find_entrant(&entry)?;
+    let absent = "there is no feedback yet; it follows an upload that passes its check";
+    page_on(Stage::Practice, caller, &entry, absent).await
+}
+
+/// Show the mark, with its parts and the final's mistakes (that entrant)
+#[utoipa::path(
+    get,
+    path = "/league/people/{entry}/mark",
+    params(("entry" = String, Path, example = "me")),
+    responses((status = OK, description = "A page. An entrant's has the mistakes once the marking is closed", body = String, content_type = "text/html"))
+)]
+pub async fn mark(caller: Caller, Path(entry): Path<String>) -> Result<Response> {
+    page_on(Stage::Final, caller, &entry, "there is no mark to show yet").await
+}
+
+async fn page_on(
+    stage: Stage,
+    caller: Caller,
+    entry: &str,
+    absent: &'static str,
+) -> Result<Response> {
+    let entrant = caller.find_entrant(entry)?;
     let page = move |caller: &Caller, _: &_| {
-        caller.class()?.live.feedback(entrant).ok_or_else(|| {
-            let detail = "there is no feedback yet; it follows an upload that passes its check";
-            ApiError::not_found(detail)
-        })
+        let page = (caller.class()?.live).feedback(entrant, stage, caller.is_administrator());
+        page.ok_or_else(|| ApiError::not_found(absent))
     };
     Ok(([(CONTENT_TYPE, HTML)], caller.render(page).await?).into_response())
 }

@@ -1,4 +1,4 @@
-//! The class, extensions, the final and the downloads, for administrators.
+//! The class, extensions, adjustments, the final and the downloads, for administrators.
 
 use super::download;
 use crate::bodies::{CSV, JsonBody};
@@ -11,22 +11,51 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use cake_client::api::EntrantLink;
 use cake_league::live::{EntrantView, LeagueView, Live, LiveError};
+use cake_league::{Adjustment, AdjustmentError, Deadline, Moment};
 use cake_store::Store;
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Extension {
     /// The deadline is written as in the rules. Without one, the league's deadline holds again.
-    #[schema(example = "2030-01-31 17:00")]
+    #[schema(example = "2030-01-31 17:00 Europe/Berlin")]
     deadline: Option<String>,
+    /// The time zone of a deadline that names none. The default is that of the league's deadline.
+    zone: Option<String>,
+}
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewAdjustment {
+    /// The final mark, as a number or a text. Without one, the mark comes from the games again.
+    mark: Value,
+    /// The file that is to play.
+    main: Option<String>,
+    /// The entrant is shown this with their mark.
+    reason: String,
+}
+
+impl Extension {
+    fn moment(&self, of_league: Option<&Deadline>) -> Result<Option<Moment>> {
+        let Some(text) = &self.deadline else {
+            return Ok(None);
+        };
+        let zone = self.zone.as_deref().map(Deadline::zone_named).transpose();
+        let zone = zone.map_err(invalid_at("zone"))?;
+        let zone = zone.or(of_league.map(|deadline| deadline.zone().clone()));
+        let deadline = Deadline::parse_in(text, zone).map_err(invalid_at("deadline"))?;
+        deadline.require_zone().map_err(invalid_at("deadline"))?;
+        Ok(Some(deadline.moment()))
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Closing {
-    /// Whether to close although some hand-ins have no mark, or the standings lack some games.
+    /// Whether to close although some hand-ins have no mark, or games may still change one.
     unmarked: Option<bool>,
 }
 
@@ -46,16 +75,62 @@ pub async fn extend(
     Path(entry): Path<String>,
     JsonBody(extension): JsonBody<Extension>,
 ) -> Result<Json<EntrantView>> {
+    decide_for(caller, &entry, move |live, entrant| {
+        let deadline = extension.moment(live.league().rules().live.deadline.as_ref())?;
+        Ok(live.extend(entrant, deadline)?)
+    })
+    .await
+}
+
+/// Set an entrant's mark or main file, with a reason (administrators)
+#[utoipa::path(post, path = "/league/people/{entry}/adjustment", params(("entry" = String, Path, example = "ada")), request_body = NewAdjustment, responses((status = OK, description = "It is kept, with all earlier ones", body = EntrantView)))]
+pub async fn adjust(
+    caller: Caller,
+    Path(entry): Path<String>,
+    JsonBody(new): JsonBody<NewAdjustment>,
+) -> Result<Json<EntrantView>> {
+    decide_for(caller, &entry, move |live, entrant| {
+        let mark = match new.mark {
+            Value::Null => String::new(),
+            Value::String(text) => text,
+            other => other.to_string(),
+        };
+        let fields = [&*mark, new.main.as_deref().unwrap_or_default(), &new.reason];
+        let adjustment =
+            Adjustment::parse(fields, live.league().rules()).map_err(|error| match error {
+                AdjustmentError::Reason => ApiError::invalid(error).at("reason"),
+                AdjustmentError::Mark { .. } => ApiError::invalid(error).at("mark"),
+            })?;
+        Ok(live.adjust(entrant, adjustment)?)
+    })
+    .await
+}
+
+/// Play one entrant's final again from the start (administrators)
+#[utoipa::path(post, path = "/league/people/{entry}/remark", params(("entry" = String, Path, example = "ada")), responses((status = OK, description = "It has begun", body = EntrantView)))]
+pub async fn mark_one_again(
+    caller: Caller,
+    Path(entry): Path<String>,
+) -> Result<Json<EntrantView>> {
+    decide_for(caller, &entry, |live, entrant| {
+        Ok(live.mark_again(Some(entrant))?)
+    })
+    .await
+}
+
+async fn decide_for(
+    caller: Caller,
+    entry: &str,
+    change: impl FnOnce(&Live, usize) -> Result<()> + Send + 'static,
+) -> Result<Json<EntrantView>> {
     caller.require_administrator()?;
-    let entrant = caller.find_entrant(&entry)?;
-    let deadline = extension.deadline.as_deref().map(str::parse).transpose();
-    let deadline = deadline.map_err(invalid_at("deadline"))?;
-    let extend = move |caller: &Caller, _: &_| {
+    let entrant = caller.find_entrant(entry)?;
+    let decide = move |caller: &Caller, _: &_| {
         let live = &caller.class()?.live;
-        live.extend(entrant, deadline)?;
+        change(live, entrant)?;
         Ok(Json(live.entrant(entrant, true)))
     };
-    caller.query(extend).await
+    caller.query(decide).await
 }
 
 /// Replace an entrant's link (administrators)
@@ -78,6 +153,18 @@ pub async fn new_link(caller: Caller, Path(entry): Path<String>) -> Result<Json<
 #[utoipa::path(post, path = "/league/final", responses((status = OK, description = "It has begun", body = LeagueView)))]
 pub async fn begin_final(caller: Caller) -> Result<Json<LeagueView>> {
     decide(caller, Live::begin_final).await
+}
+
+/// Play the final again from the start, for all whose marks are not released (administrators)
+#[utoipa::path(post, path = "/league/remark", responses((status = OK, description = "It has begun", body = LeagueView)))]
+pub async fn mark_again(caller: Caller) -> Result<Json<LeagueView>> {
+    decide(caller, |live| live.mark_again(None)).await
+}
+
+/// Show their marks to all who have one and no running extension (administrators)
+#[utoipa::path(post, path = "/league/release", responses((status = OK, description = "Those marks now change only by an adjustment", body = LeagueView)))]
+pub async fn release(caller: Caller) -> Result<Json<LeagueView>> {
+    decide(caller, Live::release).await
 }
 
 /// Close the marking for good, and publish the secret (administrators)
