@@ -1,5 +1,6 @@
 //! What must hold of each parser, whatever its input. The tests try every file in `inputs/`.
 
+mod classes;
 mod messages;
 
 use cake_league::live::read_people;
@@ -12,12 +13,14 @@ use std::path::{Component, Path};
 /// Panics on a fault, and else says whether the input was accepted.
 pub type Target = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Target); 6] = [
+pub const TARGETS: [(&str, Target); 8] = [
     ("zips", |bytes| hand_in("bot.zip", bytes)),
     ("sources", source),
     ("replies", bot_reply),
     ("rules", rules),
     ("people", people),
+    ("downloads", classes::download),
+    ("gradebooks", classes::gradebook),
     ("messages", messages::check),
 ];
 
@@ -81,6 +84,8 @@ fn rules(bytes: &[u8]) -> bool {
     match Rules::read(bytes) {
         Ok(rules) => {
             assert!(rules.full_marks() > 0.0 && rules.full_marks().is_finite());
+            let written = rules.to_toml();
+            assert_eq!(Rules::parse(&written).expect(&written).to_toml(), written);
             true
         }
         Err(error) => {

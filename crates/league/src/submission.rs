@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// One version of someone's bot, without their name. Clones are cheap.
 #[derive(Clone)]
@@ -21,6 +22,8 @@ pub struct Submission {
     pub(crate) main: Option<String>,
     /// How often the teacher has asked for its final to be played again.
     pub(crate) remarkings: u32,
+    /// Whether it has been seen to start. A start takes longer than most sets of games, so it is tried once.
+    pub(crate) has_started: Arc<AtomicBool>,
 }
 
 /// Why a submission does not play.
@@ -60,6 +63,7 @@ impl Submission {
             path_at_home: path_at_home(bot),
             main: main_file(bot),
             remarkings: 0,
+            has_started: Arc::default(),
         }
     }
 

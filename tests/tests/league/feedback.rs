@@ -91,7 +91,7 @@ fn each_command_repeats_its_mistake() {
             let (cake, mut moves) = (numbers(&game["cake"]), slices_taken(&game));
             let (turn, loss) = (
                 number_after(&example, "Move ") - 1,
-                number_after(&example, " cost you "),
+                number_after(&example, " margin by "),
             );
             assert_eq!(moves[turn], number_after(&example, "✗ slice "));
             assert_eq!(move_losses(&cake, game_rules, &moves)[turn], loss as i64);

@@ -8,7 +8,7 @@ use cake_plan::text::escape::json_line;
 use cake_proto::Toolchain;
 use cake_runner::bots::entry::{Content, id_of};
 use std::io::Write;
-use zip::result::ZipResult;
+use zip::result::{ZipError, ZipResult};
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
 
 impl Live {
@@ -50,6 +50,7 @@ impl Live {
     }
 
     /// Writes a zip, in which `uploads/` has every upload, and `marked/` those that count, for `league mark`.
+    /// It also has the rules that hold.
     pub fn write_sources(&self, out: impl Write) -> Result<()> {
         let mut zip = ZipWriter::new_stream(out);
         let store = self.store.lock().for_another_thread()?;
@@ -97,6 +98,9 @@ impl Live {
                 played,
             });
         }
+        zip.start_file("rules.toml", SimpleFileOptions::default())?;
+        zip.write_all(self.league.rules.to_toml().as_bytes())
+            .map_err(ZipError::Io)?;
         add(&mut zip, FOLDER, &[(INDEX, json_line(&index).as_bytes())])?;
         Ok(zip.finish().map(drop)?)
     }

@@ -49,6 +49,10 @@ impl League {
             queue.add(Some(place), Priority::Idle, place);
         }
         let supervisor = context.supervisor;
+        // Each further batch at a time starts another process. A class keeps the threads busy without that.
+        let most_batches = (class.len() >= entries_at_once()
+            && !supervisor.executor().is_on_broker())
+        .then_some(1);
         let first_store = Mutex::new(context.store.for_another_thread()?);
         let states = Mutex::new(vec![EntryState::default(); class.len()]);
         let failure = Mutex::new(None);
@@ -59,6 +63,7 @@ impl League {
             store.set_stop_token(turn.stop.clone());
             let context = Context {
                 stop: &turn.stop,
+                most_batches,
                 ..Context::new(&store, supervisor)
             };
             let assess = |stage, earlier_games: u64| {

@@ -26,6 +26,7 @@ use cake_runner::bots::StartError;
 use cake_scheduler::Progress;
 use cake_store::RunKey;
 use examples::Examples;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// After this, no further forfeit is played again for its stderr.
@@ -175,7 +176,9 @@ impl League {
         let is_played_here = context.source == GameSource::Current;
         let run = match self.finished_run(&lineup, context)? {
             Some(run) => run,
-            None if is_played_here => self.start_and_play(player, &lineup, context, meter)?,
+            None if is_played_here => {
+                self.start_and_play(submission, player, &lineup, context, meter)?
+            }
             None => return Err(Obstacle::Refused(Refusal::unmarked(NO_STORED_GAMES))),
         };
         meter.done += set.games_of_an_entry();
@@ -189,6 +192,7 @@ impl League {
     /// An entry that does not start gets no run, so nothing is stored against it.
     fn start_and_play(
         &self,
+        submission: &Submission,
         player: &Player,
         lineup: &Lineup,
         context: Context,
@@ -196,10 +200,12 @@ impl League {
     ) -> Result<RunKey, Obstacle> {
         let executor = context.supervisor.executor();
         let try_start = || executor.try_start(player, &self.players.registry(), context.stop);
-        let was_tried = try_start().transpose()?.is_some();
+        let has_started = &submission.has_started;
+        let was_tried = !has_started.load(Relaxed) && try_start().transpose()?.is_some();
+        has_started.fetch_or(was_tried, Relaxed);
         let played = self.play(lineup, context, |progress| meter.tell(progress));
         if !was_tried && matches!(played, Err(LeagueError::Failed { .. })) {
-            // No worker could try it before the run. Those that have come since can tell why it failed.
+            // It was not tried just before the run, as when no worker was there. A try can tell why that failed.
             try_start().transpose()?;
         }
         Ok(played?)

@@ -90,7 +90,7 @@ fn bot(rules: &Rules) -> Markup {
     );
     html! {
         p {
-            "A bot is one function, " code { "choose" } ". It is called at each of your turns, and returns the index of "
+            "A bot is one function, named " code { "choose" } ". It is called at each of your turns, and returns the index of "
             "the slice that you take. This whole bot, in Python, always takes the left end:"
         }
         pre { "def choose(turn):\n    return turn.legal[0]" }
@@ -158,8 +158,8 @@ fn marking(rules: &Rules) -> Markup {
             }
         }
         p {
-            "Your mark comes from secret cakes of the same kind, and does not depend on anyone else's bot. Your teacher "
-            "is told of hand-ins that have the same code, or make the same unusual mistakes."
+            "Your mark comes from the final, in which your bot plays secret cakes of the same kind as the practice cakes. "
+            "It does not depend on anyone else's bot. Your teacher is told of hand-ins that have the same code, or make the same unusual mistakes."
         }
     }
 }
@@ -193,7 +193,7 @@ fn handing_in() -> Markup {
     html! {
         p {
             "Hand in your bot's source file, and not a notebook. If it needs other files, hand in a zip of them all, "
-            "and name the file that has " code { "choose" } " " code { "mine" } ", as in " code { "mine.py" } "."
+            "and give your bot's own file the name " code { "mine.py" } ", or " code { "mine" } " with your language's ending."
         }
     }
 }

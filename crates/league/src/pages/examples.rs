@@ -60,8 +60,8 @@ impl Rules {
                 div {
                     p { "Your bot took " span.key.played { "✗ " (slice(mistake.taken)) } "." }
                     p {
-                        "The best move was " span.key.better { "✓ " (slice(mistake.better)) } ". If both players "
-                        "make no mistake from there on, it gives you a margin that is " (whole(mistake.loss as f64)) " higher."
+                        "The best move was " span.key.better { "✓ " (slice(mistake.better)) } ". If neither player "
+                        "made a mistake after it, you would end " (whole(mistake.loss as f64)) " better off."
                     }
                     (slices_taken(situation, &turn))
                     @if has_play { p { (self.play_link(situation)) } }
@@ -158,7 +158,7 @@ fn forfeited_as(reason: &str) -> String {
 
 fn mistake_title(mistake: &Mistake) -> String {
     format!(
-        "{} cost you {}",
+        "{} lowered your margin by {}",
         title(&mistake.situation),
         whole(mistake.loss as f64)
     )

@@ -1,6 +1,5 @@
 //! One entry's page: its mark, what it scored, and where it went wrong.
 
-use super::WHAT_REGRET_IS;
 use super::mark::why_it_did_not_play;
 use crate::assessment::{Assessment, Results};
 use crate::cake_sets::Stage;
@@ -25,7 +24,10 @@ pub struct Feedback<'a> {
 
 impl League {
     pub fn feedback_page(&self, feedback: &Feedback) -> String {
-        let byline = format!("Lists that others see have you as {}.", feedback.alias);
+        let byline = format!(
+            "On the board and in the standings, your name is {}.",
+            feedback.alias
+        );
         // The mark's own section tells what the final's games earned, and why a bot did not play.
         let has_own_summary = |games: &&Assessment| {
             games.stage == Stage::Practice
@@ -39,7 +41,6 @@ impl League {
                     h2 { "Your mark" }
                     (self.rules.explain(outcome))
                     (played_file(&outcome.assessment))
-                    @if outcome.assessment.results.is_some() { p.source { (WHAT_REGRET_IS) } }
                 }
             }
             @if let Some(games) = feedback.games.filter(has_own_summary) {
@@ -79,7 +80,6 @@ impl League {
                 p { "This is not your mark. That comes from other cakes of the same kind, so it may differ." }
                 (self.rules.earned_parts(points, results))
                 (played_file(games))
-                p.source { (WHAT_REGRET_IS) }
             } @else {
                 p {
                     "The cakes behind your mark are still secret. So the examples below are from practice cakes "

@@ -1,6 +1,6 @@
 //! Explains a mark: its parts, any late penalty, and what the teacher has adjusted.
 
-use super::{lines, sizes};
+use super::{WHAT_REGRET_IS, lines, sizes};
 use crate::assessment::{Assessment, Points, Results, Status};
 use crate::outcome::Outcome;
 use crate::rules::Rules;
@@ -38,8 +38,8 @@ impl Rules {
                 name: "Winning games",
                 most: self.rubric.baselines,
                 rule: format!(
-                    "Your bot plays {baselines}, moving first and moving second. You get full points if it wins \
-                     half of its games against each, and forfeits none. A draw is half a win."
+                    "Your bot plays against the built-in players {baselines}, moving first and moving second. You get full points \
+                     if it wins half of its games against each, and forfeits none. A draw is half a win."
                 ),
                 earned: |points| points.baselines,
                 result: baselines_result,
@@ -62,6 +62,7 @@ impl Rules {
     /// What a bot earned in each part, and why.
     pub(super) fn earned_parts(&self, points: Points, results: &Results) -> Markup {
         html! {
+            p.source { (WHAT_REGRET_IS) }
             ul.parts {
                 @for part in self.parts() {
                     li {
@@ -98,7 +99,7 @@ impl Rules {
             }
             @if let Some((points, results)) = assessment.points.zip(assessment.results.as_ref()) {
                 p {
-                    "On the final cakes, your bot earned " (assessment.mark().unwrap_or(0.0)) " points."
+                    "In the final, your bot earned " (assessment.mark().unwrap_or(0.0)) " points."
                     @if let Some(penalty) = penalty {
                         " Your hand-in was "
                         @if let Some(days) = outcome.lateness.days() { (counted(days, "day")) " " }

@@ -21,8 +21,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 /// What its pages add to a report's style.
 pub const STYLE: &str = include_str!("league.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-const WHAT_REGRET_IS: &str = "Your margin is how far you end ahead of your opponent. A mistake is a move that \
-    lowers the margin that you could have made sure of. Your regret is the sum that your mistakes cost you in a game.";
+const WHAT_REGRET_IS: &str = "Your margin is how far you end ahead of your opponent. A move is a mistake if another \
+    move would have made sure of a higher margin. Your regret is the margin that all your mistakes cost you in a game.";
 
 fn document(title: &str, byline: &str, body: Markup) -> String {
     let title = printable(title);

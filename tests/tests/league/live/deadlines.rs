@@ -94,7 +94,6 @@ fn the_sources_and_the_published_secret_give_the_finals_marks_again() {
     assert_eq!(teacher.read("uploads/ada-lovelace/2/bot.py"), BROKEN);
     assert_eq!(teacher.read("uploads/ada-lovelace/3/a.txt"), "notes");
     teacher.write("published", closed["secret"].as_str().unwrap());
-    teacher.write("rules.toml", service.home.read("class.toml"));
     run(
         &teacher,
         &(MARK.replace("class", "marked") + " --secret published"),

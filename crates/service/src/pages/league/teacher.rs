@@ -36,8 +36,8 @@ pub fn class(live: &Live, league: &LeagueView, people: &[EntrantView]) -> Markup
                     " The list begins with " (counted(count as u64, "hand-in")) " that you must look at."
                 }
                 @if let Some(count @ 1..) = league.extended {
-                    " The marking cannot be closed during an extension, and " (count) " of them "
-                    @if count == 1 { "is" } @else { "are" } " not over."
+                    " You can close the marking once " (counted(count as u64, "extension")) " "
+                    @if count == 1 { "has" } @else { "have" } " ended."
                 }
             }
             @if live.has_stale_rules_file() {
@@ -142,7 +142,7 @@ pub fn dialog() -> Markup {
             form #adjustment-form {
                 div.fields {
                     (forms::text("mark", "Their mark", "", "Leave it empty for what the bot earns."))
-                    (forms::text("main", "The file that plays", "", "Leave it empty to keep it."))
+                    (forms::text("main", "Their bot's file", "", "Leave it empty to keep it."))
                 }
                 (forms::text("reason", "Your reason", "", "It is kept, and they see it with their mark."))
                 button { "Adjust" }
