@@ -27,6 +27,9 @@ fn an_adjustment_sets_a_mark_or_a_main_file_and_outlasts_a_rerun_without_it() {
     let page = sandbox.read("results/feedback/bob-noyce.html");
     assert!(page.contains("Your mark is 62.5 of 100.") && page.contains("Oral exam &lt;b&gt;"));
     assert_eq!(mark(&sandbox), rows);
+    let namesake = sandbox.write("class/bob noyce.c", "");
+    assert_refused(run(&sandbox, MARK), "an adjustment for `bob-noyce`");
+    std::fs::remove_file(namesake).unwrap();
 
     sandbox.write("adjust.csv", "entry,mark,reason\n");
     run(&sandbox, ADJUSTED).success();

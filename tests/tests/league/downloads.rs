@@ -96,6 +96,18 @@ fn a_canvas_download_fills_its_gradebook() {
         assert!(summary.contains(part), "{part}: {summary}");
     }
 
+    let out_of = |points: &str| {
+        sandbox.write("grades.csv", gradebook([""; 3]).replace("20.00", points));
+        run(
+            &sandbox,
+            &command("download", "--gradebook grades.csv --column cake"),
+        )
+    };
+    out_of("\"1,000.00\"").success();
+    assert!(sandbox.read("results/gradebook.csv").contains(",-1,900,"));
+    assert_refused(out_of("\"1,000\""), "no clear number of points");
+    assert!(out_of("").success().contains("they are out of 100"));
+
     // Canvas does not say how late, so a penalty by the day needs a person.
     sandbox.write("rules.toml", format!("{RULES}{PENALTY}"));
     let summary = run(&sandbox, &command("download", "")).success();

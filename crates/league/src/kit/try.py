@@ -13,6 +13,8 @@ import _thread
 import argparse
 import contextlib
 import importlib.util
+import inspect
+import io
 import json
 import operator
 import os
@@ -322,13 +324,16 @@ def load(path: str) -> Any:
     os.chdir(os.path.dirname(file))
     sys.path.insert(0, os.getcwd())
     sys.dont_write_bytecode = True
+    sys.stdin = io.StringIO()
     module = sys.modules["__bot__"] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
     except Exception as error:
         sys.exit(f"Your bot does not start:\n{bots_traceback(error)}")
-    if not callable(getattr(module, "choose", None)):
-        sys.exit(f"{path} has no function choose(turn).")
+    try:
+        inspect.signature(module.choose).bind("turn")
+    except (AttributeError, TypeError):
+        sys.exit(f"{path} has no function choose(turn), with just that one parameter.")
     return module.choose
 
 
@@ -337,6 +342,9 @@ def main() -> None:
     parser.add_argument("bot", nargs="?", default="mine.py", help="your bot's file")
     parser.add_argument("--json", action="store_true", help="print every game as JSON")
     arguments = parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal on Windows may lack some character of a bot's error message.
+        sys.stdout.reconfigure(errors="replace")
     kit = json.loads(KIT)
     if not kit["baselines"]["cakes"]:
         sys.exit("The cakes of this assignment are too large for this script.")

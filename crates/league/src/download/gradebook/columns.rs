@@ -2,7 +2,7 @@
 
 use super::super::{Layout, pattern};
 use super::GradebookError;
-use crate::outcome::{Lateness, decimal};
+use crate::outcome::Lateness;
 use cake_plan::input::Row;
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -12,6 +12,10 @@ static CANVAS_COLUMN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?<title>.*?
 /// Blackboard heads it `Title [Total Pts: 100 Score] |1234`. A column of sums has `up to` before its points.
 static BLACKBOARD_COLUMN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<title>.*?)\s*\[[^\[\]:]*:\s*(?<points>[\d.,]+)[^\[\]]*\]\s*(?:\|\d+)?$")
+});
+/// Points may have their thousands grouped, if decimals follow. `1,000` alone has two readings.
+static POINTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:(?<whole>\d+(?:\D\d{3})*)[.,](?<cents>\d\d?)|(?<plain>\d+(?:\.\d{4,})?))$")
 });
 /// Moodle's status has a part such as `2 days 3 hours late`.
 static MOODLE_LATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"((?:\d+ [a-z]+ )+)late\b"));
@@ -38,8 +42,8 @@ pub struct Columns {
 /// The column that takes the marks.
 pub struct MarkColumn {
     pub place: usize,
-    /// The full marks, unless each row has its own.
-    pub points: Option<f64>,
+    /// The text of its full marks, unless each row has its own.
+    points: String,
 }
 
 fn place_in(row: &Row, heading: &str) -> Option<usize> {
@@ -124,30 +128,43 @@ impl Columns {
         })?;
         let points = match self.system {
             Layout::Canvas => {
-                let is_of_points = |row: &&Row| {
-                    row.cell(self.key).is_empty() && decimal(row.cell(place)).is_some()
-                };
-                rows.iter()
-                    .find(is_of_points)
-                    .and_then(|row| decimal(row.cell(place)))
+                // The last row above the students has them.
+                let above = rows.iter().take_while(|row| self.key_of(row).is_empty());
+                let of_points = above.last().filter(|row| !row.cell(0).is_empty());
+                of_points.map(|row| row.cell(place).to_owned())
             }
             _ => BLACKBOARD_COLUMN
                 .captures(headings[place])
-                .and_then(|it| decimal(&it["points"])),
+                .map(|it| it["points"].to_owned()),
         };
-        Ok(MarkColumn { place, points })
+        Ok(MarkColumn {
+            place,
+            points: points.unwrap_or_default(),
+        })
     }
 
-    /// The full marks in this row. Moodle has them beside the grade, in any language.
-    pub fn points(&self, row: &Row, marks: &MarkColumn) -> Option<f64> {
-        let own = match self.system {
-            Layout::Moodle => {
-                decimal(row.cell(self.place("maximum grade").unwrap_or(marks.place + 1)))
-            }
-            Layout::Gradescope => decimal(self.cell(row, &["max points"])),
-            _ => marks.points,
+    /// The full marks in this row, if it has any. Moodle has them beside the grade, in any language.
+    pub fn points(&self, row: &Row, marks: &MarkColumn) -> Result<Option<f64>, GradebookError> {
+        let text = match self.system {
+            Layout::Moodle => row.cell(self.place("maximum grade").unwrap_or(marks.place + 1)),
+            Layout::Gradescope => self.cell(row, &["max points"]),
+            _ => &marks.points,
         };
-        own.filter(|&points| points > 0.0)
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let points = POINTS
+            .captures(text)
+            .and_then(|parts| match parts.name("plain") {
+                Some(plain) => plain.as_str().parse::<f64>().ok(),
+                None => {
+                    let whole = parts["whole"].replace(|c: char| !c.is_ascii_digit(), "");
+                    format!("{whole}.{}", &parts["cents"]).parse().ok()
+                }
+            });
+        let points = points.filter(|points| points.is_finite());
+        let points = points.ok_or_else(|| GradebookError::Points(text.to_owned()))?;
+        Ok(Some(points).filter(|&points| points > 0.0))
     }
 
     /// The text by which the system's download knows the student of this row. It is empty in any other row.
@@ -163,13 +180,14 @@ impl Columns {
     pub fn name(&self, row: &Row) -> String {
         let given = self.cell(row, &["first name", "firstname"]);
         let family = self.cell(row, &["last name", "lastname"]);
-        match self.cell(row, &["student", "full name", "name"]) {
+        let name = match self.cell(row, &["student", "full name", "name"]) {
             "" if self.place("identifier").is_none() && self.system == Layout::Moodle => {
                 row.cell(1).to_owned()
             }
-            "" => format!("{given} {family}").trim().to_owned(),
+            "" => format!("{given} {family}"),
             name => name.to_owned(),
-        }
+        };
+        Vec::from_iter(name.split_whitespace()).join(" ")
     }
 
     pub fn email<'a>(&self, row: &'a Row) -> &'a str {

@@ -52,6 +52,8 @@ pub enum GradebookError {
         "it lists none of the students who handed in; export it from the same assignment as the hand-ins"
     )]
     OtherClass,
+    #[error("the column for the marks is out of {}, which is no clear number of points", quoted(.0))]
+    Points(String),
 }
 
 fn which_column(headings: &[String]) -> String {
@@ -111,6 +113,9 @@ impl Gradebook {
             },
             entries: HashMap::new(),
         };
+        for row in gradebook.rows_of_students()? {
+            gradebook.columns.points(row, &gradebook.marks)?;
+        }
         gradebook.entries = gradebook.join(download)?;
         Ok(gradebook)
     }
@@ -189,6 +194,7 @@ impl Gradebook {
         let mut unlisted = marks.clone();
         let mut replaced = Vec::new();
         let mut scale = None;
+        let mut has_points = marks.is_empty();
         let mut table = Vec::new();
         for row in self.rows.above.iter().chain(&self.rows.below) {
             let mut cells = Vec::from_iter(row.untrimmed_cells().map(guarded));
@@ -196,7 +202,10 @@ impl Gradebook {
             if let Some((entry, mark)) = entry.and_then(|entry| unlisted.remove_entry(&**entry))
                 && !row.cell(place).eq_ignore_ascii_case(EXCUSED)
             {
-                let points = self.columns.points(row, &self.marks).unwrap_or(full_marks);
+                // The points were checked when the file was read.
+                let points = self.columns.points(row, &self.marks).unwrap_or_default();
+                has_points |= points.is_some();
+                let points = points.unwrap_or(full_marks);
                 let mark = (100.0 * mark * points / full_marks).round() / 100.0;
                 scale = scale.or(Some(points).filter(|&points| points != full_marks));
                 replaced.extend(
@@ -215,6 +224,11 @@ impl Gradebook {
             self.columns.system.title()
         )];
         notes.extend(scale.map(|points| format!("They are scaled to its {points} points.")));
+        if !has_points {
+            notes.push(format!(
+                "It gives no points for that column, so they are out of {full_marks}."
+            ));
+        }
         if !replaced.is_empty() {
             notes.push(format!(
                 "They replace the marks that it had for {}.",
