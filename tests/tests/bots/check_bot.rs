@@ -36,7 +36,7 @@ fn each_common_mistake_is_explained() {
             "nondeterministic",
             "from `seed`",
         ),
-        (declared("['cat']"), "start", "did not say `ready`"),
+        (declared("['cat']"), "start", "did not get `ready`"),
         (declared("['./greedy.py']"), "start", "chmod +x"),
         (
             declared("['python3 greedy.py']"),

@@ -241,6 +241,10 @@ fn a_blackboard_download_fills_its_grade_centre_file() {
                 GREEDY.as_bytes(),
             ),
             (
+                "Cake_game_a_love_attempt_2030-01-31-16-59-30_report.pdf",
+                b"%PDF",
+            ),
+            (
                 "Cake_game_bob_attempt_2030-01-31-17-00-01.txt",
                 b"Name: Bob Noyce (bob)\n",
             ),
@@ -275,6 +279,15 @@ fn a_blackboard_download_fills_its_grade_centre_file() {
         ]
     );
     assert!(summary.starts_with("Read a download from Blackboard."));
+    assert!(
+        summary.contains("ada-lovelace: Of 3 attempts, that of 31 January 2030, 16:59:00 counts."),
+        "{summary}"
+    );
+    assert!(
+        sandbox
+            .read("results/feedback/bob-noyce.html")
+            .contains("It came 1.00 s after the deadline")
+    );
     let filled = std::fs::read(sandbox.path().join("results/gradebook.csv")).unwrap();
     assert_eq!(filled, grade_centre(["100", "85"]));
 }
@@ -339,6 +352,93 @@ fn a_gradescope_download_fills_its_own_scores_or_the_gradebook_of_canvas() {
     sandbox.write("grades.csv", canvas(["EX", ""]));
     run(&sandbox, &command("download.zip", "--gradebook grades.csv")).success();
     assert_eq!(sandbox.read("results/gradebook.csv"), canvas(["EX", "85"]));
+}
+
+#[test]
+fn a_mark_goes_neither_to_a_namesake_nor_into_another_assignments_column() {
+    let metadata = "submission_1:\n  :submitters:\n  - :name: Wei Zhang\n    :sid: 777\n  - :name: Ada Lovelace\n";
+    let sandbox = download_of(
+        &[
+            ("submission_metadata.yml", metadata.as_bytes()),
+            ("submission_1/mine.py", FLAWLESS.as_bytes()),
+        ],
+        "",
+    );
+    let canvas = |mark: &str| {
+        format!(
+            "Student,ID,SIS User ID,Midterm (8)\r\n\"Zhang, Wei\",777,555,\r\n\"Lovelace, Ada\",2,556,{mark}\r\n"
+        )
+    };
+    let with_gradebook = |text: &str| {
+        sandbox.write("grades.csv", text);
+        run(&sandbox, &command("download", "--gradebook grades.csv"))
+    };
+    assert_refused(
+        with_gradebook(&canvas("33")),
+        "--column; it has `Midterm (8)`",
+    );
+    assert!(
+        with_gradebook(&canvas(""))
+            .success()
+            .contains("no row for wei-zhang")
+    );
+    assert_eq!(sandbox.read("results/gradebook.csv"), canvas("100"));
+    assert_refused(
+        with_gradebook(
+            "First name,Last name,Username,ID number,Email address,Cake\nWei,Zhang,wz,777,wz@uni.example,-\n",
+        ),
+        "a whole Moodle course",
+    );
+}
+
+#[test]
+fn an_adjustment_stays_with_its_student_when_a_namesake_hands_in() {
+    let sandbox = download_of(
+        &[("Ada_11_assignsubmission_file/mine.py", GREEDY.as_bytes())],
+        "",
+    );
+    sandbox.write("grades.csv", "Identifier,Full name,Status,Grade\nParticipant 11,Ada,Draft,\nParticipant 13,Wei Zhang,,\n");
+    sandbox.write("adjust.csv", "entry,mark,reason\nwei-zhang,90,He was ill\n");
+    let adjusted = command("download", "--gradebook grades.csv --adjust adjust.csv");
+    assert!(
+        run(&sandbox, &adjusted)
+            .success()
+            .contains("ada: Moodle has this hand-in as a draft")
+    );
+
+    sandbox.write(
+        "download/Wei Zhang_14_assignsubmission_file/mine.py",
+        FLAWLESS,
+    );
+    sandbox.write(
+        "grades.csv",
+        sandbox.read("grades.csv") + "Participant 14,Wei Zhang,,\n",
+    );
+    assert_refused(run(&sandbox, &adjusted), "where students share a name");
+    run(&sandbox, &command("download", "--gradebook grades.csv")).success();
+    assert_eq!(
+        table(&marks(&sandbox), "id mark")[1..],
+        ["14|100.0", "13|90.0"]
+    );
+}
+
+#[test]
+fn of_two_uploads_of_one_name_to_canvas_neither_plays_unasked() {
+    let sandbox = download_of(
+        &[
+            ("ada_101_9001_mine.py", GREEDY.as_bytes()),
+            ("ada_101_9002_mine-1.py", FLAWLESS.as_bytes()),
+        ],
+        "",
+    );
+    let (_, rows) = mark_both(&sandbox, "");
+    assert_eq!(table(&rows, "status mark"), ["unmarked|"]);
+    sandbox.write(
+        "adjust.csv",
+        "entry,main,reason\n101,mine-1.py,It is the later one\n",
+    );
+    let (_, rows) = mark_both(&sandbox, "--adjust adjust.csv");
+    assert_eq!(table(&rows, "status mark"), ["ok|100.0"]);
 }
 
 #[test]

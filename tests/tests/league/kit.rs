@@ -93,6 +93,9 @@ fn the_script_explains_a_flawless_a_slow_and_a_broken_bot() {
         ("slow.py", &FLAWLESS.replace("    @cache\n", "")),
         ("value.py", "def choose(turn):\n    return 1000\n"),
         ("typo.py", "def choose(turn)\n"),
+        ("exit.py", "raise SystemExit\n"),
+        ("input.py", "input()\n"),
+        ("fork.py", "import os\nos.fork()\n"),
     ]);
     sandbox.write(
         "rules.toml",
@@ -111,11 +114,18 @@ fn the_script_explains_a_flawless_a_slow_and_a_broken_bot() {
         let printed = try_bot(&sandbox, &[bot]).success();
         assert!(parts.iter().all(|part| printed.contains(part)), "{printed}");
     }
-    let typo = try_bot(&sandbox, &["class/typo.py"]);
-    assert!(
-        typo.code == 1 && typo.stderr.contains("SyntaxError") && !typo.stderr.contains("try.py"),
-        "{typo:?}"
-    );
+    for (bot, error) in [
+        ("typo", "SyntaxError"),
+        ("exit", "SystemExit"),
+        ("input", "EOFError"),
+        ("fork", "other processes"),
+    ] {
+        let tried = try_bot(&sandbox, &[&format!("class/{bot}.py")]);
+        assert!(
+            tried.code == 1 && tried.stderr.contains(error) && !tried.stderr.contains("in load"),
+            "{tried:?}"
+        );
+    }
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use super::output_folder::{OutputFolder, resolved};
 use super::record::Record;
 use crate::failure::{Failure, Result};
-use cake_game::wording::quoted;
 use cake_league::Rules;
 use cake_league::download::{Download, Gradebook, Layout};
 use cake_plan::input::InputError;
@@ -84,16 +83,9 @@ impl ClassArgs {
                 .read_adjustments(open(path)?, &rules)
                 .map_err(in_file(path))?;
         }
-        // An entry's id changes when someone of the same name hands in, so it must not be dropped in silence.
-        let is_gone = |entry: &&String| !download.students.iter().any(|it| it.entry == **entry);
-        if let Some(entry) = record.adjustments.keys().find(is_gone) {
-            return Err(Failure::bad_input(format!(
-                "the last marking had an adjustment for {}, who is not among these students under that id; \
-                 give --adjust again, with the adjustments that are to hold",
-                quoted(entry)
-            )));
-        }
-        download.adjust(&record.adjustments);
+        download
+            .adjust(&record.adjustments)
+            .map_err(Failure::bad_input)?;
         Ok(Class {
             rules,
             download,

@@ -17,7 +17,7 @@ use crate::progress::ProgressDisplay;
 use crate::signals::Signals;
 use cake_experiment::runs::ProgressMeter;
 use cake_game::Engine;
-use cake_league::download::{Layout, feedback_zip};
+use cake_league::download::{Layout, Student, feedback_zip};
 use cake_league::live::is_published;
 use cake_league::{
     Assessment, Assessments, Feedback, League, LeagueError, MarkedEntry, Outcome, Secret, Standings,
@@ -149,10 +149,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let written = Written {
         folder: &folder.path,
         secret: &secret_file,
+        remarks: students.iter().flat_map(remarks_on).collect(),
         gradebook_notes,
         round_robin,
     };
     Destination::Stdout.write(&Summary::new(&league, layout, &entries, written).render(args.format))
+}
+
+fn remarks_on(student: &Student) -> impl Iterator<Item = String> {
+    let remarks = student.remarks.iter();
+    remarks.map(|remark| format!("{}: {remark}", student.entry))
 }
 
 fn names_of_outputs(class: &Class) -> Vec<String> {
@@ -208,6 +214,7 @@ fn results(
                 alias: entry.alias,
                 outcome: Some(&entry.outcome),
                 games: Some(&both.practice),
+                remarks: &student.remarks,
                 is_served: false,
             };
             pages.push((student, league.feedback_page(&feedback)));

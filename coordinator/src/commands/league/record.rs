@@ -1,7 +1,7 @@
 //! What is kept beside a marking's folder: which assignment it is for, and its adjustments.
 
 use cake_league::Rules;
-use cake_league::download::{Adjustments, Download};
+use cake_league::download::{Adjusted, Download};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,7 +15,7 @@ pub struct Record {
     subject: String,
     /// The hash of each bot, by its entry.
     bots: BTreeMap<String, String>,
-    pub adjustments: Adjustments,
+    pub adjustments: Vec<Adjusted>,
 }
 
 impl Record {
@@ -31,7 +31,7 @@ impl Record {
             bots: students
                 .map(|it| (it.entry.clone(), it.bot_hash().to_owned()))
                 .collect(),
-            adjustments: Adjustments::new(),
+            adjustments: Vec::new(),
         }
     }
 

@@ -11,8 +11,8 @@ use serde::Serialize;
 use std::borrow::Cow;
 use std::path::Path;
 
-const UNMARKED_ADVICE: &str = "Install what is missing, or set a main file or a mark with --adjust. Then \
-    run the same command again, which plays only what is new.";
+const UNMARKED_ADVICE: &str = "Install a package or a toolchain that is missing, ask for a file that was \
+    left out, or set a main file or a mark with --adjust. Then run the same command again, which plays only what is new.";
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
@@ -37,6 +37,8 @@ pub struct Written<'a> {
     pub folder: &'a Path,
     #[serde(skip)]
     pub secret: &'a Path,
+    /// What the download says of single hand-ins, each after its entry's id.
+    pub remarks: Vec<String>,
     /// This is `None` without a gradebook.
     pub gradebook_notes: Option<Vec<String>>,
     /// The id of its run.
@@ -124,6 +126,7 @@ impl<'a> Summary<'a> {
             paragraph(self.unmarked()),
             self.table(),
             paragraph(self.notes()),
+            paragraph(self.written.remarks.clone()),
             paragraph(self.written.gradebook_notes.clone().unwrap_or_default()),
             paragraph(self.files()),
         ];

@@ -6,13 +6,41 @@ use crate::rules::{Rules, encoding_advice};
 use cake_game::wording::quoted;
 use cake_plan::input::{InputError, Row, Table};
 use cake_plan::players::Unplayable;
-use std::collections::BTreeMap;
+use cake_runner::bots::entry::id_of;
+use serde::{Deserialize, Serialize};
 use std::io::Read;
 
 const LIMIT_MIB: u64 = 4;
 
-/// The adjustments of a class, by the ids of their entries.
-pub type Adjustments = BTreeMap<String, Adjustment>;
+/// An adjustment, with the student whom it is for. Teachers keep these, so no field may be renamed.
+#[derive(Serialize, Deserialize)]
+pub struct Adjusted {
+    entry: String,
+    id: String,
+    email: String,
+    adjustment: Adjustment,
+}
+
+impl Adjusted {
+    /// An entry's id may change, or pass to a namesake, when somebody hands in. So it decides only if
+    /// neither an id nor an email can.
+    fn is_for(&self, student: &Student) -> bool {
+        let pairs = [(&self.id, &student.id), (&self.email, &student.email)];
+        let known = pairs.iter().filter(|(a, b)| !a.is_empty() && !b.is_empty());
+        let matches = known.map(|(a, b)| a.eq_ignore_ascii_case(b));
+        matches
+            .reduce(|a, b| a && b)
+            .unwrap_or(self.entry == student.entry)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the last marking had an adjustment for {}, who cannot be found among these students; give --adjust \
+     again, with the adjustments that are to hold",
+    quoted(.0)
+)]
+pub struct AdjustedStudentGone(String);
 
 /// Each message is worded to follow the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
@@ -27,7 +55,7 @@ pub enum AdjustmentsError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum RowProblem {
-    #[error("{} is not the entry, id, email or name of exactly one student; take the entry from marks.csv", quoted(.0))]
+    #[error("{} is not the entry, id, email or name of exactly one student; take it from marks.csv, and give the id or the email where students share a name", quoted(.0))]
     NoSuchEntry(String),
     #[error("{} is in an earlier row too", quoted(.0))]
     Repeated(String),
@@ -77,33 +105,38 @@ impl Download {
         &self,
         source: impl Read,
         rules: &Rules,
-    ) -> Result<Adjustments, AdjustmentsError> {
+    ) -> Result<Vec<Adjusted>, AdjustmentsError> {
         let table = Table::read(source, rules.live.encoding, LIMIT_MIB)?;
         let found = table.rows_under(Columns::of)?;
         let (columns, rows) = found.ok_or(AdjustmentsError::NoHeadings)?;
-        let mut adjustments = Adjustments::new();
+        let mut all = Vec::<Adjusted>::new();
         for row in rows.below.iter().filter(|row| Columns::of(row).is_none()) {
-            let add = self
-                .adjustment_in(row, &columns, rules)
-                .and_then(|(entry, adjustment)| {
-                    match adjustments.insert(entry.to_owned(), adjustment) {
-                        Some(_) => Err(RowProblem::Repeated(entry.to_owned())),
-                        None => Ok(()),
-                    }
-                });
             let line = row.line;
-            add.map_err(|problem| AdjustmentsError::Row { line, problem })?;
+            let refuse = |problem| AdjustmentsError::Row { line, problem };
+            let new = self.adjustment_in(row, &columns, rules).map_err(refuse)?;
+            if all.iter().any(|earlier| earlier.entry == new.entry) {
+                return Err(refuse(RowProblem::Repeated(new.entry)));
+            }
+            all.push(new);
         }
-        Ok(adjustments)
+        Ok(all)
     }
 
     /// Gives each student their adjustment, in place of any that the download has for them.
-    pub fn adjust(&mut self, adjustments: &Adjustments) {
-        for student in &mut self.students {
-            if let Some(adjustment) = adjustments.get(&student.entry) {
-                student.adjustment = Some(adjustment.clone());
+    pub fn adjust(&mut self, all: &[Adjusted]) -> Result<(), AdjustedStudentGone> {
+        for adjusted in all {
+            let mut found =
+                Vec::from_iter(self.students.iter_mut().filter(|it| adjusted.is_for(it)));
+            if found.len() > 1 {
+                // Several students have a placeholder for an id.
+                found.retain(|student| student.entry == adjusted.entry);
             }
+            let student = found
+                .pop()
+                .ok_or_else(|| AdjustedStudentGone(adjusted.entry.clone()))?;
+            student.adjustment = Some(adjusted.adjustment.clone());
         }
+        Ok(())
     }
 
     fn adjustment_in(
@@ -111,7 +144,7 @@ impl Download {
         row: &Row,
         columns: &Columns,
         rules: &Rules,
-    ) -> Result<(&str, Adjustment), RowProblem> {
+    ) -> Result<Adjusted, RowProblem> {
         if row.cells().skip(columns.width).any(|cell| !cell.is_empty()) {
             return Err(RowProblem::TooManyFields);
         }
@@ -130,13 +163,22 @@ impl Download {
                 bot.map_err(RowProblem::Main)?;
             }
         }
-        Ok((&student.entry, adjustment))
+        Ok(Adjusted {
+            entry: student.entry.clone(),
+            id: student.id.clone(),
+            email: student.email.clone(),
+            adjustment,
+        })
     }
 
     fn student_named(&self, typed: &str) -> Option<&Student> {
         let typed = Some(typed.to_lowercase()).filter(|typed| !typed.is_empty())?;
         if let Some(student) = self.students.iter().find(|student| student.entry == typed) {
-            return Some(student);
+            // When the table was written, this may have been the entry of the namesake.
+            let is_namesake = |other: &Student| other.entry != typed && id_of(&other.name) == typed;
+            let has_other_name = !student.id.is_empty() || !student.email.is_empty();
+            return Some(student)
+                .filter(|_| !has_other_name || !self.students.iter().any(is_namesake));
         }
         let is_named = |student: &&Student| {
             let mut names = [&student.id, &student.email, &student.name].into_iter();

@@ -5,6 +5,7 @@ use super::{Item, Reading, Student, pattern};
 use crate::deadline::Deadline;
 use crate::outcome::Lateness;
 use cake_plan::input::read_bytes;
+use cake_runner::bots::entry::is_document;
 use jiff::civil::DateTime;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
@@ -56,19 +57,28 @@ pub fn read(items: Vec<Item>, deadline: Option<&Deadline>) -> Reading {
         seconds.map_or(Lateness::Unknown, Lateness::after)
     };
     for (owner, attempts) in by_owner {
-        // As in a live league, the last attempt in time counts, or else the last.
+        // As in a live league, the last attempt in time counts, or else the last. A report
+        // that was handed in by itself does not displace a bot.
         let rank = |(time, attempt): &(DateTime, Attempt)| {
             (
+                attempt.files.iter().any(|(name, _)| !is_document(name)),
                 !attempt.files.is_empty(),
                 lateness(*time) == Lateness::InTime,
                 *time,
             )
         };
+        let count = attempts.len();
         let Some((time, attempt)) = attempts.into_iter().max_by_key(rank) else {
             continue;
         };
         let (title, mut student) = attempt.title_and_author(&owner);
         student.lateness = lateness(time);
+        if count > 1 {
+            let time = time.strftime("%-d %B %Y, %H:%M:%S");
+            student
+                .remarks
+                .push(format!("Of {count} attempts, that of {time} counts."));
+        }
         reading.title = Some(title.to_owned());
         reading
             .students

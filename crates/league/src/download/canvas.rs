@@ -1,8 +1,11 @@
 //! Canvas names each file `name_[LATE_]userid_fileid_original.ext`.
 
+use super::student::Work;
 use super::{Item, Reading, Student, pattern};
 use crate::outcome::Lateness;
-use cake_runner::bots::entry::HandInFiles;
+use cake_game::wording::quoted;
+use cake_plan::players::Unplayable;
+use cake_runner::bots::entry::{Content, HandInFiles};
 use regex_lite::Regex;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -58,17 +61,39 @@ pub fn read(items: Vec<Item>) -> Reading {
             .extend((parts.name("file")).map(|file| (file.as_str().to_owned(), item.path.clone())));
     }
     for (student, files) in by_id.into_values() {
-        reading
-            .students
-            .push(student.with_loose_files(&as_first_named(&files)));
+        let files = as_first_named(&files);
+        let mut student = student.with_loose_files(&files);
+        if let Some(doubt) = doubt_about_versions(&student.work, &files) {
+            student.work = Work::NoBot(doubt, HandInFiles::read_loose(&files).ok());
+        }
+        reading.students.push(student);
     }
     reading
+}
+
+fn first_name(name: &str) -> String {
+    REPEAT.replace(name, "$stem$end").into_owned()
+}
+
+/// `mine.py` and `mine-1.py` were both uploaded as `mine.py`, so that name decides nothing.
+fn doubt_about_versions(work: &Work, files: &[(String, PathBuf)]) -> Option<Unplayable> {
+    let Work::Bot(Content::Bundle(bundle)) = work else {
+        return None;
+    };
+    let main = bundle.main();
+    let (other, _) = files
+        .iter()
+        .find(|(name, _)| name != main && first_name(name) == main)?;
+    Some(Unplayable::Other(format!(
+        "{} and {} are two uploads of the same name, and either could be the bot",
+        quoted(main),
+        quoted(other)
+    )))
 }
 
 /// Takes Canvas's `-1` from each name, or a bot could not import its helpers. A name stays if another
 /// file would get the same, or mentions it.
 fn as_first_named(files: &[(String, PathBuf)]) -> Vec<(String, PathBuf)> {
-    let first_name = |name: &str| REPEAT.replace(name, "$stem$end").into_owned();
     let is_renamed = |(name, _): &(String, PathBuf)| REPEAT.is_match(name);
     let read = (files.iter().any(is_renamed)).then(|| HandInFiles::read_loose(files).ok());
     let read = read.flatten();

@@ -13,7 +13,7 @@ mod plain;
 pub(crate) mod sources;
 mod student;
 
-pub use adjustments::{Adjustments, AdjustmentsError};
+pub use adjustments::{Adjusted, AdjustedStudentGone, AdjustmentsError};
 pub use gradebook::{FilledGradebook, Gradebook, GradebookError};
 pub use moodle::feedback_zip;
 pub use student::Student;

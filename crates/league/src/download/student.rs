@@ -21,6 +21,8 @@ pub struct Student {
     pub team: Option<String>,
     pub lateness: Lateness,
     pub adjustment: Option<Adjustment>,
+    /// Whole sentences on the hand-in, for the teacher and the student alike.
+    pub remarks: Vec<String>,
     /// The folder in which Moodle looks for their feedback.
     pub(super) feedback_folder: Option<String>,
     /// Whether the hand-in was put among a course system's by hand.

@@ -62,6 +62,7 @@ pub fn as_json(rules: &Rules, sets: &CakeSets) -> String {
         "turns": game.turns.to_string(),
         "move_cpu_seconds": limits.move_cpu_millis as f64 / 1e3,
         "move_wall_seconds": limits.move_wall_millis as f64 / 1e3,
+        "startup_seconds": limits.startup_millis as f64 / 1e3,
         "points": [rules.rubric.regret, rules.rubric.baselines, rules.rubric.tiers],
         "reference": rules.rubric.reference.to_string(),
         "baselines": baselines,

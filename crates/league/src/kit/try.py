@@ -32,6 +32,8 @@ MOST_MISTAKES = 4
 # After so many timeouts in a row, the other games are forfeited without being played.
 MOST_TIMEOUTS = 5
 TIMEOUT = "took too long"
+# The marking allows none of these, so this script does not either.
+FORBIDDEN = {"os.fork", "os.system", "subprocess.Popen", "_winapi.CreateProcess", "socket.connect"}
 
 
 class Turn:
@@ -127,7 +129,10 @@ class Referee:
             raise Forfeit("crashed:\n" + bots_traceback(error)) from None
         is_index = hasattr(answer, "__index__") and not isinstance(answer, bool)
         if not is_index or operator.index(answer) not in legal:
-            raise Forfeit(f"returned {answer!r}, which is not one of the legal indexes {legal}")
+            raise Forfeit(
+                f"returned {answer!r}, but must return one of the indexes in turn.legal, {legal}. "
+                "Return a slice's index, and not its number."
+            )
         return operator.index(answer)
 
 
@@ -290,6 +295,7 @@ def print_results(kit: dict[str, Any], small: list[Game], larger: list[list[Game
     print(f"\nYour bot played {len(small)} games, and forfeited {forfeits_in(small)}.")
     for opponent in OPPONENTS:
         print(f"  Against {opponent} play, it won {score_against(opponent, small):.0%}.")
+    print("  A draw counts as half a win.")
     print(
         f"Its mistakes cost it {regret_of(small):.3f} in an average game. That is its regret. "
         f"The regret of {reference} is {kit['baselines']['reference_regret']:.3f}."
@@ -315,7 +321,12 @@ def print_results(kit: dict[str, Any], small: list[Game], larger: list[list[Game
     print("Your real mark comes from other cakes and another machine, which also limits memory.")
 
 
-def load(path: str) -> Any:
+def forbid(event: str, _: object) -> None:
+    if event in FORBIDDEN:
+        raise PermissionError("a bot cannot start other processes, or use the network")
+
+
+def load(path: str, startup_seconds: float) -> Any:
     """Returns the bot's `choose`. As in the marking, it runs in its own folder."""
     file = os.path.abspath(path)
     spec = importlib.util.spec_from_file_location("__bot__", file)
@@ -326,10 +337,14 @@ def load(path: str) -> Any:
     sys.dont_write_bytecode = True
     sys.stdin = io.StringIO()
     module = sys.modules["__bot__"] = importlib.util.module_from_spec(spec)
+    sys.addaudithook(forbid)
+    began = time.monotonic()
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         sys.exit(f"Your bot does not start:\n{bots_traceback(error)}")
+    if time.monotonic() - began > startup_seconds:
+        sys.exit(f"Your bot does not start within the {startup_seconds:g} s that it has.")
     try:
         inspect.signature(module.choose).bind("turn")
     except (AttributeError, TypeError):
@@ -350,7 +365,7 @@ def main() -> None:
         sys.exit("The cakes of this assignment are too large for this script.")
     # What the bot prints goes to stderr, apart from the results.
     with contextlib.redirect_stdout(sys.stderr):
-        referee = Referee(load(arguments.bot), kit)
+        referee = Referee(load(arguments.bot, kit["startup_seconds"]), kit)
         small = play_all(referee, kit["baselines"]["cakes"], OPPONENTS, MOST_TIMEOUTS)
         larger: list[list[Game]] = []
         for _, tier in kit["tiers"]:

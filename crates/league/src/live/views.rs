@@ -290,6 +290,7 @@ impl Live {
             .filter(|_| stage == Stage::Final);
         let games = self.games(entrant, stage, is_for_teacher);
         let feedback = Feedback {
+            remarks: &[],
             name: &self.people[entrant].name,
             alias: self.alias(entrant),
             outcome: outcome.as_ref(),

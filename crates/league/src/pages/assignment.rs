@@ -4,7 +4,6 @@ use super::{WHAT_REGRET_IS, document, sizes};
 use crate::rules::Rules;
 use cake_game::{Goal, HeadStart, Referee, Shape, Values};
 use cake_plan::text::escape::printable;
-use cake_plan::text::units::listed;
 use cake_proto::{Language, Toolchain};
 use cake_report::cake::{self, Pointer};
 use cake_runner::bots::limits::{PROCESS_DEFAULTS, mebibytes};
@@ -121,7 +120,7 @@ fn bot(rules: &Rules) -> Markup {
         }
         p {
             "Your bot plays one game from start to end before the next, so global variables work too. It is not "
-            "called for the last slice. It cannot use the network, or read any files but its own."
+            "called for the last slice. It cannot use the network, start other processes, ask for input, or read any files but its own."
         }
     }
 }
@@ -180,7 +179,7 @@ fn languages(toolchains: &[Toolchain]) -> Markup {
                     "Start from " code { "starters/" (starters::of(toolchain.language).file_name) } ". "
                     "Your bot is played with " (printable(&toolchain.to_string())) " and its standard library."
                     @if toolchain.language == Language::Python && !packages.is_empty() {
-                        " You may also import " (listed(packages)) "."
+                        " You may also import " (packages.join(", ")) "."
                     }
                 }
             }

@@ -18,6 +18,8 @@ pub struct Feedback<'a> {
     pub outcome: Option<&'a Outcome>,
     /// The games whose mistakes and forfeits are shown.
     pub games: Option<&'a Assessment>,
+    /// Whole sentences on their hand-in, which stand below the mark.
+    pub remarks: &'a [String],
     /// Whether the page is on a service, which has a Play page.
     pub is_served: bool,
 }
@@ -41,6 +43,7 @@ impl League {
                     h2 { "Your mark" }
                     (self.rules.explain(outcome))
                     (played_file(&outcome.assessment))
+                    @for remark in feedback.remarks { p.source { (remark) } }
                 }
             }
             @if let Some(games) = feedback.games.filter(has_own_summary) {

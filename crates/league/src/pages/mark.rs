@@ -2,10 +2,10 @@
 
 use super::{WHAT_REGRET_IS, lines, sizes};
 use crate::assessment::{Assessment, Points, Results, Status};
-use crate::outcome::Outcome;
+use crate::outcome::{Lateness, Outcome};
 use crate::rules::Rules;
 use cake_plan::text::escape::printable;
-use cake_plan::text::units::{counted, listed, number, percent};
+use cake_plan::text::units::{counted, duration, listed, number, percent};
 use maud::{Markup, html};
 
 /// One part of the rubric, in words for students.
@@ -104,6 +104,9 @@ impl Rules {
                         " Your hand-in was "
                         @if let Some(days) = outcome.lateness.days() { (counted(days, "day")) " " }
                         "late, which cost " (penalty) " of them."
+                        @if let Lateness::Late { seconds: Some(seconds) } = outcome.lateness {
+                            " It came " (duration(seconds as f64)) " after the deadline, and each day that has begun counts."
+                        }
                     }
                 }
                 (self.earned_parts(points, results))

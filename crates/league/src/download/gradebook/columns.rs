@@ -2,7 +2,7 @@
 
 use super::super::{Layout, pattern};
 use super::GradebookError;
-use crate::outcome::Lateness;
+use crate::outcome::{Lateness, decimal};
 use cake_plan::input::Row;
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -87,8 +87,14 @@ impl Columns {
         place.map_or("", |place| row.cell(place))
     }
 
-    /// Chooses the column that is `named`, or else the only one for an assignment, or else the one that
-    /// has one of `titles`.
+    /// Moodle's export of a whole course looks like Blackboard's, and has no participant's number.
+    pub fn is_of_moodle_course(row: &Row) -> bool {
+        let has = |heading| place_in(row, heading).is_some();
+        has("id number") && has("email address") && !has("identifier")
+    }
+
+    /// Chooses the column that is `named`, or else the one that has one of `titles`, or else the only
+    /// one for an assignment, unless that may hold the marks of another.
     pub fn of_marks(
         &self,
         named: Option<&str>,
@@ -115,9 +121,14 @@ impl Columns {
             let found = Vec::from_iter(places().filter(|&place| has_it(headings[place])));
             <[usize; 1]>::try_from(found).ok().map(|[place]| place)
         };
+        let is_free = |place: usize| {
+            let has_mark =
+                |row: &Row| !self.key_of(row).is_empty() && decimal(row.cell(place)).is_some();
+            matches!(self.system, Layout::Moodle | Layout::Gradescope) || !rows.iter().any(has_mark)
+        };
         let place = match (named, &assignments[..]) {
             (Some(named), _) => with_title(named).filter(|&place| place != self.key),
-            (None, &[only]) => Some(only),
+            (None, &[only]) if is_free(only) => Some(only),
             (None, _) => titles.iter().find_map(|title| with_title(title)),
         };
         let place = place.ok_or_else(|| GradebookError::WhichColumn {
@@ -146,6 +157,7 @@ impl Columns {
     /// The full marks in this row, if it has any. Moodle has them beside the grade, in any language.
     pub fn points(&self, row: &Row, marks: &MarkColumn) -> Result<Option<f64>, GradebookError> {
         let text = match self.system {
+            Layout::Moodle if !self.cell(row, &["scale"]).is_empty() => self.cell(row, &["scale"]),
             Layout::Moodle => row.cell(self.place("maximum grade").unwrap_or(marks.place + 1)),
             Layout::Gradescope => self.cell(row, &["max points"]),
             _ => &marks.points,
@@ -214,6 +226,17 @@ impl Columns {
     pub fn is_test_student(&self, row: &Row) -> bool {
         let name = self.name(row).to_lowercase();
         self.system == Layout::Canvas && matches!(&*name, "student, test" | "test student")
+    }
+
+    /// What Moodle's worksheet says of a hand-in that a teacher would want to know.
+    pub fn remarks(&self, row: &Row) -> impl Iterator<Item = String> {
+        let is_draft = self.cell(row, &["status"]).starts_with("Draft");
+        let is_locked = self.cell(row, &["grade can be changed"]) == "No";
+        let remarks = [
+            is_draft.then_some("Moodle has this hand-in as a draft, which was never submitted."),
+            is_locked.then_some("Moodle has locked this grade, so an upload does not change it."),
+        ];
+        remarks.into_iter().flatten().map(str::to_owned)
     }
 
     /// What the system says of lateness. It knows of extensions, and a deadline in the rules does not.

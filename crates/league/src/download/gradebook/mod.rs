@@ -1,6 +1,7 @@
 //! A course system's export of its gradebook, which is written back with the marks filled in.
 
 mod columns;
+mod finder;
 
 use super::{Download, Layout, Student};
 use crate::outcome::decimal;
@@ -9,8 +10,8 @@ use cake_game::wording::quoted;
 use cake_plan::input::{HeadedRows, InputError, Row, Table, read_bytes};
 use cake_plan::text::escape::csv_guarded;
 use cake_plan::text::units::listed;
-use cake_runner::bots::entry::id_of;
 use columns::{Columns, MarkColumn};
+use finder::RowFinder;
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 
@@ -32,6 +33,11 @@ pub enum GradebookError {
          For a Moodle worksheet in another language, name its column of grades with --column"
     )]
     NoHeadings,
+    #[error(
+        "it holds the grades of a whole Moodle course. Give the assignment's grading worksheet, which \
+         Moodle offers once the feedback type `Offline grading worksheet` is switched on"
+    )]
+    MoodleCourse,
     #[error("{}", which_column(headings))]
     WhichColumn { headings: Vec<String> },
     #[error("line {line}: {} is on line {first_line} too", quoted(key))]
@@ -95,6 +101,10 @@ impl Gradebook {
     ) -> Result<Self, GradebookError> {
         let bytes = read_bytes(source, LIMIT_MIB)?;
         let table = Table::read(&bytes[..], rules.live.encoding, LIMIT_MIB)?;
+        let course = table.rows_under(|row| Columns::is_of_moodle_course(row).then_some(()))?;
+        if course.is_some() {
+            return Err(GradebookError::MoodleCourse);
+        }
         let found = table.rows_under(|row| Columns::of(row, download.layout, column))?;
         let (columns, mut rows) = found.ok_or(GradebookError::NoHeadings)?;
         if bytes.starts_with(WORKBOOK_MARK) {
@@ -145,7 +155,7 @@ impl Gradebook {
         let mut entries = HashMap::new();
         for student in &mut download.students {
             let is_of_this_system = download.layout == columns.system && !student.is_stray;
-            let Some(row) = finder.row_of(student, is_of_this_system) else {
+            let Some(row) = finder.row_of(student, download.layout) else {
                 continue;
             };
             if let Some(first) = entries.insert(row.line, student.entry.clone()) {
@@ -170,6 +180,7 @@ impl Gradebook {
             }
             if is_of_this_system {
                 student.lateness = columns.lateness(row).unwrap_or(student.lateness);
+                student.remarks.extend(columns.remarks(row));
             }
         }
         if entries.is_empty() {
@@ -238,7 +249,7 @@ impl Gradebook {
         if !unlisted.is_empty() {
             notes.push(format!(
                 "It has no row for {}, so enter those marks by hand.",
-                listed(unlisted.into_keys())
+                Vec::from_iter(unlisted.into_keys()).join(", ")
             ));
         }
         FilledGradebook {
@@ -293,60 +304,4 @@ fn guarded(cell: &str) -> String {
         true => cell.to_owned(),
         false => csv_guarded(cell).into_owned(),
     }
-}
-
-/// Finds a student's row. A text that two rows share finds neither.
-struct RowFinder<'a> {
-    system: Layout,
-    by_key: HashMap<String, &'a Row>,
-    by_other_name: HashMap<String, Option<&'a Row>>,
-}
-
-impl<'a> RowFinder<'a> {
-    fn new(columns: &Columns, rows: &[&'a Row]) -> Self {
-        let mut by_other_name = HashMap::new();
-        for &row in rows {
-            let name = words_of(&columns.name(row));
-            let others = columns.other_names(row).map(str::to_lowercase);
-            for text in others
-                .into_iter()
-                .chain([name])
-                .filter(|text| !text.is_empty())
-            {
-                let found = by_other_name.entry(text).or_insert(Some(row));
-                *found = found.filter(|other| other.line == row.line);
-            }
-        }
-        RowFinder {
-            system: columns.system,
-            by_key: rows
-                .iter()
-                .map(|&row| (columns.key_of(row).to_lowercase(), row))
-                .collect(),
-            by_other_name,
-        }
-    }
-
-    /// A hand-in from elsewhere is found by its email, or else its id, or else its name.
-    fn row_of(&self, student: &Student, is_of_this_system: bool) -> Option<&'a Row> {
-        if is_of_this_system {
-            let key = if self.system == Layout::Gradescope {
-                &student.email
-            } else {
-                &student.id
-            };
-            return self.by_key.get(&key.to_lowercase()).copied();
-        }
-        let texts = [&student.email, &student.id, &student.name].map(|text| text.to_lowercase());
-        let mut texts = texts.into_iter().chain([words_of(&student.name)]);
-        texts.find_map(|text| *self.by_other_name.get(&text)?)
-    }
-}
-
-/// A name is the same whichever of its parts comes first.
-fn words_of(name: &str) -> String {
-    let id = id_of(name);
-    let mut words = Vec::from_iter(id.split(['-', '_']));
-    words.sort_unstable();
-    words.join(" ")
 }

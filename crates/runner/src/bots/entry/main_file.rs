@@ -10,7 +10,9 @@ use cake_proto::Language;
 const KINDS: &str =
     "a bot is a .py, .js, .java, .c, .cpp, .rs or .wasm file, or a folder or .zip with such files";
 /// Among several candidates, the first of these names decides.
-const DECIDING_NAMES: [&str; 3] = ["mine", "main", "bot"];
+const DECIDING_NAMES: [&str; 3] = [OWN_NAME, "main", "bot"];
+/// Students are told to give their bot this name.
+const OWN_NAME: &str = "mine";
 
 #[derive(Clone, Copy)]
 struct Candidate<'a> {
@@ -71,6 +73,8 @@ fn find_among(
     // If no file defines `choose`, an import gives that name to another function.
     if !eligible.iter().any(|&at| sources[at].facts.defines_choose) {
         candidates.extend(&importers);
+    } else if candidates.iter().all(|it| it.style == Style::Function) {
+        candidates.extend(importers.iter().filter(|it| has_own_name(it.source)));
     }
     let bot = match (&candidates[..], &eligible[..]) {
         ([only], _) => *only,
@@ -78,7 +82,16 @@ fn find_among(
         ([], _) => return Err(entry.no_bot(&eligible)),
         _ => by_name(&candidates, &importers).ok_or_else(|| several_bots(&candidates))?,
     };
-    Ok((bot.source.path.to_owned(), bot.style))
+    match entry.meant_for_the_bot(&eligible) {
+        Some(meant) if !has_own_name(bot.source) && !is_among(&sources[meant], &importers) => {
+            Err(entry.no_bot(&[meant]))
+        }
+        _ => Ok((bot.source.path.to_owned(), bot.style)),
+    }
+}
+
+fn has_own_name(source: &Source) -> bool {
+    stem(source.path).eq_ignore_ascii_case(OWN_NAME)
 }
 
 /// A hand-in's source files. The other fields have an item for each, in the same order.
@@ -137,13 +150,20 @@ impl<'a> HandIn<'a> {
             .filter(|source| source.facts.mentions_choose && !source.facts.defines_choose)
             .map(|source| source.language)
             .collect();
+        // Beside a function, a script that reads stdin and never greets is for playing by hand.
+        let has_function = eligible
+            .iter()
+            .any(|&at| self.sources[at].facts.defines_choose);
+        let is_for_people =
+            |source: &Source| has_function && source.is_script() && !has_own_name(source);
         let candidate = |&at: &usize| {
             let source = &self.sources[at];
             let style = if is_whole_program(at) {
                 Style::Program
             } else if source.facts.defines_choose && !callers.contains(&source.language) {
                 Style::Function
-            } else if self.is_runnable[at] && !source.facts.defines_choose {
+            } else if self.is_runnable[at] && !source.facts.defines_choose && !is_for_people(source)
+            {
                 Style::Program
             } else {
                 return None;
@@ -163,6 +183,15 @@ impl<'a> HandIn<'a> {
                 style: Style::Function,
             })
             .collect()
+    }
+
+    /// A script named `mine` that is no part of another file.
+    fn meant_for_the_bot(&self, eligible: &[usize]) -> Option<usize> {
+        eligible.iter().copied().find(|&at| {
+            let source = &self.sources[at];
+            let is_part = || self.sources.iter().any(|other| other.imports(source));
+            has_own_name(source) && source.is_script() && !source.facts.defines_choose && !is_part()
+        })
     }
 
     fn no_bot(&self, eligible: &[usize]) -> EntryError {

@@ -73,7 +73,8 @@ impl ProcessBot {
         let greeting = running.greeting(&limits, reply::greeting);
         self.cost.starting += running.measure().cpu;
         let protocol = greeting.map_err(|fault| {
-            lack_of_package(&fault).unwrap_or_else(|| fault.prefixed("did not say `ready`: it "))
+            lack_of_package(&fault)
+                .unwrap_or_else(|| fault.prefixed("did not get `ready` to play: it "))
         })?;
         Ok(Process::new(running, protocol))
     }

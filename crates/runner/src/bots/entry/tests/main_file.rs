@@ -162,6 +162,24 @@ fn among_several_candidates_only_the_names_mine_main_and_bot_decide() {
 }
 
 #[test]
+fn no_other_file_plays_in_place_of_the_one_that_is_meant() {
+    let renaming = ("mine.py", "from best import move as choose");
+    assert_plays(&[renaming, ("opponent.py", CHOOSE)], "mine.py", Function);
+    let mistyped = ("mine.py", "def Choose(turn): pass");
+    assert_refused(
+        read(&[mistyped, ("old.py", CHOOSE)]),
+        "`mine.py` neither defines",
+    );
+    let with_helper = format!("import mine\n{CHOOSE}");
+    assert_plays(&[mistyped, ("x.py", &with_helper)], "x.py", Function);
+    assert_plays(
+        &[("main.py", "import x\ninput()"), ("x.py", CHOOSE)],
+        "x.py",
+        Function,
+    );
+}
+
+#[test]
 fn a_choose_that_a_whole_program_calls_is_a_part_of_it() {
     let python = format!("import mine\n{LOOP}mine.choose(cake, legal)");
     assert_plays(
