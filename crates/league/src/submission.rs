@@ -21,7 +21,7 @@ pub struct Submission {
     /// The file that plays, unless no bot can be read.
     pub(crate) main: Option<String>,
     /// How often the teacher has asked for its final to be played again.
-    pub(crate) remarkings: u32,
+    pub remarkings: u32,
     /// Whether it has been seen to start. A start takes longer than most sets of games, so it is tried once.
     pub(crate) has_started: Arc<AtomicBool>,
 }

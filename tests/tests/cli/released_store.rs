@@ -179,8 +179,9 @@ fn a_new_run_reuses_only_the_upgraded_bots_that_are_pinned() {
 
 fn check_reports(format: u32) {
     let sandbox = with_store(format);
+    let listed = sandbox.json(&["runs", "--league"]);
     assert_eq!(
-        sandbox.json(&["runs"])["runs"].as_array().unwrap().len(),
+        listed["runs"].as_array().unwrap().len(),
         expected_runs(format).len()
     );
     check_runs(&sandbox, &expected_runs(format));

@@ -79,7 +79,9 @@ fn a_league_counts_a_thread_for_each_entrant_whose_games_wait() {
     let service = Service::start_in(home, &flags);
     let accepting = (service.home).worker(&url, &["--threads=1", "--accept-bots"]);
     let is_attached = || service.get("/cluster")["workers"][0].is_object();
-    cake_tests::wait_until("the worker is attached", cake_tests::PATIENCE, is_attached);
+    wait_until("the worker is attached", PATIENCE, is_attached);
+    // The meter learns what workers are like when it is read.
+    assert_eq!(playable(&service), [0.0, 0.0]);
     stop(accepting, &service);
 
     for row in service.home.read("class.links.csv").lines().skip(1) {

@@ -204,7 +204,7 @@ fn a_moodle_download_fills_its_worksheet_and_gets_a_zip_of_feedback() {
     .success();
     assert_eq!(sandbox.read("results/gradebook.csv"), german("7,5"));
     assert!(
-        summary.contains("no row for bob-onoyce and eve-online"),
+        summary.contains("no row for bob-onoyce, eve-online"),
         "{summary}"
     );
     sandbox.write(
@@ -280,7 +280,7 @@ fn a_blackboard_download_fills_its_grade_centre_file() {
     );
     assert!(summary.starts_with("Read a download from Blackboard."));
     assert!(
-        summary.contains("ada-lovelace: Of 3 attempts, that of 31 January 2030, 16:59:00 counts."),
+        summary.contains("ada-lovelace: Of 4 attempts, that of 31 January 2030, 16:59:00 counts."),
         "{summary}"
     );
     assert!(

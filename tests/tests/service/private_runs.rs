@@ -192,7 +192,7 @@ fn a_leagues_run_cannot_be_shared_or_backed_up_alone_and_is_not_its_owners_names
     service
         .call(&ada, "POST /league/people/me/uploads?name=a.py", BOT)
         .json();
-    let newest = || service.get("/runs")["runs"].get(0).cloned();
+    let newest = || service.get("/runs?league=true")["runs"].get(0).cloned();
     let run = wait_for("a run of the league", PATIENCE, newest);
     let namesake = service.add_member(run["owner"].as_str().unwrap());
     let run = id_of(run);

@@ -25,7 +25,7 @@ const ADA: &[Who] = &[Ada, Administrator];
 const ADMINISTRATOR: &[Who] = &[Administrator];
 
 /// Each with its body, and the roles that may use it.
-const API: [(&str, &str, &[Who]); 34] = [
+const API: [(&str, &str, &[Who]); 41] = [
     ("GET /runs", "", MEMBERS),
     ("POST /runs", r#"{"games": 1}"#, MEMBERS),
     ("POST /estimates", r#"{"games": 1}"#, MEMBERS),
@@ -48,7 +48,7 @@ const API: [(&str, &str, &[Who]); 34] = [
     ("GET /uploads", "", MEMBERS),
     ("POST /uploads?name=a.py", "pass", MEMBERS),
     ("GET /cluster", "", MEMBERS),
-    ("POST /play", "{}", MEMBERS),
+    ("POST /play", "{}", KNOWN),
     ("GET /tokens", "", ADMINISTRATOR),
     (
         "POST /tokens",
@@ -57,6 +57,8 @@ const API: [(&str, &str, &[Who]); 34] = [
     ),
     ("DELETE /tokens/{name}", "", ADMINISTRATOR),
     ("GET /league", "", KNOWN),
+    ("GET /league/assignment", "", KNOWN),
+    ("GET /league/kit", "", KNOWN),
     ("GET /league/people/{entry}", "", ADA),
     ("GET /league/people/{entry}/feedback", "", ADA),
     ("POST /league/people/{entry}/uploads?name=a.py", BOT, ADA),
@@ -64,6 +66,15 @@ const API: [(&str, &str, &[Who]); 34] = [
     ("GET /league/people", "", ADMINISTRATOR),
     ("POST /league/people/{entry}/extension", "{}", ADMINISTRATOR),
     ("POST /league/final", "", ADMINISTRATOR),
+    ("POST /league/remark", "", ADMINISTRATOR),
+    ("POST /league/people/{entry}/remark", "", ADMINISTRATOR),
+    (
+        "POST /league/people/{entry}/adjustment",
+        r#"{"mark": 1, "reason": "why"}"#,
+        ADMINISTRATOR,
+    ),
+    ("POST /league/release", "", ADMINISTRATOR),
+    ("GET /league/people/{entry}/mark", "", ADA),
     ("GET /league/marks", "", ADMINISTRATOR),
     ("GET /league/sources", "", ADMINISTRATOR),
     ("POST /league/close", "", ADMINISTRATOR),
@@ -78,7 +89,7 @@ const OTHERS: [(&str, &[Who]); 11] = [
     ("/new", MEMBERS),
     ("/runs/{id}", MEMBERS),
     ("/cluster", MEMBERS),
-    ("/play", MEMBERS),
+    ("/play", KNOWN),
     ("/pages.css", KNOWN),
     ("/pages.js", KNOWN),
     ("/league", KNOWN),

@@ -64,10 +64,11 @@ impl ClassArgs {
 
     /// This writes nothing.
     pub fn read(&self, folder: &OutputFolder, is_secret_named: bool) -> Result<Class> {
-        let rules = self.rules.as_deref().map(Rules::load).transpose()?;
-        let rules = rules.unwrap_or_default();
+        let given = self.rules.as_deref().map(Rules::load).transpose()?;
+        let rules = given.clone().unwrap_or_default();
         let download = Download::read(&self.hand_ins, self.layout, &rules, &self.files());
         let mut download = download.map_err(in_file(&self.hand_ins))?;
+        let rules = download.rules(given).map_err(in_file(&self.hand_ins))?;
         let mut record = Record::of(&resolved(&self.hand_ins), &rules, &download);
         folder.continue_record(&mut record, is_secret_named)?;
         let mut gradebook = None;

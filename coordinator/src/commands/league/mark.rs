@@ -20,7 +20,7 @@ use cake_game::Engine;
 use cake_league::download::{Layout, Student, feedback_zip};
 use cake_league::live::is_published;
 use cake_league::{
-    Assessment, Assessments, Feedback, League, LeagueError, MarkedEntry, Outcome, Secret, Standings,
+    Assessment, Assessments, Feedback, League, LeagueError, MarkedEntry, Secret, Standings,
 };
 use cake_plan::players::GivenBot;
 use cake_plan::text::units::counted;
@@ -95,8 +95,15 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let playing = cake_league::Context::new(&store, &supervisor);
     let failure = |error| unfinished(error, &signals);
 
-    let submissions = bots.iter().map(|bot| league.admit(bot).map_err(failure));
-    let submissions = submissions.collect::<Result<Vec<_>>>()?;
+    let mut submissions = Vec::new();
+    for (bot, student) in bots
+        .iter()
+        .zip(students.iter().filter(|it| it.has_hand_in()))
+    {
+        let mut submission = league.admit(bot).map_err(failure)?;
+        submission.remarkings = student.remarkings;
+        submissions.push(submission);
+    }
     let layout = class.download.layout;
     tracing::info!(
         "marking {} from {}",
@@ -186,12 +193,7 @@ fn marked_entries<'a>(
             team: student.team.as_deref(),
             file: &student.file,
             alias: &aliases[&student.entry],
-            outcome: Outcome::new(
-                &class.rules,
-                marked.into(),
-                student.lateness,
-                student.adjustment.clone(),
-            ),
+            outcome: student.outcome(&class.rules, marked),
             extra: Vec::new(),
         }
     });

@@ -135,6 +135,7 @@ impl Download {
                 .pop()
                 .ok_or_else(|| AdjustedStudentGone(adjusted.entry.clone()))?;
             student.adjustment = Some(adjusted.adjustment.clone());
+            student.released_mark = None;
         }
         Ok(())
     }

@@ -78,6 +78,10 @@ pub enum DownloadError {
     MaybeCanvas { named: usize, all: usize },
     #[error("cannot read its {file}: {cause}")]
     Index { file: &'static str, cause: String },
+    #[error(
+        "its league has released marks under other rules than those of --rules; leave that out, and the league's are used"
+    )]
+    OtherRules,
     #[error(transparent)]
     Deadline(#[from] DeadlineError),
     #[error("the rules have a late penalty, and it does not say whether {entry} is late; {advice}")]
@@ -92,6 +96,8 @@ pub struct Download {
     pub students: Vec<Student>,
     /// The assignment's title, if the files' names have it.
     title: Option<String>,
+    /// The rules of the live league that it comes from.
+    rules: Option<Rules>,
 }
 
 /// A file or a folder at the top of a download.
@@ -108,6 +114,7 @@ struct Reading {
     /// The items that are not named as the layout has it.
     strays: Vec<Item>,
     title: Option<String>,
+    rules: Option<Rules>,
 }
 
 impl Download {
@@ -155,9 +162,21 @@ impl Download {
             layout,
             students: Vec::new(),
             title: reading.title,
+            rules: reading.rules,
         };
         download.add(students);
         Ok(download)
+    }
+
+    /// The rules to mark by: those that are `given`, or else a live league's own, or else the defaults.
+    pub fn rules(&self, given: Option<Rules>) -> Result<Rules> {
+        let has_released = self.students.iter().any(|it| it.released_mark.is_some());
+        match (given, &self.rules) {
+            (Some(given), Some(own)) if has_released && given.to_toml() != own.to_toml() => {
+                Err(DownloadError::OtherRules)
+            }
+            (given, own) => Ok(given.or_else(|| own.clone()).unwrap_or_default()),
+        }
     }
 
     /// Gives each new student an entry's id that nobody else has, and returns those ids in their order.

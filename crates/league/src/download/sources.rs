@@ -4,6 +4,7 @@
 use super::student::Work;
 use super::{DownloadError, Item, Reading, Result, Student};
 use crate::outcome::{Adjustment, Lateness};
+use crate::rules::Rules;
 use cake_plan::input::{InputError, read_utf8};
 use cake_plan::players::Unplayable;
 use cake_runner::bots::entry::{Bundle, Content, HandInFiles, Style};
@@ -15,7 +16,14 @@ pub const INDEX: &str = "cake-league.json";
 pub const MODULE_FILE: &str = "bot.wasm";
 const LIMIT_MIB: u64 = 64;
 
-/// One person of the index. Teachers keep these files, so no field may be renamed.
+/// Teachers keep these files, so no field may be renamed.
+#[derive(Serialize, Deserialize)]
+pub struct Index {
+    /// The rules that hold in the league, as a file.
+    pub rules: String,
+    pub people: Vec<Listing>,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Listing {
     /// This is also the name of their folder.
@@ -26,6 +34,9 @@ pub struct Listing {
     pub lateness: Lateness,
     pub adjustment: Option<Adjustment>,
     pub played: Played,
+    /// How often the teacher has had their final played again.
+    pub remarkings: u32,
+    pub released_mark: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,10 +62,10 @@ pub(super) fn read(mut items: Vec<Item>) -> Result<Reading> {
     let file = File::open(&index.path).map_err(InputError::from);
     let text = file.and_then(|file| read_utf8(file, LIMIT_MIB));
     let text = text.map_err(|cause| refuse(cause.to_string()))?;
-    let listings: Vec<Listing> =
-        serde_json::from_str(&text).map_err(|cause| refuse(cause.to_string()))?;
+    let index: Index = serde_json::from_str(&text).map_err(|cause| refuse(cause.to_string()))?;
+    let rules = Rules::parse(&index.rules).map_err(|cause| refuse(cause.to_string()))?;
     let mut students = Vec::new();
-    for listing in listings {
+    for listing in index.people {
         let folder = items
             .extract_if(.., |item| item.name == listing.entry)
             .next();
@@ -67,6 +78,8 @@ pub(super) fn read(mut items: Vec<Item>) -> Result<Reading> {
             email: listing.email,
             lateness: listing.lateness,
             adjustment: listing.adjustment,
+            remarkings: listing.remarkings,
+            released_mark: listing.released_mark,
             ..Student::default()
         });
     }
@@ -74,6 +87,7 @@ pub(super) fn read(mut items: Vec<Item>) -> Result<Reading> {
         students,
         strays: items,
         title: None,
+        rules: Some(rules),
     })
 }
 

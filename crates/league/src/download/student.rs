@@ -1,11 +1,14 @@
 //! One person of a download, and what they handed in.
 
-use crate::outcome::{Adjustment, Lateness};
+use crate::assessment::Assessment;
+use crate::outcome::{Adjustment, Lateness, Outcome};
+use crate::rules::Rules;
 use cake_plan::players::{GivenBot, Unplayable};
 use cake_runner::bots::entry::{Content, EntryError, HandInFiles};
 use std::path::PathBuf;
 
 const ONLY_TEXT: &str = "it has no file, only text or a link that was typed into the course system";
+const KEPT_AS_RELEASED: &str = "The live league released this mark. It holds, although the bot did otherwise when it was played again.";
 
 #[derive(Clone, Default)]
 pub struct Student {
@@ -23,6 +26,10 @@ pub struct Student {
     pub adjustment: Option<Adjustment>,
     /// Whole sentences on the hand-in, for the teacher and the student alike.
     pub remarks: Vec<String>,
+    /// How often a live league has played their final again.
+    pub remarkings: u32,
+    /// The mark that a live league has shown them.
+    pub(super) released_mark: Option<f64>,
     /// The folder in which Moodle looks for their feedback.
     pub(super) feedback_folder: Option<String>,
     /// Whether the hand-in was put among a course system's by hand.
@@ -81,6 +88,23 @@ impl Student {
 
     pub fn has_hand_in(&self) -> bool {
         !matches!(self.work, Work::Nothing)
+    }
+
+    /// Their mark. One that was released stays, even if their bot does otherwise on this machine.
+    pub fn outcome(&self, rules: &Rules, assessment: Assessment) -> Outcome {
+        let adjustment = self.adjustment.clone();
+        let mut outcome = Outcome::new(rules, assessment.into(), self.lateness, adjustment);
+        if let Some(mark) = self
+            .released_mark
+            .filter(|&mark| outcome.mark() != Some(mark))
+        {
+            outcome.adjustment = Some(Adjustment {
+                mark: Some(mark),
+                main: outcome.adjustment.and_then(|it| it.main),
+                reason: KEPT_AS_RELEASED.to_owned(),
+            });
+        }
+        outcome
     }
 
     /// The hash of their bot, whatever has been adjusted. It is empty if there is no bot.

@@ -1,7 +1,7 @@
 //! The files of a live league: the marks and everyone's sources for the teacher, and the kit for all.
 
 use super::{Live, Result};
-use crate::download::sources::{FOLDER, INDEX, Listing, MODULE_FILE, Played};
+use crate::download::sources::{FOLDER, INDEX, Index, Listing, MODULE_FILE, Played};
 use crate::marking::MarkedEntry;
 use cake_plan::players::Unplayable;
 use cake_plan::text::escape::json_line;
@@ -54,16 +54,29 @@ impl Live {
     pub fn write_sources(&self, out: impl Write) -> Result<()> {
         let mut zip = ZipWriter::new_stream(out);
         let store = self.store.lock().for_another_thread()?;
-        let mut index = Vec::new();
+        let mut people = Vec::new();
         for (entrant, person) in self.people.iter().enumerate() {
             let state = self.state.lock();
             let own = &state.entrants[entrant];
             let uploads =
                 Vec::from_iter(own.uploads.iter().map(|it| (it.clone(), own.is_late(it))));
-            let counted = own.counted().map(|upload| upload.number);
             let outcome = state.outcome(own, &self.league.rules);
+            // An upload that waits for its check is the reason why they have no mark.
+            let has_no_mark = outcome.assessment.mark().is_none();
+            let upload = own.undecided().filter(|_| has_no_mark).or(own.counted());
+            let counted = upload.map(|upload| upload.number);
+            let mut listing = Listing {
+                entry: person.entry.clone(),
+                name: person.name.clone(),
+                id: person.id.clone(),
+                email: person.email.clone(),
+                lateness: upload.map(|it| own.lateness(it)).unwrap_or_default(),
+                adjustment: state.decisions.adjustment(&own.key, counted),
+                played: Played::Nothing,
+                remarkings: state.decisions.remarkings_of(&own.key),
+                released_mark: outcome.mark().filter(|_| state.is_released(own)),
+            };
             drop(state);
-            let mut played = Played::Nothing;
             for (upload, is_late) in &uploads {
                 let bytes = self.rows(&store).bytes(person.key(), upload.number)?;
                 let hand_in = self
@@ -85,22 +98,15 @@ impl Live {
                 add(&mut zip, &folder, &files)?;
                 if counted == Some(upload.number) {
                     add(&mut zip, &format!("{FOLDER}/{}", person.entry), &unpacked)?;
-                    played = as_played(&hand_in);
+                    listing.played = as_played(&hand_in);
                 }
             }
-            index.push(Listing {
-                entry: person.entry.clone(),
-                name: person.name.clone(),
-                id: person.id.clone(),
-                email: person.email.clone(),
-                lateness: outcome.lateness,
-                adjustment: outcome.adjustment,
-                played,
-            });
+            people.push(listing);
         }
+        let rules = self.league.rules.to_toml();
         zip.start_file("rules.toml", SimpleFileOptions::default())?;
-        zip.write_all(self.league.rules.to_toml().as_bytes())
-            .map_err(ZipError::Io)?;
+        zip.write_all(rules.as_bytes()).map_err(ZipError::Io)?;
+        let index = Index { rules, people };
         add(&mut zip, FOLDER, &[(INDEX, json_line(&index).as_bytes())])?;
         Ok(zip.finish().map(drop)?)
     }

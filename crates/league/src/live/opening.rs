@@ -195,6 +195,9 @@ impl Live {
             let mut rules =
                 Rules::parse(text).map_err(|cause| OpenError::ReleasedRules(cause.into()))?;
             rules.live = league.rules.live.clone();
+            if class.decisions.is_closed && rules.subject() != league.rules.subject() {
+                return Err(OpenError::Spent("another title or game".to_owned()));
+            }
             has_stale_rules_file = rules != league.rules;
             league = league.with_rules(rules);
         }

@@ -7,6 +7,7 @@ use crate::assessment::Status;
 use crate::cake_sets::Stage;
 use crate::error::{LeagueError, Result};
 use crate::runs::{Context, GameSource};
+use crate::standings::RoundRobin;
 use crate::submission::Submission;
 use cake_plan::players::GivenBot;
 use cake_runner::bots::entry::{Content, HandInFiles};
@@ -225,7 +226,13 @@ impl Live {
         }
         let playing = BTreeMap::from_iter(submissions.iter().map(|(alias, one)| (*alias, one)));
         let standings = self.standings(&self.state.lock());
-        let played = (self.league).play_round_robin(&standings, &playing, context, |_| ())?;
+        let played = match (self.league).play_round_robin(&standings, &playing, context, |_| ()) {
+            Err(error @ LeagueError::Failed { .. }) => {
+                tracing::warn!("the standings have no round robin, as {error}");
+                RoundRobin::default()
+            }
+            played => played?,
+        };
         let store = self.store.lock();
         let mut decisions = self.state.lock().decisions.clone();
         decisions.round_robin = Some(played);

@@ -15,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::sync::Arc;
 
+const CAUSE_WITHHELD: &str = "The cause is shown here once the marking is closed.";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct LeagueView {
@@ -266,7 +268,20 @@ impl Live {
         let own = &state.entrants[entrant];
         let is_known = state.assessment(own, Stage::Final).is_some();
         let is_shown = state.shows_mark(own) || (is_for_teacher && is_known);
-        is_shown.then(|| state.outcome(own, &self.league.rules))
+        let mut outcome = is_shown.then(|| state.outcome(own, &self.league.rules))?;
+        // A bot can put a cake into the name of a package that it lacks.
+        if outcome.assessment.status == Status::Unmarked
+            && !is_for_teacher
+            && !state.decisions.is_closed
+        {
+            Arc::make_mut(&mut outcome.assessment).cause = Some(CAUSE_WITHHELD.to_owned());
+        }
+        Some(outcome)
+    }
+
+    /// Nobody may upload once their mark has been released, even while it is worked out again.
+    pub fn may_upload(&self, entrant: usize) -> bool {
+        self.state.lock().check_unreleased(entrant).is_ok()
     }
 
     /// An entrant's games in one stage, if they are played and the reader may see their cakes.

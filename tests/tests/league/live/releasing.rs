@@ -207,3 +207,79 @@ fn a_new_marking_plays_the_final_again_and_a_restart_plays_and_loses_nothing() {
     assert_eq!(class.marks(), marks);
     assert!(run_ids(&class.service.home).is_empty());
 }
+
+#[test]
+fn the_sources_keep_the_rules_the_released_marks_and_an_upload_that_waits() {
+    let class = Class::start("", &[]);
+    class.upload("ada", QUIRKY);
+    class.upload("bob", FLAWLESS);
+    class
+        .send(
+            "bob",
+            "import no_such_package\n\n\ndef choose(turn): pass\n",
+        )
+        .json();
+    class.wait_for_own("bob", |own| own["uploads"][1]["waiting_for"].is_string());
+    class.play_final();
+    class.post("people/ada-lovelace/remark", NO_BODY).json();
+    let released = class.marks();
+    class.post("release", NO_BODY).json();
+    let home = &class.service.home;
+    home.write(
+        "sources.zip",
+        class.service.call(ADMIN, "GET /league/sources", "").bytes,
+    );
+    let finals = plans(home, "final baselines").len();
+
+    let command = "league mark sources.zip --output results";
+    run(home, &format!("{command} --secret class.secret")).success();
+    for (entry, row) in marks(home) {
+        assert_eq!(
+            fields(&row, "status mark"),
+            fields(&released[&entry], "status mark")
+        );
+    }
+    assert_eq!(marks(home)["bob-noyce"]["status"], "unmarked");
+    assert_eq!(plans(home, "final baselines").len(), finals);
+    home.write("other.toml", format!("{RULES}[rubric]\nregret = 5\n"));
+    assert_refused(
+        run(home, &format!("{command} --rules other.toml")),
+        "under other rules",
+    );
+
+    // On the cakes of another secret, her bot earns something else.
+    let teacher = class_of(&[]);
+    teacher.write(
+        "sources.zip",
+        std::fs::read(home.path().join("sources.zip")).unwrap(),
+    );
+    teacher.write("results.secret", "1".repeat(64));
+    run(&teacher, command).success();
+    assert_eq!(
+        fields(&marks(&teacher)["ada-lovelace"], "status mark"),
+        format!("adjusted|{}", released["ada-lovelace"]["mark"])
+    );
+}
+
+#[test]
+fn a_bot_cannot_bring_a_cake_of_the_final_out_in_the_name_of_a_package() {
+    let class = Class::start("", &[]);
+    let source = "def choose(turn):\n    if len(turn.cake) == 30:\n        \
+        __import__(f'cake_{turn.cake[0]}')\n    return turn.legal[0]\n";
+    class.upload("ada", source);
+    assert!(class.play_final()["ada-lovelace"]["cause"].contains("`cake_"));
+    class
+        .post(
+            "people/ada-lovelace/adjustment",
+            json!({"mark": 5, "reason": "It plays"}),
+        )
+        .json();
+    class.post("release", NO_BODY).json();
+    let page = (class.service)
+        .call(class.token("ada"), "GET /league/people/me/mark", "")
+        .text;
+    assert!(
+        page.contains("Your mark is 5 of") && !page.contains("`cake_"),
+        "{page}"
+    );
+}

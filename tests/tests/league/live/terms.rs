@@ -34,6 +34,8 @@ fn a_published_secret_checks_a_mark_and_begins_no_new_class() {
         format!("{RULES}[live]\ndeadline = '2099-01-01 12:00Z'"),
     );
     assert_refused(run(home, SERVE), "cannot take a new deadline");
+    home.write("class.toml", format!("title = 'The second'\n{RULES}"));
+    assert_refused(run(home, SERVE), "cannot take another title or game");
 
     home.write("class/ada.py", QUIRKY);
     home.write("rules.toml", RULES);

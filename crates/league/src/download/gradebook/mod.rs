@@ -101,12 +101,12 @@ impl Gradebook {
     ) -> Result<Self, GradebookError> {
         let bytes = read_bytes(source, LIMIT_MIB)?;
         let table = Table::read(&bytes[..], rules.live.encoding, LIMIT_MIB)?;
-        let course = table.rows_under(|row| Columns::is_of_moodle_course(row).then_some(()))?;
-        if course.is_some() {
-            return Err(GradebookError::MoodleCourse);
-        }
-        let found = table.rows_under(|row| Columns::of(row, download.layout, column))?;
+        let found = table.rows_under(|row| match Columns::is_of_moodle_course(row) {
+            true => Some(Err(GradebookError::MoodleCourse)),
+            false => Columns::of(row, download.layout, column).map(Ok),
+        })?;
         let (columns, mut rows) = found.ok_or(GradebookError::NoHeadings)?;
+        let columns = columns?;
         if bytes.starts_with(WORKBOOK_MARK) {
             rows.separator = ',';
         }

@@ -35,6 +35,7 @@ pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> 
         if part.live {
             return Ok(html! { (top) (rest) }.into_string());
         }
+        let may_upload = caller.place().is_some_and(|place| live.may_upload(place));
         // Forms stay out of what is refreshed.
         let content = html! {
             div.heading {
@@ -43,7 +44,7 @@ pub async fn page(caller: Caller, Query(part): Query<Part>) -> Result<Response> 
                 a.button href={ (PREFIX) "/league/kit" } { "Download the kit" }
             }
             (top)
-            @if let Some(own) = own.as_ref().filter(|own| !own.is_released) { (entrant::form(own, caller.service.gate.url())) }
+            @if let Some(own) = own.as_ref().filter(|_| may_upload) { (entrant::form(own, caller.service.gate.url())) }
             (rest)
             @if caller.is_administrator() { (teacher::dialog()) }
         };

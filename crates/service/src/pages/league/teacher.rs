@@ -62,6 +62,14 @@ fn post_button(action: &str, words: &str, question: Option<&str>) -> Markup {
 
 fn buttons(league: &LeagueView) -> Markup {
     let is_marked = league.phase == Phase::Marked;
+    let is_early = league
+        .deadline
+        .is_some_and(|deadline| league.now <= deadline);
+    let warning = if is_early {
+        "The deadline has not passed yet. "
+    } else {
+        ""
+    };
     html! {
         @if league.phase == Phase::Open { (post_button("final", "Play the final now", None)) }
         @if is_marked || league.phase == Phase::Closed {
@@ -71,19 +79,20 @@ fn buttons(league: &LeagueView) -> Markup {
         @if is_marked {
             (post_button("remark", "Play the final again", Some(MARKING_AGAIN)))
             @if let Some(count @ 1..) = league.to_release {
-                (post_button("release", &format!("Release {}", counted(count as u64, "mark")), Some(RELEASING)))
+                (post_button("release", &format!("Release {}", counted(count as u64, "mark")), Some(&format!("{warning}{RELEASING}"))))
             }
-            @if league.extended == Some(0) { (close_button(league.unmarked.unwrap_or(0))) }
+            @if league.extended == Some(0) { (close_button(league.unmarked.unwrap_or(0), warning)) }
         }
     }
 }
 
-fn close_button(unmarked: usize) -> Markup {
+fn close_button(unmarked: usize, warning: &str) -> Markup {
+    let question = format!("{warning}{CLOSING}");
     if unmarked == 0 {
-        return post_button("close", "Close the marking", Some(CLOSING));
+        return post_button("close", "Close the marking", Some(&question));
     }
     let hand_ins = counted(unmarked as u64, "hand-in");
-    let question = format!("{CLOSING} It leaves {hand_ins} without a mark, until you set one.");
+    let question = format!("{question} It leaves {hand_ins} without a mark, until you set one.");
     post_button("close?unmarked=true", "Close the marking", Some(&question))
 }
 
