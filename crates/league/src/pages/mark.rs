@@ -104,9 +104,10 @@ impl Rules {
                         " Your hand-in was "
                         @if let Some(days) = outcome.lateness.days() { (counted(days, "day")) " " }
                         "late, which cost " (penalty) " of them."
-                        @if let Lateness::Late { seconds: Some(seconds) } = outcome.lateness {
-                            " It came " (duration(seconds as f64)) " after the deadline, and each day that has begun counts."
+                        @if let (Lateness::Late { seconds: Some(seconds) }, Some(1)) = (outcome.lateness, outcome.lateness.days()) {
+                            " It came " (duration(seconds as f64)) " after the deadline."
                         }
+                        @if self.late.points_a_day > 0.0 { " Each day that has begun counts." }
                     }
                 }
                 (self.earned_parts(points, results))
