@@ -1,4 +1,4 @@
 //! The parts of a report's page that other pages share.
 
-pub use crate::document::html::{Embedded, SCRIPT, style, table, viewer};
+pub use crate::document::html::{Embedded, SCRIPT, style, table, viewer, whole_page};
 pub use crate::pipeline::embedded as report;

@@ -3,7 +3,7 @@
 use super::ledger::{Ledger, NewFile};
 use crate::failure::{Failure, Result};
 use crate::output::Destination;
-use cake_league::{Deadline, Rules};
+use cake_league::Rules;
 use cake_plan::text::escape::printable;
 use cake_plan::text::units::listed;
 use cake_runner::bots::usable_toolchains;
@@ -26,8 +26,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let rules = args.rules.as_deref().map(Rules::load).transpose()?;
     let rules = rules.unwrap_or_default();
-    let has_zone = rules.live.deadline.as_ref().map(Deadline::require_zone);
-    has_zone.transpose().map_err(Failure::bad_input)?;
+    rules.live.require_zone().map_err(Failure::bad_input)?;
     let folder = args.output.display();
     let mut ledger = Ledger::open(&args.output, Vec::from_iter(args.rules), IF_IN_THE_WAY)?;
     std::fs::create_dir_all(args.output.join("starters"))

@@ -132,12 +132,7 @@ impl LeagueFiles {
                     last_store: last_store.map(|path| path.trim().to_owned()),
                 });
             }
-            rules
-                .live
-                .deadline
-                .as_ref()
-                .map(Deadline::require_zone)
-                .transpose()?;
+            rules.live.require_zone()?;
         }
         Ok(LeagueFiles {
             rules_file: rules_file.to_owned(),
@@ -287,11 +282,7 @@ impl StoredClass {
         let mut decisions = stored.clone().unwrap_or_default();
         decisions.needs_zone |= is_new;
         if decisions.needs_zone {
-            rules
-                .deadline
-                .as_ref()
-                .map(Deadline::require_zone)
-                .transpose()?;
+            rules.require_zone()?;
         }
         settle_keys(people, &known, &rules.renamed, &mut decisions);
         let has_changed =

@@ -6,7 +6,7 @@ use crate::rules::Rules;
 use cake_game::{GameRules, Seat, Spec, move_losses, play, seat_seed, solve};
 
 /// Perfect play is sure of this score over both seats, against anyone and on any cake.
-pub const EVEN_SCORE: f64 = 0.5;
+const EVEN_SCORE: f64 = 0.5;
 
 /// The regret of the cake's worst outcome, in which the opponent gets all that is worth having.
 pub fn forfeit_regret(cake: &[i64], rules: GameRules, seat: Seat) -> u64 {

@@ -16,7 +16,7 @@ use cake_plan::text::escape::printable;
 use cake_plan::text::units::listed;
 use cake_report::document::printable_lines;
 use cake_report::embedding;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
 /// What its pages add to a report's style.
 pub const STYLE: &str = include_str!("league.css");
@@ -26,24 +26,17 @@ const WHAT_REGRET_IS: &str = "Your margin is how far you end ahead of your oppon
 
 fn document(title: &str, byline: &str, body: Markup) -> String {
     let title = printable(title);
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (title) }
-                link rel="icon" href="data:,";
-                style { (PreEscaped(embedding::style())) (PreEscaped(STYLE)) }
-            }
-            body {
-                header { h1 { (title) } p.byline { (printable(byline)) } }
-                (body)
-            }
-        }
+    let head = html! {
+        meta http-equiv="Content-Security-Policy" content=(POLICY);
+        title { (title) }
+        link rel="icon" href="data:,";
+        style { (PreEscaped(embedding::style())) (PreEscaped(STYLE)) }
     };
-    page.into_string() + "\n"
+    let body = html! {
+        header { h1 { (title) } p.byline { (printable(byline)) } }
+        (body)
+    };
+    embedding::whole_page(head, body) + "\n"
 }
 
 impl League {

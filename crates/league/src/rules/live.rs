@@ -1,7 +1,7 @@
 //! The table `[live]` of a rules file.
 
 use super::values::{count, deadline};
-use crate::deadline::Deadline;
+use crate::deadline::{Deadline, DeadlineError};
 use cake_plan::input::Encoding;
 use serde::{Deserialize, Deserializer};
 
@@ -35,6 +35,15 @@ pub(crate) struct NamedColumns {
     pub name: Vec<String>,
     pub email: Option<String>,
     pub id: Option<String>,
+}
+
+impl LiveRules {
+    /// Refuses a deadline that names no time zone.
+    pub fn require_zone(&self) -> Result<(), DeadlineError> {
+        self.deadline
+            .as_ref()
+            .map_or(Ok(()), Deadline::require_zone)
+    }
 }
 
 impl Default for LiveRules {

@@ -8,7 +8,8 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use cake_client::api::Problem;
 use cake_plan::text::escape::printable;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use cake_report::embedding;
+use maud::{Markup, PreEscaped, html};
 use serde::Deserialize;
 
 const TABS: [(&str, &str); 4] = [
@@ -33,20 +34,12 @@ pub fn respond(body: impl Into<Body>) -> Response {
 }
 
 fn document(title: &str, style: Markup, body: Markup) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                link rel="icon" href=(ICON);
-                title { (title) " · Cake Arena" }
-                (style)
-            }
-            body { (body) }
-        }
+    let head = html! {
+        link rel="icon" href=(ICON);
+        title { (title) " · Cake Arena" }
+        (style)
     };
-    page.into_string()
+    embedding::whole_page(head, body)
 }
 
 fn brand() -> Markup {

@@ -3,7 +3,7 @@
 mod assets;
 mod cluster;
 mod forms;
-mod layout;
+pub mod layout;
 mod league;
 mod new_run;
 mod play;

@@ -24,40 +24,49 @@ pub fn style() -> String {
     charts::page_style() + include_str!("page.css")
 }
 
-pub(crate) fn page(document: &Document) -> String {
-    let heading = printable(&document.heading);
-    let cards = Vec::from_iter(document.parts.iter().filter_map(Card::of_part));
+/// Gives a whole HTML document. `head` follows the lines that every page begins with.
+pub fn whole_page(head: Markup, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                link rel="icon" href="data:,";
-                title { (heading) }
-                style { (PreEscaped(style())) }
+                (head)
             }
-            body {
-                header {
-                    h1 { (heading) }
-                    p.byline { (printable(&document.byline)) }
-                    @if let Some(notice) = &document.notice { div.notice { (cards::blocks(&notice.blocks, false)) } }
-                }
-                main {
-                    @for explanation in (document.introduction)() { (Card::from(explanation)) }
-                    (Card::findings(&document.conclusion))
-                    nav aria-label="Sections" {
-                        @for card in &cards { (card.link()) }
-                        button #theme type="button" hidden { "Light or dark" }
-                    }
-                    @for card in &cards { (card) }
-                }
-                script { (PreEscaped(SCRIPT)) (PreEscaped(include_str!("page.js"))) }
-            }
+            body { (body) }
         }
     };
-    page.into_string() + "\n"
+    page.into_string()
+}
+
+pub(crate) fn page(document: &Document) -> String {
+    let heading = printable(&document.heading);
+    let cards = Vec::from_iter(document.parts.iter().filter_map(Card::of_part));
+    let head = html! {
+        meta http-equiv="Content-Security-Policy" content=(POLICY);
+        link rel="icon" href="data:,";
+        title { (heading) }
+        style { (PreEscaped(style())) }
+    };
+    let body = html! {
+        header {
+            h1 { (heading) }
+            p.byline { (printable(&document.byline)) }
+            @if let Some(notice) = &document.notice { div.notice { (cards::blocks(&notice.blocks, false)) } }
+        }
+        main {
+            @for explanation in (document.introduction)() { (Card::from(explanation)) }
+            (Card::findings(&document.conclusion))
+            nav aria-label="Sections" {
+                @for card in &cards { (card.link()) }
+                button #theme type="button" hidden { "Light or dark" }
+            }
+            @for card in &cards { (card) }
+        }
+        script { (PreEscaped(SCRIPT)) (PreEscaped(include_str!("page.js"))) }
+    };
+    whole_page(head, body) + "\n"
 }
 
 /// A report without its heading and its games, for another page to hold.

@@ -51,7 +51,7 @@ pub fn is_executable(path: &str, contents: &[u8]) -> bool {
 }
 
 /// The script with which students try their bots begins with this.
-pub const KIT_MARK: &str = "\"\"\"Tries a bot for a Cake Arena assignment";
+const KIT_MARK: &str = "\"\"\"Tries a bot for a Cake Arena assignment";
 
 /// Students often hand that script in beside their bot.
 pub fn is_kit(contents: &[u8]) -> bool {

@@ -24,7 +24,7 @@ mod tidy;
 
 pub use archive::unpack_download;
 pub use bundle::Bundle;
-pub use clutter::{KIT_MARK, is_document};
+pub use clutter::is_document;
 pub(super) use clutter::{is_clutter, is_litter};
 pub use command::CommandBundle;
 pub(super) use command::ItemKind;

@@ -1,16 +1,16 @@
 //! The board, the kit, and one entrant's uploads, feedback and mark.
 
 use super::download;
-use crate::bodies::{self, HTML};
+use crate::bodies;
 use crate::caller::Caller;
 use crate::error::{ApiError, Result};
+use crate::pages::layout;
 use crate::routes::uploads::NameQuery;
 use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use cake_league::Stage;
 use cake_league::live::{EntrantView, LeagueView, MOST_UPLOAD_BYTES, UploadView, safe_name};
 
@@ -34,7 +34,7 @@ pub async fn assignment(caller: Caller) -> Result<Response> {
             .rules()
             .assignment(&toolchains))
     };
-    Ok(([(CONTENT_TYPE, HTML)], caller.render(page).await?).into_response())
+    Ok(layout::respond(caller.render(page).await?))
 }
 
 /// Download the assignment, the starters and try.py
@@ -135,5 +135,5 @@ async fn page_on(
         let page = (caller.class()?.live).feedback(entrant, stage, caller.is_administrator());
         page.ok_or_else(|| ApiError::not_found(absent))
     };
-    Ok(([(CONTENT_TYPE, HTML)], caller.render(page).await?).into_response())
+    Ok(layout::respond(caller.render(page).await?))
 }
