@@ -16,6 +16,8 @@ pub enum Lateness {
     #[default]
     Unknown,
     InTime,
+    /// It was never submitted, so only a person can say whether a penalty is due.
+    Draft,
     /// Some course systems do not say by how much.
     Late {
         seconds: Option<u64>,
@@ -34,7 +36,10 @@ impl Lateness {
     }
 
     pub fn is_late(self) -> Option<bool> {
-        (self != Lateness::Unknown).then_some(self != Lateness::InTime)
+        match self {
+            Lateness::Unknown | Lateness::Draft => None,
+            known => Some(known != Lateness::InTime),
+        }
     }
 
     /// Each day that has begun counts.
@@ -117,6 +122,7 @@ impl Outcome {
         let late = &rules.late;
         let penalty = match lateness.days() {
             Some(days) => Some(late.points + days as f64 * late.points_a_day),
+            None if lateness == Lateness::Draft && rules.has_late_penalty() => None,
             None if lateness.is_late() != Some(true) => Some(0.0),
             None => (late.points_a_day == 0.0).then_some(late.points),
         };
@@ -158,6 +164,9 @@ impl Outcome {
     /// Why there is no mark, why the bot did not play, or else what it did in its first forfeit.
     pub fn cause(&self) -> Option<Cow<'_, str>> {
         match self.assessment.mark().filter(|_| self.lacks_days()) {
+            Some(earned) if self.lateness == Lateness::Draft => Some(Cow::Owned(format!(
+                "it earns {earned}, but it is a draft that was never submitted, so it may be late"
+            ))),
             Some(earned) => Some(Cow::Owned(format!(
                 "it earns {earned} and is late, but the download does not say by how many days"
             ))),
@@ -199,6 +208,8 @@ mod tests {
         assert_eq!(outcome("points = 10", late, "").mark(), Some(32.3));
         let unknown = outcome(both, late, "");
         assert_eq!((unknown.mark(), unknown.status()), (None, Status::Unmarked));
+        let drafts = ["points = 10", ""].map(|late| outcome(late, Lateness::Draft, "").mark());
+        assert_eq!(drafts, [None, Some(42.3)]);
         let set = outcome(both, late, "87,25");
         assert_eq!((set.mark(), set.status()), (Some(87.25), Status::Adjusted));
     }

@@ -483,3 +483,25 @@ fn a_zip_that_leads_out_of_its_folder_is_refused_and_a_link_costs_only_its_own_m
         ["ada|ok", "bob|unmarked"]
     );
 }
+
+#[test]
+fn under_a_late_penalty_a_draft_in_moodle_needs_a_person() {
+    let sandbox = download_of(
+        &[("Ada_11_assignsubmission_file/mine.py", FLAWLESS.as_bytes())],
+        PENALTY,
+    );
+    let status = "Draft (not submitted) - Assignment is overdue by: 3 days";
+    sandbox.write(
+        "grades.csv",
+        format!("Identifier,Full name,Status,Grade\nParticipant 11,Ada,{status},\n"),
+    );
+    let (summary, rows) = mark_both(&sandbox, "--gradebook grades.csv");
+    assert_eq!(
+        table(&rows, "status mark late earned"),
+        ["unmarked|||100.0"]
+    );
+    assert!(
+        summary.contains("it earns 100, but it is a draft"),
+        "{summary}"
+    );
+}

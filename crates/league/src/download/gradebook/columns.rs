@@ -256,8 +256,11 @@ impl Columns {
 
 fn moodle_lateness(status: &str) -> Option<Lateness> {
     let Some(found) = MOODLE_LATE.captures(status) else {
-        let is_english = status.starts_with("Submitted") || status.starts_with("Draft");
-        return is_english.then_some(Lateness::InTime);
+        return match status {
+            _ if status.starts_with("Submitted") => Some(Lateness::InTime),
+            _ if status.starts_with("Draft") => Some(Lateness::Draft),
+            _ => None,
+        };
     };
     // Moodle rounds down, so `1 day late` is somewhat more than a day.
     let mut seconds: i64 = 1;
